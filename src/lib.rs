@@ -1,0 +1,10 @@
+//! A batch contest runner: it solves a folder of puzzle tasks on all cores and keeps only the
+//! best checked answer to each.
+
+mod base;
+mod cli;
+mod puzzles;
+mod solve;
+
+pub use cli::cli_main;
+pub use solve::Cancel;

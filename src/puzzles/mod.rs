@@ -1,0 +1,9 @@
+//! The registry of puzzle kinds. Everything above it deals in text and scores.
+
+mod task;
+pub(crate) mod wrappers;
+
+pub(crate) use task::{Kind, Pass, Task};
+
+/// Every built-in kind, in the order in which they are asked to recognise a `.txt` file.
+pub(crate) const KINDS: &[Kind] = &[];

@@ -1,0 +1,72 @@
+//! Wraps each [`Puzzle`] once, so that callers need not know its type.
+
+use std::sync::Arc;
+
+use crate::base::{ParseError, Rng};
+use crate::solve::{Ending, Input, Lane, Puzzle, Rejection, Score};
+
+/// A kind of puzzle, with its type erased. The fields are those of [`Puzzle`].
+#[derive(Debug)]
+pub(crate) struct Kind {
+    pub(crate) name: &'static str,
+    pub(crate) extension: &'static str,
+    pub(crate) revision: u32,
+    pub(crate) recognises: fn(&Input) -> bool,
+    pub(crate) parse: fn(&Input) -> Result<Arc<dyn Task>, ParseError>,
+    pub(crate) generate: fn(&mut Rng, Option<usize>) -> Result<String, String>,
+}
+
+impl Kind {
+    pub(super) const fn of<P: Puzzle>() -> Self {
+        Self {
+            name: P::NAME,
+            extension: P::EXTENSION,
+            revision: P::REVISION,
+            recognises: P::recognises,
+            parse: |input| Ok(Arc::new(P::parse(input)?)),
+            generate: P::generate,
+        }
+    }
+}
+
+/// A strategy bound to its task.
+pub(crate) struct Pass<'a> {
+    pub(crate) name: &'static str,
+    pub(crate) anytime: bool,
+    pub(crate) run: Box<dyn Fn(&mut Lane) -> Ending + 'a>,
+}
+
+/// A parsed task of any kind. The methods are those of [`Puzzle`].
+pub(crate) trait Task: Send + Sync {
+    fn judge(&self, answer: &str) -> Result<Score, Rejection>;
+    /// What to run for `--strategy NAME`, in order.
+    fn passes(&self, strategy: &str) -> Vec<Pass<'_>>;
+    fn size(&self) -> (usize, usize);
+    fn features(&self) -> Vec<&'static str>;
+}
+
+impl<P: Puzzle> Task for P {
+    fn judge(&self, answer: &str) -> Result<Score, Rejection> {
+        Puzzle::judge(self, answer)
+    }
+
+    fn passes(&self, strategy: &str) -> Vec<Pass<'_>> {
+        let named = P::STRATEGIES.iter().find(|known| known.name == strategy);
+        let strategies = named.map_or(P::AUTO, std::slice::from_ref).iter();
+        strategies
+            .map(|strategy| Pass {
+                name: strategy.name,
+                anytime: strategy.anytime,
+                run: Box::new(|lane| (strategy.run)(self, lane)),
+            })
+            .collect()
+    }
+
+    fn size(&self) -> (usize, usize) {
+        Puzzle::size(self)
+    }
+
+    fn features(&self) -> Vec<&'static str> {
+        Puzzle::features(self)
+    }
+}

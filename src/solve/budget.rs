@@ -1,0 +1,116 @@
+//! When a search must stop.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Work between two looks at the clock. A unit of work takes roughly a microsecond.
+const WORK_PER_POLL: u64 = 256;
+
+/// Stops a run from another thread. Clones share one flag.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Asks the run to save what it has and return.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Cancel::cancel`] has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Limit {
+    Until(Instant),
+    Work(u64),
+}
+
+/// One thread's allowance: a deadline or an amount of work, and a cancel flag.
+#[derive(Debug, Clone)]
+pub(crate) struct Budget {
+    limit: Limit,
+    cancel: Cancel,
+    started: Instant,
+    spent: u64,
+    next_poll: u64,
+    exhausted: bool,
+}
+
+impl Budget {
+    pub(crate) fn until(deadline: Instant, cancel: Cancel) -> Self {
+        Self::new(Limit::Until(deadline), cancel)
+    }
+
+    /// A budget that never reads the clock, so a seeded search repeats exactly.
+    pub(crate) fn of_work(units: u64, cancel: Cancel) -> Self {
+        Self::new(Limit::Work(units), cancel)
+    }
+
+    fn new(limit: Limit, cancel: Cancel) -> Self {
+        Self { limit, cancel, started: Instant::now(), spent: 0, next_poll: 0, exhausted: false }
+    }
+
+    /// Counts `units` of work, and says whether the search may go on. Once false, always false.
+    #[inline]
+    pub(crate) fn spend(&mut self, units: u64) -> bool {
+        self.spent += units;
+        if self.spent >= self.next_poll {
+            self.next_poll = self.spent + WORK_PER_POLL;
+            self.exhausted = self.cancel.is_cancelled() || self.progress() >= 1.0;
+        }
+        !self.exhausted
+    }
+
+    pub(crate) fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Whether the user has asked to stop, as opposed to the allowance running out.
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.is_cancelled()
+    }
+
+    /// The share of the allowance that is used: 0 at the start, 1 or more at the limit.
+    pub(crate) fn progress(&self) -> f64 {
+        let used = match self.limit {
+            Limit::Until(_) => self.started.elapsed().as_micros() as u64,
+            Limit::Work(_) => self.spent,
+        };
+        (used + 1) as f64 / (self.size() + 1) as f64
+    }
+
+    /// The whole allowance in units of work, counting a microsecond as one.
+    pub(crate) fn size(&self) -> u64 {
+        match self.limit {
+            Limit::Until(deadline) => {
+                deadline.saturating_duration_since(self.started).as_micros() as u64
+            }
+            Limit::Work(units) => units.min(u64::MAX - 1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_work_limit_ends_at_the_first_poll_past_it() {
+        let mut budget = Budget::of_work(1000, Cancel::default());
+        while budget.spend(1) {}
+        assert!((1000..1000 + WORK_PER_POLL).contains(&budget.spent()));
+    }
+
+    #[test]
+    fn cancelling_ends_any_budget() {
+        let cancel = Cancel::default();
+        let mut budget = Budget::of_work(u64::MAX, cancel.clone());
+        assert!(budget.spend(1));
+        cancel.cancel();
+        assert!(!budget.spend(WORK_PER_POLL));
+    }
+}

@@ -1,0 +1,17 @@
+//! What every puzzle and every runner of puzzles agree on.
+//!
+//! Strategies propose answers as text, and only the puzzle's judge gives them a score.
+
+mod budget;
+mod incumbent;
+mod lane;
+mod puzzle;
+mod score;
+
+pub(crate) use budget::{Budget, Cancel};
+pub(crate) use incumbent::{Answer, Incumbent};
+pub(crate) use lane::Lane;
+#[cfg(test)]
+pub(crate) use lane::try_strategy;
+pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
+pub(crate) use score::{Count, Ranking, Score};

@@ -1,0 +1,78 @@
+//! The contract between a kind of puzzle and the rest of the program.
+
+use super::{Lane, Score};
+use crate::base::{ParseError, Rng, decode};
+
+/// A task as it was read from disk.
+#[derive(Debug, Clone)]
+pub(crate) struct Input<'a> {
+    /// The file untouched, for formats in other encodings than Unicode.
+    pub(crate) bytes: &'a [u8],
+    /// The file after [`decode`].
+    pub(crate) text: String,
+    /// The text of the task's `.buy` file; empty without one.
+    pub(crate) purchases: &'a str,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(bytes: &'a [u8], purchases: &'a str) -> Self {
+        Self { bytes, text: decode(bytes), purchases }
+    }
+}
+
+/// Why an answer is invalid, with the place of its fault.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Rejection(pub(crate) String);
+
+/// How a strategy's run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// No answer can beat the task's best one, and a rerun need not try.
+    Proved,
+    /// The strategy has nothing more to try.
+    GaveUp,
+    /// The budget ran out.
+    Stopped,
+}
+
+/// A way to solve a `P`.
+pub(crate) struct Strategy<P> {
+    pub(crate) name: &'static str,
+    /// Whether more time and more lanes give better answers.
+    pub(crate) anytime: bool,
+    pub(crate) run: fn(&P, &mut Lane) -> Ending,
+}
+
+/// A parsed task of one kind.
+pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
+    /// The kind's name on the command line.
+    const NAME: &'static str;
+    /// The extension of its task files, in lower case.
+    const EXTENSION: &'static str;
+    /// Raised when a fix makes earlier proofs and counts untrustworthy.
+    const REVISION: u32 = 1;
+    /// What `auto` runs, in order: a quick pass, then perhaps one that spends the time limit.
+    const AUTO: &'static [Strategy<Self>];
+    /// What `--strategy` can name. Any other name falls back to [`Puzzle::AUTO`].
+    const STRATEGIES: &'static [Strategy<Self>] = &[];
+
+    /// Whether a `.txt` or `.html` file is meant as this puzzle, even as a broken one.
+    fn recognises(input: &Input) -> bool;
+
+    fn parse(input: &Input) -> Result<Self, ParseError>;
+
+    /// Scores an answer's decoded text, without the help of any strategy.
+    fn judge(&self, answer: &str) -> Result<Score, Rejection>;
+
+    /// The text of a new task, or why `size` is out of range.
+    fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String>;
+
+    /// The width and height of the task's bounding box.
+    fn size(&self) -> (usize, usize);
+
+    /// Traits by which comparisons group tasks, such as the boosters on a map.
+    fn features(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,90 @@
+//! What an answer is worth, and how two answers rank.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+/// An answer's worth. It has no `Ord`, because two scores can contradict each other.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Score {
+    /// A replayed plan; lower is better.
+    Cost(u64),
+    /// How many solutions the task has.
+    Count(Count),
+    /// The task has no solution. A timeout never means this.
+    Impossible,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Count {
+    Exact(BigUint),
+    AtLeast(BigUint),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ranking {
+    Better,
+    /// Worse or equal: a tie keeps the old answer.
+    NotBetter,
+    /// The two cannot both be true.
+    Conflict,
+}
+
+impl Score {
+    /// How this score ranks against an `old` one for the same task.
+    pub(crate) fn against(&self, old: &Score) -> Ranking {
+        use Count::{AtLeast, Exact};
+        let better_if = |better| {
+            if better { Ranking::Better } else { Ranking::NotBetter }
+        };
+        match (self, old) {
+            (Score::Cost(new), Score::Cost(old)) => better_if(new < old),
+            (Score::Impossible, Score::Impossible) => Ranking::NotBetter,
+            (Score::Count(new), Score::Count(old)) => match (new, old) {
+                (AtLeast(new), AtLeast(old)) => better_if(new > old),
+                (Exact(new), AtLeast(old)) if new >= old => Ranking::Better,
+                (AtLeast(new), Exact(old)) if new <= old => Ranking::NotBetter,
+                (Exact(new), Exact(old)) if new == old => Ranking::NotBetter,
+                _ => Ranking::Conflict,
+            },
+            _ => Ranking::Conflict,
+        }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Score::Cost(cost) => write!(out, "{cost}"),
+            Score::Count(Count::Exact(count)) => write!(out, "{count}"),
+            Score::Count(Count::AtLeast(count)) => write!(out, "at least {count}"),
+            Score::Impossible => write!(out, "impossible"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Ranking::{Better, Conflict, NotBetter};
+    use super::*;
+
+    #[test]
+    fn scores_rank_or_conflict() {
+        let exact = |count: u32| Score::Count(Count::Exact(count.into()));
+        let at_least = |count: u32| Score::Count(Count::AtLeast(count.into()));
+        for (new, old, expected) in [
+            (Score::Cost(4), Score::Cost(5), Better),
+            (Score::Cost(5), Score::Cost(5), NotBetter),
+            (Score::Cost(5), Score::Impossible, Conflict),
+            (Score::Impossible, Score::Impossible, NotBetter),
+            (at_least(6), at_least(5), Better),
+            (exact(5), at_least(5), Better),
+            (exact(4), at_least(5), Conflict),
+            (at_least(5), exact(5), NotBetter),
+            (at_least(6), exact(5), Conflict),
+            (exact(6), exact(5), Conflict),
+        ] {
+            assert_eq!(new.against(&old), expected, "{new} against {old}");
+        }
+    }
+}
