@@ -8,7 +8,8 @@ mod lane;
 mod puzzle;
 mod score;
 
-pub(crate) use budget::{Budget, Cancel};
+pub(crate) use budget::Budget;
+pub use budget::Cancel;
 pub(crate) use incumbent::{Answer, Incumbent};
 pub(crate) use lane::Lane;
 #[cfg(test)]
