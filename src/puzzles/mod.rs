@@ -6,4 +6,4 @@ pub(crate) mod wrappers;
 pub(crate) use task::{Kind, Pass, Task};
 
 /// Every built-in kind, in the order in which they are asked to recognise a `.txt` file.
-pub(crate) const KINDS: &[Kind] = &[];
+pub(crate) const KINDS: &[Kind] = &[Kind::of::<wrappers::Mine>()];

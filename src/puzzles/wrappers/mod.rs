@@ -1,4 +1,47 @@
 //! Worker-wrappers (ICFP Contest 2019): wrap every open square of a mine in the fewest steps.
 
-mod action;
-mod map;
+pub(crate) mod action;
+mod generate;
+pub(crate) mod judge;
+pub(crate) mod map;
+mod parse;
+mod scanner;
+
+use map::Booster;
+pub(crate) use map::Mine;
+
+use crate::base::{ParseError, Rng};
+use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
+
+impl Puzzle for Mine {
+    const NAME: &'static str = "wrappers";
+    const EXTENSION: &'static str = "desc";
+    const AUTO: &'static [Strategy<Self>] = &[];
+
+    fn recognises(input: &Input) -> bool {
+        parse::looks_like_task(&input.text)
+    }
+
+    fn parse(input: &Input) -> Result<Self, ParseError> {
+        parse::parse(&input.text, input.purchases)
+    }
+
+    fn judge(&self, answer: &str) -> Result<Score, Rejection> {
+        let routes = action::parse_routes(answer).map_err(|error| Rejection(error.to_string()))?;
+        let steps = judge::replay(self, &routes, &mut ());
+        steps.map(Score::Cost).map_err(|fault| Rejection(fault.to_string()))
+    }
+
+    fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
+        generate::generate(rng, size)
+    }
+
+    fn size(&self) -> (usize, usize) {
+        (self.width as usize, self.height as usize)
+    }
+
+    fn features(&self) -> Vec<&'static str> {
+        let present = Booster::ALL.into_iter().filter(|&booster| self.supply(booster) > 0);
+        present.map(Booster::name).collect()
+    }
+}
