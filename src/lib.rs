@@ -4,6 +4,7 @@
 mod base;
 mod cli;
 mod puzzles;
+mod search;
 mod solve;
 
 pub use cli::cli_main;

@@ -1,9 +1,12 @@
 //! The registry of puzzle kinds. Everything above it deals in text and scores.
 
+pub(crate) mod dungeon;
+pub(crate) mod maze;
 mod task;
 pub(crate) mod wrappers;
 
 pub(crate) use task::{Kind, Pass, Task};
 
 /// Every built-in kind, in the order in which they are asked to recognise a `.txt` file.
-pub(crate) const KINDS: &[Kind] = &[Kind::of::<wrappers::Mine>()];
+pub(crate) const KINDS: &[Kind] =
+    &[Kind::of::<wrappers::Mine>(), Kind::of::<dungeon::Dungeon>(), Kind::of::<maze::Maze>()];

@@ -1,0 +1,100 @@
+//! Reads a maze from Unicode text, code page 437 or a saved web page.
+
+use std::borrow::Cow;
+
+use super::rows::{self, Fault, Layout, Square};
+use super::{Maze, page};
+use crate::base::{ParseError, decode};
+use crate::solve::Input;
+
+/// The end-of-file mark of DOS editors.
+const CONTROL_Z: char = '\u{1A}';
+
+/// Whether the text holds rows with walls and a mark, or rows that can only be corridors.
+pub(super) fn recognises(input: &Input) -> bool {
+    let source = source_text(input);
+    let text = visible_text(&source);
+    let (mut has_wall, mut has_start, mut has_goal, mut corridors) = (false, false, false, 0);
+    for row in text.lines().filter(|line| rows::is_row(line)) {
+        let has = |wanted| rows::squares(row).any(|square| square == wanted);
+        let stretches = row.split([' ', '\u{A0}', '.']).filter(|part| !part.is_empty());
+        corridors += usize::from(has(Square::Wall) && stretches.count() > 2);
+        has_wall |= has(Square::Wall);
+        has_start |= has(Square::Start);
+        has_goal |= has(Square::Goal);
+        if has_start && (has_wall || has_goal) {
+            return true;
+        }
+    }
+    // A troll's map has the same walls and a G, but is full of blocks written as o.
+    let is_trolls =
+        |line: &str| line.starts_with('#') && !line.contains(' ') && line.contains(['o', '@']);
+    ((has_wall && has_goal) || corridors > 2) && !text.lines().any(|line| is_trolls(line.trim()))
+}
+
+pub(super) fn parse(input: &Input) -> Result<Maze, ParseError> {
+    let source = source_text(input);
+    let text = visible_text(&source);
+    let maze = rows::find(&text).and_then(|lines| fill(&rows::lay_out(&lines)?));
+    maze.map_err(|fault| {
+        let mut offset = fault.at.as_ptr().addr() - text.as_ptr().addr();
+        if page::is_page(&source) {
+            offset = page::source_offset(&source, offset);
+        }
+        ParseError::at(&source, offset, fault.cause)
+    })
+}
+
+/// The input as Unicode, from code page 437 if that is what its undecodable bytes suggest.
+fn source_text<'a>(input: &'a Input) -> Cow<'a, str> {
+    let is_wall = |byte: &u8| matches!(byte, 0xFE | 0xDB);
+    if !input.text.contains(char::REPLACEMENT_CHARACTER) || !input.bytes.iter().any(is_wall) {
+        return Cow::Borrowed(input.text.trim_end_matches(CONTROL_Z));
+    }
+    let letter = |byte: &u8| match byte {
+        0xFE | 0xDB => '■',
+        0xFF => ' ',
+        0..0x80 => char::from(*byte),
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    let text: String = input.bytes.iter().map(letter).collect();
+    Cow::Owned(decode(text.trim_end_matches(CONTROL_Z).as_bytes()))
+}
+
+fn visible_text(source: &str) -> Cow<'_, str> {
+    if page::is_page(source) { page::visible_text(source).into() } else { source.into() }
+}
+
+fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
+    let (width, height) = (layout.width, layout.rows.len());
+    let mut open = vec![false; (width + 2) * (height + 2)];
+    let (mut start, mut goal) = (None, None);
+    for (y, row) in layout.rows.iter().enumerate() {
+        let first = (y + 1) * (width + 2) + 1;
+        open[first..first + width].fill(true);
+        let letters = row.char_indices().filter(|&(_, letter)| rows::is_visible(letter));
+        for (square, (offset, letter)) in (first..).zip(letters) {
+            let cause = match Square::of(letter) {
+                Square::Start if start.replace(square).is_some() => {
+                    "a second start; expected one ☺ or S".to_owned()
+                }
+                Square::Goal if goal.replace(square).is_some() => {
+                    "a second goal; expected one ♥, E or G".to_owned()
+                }
+                Square::Foreign => {
+                    format!("found {letter:?}; expected a wall (■, █, #), a space, ☺ or ♥")
+                }
+                kind => {
+                    open[square] = kind != Square::Wall;
+                    continue;
+                }
+            };
+            return Err(Fault::new(&row[offset..], cause));
+        }
+    }
+    let missing =
+        |mark| Fault::new(layout.rows[0], format!("the maze that begins here has no {mark}"));
+    let start = start.ok_or_else(|| missing("start; expected one ☺ or S"))?;
+    let goal = goal.ok_or_else(|| missing("goal; expected one ♥, E or G"))?;
+    Ok(Maze { width, height, open, start, goal })
+}

@@ -1,0 +1,181 @@
+use std::path::PathBuf;
+
+use super::*;
+use crate::solve::{Answer, Ending, try_strategy};
+
+const SMALL: &str = "■☺■■■\n■   ■\n■ ■ ■\n■■■♥■\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Maze, String> {
+    Maze::parse(&Input::new(bytes.as_ref(), "")).map_err(|error| error.to_string())
+}
+
+fn is_recognised(bytes: impl AsRef<[u8]>) -> bool {
+    Maze::recognises(&Input::new(bytes.as_ref(), ""))
+}
+
+fn solved(maze: &Maze) -> Answer {
+    let (ending, answer) = try_strategy(maze, solve::astar, None, 0, u64::MAX);
+    assert_eq!(ending, Ending::Proved);
+    answer.unwrap()
+}
+
+#[test]
+fn every_form_reads_as_the_clean_maze() {
+    let typed = SMALL.replace('■', "#").replace('☺', "S");
+    let page = SMALL
+        .replace(' ', "&nbsp;")
+        .replace('\n', "<br>\n  ")
+        .replace('♥', "<font color=red>&#x2665;</font>");
+    let texts = [
+        SMALL.replace('■', "█"),
+        typed.replace('♥', "E"),
+        typed.replace('♥', "G").replace(' ', "."),
+        format!("\u{FEFF}{}", SMALL.replace(' ', "\u{A0}").replace('\n', "\r\n")),
+        SMALL.replace('\n', " \t\n\n"),
+        SMALL.replace('♥', "♥\u{FE0F}"),
+        format!("# Maze 1: from ☺ to ♥\n\n    {}\nGood luck.", SMALL.replace('\n', "\n    ")),
+        format!("<title>###</title><script>a<b\n'■■■'</script><!-- > ■■ --><p>Go!</p>{page}"),
+        format!("<html><PRE>\n{SMALL}</PRE>"),
+    ];
+    let dos =
+        b"\xFE\x01\xFE\xFE\xFE\r\n\xFE   \xFE\r\n\xFE \xFE \xFE\r\n\xFE\xFE\xFE\x03\xFE\r\n\x1A";
+    for bytes in texts.iter().map(String::as_bytes).chain([&dos[..]]) {
+        assert!(is_recognised(bytes), "{}", decode_lossy(bytes));
+        assert_eq!(read(bytes), Ok(read(SMALL).unwrap()), "{}", decode_lossy(bytes));
+    }
+}
+
+fn decode_lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[test]
+fn trimmed_line_ends_are_floor() {
+    for full in ["#####\n#S   \n### #\n#E   \n#####", "S#  \n # #\n    \n## E"] {
+        let trimmed: Vec<&str> = full.lines().map(str::trim_end).collect();
+        assert_eq!(read(trimmed.join("\n")), Ok(read(full).unwrap()), "{full}");
+    }
+}
+
+#[test]
+fn a_fault_is_named_with_its_place() {
+    for (text, expected) in [
+        ("#####\n#S #\n#  E#\n#####", "line 2, column 5: this row has 4 squares; expected 5"),
+        ("#####\n#S   #\n#  E#\n#####", "line 2, column 6: this row has 6 squares; expected 5"),
+        ("#####\n#S E#\n###", "line 3, column 4: this row has 3 squares; expected 5"),
+        ("Title\n#####\n#S  #\n#####", "line 2, column 1: the maze that begins here has no goal"),
+        ("#####\n#  E#\n#####", "line 1, column 1: the maze that begins here has no start"),
+        ("#####\n#SSE#\n#####", "line 2, column 3: a second start"),
+        ("#####\n#S?E#\n#####", "line 2, column 3: found '?'"),
+        ("<p>\n#####<br>#S&nbsp;?#<br>###E#", "line 2, column 18: found '?'"),
+    ] {
+        assert!(is_recognised(text), "{text}");
+        let error = read(text).unwrap_err();
+        assert!(error.starts_with(expected), "{text}\n{error}");
+    }
+}
+
+#[test]
+fn an_oversized_maze_is_refused() {
+    let text = format!("S{}E\n{}", " ".repeat(10_000), "#\n".repeat(10_000));
+    assert!(read(text).unwrap_err().contains("the limit is 50000000 squares"));
+}
+
+#[test]
+fn notes_and_other_puzzles_are_passed_over() {
+    for text in [
+        "",
+        "# Notes\n\nGo from ☺ to ♥.\n\n## SEE ALSO\n...\n",
+        "#########\n#       #\n# NOTES #\n#       #\n#########\n",
+        "troll 1\n######\n#.G..#\n#.@.o#\n######\n",
+        "<html><body>Results<br>none</body></html>",
+    ] {
+        assert!(!is_recognised(text), "{text}");
+    }
+}
+
+#[test]
+fn the_judge_scores_routes_and_names_faults() {
+    let maze = read(SMALL).unwrap();
+    assert_eq!(maze.judge("DRRDD\n"), Ok(Score::Cost(5)));
+    assert_eq!(maze.judge("DDG RRDD"), Ok(Score::Cost(7)));
+    for (answer, expected) in [
+        ("U", "step 1, square (1,0): 'U' leaves the maze"),
+        ("DRD", "step 3, square (2,1): 'D' walks into a wall"),
+        ("DX", "step 2, square (1,1): 'X' is not a move; expected L, R, U or D"),
+        ("DR", "step 2, square (2,1): the route ends, but the goal is at (3,3)"),
+        ("no route", "the answer says \"no route\", but there is one"),
+    ] {
+        assert_eq!(maze.judge(answer), Err(Rejection(expected.into())));
+    }
+}
+
+/// The distance by repeated relaxation, on the letters themselves.
+fn brute_force(letters: &[u8], width: usize) -> Score {
+    let mut distance: Vec<u64> = letters.iter().map(|&c| if c == b'S' { 0 } else { 999 }).collect();
+    for _ in letters {
+        for (from, to) in (0..letters.len()).flat_map(|a| (0..letters.len()).map(move |b| (a, b))) {
+            let apart = (from % width).abs_diff(to % width) + (from / width).abs_diff(to / width);
+            if apart == 1 && letters[to] != b'#' {
+                distance[to] = distance[to].min(distance[from] + 1);
+            }
+        }
+    }
+    let steps = distance[letters.iter().position(|&letter| letter == b'E').unwrap()];
+    if steps < 999 { Score::Cost(steps) } else { Score::Impossible }
+}
+
+#[test]
+fn astar_matches_brute_force_on_random_grids() {
+    for seed in 0..500 {
+        let mut rng = Rng::new(seed);
+        let (width, height) = (rng.between(3, 7), rng.between(2, 6));
+        let mut letters: Vec<u8> = (0..width * height).map(|_| b"#  "[rng.below(3)]).collect();
+        letters[..2].copy_from_slice(b"SE");
+        rng.shuffle(&mut letters);
+        let text = letters.chunks(width).collect::<Vec<_>>().join(&b'\n');
+        let score = solved(&read(&text).unwrap()).score;
+        assert_eq!(score, brute_force(&letters, width), "seed {seed}:\n{}", decode_lossy(&text));
+    }
+}
+
+#[test]
+fn generated_mazes_have_a_route() {
+    for (seed, size) in (0..20).zip([None, Some(5), Some(30)].into_iter().cycle()) {
+        let maze = read(Maze::generate(&mut Rng::new(seed), size).unwrap()).unwrap();
+        assert_eq!(maze.size(), size.map_or((81, 41), |side| (side | 1, side | 1)));
+        assert!(matches!(solved(&maze).score, Score::Cost(_)), "seed {seed}");
+    }
+    assert!(Maze::generate(&mut Rng::new(0), Some(4)).is_err());
+}
+
+#[test]
+fn a_2001_square_snake_is_solved() {
+    let (wall, corridor) = ("#".repeat(1999), " ".repeat(1999));
+    let rows = (0..2001).map(|y| match y {
+        0 => format!("#S{wall}\n"),
+        2000 => format!("#E{wall}\n"),
+        _ if y % 2 == 1 => format!("#{corridor}#\n"),
+        _ if y % 4 == 2 => format!("{wall} #\n"),
+        _ => format!("# {wall}\n"),
+    });
+    let maze = read(rows.collect::<String>()).unwrap();
+    assert_eq!(solved(&maze).score, Score::Cost(1000 * 1998 + 2000));
+}
+
+#[test]
+#[ignore = "needs RUNNER_SHARED"]
+fn the_reference_mazes_get_their_known_answers() {
+    let folder = PathBuf::from(std::env::var("RUNNER_SHARED").unwrap()).join("maze");
+    let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    assert!(table.lines().count() > 9);
+    for line in table.lines().skip(1) {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let bytes = std::fs::read(folder.join(fields[0])).unwrap();
+        assert!(is_recognised(&bytes), "{}", fields[0]);
+        let answer = solved(&read(&bytes).unwrap());
+        let expected = fields[5].parse().map_or(Score::Impossible, Score::Cost);
+        assert_eq!(answer.score, expected, "{}", fields[0]);
+        assert!(fields[7] == "-" || *answer.text == *fields[7], "{}", fields[0]);
+    }
+}
