@@ -2,6 +2,7 @@
 
 pub(crate) mod dungeon;
 pub(crate) mod maze;
+pub(crate) mod rectangles;
 mod task;
 pub(crate) mod wrappers;
 
