@@ -4,10 +4,15 @@ pub(crate) mod dungeon;
 pub(crate) mod maze;
 pub(crate) mod rectangles;
 mod task;
+pub(crate) mod troll;
 pub(crate) mod wrappers;
 
 pub(crate) use task::{Kind, Pass, Task};
 
 /// Every built-in kind, in the order in which they are asked to recognise a `.txt` file.
-pub(crate) const KINDS: &[Kind] =
-    &[Kind::of::<wrappers::Mine>(), Kind::of::<dungeon::Dungeon>(), Kind::of::<maze::Maze>()];
+pub(crate) const KINDS: &[Kind] = &[
+    Kind::of::<wrappers::Mine>(),
+    Kind::of::<troll::Map>(),
+    Kind::of::<dungeon::Dungeon>(),
+    Kind::of::<maze::Maze>(),
+];

@@ -1,0 +1,44 @@
+//! The treasure troll: stack blocks into a staircase to the gold, seeing five cells at a time.
+
+mod game;
+mod generate;
+mod judge;
+mod map;
+mod parse;
+mod rules;
+mod senses;
+
+pub(crate) use game::Game;
+pub(crate) use judge::replay;
+pub(crate) use map::{Map, Square};
+pub(crate) use rules::SIDE;
+pub(crate) use senses::Tile;
+
+use crate::base::{ParseError, Rng};
+use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
+
+impl Puzzle for Map {
+    const NAME: &'static str = "troll";
+    const EXTENSION: &'static str = "troll";
+    const AUTO: &'static [Strategy<Self>] = &[];
+
+    fn recognises(input: &Input) -> bool {
+        parse::recognises(&input.text)
+    }
+
+    fn parse(input: &Input) -> Result<Self, ParseError> {
+        parse::parse(&input.text)
+    }
+
+    fn judge(&self, answer: &str) -> Result<Score, Rejection> {
+        judge::judge(self, answer)
+    }
+
+    fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
+        generate::task_text(rng, size)
+    }
+
+    fn size(&self) -> (usize, usize) {
+        (SIDE, SIDE)
+    }
+}
