@@ -2,10 +2,13 @@
 //! best checked answer to each.
 
 mod base;
+mod batch;
 mod cli;
 mod puzzles;
 mod search;
 mod solve;
+mod store;
 
+pub use base::Error;
 pub use cli::cli_main;
 pub use solve::Cancel;

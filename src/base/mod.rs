@@ -1,9 +1,13 @@
 //! Small tools that know nothing of puzzles, threads or files.
 
+mod digest;
+mod error;
 mod parse_error;
 mod rng;
 mod text;
 
+pub(crate) use digest::Digest;
+pub use error::Error;
 pub(crate) use parse_error::ParseError;
 pub(crate) use rng::Rng;
-pub(crate) use text::decode;
+pub(crate) use text::{decode, printable};

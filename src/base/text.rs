@@ -25,6 +25,19 @@ fn encoding_without_mark(bytes: &[u8]) -> &'static Encoding {
     }
 }
 
+/// One line of a user's text with its control characters spelled out, safe to show in a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,15 +1,65 @@
 //! The command line: the only code that prints.
+//!
+//! Each command has a file with its `Arguments` and a `run` that says how the process exits.
+
+mod check;
+mod generate;
+mod output;
+mod solve;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
+
+use crate::base::Error;
 
 #[derive(Parser)]
-#[command(version, about)]
-struct Arguments {}
+#[command(name = "runner", version, about, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge one answer: prints `ok SCORE` or `invalid: REASON`
+    Check(check::Arguments),
+    /// Solve one task and print the answer; stores nothing
+    Solve(solve::Arguments),
+    /// Print a new task
+    Generate(generate::Arguments),
+}
+
+/// How a command that could start has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done,
+    /// A task was malformed or left without an answer, or an answer was invalid.
+    Failed,
+}
+
+impl Exit {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Exit::Failed } else { Exit::Done }
+    }
+}
 
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
-    Arguments::parse();
-    ExitCode::SUCCESS
+    ExitCode::from(match dispatch(Arguments::parse()) {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::Failed) => 1,
+        Err(error) => {
+            output::error(&error);
+            error.exit_code()
+        }
+    })
+}
+
+fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
+    match arguments.command {
+        Command::Check(arguments) => check::run(arguments),
+        Command::Solve(arguments) => solve::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
+    }
 }

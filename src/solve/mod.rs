@@ -5,6 +5,7 @@
 mod budget;
 mod incumbent;
 mod lane;
+mod measure;
 mod puzzle;
 mod score;
 
@@ -14,5 +15,6 @@ pub(crate) use incumbent::{Answer, Incumbent};
 pub(crate) use lane::Lane;
 #[cfg(test)]
 pub(crate) use lane::try_strategy;
+pub(crate) use measure::{Goal, Measure};
 pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
 pub(crate) use score::{Count, Ranking, Score};

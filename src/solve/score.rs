@@ -3,6 +3,9 @@
 use std::fmt;
 
 use num_bigint::BigUint;
+use serde::{Serialize, Serializer};
+
+use super::{Goal, Measure};
 
 /// An answer's worth. It has no `Ord`, because two scores can contradict each other.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,6 +16,8 @@ pub(crate) enum Score {
     Count(Count),
     /// The task has no solution. A timeout never means this.
     Impossible,
+    /// What the judge of a user-defined kind said.
+    Measure(Measure),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,6 +44,7 @@ impl Score {
         };
         match (self, old) {
             (Score::Cost(new), Score::Cost(old)) => better_if(new < old),
+            (Score::Measure(new), Score::Measure(old)) => better_if(new.beats(old)),
             (Score::Impossible, Score::Impossible) => Ranking::NotBetter,
             (Score::Count(new), Score::Count(old)) => match (new, old) {
                 (AtLeast(new), AtLeast(old)) => better_if(new > old),
@@ -50,6 +56,36 @@ impl Score {
             _ => Ranking::Conflict,
         }
     }
+
+    /// The number to add up and compare. Counts and "impossible" have none: they are claims that
+    /// no replay can confirm.
+    pub(crate) fn value(&self) -> Option<f64> {
+        match self {
+            Score::Cost(cost) => Some(*cost as f64),
+            Score::Measure(measure) => Some(measure.value()),
+            Score::Count(_) | Score::Impossible => None,
+        }
+    }
+
+    /// Which way is better.
+    pub(crate) fn goal(&self) -> Goal {
+        match self {
+            Score::Cost(_) | Score::Impossible => Goal::Min,
+            Score::Count(_) => Goal::Max,
+            Score::Measure(measure) => measure.goal,
+        }
+    }
+}
+
+/// A number, or a string for a count, which may have any length, and for "impossible".
+impl Serialize for Score {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Score::Cost(cost) => out.serialize_u64(*cost),
+            Score::Measure(measure) => measure.number.serialize(out),
+            Score::Count(_) | Score::Impossible => out.collect_str(self),
+        }
+    }
 }
 
 impl fmt::Display for Score {
@@ -59,6 +95,7 @@ impl fmt::Display for Score {
             Score::Count(Count::Exact(count)) => write!(out, "{count}"),
             Score::Count(Count::AtLeast(count)) => write!(out, "at least {count}"),
             Score::Impossible => write!(out, "impossible"),
+            Score::Measure(measure) => write!(out, "{}", measure.number),
         }
     }
 }

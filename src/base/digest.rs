@@ -1,0 +1,31 @@
+//! Fingerprints that stay the same from release to release.
+
+use std::fmt;
+
+/// The first 128 bits of a BLAKE3 hash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Digest(u128);
+
+impl Digest {
+    /// Each part is hashed with its length, so no two lists run together.
+    pub(crate) fn of<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+        }
+        let mut head = [0; 16];
+        hasher.finalize_xof().fill(&mut head);
+        Self(u128::from_be_bytes(head))
+    }
+
+    /// A seed that fits a signed 32-bit integer, so that a solver in any language can take it.
+    pub(crate) fn seed(self) -> u64 {
+        (self.0 >> 97) as u64
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:032x}", self.0)
+    }
+}

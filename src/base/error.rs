@@ -1,0 +1,39 @@
+//! The error that reaches the user.
+
+use std::fmt::Display;
+use std::path::Path;
+
+/// Why a command or a task failed, in words that name the file, the place and the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    before_start: bool,
+}
+
+impl Error {
+    /// Nothing could start: wrong arguments, a missing folder, nowhere to write.
+    pub(crate) fn cannot_start(message: impl Display) -> Self {
+        Self { message: message.to_string(), before_start: true }
+    }
+
+    /// A task is malformed or has no answer, or an answer is invalid.
+    pub(crate) fn failed(message: impl Display) -> Self {
+        Self { message: message.to_string(), before_start: false }
+    }
+
+    /// A failure that lies in the file at `path`.
+    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::failed(format_args!("{}: {cause}", path.display()))
+    }
+
+    /// The same fault, as the reason why nothing could start.
+    pub(crate) fn before_start(self) -> Self {
+        Self { before_start: true, ..self }
+    }
+
+    /// The code with which the `runner` command exits: 2 if nothing could start, otherwise 1.
+    pub fn exit_code(&self) -> u8 {
+        if self.before_start { 2 } else { 1 }
+    }
+}

@@ -1,0 +1,43 @@
+//! Printing that survives a closed pipe or terminal, where `println!` would panic.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+
+use crate::base::{Error, printable};
+
+/// Writes results to standard output as they are. A reader that has left is no error.
+pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::cannot_start(format_args!("standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes results and a line feed. Pass users' text through [`printable`] first.
+pub(super) fn line(text: impl Display) -> Result<(), Error> {
+    print(format!("{text}\n"))
+}
+
+/// Writes one JSON object on a line of its own.
+pub(super) fn json(value: &impl Serialize) -> Result<(), Error> {
+    line(serde_json::to_string(value).map_err(Error::failed)?)
+}
+
+/// Writes a line of progress to standard error. Pass users' text through [`printable`] first.
+pub(super) fn note(text: impl Display) {
+    // With standard error gone there is nobody left to tell.
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+pub(super) fn warn(text: impl Display) {
+    note(format_args!("warning: {}", printable(&text.to_string())));
+}
+
+pub(super) fn error(text: impl Display) {
+    note(format_args!("error: {}", printable(&text.to_string())));
+}

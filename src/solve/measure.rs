@@ -1,0 +1,70 @@
+//! Scores of user-defined kinds: whole or decimal, highest or lowest best.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+
+/// Which way a score is better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Goal {
+    Min,
+    Max,
+}
+
+/// A finite number. Whole ones are exact to 64 bits, where a float would call two of them a tie.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Measure {
+    pub(crate) number: Number,
+    pub(crate) goal: Goal,
+}
+
+impl Measure {
+    pub(crate) fn parse(text: &str, goal: Goal) -> Option<Self> {
+        let number = match text.parse().ok().and_then(Number::from_i128) {
+            Some(whole) => whole,
+            None => Number::from_f64(text.parse().ok()?)?,
+        };
+        Some(Self { number, goal })
+    }
+
+    pub(crate) fn value(&self) -> f64 {
+        self.number.as_f64().expect("a JSON number is near a float")
+    }
+
+    pub(super) fn beats(&self, old: &Self) -> bool {
+        let (low, high) = match self.goal {
+            Goal::Min => (self, old),
+            Goal::Max => (old, self),
+        };
+        match (low.number.as_i128(), high.number.as_i128()) {
+            (Some(low), Some(high)) => low < high,
+            _ => low.value() < high.value(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_rank_exactly_in_the_direction_of_the_goal() {
+        for (low, high) in
+            [("9007199254740992", "9007199254740993"), ("-2", "-1.5"), ("9.5", "1e1")]
+        {
+            for (goal, better, worse) in [(Goal::Min, low, high), (Goal::Max, high, low)] {
+                let measure = |text| Measure::parse(text, goal).unwrap();
+                assert!(measure(better).beats(&measure(worse)), "{better} against {worse}");
+                assert!(!measure(worse).beats(&measure(better)), "{worse} against {better}");
+                assert!(!measure(better).beats(&measure(better)));
+            }
+        }
+    }
+
+    #[test]
+    fn only_finite_numbers_are_scores() {
+        for text in ["NaN", "inf", "1e999", "", "12 points"] {
+            assert_eq!(Measure::parse(text, Goal::Max), None, "{text}");
+        }
+    }
+}

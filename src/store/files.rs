@@ -1,0 +1,58 @@
+//! Reads whole files, up to a limit.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use crate::base::Error;
+
+/// The largest task or answer.
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Reads a stream to its end, or refuses it once it passes the limit.
+pub(crate) fn read_all(stream: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+    let too_large = || {
+        let limit = MAX_FILE_BYTES >> 20;
+        io::Error::new(ErrorKind::FileTooLarge, format!("larger than the limit of {limit} MiB"))
+    };
+    if expected_bytes > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected_bytes as usize);
+    stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Reads a file that the user named. It may be a pipe, as in `check task <(solver)`.
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || {
+        let file = File::open(path)?;
+        read_all(&file, file.metadata()?.len())
+    };
+    read().map_err(|cause| match cause.kind() {
+        ErrorKind::FileTooLarge => Error::in_file(path, cause),
+        _ => Error::in_file(path, cause).before_start(),
+    })
+}
+
+/// Reads a file that was found in a folder, or may not be there. One that is there but cannot be
+/// read is an error, never an absence.
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => File::open(path)
+            .and_then(|file| read_all(file, metadata.len()))
+            .map(Some)
+            .map_err(|cause| Error::in_file(path, cause)),
+        // Opening a named pipe would wait for ever.
+        Ok(_) => Err(Error::in_file(path, "not a regular file")),
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            match fs::read_link(path) {
+                Ok(target) => {
+                    Err(Error::in_file(path, format_args!("dead link to {}", target.display())))
+                }
+                Err(_) => Ok(None),
+            }
+        }
+        Err(cause) => Err(Error::in_file(path, cause)),
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests through the `runner` binary. They share one executable, which saves link time.
+
+mod arguments;
+mod common;
