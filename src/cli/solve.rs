@@ -8,6 +8,7 @@ use super::{Exit, output};
 use crate::base::Error;
 use crate::batch::{built_in_kind, detect_built_in};
 use crate::puzzles::Kind;
+use crate::puzzles::rectangles::progtest;
 use crate::solve::{Budget, Cancel, Ending, Incumbent, Input, Lane};
 use crate::store::{read_all, read_file};
 
@@ -16,7 +17,7 @@ pub(super) struct Arguments {
     /// The task; default: standard input
     file: Option<PathBuf>,
     /// The task's kind; default: told from the extension or the content
-    #[arg(long, value_parser = built_in_kind)]
+    #[arg(long, value_parser = built_in_kind, default_value_if("progtest", "true", "rectangles"))]
     kind: Option<&'static Kind>,
     /// Write the answer to FILE in place of standard output
     #[arg(long, value_name = "FILE")]
@@ -31,6 +32,9 @@ pub(super) struct Arguments {
     /// Stop after N units of search in place of a time
     #[arg(long, value_name = "N")]
     work: Option<u64>,
+    /// Rectangles as the original judge wants them: strict input, Czech output
+    #[arg(long, conflicts_with = "output")]
+    progtest: bool,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
@@ -40,6 +44,13 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
         Some(file) => (file.clone(), read_file(&file)?),
         None => ("standard input".into(), read_all(io::stdin(), 0).map_err(Error::failed)?),
     };
+    if arguments.progtest {
+        output::line(progtest::PROMPT)?;
+        if let Err(cause) = progtest::check_input(&bytes) {
+            output::line(progtest::REFUSAL)?;
+            return Err(Error::in_file(&path, cause));
+        }
+    }
     let input = Input::new(&bytes, "");
     let kind = (arguments.kind.or_else(|| detect_built_in(&path, &input)))
         .ok_or_else(|| Error::in_file(&path, "not a task of any known kind"))?;
@@ -61,6 +72,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let text = format!("{}\n", answer.text.trim_end_matches('\n'));
     match &arguments.output {
         Some(file) => fs::write(file, text).map_err(|cause| Error::in_file(file, cause))?,
+        None if arguments.progtest => output::print(progtest::translate(&text))?,
         None => output::print(text)?,
     }
     Ok(Exit::Done)

@@ -13,6 +13,7 @@ pub(crate) use task::{Kind, Pass, Task};
 pub(crate) const KINDS: &[Kind] = &[
     Kind::of::<wrappers::Mine>(),
     Kind::of::<troll::Map>(),
+    Kind::of::<rectangles::Board>(),
     Kind::of::<dungeon::Dungeon>(),
     Kind::of::<maze::Maze>(),
 ];

@@ -6,7 +6,7 @@ use crate::solve::Count;
 
 /// The count, or as much of it as shows in about `steps` tries of a rectangle.
 pub(super) fn backtrack(board: &Board, steps: u64) -> Count {
-    if board.clue_total() != board.cells.len() {
+    if !board.adds_up() {
         return Count::Exact(0u8.into());
     }
     let fitting = board.whole().cells().map(|(x, y)| fitting_at(board, x, y)).collect();

@@ -26,8 +26,9 @@ impl Board {
         Rectangle { x: 0, y: 0, width: self.width, height: self.height }
     }
 
-    pub(super) fn clue_total(&self) -> usize {
-        self.cells.iter().map(|&area| usize::from(area)).sum()
+    /// Whether the clues add up to the area, as they must for there to be an answer.
+    pub(super) fn adds_up(&self) -> bool {
+        self.cells.iter().map(|&area| usize::from(area)).sum::<usize>() == self.cells.len()
     }
 
     pub(super) fn clues_in(&self, rectangle: Rectangle) -> impl Iterator<Item = usize> {

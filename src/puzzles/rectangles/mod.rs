@@ -3,9 +3,46 @@
 mod answer;
 mod backtrack;
 mod board;
+mod count;
+mod generate;
 mod judge;
 mod parse;
 pub(crate) mod progtest;
+mod solve;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use board::{Board, Rectangle};
 pub(crate) use judge::inspect;
+
+use crate::base::{ParseError, Rng};
+use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
+
+impl Puzzle for Board {
+    const NAME: &'static str = "rectangles";
+    const EXTENSION: &'static str = "rect";
+    const AUTO: &'static [Strategy<Self>] = &[
+        Strategy { name: "quick", anytime: false, run: solve::quick },
+        Strategy { name: "count", anytime: true, run: solve::exact },
+    ];
+
+    fn recognises(input: &Input) -> bool {
+        parse::recognises(&input.text)
+    }
+
+    fn parse(input: &Input) -> Result<Self, ParseError> {
+        parse::parse(&input.text)
+    }
+
+    fn judge(&self, answer: &str) -> Result<Score, Rejection> {
+        inspect(self, answer).verdict
+    }
+
+    fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
+        generate::generate(rng, size)
+    }
+
+    fn size(&self) -> (usize, usize) {
+        (self.width, self.height)
+    }
+}

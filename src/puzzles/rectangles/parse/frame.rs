@@ -72,7 +72,7 @@ impl Reader {
             reader.read_row(*row)?;
             let is_solid = corners.text.trim_start().bytes().all(|byte| b"+-".contains(&byte));
             let goes_on = later.first().is_some_and(|next| next.text.trim_start().starts_with('|'));
-            let is_bottom = later.is_empty() || is_solid && !goes_on;
+            let is_bottom = is_solid && !goes_on || later.is_empty() && corners.text.contains('-');
             reader.read_corners(*corners, is_bottom)?;
             rest = later;
             if is_bottom {

@@ -7,7 +7,8 @@ use crate::puzzles::rectangles::board::{Board, Cells, MAX_SIDE, check_side};
 /// A row's cells, up to one past the limit. Between separators, an empty field is a blank.
 fn fields<'a>(line: &Line<'a>) -> Vec<&'a str> {
     let unquoted = |field: &'a str| field.trim().trim_matches('"');
-    match [',', ';'].into_iter().find(|&separator| line.text.contains(separator)) {
+    let separators = if line.text.contains(' ') { ",;" } else { ",;\t" };
+    match separators.chars().find(|&separator| line.text.contains(separator)) {
         Some(separator) => line.text.split(separator).map(unquoted).take(MAX_SIDE + 1).collect(),
         None => line.text.split_whitespace().take(MAX_SIDE + 1).collect(),
     }
@@ -30,9 +31,9 @@ pub(super) fn find(lines: &[Line]) -> Option<usize> {
     (0..lines.len()).find(|&index| {
         let row = fields(&lines[index]);
         let fits_next = lines.get(index + 1).is_some_and(|next| fields(next).len() == row.len());
-        let is_titled = row[0].chars().filter(|symbol| symbol.is_alphabetic()).count() > 2;
+        let shows_a_cell = row.iter().any(|field| !field.is_empty() && is_cell(field));
         let cells = cell_count(&row);
-        cells == row.len() || fits_next && !is_titled && 2 * cells >= row.len()
+        cells == row.len() || fits_next && shows_a_cell && 2 * cells >= row.len()
     })
 }
 
@@ -43,15 +44,14 @@ pub(super) fn recognises(lines: &[Line]) -> bool {
     let all = rows.concat();
     let blanks = all.iter().filter(|field| is_blank(field)).count();
     let is_sparse = rows.len() > 1 && 3 * blanks >= all.len() && blanks < cell_count(&all);
-    let adds_up = |board: Board| board.cells.len() > 1 && board.clue_total() == board.cells.len();
-    is_sparse && 10 * cell_count(&all) >= 8 * all.len() || read(&lines[top..]).is_ok_and(adds_up)
+    let is_board = |board: Board| board.cells.len() > 1 && board.adds_up();
+    is_sparse && 10 * cell_count(&all) >= 8 * all.len() || read(&lines[top..]).is_ok_and(is_board)
 }
 
 pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
     let (Some(size), [_, rows @ ..]) = (size_on(&lines[0]), lines) else { return read_rows(lines) };
     let as_row = read_rows(lines);
-    if rows.is_empty() || as_row.as_ref().is_ok_and(|board| board.clue_total() == board.cells.len())
-    {
+    if rows.is_empty() || as_row.as_ref().is_ok_and(Board::adds_up) {
         return as_row;
     }
     let board = read_rows(rows)?;
@@ -76,14 +76,31 @@ fn size_on(line: &Line) -> Option<(usize, usize)> {
     }
 }
 
+/// Spreadsheets add empty rows and columns. They are dropped if the clues add up only without them.
 fn read_rows(lines: &[Line]) -> Result<Board, ParseError> {
-    let width = fields(&lines[0]).len();
-    check_side(width, "columns").map_err(|cause| lines[0].fault(0, cause))?;
+    let mut rows: Vec<_> = lines.iter().map(|line| (line, fields(line))).collect();
+    let as_written = read_fields(&rows);
+    if as_written.as_ref().is_ok_and(Board::adds_up) {
+        return as_written;
+    }
+    rows.retain(|(_, row)| row.iter().any(|field| !field.is_empty()));
+    while !rows.is_empty() {
+        if let Some(board) = read_fields(&rows).ok().filter(Board::adds_up) {
+            return Ok(board);
+        } else if !rows.iter_mut().all(|(_, row)| row.pop() == Some("")) {
+            break;
+        }
+    }
+    as_written
+}
+
+fn read_fields(rows: &[(&Line, Vec<&str>)]) -> Result<Board, ParseError> {
+    let (top, width) = (rows[0].0, rows[0].1.len());
+    check_side(width, "columns").map_err(|cause| top.fault(0, cause))?;
     let mut cells = Cells::default();
-    for (height, line) in (1..).zip(lines) {
+    for (height, (line, row)) in (1..).zip(rows) {
         check_side(height, "rows").map_err(|cause| line.fault(0, cause))?;
-        let row = fields(line);
-        for &field in &row {
+        for &field in row {
             if is_blank(field) {
                 cells.add_blanks(1);
             } else {

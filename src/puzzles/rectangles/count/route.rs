@@ -1,0 +1,84 @@
+//! Plans a sweep: the order in which candidates are decided, and the bit that stands for each cell.
+//!
+//! A cell holds a bit only from its first candidate's step to its last one's, so a state is as
+//! wide as the frontier, not as the board.
+
+use super::region::{CELLS, Cell, Region};
+use crate::puzzles::rectangles::board::{MAX_SIDE, Rectangle};
+
+/// A sweep visits cells by rising `x * self.0 + y * self.1`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Heading(isize, isize);
+
+/// By rows, by columns and by diagonals, each from both ends.
+pub(super) const HEADINGS: [Heading; 8] = [
+    Heading(1, 64),
+    Heading(-1, -64),
+    Heading(64, 1),
+    Heading(-64, -1),
+    Heading(64, 65),
+    Heading(-64, -65),
+    Heading(-64, 65),
+    Heading(64, -65),
+];
+
+impl Heading {
+    pub(super) fn is_diagonal(self) -> bool {
+        self.0.abs() > 1 && self.1.abs() > 1
+    }
+
+    fn rank(self, cell: Cell) -> isize {
+        (cell % MAX_SIDE) as isize * self.0 + (cell / MAX_SIDE) as isize * self.1
+    }
+}
+
+/// Decides the candidates that start at one cell. Cells are given by their bits.
+pub(super) struct Step {
+    /// The cells of each candidate. At most one is used, since they overlap.
+    pub(super) choices: Vec<Vec<usize>>,
+    /// The cells that no later step can cover.
+    pub(super) closing: Vec<usize>,
+}
+
+pub(super) struct Route {
+    pub(super) heading: Heading,
+    pub(super) steps: Vec<Step>,
+    /// How many bits a state needs.
+    pub(super) width: usize,
+}
+
+impl Route {
+    /// Only the `distinct` cells are tracked.
+    pub(super) fn new(candidates: &[Rectangle], distinct: &Region, heading: Heading) -> Self {
+        let start_and_cells = |&rectangle| {
+            let mut region = Region::of(rectangle);
+            region.keep(distinct);
+            let start = region.cells().map(|cell| heading.rank(cell)).min();
+            (start, region)
+        };
+        let mut ordered: Vec<_> = candidates.iter().map(start_and_cells).collect();
+        ordered.sort_by_key(|&(start, _)| start);
+
+        let mut uses_left = [0; CELLS];
+        ordered.iter().flat_map(|(_, region)| region.cells()).for_each(|cell| uses_left[cell] += 1);
+        let mut route = Self { heading, steps: Vec::new(), width: 0 };
+        let (mut bit_of, mut spare_bits) = ([None; CELLS], Vec::new());
+        for group in ordered.chunk_by(|a, b| a.0 == b.0) {
+            let mut step = Step { choices: Vec::new(), closing: Vec::new() };
+            for (_, region) in group {
+                let bits = region.cells().map(|cell| {
+                    let bit = *bit_of[cell]
+                        .get_or_insert_with(|| spare_bits.pop().unwrap_or(route.width));
+                    route.width = route.width.max(bit + 1);
+                    uses_left[cell] -= 1;
+                    step.closing.extend((uses_left[cell] == 0).then_some(bit));
+                    bit
+                });
+                step.choices.push(bits.collect());
+            }
+            spare_bits.extend(&step.closing);
+            route.steps.push(step);
+        }
+        route
+    }
+}

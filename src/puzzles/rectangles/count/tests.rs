@@ -1,0 +1,161 @@
+use super::*;
+use crate::base::Rng;
+use crate::puzzles::rectangles::answer::{draw, write_tiling};
+use crate::puzzles::rectangles::backtrack::backtrack;
+use crate::puzzles::rectangles::generate::{cut, scatter_clue};
+use crate::solve::{Cancel, Puzzle};
+
+fn unlimited() -> Budget {
+    Budget::of_work(u64::MAX, Cancel::default())
+}
+
+/// One in three has two cells swapped, which often leaves it without an answer.
+fn random_board(seed: u64) -> Board {
+    let rng = &mut Rng::new(seed);
+    let (width, height, max_area) = (rng.between(1, 10), rng.between(1, 9), rng.between(2, 8));
+    let mut board = Board { width, height, cells: vec![0; width * height] };
+    for rectangle in cut(rng, width, height, max_area) {
+        scatter_clue(rng, &mut board, rectangle);
+    }
+    if rng.one_in(3) {
+        board.cells.swap(rng.below(width * height), rng.below(width * height));
+    }
+    board
+}
+
+/// Clues on every `area`-th diagonal, so that each strip of that length holds one.
+fn lattice(width: usize, height: usize, area: usize) -> Board {
+    let clue = |cell| if (cell % width + cell / width) % area == 0 { area as u8 } else { 0 };
+    Board { width, height, cells: (0..width * height).map(clue).collect() }
+}
+
+fn tables(board: &Board) -> (Cover, Position) {
+    Cover::new(cover::candidates(board), Region::of(board.whole()))
+}
+
+fn finished(board: &Board) -> Counter {
+    let budget = &mut unlimited();
+    let mut counter = Counter::new(board, budget);
+    while matches!(counter.count(), Count::AtLeast(_)) {
+        counter.advance(budget);
+    }
+    counter
+}
+
+#[test]
+fn the_count_matches_brute_force() {
+    let mut outcomes = [0; 3];
+    for seed in 0..1500 {
+        let board = random_board(seed);
+        let count = finished(&board).count();
+        assert_eq!(count, backtrack(&board, u64::MAX), "seed {seed}:\n{}", draw(&board, &[]));
+        let Count::Exact(count) = count else { unreachable!("the search had no limit") };
+        outcomes[count.bits().min(2) as usize] += 1;
+    }
+    assert!(outcomes.iter().all(|&boards| boards > 100), "none, one, several: {outcomes:?}");
+}
+
+/// Deduction leaves the methods little of a small board, so here they get all of it.
+#[test]
+fn each_method_alone_matches_brute_force() {
+    for seed in 0..400 {
+        let board = random_board(seed);
+        let (mut cover, position) = tables(&board);
+        if position.open.cells().any(|cell| cover.choice_count(&position, cell) == 0) {
+            continue;
+        }
+        let Count::Exact(expected) = backtrack(&board, u64::MAX) else { unreachable!() };
+        let budget = &mut unlimited();
+        for heading in route::HEADINGS {
+            let route = route::Route::new(&cover.rectangles, &cover.distinct, heading);
+            let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, budget);
+            assert_eq!(swept, expected, "seed {seed}, {heading:?}");
+            assert!(sweep::narrow_sweep(&route, 2, SWEEP_BYTES, budget) <= expected, "seed {seed}");
+        }
+        let allowance = &mut Allowance::new(budget, u64::MAX);
+        let tiling = Brancher::new().find_tiling(&mut cover, &position, allowance);
+        assert_eq!(tiling.is_some(), expected != BigUint::ZERO, "seed {seed}");
+        if let Some(tiling) = tiling {
+            assert!(board.judge(&draw(&board, &tiling)).is_ok(), "seed {seed}");
+        }
+        let branched = Brancher::new().count(&mut cover, &position, allowance);
+        assert_eq!(branched, Tally::exact(expected), "seed {seed}");
+    }
+}
+
+#[test]
+fn states_of_every_width_count_alike() {
+    let board = lattice(9, 9, 3);
+    let (cover, _) = tables(&board);
+    let mut route = route::Route::new(&cover.rectangles, &cover.distinct, route::HEADINGS[0]);
+    for _ in 0..4 {
+        let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, &mut unlimited());
+        assert_eq!(Count::Exact(swept), backtrack(&board, u64::MAX), "{} bits", route.width);
+        for step in &mut route.steps {
+            step.choices.iter_mut().flatten().chain(&mut step.closing).for_each(|bit| *bit *= 3);
+        }
+        route.width *= 3;
+    }
+}
+
+#[test]
+fn counts_grow_past_every_length_without_loss() {
+    // Each step covers one cell in any of three ways.
+    let step = || route::Step { choices: vec![vec![0]; 3], closing: vec![0] };
+    let steps = std::iter::repeat_with(step).take(500).collect();
+    let route = route::Route { heading: route::HEADINGS[0], steps, width: 1 };
+    let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, &mut unlimited());
+    assert_eq!(swept, BigUint::from(3u8).pow(500));
+}
+
+#[test]
+fn dominoes_on_14_by_14_match_the_closed_form() {
+    let kasteleyn = "112202208776036178000000".parse().unwrap();
+    assert_eq!(finished(&lattice(14, 14, 2)).count(), Count::Exact(kasteleyn));
+}
+
+#[test]
+fn a_count_cut_off_anywhere_is_a_true_bound() {
+    let board = lattice(15, 15, 3);
+    let Count::Exact(truth) = finished(&board).count() else { unreachable!() };
+    let mut bounds = 0;
+    for work in (8..16).map(|power| 1 << power) {
+        let budget = &mut Budget::of_work(work, Cancel::default());
+        let mut counter = Counter::new(&board, budget);
+        while budget.spend(1) {
+            counter.advance(budget);
+        }
+        match counter.count() {
+            Count::Exact(count) => assert_eq!(count, truth),
+            Count::AtLeast(bound) => {
+                assert!(bound <= truth, "{bound} after {work}");
+                bounds += usize::from(bound != BigUint::ZERO);
+            }
+        }
+    }
+    assert!(bounds > 2);
+}
+
+#[test]
+fn sweeps_without_room_give_a_bound_and_no_count() {
+    let (cover, _) = tables(&lattice(12, 12, 2));
+    let budget = &mut unlimited();
+    let truth = Race::new(&cover, SWEEP_BYTES).run(&mut Allowance::new(budget, u64::MAX)).unwrap();
+    let mut cramped = Race::new(&cover, 8 << 10);
+    assert_eq!(cramped.run(&mut Allowance::new(budget, u64::MAX)), None);
+    let bound = cramped.lower_bound(1 << 20, budget);
+    assert!(BigUint::ZERO < bound && bound < truth, "{bound} of {truth}");
+}
+
+#[test]
+fn generated_boards_have_exactly_one_answer() {
+    for (seed, side) in (0..).zip((1..=32).chain(2..12)) {
+        let text = Board::generate(&mut Rng::new(seed), Some(side)).unwrap();
+        let board = crate::puzzles::rectangles::parse::parse(&text).unwrap();
+        let counter = finished(&board);
+        assert_eq!(counter.count(), Count::Exact(1u8.into()), "seed {seed}:\n{text}");
+        assert!(side > 16 || backtrack(&board, u64::MAX) == counter.count(), "seed {seed}");
+        let tiling = counter.find_tiling(&mut unlimited()).unwrap();
+        assert!(board.judge(&write_tiling(&board, &tiling)).is_ok(), "seed {seed}");
+    }
+}

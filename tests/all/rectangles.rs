@@ -1,0 +1,98 @@
+//! Rectangles through `solve`, `check` and `generate`, and against the reference boards.
+
+use std::fs;
+
+use crate::common::{Sandbox, in_repository, shared};
+
+const TWO_WAYS: &str = "+--+--+\n| 2   |\n+  +  +\n|    2|\n+--+--+\n";
+
+#[test]
+fn a_generated_board_is_drawn_and_the_drawing_is_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rect", sandbox.run("generate rectangles --seed 1").exits(0).stdout);
+    let answer = sandbox.run("solve a.rect").exits(0).prints("One Answer:\n+--+").stdout;
+    sandbox.write("right.sol", &answer);
+    sandbox.run("check a.rect right.sol").exits(0).prints("ok 1\n");
+    sandbox.write("wrong.sol", answer.replacen("\n+  +", "\n+--+", 1));
+    sandbox
+        .run("check a.rect wrong.sol")
+        .exits(1)
+        .prints("invalid: the ")
+        .prints("rectangle at row");
+    sandbox.run("generate rectangles --seed 1 --size 33").exits(2).warns("from 1 to 32");
+}
+
+#[test]
+fn the_samples_have_their_known_outcomes() {
+    for (name, outcome) in [
+        ("small.rect", "One Answer:"),
+        ("large.rect", "One Answer:"),
+        ("tatham-id.txt", "One Answer:"),
+        ("no-answer.rect", "No Answer."),
+        ("dominoes.rect", "Answers: 53060477521960000\n"),
+    ] {
+        let board = fs::read(in_repository("tasks/rectangles").join(name)).unwrap();
+        Sandbox::new().run_with_input("solve", board).exits(0).prints(outcome);
+    }
+}
+
+#[test]
+fn progtest_answers_in_czech_and_reads_strictly() {
+    let sandbox = Sandbox::new();
+    let counted = sandbox.run_with_input("solve --progtest", TWO_WAYS).exits(0);
+    assert_eq!(counted.stdout, "Zadejte puzzle:\nCelkem reseni: 2\n");
+    let from_windows = TWO_WAYS.replace('\n', "\r\n");
+    let refused = sandbox.run_with_input("solve --progtest", &from_windows).exits(1);
+    assert_eq!(refused.warns("line 1, column 8").stdout, "Zadejte puzzle:\nNespravny vstup.\n");
+    sandbox.run_with_input("solve", from_windows).exits(0).prints("Answers: 2\n");
+}
+
+/// The rows of a table in the reference folder, with `\n` turned into line feeds.
+fn table(name: &str) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(shared("rectangles").join(name)).unwrap();
+    let fields = |row: &str| row.split('\t').map(|field| field.replace("\\n", "\n")).collect();
+    text.lines().skip(1).map(fields).collect()
+}
+
+fn reference_board(name: &str) -> Vec<u8> {
+    fs::read(shared("rectangles").join(name)).unwrap()
+}
+
+#[test]
+#[ignore = "needs RUNNER_SHARED"]
+fn progtest_matches_every_expected_output() {
+    let (sandbox, rows) = (Sandbox::new(), table("expected.tsv"));
+    assert!(rows.len() > 100);
+    for row in rows {
+        let [name, _, _, outcome, _, _, expected] = &row[..] else { panic!("{row:?}") };
+        let solve = |flags: &str| {
+            sandbox.run_with_input(&format!("solve --progtest {flags}"), reference_board(name))
+        };
+        if outcome == "unknown" {
+            solve("--work 100000").exits(0).prints("Celkem reseni: at least ");
+        } else {
+            assert_eq!(
+                &solve("").exits(i32::from(outcome == "invalid")).stdout,
+                expected,
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs RUNNER_SHARED"]
+fn every_real_form_reads_as_its_frame_does() {
+    let (sandbox, rows) = (Sandbox::new(), table("formats.tsv"));
+    assert!(rows.len() > 10);
+    for row in rows {
+        let [_, frame, text] = &row[..] else { panic!("{row:?}") };
+        let solved = sandbox.run_with_input("solve", text);
+        if frame == "-" {
+            solved.exits(1).warns("unknown areas");
+        } else {
+            let expected = sandbox.run_with_input("solve", reference_board(frame)).exits(0).stdout;
+            assert_eq!(solved.exits(0).stdout, expected, "{text}");
+        }
+    }
+}
