@@ -5,6 +5,7 @@
 mod check;
 mod generate;
 mod output;
+mod play;
 mod solve;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Check(check::Arguments),
     /// Solve one task and print the answer; stores nothing
     Solve(solve::Arguments),
+    /// Play the troll: reads one JSON cell per line, answers one action per line
+    Play,
     /// Print a new task
     Generate(generate::Arguments),
 }
@@ -60,6 +63,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
     match arguments.command {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
+        Command::Play => play::run(),
         Command::Generate(arguments) => generate::run(arguments),
     }
 }

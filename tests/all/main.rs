@@ -2,4 +2,5 @@
 
 mod arguments;
 mod common;
+mod play;
 mod rectangles;

@@ -1,16 +1,22 @@
 //! The treasure troll: stack blocks into a staircase to the gold, seeing five cells at a time.
 
+mod brain;
 mod game;
 mod generate;
 mod judge;
 mod map;
 mod parse;
+mod protocol;
 mod rules;
 mod senses;
+mod solve;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use game::Game;
 pub(crate) use judge::replay;
 pub(crate) use map::{Map, Square};
+pub(crate) use protocol::{Player, Reply};
 pub(crate) use rules::SIDE;
 pub(crate) use senses::Tile;
 
@@ -20,7 +26,8 @@ use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 impl Puzzle for Map {
     const NAME: &'static str = "troll";
     const EXTENSION: &'static str = "troll";
-    const AUTO: &'static [Strategy<Self>] = &[];
+    const AUTO: &'static [Strategy<Self>] =
+        &[Strategy { name: "blind", anytime: false, run: solve::play_blind }];
 
     fn recognises(input: &Input) -> bool {
         parse::recognises(&input.text)

@@ -85,6 +85,18 @@ impl Action {
         self.names().1
     }
 
+    /// The action that takes this one back.
+    pub(crate) fn inverse(self) -> Action {
+        match self {
+            Self::Go(Direction::Left) => Self::Go(Direction::Right),
+            Self::Go(Direction::Up) => Self::Go(Direction::Down),
+            Self::Go(Direction::Right) => Self::Go(Direction::Left),
+            Self::Go(Direction::Down) => Self::Go(Direction::Up),
+            Self::Pickup => Self::Drop,
+            Self::Drop => Self::Pickup,
+        }
+    }
+
     fn names(self) -> (&'static str, char) {
         match self {
             Self::Go(Direction::Left) => ("left", 'L'),

@@ -1,0 +1,32 @@
+//! Lets the brain play one game. It gets no second try, which would be a look at the map.
+
+use super::brain::{Brain, Halt};
+use super::game::Game;
+use super::judge::IMPOSSIBLE;
+use super::map::Map;
+use crate::solve::{Ending, Lane, Score};
+
+/// A game takes milliseconds and half of one is worth nothing, so no budget cuts it short.
+pub(super) fn play_blind(map: &Map, lane: &mut Lane) -> Ending {
+    match play(map) {
+        Ok(actions) => lane.offer(Score::Cost(actions.len() as u64), || actions + "\n"),
+        Err(Halt::Unwinnable(lack)) => {
+            lane.offer(Score::Impossible, || format!("{IMPOSSIBLE}: {lack}\n"));
+            return Ending::Proved;
+        }
+        Err(_) => {}
+    }
+    Ending::GaveUp
+}
+
+/// The letters of the brain's winning actions.
+pub(super) fn play(map: &Map) -> Result<String, Halt> {
+    let (mut game, mut brain) = (Game::new(map), Brain::new());
+    let mut actions = String::new();
+    while !game.is_won() {
+        let action = brain.turn(&game.sight())?;
+        game.act(action);
+        actions.push(action.letter());
+    }
+    Ok(actions)
+}
