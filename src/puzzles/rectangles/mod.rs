@@ -23,7 +23,8 @@ impl Puzzle for Board {
     const EXTENSION: &'static str = "rect";
     const AUTO: &'static [Strategy<Self>] = &[
         Strategy { name: "quick", anytime: false, run: solve::quick },
-        Strategy { name: "count", anytime: true, run: solve::exact },
+        // A second lane would only repeat the first one's steps, and double the memory.
+        Strategy { name: "count", anytime: false, run: solve::exact },
     ];
 
     fn recognises(input: &Input) -> bool {

@@ -1,7 +1,5 @@
 //! Runs the counter under a lane's budget, and offers each gain.
 
-use std::sync::Mutex;
-
 use num_bigint::BigUint;
 
 use super::answer::{write_count, write_tiling};
@@ -17,9 +15,6 @@ pub(super) fn quick(board: &Board, lane: &mut Lane) -> Ending {
 }
 
 pub(super) fn exact(board: &Board, lane: &mut Lane) -> Ending {
-    // A second lane would repeat the first one's every step, and double the memory.
-    let counting = lane.workbench::<Mutex<()>>();
-    let Ok(_alone) = counting.try_lock() else { return Ending::GaveUp };
     count_within(board, lane, u64::MAX)
 }
 
