@@ -1,7 +1,10 @@
 //! Worker-wrappers (ICFP Contest 2019): wrap every open square of a mine in the fewest steps.
 
 pub(crate) mod action;
+mod astar;
+mod crew;
 mod generate;
+mod greedy;
 pub(crate) mod judge;
 pub(crate) mod map;
 mod parse;
@@ -13,10 +16,14 @@ pub(crate) use map::Mine;
 use crate::base::{ParseError, Rng};
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
+const GREEDY: Strategy<Mine> = Strategy { name: "greedy", anytime: false, run: greedy::solve };
+const ASTAR: Strategy<Mine> = Strategy { name: "astar", anytime: false, run: astar::solve };
+
 impl Puzzle for Mine {
     const NAME: &'static str = "wrappers";
     const EXTENSION: &'static str = "desc";
-    const AUTO: &'static [Strategy<Self>] = &[];
+    const AUTO: &'static [Strategy<Self>] = &[GREEDY];
+    const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR];
 
     fn recognises(input: &Input) -> bool {
         parse::looks_like_task(&input.text)

@@ -1,6 +1,6 @@
 //! The rules. An answer is replayed step by step, and an [`Observer`] may watch.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::action::Action;
 use super::map::{Booster, Mine, Point};
@@ -15,7 +15,7 @@ pub(crate) const FIRST_ARMS: [Point; 3] = [Point::new(1, 0), Point::new(1, 1), P
 /// How many of each booster the workers hold, indexed by `booster as usize`.
 pub(crate) type Stock = [u32; Booster::ALL.len()];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Worker {
     pub(crate) position: Point,
     /// Offsets in map directions, in the order of attachment. The first is the facing.
@@ -126,6 +126,42 @@ pub(crate) fn replay(
     }
 }
 
+/// What the workers have changed, apart from wrapping.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Changes {
+    pub(super) drilled: BTreeSet<Point>,
+    /// The squares whose boosters are gone.
+    pub(super) collected: BTreeSet<Point>,
+    pub(super) beacons: BTreeSet<Point>,
+    pub(super) stock: Stock,
+}
+
+/// Plays one turn in a mine that has `changes` but nothing wrapped, and returns the new stock.
+/// It lets a search try actions under these very rules.
+pub(super) fn try_turn(
+    mine: &Mine,
+    changes: &Changes,
+    worker: &mut Worker,
+    action: Action,
+    observer: &mut impl Observer,
+) -> Result<Stock, Cause> {
+    let mut world = World::new(mine, observer);
+    for index in changes.drilled.iter().filter_map(|&square| mine.index(square)) {
+        world.floor[index] = Floor::Wrapped;
+    }
+    for index in changes.collected.iter().filter_map(|&square| mine.index(square)) {
+        world.boosters[index] = None;
+    }
+    world.beacons.extend(&changes.beacons);
+    world.stock = changes.stock;
+    world.take_turn(worker, action).map(|()| world.stock)
+}
+
+/// The stock before the first step.
+pub(super) fn first_stock(mine: &Mine) -> Stock {
+    Booster::ALL.map(|kind| mine.purchases.iter().filter(|&&bought| bought == kind).count() as u32)
+}
+
 impl Worker {
     pub(crate) fn new(position: Point) -> Self {
         Self { position, arms: FIRST_ARMS.to_vec(), wheels: 0, drill: 0 }
@@ -171,10 +207,7 @@ impl<'a, O: Observer> World<'a, O> {
         for &(booster, square) in &mine.boosters {
             boosters[mine.index(square).expect("boosters lie in the mine")] = Some(booster);
         }
-        let mut stock = Stock::default();
-        for &booster in &mine.purchases {
-            stock[booster as usize] += 1;
-        }
+        let stock = first_stock(mine);
         let spawn_points = mine.spawn_points.iter().copied().collect();
         let beacons = HashSet::new();
         Self { mine, floor: floor.collect(), boosters, spawn_points, beacons, stock, observer }

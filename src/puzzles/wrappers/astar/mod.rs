@@ -1,0 +1,40 @@
+//! A*: exact on small tasks, weighted and in stages on the rest. A lane stays under 100 MB on top
+//! of the map.
+
+mod bound;
+mod exact;
+mod situation;
+mod weighted;
+
+use super::{Mine, greedy};
+use crate::solve::{Budget, Ending, Lane};
+
+/// Starts from the greedy answer, tries for a proof, then searches with ever more nodes a stage.
+pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
+    greedy::solve(mine, lane);
+    if exact::prove(mine, lane, 0.5) { Ending::Proved } else { weighted::improve(mine, lane) }
+}
+
+/// Whether the task's best answer is proved optimal, perhaps after offering a better one.
+///
+/// It takes at most a tenth of the lane's budget, and nothing on a task that is plainly too big.
+pub(crate) fn try_proof(mine: &Mine, lane: &mut Lane) -> bool {
+    exact::prove(mine, lane, 0.1)
+}
+
+/// A share of a lane's budget.
+struct Allowance<'a> {
+    budget: &'a mut Budget,
+    /// The budget's progress at which the share ends.
+    end: f64,
+}
+
+impl Allowance<'_> {
+    /// Counts work, and is `None` once the share is used.
+    fn spend(&mut self, units: u64) -> Option<()> {
+        (self.budget.spend(units) && self.budget.progress() < self.end).then_some(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,68 @@
+//! A breadth-first wavefront whose cost is that of the cells it visits, however large the mine.
+
+use super::floor::{Cell, Floor};
+use crate::puzzles::wrappers::action::Action;
+
+const UNSEEN: u8 = u8::MAX;
+
+pub(super) struct Wave {
+    /// The heading of the move that reached each cell.
+    headings: Vec<u8>,
+    /// Every cell seen, nearest first, with its distance.
+    queue: Vec<(u32, u32)>,
+    visited: usize,
+}
+
+impl Wave {
+    pub(super) fn new(floor: &Floor) -> Self {
+        Self { headings: vec![UNSEEN; floor.cells()], queue: Vec::new(), visited: 0 }
+    }
+
+    pub(super) fn start(&mut self, from: Cell) {
+        for (cell, _) in self.queue.drain(..) {
+            self.headings[cell as usize] = UNSEEN;
+        }
+        self.headings[from] = 0;
+        self.queue.push((from as u32, 0));
+        self.visited = 0;
+    }
+
+    /// The next nearest cell, and its distance.
+    #[inline]
+    pub(super) fn advance(&mut self, floor: &Floor) -> Option<(Cell, u32)> {
+        let &(cell, distance) = self.queue.get(self.visited)?;
+        self.visited += 1;
+        for (heading, next) in (0..).zip(floor.neighbours(cell as usize)) {
+            if self.headings[next] == UNSEEN && floor.is_open(next) {
+                self.headings[next] = heading;
+                self.queue.push((next as u32, distance + 1));
+            }
+        }
+        Some((cell as usize, distance))
+    }
+
+    /// The nearest wanted cell at most `range` moves away, and its distance.
+    pub(super) fn nearest(
+        &mut self,
+        floor: &Floor,
+        from: Cell,
+        range: u32,
+        wanted: impl Fn(Cell) -> bool,
+    ) -> Option<(Cell, u32)> {
+        self.start(from);
+        std::iter::from_fn(|| self.advance(floor))
+            .take_while(|&(_, distance)| distance <= range)
+            .find(|&(cell, _)| wanted(cell))
+    }
+
+    /// The moves of a shortest path to a visited cell, last first.
+    pub(super) fn path_back(&self, floor: &Floor, mut cell: Cell) -> impl Iterator<Item = Action> {
+        std::iter::from_fn(move || {
+            (cell != self.queue[0].0 as usize).then(|| {
+                let heading = usize::from(self.headings[cell]);
+                cell = floor.neighbours(cell)[(heading + 2) % 4];
+                Action::MOVES[heading]
+            })
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! A quick answer in one pass, in time roughly linear in the area.
+
+use super::Mine;
+use super::crew::{Crew, Planning, QUICK_AREA};
+use crate::solve::{Ending, Lane};
+
+/// Offers one answer. Only cancelling prevents it: a spent budget just makes it cruder.
+pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
+    if Crew::new(mine).work(lane, plan) { Ending::GaveUp } else { Ending::Stopped }
+}
+
+fn plan(mut planning: Planning) -> bool {
+    if planning.budget.spend(0) || planning.floor.bare() <= QUICK_AREA {
+        planning.head_for_best_pose();
+    } else {
+        planning.head_for_nearest_cell();
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Rng;
+    use crate::puzzles::wrappers::generate::generate;
+    use crate::puzzles::wrappers::parse::parse;
+    use crate::solve::{Answer, Budget, Cancel, Incumbent, Puzzle, Ranking, try_strategy};
+
+    fn answer(task: &str, purchases: &str, work: u64) -> Answer {
+        let mine = parse(task, purchases).unwrap();
+        try_strategy(&mine, solve, None, 0, work).1.expect("greedy always answers")
+    }
+
+    #[test]
+    fn generated_mines_get_valid_answers_whatever_is_bought() {
+        for seed in 0..120 {
+            let task = generate(&mut Rng::new(seed), Some(4 + seed as usize)).unwrap();
+            let many = "BC".repeat(100);
+            answer(&task, ["", "CCB", "BBBFLR", &many][seed as usize % 4], u64::MAX);
+        }
+    }
+
+    #[test]
+    fn a_mine_that_is_wrapped_at_once_takes_one_step() {
+        assert_eq!(&*answer("(0,0),(1,0),(1,1),(0,1)#(0,0)##", "", 0).text, "Z");
+    }
+
+    #[test]
+    fn arms_and_clones_are_used_and_pay() {
+        let room = "(0,0),(60,0),(60,60),(0,60)#(0,0)##";
+        let plain = answer(room, "", u64::MAX).score;
+        for (boosters, letter) in [("B(3,3);B(5,9)", 'B'), ("C(4,4);X(9,2)", 'C')] {
+            let helped = answer(&format!("{room}{boosters}"), "", u64::MAX);
+            assert!(helped.text.contains(letter), "{boosters}");
+            assert_eq!(helped.score.against(&plain), Ranking::Better, "{boosters}");
+        }
+    }
+
+    #[test]
+    fn a_large_mine_gets_an_answer_with_no_budget_at_all() {
+        answer(&generate(&mut Rng::new(1), Some(500)).unwrap(), "", 0);
+    }
+
+    #[test]
+    fn cancelling_stops_it() {
+        let mine = parse("(0,0),(9,0),(9,9),(0,9)#(0,0)##", "").unwrap();
+        let (cancel, incumbent) = (Cancel::default(), Incumbent::new(None, |_| {}));
+        cancel.cancel();
+        let judge = |answer: &str| mine.judge(answer);
+        let mut lane = Lane::new(Budget::of_work(u64::MAX, cancel), 0, &incumbent, &judge);
+        assert_eq!((solve(&mine, &mut lane), incumbent.found()), (Ending::Stopped, None));
+    }
+}
