@@ -10,5 +10,6 @@ mod solve;
 mod store;
 
 pub use base::Error;
+pub use batch::{Options, Summary, Verdict, check, run};
 pub use cli::cli_main;
 pub use solve::Cancel;

@@ -1,9 +1,28 @@
 //! Tells which kind of task a file holds.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::config::{self, OwnKind};
+use crate::base::Error;
 use crate::puzzles::{KINDS, Kind};
 use crate::solve::Input;
+
+#[derive(Debug, Clone)]
+pub(crate) enum TaskKind {
+    BuiltIn(&'static Kind),
+    /// From `runner.toml`.
+    Own(Arc<OwnKind>),
+}
+
+impl TaskKind {
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            TaskKind::BuiltIn(kind) => kind.name,
+            TaskKind::Own(kind) => &kind.name,
+        }
+    }
+}
 
 /// The built-in kind with this name.
 pub(crate) fn built_in_kind(name: &str) -> Result<&'static Kind, String> {
@@ -13,9 +32,44 @@ pub(crate) fn built_in_kind(name: &str) -> Result<&'static Kind, String> {
     })
 }
 
-/// The kind that the extension names, or else the one that recognises the content.
-pub(crate) fn detect_built_in(path: &Path, input: &Input) -> Option<&'static Kind> {
-    let extension = path.extension().unwrap_or_default();
-    let named = KINDS.iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension));
-    named.or_else(|| KINDS.iter().find(|kind| (kind.recognises)(input)))
+/// The user's kinds, which have the first say, and the built-in ones.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Kinds {
+    own: Vec<Arc<OwnKind>>,
+}
+
+impl Kinds {
+    /// Reads `config`, or else any `runner.toml` in the current folder.
+    pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
+        let own = config::load(config).map_err(Error::before_start)?;
+        Ok(Self { own: own.into_iter().map(Arc::new).collect() })
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Result<TaskKind, Error> {
+        if let Some(own) = self.own.iter().find(|own| own.name == name) {
+            return Ok(TaskKind::Own(own.clone()));
+        }
+        built_in_kind(name).map(TaskKind::BuiltIn).map_err(|known| {
+            let own: String = self.own.iter().flat_map(|own| [", ", &own.name]).collect();
+            Error::cannot_start(format_args!("no kind is named {name}; {known}{own}"))
+        })
+    }
+
+    /// The kind of a file that the user named, whatever its extension.
+    pub(crate) fn detect(&self, path: &Path, bytes: &[u8]) -> Result<TaskKind, Error> {
+        (self.by_name(path).or_else(|| Self::by_content(bytes)))
+            .ok_or_else(|| Error::in_file(path, "not a task of any known kind"))
+    }
+
+    pub(super) fn by_name(&self, path: &Path) -> Option<TaskKind> {
+        let own = self.own.iter().find(|own| own.takes(path)).cloned().map(TaskKind::Own);
+        let extension = path.extension().unwrap_or_default();
+        let built_in = KINDS.iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension));
+        own.or(built_in.map(TaskKind::BuiltIn))
+    }
+
+    pub(super) fn by_content(bytes: &[u8]) -> Option<TaskKind> {
+        let input = Input::new(bytes, "");
+        KINDS.iter().find(|kind| (kind.recognises)(&input)).map(TaskKind::BuiltIn)
+    }
 }

@@ -2,32 +2,41 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use super::{Exit, output};
-use crate::base::{Error, decode, printable};
-use crate::batch::detect_built_in;
-use crate::solve::Input;
-use crate::store::read_file;
+use crate::base::{Error, printable};
+use crate::batch::{Kinds, OpenTask, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
+    /// The task's file
     task: PathBuf,
+    /// The answer's file
     answer: PathBuf,
-    /// Boosters bought beforehand
+    /// Boosters bought beforehand; default: the .buy file beside the answer or the task
     #[arg(long, value_name = "FILE")]
     buy: Option<PathBuf>,
+    /// Your own kinds of task; default: runner.toml in the current folder
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print the verdict as a JSON object
+    #[arg(long)]
+    json: bool,
 }
 
-pub(super) fn run(Arguments { task, answer, buy }: Arguments) -> Result<Exit, Error> {
-    let bytes = read_file(&task)?;
-    let purchases = decode(&buy.as_deref().map(read_file).transpose()?.unwrap_or_default());
-    let input = Input::new(&bytes, &purchases);
-    let kind = detect_built_in(&task, &input)
-        .ok_or_else(|| Error::in_file(&task, "not a task of any known kind"))?;
-    let puzzle = (kind.parse)(&input).map_err(|cause| Error::in_file(&task, cause))?;
-    let verdict = puzzle.judge(&decode(&read_file(&answer)?));
-    match &verdict {
-        Ok(score) => output::line(format_args!("ok {score}"))?,
-        Err(reason) => output::line(format_args!("invalid: {}", printable(&reason.0)))?,
+pub(super) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> Result<Exit, Error> {
+    let kinds = Kinds::load(config.as_deref())?;
+    let task = OpenTask::named(&kinds, &task, Some(&answer), buy.as_deref())?;
+    let verdict = Verdict::on(&task, &answer)?;
+    if json {
+        let (valid, score) = (verdict.is_valid(), verdict.0.as_ref().ok());
+        output::json(&json!({"valid": valid, "score": score, "reason": verdict.reason()}))?;
+    } else {
+        output::line(printable(&verdict.to_string()))?;
     }
-    Ok(Exit::failed_if(verdict.is_err()))
+    if buy.is_none() && !task.purchases.is_empty() {
+        output::note(format_args!("with {} from a .buy file", printable(&task.purchases)));
+    }
+    Ok(Exit::failed_if(!verdict.is_valid()))
 }

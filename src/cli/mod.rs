@@ -2,11 +2,19 @@
 //!
 //! Each command has a file with its `Arguments` and a `run` that says how the process exits.
 
+mod bars;
 mod check;
+mod effort;
 mod generate;
 mod output;
+mod place;
 mod play;
+mod progress;
+mod run;
+mod scores;
+mod signals;
 mod solve;
+mod summary;
 
 use std::process::ExitCode;
 
@@ -16,9 +24,13 @@ use crate::base::Error;
 
 #[derive(Parser)]
 #[command(name = "runner", version, about, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[group(skip)]
 struct Arguments {
+    #[command(flatten)]
+    run: run::Arguments,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -29,6 +41,8 @@ enum Command {
     Solve(solve::Arguments),
     /// Play the troll: reads one JSON cell per line, answers one action per line
     Play,
+    /// Replay each task's kept answer, with totals
+    Scores(place::Place),
     /// Print a new task
     Generate(generate::Arguments),
 }
@@ -39,6 +53,8 @@ enum Exit {
     Done,
     /// A task was malformed or left without an answer, or an answer was invalid.
     Failed,
+    /// Stopped by this signal, after saving.
+    Signalled(u8),
 }
 
 impl Exit {
@@ -52,6 +68,7 @@ pub fn cli_main() -> ExitCode {
     ExitCode::from(match dispatch(Arguments::parse()) {
         Ok(Exit::Done) => 0,
         Ok(Exit::Failed) => 1,
+        Ok(Exit::Signalled(signal)) => 128 + signal,
         Err(error) => {
             output::error(&error);
             error.exit_code()
@@ -60,10 +77,12 @@ pub fn cli_main() -> ExitCode {
 }
 
 fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
-    match arguments.command {
+    let Some(command) = arguments.command else { return run::run(arguments.run) };
+    match command {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
         Command::Play => play::run(),
+        Command::Scores(place) => scores::run(place),
         Command::Generate(arguments) => generate::run(arguments),
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
+use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 use crate::base::{Error, printable};
@@ -40,4 +41,21 @@ pub(super) fn warn(text: impl Display) {
 
 pub(super) fn error(text: impl Display) {
     note(format_args!("error: {}", printable(&text.to_string())));
+}
+
+/// Aligned columns without borders, safe for users' text. A heading that starts with `>` aligns
+/// its column to the right.
+pub(super) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(headings.iter().map(|it| it.trim_start_matches('>')));
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell))));
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        column.set_padding((0, 2));
+        if heading.starts_with('>') {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
 }

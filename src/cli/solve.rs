@@ -1,48 +1,70 @@
 //! `runner solve`: solves one task and prints the answer.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
+use super::effort::EffortFlags;
+use super::signals::Interrupt;
 use super::{Exit, output};
 use crate::base::Error;
-use crate::batch::{built_in_kind, detect_built_in};
-use crate::puzzles::Kind;
+use crate::batch::{Kinds, OpenTask, TaskKind, purchases_for, solve_one};
 use crate::puzzles::rectangles::progtest;
-use crate::solve::{Budget, Cancel, Ending, Incumbent, Input, Lane};
 use crate::store::{read_all, read_file};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The task; default: standard input
+    /// The task [default: standard input]
     file: Option<PathBuf>,
-    /// The task's kind; default: told from the extension or the content
-    #[arg(long, value_parser = built_in_kind, default_value_if("progtest", "true", "rectangles"))]
-    kind: Option<&'static Kind>,
+    /// wrappers, maze, dungeon, rectangles, troll or your own [default: told from the file]
+    #[arg(long, default_value_if("progtest", "true", "rectangles"))]
+    kind: Option<String>,
     /// Write the answer to FILE in place of standard output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Time limit; decimals allowed
-    #[arg(long, value_name = "M", default_value_t = 10.0)]
-    minutes: f64,
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    strategy: String,
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Stop after N units of search in place of a time
-    #[arg(long, value_name = "N")]
-    work: Option<u64>,
+    #[command(flatten)]
+    effort: EffortFlags,
+    /// Your own kinds of task [default: runner.toml in the current folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Rectangles as the original judge wants them: strict input, Czech output
     #[arg(long, conflicts_with = "output")]
     progtest: bool,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let limit = Duration::try_from_secs_f64(arguments.minutes * 60.0);
-    let deadline = Instant::now() + limit.map_err(Error::cannot_start)?;
-    let (path, bytes) = match arguments.file {
-        Some(file) => (file.clone(), read_file(&file)?),
-        None => ("standard input".into(), read_all(io::stdin(), 0).map_err(Error::failed)?),
+    let task = read_task(&arguments)?;
+    let is_text = matches!(task.kind, TaskKind::BuiltIn(_));
+    let interrupt = Interrupt::listen()?;
+    let solved = solve_one(task, &arguments.effort.into(), &interrupt.cancel);
+    let mut answer = match (solved, interrupt.exit()) {
+        (Err(_), Some(exit)) => return Ok(exit),
+        (solved, _) => solved?.bytes.to_vec(),
+    };
+    if is_text && !answer.ends_with(b"\n") {
+        answer.push(b'\n');
+    }
+    match &arguments.output {
+        Some(file) => {
+            fs::write(file, answer).map_err(|cause| Error::in_file(file, cause).before_start())?;
+        }
+        None if arguments.progtest => {
+            output::print(progtest::translate(&String::from_utf8_lossy(&answer)))?;
+        }
+        None => output::print(answer)?,
+    }
+    Ok(interrupt.exit().unwrap_or(Exit::Done))
+}
+
+fn read_task(arguments: &Arguments) -> Result<OpenTask, Error> {
+    let kinds = Kinds::load(arguments.config.as_deref())?;
+    let kind = arguments.kind.as_deref().map(|name| kinds.named(name)).transpose()?;
+    let (path, bytes, purchases) = match arguments.file.clone().filter(|file| file != "-") {
+        Some(file) => (file.clone(), read_file(&file)?, purchases_for(&file, None)?),
+        None => {
+            let name = PathBuf::from("standard input");
+            let bytes = read_all(io::stdin(), 0).map_err(|cause| Error::in_file(&name, cause))?;
+            (name, bytes, String::new())
+        }
     };
     if arguments.progtest {
         output::line(progtest::PROMPT)?;
@@ -51,29 +73,6 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
             return Err(Error::in_file(&path, cause));
         }
     }
-    let input = Input::new(&bytes, "");
-    let kind = (arguments.kind.or_else(|| detect_built_in(&path, &input)))
-        .ok_or_else(|| Error::in_file(&path, "not a task of any known kind"))?;
-    let puzzle = (kind.parse)(&input).map_err(|cause| Error::in_file(&path, cause))?;
-    let incumbent = Incumbent::new(None, |_| {});
-    let judge = |answer: &str| puzzle.judge(answer);
-    for pass in puzzle.passes(&arguments.strategy) {
-        let budget = match arguments.work {
-            Some(units) => Budget::of_work(units, Cancel::default()),
-            None => Budget::until(deadline, Cancel::default()),
-        };
-        if (pass.run)(&mut Lane::new(budget, arguments.seed, &incumbent, &judge)) == Ending::Proved
-        {
-            break;
-        }
-    }
-    let cause = incumbent.fault().unwrap_or("no answer found");
-    let answer = incumbent.found().ok_or_else(|| Error::in_file(&path, cause))?;
-    let text = format!("{}\n", answer.text.trim_end_matches('\n'));
-    match &arguments.output {
-        Some(file) => fs::write(file, text).map_err(|cause| Error::in_file(file, cause))?,
-        None if arguments.progtest => output::print(progtest::translate(&text))?,
-        None => output::print(text)?,
-    }
-    Ok(Exit::Done)
+    let kind = kind.map_or_else(|| kinds.detect(&path, &bytes), Ok)?;
+    OpenTask::new(&path, kind, bytes, &purchases)
 }

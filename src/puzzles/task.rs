@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{ParseError, Rng};
-use crate::solve::{Ending, Input, Lane, Puzzle, Rejection, Score};
+use crate::solve::{Ending, Input, Lane, Puzzle, Rejection, Score, Strategy};
 
 /// A kind of puzzle, with its type erased. The fields are those of [`Puzzle`].
 #[derive(Debug)]
@@ -13,6 +13,8 @@ pub(crate) struct Kind {
     pub(crate) revision: u32,
     pub(crate) recognises: fn(&Input) -> bool,
     pub(crate) parse: fn(&Input) -> Result<Arc<dyn Task>, ParseError>,
+    /// For each of the passes of `--strategy NAME`, whether it is anytime.
+    pub(crate) anytime: fn(&str) -> Vec<bool>,
     pub(crate) generate: fn(&mut Rng, Option<usize>) -> Result<String, String>,
 }
 
@@ -24,9 +26,16 @@ impl Kind {
             revision: P::REVISION,
             recognises: P::recognises,
             parse: |input| Ok(Arc::new(P::parse(input)?)),
+            anytime: |name| strategies::<P>(name).iter().map(|pass| pass.anytime).collect(),
             generate: P::generate,
         }
     }
+}
+
+/// The strategy of this name, or the kind's own if it has none.
+fn strategies<P: Puzzle>(name: &str) -> &'static [Strategy<P>] {
+    let named = P::STRATEGIES.iter().find(|known| known.name == name);
+    named.map_or(P::AUTO, std::slice::from_ref)
 }
 
 /// A strategy bound to its task.
@@ -51,9 +60,8 @@ impl<P: Puzzle> Task for P {
     }
 
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>> {
-        let named = P::STRATEGIES.iter().find(|known| known.name == strategy);
-        let strategies = named.map_or(P::AUTO, std::slice::from_ref).iter();
-        strategies
+        strategies::<P>(strategy)
+            .iter()
             .map(|strategy| Pass {
                 name: strategy.name,
                 anytime: strategy.anytime,

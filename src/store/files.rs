@@ -1,7 +1,7 @@
-//! Reads whole files, up to a limit.
+//! Reads whole files up to a limit, and writes them so that a crash leaves no half.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use crate::base::Error;
@@ -55,4 +55,34 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
         }
         Err(cause) => Err(Error::in_file(path, cause)),
     }
+}
+
+/// Runs `create`, and once more after making the folder of `path` if that was missing.
+pub(super) fn with_folder<T>(path: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match (create(), path.parent()) {
+        (Err(cause), Some(folder)) if cause.kind() == ErrorKind::NotFound => {
+            fs::create_dir_all(folder)?;
+            create()
+        }
+        (result, _) => result,
+    }
+}
+
+/// Replaces `path` by way of `draft`. A crash at any point leaves the old file or the new one.
+pub(super) fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()> {
+    let write = || {
+        let mut file = File::create(draft)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        with_folder(path, || fs::rename(draft, path))
+    };
+    write().inspect_err(|_| drop(fs::remove_file(draft)))?;
+    // Some network file systems cannot sync a folder, and the new file is in place either way.
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// The folder that holds `path`, which is `.` for a bare name.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -1,5 +1,22 @@
 //! The kept answers and the record of runs. It is handed a judge, and names no puzzle.
+//!
+//! The `.sol` files are the truth. Everything else lives in `.runner/` beside them, and losing
+//! that costs history, proofs and set-aside files, never a kept answer.
 
+mod entry;
 mod files;
+mod journal;
+mod layout;
+mod note;
+mod record;
+mod slot;
 
-pub(crate) use files::{MAX_FILE_BYTES, read_all, read_file, read_if_present};
+pub(crate) use entry::{Entry, Judge, Refusal, Standing};
+pub(crate) use files::{MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present};
+pub(crate) use journal::{History, Journal, Run};
+pub(crate) use layout::{Layout, answer_name};
+pub(crate) use record::{Attempt, Conclusion, RunEnd, RunStart};
+pub(crate) use slot::{Kept, Offered, Slot};
+
+/// The hidden folder that holds all but the answers.
+const PRIVATE_FOLDER: &str = ".runner";

@@ -1,0 +1,180 @@
+//! User-defined kinds: `runner.toml`, and the judge that it names.
+
+use std::collections::BTreeMap;
+use std::path::{self, Path};
+use std::time::{Duration, Instant};
+
+use globset::{GlobBuilder, GlobMatcher};
+use regex::Regex;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::built_in_kind;
+use super::command::{CommandLine, Placeholder, Scratch};
+use super::process::{End, Finished};
+use crate::base::{Error, ParseError, decode};
+use crate::solve::{Cancel, Goal, Measure, Score};
+use crate::store::{Refusal, folder_of, read_file, read_if_present};
+
+const DEFAULT_FILE: &str = "runner.toml";
+const DEFAULT_JUDGE_SECONDS: f64 = 20.0;
+/// Lets the judge score the last answer after Ctrl-C, and the run still end within two seconds.
+const JUDGE_GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    kind: BTreeMap<Spanned<String>, Table>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    tasks: Spanned<String>,
+    solver: Option<Spanned<String>>,
+    judge: Spanned<String>,
+    score: Spanned<String>,
+    goal: Goal,
+    judge_seconds: Option<Spanned<f64>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct OwnKind {
+    pub(crate) name: String,
+    pub(crate) goal: Goal,
+    /// May be left to `--solver`.
+    pub(super) solver: Option<CommandLine>,
+    pub(super) judge: CommandLine,
+    tasks: GlobMatcher,
+    score: Regex,
+    judge_limit: Duration,
+}
+
+pub(super) fn load(named: Option<&Path>) -> Result<Vec<OwnKind>, Error> {
+    let path = named.unwrap_or(Path::new(DEFAULT_FILE));
+    let bytes = if named.is_some() { Some(read_file(path)?) } else { read_if_present(path)? };
+    let text = decode(&bytes.unwrap_or_default());
+    parse(&text, folder_of(path)).map_err(|cause| Error::in_file(path, cause))
+}
+
+/// Commands will run in `folder`, so that their paths mean the same from anywhere.
+fn parse(text: &str, folder: &Path) -> Result<Vec<OwnKind>, ParseError> {
+    let file: File = toml::from_str(text).map_err(|cause: toml::de::Error| {
+        ParseError::at(text, cause.span().map_or(0, |span| span.start), cause.message())
+    })?;
+    let mut tables: Vec<_> = file.kind.into_iter().collect();
+    tables.sort_by_key(|(name, _)| name.span().start);
+    let command = |line: &String| CommandLine::parse(line, Some(folder));
+    let kind = |(name, table): (Spanned<String>, Table)| {
+        let judge_limit = table.judge_seconds.map(|seconds| field(text, &seconds, time_limit));
+        Ok(OwnKind {
+            name: field(text, &name, |name| unused_name(name))?,
+            goal: table.goal,
+            solver: table.solver.map(|line| field(text, &line, command)).transpose()?,
+            judge: field(text, &table.judge, |line| command(line).and_then(reading_the_answer))?,
+            tasks: field(text, &table.tasks, |pattern| file_pattern(pattern))?,
+            score: field(text, &table.score, |pattern| score_pattern(pattern))?,
+            judge_limit: (judge_limit.transpose()?)
+                .unwrap_or(Duration::from_secs_f64(DEFAULT_JUDGE_SECONDS)),
+        })
+    };
+    tables.into_iter().map(kind).collect()
+}
+
+fn field<T, U>(
+    text: &str,
+    value: &Spanned<T>,
+    read: impl Fn(&T) -> Result<U, String>,
+) -> Result<U, ParseError> {
+    read(value.get_ref()).map_err(|cause| ParseError::at(text, value.span().start, cause))
+}
+
+fn unused_name(name: &str) -> Result<String, String> {
+    match built_in_kind(name) {
+        Ok(_) => {
+            Err(format!("{name} is a built-in kind; to use your own solver on it, pass --solver"))
+        }
+        Err(_) => Ok(name.to_owned()),
+    }
+}
+
+fn reading_the_answer(judge: CommandLine) -> Result<CommandLine, String> {
+    match judge.uses(Placeholder::Answer) {
+        true => Ok(judge),
+        false => Err("the judge's command needs {answer}".into()),
+    }
+}
+
+fn time_limit(seconds: &f64) -> Result<Duration, String> {
+    match (0.001..=86_400.0).contains(seconds) {
+        true => Ok(Duration::from_secs_f64(*seconds)),
+        false => Err("expected 0.001 to 86400 seconds".into()),
+    }
+}
+
+/// The pattern matches the end of a path, so a file has one kind whichever folder was named.
+fn file_pattern(pattern: &str) -> Result<GlobMatcher, String> {
+    let anywhere = format!("**/{}", pattern.trim_start_matches("./").trim_start_matches('/'));
+    let glob = GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build();
+    glob.map(|glob| glob.compile_matcher()).map_err(|cause| cause.kind().to_string())
+}
+
+fn score_pattern(pattern: &str) -> Result<Regex, String> {
+    // A judge prints many lines, so `^` and `$` mean those of a line.
+    regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|cause| {
+        let cause = cause.to_string();
+        let last = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("not a regular expression: {last}")
+    })
+}
+
+impl OwnKind {
+    pub(super) fn takes(&self, task: &Path) -> bool {
+        path::absolute(task).is_ok_and(|task| self.tasks.is_match(task))
+    }
+
+    /// Runs the user's judge on scratch copies.
+    pub(super) fn judge(
+        &self,
+        task: (&Path, &[u8]),
+        answer: &[u8],
+        cancel: &Cancel,
+    ) -> Result<Score, Refusal> {
+        let run = || {
+            let scratch = Scratch::new(task)?;
+            scratch.write(Placeholder::Answer, answer)?;
+            let deadline = Instant::now() + self.judge_limit;
+            self.judge.run(&scratch, (0, self.judge_limit), deadline, (cancel, JUDGE_GRACE))
+        };
+        let failed = |cause| Refusal::JudgeFailed(format!("the judge {cause}"));
+        let finished = run().map_err(|cause| failed(format!("cannot start: {cause}")))?;
+        match finished.end {
+            End::Exited(0) => self.score_in(&finished).map_err(Refusal::Invalid),
+            End::Exited(_) => Err(Refusal::Invalid(format!(
+                "the judge {}{}",
+                finished.end,
+                finished.last_words()
+            ))),
+            End::OutOfTime => Err(failed(format!(
+                "gave no verdict in {} s (see judge_seconds)",
+                self.judge_limit.as_secs_f64()
+            ))),
+            end => Err(failed(end.to_string())),
+        }
+    }
+
+    /// The last match on standard output, or else on standard error.
+    fn score_in(&self, finished: &Finished) -> Result<Score, String> {
+        let last_match = |output: &[u8]| {
+            let output = decode(output);
+            let found = self.score.captures_iter(&output).last()?;
+            Some(found.get(1).unwrap_or(found.get_match()).as_str().trim().to_owned())
+        };
+        let text = last_match(&finished.stdout).or_else(|| last_match(&finished.stderr));
+        let text =
+            text.ok_or_else(|| format!("the judge gave no score{}", finished.last_words()))?;
+        let measure = Measure::parse(&text, self.goal).map(Score::Measure);
+        measure.ok_or_else(|| format!("the judge's score {text:.40} is not a finite number"))
+    }
+}

@@ -1,0 +1,125 @@
+//! What a run is asked to do.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use super::{Effort, NightEnd, Selection};
+
+/// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub(crate) selection: Selection,
+    pub(crate) effort: Effort,
+    pub(crate) fresh: bool,
+    pub(crate) name: Option<String>,
+    pub(crate) night: Option<NightEnd>,
+    pub(crate) solver: Option<String>,
+    pub(crate) shard: Option<Shard>,
+    /// The command line, for the journal.
+    pub(crate) arguments: Vec<String>,
+}
+
+impl Options {
+    /// Solves every task in and under a folder, or the one task in a file.
+    pub fn new(tasks: impl Into<PathBuf>) -> Self {
+        let selection = Selection { path: tasks.into(), ..Selection::default() };
+        Self { selection, ..Self::default() }
+    }
+
+    /// The time limit per task, as `--minutes` sets it; ten minutes by default.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.effort.limit = Some(limit.min(LONGEST));
+        self
+    }
+
+    /// Stops after this many units of search in place of a time.
+    pub fn work(mut self, units: u64) -> Self {
+        self.effort.work = Some(units);
+        self
+    }
+
+    /// The number of worker threads, at least one; by default, the CPUs that the process may use.
+    pub fn cores(mut self, cores: usize) -> Self {
+        self.effort.cores = cores.max(1);
+        self
+    }
+
+    /// `auto`, `greedy`, `astar` or `anneal`. A kind that lacks the strategy uses its own.
+    pub fn strategy(mut self, name: impl Into<String>) -> Self {
+        self.effort.strategy = name.into();
+        self
+    }
+
+    /// By default a fresh one, chosen by [`Options::new`].
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.effort.seed = seed;
+        self
+    }
+
+    /// Keeps the answers in this folder, mirroring the task tree.
+    pub fn solutions(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.selection.solutions = Some(folder.into());
+        self
+    }
+
+    /// Takes only the tasks whose relative path matches this glob, or another given so.
+    pub fn only(mut self, glob: impl Into<String>) -> Self {
+        self.selection.only.push(glob.into());
+        self
+    }
+
+    /// Does not start from the kept answers. They are still replaced only by better ones.
+    pub fn fresh(mut self) -> Self {
+        self.fresh = true;
+        self
+    }
+
+    /// Labels the run in the history.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Runs this command in place of the built-in strategies.
+    pub fn solver(mut self, command: impl Into<String>) -> Self {
+        self.solver = Some(command.into());
+        self
+    }
+}
+
+/// The longest limit, which keeps every deadline within the range of the clock.
+pub(crate) const LONGEST: Duration = Duration::from_secs(10 * 366 * 24 * 3600);
+
+/// The `index`-th of `count` shares of the tasks, from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// Deals round-robin, so that every share gets some of each size in a sorted list.
+    pub(super) fn deal<T>(self, all: Vec<T>) -> Vec<T> {
+        all.into_iter().skip(self.index - 1).step_by(self.count).collect()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(index, count): (&str, &str)| Some((index.parse().ok()?, count.parse().ok()?));
+        match text.split_once('/').and_then(parse) {
+            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("expected I/N with I from 1 to N, such as 2/3"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.index, self.count)
+    }
+}

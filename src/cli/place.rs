@@ -1,0 +1,41 @@
+//! The flags of every command that reads a task folder.
+
+use std::path::{Path, PathBuf};
+
+use super::output;
+use crate::base::Error;
+use crate::batch::{Folder, Selection};
+
+#[derive(clap::Args)]
+pub(super) struct Place {
+    /// The tasks in and under DIR; default: `tasks` if there is one, else the current folder
+    #[arg(long, value_name = "DIR")]
+    pub(super) directory: Option<PathBuf>,
+    /// Answers are kept in DIR, mirroring the task tree
+    #[arg(long, value_name = "DIR")]
+    pub(super) solutions: Option<PathBuf>,
+    /// Only the tasks whose relative path matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub(super) only: Vec<String>,
+    /// Your own kinds of task; default: runner.toml in the current folder
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+    /// One JSON object per line on standard output
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+impl Place {
+    /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
+    pub(super) fn find(&self) -> Result<Folder, Error> {
+        let default = || if Path::new("tasks").is_dir() { "tasks".into() } else { ".".into() };
+        let folder = Folder::find(&Selection {
+            path: self.directory.clone().unwrap_or_else(default),
+            solutions: self.solutions.clone(),
+            only: self.only.clone(),
+            config: self.config.clone(),
+        })?;
+        folder.unreadable.iter().for_each(output::error);
+        Ok(folder)
+    }
+}

@@ -1,0 +1,97 @@
+//! `runner` without a command: solves a folder, or one task, and keeps the best answers.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::effort::{EffortFlags, duration};
+use super::progress::{Progress, Style};
+use super::signals::Interrupt;
+use super::{Exit, summary};
+use crate::base::Error;
+use crate::batch::{NightEnd, Options, Selection, Shard, run_watched};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]).required(true))]
+pub(super) struct Arguments {
+    /// Solve every task in and under DIR
+    #[arg(long, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Solve one task, with all cores
+    #[arg(long, value_name = "FILE")]
+    problem_file: Option<PathBuf>,
+    #[command(flatten)]
+    effort: EffortFlags,
+    /// Keep answers in DIR, mirroring the task tree
+    #[arg(long, value_name = "DIR")]
+    solutions: Option<PathBuf>,
+    /// Do not start from the kept answer (it is still replaced only by a better one)
+    #[arg(long)]
+    fresh: bool,
+    /// Label the run in the history
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Only the tasks whose relative path matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Work in rounds until this time of day, where points are likeliest
+    #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
+    #[arg(conflicts_with_all = ["hours", "work"])]
+    until: Option<NightEnd>,
+    /// The same, for this many hours; decimals allowed
+    #[arg(long, value_name = "H", value_parser = hours, conflicts_with = "work")]
+    hours: Option<NightEnd>,
+    /// Run your own program in place of the built-in strategies. It reads the task and prints the
+    /// answer; {task}, {best}, {answer}, {seed} and {seconds} are replaced
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work"])]
+    solver: Option<String>,
+    /// Your own kinds of task [default: runner.toml in the current folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Take the I-th of N shares of the tasks, from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print errors only
+    #[arg(long)]
+    quiet: bool,
+    /// One JSON object per line on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+fn hours(text: &str) -> Result<NightEnd, &'static str> {
+    duration(text, 3600.0).map(|length| NightEnd::After(Instant::now() + length))
+}
+
+pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let style = Style { quiet: arguments.quiet, json: arguments.json };
+    let options = options(arguments)?;
+    let interrupt = Interrupt::listen()?;
+    let mut progress = Progress::new(style, &options);
+    let result = run_watched(&options, &interrupt.cancel, &mut progress);
+    drop(progress);
+    let result = result?;
+    let printed = summary::print(&result, style);
+    // A terminal that has closed cannot take the summary.
+    interrupt.exit().map_or(printed.map(|()| Exit::failed_if(!result.is_success())), Ok)
+}
+
+fn options(arguments: Arguments) -> Result<Options, Error> {
+    let Arguments { solutions, only, config, fresh, name, solver, shard, .. } = arguments;
+    let path = match (arguments.directory, arguments.problem_file) {
+        (Some(path), _) if path.is_file() => Err((path, "is a file; use --problem-file")),
+        (_, Some(path)) if path.is_dir() => Err((path, "is a folder; use --directory")),
+        (directory, file) => Ok(directory.or(file).expect("one of them is required")),
+    };
+    let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
+    Ok(Options {
+        selection: Selection { path, solutions, only, config },
+        effort: arguments.effort.into(),
+        night: arguments.until.or(arguments.hours),
+        arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
+        fresh,
+        name,
+        solver,
+        shard,
+    })
+}

@@ -1,0 +1,135 @@
+//! Where the answers to a folder of tasks are kept.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
+
+use super::journal::Vantage;
+use super::{History, PRIVATE_FOLDER};
+
+/// `a.desc` gives `a.sol`, as the contest requires. Any other task keeps its extension, so a name
+/// never depends on the task's neighbours.
+pub(crate) fn answer_name(task: &OsStr) -> OsString {
+    let path = Path::new(task);
+    let is_desc = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("desc"));
+    let mut name = path.file_stem().filter(|_| is_desc).unwrap_or(task).to_owned();
+    name.push(".sol");
+    name
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    tasks: PathBuf,
+    solutions: Option<PathBuf>,
+}
+
+impl Layout {
+    pub(crate) fn new(tasks: PathBuf, solutions: Option<PathBuf>) -> Self {
+        Self { tasks, solutions }
+    }
+
+    /// The task folder, as the user wrote it.
+    pub(crate) fn tasks(&self) -> &Path {
+        &self.tasks
+    }
+
+    /// The folder of the answers to the task folder's own files. It need not exist.
+    pub(crate) fn answers(&self) -> PathBuf {
+        self.answers_in(Path::new(""))
+    }
+
+    /// The folder of the answers to the tasks in a subfolder.
+    pub(crate) fn answers_in(&self, subfolder: &Path) -> PathBuf {
+        let join =
+            |root: &Path| -> PathBuf { root.components().chain(subfolder.components()).collect() };
+        match &self.solutions {
+            Some(solutions) => join(solutions),
+            None => default_answers(&join(&self.tasks)),
+        }
+    }
+
+    /// The folder that takes the journal of a run on this task folder.
+    pub(crate) fn journals(&self) -> PathBuf {
+        journals_in(&self.answers())
+    }
+
+    /// The runs on this task folder, on any of its `subfolders` and on any folder above it, with
+    /// all tasks named from this one. Only the `latest` journals of each folder are read.
+    pub(crate) fn history(&self, subfolders: &BTreeSet<&str>, latest: usize) -> History {
+        let mut history = History::default();
+        let mut read =
+            |answers: &Path, vantage| history.read(&journals_in(answers), vantage, latest);
+        read(&self.answers(), Vantage::Same);
+        for subfolder in subfolders {
+            read(&self.answers_in(Path::new(subfolder)), Vantage::Below(format!("{subfolder}/")));
+        }
+        let tasks = absolute(&self.tasks);
+        for above in tasks.ancestors().skip(1) {
+            let down = tasks.strip_prefix(above).expect("an ancestor is a prefix");
+            let answers = match &self.solutions {
+                None => Some(default_answers(above)),
+                Some(solutions) => without_suffix(&absolute(solutions), down),
+            };
+            if let Some(answers) = answers {
+                read(&answers, Vantage::Above(format!("{}/", down.display())));
+            }
+        }
+        history
+            .runs
+            .sort_by(|a, b| (a.start.started, &a.start.id).cmp(&(b.start.started, &b.start.id)));
+        history
+    }
+}
+
+fn journals_in(answers: &Path) -> PathBuf {
+    answers.join(PRIVATE_FOLDER).join("runs")
+}
+
+/// Tasks under a `tasks` with a sibling `solutions` are mirrored there; others stay where they are.
+fn default_answers(tasks: &Path) -> PathBuf {
+    let mirror = |path: &Path| {
+        path.ancestors().filter(|above| above.ends_with("tasks")).find_map(|above| {
+            let solutions = above.with_file_name("solutions");
+            let down = path.strip_prefix(above).ok()?;
+            solutions.is_dir().then(|| solutions.components().chain(down.components()).collect())
+        })
+    };
+    // The path as written comes first, as `tasks` may itself be a link.
+    let mirrored: Option<PathBuf> =
+        mirror(&absolute(tasks)).or_else(|| mirror(&fs::canonicalize(tasks).ok()?));
+    mirrored.map_or_else(|| tasks.to_owned(), shortened)
+}
+
+/// An absolute path without `..`, following links only if it must.
+fn absolute(path: &Path) -> PathBuf {
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    let resolved = if climbs { fs::canonicalize(path) } else { std::path::absolute(path) };
+    resolved.unwrap_or_else(|_| path.to_owned())
+}
+
+/// Relative to the current folder if it lies inside, for shorter messages.
+fn shortened(path: PathBuf) -> PathBuf {
+    let inside =
+        env::current_dir().ok().and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
+    inside.filter(|inside| !inside.as_os_str().is_empty()).unwrap_or(path)
+}
+
+fn without_suffix(path: &Path, suffix: &Path) -> Option<PathBuf> {
+    let above = path.ancestors().nth(suffix.components().count())?;
+    path.ends_with(suffix).then(|| above.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_desc_files_lose_their_extension() {
+        for (task, answer) in
+            [("a.desc", "a.sol"), ("a.b.DESC", "a.b.sol"), ("a.maze", "a.maze.sol")]
+        {
+            assert_eq!(answer_name(task.as_ref()), answer);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The lines of a journal. Fields may be added; readers ignore those that they do not know.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::solve::{Count, Goal, Measure, Score};
+
+/// The first line: what the run was asked to do.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunStart {
+    pub(crate) format: u32,
+    /// Unique across machines, and the name of the journal's file.
+    pub(crate) id: String,
+    /// From `--name`.
+    pub(crate) name: Option<String>,
+    #[serde(with = "timestamp")]
+    pub(crate) started: Timestamp,
+    pub(crate) version: String,
+    pub(crate) arguments: Vec<String>,
+    pub(crate) seed: u64,
+    pub(crate) cores: usize,
+    /// The limit per task. None under `--work`, and in a night that sizes its own attempts.
+    pub(crate) seconds: Option<f64>,
+    pub(crate) work: Option<u64>,
+    /// The limit for the whole run.
+    pub(crate) night_seconds: Option<f64>,
+    pub(crate) strategy: String,
+    pub(crate) solver: Option<String>,
+    pub(crate) fresh: bool,
+    /// `I/N`.
+    pub(crate) shard: Option<String>,
+    /// Of the task names before they were dealt: shards that differ here do not add up.
+    pub(crate) list_digest: String,
+    pub(crate) tasks: usize,
+}
+
+/// One spell of work on one task. A run may hold several for a task.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Attempt {
+    /// The task's path inside the task folder, with `/` between its parts.
+    pub(crate) task: String,
+    pub(crate) kind: String,
+    /// Of the task and its purchases; empty if it could not be read.
+    pub(crate) digest: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) purchases: String,
+    /// Set for user-defined kinds only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) goal: Option<Goal>,
+    pub(crate) seed: u64,
+    /// The seconds that it was allowed; None under `--work`.
+    pub(crate) limit: Option<f64>,
+    /// The seconds that it took.
+    pub(crate) seconds: f64,
+    /// The kept answer's score beforehand.
+    #[serde(deserialize_with = "score")]
+    pub(crate) start: Option<Score>,
+    /// The best that the attempt found itself, even if that is worse than `start`.
+    #[serde(deserialize_with = "score")]
+    pub(crate) own: Option<Score>,
+    /// The kept answer's score afterwards.
+    #[serde(deserialize_with = "score")]
+    pub(crate) kept: Option<Score>,
+    pub(crate) ending: Conclusion,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) failure: Option<String>,
+    /// The shell command that repeats a failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) repeat: Option<String>,
+    /// The file that holds an outside solver's standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<String>,
+}
+
+/// Why an attempt ended. Any of these may come with a failure.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Conclusion {
+    /// It was the quick first answer, and the main attempt was still to come.
+    Quick,
+    /// The kept answer is optimal.
+    Proved,
+    /// An earlier run had proved the kept answer, so nothing was tried.
+    Skipped,
+    /// Its time or work ran out.
+    Limit,
+    /// The run was stopped.
+    Cancelled,
+    /// The solver had nothing more to try.
+    #[default]
+    #[serde(other)]
+    Finished,
+}
+
+/// The last line. A run without one was killed, or is still going.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunEnd {
+    pub(crate) seconds: f64,
+    pub(crate) cancelled: bool,
+}
+
+impl Attempt {
+    /// A bare number reads as a cost; the attempt's goal tells if it is a user-defined score.
+    pub(super) fn apply_goal(&mut self) {
+        let Some(goal) = self.goal else { return };
+        for score in [&mut self.start, &mut self.own, &mut self.kept].into_iter().flatten() {
+            match score {
+                Score::Cost(whole) => {
+                    *score = Score::Measure(Measure { number: (*whole).into(), goal });
+                }
+                Score::Measure(measure) => measure.goal = goal,
+                Score::Count(_) | Score::Impossible => {}
+            }
+        }
+    }
+}
+
+fn score<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Score>, D::Error> {
+    Ok(match Value::deserialize(input)? {
+        Value::Number(number) => Some(match number.as_u64() {
+            Some(cost) => Score::Cost(cost),
+            None => Score::Measure(Measure { number, goal: Goal::Min }),
+        }),
+        Value::String(text) if text == "impossible" => Some(Score::Impossible),
+        Value::String(text) => match text.strip_prefix("at least ") {
+            Some(bound) => bound.parse().ok().map(Count::AtLeast).map(Score::Count),
+            None => text.parse().ok().map(Count::Exact).map(Score::Count),
+        },
+        _ => None,
+    })
+}
+
+/// RFC 3339, in UTC.
+mod timestamp {
+    use jiff::Timestamp;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(time)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Timestamp, D::Error> {
+        String::deserialize(input)?.parse().map_err(D::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sort_of_score_survives_the_journal() {
+        let measure = |text| Score::Measure(Measure::parse(text, Goal::Max).unwrap());
+        let huge = || "1".repeat(50).parse().unwrap();
+        for (score, goal) in [
+            (Score::Cost(7), None),
+            (Score::Impossible, None),
+            (Score::Count(Count::Exact(huge())), None),
+            (Score::Count(Count::AtLeast(huge())), None),
+            (measure("9007199254740993"), Some(Goal::Max)),
+            (measure("-2.5"), Some(Goal::Max)),
+        ] {
+            let written = Attempt { own: Some(score), goal, ..Attempt::default() };
+            let line = serde_json::to_string(&written).unwrap();
+            let mut read: Attempt = serde_json::from_str(&line).unwrap();
+            read.apply_goal();
+            assert_eq!(read, written, "{line}");
+        }
+    }
+}
