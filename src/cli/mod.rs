@@ -4,7 +4,9 @@
 
 mod bars;
 mod check;
+mod completions;
 mod effort;
+mod examples;
 mod generate;
 mod output;
 mod place;
@@ -25,6 +27,7 @@ use crate::base::Error;
 #[derive(Parser)]
 #[command(name = "runner", version, about, arg_required_else_help = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(after_help = examples::for_a_run(), mut_subcommands = examples::attach)]
 #[group(skip)]
 struct Arguments {
     #[command(flatten)]
@@ -45,6 +48,8 @@ enum Command {
     Scores(place::Place),
     /// Print a new task
     Generate(generate::Arguments),
+    /// Print shell completions
+    Completions(completions::Arguments),
 }
 
 /// How a command that could start has ended.
@@ -84,5 +89,6 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Play => play::run(),
         Command::Scores(place) => scores::run(place),
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
     }
 }

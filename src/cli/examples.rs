@@ -1,0 +1,68 @@
+//! The examples at the end of each `--help`. A test keeps them true to the arguments.
+
+use clap::Command;
+
+/// What each example does, and its words after `runner`. The first word tells whose help shows it.
+const EXAMPLES: &[(&str, &str)] = &[
+    ("Solve a folder, with ten minutes for each task", "--directory tasks --minutes 10 --cores 8"),
+    ("Put all cores on one task", "--problem-file tasks/prob-103.desc"),
+    ("Improve what can be improved by the morning", "--directory tasks --until 07:00 --name night"),
+    ("Run your own solver", "--directory tasks --solver './mine --seconds {seconds}'"),
+    ("Judge an answer", "check tasks/prob-001.desc solutions/prob-001.sol"),
+    ("Judge one that needs purchases", "check prob-001.desc prob-001.sol --buy prob-001.buy"),
+    ("Find a maze's shortest route", "solve path.txt --output Final_result.txt"),
+    ("Count a board's answers, for half a minute at most", "solve board.rect --minutes 0.5"),
+    ("Be the troll's brain, on standard input and output", "play"),
+    ("List the kept scores", "scores --directory tasks"),
+    ("List some, for a script", "scores --directory tasks --only 'prob-2*' --json"),
+    ("Compare two named runs", "compare monday tuesday --directory tasks"),
+    ("Compare kept answers with a table", "compare solutions records.csv --directory tasks"),
+    ("List past runs", "history --directory tasks"),
+    ("Take a teammate's better answers", "merge theirs.zip --directory tasks"),
+    ("Pack the contest's submission", "zip --directory tasks --output submission.zip"),
+    ("Make a replay for the browser", "show prob-001.desc prob-001.sol --output replay.html"),
+    ("Draw a small task in the terminal", "show board.rect"),
+    ("Write pages for the whole folder", "report --directory tasks --output pages"),
+    ("Print a mine of 100 x 100", "generate wrappers --seed 1 --size 100"),
+    ("For Bash: save as ~/.local/share/bash-completion/completions/runner", "completions bash"),
+    ("For Zsh: save as _runner in a folder of $fpath", "completions zsh"),
+    ("For fish: save as ~/.config/fish/completions/runner.fish", "completions fish"),
+];
+
+/// The help's last section for the examples whose first word passes `is_wanted`.
+fn section(is_wanted: impl Fn(&str) -> bool) -> String {
+    let wanted =
+        EXAMPLES.iter().filter(|(_, words)| words.split(' ').next().is_some_and(&is_wanted));
+    let entries = wanted.map(|(purpose, words)| format!("\n  # {purpose}\n  runner {words}"));
+    format!("Examples:{}", entries.collect::<String>())
+}
+
+pub(super) fn for_a_run() -> String {
+    section(|first| first.starts_with("--"))
+}
+
+pub(super) fn attach(subcommand: Command) -> Command {
+    let section = section(|first| first == subcommand.get_name());
+    subcommand.after_help(section)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use crate::cli::Arguments;
+
+    #[test]
+    fn every_help_has_examples_that_parse() {
+        let runner = Arguments::command();
+        for command in runner.get_subcommands().chain([&runner]) {
+            let help = command.get_after_help().unwrap().to_string();
+            let examples: Vec<_> = help.lines().filter(|it| it.starts_with("  runner ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let parsed = Arguments::try_parse_from(shell_words::split(example).unwrap());
+                parsed.unwrap_or_else(|error| panic!("{example}: {error}"));
+            }
+        }
+    }
+}
