@@ -18,9 +18,11 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 fn encoding_without_mark(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(512)];
     let zeros = |side| sample.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
+    // A stray zero byte in UTF-8 is no evidence.
+    let stray = sample.len() / 32;
     match (zeros(0), zeros(1)) {
-        (even, odd) if odd > 4 * even => UTF_16LE,
-        (even, odd) if even > 4 * odd => UTF_16BE,
+        (even, odd) if odd > 4 * even + stray => UTF_16LE,
+        (even, odd) if even > 4 * odd + stray => UTF_16BE,
         _ => UTF_8,
     }
 }
@@ -41,6 +43,12 @@ pub(crate) fn printable(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_zero_byte_does_not_make_a_text_utf_16() {
+        let text = "a line that is long enough to tell\0 from UTF-16";
+        assert_eq!(decode(text.as_bytes()), text);
+    }
 
     #[test]
     fn every_saved_form_gives_the_clean_text() {
