@@ -1,20 +1,20 @@
 //! Mazes like the original's: carved depth first, with both marks in the outer wall.
 
-use super::rows::MAX_SQUARES;
 use crate::base::Rng;
 
 const ORIGINAL_SIZE: (usize, usize) = (81, 41);
 const MIN_SIDE: usize = 5;
+/// A larger maze would soon pass the limit on a file's size.
+const MAX_SIDE: usize = 5001;
 /// In a maze with loops, one inner wall in this many is taken out.
 const WALLS_PER_GAP: usize = 25;
 
 pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
-    let max_side = MAX_SQUARES.isqrt();
     let (width, height) = match size {
         None => ORIGINAL_SIZE,
         // Walls and corridors alternate, so a side is odd.
-        Some(side) if (MIN_SIDE..=max_side).contains(&side) => (side | 1, side | 1),
-        Some(_) => return Err(format!("a maze's size must be from {MIN_SIDE} to {max_side}")),
+        Some(side) if (MIN_SIDE..=MAX_SIDE).contains(&side) => (side | 1, side | 1),
+        Some(_) => return Err(format!("a maze's size must be from {MIN_SIDE} to {MAX_SIDE}")),
     };
     let mut open = carve(rng, width, height);
     if rng.one_in(2) {

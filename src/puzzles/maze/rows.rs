@@ -3,7 +3,7 @@
 //! A space is both floor and what editors add or trim. An outer wall settles which is meant:
 //! whatever lies outside it is dropped. Without one, the text is taken as it stands.
 
-pub(super) const MAX_SQUARES: usize = 50_000_000;
+const MAX_SQUARES: usize = 50_000_000;
 const MAX_ROWS: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
