@@ -4,7 +4,9 @@
 mod base;
 mod batch;
 mod cli;
+mod draw;
 mod puzzles;
+mod scene;
 mod search;
 mod solve;
 mod store;

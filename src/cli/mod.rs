@@ -14,6 +14,7 @@ mod play;
 mod progress;
 mod run;
 mod scores;
+mod show;
 mod signals;
 mod solve;
 mod summary;
@@ -46,6 +47,8 @@ enum Command {
     Play,
     /// Replay each task's kept answer, with totals
     Scores(place::Place),
+    /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
+    Show(show::Arguments),
     /// Print a new task
     Generate(generate::Arguments),
     /// Print shell completions
@@ -88,6 +91,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Solve(arguments) => solve::run(arguments),
         Command::Play => play::run(),
         Command::Scores(place) => scores::run(place),
+        Command::Show(arguments) => show::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Ending, Input, Lane, Puzzle, Rejection, Score, Strategy};
 
 /// A kind of puzzle, with its type erased. The fields are those of [`Puzzle`].
@@ -50,6 +51,7 @@ pub(crate) trait Task: Send + Sync {
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
     /// What to run for `--strategy NAME`, in order.
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>>;
+    fn scene(&self, answer: Option<&str>) -> Scene;
     fn size(&self) -> (usize, usize);
     fn features(&self) -> Vec<&'static str>;
 }
@@ -68,6 +70,10 @@ impl<P: Puzzle> Task for P {
                 run: Box::new(|lane| (strategy.run)(self, lane)),
             })
             .collect()
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        Puzzle::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

@@ -2,6 +2,7 @@
 
 use super::{Lane, Score};
 use crate::base::{ParseError, Rng, decode};
+use crate::scene::Scene;
 
 /// A task as it was read from disk.
 #[derive(Debug, Clone)]
@@ -67,6 +68,9 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
 
     /// The text of a new task, or why `size` is out of range.
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String>;
+
+    /// The task as a picture, with what the judge makes of `answer` up to any fault.
+    fn scene(&self, answer: Option<&str>) -> Scene;
 
     /// The width and height of the task's bounding box.
     fn size(&self) -> (usize, usize);

@@ -4,3 +4,4 @@ mod arguments;
 mod common;
 mod play;
 mod rectangles;
+mod show;

@@ -3,11 +3,13 @@
 mod generate;
 mod judge;
 mod parse;
+mod picture;
 mod solve;
 #[cfg(test)]
 mod tests;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 const MAX_SIDE: usize = 3000;
@@ -68,6 +70,10 @@ impl Puzzle for Dungeon {
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::generate(rng, size)
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        picture::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

@@ -4,12 +4,14 @@ mod generate;
 mod judge;
 mod page;
 mod parse;
+mod picture;
 mod rows;
 mod solve;
 #[cfg(test)]
 mod tests;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 /// The answer to a maze whose goal cannot be reached.
@@ -57,6 +59,10 @@ impl Puzzle for Maze {
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::generate(rng, size)
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        picture::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

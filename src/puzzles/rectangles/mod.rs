@@ -7,15 +7,16 @@ mod count;
 mod generate;
 mod judge;
 mod parse;
+mod picture;
 pub(crate) mod progtest;
 mod solve;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use board::{Board, Rectangle};
-pub(crate) use judge::inspect;
+pub(crate) use board::Board;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 impl Puzzle for Board {
@@ -36,11 +37,15 @@ impl Puzzle for Board {
     }
 
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
-        inspect(self, answer).verdict
+        judge::inspect(self, answer).verdict
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::generate(rng, size)
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        picture::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

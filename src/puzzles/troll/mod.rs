@@ -6,6 +6,7 @@ mod generate;
 mod judge;
 mod map;
 mod parse;
+mod picture;
 mod protocol;
 mod rules;
 mod senses;
@@ -13,14 +14,12 @@ mod solve;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use game::Game;
-pub(crate) use judge::replay;
-pub(crate) use map::{Map, Square};
+pub(crate) use map::Map;
 pub(crate) use protocol::{Player, Reply};
 pub(crate) use rules::SIDE;
-pub(crate) use senses::Tile;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 impl Puzzle for Map {
@@ -43,6 +42,10 @@ impl Puzzle for Map {
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::task_text(rng, size)
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        picture::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

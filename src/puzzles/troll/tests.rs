@@ -1,11 +1,15 @@
 use std::path::PathBuf;
 
 use super::brain::{Brain, Halt, Lack};
+use super::game::Game;
 use super::generate::generate;
 use super::judge::judge;
+use super::judge::replay;
 use super::map::Board;
+use super::map::Square;
 use super::parse::{parse, recognises};
 use super::senses::Action;
+use super::senses::Tile;
 use super::solve::{play, play_blind};
 use super::*;
 use crate::solve::{Ending, try_strategy};

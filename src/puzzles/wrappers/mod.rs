@@ -8,12 +8,14 @@ mod greedy;
 pub(crate) mod judge;
 pub(crate) mod map;
 mod parse;
+mod picture;
 mod scanner;
 
 use map::Booster;
 pub(crate) use map::Mine;
 
 use crate::base::{ParseError, Rng};
+use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 const GREEDY: Strategy<Mine> = Strategy { name: "greedy", anytime: false, run: greedy::solve };
@@ -41,6 +43,10 @@ impl Puzzle for Mine {
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::generate(rng, size)
+    }
+
+    fn scene(&self, answer: Option<&str>) -> Scene {
+        picture::scene(self, answer)
     }
 
     fn size(&self) -> (usize, usize) {

@@ -1,0 +1,97 @@
+//! A looping GIF. Each frame holds only the pixels that changed, in a palette of its own.
+
+use std::collections::HashMap;
+
+use super::canvas::Canvas;
+use super::poster::Poster;
+use super::{Look, Subject};
+use crate::scene::Time;
+use crate::scene::colour::Rgb;
+
+const MAX_FRAMES: u64 = 120;
+/// In hundredths of a second, as are the pauses.
+const RUNNING_TIME: u64 = 800;
+const FIRST_PAUSE: u16 = 60;
+const LAST_PAUSE: u16 = 250;
+/// A palette's first entry; it leaves a pixel as it was.
+const UNCHANGED: u8 = 0;
+const MAX_COLOURS: usize = 255;
+/// A frame of a larger picture takes seconds to draw, and few viewers could play it.
+const MAX_PIXELS: usize = 4200 * 4200;
+
+/// The whole scene in a few seconds, with its longer side near `size` pixels.
+pub(crate) fn gif(subject: &Subject, look: Look, size: usize) -> Result<Vec<u8>, String> {
+    let poster = Poster::new(subject, look, size);
+    let first = poster.at(0);
+    let sides = u16::try_from(first.width).ok().zip(u16::try_from(first.height).ok());
+    let Some((width, height)) = sides.filter(|_| first.pixels.len() <= MAX_PIXELS) else {
+        return Err(format!("{} x {} pixels is too large for a GIF", first.width, first.height));
+    };
+    let duration = u64::from(subject.scene.duration);
+    let steps = duration.min(MAX_FRAMES);
+    let delay = (RUNNING_TIME / steps.max(1)).min(25) as u16;
+    let encode = || {
+        let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        encoder.write_frame(&frame(None, &first, FIRST_PAUSE))?;
+        let mut shown = first;
+        for step in 1..=steps {
+            let next = poster.at((step * duration / steps) as Time);
+            let delay = if step == steps { LAST_PAUSE } else { delay };
+            encoder.write_frame(&frame(Some(&shown), &next, delay))?;
+            shown = next;
+        }
+        encoder.into_inner()
+    };
+    encode().map_err(|error: gif::EncodingError| error.to_string())
+}
+
+fn frame(shown: Option<&Canvas>, next: &Canvas, delay: u16) -> gif::Frame<'static> {
+    let is_changed = |&at: &usize| shown.is_none_or(|shown| shown.pixels[at] != next.pixels[at]);
+    let changed: Vec<usize> = (0..next.pixels.len()).filter(is_changed).collect();
+    let span = |line: fn(usize, usize) -> usize| {
+        let lines = changed.iter().map(|&at| line(at, next.width));
+        let first = lines.clone().min().unwrap_or(0);
+        (first, lines.max().unwrap_or(0) - first + 1)
+    };
+    let ((left, width), (top, height)) =
+        (span(|at, width| at % width), span(|at, width| at / width));
+    let (palette, indices) = palette(changed.iter().map(|&at| next.pixels[at]));
+    let mut buffer = vec![UNCHANGED; width * height];
+    for at in changed {
+        buffer[(at / next.width - top) * width + at % next.width - left] =
+            indices[&next.pixels[at]];
+    }
+    gif::Frame {
+        delay,
+        dispose: gif::DisposalMethod::Keep,
+        transparent: Some(UNCHANGED),
+        left: left as u16,
+        top: top as u16,
+        width: width as u16,
+        height: height as u16,
+        palette: Some(palette.into_flattened()),
+        buffer: buffer.into(),
+        ..gif::Frame::default()
+    }
+}
+
+/// The commonest colours, and for every colour the entry that is nearest to it.
+fn palette(pixels: impl Iterator<Item = Rgb>) -> (Vec<Rgb>, HashMap<Rgb, u8>) {
+    let mut counts: HashMap<Rgb, usize> = HashMap::new();
+    pixels.for_each(|colour| *counts.entry(colour).or_default() += 1);
+    let mut colours: Vec<Rgb> = counts.keys().copied().collect();
+    colours.sort_by_key(|colour| (std::cmp::Reverse(counts[colour]), *colour));
+    let chosen = &colours[..colours.len().min(MAX_COLOURS)];
+    let nearest = |colour: Rgb| {
+        let gap = |other: &Rgb| -> u32 {
+            colour.iter().zip(other).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+        };
+        (1..=u8::MAX)
+            .zip(chosen)
+            .min_by_key(|(_, other)| gap(other))
+            .map_or(UNCHANGED, |(at, _)| at)
+    };
+    let indices = colours.iter().map(|&colour| (colour, nearest(colour))).collect();
+    ([&[[0; 3]], chosen].concat(), indices)
+}

@@ -1,0 +1,73 @@
+//! Draws a [`Scene`](crate::scene::Scene): in a terminal, as a PNG or GIF, or as a page that
+//! replays it. Nothing here knows a puzzle's rules or touches a file.
+
+mod animation;
+mod board;
+mod canvas;
+pub(crate) mod page;
+mod poster;
+mod replay;
+mod terminal;
+
+pub(crate) use animation::gif;
+pub(crate) use poster::{png, thumbnail};
+pub(crate) use replay::replay_page;
+pub(crate) use terminal::{Colours, terminal};
+
+use crate::scene::colour::{self, Colour, Rgb};
+use crate::scene::{Role, Scene, Style, Time};
+use crate::solve::{Rejection, Score};
+
+/// A scene, with the words that go beside it.
+pub(crate) struct Subject<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) name: &'a str,
+    /// What the judge made of the answer, if there is one.
+    pub(crate) verdict: Option<Result<Score, Rejection>>,
+}
+
+impl Subject<'_> {
+    /// The verdict in the words of `runner check`.
+    pub(crate) fn verdict_line(&self) -> String {
+        match &self.verdict {
+            None => format!("{} x {}, no answer", self.scene.width, self.scene.height),
+            Some(Ok(score)) => format!("ok {score}"),
+            Some(Err(rejection)) => format!("invalid: {rejection}"),
+        }
+    }
+}
+
+/// The choices that a user has about a picture.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Look {
+    pub(crate) dark: bool,
+    /// Shows the steps that achieved nothing, in place of who did what.
+    pub(crate) wasted: bool,
+}
+
+impl Look {
+    fn rgb(self, colour: Colour) -> Rgb {
+        if self.dark { colour.dark } else { colour.light }
+    }
+
+    fn fill(self, style: &Style) -> Rgb {
+        self.rgb(if self.wasted && style.role == Role::Work { colour::MUTED } else { style.colour })
+    }
+
+    /// The scene's own legend, then what this look adds to it.
+    fn legend(self, scene: &Scene, time: Time) -> Vec<Style> {
+        let mut legend: Vec<Style> =
+            scene.legend().iter().map(|&id| scene.style_of(id).clone()).collect();
+        if scene.badges.iter().any(|badge| badge.spent.is_some()) {
+            legend.push(Style::disc("collected", colour::PAPER, ""));
+        }
+        if !scene.faults.is_empty() {
+            legend.push(Style::ground("fault", colour::FAULT, '!'));
+        }
+        if self.wasted {
+            let name = format!("wasted steps: {}", scene.wasted_steps(time));
+            legend.push(Style::ground(name, colour::WASTE, '*'));
+        }
+        legend
+    }
+}

@@ -1,0 +1,125 @@
+//! A board with its caption and legend below it, and the PNG files made of that.
+
+use super::board::{self, Frame, board};
+use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};
+use super::{Look, Subject};
+use crate::scene::colour::{self, ink_on, mix};
+use crate::scene::{Role, Scene, Style, Time};
+
+const MARGIN: usize = 16;
+const MAX_SCALE: usize = 56;
+/// Room for a caption under the narrowest board.
+const MIN_WIDTH: usize = 440;
+const ROW_HEIGHT: usize = LINE_HEIGHT + 4;
+const SWATCH: usize = 18;
+const MAX_CAPTION_LINES: usize = 6;
+/// Twice the size at which a report shows a thumbnail, for sharp screens.
+const THUMBNAIL_SIDE: usize = 144;
+
+/// The last moment of a scene, with its longer side near `size` pixels.
+pub(crate) fn png(subject: &Subject, look: Look, size: usize) -> Vec<u8> {
+    encode(&Poster::new(subject, look, size).at(subject.scene.duration))
+}
+
+/// A small PNG of the board alone.
+pub(crate) fn thumbnail(scene: &Scene) -> Vec<u8> {
+    let side = scene.width.max(scene.height);
+    let scale = (2 * THUMBNAIL_SIDE / side).max(1);
+    let frame = Frame { scale, margin: 0, min_radius: 0.0 };
+    let board = board(scene, scene.duration, Look::default(), frame);
+    encode(&board.shrunk((side * scale).div_ceil(THUMBNAIL_SIDE)))
+}
+
+fn encode(canvas: &Canvas) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, canvas.width as u32, canvas.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(canvas.pixels.as_flattened())?;
+        writer.finish()
+    });
+    written.expect("a canvas is a valid image, and memory takes any bytes");
+    bytes
+}
+
+/// A layout that stays the same through all moments of a scene.
+pub(super) struct Poster<'a> {
+    scene: &'a Scene,
+    look: Look,
+    frame: Frame,
+    width: usize,
+    verdict: Vec<String>,
+    /// The left edge and the row of each entry of the legend.
+    legend: Vec<(usize, usize)>,
+}
+
+impl<'a> Poster<'a> {
+    pub(super) fn new(subject: &Subject<'a>, look: Look, size: usize) -> Self {
+        let scene = subject.scene;
+        let scale = (size / scene.width.max(scene.height)).clamp(1, MAX_SCALE.max(size / 20));
+        let min_radius = (size as f32 / 170.0).clamp(6.5, 8.0);
+        let frame = Frame { scale, margin: MARGIN, min_radius };
+        let width = (scene.width * scale + 2 * MARGIN).max(MIN_WIDTH);
+        let verdict = wrap(&subject.verdict_line(), (width - 2 * MARGIN) / LETTER_WIDTH);
+        let (mut left, mut row) = (MARGIN, 0);
+        let place = |style: Style| {
+            let length = SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
+            if left + length > width - MARGIN {
+                (left, row) = (MARGIN, row + 1);
+            }
+            left += length + LETTER_WIDTH;
+            (left - length - LETTER_WIDTH, row)
+        };
+        let legend = look.legend(scene, scene.duration).into_iter().map(place).collect();
+        Self { scene, look, frame, width, verdict, legend }
+    }
+
+    pub(super) fn at(&self, time: Time) -> Canvas {
+        let Self { scene, look, .. } = *self;
+        let board = board(scene, time, look, self.frame);
+        let legend_top = board.height + self.verdict.len() * ROW_HEIGHT + 4;
+        let legend_rows = self.legend.last().map_or(0, |&(_, row)| row + 1);
+        let height = legend_top + legend_rows * ROW_HEIGHT + MARGIN / 2;
+        let mut canvas = Canvas::new(self.width, height, look.rgb(colour::PAPER));
+        canvas.paste(&board, (self.width - board.width) / 2, 0);
+        let progress = [format!("{} {time} of {}", scene.unit, scene.duration)];
+        let caption = if time < scene.duration { &progress[..] } else { &self.verdict };
+        for (row, line) in caption.iter().enumerate() {
+            canvas.write(line, MARGIN, board.height + row * ROW_HEIGHT, look.rgb(colour::INK));
+        }
+        for (style, &(left, row)) in look.legend(scene, time).iter().zip(&self.legend) {
+            self.entry(&mut canvas, style, left, legend_top + row * ROW_HEIGHT);
+        }
+        canvas
+    }
+
+    fn entry(&self, canvas: &mut Canvas, style: &Style, left: usize, top: usize) {
+        let (fill, ink) = (self.look.fill(style), self.look.rgb(colour::INK));
+        let half = SWATCH as f32 / 2.0;
+        let centre = (left as f32 + half, top as f32 + half);
+        if style.role == Role::Disc {
+            board::disc(canvas, centre, half, fill, &style.label);
+        } else {
+            canvas.fill(left..left + SWATCH, top..top + SWATCH, mix(fill, ink, 0.4));
+            canvas.fill(left + 1..left + SWATCH - 1, top + 1..top + SWATCH - 1, fill);
+            canvas.label(&style.label, centre, 16.0, ink_on(fill));
+        }
+        let text = mix(ink, self.look.rgb(colour::PAPER), 0.2);
+        canvas.write(&style.name, left + SWATCH + LETTER_WIDTH * 2 / 3, top, text);
+    }
+}
+
+/// Breaks `text` into lines of at most `width` characters, between words where it can.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for word in text.split_whitespace() {
+        for part in word.chars().collect::<Vec<_>>().chunks(width) {
+            match lines.last_mut().filter(|line| line.chars().count() + part.len() <= width) {
+                Some(line) => line.extend(part.iter().chain(&[' '])),
+                None => lines.push(part.iter().chain(&[' ']).collect()),
+            }
+        }
+    }
+    lines.truncate(MAX_CAPTION_LINES);
+    lines
+}

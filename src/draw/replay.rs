@@ -1,0 +1,128 @@
+//! A scene as one HTML file that replays it. `web/types.d.ts` describes the data.
+//!
+//! Long lists are stored column by column, each number as its difference from the one before,
+//! which deflates to about a byte for each painted square.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::page::Page;
+use super::{Look, Subject};
+use crate::scene::{Actor, Arrival, Colour, Gauge, Scene, Trail, colour};
+
+/// Browsers refuse larger canvases.
+const MAX_SIDE: usize = 16_384;
+const MAX_SQUARES: usize = 4096 * 4096;
+
+const PAGE: Page = Page {
+    body: include_str!("../../web/replay.html"),
+    style: include_str!("../../web/replay.css"),
+    scripts: &[
+        include_str!("../../web/recording.js"),
+        include_str!("../../web/camera.js"),
+        include_str!("../../web/look.js"),
+        include_str!("../../web/layers.js"),
+        include_str!("../../web/board.js"),
+        include_str!("../../web/player.js"),
+        include_str!("../../web/panel.js"),
+        include_str!("../../web/replay.js"),
+    ],
+};
+
+#[derive(Serialize)]
+struct Data<'a> {
+    about: Value,
+    squares: &'a [u16],
+    sides: &'a str,
+    paints: [Vec<i32>; 3],
+    actors: Vec<ActorData<'a>>,
+    gauges: Vec<GaugeData<'a>>,
+    faults: Vec<i32>,
+}
+
+#[derive(Serialize)]
+struct ActorData<'a> {
+    colour: Colour,
+    trail: Trail,
+    poses: [Vec<i32>; 5],
+    gauges: Vec<GaugeData<'a>>,
+}
+
+#[derive(Serialize)]
+struct GaugeData<'a> {
+    name: &'a str,
+    changes: [Vec<i32>; 2],
+}
+
+/// The page, or why the scene is too large for one. `home` is the address of a page to link to.
+pub(crate) fn replay_page(
+    subject: &Subject,
+    look: Look,
+    home: Option<&str>,
+) -> Result<String, String> {
+    let scene = subject.scene;
+    if scene.width.max(scene.height) > MAX_SIDE || scene.squares.len() > MAX_SQUARES {
+        return Err(format!("a replay holds at most {MAX_SQUARES} squares, {MAX_SIDE} to a side"));
+    }
+    Ok(PAGE.with(&Data {
+        about: about(subject, look, home),
+        squares: &scene.squares,
+        sides: str::from_utf8(scene.sides.as_flattened()).expect("sides are ASCII"),
+        paints: columns(&scene.paints, |paint| [paint.time, paint.square, paint.style.into()]),
+        actors: scene.actors.iter().map(actor).collect(),
+        gauges: gauges(&scene.gauges),
+        faults: columns(&scene.faults, |&square| [square]).concat(),
+    }))
+}
+
+fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
+    let scene: &Scene = subject.scene;
+    json!({
+        "name": subject.name,
+        "verdict": subject.verdict_line(),
+        "valid": subject.verdict.as_ref().map(Result::is_ok),
+        "home": home,
+        "showWaste": look.wasted,
+        "width": scene.width,
+        "height": scene.height,
+        "numbering": scene.numbering,
+        "recordsWaste": scene.records_waste,
+        "unit": scene.unit,
+        "duration": scene.duration,
+        "styles": scene.styles,
+        "legend": scene.legend(),
+        "badges": scene.badges,
+        "figures": scene.figures,
+        "palette": {
+            "paper": colour::PAPER,
+            "ink": colour::INK,
+            "floor": colour::FLOOR,
+            "muted": colour::MUTED,
+            "waste": colour::WASTE,
+            "fault": colour::FAULT,
+        },
+    })
+}
+
+fn actor(actor: &Actor) -> ActorData<'_> {
+    let poses = columns(&actor.poses, |pose| {
+        let jumped = pose.arrival == Arrival::Jumped;
+        [pose.time, pose.square, pose.figure, jumped.into(), pose.wasted.into()]
+    });
+    ActorData { colour: actor.colour, trail: actor.trail, poses, gauges: gauges(&actor.gauges) }
+}
+
+fn gauges(gauges: &[Gauge]) -> Vec<GaugeData<'_>> {
+    let changes = |gauge: &Gauge| columns(&gauge.changes, |&change| change.into());
+    gauges.iter().map(|gauge| GaugeData { name: &gauge.name, changes: changes(gauge) }).collect()
+}
+
+fn columns<T, const N: usize>(rows: &[T], fields: impl Fn(&T) -> [u32; N]) -> [Vec<i32>; N] {
+    std::array::from_fn(|column| {
+        let mut previous = 0;
+        let values = rows.iter().map(|row| fields(row)[column]);
+        values
+            .map(|value| value.wrapping_sub(std::mem::replace(&mut previous, value)) as i32)
+            .collect()
+    })
+}

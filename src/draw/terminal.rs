@@ -1,0 +1,210 @@
+//! The last moment of a small scene, as text.
+
+use std::fmt::Write;
+
+use super::{Look, Subject};
+use crate::scene::colour::{self, Rgb, ink_on};
+use crate::scene::{Arrival, CLOSED, Role, Scene, Square, Style, Trail, WAY_IN};
+
+const MAX_ROWS: usize = 200;
+const RESET: &str = "\x1B[0m";
+
+/// What the terminal can show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Colours {
+    None,
+    Indexed,
+    Full,
+}
+
+/// What one square shows.
+#[derive(Clone)]
+struct Cell {
+    text: String,
+    /// Fills the square where there are no colours.
+    glyph: char,
+    background: Rgb,
+}
+
+impl Cell {
+    fn of(style: &Style, look: Look) -> Self {
+        let is_muted = look.wasted && style.role == Role::Work;
+        let glyph = if is_muted { '.' } else { style.glyph };
+        Self { text: style.label.clone(), glyph, background: look.fill(style) }
+    }
+
+    fn write(&self, out: &mut String, width: usize, colours: Colours) {
+        let filler = if colours == Colours::None { self.glyph } else { ' ' };
+        let room = width.saturating_sub(self.text.chars().count());
+        let text = std::iter::repeat_n(filler, room).chain(self.text.chars()).take(width);
+        for (layer, colour) in [(48, self.background), (38, ink_on(self.background))] {
+            let [red, green, blue] = colour;
+            let written = match colours {
+                Colours::None => Ok(()),
+                Colours::Indexed => write!(out, "\x1B[{layer};5;{}m", nearest_of_256(colour)),
+                Colours::Full => write!(out, "\x1B[{layer};2;{red};{green};{blue}m"),
+            };
+            written.expect("a string takes any text");
+        }
+        out.extend(text);
+    }
+}
+
+/// The board, the verdict and the legend, or why they do not fit in so many `columns`.
+pub(crate) fn terminal(
+    subject: &Subject,
+    look: Look,
+    colours: Colours,
+    columns: usize,
+) -> Result<String, String> {
+    let scene = subject.scene;
+    let has_sides = !scene.sides.is_empty();
+    let narrowest = if has_sides { 3 * scene.width + 1 } else { scene.width };
+    if narrowest > columns || scene.height > MAX_ROWS {
+        return Err(format!(
+            "the picture needs {narrowest} columns and {} rows, and there is room for {columns} and {MAX_ROWS}",
+            scene.height
+        ));
+    }
+    // Two characters make a square that looks square.
+    let width = if has_sides || 2 * scene.width <= columns { 2 } else { 1 };
+    let cells = cells(scene, look);
+    let rows = if has_sides {
+        bordered(scene, &cells, look)
+    } else {
+        cells
+            .chunks(scene.width)
+            .map(|row| row.iter().map(|cell| (cell.clone(), width)).collect())
+            .collect()
+    };
+    let reset = if colours == Colours::None { "" } else { RESET };
+    let mut out = String::new();
+    for row in rows {
+        row.iter().for_each(|(cell, width)| cell.write(&mut out, *width, colours));
+        out += &format!("{reset}\n");
+    }
+    out.extend(subject.verdict_line().chars().filter(|letter| !letter.is_control()));
+    let mut column = columns;
+    for mut style in look.legend(scene, scene.duration) {
+        if style.role == Role::Disc && style.label.is_empty() {
+            // Here a spent badge is told by its lower case.
+            style.label = "b".into();
+        }
+        let length = style.name.len() + 5;
+        if column + length > columns.min(100) {
+            column = 0;
+        }
+        out += if column == 0 { "\n" } else { "  " };
+        column += length;
+        Cell::of(&style, look).write(&mut out, 2, colours);
+        out += &format!("{reset} {}", style.name);
+    }
+    Ok(out + "\n")
+}
+
+fn cells(scene: &Scene, look: Look) -> Vec<Cell> {
+    let of = |style| Cell::of(scene.style_of(style), look);
+    let mut cells: Vec<Cell> = scene.squares_at(scene.duration).into_iter().map(of).collect();
+    for actor in &scene.actors {
+        for pair in actor.poses.windows(2) {
+            let (from, to) = (pair[0].square, pair[1].square);
+            if look.wasted && pair[1].wasted {
+                cells[to as usize] = Cell::of(&Style::ground("", colour::WASTE, '*'), look);
+            } else if actor.trail == Trail::Bold && pair[1].arrival == Arrival::Walked {
+                let cell = &mut cells[from as usize];
+                cell.text = arrow(scene, from, to).to_string();
+                cell.background = colour::mix(cell.background, look.rgb(actor.colour), 0.45);
+            }
+        }
+    }
+    for badge in &scene.badges {
+        let cell = &mut cells[badge.square as usize];
+        match badge.spent {
+            Some(_) => cell.text = scene.style_of(badge.style).label.to_lowercase(),
+            None => *cell = of(badge.style),
+        }
+    }
+    for pose in scene.actors.iter().map(|actor| actor.last_pose()) {
+        cells[pose.square as usize] = of(scene.figures[pose.figure as usize].style);
+    }
+    for &square in &scene.faults {
+        let cell = &mut cells[square as usize];
+        (cell.glyph, cell.background) = ('!', look.rgb(colour::FAULT));
+        if cell.text.is_empty() {
+            cell.text = "!".into();
+        }
+    }
+    cells
+}
+
+fn arrow(scene: &Scene, from: Square, to: Square) -> char {
+    let (from, to) = (scene.place(from), scene.place(to));
+    match () {
+        () if to.0 < from.0 => '←',
+        () if to.0 > from.0 => '→',
+        () if to.1 < from.1 => '↑',
+        () => '↓',
+    }
+}
+
+/// The cells and their widths, with a line between squares. An arrowhead is a one-way passage.
+fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>> {
+    let index =
+        |x: usize, y: usize| (x < scene.width && y < scene.height).then(|| y * scene.width + x);
+    let mark = |at: Option<usize>, side: usize| at.map(|at| scene.sides[at][side]);
+    // The two squares that share the top, or else the left, side of (x, y), and what parts them.
+    let border = |x: usize, y: usize, is_top: bool| {
+        let (before, sides, marks) = if is_top {
+            (index(x, y.wrapping_sub(1)), (1, 0), ["──", " ^", " v"])
+        } else {
+            (index(x.wrapping_sub(1), y), (2, 3), ["│", "<", ">"])
+        };
+        match (mark(before, sides.0), mark(index(x, y), sides.1)) {
+            (Some(WAY_IN), _) => marks[1],
+            (_, Some(WAY_IN)) => marks[2],
+            (Some(CLOSED), _) | (_, Some(CLOSED)) => marks[0],
+            _ => "",
+        }
+    };
+    let corner = |x: usize, y: usize| {
+        let (left, above) = (x.wrapping_sub(1), y.wrapping_sub(1));
+        let arms = [
+            border(x, above, false),
+            border(x, y, true),
+            border(x, y, false),
+            border(left, y, true),
+        ];
+        let bits = arms
+            .iter()
+            .rev()
+            .fold(0, |bits, arm| 2 * bits + usize::from(arm.starts_with(['─', '│'])));
+        " ╵╶└╷│┌├╴┘─┴┐┤┬┼".chars().nth(bits).unwrap_or(' ').to_string()
+    };
+    let line = |text: String, width| {
+        (Cell { text, glyph: ' ', background: look.rgb(colour::FLOOR) }, width)
+    };
+    let mut rows = Vec::new();
+    for y in 0..=scene.height {
+        let (mut top, mut middle) = (Vec::new(), Vec::new());
+        for x in 0..=scene.width {
+            top.push(line(corner(x, y), 1));
+            middle.push(line(border(x, y, false).into(), 1));
+            top.extend((x < scene.width).then(|| line(border(x, y, true).into(), 2)));
+            middle.extend(index(x, y).map(|at| (cells[at].clone(), 2)));
+        }
+        rows.push(top);
+        rows.extend((y < scene.height).then_some(middle));
+    }
+    rows
+}
+
+/// The entry of the standard palette's colour cube or grey ramp that is nearest to `colour`.
+fn nearest_of_256(colour: Rgb) -> u8 {
+    let (darkest, lightest) =
+        (colour.iter().min().unwrap_or(&0), colour.iter().max().unwrap_or(&0));
+    if lightest - darkest < 24 {
+        return 232 + (colour[1].saturating_sub(3) / 10).min(23);
+    }
+    let [red, green, blue] = colour.map(|channel| channel.saturating_sub(35) / 40);
+    16 + 36 * red + 6 * green + blue
+}

@@ -1,0 +1,80 @@
+//! A dungeon under a row of sky, with the route that the judge walked and the rising water.
+
+use super::judge::{self, Place};
+use super::{DOWN, Dungeon, EAST, Room, UP, WEST};
+use crate::scene::{
+    Actor, CLOSED, Colour, Gauge, OPEN, Pose, Scene, Sides, Style, Trail, WAY_IN, colour,
+};
+use crate::solve::Score;
+
+const WATER: Colour = Colour::new(0x9CCFF0, 0x1F5F94);
+
+pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
+    let mut scene = Scene::new(dungeon.width, dungeon.levels + 1, "time");
+    scene.numbering.pattern = "level {y}, column {x}";
+    scene.numbering.first = (0, -1);
+    let surface = scene.style(Style::ground("surface", colour::GREEN.tint(), '"'));
+    scene.squares = vec![scene.style(Style::floor("")); dungeon.width * scene.height];
+    scene.squares[..dungeon.width].fill(surface);
+    let ceiling = |column| sides(dungeon, Room { level: 0, column })[UP];
+    let sky = |column| [OPEN, if ceiling(column) == CLOSED { CLOSED } else { OPEN }, OPEN, OPEN];
+    scene.sides = (0..dungeon.width).map(sky).collect();
+    for level in 0..dungeon.levels {
+        scene.sides.extend((0..dungeon.width).map(|column| sides(dungeon, Room { level, column })));
+    }
+    let locate = |place| match place {
+        Place::Room(room) => ((room.level + 1) * dungeon.width + room.column) as u32,
+        Place::Surface { column } => column as u32,
+    };
+    let start = locate(Place::Room(dungeon.start));
+    scene.add_badge(start, Style::disc("start", colour::YELLOW, 'S'), 0);
+    let Some(answer) = answer else { return scene };
+
+    let figure = scene.add_figure(Style::disc("route", colour::VERMILION, '@'), Vec::new());
+    let mut walker = Actor::new(colour::VERMILION, Trail::Bold, Pose::new(0, start, figure));
+    let verdict = judge::judge(dungeon, answer, |place, time| {
+        walker.poses.push(Pose::new(time, locate(place), figure));
+    });
+    let last = walker.last_pose();
+    scene.duration = if verdict == Ok(Score::Impossible) { dungeon.full_at(0) } else { last.time };
+    scene.faults.extend(verdict.is_err().then_some(last.square));
+    scene.actors.push(walker);
+    flood(dungeon, &mut scene);
+    scene
+}
+
+fn sides(dungeon: &Dungeon, room: Room) -> Sides {
+    let Room { level, column } = room;
+    let beyond = [
+        (level.wrapping_sub(1), column, DOWN),
+        (level + 1, column, UP),
+        (level, column + 1, WEST),
+        (level, column.wrapping_sub(1), EAST),
+    ];
+    // A task's grids come in the order of a square's sides.
+    std::array::from_fn(|direction| {
+        let (level, column, back) = beyond[direction];
+        let is_room = level < dungeon.levels && column < dungeon.width;
+        match judge::follow(dungeon, room, direction) {
+            Ok((_, delay)) => b'0' + delay as u8,
+            Err(_) if is_room && dungeon.passage(Room { level, column }, back).is_some() => WAY_IN,
+            Err(_) => CLOSED,
+        }
+    })
+}
+
+fn flood(dungeon: &Dungeon, scene: &mut Scene) {
+    let water = scene.style(Style::ground("water", WATER, '~'));
+    let mut flooded = Gauge::new("Levels under water");
+    for level in (0..dungeon.levels).rev() {
+        let time = dungeon.full_at(level);
+        if time > scene.duration {
+            break;
+        }
+        flooded.set(time, flooded.latest() + 1);
+        for column in 0..dungeon.width {
+            scene.paint(time, ((level + 1) * dungeon.width + column) as u32, water);
+        }
+    }
+    scene.gauges.push(flooded);
+}

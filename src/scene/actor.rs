@@ -1,0 +1,94 @@
+//! Who walks through a scene, and the numbers that change as they do.
+
+use serde::Serialize;
+
+use super::{Colour, Square, StyleId, Time};
+
+/// How an actor looks: a disc, and arms as columns and rows from it, rows counting downwards.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Figure {
+    pub(crate) style: StyleId,
+    pub(crate) arms: Vec<(i32, i32)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    Walked,
+    /// No trail leads to this pose.
+    Jumped,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pose {
+    pub(crate) time: Time,
+    pub(crate) square: Square,
+    /// An index into the scene's figures.
+    pub(crate) figure: u32,
+    pub(crate) arrival: Arrival,
+    /// Whether the step that led here achieved nothing.
+    pub(crate) wasted: bool,
+}
+
+impl Pose {
+    pub(crate) fn new(time: Time, square: Square, figure: u32) -> Self {
+        Self { time, square, figure, arrival: Arrival::Walked, wasted: false }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Trail {
+    /// A thin line, left out where squares are too small for it.
+    Faint,
+    /// The answer itself, drawn at any scale.
+    Bold,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Actor {
+    pub(crate) colour: Colour,
+    pub(crate) trail: Trail,
+    /// In order of time, and never empty. The actor does not exist before the first.
+    pub(crate) poses: Vec<Pose>,
+    /// The same ones for each actor of a scene.
+    pub(crate) gauges: Vec<Gauge>,
+}
+
+impl Actor {
+    pub(crate) fn new(colour: Colour, trail: Trail, first: Pose) -> Self {
+        Self { colour, trail, poses: vec![first], gauges: Vec::new() }
+    }
+
+    pub(crate) fn poses_until(&self, time: Time) -> &[Pose] {
+        &self.poses[..self.poses.partition_point(|pose| pose.time <= time)]
+    }
+
+    pub(crate) fn last_pose(&self) -> Pose {
+        self.poses[self.poses.len() - 1]
+    }
+}
+
+/// A number that changes over time, such as a stock or a timer. It starts at 0.
+#[derive(Debug, Clone)]
+pub(crate) struct Gauge {
+    pub(crate) name: String,
+    /// In order of time.
+    pub(crate) changes: Vec<(Time, u32)>,
+}
+
+impl Gauge {
+    pub(crate) fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), changes: Vec::new() }
+    }
+
+    pub(crate) fn latest(&self) -> u32 {
+        self.changes.last().map_or(0, |&(_, value)| value)
+    }
+
+    pub(crate) fn set(&mut self, time: Time, value: u32) {
+        self.changes.pop_if(|&mut (last, _)| last == time);
+        if value != self.latest() {
+            self.changes.push((time, value));
+        }
+    }
+}

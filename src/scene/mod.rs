@@ -1,0 +1,169 @@
+//! What a judge saw, in terms that fit every puzzle: squares that change style, badges that come
+//! and go, and actors that walk. Pictures and replays draw a [`Scene`] and know no rules.
+
+mod actor;
+pub(crate) mod colour;
+mod style;
+
+pub(crate) use actor::{Actor, Arrival, Figure, Gauge, Pose, Trail};
+pub(crate) use colour::Colour;
+pub(crate) use style::{Role, Style, StyleId};
+
+/// A square's index, row by row from the top left.
+pub(crate) type Square = u32;
+/// A moment of the recording. The task is as given at 0.
+pub(crate) type Time = u32;
+
+/// What a square's top, bottom, right and left sides show: one of the marks below, or a digit.
+pub(crate) type Sides = [u8; 4];
+pub(crate) const OPEN: u8 = b' ';
+pub(crate) const CLOSED: u8 = b'#';
+/// The square can be entered through this side, but not left.
+pub(crate) const WAY_IN: u8 = b'>';
+
+/// From `time` on, `square` has `style`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Paint {
+    pub(crate) time: Time,
+    pub(crate) square: Square,
+    pub(crate) style: StyleId,
+}
+
+/// Something that lies on a square. Once spent, it is drawn faintly.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+pub(crate) struct Badge {
+    pub(crate) square: Square,
+    pub(crate) style: StyleId,
+    pub(crate) from: Time,
+    pub(crate) spent: Option<Time>,
+}
+
+/// How the judge's messages name a square.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+pub(crate) struct Numbering {
+    /// With `{x}` and `{y}` for the column and the row.
+    pub(crate) pattern: &'static str,
+    /// The numbers of the first column and of the first row.
+    pub(crate) first: (i32, i32),
+    /// Whether the first row is the bottom one.
+    pub(crate) upwards: bool,
+}
+
+impl Default for Numbering {
+    fn default() -> Self {
+        Self { pattern: "({x},{y})", first: (0, 0), upwards: false }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scene {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) numbering: Numbering,
+    /// What the puzzle calls a moment, such as "step".
+    pub(crate) unit: &'static str,
+    pub(crate) duration: Time,
+    pub(crate) styles: Vec<Style>,
+    /// Each square's style before any paint.
+    pub(crate) squares: Vec<StyleId>,
+    /// One for each square, or none at all.
+    pub(crate) sides: Vec<Sides>,
+    /// In order of time.
+    pub(crate) paints: Vec<Paint>,
+    pub(crate) badges: Vec<Badge>,
+    pub(crate) figures: Vec<Figure>,
+    pub(crate) actors: Vec<Actor>,
+    pub(crate) gauges: Vec<Gauge>,
+    /// Whether poses say which steps were wasted.
+    pub(crate) records_waste: bool,
+    /// What makes the answer invalid, marked at the last moment.
+    pub(crate) faults: Vec<Square>,
+}
+
+impl Scene {
+    /// A scene whose `squares` the caller has yet to fill.
+    pub(crate) fn new(width: usize, height: usize, unit: &'static str) -> Self {
+        Self { width, height, unit, ..Self::default() }
+    }
+
+    /// The square in column `x` and row `y`, both from 0, or the nearest one.
+    pub(crate) fn square(&self, x: isize, y: isize) -> Square {
+        let within = |line: isize, count: usize| line.clamp(0, count as isize - 1) as usize;
+        let (x, y) = (within(x, self.width), within(y, self.height));
+        let row = if self.numbering.upwards { self.height - 1 - y } else { y };
+        (row * self.width + x) as Square
+    }
+
+    /// A square's column, and its row from the top.
+    pub(crate) fn place(&self, square: Square) -> (usize, usize) {
+        (square as usize % self.width, square as usize / self.width)
+    }
+
+    /// The number of `style`, which is added if it is new.
+    pub(crate) fn style(&mut self, style: Style) -> StyleId {
+        let known = self.styles.iter().position(|known| *known == style);
+        known.unwrap_or_else(|| {
+            self.styles.push(style);
+            self.styles.len() - 1
+        }) as StyleId
+    }
+
+    pub(crate) fn style_of(&self, id: StyleId) -> &Style {
+        &self.styles[usize::from(id)]
+    }
+
+    /// The number of a new figure.
+    pub(crate) fn add_figure(&mut self, style: Style, arms: Vec<(i32, i32)>) -> u32 {
+        let style = self.style(style);
+        self.figures.push(Figure { style, arms });
+        self.figures.len() as u32 - 1
+    }
+
+    pub(crate) fn add_badge(&mut self, square: Square, style: Style, from: Time) {
+        let style = self.style(style);
+        self.badges.push(Badge { square, style, from, spent: None });
+    }
+
+    pub(crate) fn paint(&mut self, time: Time, square: Square, style: StyleId) {
+        self.paints.push(Paint { time, square, style });
+    }
+
+    /// Each square's style at `time`.
+    pub(crate) fn squares_at(&self, time: Time) -> Vec<StyleId> {
+        let mut squares = self.squares.clone();
+        for paint in self.paints.iter().take_while(|paint| paint.time <= time) {
+            squares[paint.square as usize] = paint.style;
+        }
+        squares
+    }
+
+    /// The squares to mark as faulty at `time`.
+    pub(crate) fn faults_at(&self, time: Time) -> &[Square] {
+        if time == self.duration { &self.faults } else { &[] }
+    }
+
+    /// How many steps achieved nothing up to `time`.
+    pub(crate) fn wasted_steps(&self, time: Time) -> usize {
+        let poses = self.actors.iter().flat_map(|actor| actor.poses_until(time));
+        poses.filter(|pose| pose.wasted).count()
+    }
+
+    /// The named styles that are in use, one for each name.
+    pub(crate) fn legend(&self) -> Vec<StyleId> {
+        let mut in_use = vec![false; self.styles.len()];
+        let painted = self.paints.iter().map(|paint| &paint.style);
+        let badges = self.badges.iter().map(|badge| &badge.style);
+        let figures = self.figures.iter().map(|figure| &figure.style);
+        for &style in self.squares.iter().chain(painted).chain(badges).chain(figures) {
+            in_use[usize::from(style)] = true;
+        }
+        let mut legend: Vec<StyleId> = Vec::new();
+        for (id, style) in (0..).zip(&self.styles).filter(|&(id, _)| in_use[usize::from(id)]) {
+            let is_listed = legend.iter().any(|&listed| self.style_of(listed).name == style.name);
+            if !style.name.is_empty() && !is_listed {
+                legend.push(id);
+            }
+        }
+        legend
+    }
+}

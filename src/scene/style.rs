@@ -1,0 +1,54 @@
+//! How a square or a disc looks.
+
+use serde::Serialize;
+
+use super::{Colour, colour};
+
+/// An index into a scene's styles.
+pub(crate) type StyleId = u16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    /// A square that is part of the task.
+    Ground,
+    /// A square that shows work done. It turns grey in the view of wasted steps.
+    Work,
+    /// A badge or an actor.
+    Disc,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub(crate) struct Style {
+    /// Its entry in the legend; it has none if this is empty.
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) colour: Colour,
+    /// ASCII, written on it where there is room.
+    pub(crate) label: String,
+    /// What fills it in a terminal without colours.
+    #[serde(skip)]
+    pub(crate) glyph: char,
+}
+
+impl Style {
+    pub(crate) fn ground(name: impl Into<String>, colour: Colour, glyph: char) -> Self {
+        Self { name: name.into(), role: Role::Ground, colour, label: String::new(), glyph }
+    }
+
+    pub(crate) fn wall() -> Self {
+        Self::ground("wall", colour::WALL, '█')
+    }
+
+    pub(crate) fn floor(name: &str) -> Self {
+        Self::ground(name, colour::FLOOR, ' ')
+    }
+
+    pub(crate) fn disc(name: impl Into<String>, colour: Colour, label: impl ToString) -> Self {
+        Self { role: Role::Disc, ..Self::ground(name, colour, ' ') }.labelled(label)
+    }
+
+    pub(crate) fn labelled(self, label: impl ToString) -> Self {
+        Self { label: label.to_string(), ..self }
+    }
+}

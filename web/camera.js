@@ -1,0 +1,109 @@
+// Which part of the board is in view: zoom and pan by wheel, drag and pinch.
+
+const MARGIN = 16;
+const MAX_FITTED_SCALE = 72;
+const MAX_SCALE = 160;
+
+export class Camera {
+  /** CSS pixels to a square. */
+  scale = 1;
+  /** Where the board's top left corner is on the canvas. */
+  left = 0;
+  top = 0;
+  /** Whether the whole board should stay in view when the window changes. */
+  isFitted = true;
+  /** @type {Map<number, {x: number, y: number}>} */
+  #pointers = new Map();
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {{width: number, height: number}} board
+   * @param {() => void} onMove
+   */
+  constructor(canvas, board, onMove) {
+    this.canvas = canvas;
+    this.board = board;
+    this.onMove = onMove;
+    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      this.#pointers.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
+    });
+    canvas.addEventListener("pointermove", (event) => this.#drag(event));
+    canvas.addEventListener("lostpointercapture", (event) =>
+      this.#pointers.delete(event.pointerId),
+    );
+    canvas.addEventListener("dblclick", (event) => this.zoom(2, event.offsetX, event.offsetY));
+  }
+
+  get #fittedScale() {
+    const across = (this.canvas.clientWidth - 2 * MARGIN) / this.board.width;
+    const down = (this.canvas.clientHeight - 2 * MARGIN) / this.board.height;
+    return Math.max(0.01, Math.min(across, down, MAX_FITTED_SCALE));
+  }
+
+  fit() {
+    this.scale = this.#fittedScale;
+    this.left = (this.canvas.clientWidth - this.board.width * this.scale) / 2;
+    this.top = (this.canvas.clientHeight - this.board.height * this.scale) / 2;
+    this.isFitted = true;
+    this.onMove();
+  }
+
+  /**
+   * Keeps the point at `x`, `y` where it is.
+   * @param {number} factor
+   */
+  zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
+    const scale = Math.max(this.#fittedScale / 2, Math.min(this.scale * factor, MAX_SCALE));
+    const shrinkage = 1 - scale / this.scale;
+    this.scale = scale;
+    this.pan((x - this.left) * shrinkage, (y - this.top) * shrinkage);
+  }
+
+  /**
+   * Moves the board, but never out of sight.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    /** @type {(edge: number, squares: number, room: number) => number} */
+    const inSight = (edge, squares, room) =>
+      Math.max(2 * MARGIN - squares * this.scale, Math.min(edge, room - 2 * MARGIN));
+    this.left = inSight(this.left + dx, this.board.width, this.canvas.clientWidth);
+    this.top = inSight(this.top + dy, this.board.height, this.canvas.clientHeight);
+    this.isFitted = false;
+    this.onMove();
+  }
+
+  /**
+   * The column and row under a point of the canvas, which may be off the board.
+   * @param {number} x
+   * @param {number} y
+   */
+  placeAt(x, y) {
+    return [Math.floor((x - this.left) / this.scale), Math.floor((y - this.top) / this.scale)];
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
+    this.zoom(Math.exp(-pixels / 400), event.offsetX, event.offsetY);
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const from = this.#pointers.get(event.pointerId);
+    if (!from) return;
+    const to = { x: event.offsetX, y: event.offsetY };
+    const other = [...this.#pointers.values()].find((pointer) => pointer !== from);
+    this.#pointers.set(event.pointerId, to);
+    if (other) {
+      const [before, after] = [from, to].map(({ x, y }) => Math.hypot(x - other.x, y - other.y));
+      this.zoom((after + 1) / (before + 1), other.x, other.y);
+    } else {
+      this.pan(to.x - from.x, to.y - from.y);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// The viewer's choices, and the colours that follow from them.
+
+/** @param {Rgb} rgb */
+export function css(rgb) {
+  return `rgb(${rgb.join(" ")})`;
+}
+
+/**
+ * @param {Rgb} base
+ * @param {Rgb} other
+ * @param {number} share
+ * @returns {Rgb}
+ */
+export function mix(base, other, share) {
+  const [red, green, blue] = base.map((own, at) => Math.round(own + (other[at] - own) * share));
+  return [red, green, blue];
+}
+
+/**
+ * Black or white, whichever reads better.
+ * @param {Rgb} background
+ */
+export function inkOn([red, green, blue]) {
+  return 3 * red + 6 * green + blue > 1300 ? "#1d232c" : "#fff";
+}
+
+export class Look {
+  dark = false;
+  trails = true;
+  waste = false;
+
+  /** @param {About["palette"]} palette */
+  constructor(palette) {
+    this.palette = palette;
+  }
+
+  /** @param {Colour | keyof About["palette"]} colour */
+  rgb(colour) {
+    const { light, dark } = typeof colour === "string" ? this.palette[colour] : colour;
+    return this.dark ? dark : light;
+  }
+
+  /** @param {Style} style */
+  fill(style) {
+    return this.rgb(this.waste && style.role === "work" ? "muted" : style.colour);
+  }
+}

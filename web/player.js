@@ -1,0 +1,93 @@
+// The clock of a replay, and the controls that show and set it.
+
+import { byId } from "./page.js";
+
+/** Moments a second. */
+const SPEEDS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20000, 100000];
+/** The first speed plays the whole replay in at most this many seconds. */
+const RUNNING_TIME = 25;
+
+export class Player {
+  #scrubber = byId("scrubber", HTMLInputElement);
+  #speed = byId("speed", HTMLSelectElement);
+  #play = byId("play", HTMLButtonElement);
+  #clock = byId("clock", HTMLElement);
+  /** Between whole moments while playing. */
+  #position = 0;
+  /** @type {number | null} The animation frame that is waited for while playing. */
+  #frame = null;
+
+  /**
+   * @param {About} about
+   * @param {(time: number) => void} onTime
+   */
+  constructor({ duration, unit }, onTime) {
+    this.duration = duration;
+    this.unit = unit;
+    this.onTime = onTime;
+    this.#speed.append(...SPEEDS.map((speed) => new Option(`${speed}/s`, String(speed))));
+    this.#speed.value = String(
+      SPEEDS.find((speed) => speed * RUNNING_TIME >= duration) ?? SPEEDS.at(-1),
+    );
+    this.#scrubber.max = String(duration);
+    this.#scrubber.addEventListener("input", () => this.goTo(this.#scrubber.valueAsNumber));
+    this.#clock.style.minWidth = `${this.#reading(duration).length - 1}ch`;
+    byId("controls", HTMLElement).hidden = duration === 0;
+  }
+
+  /**
+   * Pauses at `time`.
+   * @param {number} time
+   */
+  goTo(time) {
+    if (this.#frame !== null) cancelAnimationFrame(this.#frame);
+    this.#frame = null;
+    this.#play.textContent = "Play";
+    this.#moveTo(time);
+  }
+
+  /** @param {number} moments */
+  step(moments) {
+    this.goTo(Math.floor(this.#position) + moments);
+  }
+
+  /** @param {number} notches */
+  changeSpeed(notches) {
+    const wanted = this.#speed.selectedIndex + notches;
+    if (wanted in SPEEDS) this.#speed.selectedIndex = wanted;
+  }
+
+  toggle() {
+    if (this.#frame !== null) return this.step(0);
+    if (this.#position >= this.duration) this.#moveTo(0);
+    this.#play.textContent = "Pause";
+    this.#frame = requestAnimationFrame((now) => this.#advance(now, now));
+  }
+
+  /**
+   * @param {number} before
+   * @param {number} now
+   */
+  #advance(before, now) {
+    // A hidden tab gets no frames, and should not leap ahead when it is shown again.
+    const seconds = Math.min((now - before) / 1000, 0.25);
+    const position = this.#position + seconds * Number(this.#speed.value);
+    if (position >= this.duration) return this.goTo(this.duration);
+    this.#frame = requestAnimationFrame((next) => this.#advance(now, next));
+    this.#moveTo(position);
+  }
+
+  /** @param {number} position */
+  #moveTo(position) {
+    this.#position = Math.max(0, Math.min(position, this.duration));
+    const time = Math.floor(this.#position);
+    this.#scrubber.valueAsNumber = time;
+    this.#clock.textContent = this.#reading(time);
+    this.onTime(time);
+  }
+
+  /** @param {number} time */
+  #reading(time) {
+    return `${this.unit} ${time} of ${this.duration}`;
+  }
+}
