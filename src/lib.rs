@@ -6,6 +6,7 @@ mod batch;
 mod cli;
 mod draw;
 mod puzzles;
+mod report;
 mod scene;
 mod search;
 mod solve;

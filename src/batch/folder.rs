@@ -95,6 +95,12 @@ impl Folder {
         Ok(folder)
     }
 
+    /// The error of a command that needs tasks, in a folder that has none.
+    pub(crate) fn no_tasks(&self) -> Error {
+        let cause = "no tasks found; check --directory and --only";
+        Error::in_file(self.layout.tasks(), cause).before_start()
+    }
+
     /// Works on every task on all cores, and returns the results in the order of the tasks.
     pub(crate) fn map<T: Send>(&self, work: impl Fn(&TaskFile) -> T + Send + Sync) -> Vec<T> {
         self.tasks.par_iter().map(work).collect()

@@ -37,5 +37,5 @@ pub(crate) use run::run_watched;
 pub(crate) use solver::{Effort, solve_one};
 pub use summary::Summary;
 pub(crate) use summary::{Status, TaskResult};
-pub(crate) use task::{OpenTask, purchases_for, sorted_letters};
+pub(crate) use task::{OpenTask, contest_points, purchases_for, sorted_letters};
 pub use verdict::{Verdict, check};

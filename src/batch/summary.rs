@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::TaskFile;
 use super::shares::relative_gain;
+use super::{TaskFile, contest_points};
 use crate::base::Error;
-use crate::solve::{Ranking, Score};
+use crate::solve::Score;
 use crate::store::{Attempt, Conclusion};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -63,12 +63,8 @@ impl TaskResult {
         }
     }
 
-    /// The kept score, if this run, and not only another beside it, beat what was there.
     pub(crate) fn gained(&self) -> Option<&Score> {
-        let Attempt { start, own, kept, .. } = &self.total;
-        let gains =
-            |new: &&Score| start.as_ref().is_none_or(|it| new.against(it) == Ranking::Better);
-        own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
+        self.total.gained()
     }
 
     pub(crate) fn relative_gain(&self) -> Option<f64> {
@@ -79,7 +75,8 @@ impl TaskResult {
     pub(crate) fn points_gained(&self) -> Option<u64> {
         let (weight, new) = (self.weight?, self.gained()?.value()?);
         let old = self.total.start.as_ref().and_then(Score::value);
-        Some((weight.ceil() - old.map_or(0.0, |old| (weight * new / old).ceil())) as u64)
+        let points = |time| contest_points(weight, new, time);
+        Some(points(new) - old.map_or(0, points))
     }
 
     fn lacks_an_answer(&self) -> bool {

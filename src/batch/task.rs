@@ -50,7 +50,7 @@ impl OpenTask {
             TaskKind::Own(kind) => Rules::Own(kind.clone(), Mutex::default()),
         };
         let purchases = sorted_letters(purchases);
-        let digest = Digest::of([&bytes[..], purchases.as_bytes()]);
+        let digest = Self::digest_of(&bytes, &purchases);
         let (path, cancel) = (path.to_owned(), Cancel::default());
         Ok(Self { path, kind, bytes, purchases, cancel, rules, digest, answer: None })
     }
@@ -76,6 +76,11 @@ impl OpenTask {
         let bytes = read_if_present(path)?.ok_or_else(|| Error::in_file(path, "it has gone"))?;
         let task = Self::new(path, kind, bytes, &purchases_for(path, Some(answer))?)?;
         Ok(Self { answer: Some(answer.to_owned()), ..task })
+    }
+
+    /// What identifies a task's file together with these sorted purchases.
+    pub(crate) fn digest_of(bytes: &[u8], purchases: &str) -> Digest {
+        Digest::of([bytes, purchases.as_bytes()])
     }
 
     /// None for a user-defined kind.
@@ -142,6 +147,11 @@ impl Judge for OpenTask {
         }
         Err(Error::in_file(&self.path, "changed while it was being solved, so nothing was saved"))
     }
+}
+
+/// The contest's formula, for a task of this [`OpenTask::contest_weight`].
+pub(crate) fn contest_points(weight: f64, best: f64, time: f64) -> u64 {
+    (if time > best { weight * best / time } else { weight }).ceil() as u64
 }
 
 /// The text of the `.buy` file beside the answer, or else beside the task.

@@ -4,10 +4,13 @@
 
 mod bars;
 mod check;
+mod compare;
 mod completions;
 mod effort;
 mod examples;
 mod generate;
+mod history;
+mod merge;
 mod output;
 mod place;
 mod play;
@@ -18,6 +21,7 @@ mod show;
 mod signals;
 mod solve;
 mod summary;
+mod zip;
 
 use std::process::ExitCode;
 
@@ -49,6 +53,14 @@ enum Command {
     Scores(place::Place),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),
+    /// Compare folders, zips, runs and CSV tables, task by task
+    Compare(compare::Arguments),
+    /// List past runs; with a task, how its best fell
+    History(history::Arguments),
+    /// Take the better answers from folders or zips
+    Merge(merge::Arguments),
+    /// Write the checked contest submission
+    Zip(zip::Arguments),
     /// Print a new task
     Generate(generate::Arguments),
     /// Print shell completions
@@ -92,6 +104,10 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Play => play::run(),
         Command::Scores(place) => scores::run(place),
         Command::Show(arguments) => show::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::History(arguments) => history::run(arguments),
+        Command::Merge(arguments) => merge::run(arguments),
+        Command::Zip(arguments) => zip::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
     }

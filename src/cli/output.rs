@@ -59,3 +59,8 @@ pub(super) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
     }
     table.trim_fmt()
 }
+
+/// A table's cell for a value that may be absent.
+pub(super) fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}

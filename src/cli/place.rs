@@ -38,4 +38,10 @@ impl Place {
         folder.unreadable.iter().for_each(output::error);
         Ok(folder)
     }
+
+    /// As [`Place::find`], for a command that can do nothing without tasks.
+    pub(super) fn find_some(&self) -> Result<Folder, Error> {
+        let folder = self.find()?;
+        if folder.tasks.is_empty() { Err(folder.no_tasks()) } else { Ok(folder) }
+    }
 }

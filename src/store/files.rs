@@ -82,6 +82,12 @@ pub(super) fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()>
     Ok(())
 }
 
+/// As [`replace`], for a file that no lock guards: the draft has a name of its own.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = folder_of(path).join(format!(".runner-draft-{}", std::process::id()));
+    with_folder(path, || replace(path, &draft, bytes))
+}
+
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

@@ -82,7 +82,7 @@ impl Layout {
     }
 }
 
-fn journals_in(answers: &Path) -> PathBuf {
+pub(super) fn journals_in(answers: &Path) -> PathBuf {
     answers.join(PRIVATE_FOLDER).join("runs")
 }
 

@@ -5,6 +5,7 @@
 
 mod entry;
 mod files;
+mod import;
 mod journal;
 mod layout;
 mod note;
@@ -12,7 +13,10 @@ mod record;
 mod slot;
 
 pub(crate) use entry::{Entry, Judge, Refusal, Standing};
-pub(crate) use files::{MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present};
+pub(crate) use files::{
+    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, write_whole,
+};
+pub(crate) use import::import_journals;
 pub(crate) use journal::{History, Journal, Run};
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use record::{Attempt, Conclusion, RunEnd, RunStart};

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::solve::{Count, Goal, Measure, Score};
+use crate::solve::{Count, Goal, Measure, Ranking, Score};
 
 /// The first line: what the run was asked to do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -104,6 +104,14 @@ pub(crate) struct RunEnd {
 }
 
 impl Attempt {
+    /// The kept score, if this attempt, and not only another run beside it, beat what was there.
+    pub(crate) fn gained(&self) -> Option<&Score> {
+        let Attempt { start, own, kept, .. } = self;
+        let gains =
+            |new: &&Score| start.as_ref().is_none_or(|it| new.against(it) == Ranking::Better);
+        own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
+    }
+
     /// A bare number reads as a cost; the attempt's goal tells if it is a user-defined score.
     pub(super) fn apply_goal(&mut self) {
         let Some(goal) = self.goal else { return };

@@ -2,6 +2,9 @@
 
 mod arguments;
 mod common;
+mod compare;
+mod merge;
 mod play;
 mod rectangles;
+mod rooms;
 mod show;

@@ -1,0 +1,120 @@
+//! `runner history`: lists past runs, or how one task's best came about.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::Exit;
+use super::output::{self, or_dash};
+use super::place::Place;
+use super::summary::span;
+use crate::base::{Error, printable};
+use crate::batch::TaskFile;
+use crate::report::history::{Event, RunBrief, State, find_task, story};
+use crate::store::{History, RunStart};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Show how this task's best came about; its extension may be left out
+    task: Option<String>,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub(super) fn run(Arguments { task, place }: Arguments) -> Result<Exit, Error> {
+    let folder = place.find()?;
+    let task = task.map(|name| find_task(&folder, &name)).transpose()?;
+    let history = folder.history();
+    history.unreadable.iter().for_each(output::warn);
+    match task {
+        Some(file) => print_story(&history, file, place.json)?,
+        None => print_runs(&history, place.json)?,
+    }
+    Ok(Exit::failed_if(!folder.unreadable.is_empty()))
+}
+
+fn print_runs(history: &History, as_json: bool) -> Result<(), Error> {
+    let briefs = history.runs.iter().map(RunBrief::of);
+    if as_json {
+        return briefs.into_iter().try_for_each(|brief| output::json(&brief));
+    }
+    if history.runs.is_empty() {
+        return output::line("No runs on record.");
+    }
+    let rows = history.runs.iter().zip(briefs).map(|(run, brief)| {
+        let RunBrief { start, state, elapsed, attempted, new, improved, failed } = brief;
+        let took = match (state, elapsed.map(seconds)) {
+            (State::Finished, Some(took)) => took,
+            (_, Some(took)) => format!("{took}, stopped"),
+            (_, None) => "unfinished".into(),
+        };
+        let mut row = vec![run.label().into(), started(start), took];
+        row.extend([attempted, new, improved, failed].map(|count| count.to_string()));
+        row.push(shell_words::join(&start.arguments));
+        row
+    });
+    let headings =
+        ["run", "started", ">took", ">tasks", ">new", ">improved", ">failed", "arguments"];
+    output::line(output::table(&headings, rows))
+}
+
+fn print_story(history: &History, file: &TaskFile, as_json: bool) -> Result<(), Error> {
+    let kept =
+        file.open().and_then(|task| file.slot.load(&task)).inspect_err(|it| output::warn(it));
+    let kept = kept.ok().and_then(|kept| kept.valid()).map(|entry| entry.score);
+    let events = story(history, &file.name, kept.as_ref());
+    if as_json {
+        return events.iter().try_for_each(|event| output::json(&event_json(&file.name, event)));
+    }
+    if !events.is_empty() {
+        let headings = ["run", "started", ">time", ">start", ">found", ">new best", ""];
+        output::line(format_args!("{}\n", output::table(&headings, events.iter().map(event_row))))?;
+    }
+    let kept =
+        kept.map_or("no valid answer is kept".into(), |it| format!("the kept answer scores {it}"));
+    output::line(format_args!("{}: {kept}", printable(&file.name)))
+}
+
+fn event_row(event: &Event) -> Vec<String> {
+    let outside =
+        |best: String, remark: &str| ["-", "", "", "", "", &best, remark].map(String::from).into();
+    match event {
+        Event::Run { run, total, is_best } => vec![
+            run.label().into(),
+            started(&run.start),
+            seconds(total.seconds),
+            or_dash(total.start.as_ref()),
+            or_dash(total.own.as_ref()),
+            if *is_best { or_dash(total.gained()) } else { String::new() },
+            total.failure.clone().unwrap_or_default(),
+        ],
+        Event::Arrived(score) => outside(score.to_string(), "not from a recorded run"),
+        Event::Changed => outside(String::new(), "the task or its purchases changed"),
+    }
+}
+
+fn event_json(task: &str, event: &Event) -> Value {
+    match event {
+        Event::Run { run, total, is_best } => json!({
+            "type": "attempt", "task": task, "run": run.start.id, "name": run.start.name,
+            "started": run.start.started.to_string(), "seed": total.seed, "seconds": total.seconds,
+            "start": total.start, "own": total.own, "kept": total.kept, "new_best": is_best,
+            "ending": total.ending, "failure": total.failure,
+        }),
+        Event::Arrived(score) => json!({"type": "arrival", "task": task, "kept": score}),
+        Event::Changed => json!({"type": "change", "task": task}),
+    }
+}
+
+/// In local time.
+fn started(start: &RunStart) -> String {
+    start
+        .started
+        .to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
+}
+
+fn seconds(seconds: f64) -> String {
+    span(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+}

@@ -1,0 +1,174 @@
+//! A side of a comparison: a folder or zip of answers, a recorded run, or a table of scores.
+
+mod run;
+mod table;
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::names::parts;
+use super::source::{Member, Source};
+use crate::base::Error;
+use crate::batch::{Folder, OpenTask, TaskFile};
+use crate::solve::{Ranking, Score};
+use crate::store::{History, Kept};
+
+/// What a side has to show for one task.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Outcome {
+    Scored(Score),
+    /// With the reason, if a run recorded one.
+    Missing(Option<String>),
+    Invalid(String),
+    /// The run passed the task over, as it was already proved.
+    Skipped,
+}
+
+impl Outcome {
+    pub(crate) fn score(&self) -> Option<&Score> {
+        match self {
+            Outcome::Scored(score) => Some(score),
+            _ => None,
+        }
+    }
+}
+
+/// An outcome, and the terms under which it was reached.
+#[derive(Debug, Clone)]
+pub(crate) struct Mark {
+    pub(crate) outcome: Outcome,
+    /// Sorted letters; `None` if the side does not say.
+    pub(crate) purchases: Option<String>,
+    /// Known for runs only.
+    pub(crate) terms: Option<Terms>,
+}
+
+/// What a run was given for a task.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Terms {
+    pub(crate) seconds: Option<f64>,
+    pub(crate) work: Option<u64>,
+    pub(crate) cores: usize,
+    /// Whether it could start from a kept answer.
+    pub(crate) head_start: bool,
+}
+
+impl From<Outcome> for Mark {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, purchases: None, terms: None }
+    }
+}
+
+enum Content {
+    Answers(Source),
+    Run(BTreeMap<String, run::Finding>),
+    Table(BTreeMap<String, Score>),
+}
+
+pub(crate) struct Side {
+    /// As the user wrote it.
+    pub(crate) label: String,
+    /// To be shown to the user.
+    pub(crate) warnings: Vec<String>,
+    content: Content,
+}
+
+impl Side {
+    /// Opens one side; see [`Side::open_all`].
+    pub(crate) fn open(spec: &str, folder: &Folder) -> Result<Self, Error> {
+        Self::open_with(spec, folder, &LazyCell::new(|| folder.history()))
+    }
+
+    /// A side is a path, `TABLE.csv:COLUMN`, or a run's name, its id or `last`. `run:` in front
+    /// picks a run that is named like a file. The history is read at most once.
+    pub(crate) fn open_all(specs: &[String], folder: &Folder) -> Result<Vec<Self>, Error> {
+        let history = LazyCell::new(|| folder.history());
+        specs.iter().map(|spec| Self::open_with(spec, folder, &history)).collect()
+    }
+
+    fn open_with(
+        spec: &str,
+        folder: &Folder,
+        history: &LazyCell<History, impl FnOnce() -> History>,
+    ) -> Result<Self, Error> {
+        let (path, mut warnings) = (Path::new(spec), Vec::new());
+        let with_column = spec.rsplit_once(':').filter(|(file, _)| table::is_table(file.as_ref()));
+        let content = if table::is_table(path) {
+            Content::Table(table::read(path, None, folder, &mut warnings)?)
+        } else if path.exists() {
+            let source = Source::open(path, folder)?;
+            warnings.extend(unmatched(spec, "answer", &source.strays));
+            Content::Answers(source)
+        } else if let Some((file, column)) = with_column {
+            Content::Table(table::read(file.as_ref(), Some(column), folder, &mut warnings)?)
+        } else {
+            warnings.extend(history.unreadable.iter().map(Error::to_string));
+            Content::Run(run::find(spec, history, &mut warnings)?)
+        };
+        Ok(Self { label: spec.into(), warnings, content })
+    }
+
+    /// What this side has for a task. Answers are replayed; a run counts what it found itself.
+    pub(crate) fn mark(&self, file: &TaskFile, task: &OpenTask) -> Mark {
+        let mark = match &self.content {
+            Content::Answers(source) => best_answer(source, file, task),
+            Content::Run(findings) => findings.get(&file.name).map(|finding| finding.mark(task)),
+            Content::Table(scores) => {
+                scores.get(&file.name).cloned().map(Outcome::Scored).map(Mark::from)
+            }
+        };
+        mark.unwrap_or(Outcome::Missing(None).into())
+    }
+
+    /// The scores by task name, if this side is a table.
+    pub(super) fn table(&self) -> Option<&BTreeMap<String, Score>> {
+        match &self.content {
+            Content::Table(scores) => Some(scores),
+            Content::Answers(_) | Content::Run(_) => None,
+        }
+    }
+}
+
+/// An answer at the very place where a store would keep it counts alone. Otherwise the best of
+/// those with the right name does.
+fn best_answer(source: &Source, file: &TaskFile, task: &OpenTask) -> Option<Mark> {
+    let (members, place) = (source.answers_to(&file.name), parts(&file.answer_name()));
+    let is_in_place = |member: &&Member| parts(&member.name) == place;
+    let any_in_place = members.iter().any(|member| is_in_place(&member));
+    let marks = members.iter().filter(|it| !any_in_place || is_in_place(it)).map(|member| {
+        judge(source, member, task)
+            .unwrap_or_else(|error| Outcome::Invalid(error.to_string()).into())
+    });
+    marks.reduce(|old, new| match (old.outcome.score(), new.outcome.score()) {
+        (Some(kept), Some(score)) if score.against(kept) == Ranking::Better => new,
+        (None, Some(_)) => new,
+        _ => old,
+    })
+}
+
+/// Replays an answer with the purchases that came with it.
+fn judge(source: &Source, member: &Member, task: &OpenTask) -> Result<Mark, Error> {
+    let purchases = source.purchases(member, task)?;
+    let kept = if purchases == task.purchases {
+        source.judge(member, task)?
+    } else {
+        let task = OpenTask::new(&task.path, task.kind.clone(), task.bytes.clone(), &purchases)?;
+        source.judge(member, &task)?
+    };
+    let outcome = match kept {
+        Kept::Valid(entry) => Outcome::Scored(entry.score),
+        Kept::Invalid(reason) if !member.is_ambiguous => Outcome::Invalid(reason),
+        Kept::Invalid(_) | Kept::Missing => Outcome::Missing(None),
+    };
+    Ok(Mark { outcome, purchases: Some(purchases), terms: None })
+}
+
+/// A warning about `names`, each a `thing` of `side` that fits none of the tasks.
+pub(crate) fn unmatched(side: &str, thing: &str, names: &[String]) -> Option<String> {
+    let first = names.first()?;
+    Some(match names.len() {
+        1 => format!("{side}: the {thing} {first} belongs to none of these tasks"),
+        count => format!("{side}: {count} {thing}s belong to none of these tasks, such as {first}"),
+    })
+}
