@@ -8,3 +8,4 @@ mod play;
 mod rectangles;
 mod rooms;
 mod show;
+mod wrappers;

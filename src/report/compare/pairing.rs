@@ -44,6 +44,9 @@ pub(crate) struct Group {
 /// A task, with the relative scores of the baseline and the side.
 type Pair<'a> = (&'a Row, [f64; 2]);
 
+/// Describes both marks if they differ in some way.
+type Check = fn(&Mark, &Mark) -> Option<[String; 2]>;
+
 pub(crate) struct Pairing<'a> {
     side: usize,
     /// Without the tasks that neither answered, or that one passed over as proved.
@@ -105,17 +108,17 @@ impl<'a> Pairing<'a> {
 
     /// The ways in which the two did not compete on equal terms, each with an example.
     pub(crate) fn inequalities(&self) -> Vec<String> {
-        let checks: [(&str, fn(&Mark, &Mark) -> Option<[String; 2]>); 4] = [
+        let checks: [(&str, Check); 4] = [
             ("purchases", unequal_purchases),
             ("budgets", |one, other| unequal_budgets(one.terms?, other.terms?)),
             ("starting points", |one, other| unequal_starts(one.terms?, other.terms?)),
             ("claims", contradiction),
         ];
-        let describe = |(what, check): (&str, fn(&Mark, &Mark) -> _)| {
+        let describe = |(what, check): (&str, Check)| {
             let rows = self.pairs.iter().map(|(row, _)| row);
             let mut found =
                 rows.filter_map(|row| Some((row, check(&row.marks[0], &row.marks[self.side])?)));
-            let (row, [one, other]): (_, [String; 2]) = found.next()?;
+            let (row, [one, other]) = found.next()?;
             let (count, tasks, task) = (1 + found.count(), self.pairs.len(), &row.task);
             Some(format!(
                 "unequal {what} on {count} of {tasks} tasks, such as {task}: {one} and {other}"

@@ -61,7 +61,7 @@ impl From<Outcome> for Mark {
 }
 
 enum Content {
-    Answers(Source),
+    Answers(Box<Source>),
     Run(BTreeMap<String, run::Finding>),
     Table(BTreeMap<String, Score>),
 }
@@ -99,7 +99,7 @@ impl Side {
         } else if path.exists() {
             let source = Source::open(path, folder)?;
             warnings.extend(unmatched(spec, "answer", &source.strays));
-            Content::Answers(source)
+            Content::Answers(Box::new(source))
         } else if let Some((file, column)) = with_column {
             Content::Table(table::read(file.as_ref(), Some(column), folder, &mut warnings)?)
         } else {
