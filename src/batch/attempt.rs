@@ -91,7 +91,8 @@ impl Workshop<'_> {
             self.work(job, began, worker, &mut report).unwrap_or_else(|error| {
                 self.progress(job.index).settled = true;
                 report.record.failure = Some(error.to_string());
-                true
+                // A judge that is stopped with the run has not failed.
+                !self.cancel.is_cancelled()
             });
         if let Some(error) = self.solvers[job.index].start_failure(&file.kind) {
             return self.send(Message::Fatal(error));
@@ -194,6 +195,8 @@ impl Workshop<'_> {
         progress.is_solved = Some(record.start.is_some() || !is_empty_handed);
         progress.own = Entry::better(progress.own.take(), outcome.found.clone());
         progress.settled = outcome.ending == Conclusion::Proved;
+        let has_no_time_left = record.limit.is_some() && took >= job.limit;
+        progress.settled |= has_no_time_left && self.options.night.is_none();
         if job.stage == Stage::Quick && !progress.settled {
             (progress.quick_time, outcome.ending) = (took, Conclusion::Quick);
             return;

@@ -11,7 +11,7 @@ use super::event::{Event, Watcher};
 use super::{OpenTask, TaskFile, TaskResult};
 use crate::base::Error;
 use crate::solve::{Cancel, Ranking, Score};
-use crate::store::{Attempt, Entry, Journal};
+use crate::store::{Attempt, Conclusion, Entry, Journal};
 
 /// The most that a kill loses of answers already found.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
@@ -19,6 +19,9 @@ const SAVE_EVERY: Duration = Duration::from_millis(500);
 const NIGHT_GRACE: Duration = Duration::from_millis(300);
 /// Saves in a row that may find the disk unwritable before the run gives up.
 const MOST_DISK_FAULTS: u32 = 8;
+/// Further attempts that change nothing share a line until they have taken this long. Otherwise a
+/// fast solver would write gigabytes of journal in a night.
+const SECONDS_PER_IDLE_LINE: f64 = 60.0;
 
 pub(super) struct Candidate {
     pub(super) task: Arc<OpenTask>,
@@ -55,6 +58,8 @@ pub(super) struct Writer<'a> {
     /// The score on disk after each task's latest save, until its attempt is recorded.
     saved: BTreeMap<usize, Score>,
     conflicts: BTreeMap<usize, Error>,
+    /// Attempts that changed nothing and are not yet in the journal, added up.
+    idle: BTreeMap<usize, Attempt>,
     disk_faults: u32,
     journal_has_failed: bool,
 }
@@ -76,6 +81,7 @@ impl<'a> Writer<'a> {
             unsaved: BTreeMap::new(),
             saved: BTreeMap::new(),
             conflicts: BTreeMap::new(),
+            idle: BTreeMap::new(),
             disk_faults: 0,
             journal_has_failed: false,
         }
@@ -94,7 +100,7 @@ impl<'a> Writer<'a> {
                 Ok(Message::Done(report)) => self.record(*report),
                 Ok(Message::Fatal(error)) => self.give_up(error),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return self.save_all(),
+                Err(RecvTimeoutError::Disconnected) => break,
             }
             if Instant::now() >= next_save {
                 self.save_all();
@@ -104,6 +110,10 @@ impl<'a> Writer<'a> {
             if night.is_some_and(|night| night.remaining_with(NIGHT_GRACE).is_zero()) {
                 self.cancel.cancel();
             }
+        }
+        self.save_all();
+        while let Some((index, idle)) = self.idle.pop_first() {
+            self.publish(index, idle);
         }
     }
 
@@ -160,12 +170,32 @@ impl<'a> Writer<'a> {
         record.kept = self.saved.remove(&index).or(record.start.clone());
         record.failure = fault.map(|error| error.to_string()).or(record.failure);
         record.repeat.take_if(|_| record.failure.is_none());
-        if let Err(error) = self.journal.record(record.clone())
+        let is_idle = self.results[index].reached
+            && record.kept == record.start
+            && record.failure.is_none()
+            && matches!(record.ending, Conclusion::Finished | Conclusion::Limit);
+        if !is_idle && let Some(idle) = self.idle.remove(&index) {
+            self.publish(index, idle);
+        }
+        self.results[index].add(record.clone(), weight);
+        if let Some(mut idle) = self.idle.remove(&index) {
+            idle.followed_by(record);
+            record = idle;
+        }
+        if is_idle && record.seconds < SECONDS_PER_IDLE_LINE {
+            self.idle.insert(index, record);
+        } else {
+            self.publish(index, record);
+        }
+    }
+
+    /// A journal that cannot be written costs history only, so it is worth one warning.
+    fn publish(&mut self, index: usize, record: Attempt) {
+        if let Err(error) = self.journal.record(record)
             && !std::mem::replace(&mut self.journal_has_failed, true)
         {
             self.watcher.event(Event::Warning(error));
         }
-        self.results[index].add(record, weight);
         self.watcher.event(Event::Recorded(Box::new(self.results[index].clone())));
     }
 

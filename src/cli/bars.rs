@@ -23,14 +23,18 @@ pub(super) struct Bars {
     workers: Vec<(TimeBar, Option<usize>)>,
     tasks: Vec<TaskView>,
     name_width: usize,
+    /// Kept up as results come, so that a large folder is not counted again for each.
+    tally: Tally,
 }
 
 struct TaskView {
     name: String,
     best: Option<Score>,
-    status: Status,
-    reached: bool,
+    tally: Tally,
 }
+
+/// How many tasks are reached, new, improved and failed.
+type Tally = [usize; 4];
 
 impl Bars {
     /// None if standard error is no terminal.
@@ -49,11 +53,11 @@ impl Bars {
         run.bar.set_length(folder.tasks.len() as u64);
         let workers =
             (0..start.cores.min(MOST_WORKER_BARS)).map(|_| (TimeBar::new(&all), None)).collect();
-        let view = |name| TaskView { name, best: None, status: Status::NotReached, reached: false };
+        let view = |name| TaskView { name, best: None, tally: [0; 4] };
         let tasks: Vec<_> = folder.tasks.iter().map(|task| view(printable(&task.name))).collect();
         let name_width =
             tasks.iter().map(|task| task.name.chars().count()).max().unwrap_or(0).min(28);
-        let bars = Self { all, run, workers, tasks, name_width };
+        let bars = Self { all, run, workers, tasks, name_width, tally: [0; 4] };
         bars.show_run();
         Some(bars)
     }
@@ -71,8 +75,14 @@ impl Bars {
             Event::Idle { worker } => self.assign(worker, None, Extent::Unknown),
             Event::Found { task, score } => self.show_task(task, Some(score)),
             Event::Recorded(result) => {
-                let view = &mut self.tasks[result.index];
-                (view.status, view.reached) = (result.status(), result.reached);
+                let is = |status| result.status() == status;
+                let new =
+                    [result.reached, is(Status::New), is(Status::Improved), is(Status::Failed)];
+                let old = &mut self.tasks[result.index].tally;
+                for ((total, old), new) in self.tally.iter_mut().zip(old).zip(new.map(usize::from))
+                {
+                    (*total, *old) = (*total + new - *old, new);
+                }
                 self.show_run();
             }
             Event::Warning(_) => {}
@@ -105,9 +115,7 @@ impl Bars {
     }
 
     fn show_run(&self) {
-        let count = |status| self.tasks.iter().filter(|task| task.status == status).count();
-        let reached = self.tasks.iter().filter(|task| task.reached).count();
-        let [new, improved, failed] = [Status::New, Status::Improved, Status::Failed].map(count);
+        let [reached, new, improved, failed] = self.tally;
         let tasks = self.tasks.len();
         self.run.bar.set_position(reached as u64);
         let text =

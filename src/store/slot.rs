@@ -135,9 +135,9 @@ impl Slot {
         match &old {
             Some(old) if !replaced => {
                 // A proof holds for every answer with the proved score.
-                if new.standing > old.standing && new.score == old.score {
-                    let raised = Entry { standing: new.standing, ..old.clone() };
-                    Note::write(&self.note(), judge, &raised)?;
+                let proof = if new.score == old.score { new.standing } else { old.standing };
+                if proof > old.standing || judge.revision().is_none() {
+                    Note::write(&self.note(), judge, &Entry { standing: proof, ..old.clone() })?;
                 }
                 after = old.score.clone();
             }

@@ -3,8 +3,10 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -115,5 +117,86 @@ impl Ran {
     #[track_caller]
     pub(crate) fn json(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+}
+
+/// A wrappers task whose best answer is `DDDD`. Each `Z` added to that costs one more step.
+pub(crate) const CORRIDOR: &str = "(0,0),(6,0),(6,1),(0,1)#(0,0)##";
+
+/// Polls until `condition` holds. The limit is only there to turn a hang into a failure.
+#[track_caller]
+pub(crate) fn wait_for(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "waited in vain");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A command in the background. It is killed if the test fails first.
+pub(crate) struct Running(Option<Child>);
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        Self(Some(command.spawn().unwrap()))
+    }
+
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+    }
+
+    pub(crate) fn finish(mut self) -> Ran {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+impl Sandbox {
+    /// A sandbox with a [`CORRIDOR`] at each of these paths.
+    pub(crate) fn with_corridors(paths: &[&str]) -> Self {
+        let sandbox = Self::new();
+        paths.iter().for_each(|path| sandbox.write(path, CORRIDOR));
+        sandbox
+    }
+
+    pub(crate) fn start(&self, arguments: &str) -> Running {
+        Running::start(&mut self.command(arguments))
+    }
+
+    /// Starts a run whose solver waits for a file `go` and then prints `answer`. Returns once the
+    /// solver is waiting.
+    pub(crate) fn start_held(&self, arguments: &str, answer: &str) -> Running {
+        let script =
+            format!("touch held-{answer}; until [ -e go ]; do sleep 0.02; done; echo {answer}");
+        let running = self.start(&format!("{arguments} --solver 'sh -c \"{script}\"'"));
+        wait_for(|| self.exists(&format!("held-{answer}")));
+        running
+    }
+
+    /// The files of a folder, sorted; none if there is no such folder.
+    pub(crate) fn files_in(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
+        let name = |entry: fs::DirEntry| format!("{folder}/{}", entry.file_name().display());
+        let mut names: Vec<_> = entries.flatten().map(name).collect();
+        names.sort();
+        names
+    }
+
+    /// The journal lines of one type (`run`, `attempt` or `end`) in an answer folder, oldest first.
+    pub(crate) fn journal(&self, folder: &str, line_type: &str) -> Vec<Value> {
+        let lines = |file: &String| -> Vec<Value> {
+            self.read(file).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        };
+        let files = self.files_in(&format!("{folder}/.runner/runs"));
+        let mut runs: Vec<_> = files.iter().map(lines).filter(|run| !run.is_empty()).collect();
+        runs.sort_by_key(|run| run[0]["run"]["started"].as_str()?.parse::<jiff::Timestamp>().ok());
+        runs.iter().flatten().filter_map(|line| line.get(line_type).cloned()).collect()
     }
 }

@@ -1,11 +1,18 @@
 //! Tests through the `runner` binary. They share one executable, which saves link time.
 
+mod accidents;
 mod arguments;
 mod common;
 mod compare;
+mod layers;
 mod merge;
+mod night;
+mod own_contest;
+mod own_solver;
 mod play;
 mod rectangles;
 mod rooms;
+mod run;
 mod show;
+mod store;
 mod wrappers;

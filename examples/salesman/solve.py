@@ -1,0 +1,46 @@
+"""Shortens a round trip by annealing: reads the cities, and prints the order of the visits."""
+
+import argparse
+import math
+import random
+import sys
+import time
+from pathlib import Path
+
+
+def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> list[int]:
+    """Reverses stretches of the tour, and accepts a longer tour ever more rarely."""
+    between = [[math.dist(one, other) for other in cities] for one in cities]
+    usual_step = sum(min(filter(None, row), default=0) for row in between) / len(cities)
+    best, gain, best_gain = tour[:], 0.0, 0.0
+    deadline = time.monotonic() + seconds
+    while len(tour) > 3 and (left := deadline - time.monotonic()) > 0:
+        temperature = 0.5 * usual_step * left / seconds
+        for _ in range(1000):
+            start, end = sorted(random.sample(range(len(tour)), 2))
+            a, b, c, d = tour[start - 1], tour[start], tour[end - 1], tour[end]
+            saved = between[a][b] + between[c][d] - between[a][c] - between[b][d]
+            if end - start > 1 and saved > -temperature * random.expovariate(1):
+                tour[start:end] = reversed(tour[start:end])
+                gain += saved
+        if gain > best_gain:
+            best, best_gain = tour[:], gain
+    return best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("best", type=Path, help="the tour to start from; may be empty")
+    parser.add_argument("--seconds", type=float, required=True)
+    parser.add_argument("--seed", type=int, required=True)
+    arguments = parser.parse_args()
+    random.seed(arguments.seed)
+    task = sys.stdin.buffer.read().decode("utf-8-sig")
+    cities = [[float(word) for word in line.split()] for line in task.splitlines() if line.strip()]
+    tour = [int(word) for word in arguments.best.read_text().split()] or list(range(len(cities)))
+    # The limit also covers starting Python and printing.
+    print(*anneal(cities, tour, 0.9 * arguments.seconds - 0.2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,187 @@
+"""Measures the batch run on a quiet machine with two cores or more. All times are wall-clock.
+
+    python3 scripts/bench/batch.py ../shared/wrappers [PART...]
+
+The folder holds the official `tasks/` and `records.csv`. The whole takes about four minutes.
+"""
+
+import argparse
+import csv
+import json
+import math
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from common import find_runner, measure, print_table
+
+# It has to be killed, which is the slowest way for an attempt to end.
+STUBBORN = "sh -c 'trap \"\" TERM; cat $0 > $1; sleep 600' {best} {answer}"
+SOLVERS = {name: ["--strategy", name] for name in ("auto", "astar")} | {
+    "ignores SIGTERM": ["--solver", STUBBORN]
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    runner: Path
+    scratch: Path
+    records: list[dict[str, str]]
+    arguments: argparse.Namespace
+
+    def folder(self, name: str, records: list[dict[str, str]]) -> Path:
+        folder = self.scratch / name
+        folder.mkdir()
+        for record in records:
+            shutil.copy(self.arguments.data / "tasks" / f"{record['task']}.desc", folder)
+        return folder
+
+    def largest(self, name: str, count: int) -> Path:
+        return self.folder(name, sorted(self.records, key=lambda row: -int(row["cells"]))[:count])
+
+    def panel(self) -> list[dict[str, str]]:
+        return [record for record in self.records if record["panel"] == "yes"]
+
+    def run(self, folder: Path, *flags: object) -> tuple[list[dict[str, Any]], float]:
+        """Each task's last row, and the seconds that the run took."""
+        command = [self.runner, "--directory", folder, "--json", *flags]
+        ran = measure(command if "--cores" in flags else [*command, "--cores", self.arguments.cores])
+        rows = {row["task"]: row for row in map(json.loads, ran.stdout.splitlines()) if "task" in row}
+        return [rows[task] for task in sorted(rows)], ran.wall_seconds
+
+    def started_panel(self, name: str) -> Path:
+        """A copy of the panel with the answers and the history of one short run."""
+        first = self.scratch / "panel"
+        if not first.exists():
+            self.run(self.folder("panel", self.panel()), "--minutes", self.arguments.first / 60)
+        return Path(shutil.copytree(first, self.scratch / name))
+
+    def night(self, folder: Path, seconds_each: float) -> tuple[list[dict[str, Any]], float]:
+        hours = seconds_each * len(self.panel()) / self.arguments.cores / 3600
+        return self.run(folder, "--hours", hours)
+
+
+def overrun(bench: Bench) -> None:
+    folder, limit, table = bench.largest("overrun", 6), bench.arguments.limit, []
+    for name, flags in SOLVERS.items():
+        rows, _ = bench.run(folder, "--minutes", limit / 60, *flags)
+        table.append([name, limit, max(0.0, *(row["seconds"] - limit for row in rows))])
+    print_table(["Solver, on the 6 largest tasks", "Limit (s)", "Worst overrun (s)"], table)
+
+
+def cores(bench: Bench) -> None:
+    limit, tasks = bench.arguments.limit / 60, bench.panel()[1::2][:14]
+    one, two = (
+        bench.run(bench.folder(f"cores-{count}", tasks), "--minutes", limit, "--cores", count)[1]
+        for count in (1, 2)
+    )
+    print_table(["Tasks", "One core (s)", "Two (s)", "Ratio"], [[len(tasks), one, two, one / two]])
+
+
+def signals(bench: Bench) -> None:
+    folder, table = bench.largest("signals", 4), []
+    bench.run(folder, "--strategy", "greedy")
+    for name, flags in SOLVERS.items():
+        row: list[object] = [name]
+        for sent in (signal.SIGINT, signal.SIGTERM):
+            command = [str(bench.runner), "--directory", str(folder), "--quiet", *flags]
+            with subprocess.Popen(command) as process:
+                time.sleep(bench.arguments.limit)
+                sent_at = time.perf_counter()
+                process.send_signal(sent)
+                stopped = process.wait() == 128 + sent
+            row.append(time.perf_counter() - sent_at if stopped else "ended before")
+        table.append(row)
+    print_table(["Solver", "Exit after Ctrl-C (s)", "After SIGTERM (s)"], table)
+
+
+def small_tasks(bench: Bench) -> None:
+    if not shutil.which("parallel"):
+        raise SystemExit("this part needs GNU parallel on the PATH")
+    count, solver = bench.arguments.small_tasks, "/bin/echo DDDD"
+
+    def folder(name: str, extension: str) -> Path:
+        (bench.scratch / name).mkdir()
+        for number in range(count):
+            task = bench.scratch / name / f"{number}.{extension}"
+            task.write_text("(0,0),(6,0),(6,1),(0,1)#(0,0)##")
+        return bench.scratch / name
+
+    names = "".join(f"{task}\n" for task in folder("parallel", "desc").iterdir())
+    jobs = ["parallel", "--will-cite", "-j", bench.arguments.cores, f"{solver} < {{}} > {{.}}.sol"]
+    peer = measure(jobs, stdin=names).wall_seconds
+    _, built_in = bench.run(folder("built-in", "desc"), "--solver", solver)
+    config = bench.scratch / "runner.toml"
+    kind = ["[kind.own]", "tasks = '*.in'", "judge = 'wc -c {answer}'", r"score = '^ *(\d+)'"]
+    config.write_text("\n".join([*kind, "goal = 'min'"]))
+    _, own = bench.run(folder("own", "in"), "--solver", solver, "--config", config)
+    print_table(
+        [f"{count} small tasks, trivial solver", "Seconds"],
+        [["GNU parallel", peer], ["runner, built-in judge", built_in], ["runner, own judge", own]],
+    )
+
+
+def allocation(bench: Bench) -> None:
+    seconds = bench.arguments.night
+    night, night_took = bench.night(bench.started_panel("night"), seconds)
+    equal, equal_took = bench.run(bench.started_panel("equal"), "--minutes", seconds / 60)
+    # Both sides are scored against one best, as two teams in the contest would be.
+    best = {a["task"]: min(a["score"], b["score"]) for a, b in zip(night, equal, strict=True)}
+    areas = {f"{row['task']}.desc": int(row["width"]) * int(row["height"]) for row in bench.panel()}
+
+    def points(rows: list[dict[str, Any]], field: str) -> int:
+        worth = (math.log2(areas[row["task"]]) * best[row["task"]] / row[field] for row in rows)
+        return sum(math.ceil(1000 * share) for share in worth)
+
+    sides = [("--hours", night, night_took), ("equal shares", equal, equal_took)]
+    print_table(
+        ["From the same answers", "Seconds", "Points gained"],
+        [[name, took, points(rows, "score") - points(equal, "start")] for name, rows, took in sides],
+    )
+
+
+def nights(bench: Bench) -> None:
+    folder, table = bench.started_panel("nights"), []
+    for number in (1, 2, 3):
+        rows, took = bench.night(folder, bench.arguments.short_night)
+        improved = sum(row["status"] == "improved" for row in rows)
+        unproved = sum(row["status"] != "skipped" for row in rows)
+        points = sum(row["points_gained"] or 0 for row in rows)
+        table.append([number, took, f"{improved} of {unproved}", points])
+    print_table(["Night", "Seconds", "Unproved tasks improved", "Points gained"], table)
+
+
+PARTS: list[Callable[[Bench], None]] = [overrun, cores, signals, small_tasks, allocation, nights]
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in PARTS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--small-tasks", type=int, default=3000)
+    for flag, seconds, where in [
+        ("--limit", 1.0, "overrun, cores and signals"),
+        ("--first", 1.0, "the run that the nights start from"),
+        ("--night", 2.0, "allocation"),
+        ("--short-night", 1.5, "each of the three nights"),
+    ]:
+        parser.add_argument(flag, type=float, default=seconds, help=f"seconds a task in {where}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    with (arguments.data / "records.csv").open() as table, tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(find_runner(), Path(scratch), list(csv.DictReader(table)), arguments)
+        for name in arguments.parts or parts:
+            parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()

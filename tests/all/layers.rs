@@ -1,0 +1,119 @@
+//! Holds the source to its layers: a module imports only from those below it.
+
+use std::fs;
+
+use regex::Regex;
+use walkdir::WalkDir;
+
+use crate::common::in_repository;
+
+/// Lowest first.
+const LAYERS: &[&str] =
+    &["base", "solve", "search", "scene", "puzzles", "draw", "store", "batch", "report", "cli"];
+
+/// One file, without its comments and its unit tests.
+struct Source {
+    /// Its module path below the crate.
+    module: Vec<String>,
+    code: String,
+}
+
+impl Source {
+    fn new(path: &str, text: &str) -> Self {
+        let module = path.trim_end_matches(".rs").trim_end_matches("/mod").split('/');
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code: Vec<_> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
+        Self { module: module.map(String::from).collect(), code: code.join("\n") }
+    }
+
+    fn is_in(&self, layers: &[&str]) -> bool {
+        layers.contains(&self.module[0].as_str())
+    }
+
+    /// Every `crate::` and `super::` path, from the crate's root, with one level of braces opened.
+    fn paths(&self) -> Vec<Vec<String>> {
+        let pattern = Regex::new(r"\b(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^;]*)").unwrap();
+        let mut paths = Vec::new();
+        for found in pattern.captures_iter(&self.code) {
+            let climbed = found[1].matches("super").count();
+            let root = &self.module[..if climbed == 0 { 0 } else { self.module.len() - climbed }];
+            for leaf in found[3].split(',').map(|leaf| leaf.trim_matches(['{', '}', ' ', '\n'])) {
+                let path = format!("{}{leaf}", &found[2]);
+                paths
+                    .push(root.iter().cloned().chain(path.split("::").map(String::from)).collect());
+            }
+        }
+        paths
+    }
+
+    /// The paths that break a rule.
+    fn trespasses(&self) -> Vec<String> {
+        let rank = |name: &str| LAYERS.iter().position(|layer| *layer == name);
+        let own =
+            rank(&self.module[0]).unwrap_or_else(|| panic!("{:?} is in no layer", self.module));
+        let kind = |path: &[String]| {
+            let name = path.get(1).filter(|_| path[0] == "puzzles")?;
+            in_repository("src/puzzles").join(name).is_dir().then(|| name.clone())
+        };
+        let is_judge = self.module.iter().any(|part| part == "judge");
+        let solvers = ["solve", "greedy", "astar", "optimise", "crew", "count", "brain"];
+        let mut paths = self.paths();
+        paths.retain(|path| {
+            rank(&path[0]).is_some_and(|rank| rank > own)
+                || (self.is_in(&["store"]) && path[0] == "puzzles")
+                || kind(&self.module).zip(kind(path)).is_some_and(|(own, other)| own != other)
+                || (is_judge && path.get(2).is_some_and(|part| solvers.contains(&part.as_str())))
+        });
+        paths.iter().map(|path| path.join("::")).collect()
+    }
+}
+
+fn sources() -> Vec<Source> {
+    let root = in_repository("src");
+    let files =
+        WalkDir::new(&root).min_depth(2).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = files.filter(|path| {
+        path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs")
+    });
+    let read = |path: std::path::PathBuf| {
+        Source::new(
+            path.strip_prefix(&root).unwrap().to_str().unwrap(),
+            &fs::read_to_string(&path).unwrap(),
+        )
+    };
+    files.map(read).collect()
+}
+
+#[test]
+fn modules_import_only_from_below_and_puzzles_keep_to_themselves() {
+    for source in sources() {
+        assert_eq!(source.trespasses(), [""; 0], "{:?}", source.module);
+    }
+}
+
+#[test]
+fn files_printing_and_processes_stay_in_their_layers() {
+    let rules: [(&str, &[&str]); 3] = [
+        (r"\bfs::|\bFile::", &["store", "batch", "report", "cli"]),
+        (r"\be?print(ln)?!|\bdbg!|io::(stdout|stderr)\b", &["cli"]),
+        (r"\bthread::|\brayon\b|process::Command", &["batch", "cli"]),
+    ];
+    for (pattern, allowed) in rules {
+        let pattern = Regex::new(pattern).unwrap();
+        for source in sources().iter().filter(|source| !source.is_in(allowed)) {
+            assert_eq!(pattern.find(&source.code), None, "{:?}", source.module);
+        }
+    }
+}
+
+#[test]
+fn the_scan_finds_each_sort_of_trespass() {
+    for (file, code, found) in [
+        ("store/slot.rs", "use crate::{base::Error, batch::Folder};", "batch::Folder"),
+        ("store/slot.rs", "crate::puzzles::KINDS.len()", "puzzles::KINDS"),
+        ("puzzles/maze/mod.rs", "use super::troll::Map;", "puzzles::troll::Map"),
+        ("puzzles/maze/judge.rs", "use super::{Maze, solve};", "puzzles::maze::solve"),
+    ] {
+        assert_eq!(Source::new(file, code).trespasses(), [found]);
+    }
+}
