@@ -13,9 +13,12 @@ def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> list[i
     between = [[math.dist(one, other) for other in cities] for one in cities]
     usual_step = sum(min(filter(None, row), default=0) for row in between) / len(cities)
     best, gain, best_gain = tour[:], 0.0, 0.0
-    deadline = time.monotonic() + seconds
-    while len(tour) > 3 and (left := deadline - time.monotonic()) > 0:
-        temperature = 0.5 * usual_step * left / seconds
+    started, enough = time.monotonic(), len(tour) ** 2
+    for sweep in range(enough if len(tour) > 3 and seconds > 0 else 0):
+        progress = max(sweep / enough, (time.monotonic() - started) / seconds)
+        if progress >= 1:
+            break
+        temperature = 0.5 * usual_step * (1 - progress)
         for _ in range(1000):
             start, end = sorted(random.sample(range(len(tour)), 2))
             a, b, c, d = tour[start - 1], tour[start], tour[end - 1], tour[end]

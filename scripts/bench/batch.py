@@ -51,8 +51,12 @@ class Bench:
     def run(self, folder: Path, *flags: object) -> tuple[list[dict[str, Any]], float]:
         """Each task's last row, and the seconds that the run took."""
         command = [self.runner, "--directory", folder, "--json", *flags]
-        ran = measure(command if "--cores" in flags else [*command, "--cores", self.arguments.cores])
-        rows = {row["task"]: row for row in map(json.loads, ran.stdout.splitlines()) if "task" in row}
+        ran = measure(
+            command if "--cores" in flags else [*command, "--cores", self.arguments.cores]
+        )
+        rows = {
+            row["task"]: row for row in map(json.loads, ran.stdout.splitlines()) if "task" in row
+        }
         return [rows[task] for task in sorted(rows)], ran.wall_seconds
 
     def started_panel(self, name: str) -> Path:
@@ -142,7 +146,10 @@ def allocation(bench: Bench) -> None:
     sides = [("--hours", night, night_took), ("equal shares", equal, equal_took)]
     print_table(
         ["From the same answers", "Seconds", "Points gained"],
-        [[name, took, points(rows, "score") - points(equal, "start")] for name, rows, took in sides],
+        [
+            [name, took, points(rows, "score") - points(equal, "start")]
+            for name, rows, took in sides
+        ],
     )
 
 

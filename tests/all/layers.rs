@@ -9,7 +9,7 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] =
-    &["base", "solve", "search", "scene", "puzzles", "draw", "store", "batch", "report", "cli"];
+    &["base", "scene", "solve", "search", "puzzles", "draw", "store", "batch", "report", "cli"];
 
 /// One file, without its comments and its unit tests.
 struct Source {

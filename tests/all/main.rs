@@ -15,4 +15,5 @@ mod rooms;
 mod run;
 mod show;
 mod store;
+mod story;
 mod wrappers;

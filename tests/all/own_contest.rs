@@ -113,7 +113,7 @@ fn the_example_contest_works_from_any_folder() {
     let example = in_repository("examples/salesman");
     sandbox.write("work/square.tsp", "0 0\n1 1\n0 1\n1 0\n");
     let config = shell_words::quote(example.join("runner.toml").to_str().unwrap()).into_owned();
-    sandbox.run(&format!("--directory work --minutes 0.05 --config {config}")).exits(0);
+    sandbox.run(&format!("--directory work --config {config}")).exits(0);
     sandbox
         .run(&format!("check work/square.tsp work/square.tsp.sol --config {config}"))
         .prints("ok 4");
