@@ -1,18 +1,20 @@
-"""Shortens a round trip by annealing: reads the cities, and prints the order of the visits."""
+"""Shortens a round trip by annealing: reads the cities, and writes the order of the visits."""
 
 import argparse
 import math
 import random
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 
-def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> list[int]:
-    """Reverses stretches of the tour, and accepts a longer tour ever more rarely."""
+def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> Iterator[list[int]]:
+    """Reverses stretches, accepting a longer tour ever more rarely. Yields each new best."""
+    yield tour
     between = [[math.dist(one, other) for other in cities] for one in cities]
     usual_step = sum(min(filter(None, row), default=0) for row in between) / len(cities)
-    best, gain, best_gain = tour[:], 0.0, 0.0
+    gain, best_gain = 0.0, 0.0
     started, enough = time.monotonic(), len(tour) ** 2
     for sweep in range(enough if len(tour) > 3 and seconds > 0 else 0):
         progress = max(sweep / enough, (time.monotonic() - started) / seconds)
@@ -27,13 +29,14 @@ def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> list[i
                 tour[start:end] = reversed(tour[start:end])
                 gain += saved
         if gain > best_gain:
-            best, best_gain = tour[:], gain
-    return best
+            best_gain = gain
+            yield tour
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("best", type=Path, help="the tour to start from; may be empty")
+    parser.add_argument("answer", type=Path)
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--seed", type=int, required=True)
     arguments = parser.parse_args()
@@ -41,8 +44,11 @@ def main() -> None:
     task = sys.stdin.buffer.read().decode("utf-8-sig")
     cities = [[float(word) for word in line.split()] for line in task.splitlines() if line.strip()]
     tour = [int(word) for word in arguments.best.read_text().split()] or list(range(len(cities)))
-    # The limit also covers starting Python and printing.
-    print(*anneal(cities, tour, 0.9 * arguments.seconds - 0.2))
+    # The limit may strike at any moment, and a rename never leaves half an answer.
+    draft = arguments.answer.with_suffix(".draft")
+    for best in anneal(cities, tour, 0.95 * arguments.seconds):
+        draft.write_text(" ".join(map(str, best)) + "\n")
+        draft.replace(arguments.answer)
 
 
 if __name__ == "__main__":
