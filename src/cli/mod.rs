@@ -15,6 +15,7 @@ mod output;
 mod place;
 mod play;
 mod progress;
+mod report;
 mod run;
 mod scores;
 mod show;
@@ -53,6 +54,8 @@ enum Command {
     Scores(place::Place),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),
+    /// Write static pages for the whole folder, with a replay of each task
+    Report(report::Arguments),
     /// Compare folders, zips, runs and CSV tables, task by task
     Compare(compare::Arguments),
     /// List past runs; with a task, how its best fell
@@ -107,6 +110,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Compare(arguments) => compare::run(arguments),
         Command::History(arguments) => history::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
         Command::Zip(arguments) => zip::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),

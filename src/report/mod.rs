@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod history;
 pub(crate) mod merge;
 mod names;
+pub(crate) mod pages;
 pub(crate) mod side;
 mod source;
 pub(crate) mod submission;

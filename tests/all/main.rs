@@ -11,6 +11,7 @@ mod own_contest;
 mod own_solver;
 mod play;
 mod rectangles;
+mod report;
 mod rooms;
 mod run;
 mod show;
