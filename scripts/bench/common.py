@@ -70,7 +70,9 @@ def measure(
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a Markdown table, ready for the docs. Floats get three decimals."""
-    body = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    body = [
+        [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
+    ]
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
     for row in [header, ["-" * width for width in widths], *body]:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
