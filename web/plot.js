@@ -9,12 +9,14 @@ const [TOP, BOTTOM, RIGHT] = [8, 22, 8];
 /**
  * @param {Progress} progress
  * @param {Row[]} rows The tasks of its kind.
+ * @param {boolean} isMain Whether it is the kind with the most tasks.
  */
-export function kindCard(progress, rows) {
+export function kindCard(progress, rows, isMain) {
   const { kind, hasTotal, highestIsBest, points } = progress;
   const answered = rows.filter((row) => row.score !== null).length;
   const last = points.at(-1);
-  const total = hasTotal && last ? `total ${figure(last.total)}` : "";
+  const sum = rows.reduce((sum, row) => sum + (row.value ?? 0), 0);
+  const total = hasTotal ? `total ${figure(sum)}` : "";
   const goal = hasTotal ? `; ${highestIsBest ? "higher" : "lower"} is better` : "";
   const card = element(
     "article",
@@ -22,7 +24,11 @@ export function kindCard(progress, rows) {
     element("header", "", element("h2", "", kind), element("strong", "", total)),
     element("p", "quiet", `${answered} of ${rows.length} answered${meanRatio(rows)}${goal}`),
   );
-  if (last) {
+  // Flat lines for kinds that are solved once and for all would only push the table down.
+  const hasMoved = points.some((point) => point.total !== last?.total);
+  const isUsersOwn = rows.every((row) => row.size === null);
+  if (last && (isMain || hasMoved || isUsersOwn)) {
+    card.classList.add("wide");
     const reading = element("p", "quiet reading", describe(progress, last));
     const plot = shape("svg", { class: "plot", role: "img", "aria-label": `${kind} by run` });
     new ResizeObserver(() => drawPlot(plot, progress, reading)).observe(plot);
@@ -36,7 +42,7 @@ export function kindCard(progress, rows) {
  * @param {Point} point
  */
 function describe({ hasTotal }, { run, started, total, answered }) {
-  const amount = hasTotal ? figure(total) : `${answered} answered`;
+  const amount = hasTotal ? `${figure(total)}, with ${answered} answered,` : `${answered} answered`;
   return started === null ? `${amount} now` : `${amount} after ${run}, ${moment(started)}`;
 }
 

@@ -26,7 +26,7 @@ byId("subtitle", HTMLElement).textContent =
 
 for (const progress of data.progress) {
   const rows = data.rows.filter((row) => row.kind === progress.kind);
-  byId("kinds", HTMLElement).append(kindCard(progress, rows));
+  byId("kinds", HTMLElement).append(kindCard(progress, rows, progress === data.progress[0]));
 }
 
 byId("failures", HTMLElement).hidden = data.failures.length === 0;

@@ -7,7 +7,7 @@ use crate::scene::{Actor, Arrival, CLOSED, Scene, Square, Style, Time, Trail, WA
 
 /// The least pixels to a square at which each detail can be made out.
 const FOR_TRAILS: usize = 3;
-const FOR_SIDES: usize = 4;
+const FOR_SIDES: usize = 5;
 const FOR_GRID: usize = 10;
 const FOR_SIDE_DIGITS: usize = 36;
 /// More faults than this are plain to see without a ring around each.

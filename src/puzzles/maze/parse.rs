@@ -72,6 +72,9 @@ fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
     for (y, row) in layout.rows.iter().enumerate() {
         let first = (y + 1) * (width + 2) + 1;
         open[first..first + width].fill(true);
+        if fill_plain(row.as_bytes(), &mut open[first..first + width]) {
+            continue;
+        }
         let letters = row.char_indices().filter(|&(_, letter)| rows::is_visible(letter));
         for (square, (offset, letter)) in (first..).zip(letters) {
             let cause = match Square::of(letter) {
@@ -97,4 +100,23 @@ fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
     let start = start.ok_or_else(|| missing("start; expected one ☺ or S"))?;
     let goal = goal.ok_or_else(|| missing("goal; expected one ♥, E or G"))?;
     Ok(Maze { width, height, open, start, goal })
+}
+
+/// Fills in a row of nothing but ■, # and spaces, as nearly all are, or else returns false.
+///
+/// It has no branch on a square, since a processor cannot guess where walls are.
+fn fill_plain(row: &[u8], open: &mut [bool]) -> bool {
+    let wall = "■".as_bytes();
+    let narrow = row.iter().filter(|&&byte| (byte == b' ') | (byte == b'#')).count();
+    let is_wall =
+        |three: &&[u8]| (three[0] == wall[0]) & (three[1] == wall[1]) & (three[2] == wall[2]);
+    if narrow + wall.len() * row.windows(3).filter(is_wall).count() != row.len() {
+        return false;
+    }
+    let mut square = 0;
+    for &byte in row {
+        open[square] = byte == b' ';
+        square += usize::from(byte.is_ascii() | (byte == wall[2]));
+    }
+    true
 }

@@ -45,6 +45,12 @@ pub(super) fn squares(line: &str) -> impl DoubleEndedIterator<Item = Square> {
     line.chars().filter(|&letter| is_visible(letter)).map(Square::of)
 }
 
+/// The number of squares in a line. Counting characters alone is many times faster.
+fn length_of(line: &str) -> usize {
+    let may_hold_selector = line.as_bytes().contains(&"\u{FE0F}".as_bytes()[0]);
+    if may_hold_selector { squares(line).count() } else { line.chars().count() }
+}
+
 /// A fault, at the start of a slice of the text.
 pub(super) struct Fault<'a> {
     pub(super) at: &'a str,
@@ -83,9 +89,9 @@ pub(super) fn find(text: &str) -> Result<Vec<&str>, Fault<'_>> {
     else {
         return Err(Fault::new(text, "expected a maze: rows of ■, █ or #, with a ☺ and a ♥"));
     };
-    let width = squares(lines[first]).count();
+    let width = length_of(lines[first]);
     let is_floor =
-        |line: &str| is_row(line) || (line.trim().is_empty() && squares(line).count() == width);
+        |line: &str| is_row(line) || (line.trim().is_empty() && length_of(line) == width);
     first -= lines[..first].iter().rev().take_while(|line| is_floor(line)).count();
     last += lines[last + 1..].iter().take_while(|line| is_floor(line)).count();
     Ok(lines[first..=last].to_vec())
@@ -127,7 +133,7 @@ fn inside_outer_wall<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
 /// wall to trimming; any other difference is a slip that would shift the row's squares.
 fn walled<'a>(rows: &[&'a str]) -> Result<Layout<'a>, Fault<'a>> {
     let trimmed: Vec<&str> = rows.iter().map(|row| row.trim_end()).collect();
-    let lengths: Vec<usize> = trimmed.iter().map(|row| squares(row).count()).collect();
+    let lengths: Vec<usize> = trimmed.iter().map(|row| length_of(row)).collect();
     let last = rows.len() - 1;
     let width = if lengths[0] == lengths[last] {
         lengths[0]
@@ -138,7 +144,7 @@ fn walled<'a>(rows: &[&'a str]) -> Result<Layout<'a>, Fault<'a>> {
         if length == width {
             continue;
         }
-        let written = squares(rows[y]).count();
+        let written = length_of(rows[y]);
         let ends_in_mark = squares(row).next_back().is_some_and(Square::is_mark);
         let is_gap = y != 0 && y != last && length + 1 < width;
         let was_trimmed = written == length && (ends_in_mark || is_gap);
@@ -153,14 +159,14 @@ fn walled<'a>(rows: &[&'a str]) -> Result<Layout<'a>, Fault<'a>> {
 }
 
 fn is_rectangle(lines: &[&str]) -> bool {
-    let width = squares(lines[0]).count();
-    lines.iter().all(|line| squares(line).count() == width)
+    let width = length_of(lines[0]);
+    lines.iter().all(|line| length_of(line) == width)
 }
 
 /// Rows of one length keep their trailing spaces; otherwise the longest sets the width.
 fn unwalled<'a>(lines: &[&'a str]) -> Layout<'a> {
     let rows: Vec<&str> = lines.iter().map(|line| line.trim_end()).collect();
     let measured = if is_rectangle(lines) { lines } else { &rows };
-    let width = measured.iter().map(|row| squares(row).count()).max().unwrap_or(0);
+    let width = measured.iter().map(|row| length_of(row)).max().unwrap_or(0);
     Layout { rows, width }
 }

@@ -82,7 +82,7 @@ impl Row {
         if let Some(side) = against {
             row.compare(&side.mark(file, &task), &task.purchases);
         }
-        row.gain = timeline.last_gain(&row);
+        row.gain = row.score.as_ref().and_then(|_| timeline.last_gain(&row));
         row.draw(&task, answer, output)?;
         Ok(row)
     }
