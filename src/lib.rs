@@ -5,6 +5,8 @@ mod base;
 mod batch;
 mod cli;
 mod draw;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod puzzles;
 mod report;
 mod scene;
