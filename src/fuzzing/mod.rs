@@ -2,6 +2,7 @@
 //!
 //! `cargo fuzz` and the seeded tests call the same functions. No ordinary build holds this module.
 
+mod files;
 mod puzzles;
 #[cfg(test)]
 mod tests;
@@ -27,7 +28,7 @@ impl Reader {
 
     /// All of them.
     pub fn all() -> Vec<Reader> {
-        puzzles::readers()
+        puzzles::readers().into_iter().chain(files::readers()).collect()
     }
 
     /// Such as `maze-task`.
