@@ -17,6 +17,8 @@ use crate::solve::{Cancel, Goal, Measure, Score};
 use crate::store::{Refusal, folder_of, read_file, read_if_present};
 
 const DEFAULT_FILE: &str = "runner.toml";
+/// Patterns take hundreds of times their length in memory once they are compiled.
+const MAX_BYTES: usize = 64 << 10;
 const DEFAULT_JUDGE_SECONDS: f64 = 20.0;
 /// Lets the judge score the last answer after Ctrl-C, and the run still end within two seconds.
 const JUDGE_GRACE: Duration = Duration::from_secs(1);
@@ -55,6 +57,10 @@ pub(super) fn load(named: Option<&Path>) -> Result<Vec<OwnKind>, Error> {
     let path = named.unwrap_or(Path::new(DEFAULT_FILE));
     let bytes = if named.is_some() { Some(read_file(path)?) } else { read_if_present(path)? };
     let text = decode(&bytes.unwrap_or_default());
+    if text.len() > MAX_BYTES {
+        let cause = format!("larger than the limit of {} KiB", MAX_BYTES >> 10);
+        return Err(Error::in_file(path, cause));
+    }
     parse(&text, folder_of(path)).map_err(|cause| Error::in_file(path, cause))
 }
 

@@ -1,21 +1,25 @@
-//! Journals, notes and `runner.toml`, each read from a real file as the commands read it.
+//! Journals, tables, notes and `runner.toml`, each read from a real file as the commands read it.
 
 use std::fs;
+use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::Reader;
+use super::puzzles::MINE;
 use crate::base::{Digest, Error};
-use crate::batch::Kinds;
+use crate::batch::{Folder, Kinds, Selection};
+use crate::report::compare::{Comparison, Pairing, Tally};
+use crate::report::side::Side;
 use crate::solve::Score;
-use crate::store::{Entry, Judge, Kept, Refusal, Run, Slot, Standing};
+use crate::store::{Entry, Judge, Kept, Refusal, Slot, Standing, folder_of};
 
 const JOURNAL: &str = r#"{"run":{"format":1,"id":"a","name":"x","started":"2026-01-01T00:00:00Z","seconds":5,"cores":2}}
 {"attempt":{"task":"a.desc","start":null,"own":9,"kept":9,"limit":5,"seconds":1,"ending":"quick"}}
 {"attempt":{"task":"a.desc","start":9,"own":7,"kept":7,"limit":4,"seconds":4,"ending":"limit"}}
 {"attempt":{"task":"b.rect","own":"at least 12","kept":"13","failure":"x","repeat":"y","log":"z"}}
-{"attempt":{"task":"c.in","goal":"max","start":-2.5,"own":3,"kept":"impossible"}}
+{"attempt":{"task":"c.desc","goal":"max","start":-2.5,"own":3,"kept":"impossible"}}
 {"end":{"seconds":5.5,"cancelled":false}}
 "#;
 
@@ -28,25 +32,46 @@ goal = "max"
 judge_seconds = 2.5
 "#;
 
+const TABLES: [&str; 2] = [
+    "task,time\na,5\nb.maze,impossible\nc.desc,1200\nstray,1\n",
+    "Title\n\nScore; note; Task\n7,0;\"x;y\";'a.desc\nn/a;;c\n",
+];
+
 pub(super) fn readers() -> Vec<Reader> {
+    let folder = scratch_folder();
+    let config = move |bytes: &[u8]| Kinds::load(Some(&written(&folder, "a.toml", bytes))).is_ok();
     vec![
-        file_reader("history", "a.jsonl", [JOURNAL], |path| {
-            Run::read(path).is_ok_and(|run| run.is_some_and(|run| !run.results().is_empty()))
-        }),
-        file_reader("config", "runner.toml", [CONFIG], |path| Kinds::load(Some(path)).is_ok()),
+        side_reader("history", ".runner/runs/a.jsonl", &[JOURNAL], |_| "last".into()),
+        side_reader("table", "a.csv", &TABLES, |path| path.to_string_lossy().into()),
+        Reader::new("config", [CONFIG], config),
         note_reader(),
     ]
 }
 
-/// A reader that hands `read` the path of a scratch file with this name.
-fn file_reader<const N: usize>(
+/// Saves the bytes as `file` in a task folder, and compares the side that they make with a table.
+fn side_reader(
     name: &str,
     file: &'static str,
-    samples: [&str; N],
-    read: fn(&Path) -> bool,
+    samples: &[&str],
+    side: fn(&Path) -> String,
 ) -> Reader {
-    let folder = scratch_folder();
-    Reader::new(name, samples, move |bytes| read(&written(&folder, file, bytes)))
+    let scratch = scratch_folder();
+    for (task, text) in [("a.desc", MINE), ("b.maze", "#S#\n#E#\n"), ("c.desc", MINE)] {
+        written(&scratch, task, text.as_bytes());
+    }
+    let baseline = written(&scratch, "baseline.csv", TABLES[0].as_bytes());
+    let selection = Selection { path: scratch.path().into(), ..Selection::default() };
+    let folder = Folder::find(&selection).expect("a scratch folder");
+    Reader::new(name, samples.iter().copied(), move |bytes| {
+        let names = [baseline.to_string_lossy().into(), side(&written(&scratch, file, bytes))];
+        let Ok(sides) = Side::open_all(&names, &folder) else { return false };
+        let comparison = Comparison::new(&folder, &sides).expect("the folder has tasks");
+        let pairing = Pairing::new(&comparison.rows, 1);
+        let Tally { tasks, wins, ties, losses, .. } = pairing.overall();
+        assert!(wins + ties + losses <= tasks && pairing.losses().len() <= losses);
+        black_box((pairing.groups(), pairing.verdict(), pairing.inequalities()));
+        true
+    })
 }
 
 fn scratch_folder() -> TempDir {
@@ -55,7 +80,8 @@ fn scratch_folder() -> TempDir {
 
 fn written(folder: &TempDir, file: &str, bytes: &[u8]) -> PathBuf {
     let path = folder.path().join(file);
-    fs::write(&path, bytes).expect("a scratch file");
+    let write = fs::create_dir_all(folder_of(&path)).and_then(|()| fs::write(&path, bytes));
+    write.expect("a scratch file");
     path
 }
 

@@ -12,7 +12,8 @@ use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Input, Lane, Ranki
 const SOLVED_AREA: usize = 400;
 const SOLVING_WORK: u64 = 500;
 
-const MINE: &str = "(0,0),(6,0),(6,3),(0,3)#(0,0)#(2,1),(3,1),(3,2),(2,2)#B(0,1);F(1,0);X(0,0)";
+pub(super) const MINE: &str =
+    "(0,0),(6,0),(6,3),(0,3)#(0,0)#(2,1),(3,1),(3,2),(2,2)#B(0,1);F(1,0);X(0,0)";
 /// Uses every booster, so it needs [`PURCHASES`].
 const ROUTES: &str = "CWB(1,2)LSDRFDDT(1,0)#WWDDDDDSSAAWQEZ";
 const PURCHASES: &str = "CLR";
@@ -64,7 +65,8 @@ fn check_task(kind: &Kind, bytes: &[u8]) -> bool {
     if let Ok(task) = &task
         && task.size().0 * task.size().1 <= SOLVED_AREA
     {
-        solve(task.as_ref());
+        let (answer, _) = solve(task.as_ref());
+        task.scene(answer.as_ref().map(|answer| &*answer.text));
     }
     task.is_ok()
 }
@@ -86,7 +88,7 @@ fn solve(task: &dyn Task) -> (Option<Answer>, bool) {
     (incumbent.found(), proved)
 }
 
-/// Judges the bytes against each sample task. No valid answer beats or contradicts a proof.
+/// Judges and draws the bytes on each sample task. No valid answer beats or contradicts a proof.
 fn answer_reader(kind: &Kind) -> Reader {
     let parse = |bytes: &Vec<u8>| (kind.parse)(&Input::new(bytes, PURCHASES)).expect("a sample");
     let tasks: Vec<Arc<dyn Task>> = sample_tasks(kind).iter().map(parse).collect();
@@ -97,6 +99,7 @@ fn answer_reader(kind: &Kind) -> Reader {
     Reader::new(format!("{}-answer", kind.name), samples, move |bytes| {
         let (text, mut valid) = (decode(bytes), false);
         for (task, solved) in tasks.iter().zip(&solved) {
+            task.scene(Some(&text));
             let Ok(score) = task.judge(&text) else { continue };
             if let (Some(best), true) = solved {
                 assert_eq!(score.against(&best.score), Ranking::NotBetter);

@@ -1,7 +1,7 @@
 //! Reads whole files up to a limit, and writes them so that a crash leaves no half.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::path::Path;
 
 use crate::base::Error;
@@ -21,6 +21,17 @@ pub(crate) fn read_all(stream: impl Read, expected_bytes: u64) -> io::Result<Vec
     let mut bytes = Vec::with_capacity(expected_bytes as usize);
     stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The next line with its end, or None at the end of the stream.
+pub(crate) fn read_line(stream: impl BufRead, max_bytes: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    stream.take(max_bytes + 1).read_until(b'\n', &mut line)?;
+    if line.len() as u64 > max_bytes {
+        let limit = max_bytes >> 10;
+        return Err(io::Error::other(format!("a line is longer than the limit of {limit} KiB")));
+    }
+    Ok((!line.is_empty()).then_some(line))
 }
 
 /// Reads a file that the user named. It may be a pipe, as in `check task <(solver)`.

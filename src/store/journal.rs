@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::with_folder;
+use super::files::{MAX_FILE_BYTES, read_line, with_folder};
 use super::{Attempt, RunEnd, RunStart};
 use crate::base::Error;
 use crate::solve::Ranking;
@@ -78,10 +78,9 @@ impl Run {
         read().map_err(|cause| Error::in_file(path, cause))
     }
 
-    fn parse(path: &Path, text: impl BufRead) -> io::Result<Option<Self>> {
+    fn parse(path: &Path, mut text: impl BufRead) -> io::Result<Option<Self>> {
         let mut run: Option<Self> = None;
-        for line in text.split(b'\n') {
-            let line = line?;
+        while let Some(line) = read_line(&mut text, MAX_FILE_BYTES)? {
             let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
             match (serde_json::from_slice(line), &mut run) {
                 (Ok(Line::Run(start)), None) if start.format > FORMAT => {

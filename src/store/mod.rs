@@ -14,7 +14,7 @@ mod slot;
 
 pub(crate) use entry::{Entry, Judge, Refusal, Standing};
 pub(crate) use files::{
-    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, write_whole,
+    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, read_line, write_whole,
 };
 pub(crate) use import::import_journals;
 pub(crate) use journal::{History, Journal, Run};

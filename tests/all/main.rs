@@ -5,6 +5,7 @@ mod arguments;
 mod common;
 mod compare;
 mod layers;
+mod limits;
 mod merge;
 mod night;
 mod own_contest;

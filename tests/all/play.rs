@@ -93,7 +93,7 @@ fn a_line_that_no_engine_could_send_is_refused_with_its_number() {
         (surrounded_by(7), "line 1: left has type 7 and level 0"),
         (format!("{open}{}", surrounded_by(1)), "line 2: this is not what"),
         (open.repeat(500), "the board is larger than the rules allow"),
-        (" ".repeat(100_000), "line 1: longer than the limit of 64 KiB"),
+        (" ".repeat(100_000), "line 1: a line is longer than the limit of 64 KiB"),
     ] {
         Sandbox::new().run_with_input("play", input).exits(1).warns(cause);
     }

@@ -8,6 +8,8 @@ use crate::base::ParseError;
 
 /// The most actions in one answer, over all its routes.
 const MAX_ACTIONS: usize = 20_000_000;
+/// The most routes in one answer. Each takes far more memory than an action.
+const MAX_ROUTES: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -95,6 +97,9 @@ pub(crate) fn parse_routes(text: &str) -> Result<Vec<Vec<Action>>, ParseError> {
             route.push(Action::Teleport(scanner.point()?));
         } else if scanner.accept('#') {
             routes.push(std::mem::take(&mut route));
+            if routes.len() == MAX_ROUTES {
+                return Err(scanner.expected(&format!("at most {MAX_ROUTES} routes")));
+            }
         } else if scanner.peek().is_none() {
             routes.push(route);
             return Ok(routes);

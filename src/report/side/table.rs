@@ -12,6 +12,9 @@ use crate::report::names::Names;
 use crate::solve::{Measure, Score};
 use crate::store::read_file;
 
+/// A row takes many times its length in memory.
+const MAX_ROWS: usize = 1_000_000;
+
 pub(super) fn is_table(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     (extension == "csv" || extension == "tsv") && path.exists() && !path.is_dir()
@@ -82,6 +85,9 @@ fn rows(text: &str, column: Option<&str>) -> Result<Vec<Row>, String> {
             // Such a row has a separator inside a name or a number, so its cells have shifted.
             if record.iter().skip(heading.len()).any(|cell| !cell.is_empty()) {
                 return Err(format!("line {line}: more cells than the heading has"));
+            }
+            if rows.len() == MAX_ROWS {
+                return Err(format!("line {line}: a table may have at most {MAX_ROWS} rows"));
             }
             rows.push(Row { line, name: cell(name), value: cell(value) });
         }
