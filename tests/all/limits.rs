@@ -31,7 +31,7 @@ fn write_huge(sandbox: &Sandbox, path: &str) {
 fn oversized_tasks_are_refused() {
     let mine = |side: u32| format!("(0,0),({side},0),({side},{side}),(0,{side})#(0,0)##");
     let dungeon = |rows: String| format!("{{{rows}}}\n").repeat(4) + "0 0";
-    let ragged_maze = format!("S{}E\n{}", "#".repeat(100_000), "###\n".repeat(50_000));
+    let ragged_maze = format!("S{}E\n{}", "#".repeat(100_000), ".##\n".repeat(50_000));
     for (file, text, cause) in [
         ("a.desc", mine(2049), "past the limit of 2048 x 2048"),
         ("a.desc", mine(99_999_999), "past the limit of 2048 x 2048"),
