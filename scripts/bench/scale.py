@@ -49,7 +49,7 @@ class Jobs:
     def route(self, folder: Path, factor: int) -> Iterator[tuple[str, Command]]:
         task, answer = folder / "a.desc", folder / "a.sol"
         task.write_text("(0,0),(40,0),(40,2),(0,2)#(0,0)##")
-        answer.write_text(("D" * 39 + "WS" + "A" * 39) * 1250 * factor)
+        answer.write_text(("D" * 39 + "W" + "A" * 39 + "S") * 1250 * factor)
         yield "check", ["check", task, answer]
         yield "show", ["show", task, answer, "--output", folder / "a.html"]
 
