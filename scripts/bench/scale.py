@@ -6,6 +6,7 @@ python3 scripts/bench/scale.py [--only WORD]
 import argparse
 import math
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -23,8 +24,11 @@ class Jobs:
     runner: Path
 
     def generate(self, path: Path, kind: str, side: int, factor: int = 1) -> Path:
-        size = round(side * math.sqrt(factor))
-        path.write_text(measure([self.runner, "generate", kind, "--seed", 1, "--size", size]).stdout)
+        size = str(round(side * math.sqrt(factor)))
+        # Straight to the file: memory that this script takes would count in each child's peak.
+        with path.open("w") as file:
+            command = [str(self.runner), "generate", kind, "--seed", "1", "--size", size]
+            subprocess.run(command, stdout=file, check=True)
         return path
 
     def solve_and_check(self, task: Path, *options: object) -> Iterator[tuple[str, Command]]:
@@ -66,6 +70,7 @@ class Jobs:
         yield "history", ["history", *place]
         yield "zip", ["zip", *place, "--output", archive]
         yield "compare", ["compare", "first", archive, *place]
+        yield "report", ["report", *place, "--output", folder / "report"]
         yield "merge", ["merge", archive, *place, "--solutions", folder / "merged"]
 
     def by_name(self) -> dict[str, Job]:
