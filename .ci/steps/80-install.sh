@@ -9,7 +9,13 @@ max_archive_bytes=$((2 << 20))
 checkout=$PWD
 target=$(realpath "${CARGO_TARGET_DIR:-target}")
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+profile=debug
+[[ ${1:-} != --full ]] || profile=release
+
+# cargo install takes the binary out of the target folder, where later steps may look for it.
+built=$target/$profile/runner
+[[ ! -f $built ]] || cp -p "$built" "$scratch/built"
+trap '[[ ! -f $scratch/built ]] || mv "$scratch/built" "$built"; rm -rf "$scratch"' EXIT
 
 # install_and_run NAME CARGO_ARGUMENT...
 install_and_run() {
@@ -39,7 +45,7 @@ tar -xzf "$archive" -C "$scratch"
 unpacked=$scratch/$(basename "$archive" .crate)
 [[ -f $unpacked/LICENSE ]]
 
-if [[ ${1:-} == --full ]]; then
+if [[ $profile == release ]]; then
   install_and_run archive --path "$unpacked"
   install_and_run repository --git "file://$checkout" runner
 else
