@@ -1,0 +1,146 @@
+# shellcheck shell=bash
+# The ground for the tests of both engines. They run as the first process of new namespaces.
+#
+# A test defines `engine`, the script under test with its own options, and starts two workers.
+
+set -euo pipefail
+if (($$ != 1)) || [[ $(ip -oneline link show up) ]]; then
+  echo "Run this through .ci/steps/70-several-machines.sh, which isolates it." >&2
+  exit 2
+fi
+ip link set lo up
+# Name lookups give no IPv4 address unless some interface has one besides 127.0.0.1.
+ip address add 127.0.0.2/8 dev lo
+hostname localhost
+mount -t tmpfs tmpfs /run
+
+# shellcheck disable=SC2034 # The tests read it.
+scripts=$PWD/scripts
+lab=/run/lab
+declare -a engine
+# The project's folder and its tasks have names that need quoting at every turn.
+project="$lab/Ann's \"contest\""
+export HOME=$lab/home
+mkdir -p "$project" "$HOME"
+cd "$project"
+trap '(($? == 0)) || tail -n 20 "$lab"/*.log >&2' EXIT
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+wait_until() {
+  local deadline=$((SECONDS + 90))
+  until "$@"; do
+    ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+    sleep 0.2
+  done
+}
+
+# Gives a command a process table of its own, so that killing this one process is a power cut.
+# The shell stays to reap orphans, which Slurm would take for a job that refuses to end.
+machine() {
+  exec unshare --pid --mount-proc --kill-child bash -c '"$@" & wait' init "$@"
+}
+
+start_engine() {
+  timeout --foreground --kill-after=60 120 "${engine[@]}" --runner "$RUNNER" "$@" >"$lab/engine.log" 2>&1 &
+  controller=$!
+}
+
+engine_exits() {
+  local code=0
+  wait "$controller" || code=$?
+  ((code == $1)) || fail "the script exited with $code, not $1"
+}
+
+engine_said() {
+  grep -qF -- "$1" "$lab/engine.log" || fail "the script did not say: $1"
+}
+
+score_of() {
+  "$RUNNER" check "tasks/$1.desc" "solutions/$1.sol" | sed -n 's/^ok //p'
+}
+
+names=("plain" "two words" "it's" 'say "hi"' "deep/\$(false) *" "-n")
+
+# Each task is a corridor that `DD` wraps. Two start with a kept answer: one best, one poor.
+lay_out_tasks() {
+  local name
+  rm -rf tasks solutions
+  mkdir -p tasks/deep solutions
+  for name in "${names[@]}"; do echo '(0,0),(4,0),(4,1),(0,1)#(0,0)##' >"tasks/$name.desc"; done
+  printf DD >solutions/plain.sol
+  printf ZZZZZDD >"solutions/two words.sol"
+
+  # It wastes one step, and on the worker named by its argument it hangs until it is killed.
+  cat >"my solver.sh" <<TEXT
+cat "\$3" >>$lab/kept-answers-seen
+if [ "\$1" = all ] || [ "\$1" = "\${WORKER:-\$SLURMD_NODENAME}" ]; then
+  printf ZZDD >"\$2"
+  touch $lab/hanging
+  exec sleep 600
+fi
+printf ZDD >"\$2"
+TEXT
+  rm -f "$lab/hanging" "$lab/kept-answers-seen"
+}
+
+start_with_solver() {
+  start_engine --send "my solver.sh" --shards 3 -- --minutes 5 --name "Ann's night" \
+    --solver "sh 'my solver.sh' $1 {answer} {best}"
+}
+
+# test_built_in_solvers [OPTION...]
+test_built_in_solvers() {
+  lay_out_tasks
+  "$RUNNER" generate rectangles --seed 1 >"tasks/a board.rect"
+  echo '(0,0),(4,0' >tasks/broken.desc
+  start_engine --shards 3 "$@" -- --strategy astar --work 100000
+  engine_exits 1
+  engine_said broken.desc
+  engine_said "3 of 3"
+  engine_said "wrappers: 6 of 7 answered, 6 proved"
+  engine_said "rectangles: 1 of 1 answered, 1 proved"
+  for name in "${names[@]}"; do
+    [[ $(score_of "$name") == 2 ]] || fail "$name lacks its best answer"
+  done
+}
+
+# test_lost_worker NAME PROCESS
+test_lost_worker() {
+  lay_out_tasks
+  start_with_solver "$1"
+  wait_until test -e "$lab/hanging"
+  disown "$2"
+  kill -KILL "$2"
+  engine_exits 0
+  [[ $(<solutions/plain.sol) == DD ]] || fail "a worse answer replaced the kept one"
+  for name in "${names[@]:1}"; do
+    [[ $(score_of "$name") == 3 ]] || fail "$name lacks the workers' answer"
+  done
+  grep -q ZZZZZDD "$lab/kept-answers-seen" || fail "the workers did not get the kept answers"
+  [[ $("$RUNNER" history --directory tasks) == *"Ann's night"* ]] || fail "no history came back"
+  [[ -z $(compgen -G '.runner/shards.*') ]] || fail "the bundle was left behind"
+}
+
+test_stopping_keeps_what_was_found() {
+  lay_out_tasks
+  rm solutions/*.sol
+  start_with_solver all
+  wait_until test -e "$lab/hanging"
+  kill -TERM "$controller"
+  engine_exits 143
+  grep -rqx --include='*.sol' ZZDD solutions || fail "the answer in progress was lost"
+}
+
+test_every_lack_is_listed_before_a_start() {
+  start_engine --directory absent --send nothing "$@" -- --hours 8 --no-such-flag
+  engine_exits 2
+  engine_said "nothing was started"
+  engine_said "absent does not exist"
+  engine_said "--send nothing"
+  engine_said "--hours would"
+  engine_said "does not accept"
+}
