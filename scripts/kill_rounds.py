@@ -39,10 +39,10 @@ def kept_scores(folder: Path) -> dict[str, int]:
     return {row["task"]: row["score"] for row in rows if row.get("score") is not None}
 
 
-def watch(folder: Path, seconds: float, sizes: dict[Path, int]) -> None:
+def watch(folder: Path, seconds: float, sizes: dict[Path, int], until_saved: bool = False) -> None:
     """A padded route only shrinks, so a file that grows is a worse answer laid over a better."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    deadline, at_first = time.monotonic() + seconds, dict(sizes)
+    while time.monotonic() < deadline and not (until_saved and sizes != at_first):
         for path, before in sizes.items():
             sizes[path] = path.stat().st_size
             if sizes[path] > before:
@@ -63,8 +63,10 @@ def play_round(folder: Path, scratch: str, built_in: bool, rng: random.Random) -
     runners = [subprocess.Popen(night + flags, env=environment) for flags in (inner, outer)]
     sizes = {path: path.stat().st_size for path in folder.glob("padded/*.sol")}
     try:
+        # On a slow machine most kills would otherwise land before the first save.
+        watch(folder, rng.choice([0, 30, 30, 30]), sizes, until_saved=True)
         for runner in rng.sample(runners, 2):
-            watch(folder, rng.uniform(0, 0.25), sizes)
+            watch(folder, rng.uniform(0, 0.15), sizes)
             runner.kill()
     finally:
         for runner in runners:

@@ -23,6 +23,8 @@ mod shares;
 mod solver;
 mod summary;
 mod task;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod writer;
 

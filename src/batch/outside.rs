@@ -31,7 +31,8 @@ pub(super) fn solve(command: &CommandLine, request: &Request) -> Outcome {
     };
     let mut outcome = Outcome { ending, stderr: finished.stderr, ..Outcome::default() };
     match answer {
-        _ if end == End::Flooded => {}
+        Ok(_) if end == End::Flooded && !command.uses(Placeholder::Answer) => {}
+        Err(_) if end == End::Flooded => {}
         Err(cause) => faults.push(cause),
         Ok(answer) if answer.is_empty() && !faults.is_empty() => {}
         Ok(answer) => faults.extend(judge(answer, end, request, &mut outcome)),

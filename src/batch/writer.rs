@@ -1,6 +1,7 @@
 //! The one thread of a run that saves answers and writes the journal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use super::event::{Event, Watcher};
 use super::{OpenTask, TaskFile, TaskResult};
 use crate::base::Error;
 use crate::solve::{Cancel, Ranking, Score};
-use crate::store::{Attempt, Conclusion, Entry, Journal};
+use crate::store::{Attempt, Conclusion, Entry, Journal, folder_of, sync_folder};
 
 /// The most that a kill loses of answers already found.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
@@ -58,6 +59,7 @@ pub(super) struct Writer<'a> {
     /// The score on disk after each task's latest save, until its attempt is recorded.
     saved: BTreeMap<usize, Score>,
     conflicts: BTreeMap<usize, Error>,
+    unsynced: BTreeSet<&'a Path>,
     /// Attempts that changed nothing and are not yet in the journal, added up.
     idle: BTreeMap<usize, Attempt>,
     disk_faults: u32,
@@ -81,6 +83,7 @@ impl<'a> Writer<'a> {
             unsaved: BTreeMap::new(),
             saved: BTreeMap::new(),
             conflicts: BTreeMap::new(),
+            unsynced: BTreeSet::new(),
             idle: BTreeMap::new(),
             disk_faults: 0,
             journal_has_failed: false,
@@ -132,13 +135,14 @@ impl<'a> Writer<'a> {
             // The attempt's record will carry the error if it lasts.
             let _ = self.save(index);
         }
+        std::mem::take(&mut self.unsynced).into_iter().for_each(sync_folder);
     }
 
     /// An answer that the disk would not take stays in `unsaved`, to be tried again.
     fn save(&mut self, index: usize) -> Result<(), Error> {
         let Some(candidate) = self.unsaved.remove(&index) else { return Ok(()) };
         let slot = &self.tasks[index].slot;
-        let offered = match slot.offer(&*candidate.task, &candidate.entry) {
+        let offered = match slot.offer_unsynced(&*candidate.task, &candidate.entry) {
             Ok(offered) => offered,
             Err(error) if slot.probe(candidate.entry.bytes.len()).is_err() => {
                 self.unsaved.insert(index, candidate);
@@ -151,6 +155,7 @@ impl<'a> Writer<'a> {
             Err(error) => return Err(error),
         };
         self.disk_faults = 0;
+        self.unsynced.extend(offered.replaced.then(|| folder_of(slot.path())));
         self.saved.insert(index, offered.after);
         if let Some(conflict) = offered.conflict {
             self.conflicts.insert(index, conflict);

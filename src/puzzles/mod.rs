@@ -7,7 +7,7 @@ mod task;
 pub(crate) mod troll;
 pub(crate) mod wrappers;
 
-pub(crate) use task::{Kind, Pass, Task};
+pub(crate) use task::{Kind, Task};
 
 /// Every built-in kind, in the order in which they are asked to recognise a `.txt` file.
 pub(crate) const KINDS: &[Kind] = &[

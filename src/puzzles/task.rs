@@ -20,7 +20,7 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
-    pub(super) const fn of<P: Puzzle>() -> Self {
+    pub(crate) const fn of<P: Puzzle>() -> Self {
         Self {
             name: P::NAME,
             extension: P::EXTENSION,
@@ -41,7 +41,6 @@ fn strategies<P: Puzzle>(name: &str) -> &'static [Strategy<P>] {
 
 /// A strategy bound to its task.
 pub(crate) struct Pass<'a> {
-    pub(crate) name: &'static str,
     pub(crate) anytime: bool,
     pub(crate) run: Box<dyn Fn(&mut Lane) -> Ending + 'a>,
 }
@@ -65,7 +64,6 @@ impl<P: Puzzle> Task for P {
         strategies::<P>(strategy)
             .iter()
             .map(|strategy| Pass {
-                name: strategy.name,
                 anytime: strategy.anytime,
                 run: Box::new(|lane| (strategy.run)(self, lane)),
             })

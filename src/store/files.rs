@@ -87,16 +87,19 @@ pub(super) fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()>
         file.sync_all()?;
         with_folder(path, || fs::rename(draft, path))
     };
-    write().inspect_err(|_| drop(fs::remove_file(draft)))?;
-    // Some network file systems cannot sync a folder, and the new file is in place either way.
-    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
-    Ok(())
+    write().inspect_err(|_| drop(fs::remove_file(draft)))
+}
+
+/// Makes the renames in a folder outlast a power cut.
+pub(crate) fn sync_folder(folder: &Path) {
+    // Some network file systems cannot sync a folder, and the new files are in place either way.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// As [`replace`], for a file that no lock guards: the draft has a name of its own.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = folder_of(path).join(format!(".runner-draft-{}", std::process::id()));
-    with_folder(path, || replace(path, &draft, bytes))
+    with_folder(path, || replace(path, &draft, bytes)).inspect(|()| sync_folder(folder_of(path)))
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

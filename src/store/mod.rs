@@ -14,13 +14,14 @@ mod slot;
 
 pub(crate) use entry::{Entry, Judge, Refusal, Standing};
 pub(crate) use files::{
-    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, read_line, write_whole,
+    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, read_line, sync_folder,
+    write_whole,
 };
 pub(crate) use import::import_journals;
 pub(crate) use journal::{History, Journal, Run};
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use record::{Attempt, Conclusion, RunEnd, RunStart};
-pub(crate) use slot::{Kept, Offered, Slot};
+pub(crate) use slot::{Kept, Slot};
 
 /// The hidden folder that holds all but the answers.
 const PRIVATE_FOLDER: &str = ".runner";

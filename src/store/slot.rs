@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::{replace, with_folder};
+use super::files::{replace, sync_folder, with_folder};
 use super::note::Note;
 use super::{Entry, Judge, PRIVATE_FOLDER, Refusal, folder_of, read_if_present};
 use crate::base::{Digest, Error};
@@ -63,6 +63,16 @@ impl Slot {
 
     /// Keeps `new` if it beats what is on disk at this moment.
     pub(crate) fn offer(&self, judge: &dyn Judge, new: &Entry) -> Result<Offered, Error> {
+        self.offer_unsynced(judge, new).inspect(|offered| {
+            if offered.replaced {
+                sync_folder(folder_of(&self.path));
+            }
+        })
+    }
+
+    /// The same, for a caller that syncs the folder once for many answers, which halves the waits
+    /// for the disk. Until then a power cut may bring back the old answer, whole.
+    pub(crate) fn offer_unsynced(&self, judge: &dyn Judge, new: &Entry) -> Result<Offered, Error> {
         let _lock = self.lock().map_err(|cause| self.cannot_save(cause))?;
         judge.confirm_unchanged()?;
         let bytes = read_if_present(&self.path)?;
@@ -164,6 +174,7 @@ impl Slot {
     fn copy_aside(&self, bytes: &[u8]) -> io::Result<PathBuf> {
         let path = self.private("aside", &format!(".{}", &Digest::of([bytes]).to_string()[..12]));
         replace(&path, &self.draft(), bytes)?;
+        sync_folder(folder_of(&path));
         Ok(path)
     }
 
