@@ -17,19 +17,22 @@ export function kindCard(progress, rows, isMain) {
   const last = points.at(-1);
   const sum = rows.reduce((sum, row) => sum + (row.value ?? 0), 0);
   const total = hasTotal ? `total ${figure(sum)}` : "";
-  const goal = hasTotal ? `; ${highestIsBest ? "higher" : "lower"} is better` : "";
   const card = element(
     "article",
     "card",
     element("header", "", element("h2", "", kind), element("strong", "", total)),
-    element("p", "quiet", `${answered} of ${rows.length} answered${meanRatio(rows)}${goal}`),
+    element("p", "quiet", `${answered} of ${rows.length} answered${meanRatio(rows)}`),
   );
   // Flat lines for kinds that are solved once and for all would only push the table down.
   const hasMoved = points.some((point) => point.total !== last?.total);
   const isUsersOwn = rows.every((row) => row.size === null);
   if (last && (isMain || hasMoved || isUsersOwn)) {
     card.classList.add("wide");
-    const reading = element("p", "quiet reading", describe(progress, last));
+    if (hasTotal)
+      card.lastElementChild?.append(`; ${highestIsBest ? "higher" : "lower"} is better`);
+    const caveat =
+      last.total - sum > 1e-9 * sum ? ", counting lost answers at their last score" : "";
+    const reading = element("p", "quiet reading", describe(progress, last) + caveat);
     const plot = shape("svg", { class: "plot", role: "img", "aria-label": `${kind} by run` });
     new ResizeObserver(() => drawPlot(plot, progress, reading)).observe(plot);
     card.append(plot, reading);
@@ -42,7 +45,7 @@ export function kindCard(progress, rows, isMain) {
  * @param {Point} point
  */
 function describe({ hasTotal }, { run, started, total, answered }) {
-  const amount = hasTotal ? `${figure(total)}, with ${answered} answered,` : `${answered} answered`;
+  const amount = hasTotal ? figure(total) : `${answered} answered`;
   return started === null ? `${amount} now` : `${amount} after ${run}, ${moment(started)}`;
 }
 

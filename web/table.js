@@ -13,7 +13,7 @@ import { counted, meanRatio, moment } from "./words.js";
 
 /** @type {Column[]} */
 const COLUMNS = [
-  { name: "Task", className: "task", key: (row) => row.task, cell: (row) => linked(row, row.task) },
+  { name: "Task", className: "task", key: (row) => row.task, cell: nameCell },
   { name: "Kind", className: "optional", key: (row) => row.kind },
   {
     name: "Size",
@@ -31,7 +31,8 @@ const COLUMNS = [
     name: "Score",
     className: "number",
     key: (row) => row.value ?? numberIn(row.score),
-    cell: (row) => clipped("figure", row.score ?? "–"),
+    cell: (row) =>
+      row.score === null ? element("span", "bad", "none") : clipped("figure", row.score),
   },
   {
     name: "Reference",
@@ -80,6 +81,15 @@ function small(text) {
  */
 function clipped(className, text) {
   return Object.assign(element("span", className, text), { title: text });
+}
+
+/**
+ * A long name breaks after a folder, if it can.
+ * @param {Row} row
+ */
+function nameCell(row) {
+  const parts = row.task.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]);
+  return linked(row, element("span", "", ...parts));
 }
 
 /** @param {Gain} gain */

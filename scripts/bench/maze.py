@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from common import find_runner, measure, print_table
 
@@ -39,7 +40,8 @@ def run_batch(runner: Path, maze: str) -> tuple[float, float, float]:
         (journal,) = Path(folder, ".runner").rglob("*.jsonl")
         lines = [json.loads(line) for line in journal.read_text().splitlines()]
         assert len(list(Path(folder).glob("*.sol"))) == COPIES
-    solving = sum(line["attempt"]["seconds"] for line in lines if "attempt" in line)
+    # Some attempts also wait for the saving of earlier answers. The median leaves that out.
+    solving = COPIES * median(line["attempt"]["seconds"] for line in lines if "attempt" in line)
     return solving, run.cpu_seconds, run.wall_seconds
 
 

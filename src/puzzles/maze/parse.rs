@@ -106,17 +106,24 @@ fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
 ///
 /// It has no branch on a square, since a processor cannot guess where walls are.
 fn fill_plain(row: &[u8], open: &mut [bool]) -> bool {
-    let wall = "■".as_bytes();
-    let narrow = row.iter().filter(|&&byte| (byte == b' ') | (byte == b'#')).count();
-    let is_wall =
-        |three: &&[u8]| (three[0] == wall[0]) & (three[1] == wall[1]) & (three[2] == wall[2]);
-    if narrow + wall.len() * row.windows(3).filter(is_wall).count() != row.len() {
+    const WALL: &[u8] = "■".as_bytes();
+    let is_narrow = |byte| (byte == b' ') | (byte == b'#');
+    // In UTF-8, a row is plain if each byte may follow the one before it.
+    let follows = |before, byte| {
+        is_narrow(byte)
+            | (byte == WALL[0])
+            | ((before == WALL[0]) & (byte == WALL[1]))
+            | ((before == WALL[1]) & (byte == WALL[2]))
+    };
+    let Some((&first, rest)) = row.split_first() else { return true };
+    let pairs = row.iter().zip(rest);
+    if !pairs.fold(follows(b' ', first), |plain, (&before, &byte)| plain & follows(before, byte)) {
         return false;
     }
     let mut square = 0;
     for &byte in row {
         open[square] = byte == b' ';
-        square += usize::from(byte.is_ascii() | (byte == wall[2]));
+        square += usize::from(byte.is_ascii() | (byte == WALL[2]));
     }
     true
 }

@@ -67,6 +67,7 @@ fn a_fault_is_named_with_its_place() {
         ("#####\n#  E#\n#####", "line 1, column 1: the maze that begins here has no start"),
         ("#####\n#SSE#\n#####", "line 2, column 3: a second start"),
         ("#####\n#S?E#\n#####", "line 2, column 3: found '?'"),
+        ("■■■■■\n■S■E■\n■■□■■\n■■■■■", "line 3, column 3: found '□'"),
         ("<p>\n#####<br>#S&nbsp;?#<br>###E#", "line 2, column 18: found '?'"),
     ] {
         assert!(is_recognised(text), "{text}");
