@@ -132,7 +132,7 @@ export class TrailLayer {
       return look.waste || look.trails;
     }
     pen.lineWidth = Math.max(0.6, Math.min(0.1 * scale, 2.5));
-    pen.strokeStyle = css(mix(look.rgb(actor.colour), look.rgb("ink"), 0.2));
+    pen.strokeStyle = css(mix(look.rgb(actor.colour), look.rgb("ink"), 0.1));
     return look.trails && scale * devicePixelRatio >= FOR_TRAILS;
   }
 

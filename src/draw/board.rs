@@ -161,12 +161,14 @@ impl Painter<'_> {
             Trail::Bold => ((0.14 * self.scale).max(1.5), actor.colour),
             Trail::Faint if self.frame.scale < FOR_TRAILS => return,
             Trail::Faint => {
-                ((0.1 * self.scale).clamp(0.8, 2.5), actor.colour.towards(colour::INK, 0.2))
+                (if self.scale < 24.0 { 1.0 } else { 3.0 }, actor.colour.towards(colour::INK, 0.1))
             }
         };
         let colour = self.look.rgb(colour);
         for pair in actor.poses_until(self.time).windows(2) {
-            let (from, to) = (self.centre(pair[0].square), self.centre(pair[1].square));
+            // A line through the centres of pixels is crisp.
+            let centres = [pair[0], pair[1]].map(|pose| self.centre(pose.square));
+            let [from, to] = centres.map(|(x, y)| (x.floor() + 0.5, y.floor() + 0.5));
             if self.look.wasted && !pair[1].wasted {
                 continue;
             } else if pair[1].arrival == Arrival::Walked && from != to {
