@@ -25,7 +25,9 @@ fn random_board(seed: u64) -> Board {
 
 /// Clues on every `area`-th diagonal, so that each strip of that length holds one.
 fn lattice(width: usize, height: usize, area: usize) -> Board {
-    let clue = |cell| if (cell % width + cell / width) % area == 0 { area as u8 } else { 0 };
+    let clue = |cell: usize| {
+        if (cell % width + cell / width).is_multiple_of(area) { area as u8 } else { 0 }
+    };
     Board { width, height, cells: (0..width * height).map(clue).collect() }
 }
 
