@@ -7,6 +7,7 @@ mod generate;
 mod greedy;
 pub(crate) mod judge;
 pub(crate) mod map;
+mod optimise;
 mod parse;
 mod picture;
 mod scanner;
@@ -20,12 +21,13 @@ use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
 
 const GREEDY: Strategy<Mine> = Strategy { name: "greedy", anytime: false, run: greedy::solve };
 const ASTAR: Strategy<Mine> = Strategy { name: "astar", anytime: false, run: astar::solve };
+const ANNEAL: Strategy<Mine> = Strategy { name: "anneal", anytime: true, run: optimise::solve };
 
 impl Puzzle for Mine {
     const NAME: &'static str = "wrappers";
     const EXTENSION: &'static str = "desc";
-    const AUTO: &'static [Strategy<Self>] = &[GREEDY];
-    const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR];
+    const AUTO: &'static [Strategy<Self>] = &[GREEDY, ANNEAL];
+    const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
 
     fn recognises(input: &Input) -> bool {
         parse::looks_like_task(&input.text)

@@ -1,0 +1,175 @@
+//! Turns a plan into the contest's actions.
+
+use std::collections::HashSet;
+use std::iter::repeat_n;
+
+use super::{Act, Cell, Floor, Mode, Plan, Shape, Step};
+use crate::puzzles::wrappers::action::Action;
+use crate::puzzles::wrappers::judge::{DRILL_TIME, Stock, WHEELS_TIME};
+
+/// A worker's timers. A spell in a plan may be longer or shorter than the real one: dashes after
+/// the wheels have stopped are walked, and wheels that would carry a move too far are waited out.
+#[derive(Default)]
+pub(super) struct Timers {
+    wheels: u32,
+    drill: u32,
+}
+
+/// What a step comes to in real actions.
+pub(super) struct Timing {
+    pub(super) waits: u32,
+    pub(super) repeats: u32,
+}
+
+impl Timers {
+    #[inline]
+    pub(super) fn are_idle(&self) -> bool {
+        self.wheels == 0 && self.drill == 0
+    }
+
+    pub(super) fn pass(&mut self, time: u32) {
+        self.wheels = self.wheels.saturating_sub(time);
+        self.drill = self.drill.saturating_sub(time);
+    }
+
+    /// Takes a step, unless it needs a drill that has run out.
+    pub(super) fn take(&mut self, step: Step, floor: &Floor) -> Option<Timing> {
+        let waits = match step.act {
+            // Rock does not stop a running drill.
+            Act::Move(_) if step.is_bump() => self.wheels.min(self.drill),
+            Act::Move(_) | Act::Begin(Mode::Drill) => self.wheels,
+            _ => 0,
+        };
+        self.pass(waits);
+        let repeats = match step.act {
+            Act::Dash(_) if self.wheels == 0 => 2,
+            Act::Move(_) if self.drill == 0 && !floor.is_open(step.cell()) => return None,
+            act => act.takes_time().into(),
+        };
+        self.pass(repeats);
+        match step.act {
+            Act::Begin(Mode::Wheels) => self.wheels += WHEELS_TIME,
+            Act::Begin(_) => self.drill += DRILL_TIME,
+            _ => {}
+        }
+        Some(Timing { waits, repeats })
+    }
+}
+
+/// A worker part of the way through its route.
+struct Runner<'a> {
+    steps: &'a [Step],
+    timers: Timers,
+    born: usize,
+    actions: Vec<Action>,
+}
+
+/// What the workers have provided for each other so far.
+struct Shared {
+    stock: Stock,
+    beacons: HashSet<Cell>,
+}
+
+/// The routes in the order of their workers' appearance, and the time that they take. A worker
+/// waits for a booster or beacon that is not there yet; `None` if it would wait for ever.
+pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<Vec<Action>>, u64)> {
+    let runner = |worker: usize, born| Runner {
+        steps: &plan.routes[worker],
+        timers: Timers::default(),
+        born,
+        actions: Vec::new(),
+    };
+    let mut shared = Shared { stock: Stock::default(), beacons: HashSet::new() };
+    floor.purchases.iter().for_each(|&booster| shared.stock[booster as usize] += 1);
+    let mut crew = vec![runner(0, 0)];
+    let mut time = 0;
+    while crew.iter().any(|runner| !runner.steps.is_empty()) {
+        let mut stuck = true;
+        for number in 0..crew.len() {
+            let worker = &mut crew[number];
+            let left = worker.steps.len();
+            let is_busy = worker.born + worker.actions.len() > time;
+            if !is_busy && let Some(step) = worker.next_step(&mut shared) {
+                if !shared.grants(step) {
+                    worker.wait();
+                } else {
+                    worker.take(step, floor, shape)?;
+                    if let Act::Spawn(child) = step.act {
+                        crew.push(runner(child.into(), time + 1));
+                    }
+                }
+            }
+            stuck &= !is_busy && crew[number].steps.len() == left;
+        }
+        if stuck {
+            return None;
+        }
+        time += 1;
+    }
+    // A worker wraps nothing until its first turn.
+    crew.iter_mut()
+        .filter(|runner| runner.actions.is_empty())
+        .for_each(|idle| idle.actions.push(Action::Wait));
+    let time = crew.iter().map(|runner| runner.born + runner.actions.len()).max()?;
+    Some((crew.into_iter().map(|runner| runner.actions).collect(), time as u64))
+}
+
+impl Runner<'_> {
+    /// The next step that takes time, after those that take none.
+    fn next_step(&mut self, shared: &mut Shared) -> Option<Step> {
+        while let Some(&step) = self.steps.first() {
+            if step.act.takes_time() {
+                return Some(step);
+            }
+            if let Act::Collect(booster) = step.act {
+                shared.stock[booster as usize] += 1;
+            }
+            self.steps = &self.steps[1..];
+        }
+        None
+    }
+
+    fn wait(&mut self) {
+        self.timers.pass(1);
+        self.actions.push(Action::Wait);
+    }
+
+    fn take(&mut self, step: Step, floor: &Floor, shape: &Shape) -> Option<()> {
+        let timing = self.timers.take(step, floor)?;
+        self.actions.extend(repeat_n(Action::Wait, timing.waits as usize));
+        self.actions.extend(repeat_n(action(step, floor, shape), timing.repeats as usize));
+        self.steps = &self.steps[1..];
+        Some(())
+    }
+}
+
+impl Shared {
+    /// Hands over what `step` needs, if it is there.
+    fn grants(&mut self, step: Step) -> bool {
+        if let Some(booster) = step.act.booster() {
+            let Some(left) = self.stock[booster as usize].checked_sub(1) else { return false };
+            self.stock[booster as usize] = left;
+        }
+        if step.act == Act::Beacon {
+            self.beacons.insert(step.cell());
+        }
+        step.act != Act::Jump || self.beacons.contains(&step.cell())
+    }
+}
+
+fn action(step: Step, floor: &Floor, shape: &Shape) -> Action {
+    match step.act {
+        Act::Move(way) | Act::Dash(way) => Action::MOVES[usize::from(way)],
+        Act::Turn(1) => Action::Anticlockwise,
+        Act::Turn(_) => Action::Clockwise,
+        Act::Attach => {
+            Action::Attach(shape.0[usize::from(step.arms) - 1].turned(step.pose.facing()))
+        }
+        Act::Spawn(_) => Action::Clone,
+        Act::Begin(Mode::Wheels) => Action::Wheels,
+        Act::Begin(_) => Action::Drill,
+        Act::Beacon => Action::Beacon,
+        Act::Jump => Action::Teleport(floor.point(step.cell())),
+        Act::Appear | Act::Collect(_) | Act::Lapse => Action::Wait,
+    }
+}

@@ -1,0 +1,148 @@
+//! The mine as a flat array with a rim of rock, so that no move or arm needs a range check.
+
+use super::MAX_ARMS;
+use crate::puzzles::wrappers::map::{Booster, Mine, Point};
+
+/// A square's place in the flat array.
+pub(crate) type Cell = u32;
+
+/// Tables indexed by a cell modulo this never confuse two squares that lie close together.
+pub(crate) const ALIAS_CELLS: usize = 8192;
+/// The least distance along an axis between two squares that such a table confuses.
+const ALIAS_DISTANCE: usize = 76;
+
+/// A cell and a facing, in anticlockwise quarter turns from +x.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Pose(u32);
+
+impl Pose {
+    #[inline]
+    pub(crate) fn new(cell: Cell, facing: usize) -> Self {
+        Self(cell << 2 | facing as u32 & 3)
+    }
+
+    #[inline]
+    pub(crate) fn cell(self) -> Cell {
+        self.0 >> 2
+    }
+
+    #[inline]
+    pub(crate) fn facing(self) -> usize {
+        self.index() & 3
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub(crate) fn shifted(self, offset: i32) -> Self {
+        Self(self.0.wrapping_add_signed(offset << 2))
+    }
+
+    #[inline]
+    pub(crate) fn turned(self, quarters: usize) -> Self {
+        Self::new(self.cell(), self.facing() + quarters)
+    }
+
+    /// The number of turns that give this pose the facing of `other`.
+    #[inline]
+    pub(crate) fn turns_to(self, other: Self) -> u32 {
+        [0, 1, 2, 1][other.0.wrapping_sub(self.0) as usize & 3]
+    }
+}
+
+pub(crate) struct Floor {
+    pub(crate) open: Vec<bool>,
+    /// The open cells, in rising order.
+    pub(crate) squares: Vec<Cell>,
+    /// What a move right, up, left or down adds to a cell.
+    pub(crate) moves: [i32; 4],
+    pub(crate) start: Cell,
+    pub(crate) boosters: Vec<(Booster, Cell)>,
+    pub(crate) spawn_points: Vec<Cell>,
+    pub(crate) purchases: Vec<Booster>,
+    size: Point,
+    rim: i32,
+    /// 2^48 over the stride, rounded up, which finds a cell's row without dividing.
+    reciprocal: u64,
+}
+
+impl Floor {
+    pub(crate) fn new(mine: &Mine) -> Self {
+        let stride = stride_for(mine.width as usize);
+        let rim = mine.supply(Booster::Arm).min(MAX_ARMS) as i32 + 4;
+        let cell = |square: Point| ((square.y + rim) * stride as i32 + square.x) as Cell;
+        let open_squares = (0..mine.open.len()).filter(|&index| mine.open[index]);
+        let squares: Vec<_> = open_squares.map(|index| cell(mine.square(index))).collect();
+        let mut open = vec![false; (mine.height + 2 * rim) as usize * stride];
+        squares.iter().for_each(|&square| open[square as usize] = true);
+        Self {
+            open,
+            squares,
+            moves: [1, stride as i32, -1, -(stride as i32)],
+            start: cell(mine.start),
+            boosters: mine.boosters.iter().map(|&(booster, at)| (booster, cell(at))).collect(),
+            spawn_points: mine.spawn_points.iter().copied().map(cell).collect(),
+            purchases: mine.purchases.clone(),
+            size: Point::new(mine.width, mine.height),
+            rim,
+            reciprocal: (1u64 << 48).div_ceil(stride as u64),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self, cell: Cell) -> bool {
+        self.open[cell as usize]
+    }
+
+    /// The cells of the bounding box, to which a drill is confined.
+    pub(crate) fn inside(&self) -> impl Iterator<Item = Cell> {
+        let row = |y| self.cell(Point::new(0, y))..self.cell(Point::new(self.size.x, y));
+        (0..self.size.y).flat_map(row)
+    }
+
+    /// The square of the bounding box that is nearest to `point`.
+    pub(crate) fn clamp(&self, point: Point) -> Point {
+        Point::new(point.x.clamp(0, self.size.x - 1), point.y.clamp(0, self.size.y - 1))
+    }
+
+    #[inline]
+    pub(crate) fn offset(&self, by: Point) -> i32 {
+        by.y * self.moves[1] + by.x
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, square: Point) -> Cell {
+        self.offset(Point::new(square.x, square.y + self.rim)) as Cell
+    }
+
+    #[inline]
+    pub(crate) fn point(&self, cell: Cell) -> Point {
+        let row = ((u64::from(cell) * self.reciprocal) >> 48) as i32;
+        Point::new(cell as i32 - row * self.moves[1], row - self.rim)
+    }
+
+    #[inline]
+    pub(crate) fn next(&self, cell: Cell, direction: usize) -> Cell {
+        cell.wrapping_add_signed(self.moves[direction & 3])
+    }
+
+    pub(crate) fn sites(&self, wanted: Booster) -> impl Iterator<Item = Cell> {
+        self.boosters.iter().filter(move |site| site.0 == wanted).map(|site| site.1)
+    }
+
+    pub(crate) fn bought(&self, wanted: Booster) -> usize {
+        self.purchases.iter().filter(|&&booster| booster == wanted).count()
+    }
+}
+
+/// The shortest row that has a column of rock and keeps aliased cells apart.
+fn stride_for(width: usize) -> usize {
+    let keeps_apart = |stride: &usize| {
+        let apart = ALIAS_DISTANCE..=ALIAS_CELLS - ALIAS_DISTANCE;
+        (1..ALIAS_DISTANCE).all(|rows| apart.contains(&(rows * stride % ALIAS_CELLS)))
+    };
+    (width + 1..).find(keeps_apart).expect("some stride keeps aliases apart")
+}

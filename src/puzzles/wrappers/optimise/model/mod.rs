@@ -1,0 +1,25 @@
+//! The optimiser's picture of a mine and of an answer.
+//!
+//! The model is cautious: it never claims a wrap or a booster that the judge would not grant.
+
+mod cover;
+mod export;
+mod floor;
+mod import;
+mod paths;
+mod plan;
+mod prices;
+mod reach;
+mod schedule;
+mod step;
+
+pub(super) use cover::Cover;
+pub(super) use export::export;
+pub(super) use floor::{ALIAS_CELLS, Cell, Floor, Pose};
+pub(super) use import::import;
+pub(super) use paths::{FAR, Paths, turn_to};
+pub(super) use plan::{Place, Plan, Route};
+pub(super) use prices::Prices;
+pub(super) use reach::{MAX_ARMS, Reach, Shape};
+pub(super) use schedule::Schedule;
+pub(super) use step::{Act, Mode, Step};

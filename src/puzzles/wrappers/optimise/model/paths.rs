@@ -1,0 +1,158 @@
+//! Shortest walks over the open squares, with buffers that are reused.
+
+use std::ops::ControlFlow;
+
+use super::{Act, Cell, Floor, Pose, Step};
+use crate::base::Rng;
+
+/// Longer than any walk.
+pub(crate) const FAR: u32 = u32::MAX / 4;
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    search: u32,
+    distance: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Paths<'a> {
+    floor: &'a Floor,
+    marks: Vec<Mark>,
+    search: u32,
+    queues: [Vec<Cell>; 2],
+    /// Cells visited since [`Paths::take_work`].
+    visited: u64,
+}
+
+impl<'a> Paths<'a> {
+    pub(crate) fn new(floor: &'a Floor) -> Self {
+        let marks = vec![Mark::default(); floor.open.len()];
+        Self { floor, marks, search: 0, queues: Default::default(), visited: 0 }
+    }
+
+    /// The units of work done since the last call.
+    pub(crate) fn take_work(&mut self) -> u64 {
+        let work = self.visited / 128;
+        self.visited %= 128;
+        work
+    }
+
+    /// Visits the open squares in order of their distance from the nearest source.
+    pub(crate) fn spread<T>(
+        &mut self,
+        sources: &[Cell],
+        mut visit: impl FnMut(Cell, u32) -> ControlFlow<T>,
+    ) -> Option<T> {
+        self.begin(sources);
+        let mut head = 0;
+        while let Some(&cell) = self.queues[0].get(head) {
+            head += 1;
+            self.visited += 1;
+            let distance = self.marks[cell as usize].distance;
+            if let ControlFlow::Break(found) = visit(cell, distance) {
+                return Some(found);
+            }
+            for way in 0..4 {
+                let next = self.floor.next(cell, way);
+                if self.floor.is_open(next) && self.distance(next) == FAR {
+                    self.mark(next, distance + 1);
+                    self.queues[0].push(next);
+                }
+            }
+        }
+        None
+    }
+
+    /// The length of the shortest walk between two squares, if it is within `limit`. This is A*,
+    /// whose estimate rises by 0 or 2 a move, so two stacks do for a heap.
+    pub(crate) fn measure(&mut self, from: Cell, to: Cell, limit: u32) -> Option<u32> {
+        self.begin(&[to]);
+        let target = self.floor.point(from);
+        let mut estimate = self.floor.point(to).distance(target);
+        while estimate <= limit && !self.queues[0].is_empty() {
+            while let Some(cell) = self.queues[0].pop() {
+                let distance = self.marks[cell as usize].distance;
+                if cell == from {
+                    return Some(distance);
+                }
+                self.visited += 1;
+                let here = self.floor.point(cell);
+                let nears =
+                    [here.x < target.x, here.y < target.y, here.x > target.x, here.y > target.y];
+                for (way, nears) in nears.into_iter().enumerate() {
+                    let next = self.floor.next(cell, way);
+                    if self.floor.is_open(next) && distance + 1 < self.distance(next) {
+                        self.mark(next, distance + 1);
+                        self.queues[usize::from(!nears)].push(next);
+                    }
+                }
+            }
+            self.queues.swap(0, 1);
+            estimate += 2;
+        }
+        None
+    }
+
+    /// Extends `route` by a shortest walk to `to`, unless that takes more than `limit` moves.
+    pub(crate) fn walk(
+        &mut self,
+        route: &mut Vec<Step>,
+        to: Pose,
+        limit: u32,
+        rng: &mut Rng,
+    ) -> bool {
+        let from = *route.last().expect("a route has a start");
+        let Some(length) = self.measure(from.cell(), to.cell(), limit) else { return false };
+        let turn_after = rng.below(length as usize + 1);
+        let mut way = rng.below(4);
+        for moved in 0..=length {
+            if moved as usize == turn_after {
+                turn_to(route, to, self.floor, rng);
+            }
+            let here = *route.last().expect("a route has a start");
+            let left = self.distance(here.cell());
+            // Keeping to one direction gives long straights, which wrap more and suit wheels.
+            let nearer = |way: &usize| self.distance(self.floor.next(here.cell(), *way)) < left;
+            let Some(next) = (way..way + 4).find(nearer) else { continue };
+            way = next & 3;
+            route.push(here.then(Act::Move(way as u8), self.floor));
+        }
+        true
+    }
+
+    /// How far the last search found `cell` to be from its source.
+    #[inline]
+    pub(crate) fn distance(&self, cell: Cell) -> u32 {
+        let mark = self.marks[cell as usize];
+        if mark.search == self.search { mark.distance } else { FAR }
+    }
+
+    fn begin(&mut self, sources: &[Cell]) {
+        if self.search == u32::MAX {
+            self.marks.fill(Mark::default());
+            self.search = 0;
+        }
+        self.search += 1;
+        self.queues.iter_mut().for_each(Vec::clear);
+        self.queues[0].extend(sources);
+        sources.iter().for_each(|&source| self.mark(source, 0));
+    }
+
+    #[inline]
+    fn mark(&mut self, cell: Cell, distance: u32) {
+        self.marks[cell as usize] = Mark { search: self.search, distance };
+    }
+}
+
+/// Extends `route` by the turns that give it the facing of `to`.
+pub(crate) fn turn_to(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut Rng) {
+    let mut here = *route.last().expect("a route has a start");
+    let quarters = match (to.facing() + 4 - here.pose.facing()) & 3 {
+        2 => 1 + 2 * rng.below(2),
+        quarters => quarters,
+    };
+    while here.pose.facing() != to.facing() {
+        here = here.then(Act::Turn(quarters as u8), floor);
+        route.push(here);
+    }
+}

@@ -1,0 +1,33 @@
+//! An answer in the making.
+
+use super::{Act, Step};
+
+/// One worker's steps. The first is where it appears.
+pub(crate) type Route = Vec<Step>;
+
+/// A worker, and the index of a step on its route.
+pub(crate) type Place = (usize, usize);
+
+/// Every worker's route. Route 0 is the first worker's; each other is named by an [`Act::Spawn`].
+#[derive(Debug, Clone)]
+pub(crate) struct Plan {
+    pub(crate) routes: Vec<Route>,
+}
+
+impl Plan {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+        self.routes.iter().flatten().copied()
+    }
+
+    pub(crate) fn step_count(&self) -> usize {
+        self.routes.iter().map(Vec::len).sum()
+    }
+
+    /// The route and index of each step that does `act`.
+    pub(crate) fn places_of(&self, act: Act) -> Vec<Place> {
+        let places = self.routes.iter().enumerate().flat_map(|(worker, route)| {
+            (0..route.len()).filter(move |&at| route[at].act == act).map(move |at| (worker, at))
+        });
+        places.collect()
+    }
+}

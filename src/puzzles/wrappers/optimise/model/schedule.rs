@@ -1,0 +1,199 @@
+//! When each worker appears and finishes, given the boosters that they share.
+
+use super::export::Timers;
+use super::{Act, Cell, Floor, Mode, Place, Plan, Route, Step};
+use crate::puzzles::wrappers::map::Booster;
+
+/// The times of a plan, with the waits for boosters that others collect.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Schedule {
+    pub(crate) births: Vec<i32>,
+    pub(crate) finishes: Vec<i32>,
+    /// Steps spent waiting for other workers, over all routes.
+    pub(crate) waited: i32,
+    /// The longest wait for something that the plan could do without, and where it is.
+    pub(crate) longest_wait: (i32, Place),
+    /// What is still there at the end.
+    stock: Vec<Holding>,
+}
+
+/// What a worker may have to wait for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Asset {
+    Booster(Booster),
+    Beacon(Cell),
+}
+
+#[derive(Debug, Clone)]
+struct Holding {
+    asset: Asset,
+    since: i32,
+    /// The worker that provided it; none for a purchase.
+    owner: Option<usize>,
+}
+
+/// A step that concerns other workers.
+#[derive(Clone, Copy)]
+struct Event {
+    step: Step,
+    index: usize,
+    /// The time before it on its worker's own clock.
+    time: i32,
+}
+
+/// A route reduced to its events.
+struct Timeline {
+    events: Vec<Event>,
+    length: i32,
+}
+
+impl Schedule {
+    /// Fails with the place of a step that cannot be taken. What one worker provides reaches the
+    /// others only `delay` steps later, which leaves room for the routes to change.
+    pub(crate) fn of(plan: &Plan, floor: &Floor, delay: i32) -> Result<Self, Place> {
+        let timelines = plan
+            .routes
+            .iter()
+            .enumerate()
+            .map(|(worker, route)| timeline(route, floor).map_err(|index| (worker, index)));
+        let timelines: Vec<_> = timelines.collect::<Result<_, _>>()?;
+        let mut pending: Vec<_> = timelines.iter().map(|line| line.events.as_slice()).collect();
+        let bought = floor.purchases.iter().map(|&booster| Holding {
+            asset: Asset::Booster(booster),
+            since: 0,
+            owner: None,
+        });
+        let mut schedule = Self {
+            births: vec![0; pending.len()],
+            finishes: Vec::new(),
+            waited: 0,
+            longest_wait: (0, (0, 0)),
+            stock: bought.collect(),
+        };
+        // How far each worker's own clock is behind the common one, once it exists.
+        let mut lags = vec![None; pending.len()];
+        lags[0] = Some(0);
+        loop {
+            let next = || {
+                (0..pending.len())
+                    .filter_map(|worker| Some((worker, pending[worker].first()?, lags[worker]?)))
+            };
+            let ready = next().filter_map(|(worker, event, lag)| {
+                let (time, holding) =
+                    schedule.soonest(event.step, worker, event.time + lag, delay)?;
+                Some((time, worker, holding, lag))
+            });
+            let Some((time, worker, holding, lag)) = ready.min() else {
+                let stuck = next().max_by_key(|(_, event, _)| event.step.is_optional());
+                stuck.map_or(Ok(()), |(worker, event, _)| Err((worker, event.index)))?;
+                break;
+            };
+            let event = pending[worker][0];
+            pending[worker] = &pending[worker][1..];
+            lags[worker] = Some(time - event.time);
+            schedule.happen(event, worker, time, time - event.time - lag, holding)?;
+            if let Act::Spawn(child) = event.step.act {
+                schedule.births[usize::from(child)] = time + 1;
+                lags[usize::from(child)] = Some(time + 1);
+            }
+        }
+        schedule.finishes =
+            timelines.iter().zip(lags).map(|(line, lag)| line.length + lag.unwrap_or(0)).collect();
+        Ok(schedule)
+    }
+
+    /// When `worker` can take `step`, from `time` on, and the holding that it needs for that.
+    fn soonest(
+        &self,
+        step: Step,
+        worker: usize,
+        time: i32,
+        delay: i32,
+    ) -> Option<(i32, Option<usize>)> {
+        let Some(asset) = needed(step) else { return Some((time, None)) };
+        let choices = self.stock.iter().enumerate().filter(|(_, holding)| holding.asset == asset);
+        // Taking the newest leaves the older ones free for earlier uses.
+        let ranked = choices.map(|(at, holding)| {
+            let ready = time.max(holding.reaches(worker, delay));
+            (ready, holding.owner != Some(worker), -holding.since, at)
+        });
+        ranked.min().map(|(ready, .., at)| (ready, Some(at)))
+    }
+
+    fn happen(
+        &mut self,
+        event: Event,
+        worker: usize,
+        time: i32,
+        wait: i32,
+        holding: Option<usize>,
+    ) -> Result<(), Place> {
+        let Event { step, index, .. } = event;
+        if wait > 0 && step.mode == Mode::Drill && step.act != Act::Begin(Mode::Drill) {
+            return Err((worker, index));
+        }
+        self.waited += wait;
+        if step.is_optional() {
+            self.longest_wait = self.longest_wait.max((wait, (worker, index)));
+        }
+        if let Some(holding) = holding.filter(|_| step.act != Act::Jump) {
+            self.stock.swap_remove(holding);
+        }
+        let provided = match step.act {
+            Act::Collect(booster) => Asset::Booster(booster),
+            Act::Beacon => Asset::Beacon(step.cell()),
+            _ => return Ok(()),
+        };
+        self.stock.push(Holding { asset: provided, since: time, owner: Some(worker) });
+        Ok(())
+    }
+
+    /// The time from which `worker` could have a `booster` that nobody else needs.
+    pub(crate) fn spare_from(&self, booster: Booster, worker: usize, delay: i32) -> Option<i32> {
+        let spares = self.stock.iter().filter(|spare| spare.asset == Asset::Booster(booster));
+        spares.map(|spare| spare.reaches(worker, delay)).min()
+    }
+
+    pub(crate) fn beacons(&self) -> impl Iterator<Item = Cell> {
+        self.stock.iter().filter_map(|holding| match holding.asset {
+            Asset::Beacon(cell) => Some(cell),
+            Asset::Booster(_) => None,
+        })
+    }
+
+    pub(crate) fn time(&self) -> i32 {
+        self.finishes.iter().copied().max().unwrap_or(0)
+    }
+}
+
+fn needed(step: Step) -> Option<Asset> {
+    match step.act {
+        Act::Jump => Some(Asset::Beacon(step.cell())),
+        act => act.booster().map(Asset::Booster),
+    }
+}
+
+impl Holding {
+    fn reaches(&self, worker: usize, delay: i32) -> i32 {
+        self.since + if self.owner.is_some_and(|owner| owner != worker) { delay } else { 0 }
+    }
+}
+
+/// Fails with the index of a step for which the drill does not last.
+fn timeline(route: &Route, floor: &Floor) -> Result<Timeline, usize> {
+    let mut line = Timeline { events: Vec::new(), length: 0 };
+    let mut timers = Timers::default();
+    for (index, &step) in route.iter().enumerate() {
+        if step.is_plain() && timers.are_idle() {
+            line.length += 1;
+            continue;
+        }
+        let timing = timers.take(step, floor).ok_or(index)?;
+        line.length += timing.waits as i32;
+        if matches!(step.act, Act::Collect(_)) || needed(step).is_some() {
+            line.events.push(Event { step, index, time: line.length });
+        }
+        line.length += timing.repeats as i32;
+    }
+    Ok(line)
+}

@@ -1,0 +1,230 @@
+//! The routes that a reconnection would give, before they are written into the plan.
+//!
+//! A new route is *cores*, which are old steps kept whole and perhaps reversed, between *joints*,
+//! which are a link and a margin on either side of it. Only joints change the cover.
+
+use std::ops::Range;
+
+use super::link::{Linker, Passage, extend};
+use super::propose::Proposal;
+use crate::puzzles::wrappers::optimise::draft::Draft;
+use crate::puzzles::wrappers::optimise::model::{Plan, Step};
+use crate::puzzles::wrappers::optimise::reconnect::Leg;
+use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::tuning::LINK_MARGIN;
+
+/// The longest leg that may pass to a worker with other arms, since it has to be rerouted whole.
+const MAX_REFIT: usize = 48;
+
+pub(super) struct Joint {
+    pub(super) worker: usize,
+    /// The first is the last step of the core before.
+    pub(super) steps: Vec<Step>,
+    /// What follows; nothing if the route ends here.
+    core: Option<Core>,
+}
+
+impl Joint {
+    pub(super) fn ends_route(&self) -> bool {
+        self.core.is_none()
+    }
+}
+
+/// A leg from its step number `first` to number `last`.
+#[derive(Clone, Copy)]
+struct Core {
+    leg: Leg,
+    first: usize,
+    last: usize,
+    /// The stage that its steps get, if they have moved to another.
+    stage: Option<u8>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub(super) joints: Vec<Joint>,
+    /// Each changed route's worker, and how many of its first steps stay.
+    pub(super) heads: Vec<(usize, usize)>,
+    /// The old steps that the joints replace.
+    pub(super) lifted: Vec<Step>,
+    /// By how many steps each route grows, and what they cost.
+    pub(super) growth: Vec<f32>,
+    pub(super) cost: f32,
+}
+
+impl Layout {
+    fn bill(&mut self, draft: &Draft, worker: usize, at: Step, steps: f32) {
+        self.growth[worker] += steps;
+        self.cost += steps * draft.price(worker, at);
+    }
+
+    /// Lays out the traced `legs`; `None` if they cannot be joined or moved as they would be.
+    pub(super) fn build(
+        &mut self,
+        draft: &Draft,
+        proposal: &Proposal,
+        legs: &[Leg],
+        passage: Passage,
+        linker: &mut Linker,
+        tools: &mut Tools,
+    ) -> Option<()> {
+        self.joints.clear();
+        self.heads.clear();
+        self.lifted.clear();
+        self.growth.clear();
+        self.growth.resize(draft.plan.routes.len(), 0.0);
+        self.cost = 0.0;
+        for cut in proposal.change.cuts() {
+            let route = &draft.plan.routes[cut.route];
+            self.lifted.extend(&route[cut.left + 1..cut.right]);
+            self.bill(
+                draft,
+                cut.route,
+                route[cut.left],
+                -((cut.right.min(route.len() - 1) - cut.left) as f32),
+            );
+        }
+        let mut steps: Vec<Step> = Vec::new();
+        for &leg in legs {
+            if leg.is_last
+                && leg.route != leg.worker
+                && !(draft.frozen[leg.route].has_end && draft.frozen[leg.worker].has_end)
+            {
+                return None;
+            }
+            if let Some(entry) = leg.entry.filter(|_| leg.len() > 0) {
+                let passage =
+                    if proposal.closing.contains(&entry) { passage } else { Passage::Walk };
+                let (from, before) = (steps[steps.len() - 1], steps.len());
+                let to = draft.plan.routes[leg.route][leg.from].pose;
+                linker.link(draft, &mut steps, to, passage, tools)?;
+                let time = steps[before..].iter().filter(|step| step.act.takes_time()).count();
+                self.bill(draft, leg.worker, from, time as f32);
+            }
+            self.add_leg(draft, leg, &mut steps)?;
+        }
+        Some(())
+    }
+
+    /// Continues the open joint `steps` with a leg, which closes it and opens the next, unless the
+    /// leg is short and has to be rerouted whole.
+    fn add_leg(&mut self, draft: &Draft, leg: Leg, steps: &mut Vec<Step>) -> Option<()> {
+        let Some(last) = leg.len().checked_sub(1) else {
+            self.joints.push(Joint {
+                worker: leg.worker,
+                steps: std::mem::take(steps),
+                core: None,
+            });
+            return Some(());
+        };
+        let route = &draft.plan.routes[leg.route];
+        let entry = route[leg.from];
+        let arrival = steps.last().copied().unwrap_or(entry);
+        let has_moved = self.relocate(draft, leg, arrival)?;
+        let movable = draft.movable(leg.route);
+        let is_free = |nth: &usize| {
+            step_of(&leg, route, *nth).is_plain()
+                && movable.contains(&leg.index(*nth).max(leg.index(nth - 1)))
+        };
+        let is_refit = entry.arms != arrival.arms;
+        if is_refit && (last > MAX_REFIT || !(1..=last).all(|nth| is_free(&nth))) {
+            return None;
+        }
+        let mut core = Core { leg, first: 0, last, stage: has_moved.then_some(arrival.stage) };
+        if leg.entry.is_some() {
+            core.first = if is_refit {
+                last
+            } else {
+                (1..=last).take(LINK_MARGIN).take_while(is_free).count()
+            };
+            self.lifted.extend((0..=core.first).map(|nth| route[leg.index(nth)]));
+            extend(steps, (1..=core.first).map(|nth| step_of(&leg, route, nth).act), draft);
+        }
+        if is_refit {
+            if leg.is_last {
+                self.joints.push(Joint {
+                    worker: leg.worker,
+                    steps: std::mem::take(steps),
+                    core: None,
+                });
+            }
+            return Some(());
+        }
+        if !leg.is_last {
+            core.last -=
+                (core.first + 1..=last).rev().take(LINK_MARGIN).take_while(is_free).count();
+        }
+        match leg.entry {
+            Some(_) => self.joints.push(Joint {
+                worker: leg.worker,
+                steps: std::mem::take(steps),
+                core: Some(core),
+            }),
+            None => self.heads.push((leg.worker, core.last + 1)),
+        }
+        if !leg.is_last {
+            let anchor = route[leg.index(core.last)];
+            steps.push(Step { stage: core.stage.unwrap_or(anchor.stage), ..anchor });
+            self.lifted.extend((core.last + 1..=last).map(|nth| route[leg.index(nth)]));
+            extend(steps, (core.last + 1..=last).map(|nth| step_of(&leg, route, nth).act), draft);
+        }
+        Some(())
+    }
+
+    /// Bills a leg that follows `arrival` if that moves it to another worker or stage, and says
+    /// whether it does. `None` if it may not move, because it attaches arms or spawns.
+    fn relocate(&mut self, draft: &Draft, leg: Leg, arrival: Step) -> Option<bool> {
+        let (route, last) = (&draft.plan.routes[leg.route], leg.len() - 1);
+        let [entry, exit] = [0, last].map(|nth| route[leg.index(nth)]);
+        let has_milestone = (entry.arms, entry.stage) != (exit.arms, exit.stage);
+        let has_moved =
+            (leg.route, entry.arms, entry.stage) != (leg.worker, arrival.arms, arrival.stage);
+        if has_milestone && (has_moved || leg.is_reversed()) {
+            return None;
+        }
+        if has_moved {
+            self.bill(draft, leg.route, entry, -(last as f32));
+            self.bill(draft, leg.worker, arrival, last as f32);
+        }
+        Some(has_moved)
+    }
+
+    /// The new steps that the joints have for the cover.
+    pub(super) fn joint_steps(&self) -> impl Iterator<Item = &Step> {
+        self.joints.iter().flat_map(|joint| &joint.steps[1..])
+    }
+
+    /// The edit that gives `worker` its new route, of which the first `head` steps stay: the old
+    /// range, and the steps that replace it. `None` if a core cannot be run backwards.
+    pub(super) fn splice(
+        &self,
+        plan: &Plan,
+        worker: usize,
+        head: usize,
+    ) -> Option<(Range<usize>, Vec<Step>)> {
+        let (mut middle, mut tail) = (Vec::new(), plan.routes[worker].len());
+        for joint in self.joints.iter().filter(|joint| joint.worker == worker) {
+            middle.extend(&joint.steps[1..]);
+            let Some(Core { leg, first, last, stage }) = joint.core else { continue };
+            let route = &plan.routes[leg.route];
+            if leg.is_last && leg.route == worker && stage.is_none() {
+                tail = leg.index(first + 1);
+                continue;
+            }
+            if leg.is_reversed() && !(first..last).all(|nth| route[leg.index(nth)].can_be_undone())
+            {
+                return None;
+            }
+            let old = (first + 1..=last).map(|nth| step_of(&leg, route, nth));
+            middle.extend(old.map(|step| Step { stage: stage.unwrap_or(step.stage), ..step }));
+        }
+        Some((head..tail, middle))
+    }
+}
+
+/// Step number `nth` of a leg as its new worker takes it, from 1.
+#[inline]
+fn step_of(leg: &Leg, route: &[Step], nth: usize) -> Step {
+    let at = leg.index(nth);
+    if leg.is_reversed() { route[at + 1].undone(route[at]) } else { route[at] }
+}

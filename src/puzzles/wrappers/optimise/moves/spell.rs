@@ -1,0 +1,89 @@
+//! The one spell of wheels or drilling that a window touches, and what its length costs.
+
+use super::reroute::Stretch;
+use super::window::TICKS;
+use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
+use crate::puzzles::wrappers::optimise::model::{Act, Mode, Step};
+
+/// Where a step lies relative to the spell.
+pub(super) type Phase = u8;
+pub(super) const BEFORE: Phase = 0;
+pub(super) const DURING: Phase = 1;
+pub(super) const AFTER: Phase = 2;
+
+#[derive(Clone, Copy)]
+pub(super) struct Spell {
+    /// [`Mode::Walk`] if the window touches no spell.
+    pub(super) mode: Mode,
+    /// The phase at the window's end.
+    pub(super) last_phase: Phase,
+    /// The steps that the spell has to spare; negative if it overruns.
+    spare: i32,
+    /// The cost in ticks of each step too many, and of each one unused.
+    overrun: i32,
+    idle: i32,
+}
+
+impl Spell {
+    /// The window is the first `length` steps of `stretch`, which follow `done`. An unused step of
+    /// wheels costs `idle_price`, unless the route ends with them.
+    pub(super) fn around(
+        done: &[Step],
+        stretch: Stretch,
+        length: usize,
+        price: f32,
+        idle_price: f32,
+    ) -> Self {
+        let rest = stretch.rest;
+        let anchor = done[done.len() - 1];
+        let last_phase = if anchor.mode == Mode::Walk { BEFORE } else { DURING };
+        let begins = rest[..length].iter().position(|step| matches!(step.act, Act::Begin(_)));
+        let (mode, inside) = begins.map_or((anchor.mode, 0), |at| (rest[at].mode, at + 1));
+        let mut spell = Self { mode, last_phase, spare: 0, overrun: 0, idle: 0 };
+        if mode == Mode::Walk {
+            return spell;
+        }
+        let earlier = done
+            .iter()
+            .rev()
+            .take_while(|step| step.mode != Mode::Walk && !matches!(step.act, Act::Begin(_)));
+        let later = rest[inside..].iter().take_while(|step| step.mode != Mode::Walk);
+        let lapse = inside + later.clone().count();
+        let used = earlier.chain(later).filter(|step| step.act.takes_time()).count() as i32;
+        let (time, idle_price) = match mode {
+            Mode::Wheels if stretch.ends_route && lapse + 1 >= rest.len() => (WHEELS_TIME, 0.0),
+            Mode::Wheels => (WHEELS_TIME, idle_price),
+            // An idle drill costs nothing, but a full-length spell finds more rock worth cutting.
+            _ => (DRILL_TIME, 0.02),
+        };
+        spell.last_phase = if lapse < length { AFTER } else { DURING };
+        spell.spare = time as i32 - used;
+        spell.overrun = (price * TICKS) as i32;
+        spell.idle = (price * idle_price * TICKS) as i32;
+        spell
+    }
+
+    /// The cost in ticks of the spell's length, were it `longer` steps longer.
+    #[inline(always)]
+    pub(super) fn cost(&self, longer: i32) -> i32 {
+        let spare = self.spare - longer;
+        (spare * self.idle).max(-spare * self.overrun)
+    }
+
+    /// Wheels that overrun are walked, but a drill must not.
+    #[inline(always)]
+    pub(super) fn allows(&self, longer: i32) -> bool {
+        self.mode != Mode::Drill || longer <= self.spare.max(0)
+    }
+
+    #[inline(always)]
+    pub(super) fn mode_in(&self, phase: Phase) -> Mode {
+        if phase == DURING { self.mode } else { Mode::Walk }
+    }
+
+    /// The act that leads from `phase` to the next.
+    #[inline(always)]
+    pub(super) fn marker(&self, phase: Phase) -> Act {
+        if phase == BEFORE { Act::Begin(self.mode) } else { Act::Lapse }
+    }
+}

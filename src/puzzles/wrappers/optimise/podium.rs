@@ -1,0 +1,52 @@
+//! The best finished plan of all the lanes, from which they go on.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::draft::Draft;
+use super::model::{Schedule, export};
+use super::snapshot::Snapshot;
+use super::tuning::MERIT_SOFTNESS;
+use crate::puzzles::wrappers::action::write_routes;
+use crate::solve::{Lane, Score};
+
+#[derive(Default)]
+pub(super) struct Podium(Mutex<Option<Arc<Snapshot>>>);
+
+impl Podium {
+    pub(super) fn best(&self) -> Option<Arc<Snapshot>> {
+        self.lock().clone()
+    }
+
+    /// Offers a finished draft as an answer, and keeps it unless a better plan is here. Ties
+    /// replace the old plan: most gains lie beyond a stretch of equal ones.
+    pub(super) fn enter(&self, draft: &Draft, lane: &Lane) {
+        let is_beaten = |best: &Snapshot| merit(&best.schedule) < merit(&draft.schedule);
+        let is_slower = |best: &Snapshot| best.schedule.time() <= draft.schedule.time();
+        if self.best().is_some_and(|best| is_beaten(&best) && is_slower(&best)) {
+            return;
+        }
+        let Some((routes, time)) = export(&draft.plan, draft.floor, &draft.cover.reach.shape)
+        else {
+            return;
+        };
+        lane.offer(Score::Cost(time), || write_routes(&routes));
+        let (snapshot, mut best) = (Snapshot::of(draft), self.lock());
+        if !best.as_deref().is_some_and(is_beaten) {
+            *best = Some(snapshot);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Arc<Snapshot>>> {
+        // The value is only ever replaced whole, so a panicking lane leaves it sound.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The finishing time, softened so that a gain for an early worker counts a little.
+fn merit(schedule: &Schedule) -> f64 {
+    let last = f64::from(schedule.time());
+    let softness = (last * f64::from(MERIT_SOFTNESS)).max(1.0);
+    let weights =
+        schedule.finishes.iter().map(|&finish| ((f64::from(finish) - last) / softness).exp());
+    last + softness * weights.sum::<f64>().ln()
+}

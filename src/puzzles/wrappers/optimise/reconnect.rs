@@ -1,0 +1,145 @@
+//! Cuts routes in a few places, joins the loose ends anew, and traces the routes that result.
+//!
+//! Reversals, moved stretches, double bridges and exchanged tails are all such reconnections.
+
+pub(super) const MAX_CUTS: usize = 4;
+
+/// A route with the entries strictly between `left` and `right` taken out. A `right` equal to the
+/// route's length stands for its end, to which any loose end can be joined at no cost.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Cut {
+    pub(super) route: usize,
+    pub(super) left: usize,
+    pub(super) right: usize,
+}
+
+/// One side of a cut.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct End(u8);
+
+impl End {
+    pub(super) fn is_right(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub(super) fn opposite(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    pub(super) fn index(self) -> usize {
+        usize::from(self.0) % (2 * MAX_CUTS)
+    }
+}
+
+/// A stretch of an old route within a new one. It runs backwards if `from` is past `to`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Leg {
+    /// The new route's worker.
+    pub(super) worker: usize,
+    /// The old route.
+    pub(super) route: usize,
+    pub(super) from: usize,
+    pub(super) to: usize,
+    /// The end at which it starts; none for a worker's first leg.
+    pub(super) entry: Option<End>,
+    /// Whether it runs to the old route's end. `to` is then the route's length.
+    pub(super) is_last: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Reconnection {
+    cuts: [Cut; MAX_CUTS],
+    count: usize,
+    partners: [End; 2 * MAX_CUTS],
+}
+
+impl Reconnection {
+    pub(super) fn cuts(&self) -> &[Cut] {
+        &self.cuts[..self.count]
+    }
+
+    /// Cuts just before or just after an entry, and returns the entry's end.
+    pub(super) fn cut_at(&mut self, route: usize, at: usize, before: bool) -> End {
+        let left = at - usize::from(before);
+        self.cuts[self.count] = Cut { route, left, right: left + 1 };
+        self.count += 1;
+        End(2 * (self.count as u8 - 1) + u8::from(before))
+    }
+
+    pub(super) fn join(&mut self, one: End, other: End) {
+        self.partners[one.index()] = other;
+        self.partners[other.index()] = one;
+    }
+
+    /// The route and index of an end.
+    #[inline]
+    pub(super) fn place(&self, end: End) -> (usize, usize) {
+        let cut = self.cuts[end.index() / 2];
+        (cut.route, if end.is_right() { cut.right } else { cut.left })
+    }
+
+    /// Widens a cut by moving one end away from the other.
+    pub(super) fn widen(&mut self, end: End, by: usize) {
+        let cut = &mut self.cuts[end.index() / 2];
+        if end.is_right() { cut.right += by } else { cut.left -= by }
+    }
+
+    /// Lists the legs of each new route in order. False if cuts overlap or a loop is left over.
+    pub(super) fn trace<T>(&self, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> bool {
+        legs.clear();
+        let mut workers = 0;
+        for (number, cut) in self.cuts().iter().enumerate() {
+            let mut earlier =
+                self.cuts[..number].iter().filter(|other| other.route == cut.route).peekable();
+            if earlier.peek().is_none() {
+                workers += 1;
+            } else if earlier.any(|other| other.left < cut.right && cut.left < other.right) {
+                return false;
+            }
+        }
+        for (number, cut) in self.cuts().iter().enumerate() {
+            let is_new = self.cuts[..number].iter().all(|other| other.route != cut.route);
+            if is_new && self.follow(cut.route, routes, legs).is_none() {
+                return false;
+            }
+        }
+        legs.len() == self.count + workers
+    }
+
+    /// `None` if the worker would run back into another's start.
+    fn follow<T>(&self, worker: usize, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> Option<()> {
+        let mut entry = None;
+        loop {
+            let (route, from) = entry.map_or((worker, 0), |end| self.place(end));
+            let on_route = (0..).zip(self.cuts()).filter(|(_, cut)| cut.route == route);
+            let exit = if entry.is_none_or(End::is_right) {
+                let ahead = on_route.filter(|(_, cut)| cut.left >= from);
+                ahead.min_by_key(|(_, cut)| cut.left).map(|(number, _)| End(2 * number))
+            } else {
+                let behind = on_route.filter(|(_, cut)| cut.right <= from);
+                Some(End(2 * behind.max_by_key(|(_, cut)| cut.right)?.0 + 1))
+            };
+            let to = exit.map_or(routes[route].len(), |end| self.place(end).1);
+            legs.push(Leg { worker, route, from, to, entry, is_last: exit.is_none() });
+            let Some(exit) = exit else { return Some(()) };
+            entry = Some(self.partners[exit.index()]);
+        }
+    }
+}
+
+impl Leg {
+    pub(super) fn is_reversed(&self) -> bool {
+        self.from > self.to
+    }
+
+    /// The number of old entries in it.
+    pub(super) fn len(&self) -> usize {
+        self.from.abs_diff(self.to) + usize::from(!self.is_last)
+    }
+
+    /// The old index of its entry number `nth`.
+    #[inline]
+    pub(super) fn index(&self, nth: usize) -> usize {
+        if self.is_reversed() { self.from - nth } else { self.from + nth }
+    }
+}

@@ -1,0 +1,221 @@
+//! How one lane spends its budget.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::anneal::{Cooling, Moment, finish};
+use super::draft::Draft;
+use super::model::{Cover, Floor, Plan, Reach, Shape, import};
+use super::pacing::remaining;
+use super::podium::Podium;
+use super::rebuild::rebuild;
+use super::start::{Sketch, sketch};
+use super::team::{Leadership, Team};
+use super::tools::Tools;
+use super::tuning::{
+    COOLING_SHARE, FIRST_WEIGHT, FULL_WORK, LEAST_WORK, OFFER_ROUNDS, OFFER_WORK, RACE_SHARE,
+    ROUGH, SKETCH_SHARE, SPELL_TRIALS, SWEEP, WHOLE_PLAN,
+};
+use crate::base::Rng;
+use crate::puzzles::wrappers::{Mine, astar, greedy};
+use crate::solve::{Budget, Cancel, Ending, Lane};
+
+/// The work allowed for mending a plan after the deadline, and after the user has asked to stop.
+const OVERTIME: u64 = 60_000;
+const LAST_WISH: u64 = 500_000;
+
+/// What the lanes of one task share.
+#[derive(Default)]
+struct Workshop {
+    has_leader: AtomicBool,
+    /// The work for each start, if the leader has called a race.
+    race: OnceLock<u64>,
+    team: Team,
+    podium: Podium,
+}
+
+/// Who works on a plan.
+#[derive(Clone, Copy, PartialEq)]
+enum Hands {
+    Own,
+    Team,
+}
+
+struct Search<'a> {
+    lane: &'a Lane<'a>,
+    workshop: &'a Workshop,
+    /// A cover with nothing on it, to be copied.
+    blank: Cover<'a>,
+    tools: Tools<'a>,
+}
+
+pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
+    let workshop = lane.workbench::<Workshop>();
+    let is_leader = !workshop.has_leader.swap(true, Ordering::Relaxed);
+    let leadership = is_leader.then(|| Leadership(&workshop.team));
+    if is_leader && lane.best().is_none() {
+        greedy::solve(mine, lane);
+    }
+    if is_leader && astar::try_proof(mine, lane) {
+        return Ending::Proved;
+    }
+    if (remaining(&lane.budget) as f32) < LEAST_WORK * mine.area() as f32 {
+        return Ending::GaveUp;
+    }
+    let floor = Floor::new(mine);
+    let tools = Tools::new(&floor, lane.budget.clone(), Rng::new(lane.rng.bits()));
+    let blank = Cover::new(&floor, Arc::new(Reach::new(&floor, Shape::lance(0))));
+    let mut search = Search { lane, workshop: &workshop, blank, tools };
+    match leadership {
+        Some(_dismisses_when_dropped) => search.lead(mine),
+        None => workshop.team.help(&search.blank, &mut search.tools),
+    }
+    if let Some(&allowance) = workshop.race.get() {
+        search.race(allowance);
+    }
+    search.rebuild_regions();
+    lane.budget = search.tools.budget;
+    Ending::Stopped
+}
+
+impl<'a> Search<'a> {
+    /// Calls a race if the budget pays for one, and otherwise cools one plan with the team.
+    fn lead(&mut self, mine: &Mine) {
+        let kept = self.take_up_kept(mine);
+        let left = remaining(&self.tools.budget) as f32;
+        let full_run = FULL_WORK * self.blank.floor.squares.len() as f32;
+        let runs = left * RACE_SHARE / full_run;
+        if runs >= 3.0 {
+            // A larger budget buys longer runs as well as more of them.
+            self.workshop.race.get_or_init(|| (full_run * (runs / 3.0).powf(0.3)) as u64);
+            return;
+        }
+        let allowance = (left * COOLING_SHARE.max(1.0 - runs)) as u64;
+        if let Some(draft) = kept.filter(|draft| self.is_worth_keeping(draft)) {
+            return self.cool(draft, allowance, Hands::Team);
+        }
+        let team = &self.workshop.team;
+        self.start(allowance, Hands::Team, |blank, work, tools| team.sketch(blank, work, tools));
+    }
+
+    /// Enters the kept answer as a plan, and returns that.
+    fn take_up_kept(&mut self, mine: &Mine) -> Option<Draft<'a>> {
+        let floor = self.blank.floor;
+        // An answer this long is worse than any that a run finds at once.
+        let kept =
+            self.lane.best().filter(|kept| kept.text.len() < 4 * floor.squares.len() + 10_000)?;
+        let (plan, shape) =
+            import(mine, floor, &kept.text, &mut self.tools.paths, &mut self.tools.rng)?;
+        let mut draft = self.draft(plan, Arc::new(Reach::new(floor, shape)));
+        finish(&mut draft, 0, &mut self.tools).then_some(())?;
+        self.workshop.podium.enter(&draft, self.lane);
+        Some(draft)
+    }
+
+    /// Whether a finished plan is a better bet than a new sketch. Cooling cannot change the arms,
+    /// and does not give a rough plan the shape that a tour would.
+    fn is_worth_keeping(&mut self, draft: &Draft) -> bool {
+        let route = &draft.plan.routes[0];
+        let mut sample: Vec<_> = route[route.len() / 4..].iter().copied().take(1500).collect();
+        let before = sample.len() as f32;
+        draft.clone().polish(&mut sample, 0, false, &SWEEP, &mut self.tools);
+        draft.cover.reach.shape.is_in_line() && sample.len() as f32 > before * (1.0 - ROUGH)
+    }
+
+    fn draft(&self, plan: Plan, reach: Arc<Reach>) -> Draft<'a> {
+        let mut cover = self.blank.clone();
+        cover.reach = reach;
+        cover.weights.fill(FIRST_WEIGHT);
+        Draft::new(plan, cover)
+    }
+
+    /// Makes one start after another. They differ by a few per cent, which cooling does not undo.
+    fn race(&mut self, allowance: u64) {
+        let reserve = ((1.0 - RACE_SHARE) * self.tools.budget.size() as f32) as u64;
+        let mut is_varied = false;
+        while self.tools.spend() && remaining(&self.tools.budget) > reserve + allowance / 2 {
+            self.start(allowance, Hands::Own, |blank, work, tools| {
+                sketch(blank, work, is_varied, tools)
+            });
+            is_varied = true;
+        }
+    }
+
+    fn start(
+        &mut self,
+        allowance: u64,
+        hands: Hands,
+        sketch: impl FnOnce(&Cover, u64, &mut Tools) -> Option<Sketch>,
+    ) {
+        let before = remaining(&self.tools.budget);
+        let Some(sketch) =
+            sketch(&self.blank, (allowance as f32 * SKETCH_SHARE) as u64, &mut self.tools)
+        else {
+            return;
+        };
+        let used = before.saturating_sub(remaining(&self.tools.budget));
+        self.cool(self.draft(sketch.plan, sketch.reach), allowance.saturating_sub(used), hands);
+    }
+
+    fn cool(&mut self, mut draft: Draft<'a>, allowance: u64, hands: Hands) {
+        let trials = allowance as f32 * SPELL_TRIALS / draft.floor.boosters.len().max(1) as f32;
+        let cooling =
+            Cooling { trials: (trials as usize).clamp(WHOLE_PLAN.trials, 40), ..WHOLE_PLAN };
+        let timer = self.tools.timer(allowance);
+        let (mut previous, mut rounds) = (0.0, 0);
+        // The round and the work from which the next offer is due. The first comes early.
+        let mut due = (6, OFFER_WORK / 4.0);
+        while let Some(progress) = timer.progress(&self.tools.budget).filter(|_| self.tools.spend())
+        {
+            // Finishing takes as long as two or three rounds.
+            if progress * (1.0 + 2.5 / (rounds + 1) as f32) > 1.0 {
+                break;
+            }
+            let work = progress * allowance as f32;
+            if rounds >= due.0 && work >= due.1 && work + OFFER_WORK / 2.0 < allowance as f32 {
+                self.conclude(draft.clone(), 1);
+                due = (rounds + OFFER_ROUNDS, work + OFFER_WORK);
+            }
+            if !cooling.prepare(&mut draft, Moment { progress, previous }, &mut self.tools) {
+                return;
+            }
+            match hands {
+                Hands::Own => {
+                    cooling.search(&mut draft, progress, &mut self.tools, |is_enough| !is_enough)
+                }
+                Hands::Team => {
+                    self.workshop.team.search(&mut draft, &cooling, progress, &mut self.tools)
+                }
+            }
+            (previous, rounds) = (progress, rounds + 1);
+        }
+        self.conclude(draft, 3);
+    }
+
+    /// Finishes a draft and enters it, on a little borrowed time if the budget runs out first.
+    fn conclude(&mut self, mut draft: Draft, sweeps: usize) {
+        let mut is_finished = finish(&mut draft, sweeps, &mut self.tools);
+        if !is_finished && !self.tools.spend() {
+            let is_cancelled = self.tools.budget.is_cancelled();
+            let grace =
+                Budget::of_work(if is_cancelled { LAST_WISH } else { OVERTIME }, Cancel::default());
+            let budget = std::mem::replace(&mut self.tools.budget, grace);
+            is_finished = finish(&mut draft, usize::from(is_cancelled), &mut self.tools);
+            self.tools.budget = budget;
+        }
+        if is_finished {
+            self.workshop.podium.enter(&draft, self.lane);
+        }
+    }
+
+    /// Lanes do this side by side without waiting: few tries gain, so few gains collide.
+    fn rebuild_regions(&mut self) {
+        while let Some(best) = self.workshop.podium.best().filter(|_| self.tools.spend()) {
+            let mut draft = best.restore(&self.blank);
+            self.tools.work += 1 + draft.plan.step_count() as u64 / 64;
+            if rebuild(&mut draft, &mut self.tools).is_some() {
+                self.workshop.podium.enter(&draft, self.lane);
+            }
+        }
+    }
+}

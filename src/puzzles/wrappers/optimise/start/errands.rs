@@ -1,0 +1,211 @@
+//! A choice of errands, and the finishing time that it is expected to give.
+//!
+//! A worker wraps at a rate that grows with its arms, and at a share of that rate while on an
+//! errand. The mine is done when the workers between them have wrapped its area.
+
+use std::ops::ControlFlow;
+
+use crate::base::Rng;
+use crate::puzzles::wrappers::map::Booster;
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor, MAX_ARMS};
+use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::tuning::ERRAND_YIELD;
+
+/// Only so many of each booster and of the spawn points are considered: the nearest.
+const MAX_SITES: usize = 32;
+/// The steps that wheels save on an errand, and the share of a walk that they can save.
+const WHEELS_SAVING: f32 = 40.0;
+const WHEELS_SHARE: f32 = 0.44;
+
+/// Squares wrapped per step with so many extra arms, fitted to finished contest answers.
+pub(super) fn wrapping_rate(arms: f32) -> f32 {
+    0.95 * (3.0 + arms).powf(0.55)
+}
+
+/// A booster to fetch, and the choices made for it.
+#[derive(Clone, Copy)]
+struct Job {
+    booster: Booster,
+    /// None for a purchase.
+    site: Option<usize>,
+    /// The job that spawns the worker who does this one. The first worker steps in for any other.
+    doer: usize,
+    spawn_point: usize,
+    is_skipped: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Choices {
+    jobs: Vec<Job>,
+    /// Jobs in the order of doing. A clone stands twice: to be fetched, then spawned.
+    order: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Worker {
+    site: usize,
+    time: f32,
+    arms: usize,
+    wheels: f32,
+}
+
+pub(super) struct Estimator {
+    /// The start, the spawn points, then the boosters.
+    sites: Vec<Cell>,
+    spawn_points: usize,
+    distances: Vec<Vec<f32>>,
+    rates: Vec<f32>,
+    area: f32,
+    /// The share of its rate at which a worker wraps while on an errand.
+    errand_yield: f32,
+}
+
+/// Lists the jobs and measures the distances between their sites.
+pub(super) fn survey(
+    floor: &Floor,
+    variety: f32,
+    tools: &mut Tools,
+) -> Option<(Estimator, Choices)> {
+    let Tools { paths, budget, rng, .. } = tools;
+    paths.spread(&[floor.start], |_, _| ControlFlow::<()>::Continue(()));
+    let nearest = |mut cells: Vec<Cell>| {
+        cells.sort_by_key(|&cell| paths.distance(cell));
+        cells.truncate(MAX_SITES);
+        cells
+    };
+    let mut sites = vec![floor.start];
+    sites.extend(nearest(floor.spawn_points.clone()));
+    let spawn_points = sites.len() - 1;
+    let mut choices = Choices { jobs: Vec::new(), order: Vec::new() };
+    for booster in [Booster::Clone, Booster::Arm, Booster::Wheels] {
+        if booster == Booster::Clone && spawn_points == 0 {
+            continue;
+        }
+        let bought = std::iter::repeat_n(None, floor.bought(booster).min(MAX_SITES));
+        for cell in bought.chain(nearest(floor.sites(booster).collect()).into_iter().map(Some)) {
+            let site = cell.map(|_| sites.len());
+            sites.extend(cell);
+            let mentions = if booster == Booster::Clone { 2 } else { 1 };
+            choices.order.extend(std::iter::repeat_n(choices.jobs.len(), mentions));
+            let is_skipped = booster == Booster::Wheels;
+            choices.jobs.push(Job {
+                booster,
+                site,
+                doer: choices.jobs.len(),
+                spawn_point: 1,
+                is_skipped,
+            });
+        }
+    }
+    let mut distances = Vec::new();
+    for &site in &sites {
+        paths.spread(&[site], |_, _| ControlFlow::<()>::Continue(()));
+        let mut blur =
+            |to: &Cell| paths.distance(*to) as f32 * (1.0 + variety * (2.0 * rng.unit() - 1.0));
+        distances.push(sites.iter().map(&mut blur).collect());
+        budget.spend(paths.take_work()).then_some(())?;
+    }
+    let rates = (0..=MAX_ARMS).map(|arms| wrapping_rate(arms as f32)).collect();
+    let errand_yield = (ERRAND_YIELD + variety * (2.0 * rng.unit() - 1.0)).min(0.9);
+    let area = floor.squares.len() as f32;
+    Some((Estimator { sites, spawn_points, distances, rates, area, errand_yield }, choices))
+}
+
+impl Choices {
+    pub(super) fn size(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Becomes `other` with one random change.
+    pub(super) fn vary(&mut self, other: &Self, estimator: &Estimator, rng: &mut Rng) {
+        self.jobs.clone_from(&other.jobs);
+        self.order.clone_from(&other.order);
+        let (from, to) = (rng.below(self.order.len()), rng.below(self.order.len()));
+        let (job, other) = (self.order[from], self.order[to]);
+        let kind = rng.below(8);
+        match kind {
+            0 => self.order[from.min(to)..=from.max(to)].reverse(),
+            1 => self.jobs[job].is_skipped ^= true,
+            2 => {
+                self.order.swap(from, to);
+                (self.jobs[job].doer, self.jobs[other].doer) =
+                    (self.jobs[other].doer, self.jobs[job].doer);
+            }
+            _ => {
+                if kind != 3 {
+                    self.order.remove(from);
+                    self.order.insert(to, job);
+                }
+                let clones =
+                    self.jobs.iter().take_while(|job| job.booster == Booster::Clone).count();
+                let job = &mut self.jobs[job];
+                job.is_skipped = false;
+                if rng.one_in(2) {
+                    job.doer = rng.below(clones + 1);
+                }
+                if rng.one_in(2) {
+                    job.spawn_point = 1 + rng.below(estimator.spawn_points);
+                }
+            }
+        }
+    }
+}
+
+impl Estimator {
+    /// Tells `record` each worker's acts in order, and returns the estimated finishing time.
+    #[inline]
+    pub(super) fn run(&self, choices: &Choices, mut record: impl FnMut(usize, Cell, Act)) -> f32 {
+        const CLONES: usize = 2 * MAX_SITES;
+        let mut crew = [Worker::default(); CLONES + 1];
+        let mut size = 1;
+        // For each clone's job, the worker who carries it, and then the worker that it became.
+        let (mut carriers, mut spawned) = ([None; CLONES], [0u8; CLONES]);
+        let mut left = self.area;
+        for &number in &choices.order {
+            let job = choices.jobs[number];
+            if job.is_skipped {
+                continue;
+            }
+            let carrier = carriers.get(number).copied().flatten();
+            let doer = usize::from(carrier.unwrap_or(spawned.get(job.doer).copied().unwrap_or(0)));
+            let worker = &mut crew[doer];
+            if job.booster == Booster::Arm && worker.arms == MAX_ARMS {
+                continue;
+            }
+            let site =
+                if carrier.is_some() { job.spawn_point } else { job.site.unwrap_or(worker.site) };
+            let distance = self.distances[worker.site][site];
+            let saved = worker.wheels.min(distance * WHEELS_SHARE);
+            (worker.site, worker.wheels) = (site, worker.wheels - saved);
+            worker.time += distance - saved + 1.0;
+            left -= distance * self.errand_yield * self.rates[worker.arms];
+            let cell = self.sites[site];
+            if carrier.is_none() && job.site.is_some() {
+                record(doer, cell, Act::Collect(job.booster));
+            }
+            match job.booster {
+                Booster::Arm => {
+                    worker.arms += 1;
+                    record(doer, cell, Act::Attach);
+                }
+                Booster::Clone if carrier.is_none() => carriers[number] = Some(doer as u8),
+                Booster::Clone => {
+                    record(doer, cell, Act::Spawn(size as u8));
+                    crew[size] = Worker { site, time: worker.time, ..Worker::default() };
+                    spawned[number] = size as u8;
+                    size += 1;
+                }
+                _ => {
+                    // These wheels would have saved steps later, had they not been used here.
+                    worker.wheels += WHEELS_SAVING;
+                    left += 0.8 * WHEELS_SAVING * self.rates[worker.arms];
+                }
+            }
+        }
+        let crew = &crew[..size];
+        let rate: f32 = crew.iter().map(|worker| self.rates[worker.arms]).sum();
+        let late: f32 = crew.iter().map(|worker| self.rates[worker.arms] * worker.time).sum();
+        let last = crew.iter().map(|worker| worker.time).fold(0.0, f32::max);
+        ((left + late) / rate).max(last)
+    }
+}

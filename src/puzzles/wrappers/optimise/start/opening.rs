@@ -1,0 +1,71 @@
+//! Who fetches which arms, clones and early wheels, and in what order.
+//!
+//! The errands are annealed against an estimate of the finishing time. So clones appear early and
+//! fetch the other clones, arms go where they add most, and far boosters are passed by.
+
+use super::errands::survey;
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor};
+use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::tuning::OPENING_HEAT;
+
+/// For each worker, what it does and where, starting with its appearance.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Opening {
+    pub(super) errands: Vec<Vec<(Cell, Act)>>,
+}
+
+impl Opening {
+    /// `variety` is the relative error put into the estimate, so that repeated calls differ.
+    /// The search takes at most about `allowance` units of work.
+    pub(super) fn plan(
+        floor: &Floor,
+        variety: f32,
+        allowance: u64,
+        tools: &mut Tools,
+    ) -> Option<Self> {
+        let (estimator, mut choices) = survey(floor, variety, tools)?;
+        let Tools { budget, rng, .. } = tools;
+        let mut time = estimator.run(&choices, |_, _, _| {});
+        let mut best = (time, choices.clone());
+        let size = choices.size();
+        let rounds = (size * size * 100).min(4 * allowance as usize);
+        let mut trial = choices.clone();
+        for round in 0..rounds {
+            if !budget.spend(u64::from(round % 4 == 0)) {
+                break;
+            }
+            trial.vary(&choices, &estimator, rng);
+            let heat = best.0 * OPENING_HEAT.at(round as f32 / rounds as f32);
+            let trial_time = estimator.run(&trial, |_, _, _| {});
+            if trial_time < time - heat * rng.unit().ln() {
+                std::mem::swap(&mut choices, &mut trial);
+                time = trial_time;
+                if time < best.0 {
+                    best = (time, choices.clone());
+                }
+            }
+        }
+        let mut errands = vec![vec![(floor.start, Act::Appear)]];
+        estimator.run(&best.1, |worker, cell, act| {
+            errands[worker].push((cell, act));
+            if let Act::Spawn(_) = act {
+                errands.push(vec![(cell, Act::Appear)]);
+            }
+        });
+        Some(Self { errands })
+    }
+
+    fn arms(&self) -> impl Iterator<Item = usize> {
+        self.errands
+            .iter()
+            .map(|errands| errands.iter().filter(|errand| errand.1 == Act::Attach).count())
+    }
+
+    pub(super) fn most_arms(&self) -> usize {
+        self.arms().max().unwrap_or(0)
+    }
+
+    pub(super) fn mean_arms(&self) -> u8 {
+        (self.arms().sum::<usize>() as f32 / self.errands.len() as f32).round() as u8
+    }
+}

@@ -1,0 +1,198 @@
+//! Several cores on one plan.
+//!
+//! The first lane leads. For each round it deals the routes out in unbroken shares; every lane
+//! improves its share against the others as they stood, and the shares are joined again. Two lanes
+//! may both drop a square that each thinks the other wraps, but that is only a gap like any other.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+
+use super::anneal::Cooling;
+use super::draft::{Draft, Frozen};
+use super::model::{Cover, Plan, Route};
+use super::snapshot::Snapshot;
+use super::start::{Sketch, sketch};
+use super::tools::Tools;
+use crate::base::Rng;
+
+/// Shorter shares cost more to hand over than they save.
+const LEAST_SHARE: usize = 400;
+/// The leader's relinking across shares, during which the others wait, against its work on its own.
+const SOLO_SHARE: f32 = 0.06;
+
+enum Job {
+    Sketch {
+        allowance: u64,
+        reply: Sender<Option<Sketch>>,
+    },
+    Search {
+        start: Arc<Snapshot>,
+        share: Vec<Frozen>,
+        cooling: Box<Cooling>,
+        progress: f32,
+        is_over: Arc<AtomicBool>,
+        reply: Sender<Plan>,
+    },
+}
+
+pub(super) struct Team {
+    jobs: (Sender<Job>, Receiver<Job>),
+    helpers: AtomicUsize,
+    is_dismissed: AtomicBool,
+}
+
+/// Dismisses the helpers when dropped, so that a leader that fails leaves nobody waiting.
+pub(super) struct Leadership<'a>(pub(super) &'a Team);
+
+impl Drop for Leadership<'_> {
+    fn drop(&mut self) {
+        self.0.is_dismissed.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Default for Team {
+    fn default() -> Self {
+        Self {
+            jobs: unbounded(),
+            helpers: AtomicUsize::new(0),
+            is_dismissed: AtomicBool::new(false),
+        }
+    }
+}
+
+impl Team {
+    /// Does the leader's jobs until it is done or the budget ends.
+    pub(super) fn help(&self, blank: &Cover, tools: &mut Tools) {
+        self.helpers.fetch_add(1, Ordering::Relaxed);
+        while !self.is_dismissed.load(Ordering::Relaxed)
+            && !tools.budget.is_cancelled()
+            && tools.budget.progress() < 1.0
+        {
+            // A reply that nobody awaits any more is of no concern.
+            match self.jobs.1.recv_timeout(Duration::from_millis(2)) {
+                Ok(Job::Sketch { allowance, reply }) => {
+                    drop(reply.send(sketch(blank, allowance, false, tools)))
+                }
+                Ok(Job::Search { start, share, cooling, progress, is_over, reply }) => {
+                    let mut draft = Draft { frozen: share, ..start.restore(blank) };
+                    cooling
+                        .search(&mut draft, progress, tools, |_| !is_over.load(Ordering::Relaxed));
+                    drop(reply.send(draft.plan));
+                }
+                Err(_) => {}
+            }
+        }
+        self.helpers.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    /// The most promising of one sketch from each lane.
+    pub(super) fn sketch(
+        &self,
+        blank: &Cover,
+        allowance: u64,
+        tools: &mut Tools,
+    ) -> Option<Sketch> {
+        let helpers = 0..self.helpers.load(Ordering::Relaxed);
+        let replies: Vec<_> =
+            helpers.map(|_| self.post(|reply| Job::Sketch { allowance, reply })).collect();
+        let own = sketch(blank, allowance, false, tools);
+        self.withdraw_jobs();
+        let others = replies.iter().filter_map(|reply| reply.recv().ok()?);
+        others.chain(own).min_by(|one, other| one.estimate.total_cmp(&other.estimate))
+    }
+
+    /// One round of [`Cooling::search`], on as many lanes as there are.
+    pub(super) fn search(
+        &self,
+        draft: &mut Draft,
+        cooling: &Cooling,
+        progress: f32,
+        tools: &mut Tools,
+    ) {
+        let lanes =
+            (1 + self.helpers.load(Ordering::Relaxed)).min(draft.plan.step_count() / LEAST_SHARE);
+        if lanes < 2 {
+            return cooling.search(draft, progress, tools, |is_enough| !is_enough);
+        }
+        let mut shares = deal(&draft.plan, lanes, &mut tools.rng);
+        let (start, is_over) = (Snapshot::of(draft), Arc::new(AtomicBool::new(false)));
+        draft.frozen = shares.swap_remove(tools.rng.below(lanes));
+        let job = |share: &Vec<Frozen>, reply| Job::Search {
+            start: Arc::clone(&start),
+            share: share.clone(),
+            cooling: Box::new(Cooling { uses_passages: false, ..*cooling }),
+            progress,
+            is_over: Arc::clone(&is_over),
+            reply,
+        };
+        let replies: Vec<_> =
+            shares.iter().map(|share| self.post(|reply| job(share, reply))).collect();
+        let before = tools.budget.spent();
+        cooling.search(draft, progress, tools, |is_enough| !is_enough);
+        is_over.store(true, Ordering::Relaxed);
+        self.withdraw_jobs();
+        let mut parts = vec![(std::mem::take(&mut draft.frozen), draft.plan.clone())];
+        for (share, reply) in shares.into_iter().zip(replies) {
+            parts.push((share, reply.recv().unwrap_or_else(|_| start.plan().clone())));
+        }
+        draft.plan.routes =
+            (0..draft.plan.routes.len()).map(|worker| join(&parts, worker)).collect();
+        draft.frozen = vec![Frozen::NOTHING; draft.plan.routes.len()];
+        draft.cover.recount(&draft.plan);
+        let until =
+            tools.budget.spent() + ((tools.budget.spent() - before) as f32 * SOLO_SHARE) as u64;
+        cooling.relink(draft, progress, tools, |spent| spent < until);
+    }
+
+    fn post<T>(&self, job: impl FnOnce(Sender<T>) -> Job) -> Receiver<T> {
+        let (reply, replies) = bounded(1);
+        self.jobs.0.send(job(reply)).expect("the team holds both ends of its queue");
+        replies
+    }
+
+    /// Drops the jobs that no helper has taken, which ends the wait for their replies.
+    fn withdraw_jobs(&self) {
+        self.jobs.1.try_iter().for_each(drop);
+    }
+}
+
+/// Lays the routes end to end in a random order and cuts them into nearly equal shares. The cuts
+/// vary, so that no step is always at a border.
+fn deal(plan: &Plan, lanes: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
+    let mut order: Vec<usize> = (0..plan.routes.len()).collect();
+    rng.shuffle(&mut order);
+    let size = plan.step_count() / lanes;
+    let mut borders: Vec<usize> =
+        (1..lanes).map(|lane| lane * size - size / 8 + rng.below(size / 4)).collect();
+    borders.push(usize::MAX);
+    let untouchable = |route: &Route| Frozen { head: route.len(), tail: 0, has_end: false };
+    let mut shares = vec![plan.routes.iter().map(untouchable).collect::<Vec<_>>(); lanes];
+    let (mut lane, mut passed) = (0, 0);
+    for worker in order {
+        let route = &plan.routes[worker];
+        let mut head = 1;
+        // A border inside a spell would let two lanes change its length.
+        while let Some(border) = (borders[lane].saturating_sub(passed).max(head + 1)..route.len())
+            .find(|&at| route[at].is_plain())
+        {
+            shares[lane][worker] = Frozen { head, tail: route.len() - border, has_end: false };
+            (lane, head) = (lane + 1, border);
+        }
+        shares[lane][worker] = Frozen { head, tail: 0, has_end: true };
+        passed += route.len();
+    }
+    shares
+}
+
+/// A worker's route, put together from each lane's share of it.
+fn join(parts: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
+    let mut pieces: Vec<_> =
+        parts.iter().map(|(share, plan)| (share[worker], &plan.routes[worker])).collect();
+    pieces.sort_by_key(|(frozen, _)| frozen.head);
+    let steps =
+        pieces.iter().flat_map(|(frozen, route)| &route[frozen.head..route.len() - frozen.tail]);
+    pieces[0].1[..1].iter().chain(steps).copied().collect()
+}

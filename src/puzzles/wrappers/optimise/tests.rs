@@ -1,0 +1,205 @@
+use std::sync::Arc;
+
+use super::anneal::{Moment, finish};
+use super::draft::Draft;
+use super::model::{Cover, Floor, Reach, Shape, export, import};
+use super::rebuild::rebuild;
+use super::solve;
+use super::start::sketch;
+use super::tools::Tools;
+use super::tuning::WHOLE_PLAN;
+use crate::base::Rng;
+use crate::puzzles::wrappers::action::write_routes;
+use crate::puzzles::wrappers::generate::generate;
+use crate::puzzles::wrappers::parse::parse;
+use crate::puzzles::wrappers::{Mine, greedy};
+use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Lane, Puzzle, Score, try_strategy};
+
+fn generated(seed: u64, size: usize, purchases: &str) -> Mine {
+    parse(&generate(&mut Rng::new(seed), Some(size)).unwrap(), purchases).unwrap()
+}
+
+fn anneal(mine: &Mine, start: Option<Answer>, seed: u64, work: u64) -> Answer {
+    try_strategy(mine, solve, start, seed, work).1.expect("every run has an answer")
+}
+
+fn time(answer: &Answer) -> u64 {
+    let Score::Cost(time) = answer.score else { panic!("{answer:?}") };
+    time
+}
+
+fn tools(floor: &Floor, seed: u64) -> Tools<'_> {
+    Tools::new(floor, Budget::of_work(u64::MAX, Cancel::default()), Rng::new(seed))
+}
+
+fn blank(floor: &Floor) -> Cover<'_> {
+    Cover::new(floor, Arc::new(Reach::new(floor, Shape::lance(0))))
+}
+
+/// Imports an answer, mends it, and gives the judge's verdict on the result.
+fn round_trip(mine: &Mine, answer: &str) -> Option<Score> {
+    let floor = Floor::new(mine);
+    let mut tools = tools(&floor, 0);
+    let (plan, shape) = import(mine, &floor, answer, &mut tools.paths, &mut tools.rng)?;
+    let mut draft = Draft::new(plan, Cover::new(&floor, Arc::new(Reach::new(&floor, shape))));
+    finish(&mut draft, 0, &mut tools).then_some(())?;
+    let (routes, time) = export(&draft.plan, &floor, &draft.cover.reach.shape)?;
+    assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "{answer}");
+    Some(Score::Cost(time))
+}
+
+#[test]
+fn it_beats_greedy_with_valid_answers_whatever_is_bought() {
+    for (seed, purchases) in (0..).zip(["", "B", "FF", "LLR", "CC", "BBBFFLLRRCCC"]) {
+        let mine = generated(seed, 40, purchases);
+        let greedy = try_strategy(&mine, greedy::solve, None, seed, 0).1.unwrap();
+        assert!(time(&anneal(&mine, None, seed, 60_000)) < time(&greedy), "seed {seed}");
+    }
+}
+
+#[test]
+fn tiny_mines_and_tiny_budgets_still_give_valid_answers() {
+    for seed in 0..40 {
+        let mine = generated(seed, 4 + seed as usize / 2, ["", "CCB", "FLR"][seed as usize % 3]);
+        let answer = anneal(&mine, None, seed, [0, 2_000, 12_000, 30_000][seed as usize % 4]);
+        assert_eq!(mine.judge(&answer.text), Ok(answer.score), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_seed_and_a_work_limit_repeat_exactly() {
+    let mine = generated(3, 40, "C");
+    assert_eq!(anneal(&mine, None, 7, 50_000), anneal(&mine, None, 7, 50_000));
+    assert_ne!(anneal(&mine, None, 7, 50_000), anneal(&mine, None, 8, 50_000));
+}
+
+#[test]
+fn a_tiny_task_is_proved() {
+    let mine = parse("(0,0),(4,0),(4,3),(0,3)#(0,0)##", "").unwrap();
+    assert_eq!(try_strategy(&mine, solve, None, 0, 2_000_000).0, Ending::Proved);
+}
+
+#[test]
+fn each_booster_is_used_where_it_pays() {
+    let room = "(0,0),(40,0),(40,30),(0,30)#(0,0)##X(1,0)";
+    let comb =
+        "(0,0),(60,0),(60,1),(1,1),(1,2),(60,2),(60,3),(1,3),(1,4),(60,4),(60,5),(0,5)#(0,0)##";
+    for (task, booster, action) in
+        [(room, "B", 'B'), (room, "F", 'F'), (room, "C", 'C'), (comb, "L", 'L'), (comb, "R", 'T')]
+    {
+        let [without, with] =
+            ["", booster].map(|bought| anneal(&parse(task, bought).unwrap(), None, 1, 150_000));
+        assert!(
+            with.text.contains(action) && time(&with) + 10 < time(&without),
+            "{booster}: {with:?} {without:?}"
+        );
+    }
+}
+
+#[test]
+fn a_booster_that_cannot_pay_is_passed_by() {
+    let mine =
+        parse("(0,0),(200,0),(200,1),(0,1)#(0,0)##B(199,0);F(198,0);L(5,0);R(6,0)", "").unwrap();
+    assert_eq!(&*anneal(&mine, None, 1, 100_000).text, "D".repeat(198));
+}
+
+#[test]
+fn its_own_answers_come_back_as_they_were() {
+    for seed in 0..4 {
+        let mine = generated(seed, 50, "FFLRC");
+        let answer = anneal(&mine, None, seed, 80_000);
+        assert_eq!(round_trip(&mine, &answer.text), Some(answer.score), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_rerun_improves_on_the_kept_answer() {
+    let mine = generated(5, 80, "");
+    let first = anneal(&mine, None, 1, 60_000);
+    assert!(time(&anneal(&mine, Some(first.clone()), 2, 150_000)) < time(&first));
+}
+
+#[test]
+fn the_cover_and_the_schedule_stay_true_to_the_plan() {
+    for seed in 0..4 {
+        let mine = generated(seed, 50, "BFFLLRC");
+        let floor = Floor::new(&mine);
+        let (mut cover, mut tools) = (blank(&floor), tools(&floor, seed));
+        let sketch = sketch(&cover, 5_000, true, &mut tools).unwrap();
+        cover.reach = sketch.reach;
+        let mut draft = Draft::new(sketch.plan, cover);
+        for round in 0..20 {
+            let [previous, progress] = [round, round + 1].map(|round| round as f32 / 20.0);
+            assert!(WHOLE_PLAN.prepare(&mut draft, Moment { progress, previous }, &mut tools));
+            WHOLE_PLAN.search(&mut draft, progress, &mut tools, |is_enough| !is_enough);
+            let mut recounted = Draft::new(draft.plan.clone(), draft.cover.clone());
+            assert_eq!(draft.cover.gaps(), recounted.cover.gaps(), "seed {seed}, round {round}");
+        }
+        assert!(finish(&mut draft, 1, &mut tools));
+        for _ in 0..25 {
+            let mut tried = draft.clone();
+            if rebuild(&mut tried, &mut tools).is_some() {
+                draft = tried;
+            }
+            let (routes, time) = export(&draft.plan, &floor, &draft.cover.reach.shape).unwrap();
+            assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "seed {seed}");
+            assert!(time.abs_diff(draft.schedule.time() as u64) <= 1, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn several_lanes_share_one_plan() {
+    for (seed, purchases) in [(1, ""), (2, "CC")] {
+        let mine = generated(seed, 100, purchases);
+        let greedy = try_strategy(&mine, greedy::solve, None, seed, 0).1.unwrap();
+        let incumbent = Incumbent::new(None, |_| {});
+        std::thread::scope(|scope| {
+            for lane in 0..3 {
+                let (mine, incumbent) = (&mine, &incumbent);
+                scope.spawn(move || {
+                    let budget = Budget::of_work(200_000, Cancel::default());
+                    solve(
+                        mine,
+                        &mut Lane::new(budget, lane, incumbent, &|answer| mine.judge(answer)),
+                    )
+                });
+            }
+        });
+        assert_eq!(incumbent.fault(), None);
+        assert!(time(&incumbent.found().unwrap()) < time(&greedy), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_cancelled_cooling_leaves_what_it_had_reached() {
+    let mine = generated(4, 200, "");
+    let greedy = try_strategy(&mine, greedy::solve, None, 0, 0).1.unwrap();
+    let cancel = Cancel::default();
+    let (on_gain, rough) = (cancel.clone(), time(&greedy));
+    // The first gain on greedy is the early offer, well before the cooling's end.
+    let incumbent = Incumbent::new(Some(greedy), move |answer| {
+        if time(answer) < rough {
+            on_gain.cancel();
+        }
+    });
+    let judge = |answer: &str| mine.judge(answer);
+    let mut lane = Lane::new(Budget::of_work(6_000_000, cancel), 0, &incumbent, &judge);
+    solve(&mine, &mut lane);
+    assert!(lane.budget.progress() < 0.5);
+    assert!(time(&incumbent.found().unwrap()) < rough * 9 / 10);
+}
+
+#[test]
+#[ignore = "needs RUNNER_SHARED"]
+fn other_programs_answers_are_taken_up() {
+    let shared = std::path::PathBuf::from(std::env::var_os("RUNNER_SHARED").unwrap());
+    let cases = std::fs::read_to_string(shared.join("wrappers/replay-cases.tsv")).unwrap();
+    let cases = cases.lines().skip(1).map(|case| case.split('\t').collect::<Vec<_>>());
+    let valid: Vec<_> = cases.filter(|case| case[3] != "invalid").collect();
+    let taken = valid
+        .iter()
+        .filter_map(|case| round_trip(&parse(case[0], case[2]).unwrap(), case[1]))
+        .count();
+    assert!(taken * 100 >= valid.len() * 99, "{taken} of {}", valid.len());
+}
