@@ -12,7 +12,7 @@ use super::moves::{
 };
 use super::pacing::Ramp;
 use super::tools::Tools;
-use super::tuning::{DRIFT, HEAVIEST_GAP, SETTLING, SWEEP, WIDE_SWEEP};
+use super::tuning::{DRIFT, HEAVIEST_GAP, HURRIED_WEIGHTS, SETTLING, SWEEP, WIDE_SWEEP};
 use crate::puzzles::wrappers::map::Booster;
 
 /// The schedule of a cooling. Marks are shares of its length.
@@ -99,7 +99,7 @@ impl Cooling {
         let (progress, pace) = (moment.progress, moment.pace());
         let settled = ((progress - self.settle_at) / (1.0 - self.settle_at)).clamp(0.0, 1.0);
         let usual = (draft.plan.step_count() as f32 / draft.floor.squares.len() as f32).max(0.2);
-        let rise = (self.rise * (pace * 1000.0).sqrt()).min(1.5);
+        let rise = (self.rise * (pace * 1000.0).sqrt()).min(2.0);
         let decay = 1.0 - rise * self.decay * (1.0 - settled);
         let cover = &mut draft.cover;
         cover.base = self.base.at(progress) * usual * SETTLING.powf(settled);
@@ -185,16 +185,24 @@ impl Cooling {
             self.toll.at((progress - self.fetch_at) / (self.drill_at - self.fetch_at))
         };
         let toll = if passage == Passage::Jump { toll - self.toll.1 } else { toll };
-        let reroute = Terms { noise: 0.05, ..SWEEP };
+        let reroute = Terms { noise: 0.05, slack: 2.2, ..SWEEP };
         RelinkTerms { passage, toll, heat: self.heat.at(progress), reroute }
     }
 }
 
 /// Closes every gap and tidies up for so many sweeps. False if the plan is past saving.
 pub(super) fn finish(draft: &mut Draft, sweeps: usize, tools: &mut Tools) -> bool {
+    // A plan that has not settled does so in a hurry, which spares most of the detours.
+    for weight in HURRIED_WEIGHTS.into_iter().filter(|_| sweeps > 0) {
+        if weight > draft.cover.base && draft.cover.gaps().len() > draft.plan.step_count() / 500 + 4
+        {
+            draft.cover.base = weight;
+            draft.sweep(&SWEEP, tools);
+        }
+    }
     // No path that a window can hold saves this much.
     draft.cover.base = 400.0;
-    let terms = Terms { idle_wheels: 0.7, ..SWEEP };
+    let terms = Terms { idle_wheels: 0.7, slack: 2.5, ..SWEEP };
     if sweeps > 0 && !draft.cover.gaps().is_empty() {
         draft.sweep(&WIDE_SWEEP, tools);
     }

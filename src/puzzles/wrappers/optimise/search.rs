@@ -13,8 +13,8 @@ use super::start::{Sketch, sketch};
 use super::team::{Leadership, Team};
 use super::tools::Tools;
 use super::tuning::{
-    COOLING_SHARE, FIRST_WEIGHT, FULL_WORK, LEAST_WORK, OFFER_ROUNDS, OFFER_WORK, RACE_SHARE,
-    ROUGH, SKETCH_SHARE, SPELL_TRIALS, SWEEP, WHOLE_PLAN,
+    COOLING_SHARE, FIRST_WEIGHT, LEAST_WORK, OFFER_ROUNDS, OFFER_WORK, RACE_SHARE,
+    RERUN_RACE_SHARE, ROUGH, SKETCH_SHARE, SPELL_TRIALS, SWEEP, WHOLE_PLAN, full_work,
 };
 use crate::base::Rng;
 use crate::puzzles::wrappers::{Mine, astar, greedy};
@@ -28,14 +28,22 @@ const LAST_WISH: u64 = 500_000;
 #[derive(Default)]
 struct Workshop {
     has_leader: AtomicBool,
-    /// The work for each start, if the leader has called a race.
-    race: OnceLock<u64>,
+    race: OnceLock<Race>,
     team: Team,
     podium: Podium,
 }
 
+/// Starts that the lanes make each by itself.
+#[derive(Clone, Copy)]
+struct Race {
+    /// The work for each start.
+    allowance: u64,
+    /// The share of the budget for them all.
+    share: f32,
+}
+
 /// Who works on a plan.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Hands {
     Own,
     Team,
@@ -70,8 +78,8 @@ pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
         Some(_dismisses_when_dropped) => search.lead(mine),
         None => workshop.team.help(&search.blank, &mut search.tools),
     }
-    if let Some(&allowance) = workshop.race.get() {
-        search.race(allowance);
+    if let Some(&race) = workshop.race.get() {
+        search.race(race);
     }
     search.rebuild_regions();
     lane.budget = search.tools.budget;
@@ -81,17 +89,20 @@ pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
 impl<'a> Search<'a> {
     /// Calls a race if the budget pays for one, and otherwise cools one plan with the team.
     fn lead(&mut self, mine: &Mine) {
-        let kept = self.take_up_kept(mine);
+        let kept = self.take_up_kept(mine).filter(|draft| self.is_worth_keeping(draft));
         let left = remaining(&self.tools.budget) as f32;
-        let full_run = FULL_WORK * self.blank.floor.squares.len() as f32;
+        let full_run = full_work(self.blank.floor.squares.len());
         let runs = left * RACE_SHARE / full_run;
         if runs >= 3.0 {
             // A larger budget buys longer runs as well as more of them.
-            self.workshop.race.get_or_init(|| (full_run * (runs / 3.0).powf(0.3)) as u64);
-            return;
+            let allowance = (full_run * (runs / 3.0).powf(0.3)) as u64;
+            let share = if kept.is_some() { RERUN_RACE_SHARE } else { RACE_SHARE };
+            self.workshop.race.get_or_init(|| Race { allowance, share });
+            self.workshop.team.dismiss();
+            return kept.into_iter().for_each(|draft| self.cool(draft, allowance, Hands::Own));
         }
         let allowance = (left * COOLING_SHARE.max(1.0 - runs)) as u64;
-        if let Some(draft) = kept.filter(|draft| self.is_worth_keeping(draft)) {
+        if let Some(draft) = kept {
             return self.cool(draft, allowance, Hands::Team);
         }
         let team = &self.workshop.team;
@@ -130,8 +141,8 @@ impl<'a> Search<'a> {
     }
 
     /// Makes one start after another. They differ by a few per cent, which cooling does not undo.
-    fn race(&mut self, allowance: u64) {
-        let reserve = ((1.0 - RACE_SHARE) * self.tools.budget.size() as f32) as u64;
+    fn race(&mut self, Race { allowance, share }: Race) {
+        let reserve = ((1.0 - share) * self.tools.budget.size() as f32) as u64;
         let mut is_varied = false;
         while self.tools.spend() && remaining(&self.tools.budget) > reserve + allowance / 2 {
             self.start(allowance, Hands::Own, |blank, work, tools| {
@@ -168,7 +179,7 @@ impl<'a> Search<'a> {
         while let Some(progress) = timer.progress(&self.tools.budget).filter(|_| self.tools.spend())
         {
             // Finishing takes as long as two or three rounds.
-            if progress * (1.0 + 2.5 / (rounds + 1) as f32) > 1.0 {
+            if progress * (1.0 + 2.2 / (rounds + 1) as f32) > 1.0 {
                 break;
             }
             let work = progress * allowance as f32;

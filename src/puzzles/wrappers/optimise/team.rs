@@ -49,7 +49,7 @@ pub(super) struct Leadership<'a>(pub(super) &'a Team);
 
 impl Drop for Leadership<'_> {
     fn drop(&mut self) {
-        self.0.is_dismissed.store(true, Ordering::Relaxed);
+        self.0.dismiss();
     }
 }
 
@@ -64,10 +64,15 @@ impl Default for Team {
 }
 
 impl Team {
+    /// Lets the helpers go their own ways. They see all that the leader did before.
+    pub(super) fn dismiss(&self) {
+        self.is_dismissed.store(true, Ordering::Release);
+    }
+
     /// Does the leader's jobs until it is done or the budget ends.
     pub(super) fn help(&self, blank: &Cover, tools: &mut Tools) {
         self.helpers.fetch_add(1, Ordering::Relaxed);
-        while !self.is_dismissed.load(Ordering::Relaxed)
+        while !self.is_dismissed.load(Ordering::Acquire)
             && !tools.budget.is_cancelled()
             && tools.budget.progress() < 1.0
         {

@@ -10,14 +10,18 @@ use super::pacing::Ramp;
 
 /// The work for each square below which a sketch cannot be cooled in time.
 pub(super) const LEAST_WORK: f32 = 3.0;
-/// The work for each square that gives a sketch about 100 rounds.
-pub(super) const FULL_WORK: f32 = 200.0;
-/// The share of the budget for racing sketches, if it pays for three.
+/// The work that is enough for a start on so many squares: 200 a square for 4000 of them. Large
+/// maps get more, since their starts differ less and a race gains them less.
+pub(super) fn full_work(squares: usize) -> f32 {
+    200.0 * squares as f32 * (squares as f32 / 4000.0).powf(0.25)
+}
+/// The share of the budget for racing sketches, if it pays for three; less beside a kept plan.
 pub(super) const RACE_SHARE: f32 = 0.6;
+pub(super) const RERUN_RACE_SHARE: f32 = 0.4;
 /// The share for one cooling otherwise. Rebuilding regions gets the rest.
 pub(super) const COOLING_SHARE: f32 = 0.8;
 /// The share of a start that goes to its sketch.
-pub(super) const SKETCH_SHARE: f32 = 0.14;
+pub(super) const SKETCH_SHARE: f32 = 0.16;
 /// A kept answer that one sweep shortens by more than this share is too rough to go on with.
 pub(super) const ROUGH: f32 = 0.03;
 /// A cooling offers a mended copy of itself when both so many rounds and so much work have passed.
@@ -38,7 +42,7 @@ pub(super) const OPENING_HEAT: Ramp = Ramp(0.01, 0.0003);
 // The tour.
 
 /// In mean distances between waypoints. A factor of 1.6 either way costs up to 1%.
-pub(super) const TOUR_HEAT: Ramp = Ramp(0.62, 0.12);
+pub(super) const TOUR_HEAT: Ramp = Ramp(0.52, 0.1);
 /// The lead, as a share of the finishing time, that makes a worker's steps e times dearer.
 pub(super) const TOUR_STIFFNESS: Ramp = Ramp(1.0, 0.1);
 /// The work for each waypoint beyond which the tour hardly improves.
@@ -49,25 +53,27 @@ pub(super) const TOUR_SHRINKAGE: f32 = 0.8;
 // Cooling.
 
 /// The weight that every square starts with. Lower weights let the first sweeps undo the tour:
-/// a third of this costs 1.4%.
-pub(super) const FIRST_WEIGHT: f32 = 1.3;
+/// a third of this costs 1%.
+pub(super) const FIRST_WEIGHT: f32 = 1.15;
 /// A gap that grows heavier than this gets a detour.
 pub(super) const HEAVIEST_GAP: f32 = 6.0;
 /// The factor by which gaps grow dearer, and grow faster, while a plan settles. Closing them all at
 /// once instead cost 2% on a trial map.
 pub(super) const SETTLING: f32 = 4.0;
+/// The weights by which a plan is settled at short notice.
+pub(super) const HURRIED_WEIGHTS: [f32; 2] = [3.0, 8.0];
 /// The power of a worker's price that rerouting goes by.
 pub(super) const STEADY_SHARE: f32 = 0.3;
 /// How fast a lasting lead builds up a worker's price, per whole cooling.
 pub(super) const DRIFT: f32 = 10.0;
 
 pub(super) const WHOLE_PLAN: Cooling = Cooling {
-    noise: Ramp(0.35, 0.12),
+    noise: Ramp(0.48, 0.15),
     heat: Ramp(0.4, 0.1),
-    base: Ramp(1.3, 2.2),
-    rise: 0.15,
-    decay: 0.03,
-    relinking: Ramp(1.0, 0.5),
+    base: Ramp(1.2, 2.6),
+    rise: 0.16,
+    decay: 0.025,
+    relinking: Ramp(0.6, 0.45),
     stiffness: Ramp(0.1, 0.03),
     toll: Ramp(25.0, 6.0),
     fetch_at: 0.28,
@@ -106,8 +112,8 @@ pub(super) const REPLAN_WORK: u64 = 60;
 
 // The moves.
 
-/// A radius of 1 is 0.6% worse in the same time, and 3 is no better.
-pub(super) const SWEEP: Terms = Terms { radius: 2, slack: 2.5, noise: 0.1, idle_wheels: 0.45 };
+/// A radius of 1 or 3 is no better in the same time.
+pub(super) const SWEEP: Terms = Terms { radius: 2, slack: 1.8, noise: 0.1, idle_wheels: 0.45 };
 /// For adapting a route to a new spell, or to gaps that must close.
 pub(super) const WIDE_SWEEP: Terms = Terms { radius: 3, slack: 4.0, noise: 0.0, idle_wheels: 0.3 };
 /// The share of what the steps in a cut wrap that the new links are expected to miss.

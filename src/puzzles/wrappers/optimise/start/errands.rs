@@ -14,12 +14,12 @@ use crate::puzzles::wrappers::optimise::tuning::ERRAND_YIELD;
 /// Only so many of each booster and of the spawn points are considered: the nearest.
 const MAX_SITES: usize = 32;
 /// The steps that wheels save on an errand, and the share of a walk that they can save.
-const WHEELS_SAVING: f32 = 40.0;
+pub(super) const WHEELS_SAVING: f32 = 40.0;
 const WHEELS_SHARE: f32 = 0.44;
 
-/// Squares wrapped per step with so many extra arms, fitted to finished contest answers.
+/// Squares wrapped per step with so many extra arms, roughly as in finished contest answers.
 pub(super) fn wrapping_rate(arms: f32) -> f32 {
-    0.95 * (3.0 + arms).powf(0.55)
+    0.9 * (3.0 + arms).powf(0.55)
 }
 
 /// A booster to fetch, and the choices made for it.

@@ -8,7 +8,8 @@
 use std::ops::ControlFlow;
 
 use super::distances::Distances;
-use super::errands::wrapping_rate;
+use super::errands::{WHEELS_SAVING, wrapping_rate};
+use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{
     Act, FAR, Floor, Paths, Pose, Prices, Route, Step,
 };
@@ -221,10 +222,12 @@ impl Tour {
             let first = self.places[number].1 as usize;
             let next = self.errands.get(number + 1).filter(|next| next.route == errand.route);
             let last = next.map_or(stops.len() - 1, |_| self.places[number + 1].1 as usize);
-            if let Act::Spawn(child) = errand.step.act
-                && first > 0
-            {
-                times[usize::from(child)] = times[errand.worker];
+            // An itinerary's first step was taken before the tour.
+            match errand.step.act {
+                _ if first == 0 => {}
+                Act::Spawn(child) => times[usize::from(child)] = times[errand.worker],
+                Act::Collect(Booster::Wheels) => times[errand.worker] -= WHEELS_SAVING,
+                _ => {}
             }
             let steps = stops[last].distance - stops[first].distance;
             times[errand.worker] +=

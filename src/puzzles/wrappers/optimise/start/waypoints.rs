@@ -49,7 +49,7 @@ fn wrappers(cover: &Cover, square: Cell, arms: u8) -> impl Iterator<Item = Pose>
 
 /// The short straight run through `pose` that a waypoint there stands for.
 fn stroke(cover: &Cover, pose: Pose, arms: u8) -> impl Iterator<Item = Pose> {
-    let half = 1 + (i32::from(arms) + 4) / 5;
+    let half = 2 + (i32::from(arms) + 2) / 5;
     let along = cover.floor.moves[(pose.facing() + cover.reach.shape.sweep_direction()) & 3];
     let ray = move |way: i32| {
         let poses = (1..=half).map(move |squares| pose.shifted(way * squares * along));
