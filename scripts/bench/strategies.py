@@ -6,44 +6,18 @@ FOLDER holds tasks/ and records.csv. The peer is a build of github.com/tonsky/ic
 """
 
 import argparse
-import csv
-import json
-import math
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from common import find_runner, measure, print_table
+from records import Record, read_records, record_ratio, replay
 
 
-@dataclass(frozen=True)
-class Record:
-    weight: float
-    time: int
-    cells: int
-
-
-def read_records(path: Path) -> dict[str, Record]:
-    with path.open(newline="") as table:
-        return {
-            f"{row['task']}.desc": Record(
-                math.log2(int(row["width"]) * int(row["height"])),
-                int(row["record"]),
-                int(row["cells"]),
-            )
-            for row in csv.DictReader(table)
-        }
-
-
-def quality(runner: Path, tasks: Path, answers: Path, records: dict[str, Record]) -> list[object]:
+def quality(runner: Path, tasks: Path, answers: Path, records: list[Record]) -> list[object]:
     """The number of valid answers, and their record ratio."""
-    scores = [runner, "scores", "--directory", tasks, "--solutions", answers, "--json"]
-    lines = map(json.loads, measure(scores, check=False).stdout.splitlines())
-    times = {line["task"]: line["score"] for line in lines if line.get("score")}
-    earned = sum(records[task].weight * records[task].time / time for task, time in times.items())
-    total_weight = sum(record.weight for record in records.values())
-    return [f"{len(times)} of {len(records)}", earned / total_weight]
+    times = replay(runner, tasks, answers)
+    return [f"{len(times)} of {len(records)}", record_ratio(records, times)]
 
 
 def main() -> None:
@@ -54,8 +28,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.2, help="the limit for each task")
     arguments = parser.parse_args()
     runner, tasks = find_runner(), arguments.folder / "tasks"
-    records = read_records(arguments.folder / "records.csv")
-    largest = max(records, key=lambda task: records[task].cells)
+    records = read_records(arguments.folder)
+    largest = max(records, key=lambda record: record.cells).task
 
     rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -71,7 +45,7 @@ def main() -> None:
             # The peer writes each answer beside its task.
             copies = Path(scratch, "peer")
             copies.mkdir()
-            paths = [shutil.copy(tasks / task, copies) for task in records]
+            paths = [shutil.copy(tasks / record.task, copies) for record in records]
             whole = measure([arguments.peer.resolve(), *paths])
             one = measure([arguments.peer.resolve(), copies / largest])
             costs = [whole.cpu_seconds, one.cpu_seconds, round(one.peak_megabytes)]

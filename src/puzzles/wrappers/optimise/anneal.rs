@@ -12,7 +12,7 @@ use super::moves::{
 };
 use super::pacing::Ramp;
 use super::tools::Tools;
-use super::tuning::{DRIFT, HEAVIEST_GAP, HURRIED_WEIGHTS, SETTLING, SWEEP, WIDE_SWEEP};
+use super::tuning::{DRIFT, HEAVIEST_GAP, SETTLING, SWEEP};
 use crate::puzzles::wrappers::map::Booster;
 
 /// The schedule of a cooling. Marks are shares of its length.
@@ -188,42 +188,4 @@ impl Cooling {
         let reroute = Terms { noise: 0.05, slack: 2.2, ..SWEEP };
         RelinkTerms { passage, toll, heat: self.heat.at(progress), reroute }
     }
-}
-
-/// Closes every gap and tidies up for so many sweeps. False if the plan is past saving.
-pub(super) fn finish(draft: &mut Draft, sweeps: usize, tools: &mut Tools) -> bool {
-    // A plan that has not settled does so in a hurry, which spares most of the detours.
-    for weight in HURRIED_WEIGHTS.into_iter().filter(|_| sweeps > 0) {
-        if weight > draft.cover.base && draft.cover.gaps().len() > draft.plan.step_count() / 500 + 4
-        {
-            draft.cover.base = weight;
-            draft.sweep(&SWEEP, tools);
-        }
-    }
-    // No path that a window can hold saves this much.
-    draft.cover.base = 400.0;
-    let terms = Terms { idle_wheels: 0.7, slack: 2.5, ..SWEEP };
-    if sweeps > 0 && !draft.cover.gaps().is_empty() {
-        draft.sweep(&WIDE_SWEEP, tools);
-    }
-    for left in (0..=sweeps).rev() {
-        // Walking a drill's way round can open gaps, and a detour can make a booster late.
-        loop {
-            if !make_feasible(draft, tools) {
-                return false;
-            }
-            let gaps = draft.cover.gaps();
-            if gaps.is_empty() {
-                break;
-            }
-            mend(draft, &gaps, tools);
-            if !tools.spend() {
-                return false;
-            }
-        }
-        if left > 0 {
-            draft.sweep(&terms, tools);
-        }
-    }
-    true
 }

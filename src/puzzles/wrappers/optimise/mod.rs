@@ -6,6 +6,7 @@
 
 mod anneal;
 mod draft;
+mod finish;
 mod model;
 mod moves;
 mod pacing;

@@ -5,11 +5,13 @@
 
 use std::ops::ControlFlow;
 
-use super::anneal::{Moment, finish};
+use super::anneal::Moment;
 use super::draft::{Draft, Region};
+use super::finish::finish;
 use super::model::{Act, Mode};
 use super::moves::rewalk;
 use super::start::replan;
+use super::team::Team;
 use super::tools::Tools;
 use super::tuning::{
     RECAST_ODDS, REGION, REGION_MEMORY, REGION_ROUNDS, REGION_STEPS, REPLAN_ODDS, REPLAN_WORK,
@@ -35,7 +37,7 @@ pub(super) fn rebuild(draft: &mut Draft, tools: &mut Tools) -> Option<()> {
             .then_some(())?;
         REGION.search(draft, progress, tools, |is_enough| !is_enough);
     }
-    finish(draft, 2, tools).then_some(())?;
+    finish(draft, 2, &Team::default(), tools).then_some(())?;
     draft.focus = None;
     Some(())
 }

@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::anneal::{Cooling, Moment, finish};
+use super::anneal::{Cooling, Moment};
 use super::draft::Draft;
+use super::finish::finish;
 use super::model::{Cover, Floor, Plan, Reach, Shape, import};
 use super::pacing::remaining;
 use super::podium::Podium;
@@ -40,13 +41,6 @@ struct Race {
     allowance: u64,
     /// The share of the budget for them all.
     share: f32,
-}
-
-/// Who works on a plan.
-#[derive(Clone, Copy)]
-enum Hands {
-    Own,
-    Team,
 }
 
 struct Search<'a> {
@@ -90,7 +84,7 @@ impl<'a> Search<'a> {
     /// Calls a race if the budget pays for one, and otherwise cools one plan with the team.
     fn lead(&mut self, mine: &Mine) {
         let kept = self.take_up_kept(mine).filter(|draft| self.is_worth_keeping(draft));
-        let left = remaining(&self.tools.budget) as f32;
+        let (team, left) = (&self.workshop.team, remaining(&self.tools.budget) as f32);
         let full_run = full_work(self.blank.floor.squares.len());
         let runs = left * RACE_SHARE / full_run;
         if runs >= 3.0 {
@@ -98,15 +92,16 @@ impl<'a> Search<'a> {
             let allowance = (full_run * (runs / 3.0).powf(0.3)) as u64;
             let share = if kept.is_some() { RERUN_RACE_SHARE } else { RACE_SHARE };
             self.workshop.race.get_or_init(|| Race { allowance, share });
-            self.workshop.team.dismiss();
-            return kept.into_iter().for_each(|draft| self.cool(draft, allowance, Hands::Own));
+            team.dismiss();
+            return kept
+                .into_iter()
+                .for_each(|draft| self.cool(draft, allowance, &Team::default()));
         }
         let allowance = (left * COOLING_SHARE.max(1.0 - runs)) as u64;
         if let Some(draft) = kept {
-            return self.cool(draft, allowance, Hands::Team);
+            return self.cool(draft, allowance, team);
         }
-        let team = &self.workshop.team;
-        self.start(allowance, Hands::Team, |blank, work, tools| team.sketch(blank, work, tools));
+        self.start(allowance, team, |blank, work, tools| team.sketch(blank, work, tools));
     }
 
     /// Enters the kept answer as a plan, and returns that.
@@ -118,7 +113,7 @@ impl<'a> Search<'a> {
         let (plan, shape) =
             import(mine, floor, &kept.text, &mut self.tools.paths, &mut self.tools.rng)?;
         let mut draft = self.draft(plan, Arc::new(Reach::new(floor, shape)));
-        finish(&mut draft, 0, &mut self.tools).then_some(())?;
+        finish(&mut draft, 0, &Team::default(), &mut self.tools).then_some(())?;
         self.workshop.podium.enter(&draft, self.lane);
         Some(draft)
     }
@@ -145,7 +140,7 @@ impl<'a> Search<'a> {
         let reserve = ((1.0 - share) * self.tools.budget.size() as f32) as u64;
         let mut is_varied = false;
         while self.tools.spend() && remaining(&self.tools.budget) > reserve + allowance / 2 {
-            self.start(allowance, Hands::Own, |blank, work, tools| {
+            self.start(allowance, &Team::default(), |blank, work, tools| {
                 sketch(blank, work, is_varied, tools)
             });
             is_varied = true;
@@ -155,7 +150,7 @@ impl<'a> Search<'a> {
     fn start(
         &mut self,
         allowance: u64,
-        hands: Hands,
+        team: &Team,
         sketch: impl FnOnce(&Cover, u64, &mut Tools) -> Option<Sketch>,
     ) {
         let before = remaining(&self.tools.budget);
@@ -165,10 +160,10 @@ impl<'a> Search<'a> {
             return;
         };
         let used = before.saturating_sub(remaining(&self.tools.budget));
-        self.cool(self.draft(sketch.plan, sketch.reach), allowance.saturating_sub(used), hands);
+        self.cool(self.draft(sketch.plan, sketch.reach), allowance.saturating_sub(used), team);
     }
 
-    fn cool(&mut self, mut draft: Draft<'a>, allowance: u64, hands: Hands) {
+    fn cool(&mut self, mut draft: Draft<'a>, allowance: u64, team: &Team) {
         let trials = allowance as f32 * SPELL_TRIALS / draft.floor.boosters.len().max(1) as f32;
         let cooling =
             Cooling { trials: (trials as usize).clamp(WHOLE_PLAN.trials, 40), ..WHOLE_PLAN };
@@ -184,34 +179,30 @@ impl<'a> Search<'a> {
             }
             let work = progress * allowance as f32;
             if rounds >= due.0 && work >= due.1 && work + OFFER_WORK / 2.0 < allowance as f32 {
-                self.conclude(draft.clone(), 1);
+                self.conclude(draft.clone(), 1, team);
                 due = (rounds + OFFER_ROUNDS, work + OFFER_WORK);
             }
             if !cooling.prepare(&mut draft, Moment { progress, previous }, &mut self.tools) {
                 return;
             }
-            match hands {
-                Hands::Own => {
-                    cooling.search(&mut draft, progress, &mut self.tools, |is_enough| !is_enough)
-                }
-                Hands::Team => {
-                    self.workshop.team.search(&mut draft, &cooling, progress, &mut self.tools)
-                }
-            }
+            team.search(&mut draft, &cooling, progress, &mut self.tools);
             (previous, rounds) = (progress, rounds + 1);
         }
-        self.conclude(draft, 3);
+        self.conclude(draft, 3, team);
     }
 
     /// Finishes a draft and enters it, on a little borrowed time if the budget runs out first.
-    fn conclude(&mut self, mut draft: Draft, sweeps: usize) {
-        let mut is_finished = finish(&mut draft, sweeps, &mut self.tools);
+    fn conclude(&mut self, mut draft: Draft, sweeps: usize, team: &Team) {
+        let mut is_finished =
+            self.tools.spend() && finish(&mut draft, sweeps, team, &mut self.tools);
         if !is_finished && !self.tools.spend() {
-            let is_cancelled = self.tools.budget.is_cancelled();
-            let grace =
-                Budget::of_work(if is_cancelled { LAST_WISH } else { OVERTIME }, Cancel::default());
-            let budget = std::mem::replace(&mut self.tools.budget, grace);
-            is_finished = finish(&mut draft, usize::from(is_cancelled), &mut self.tools);
+            let (grace, sweeps) =
+                if self.tools.budget.is_cancelled() { (LAST_WISH, 1) } else { (OVERTIME, 0) };
+            let budget = std::mem::replace(
+                &mut self.tools.budget,
+                Budget::of_work(grace, Cancel::default()),
+            );
+            is_finished = finish(&mut draft, sweeps, &Team::default(), &mut self.tools);
             self.tools.budget = budget;
         }
         if is_finished {

@@ -13,6 +13,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use super::anneal::Cooling;
 use super::draft::{Draft, Frozen};
 use super::model::{Cover, Plan, Route};
+use super::moves::Terms;
 use super::snapshot::Snapshot;
 use super::start::{Sketch, sketch};
 use super::tools::Tools;
@@ -24,20 +25,14 @@ const LEAST_SHARE: usize = 400;
 const SOLO_SHARE: f32 = 0.06;
 
 enum Job {
-    Sketch {
-        allowance: u64,
-        reply: Sender<Option<Sketch>>,
-    },
-    Search {
-        start: Arc<Snapshot>,
-        share: Vec<Frozen>,
-        cooling: Box<Cooling>,
-        progress: f32,
-        is_over: Arc<AtomicBool>,
-        reply: Sender<Plan>,
-    },
+    Sketch { allowance: u64, reply: Sender<Option<Sketch>> },
+    Share { start: Arc<Snapshot>, share: Vec<Frozen>, work: Arc<Work>, reply: Sender<Plan> },
 }
 
+/// What a helper does with its share.
+type Work = dyn Fn(&mut Draft, &mut Tools) + Send + Sync;
+
+/// A new team has no helpers, and serves a lane that works alone.
 pub(super) struct Team {
     jobs: (Sender<Job>, Receiver<Job>),
     helpers: AtomicUsize,
@@ -81,10 +76,9 @@ impl Team {
                 Ok(Job::Sketch { allowance, reply }) => {
                     drop(reply.send(sketch(blank, allowance, false, tools)))
                 }
-                Ok(Job::Search { start, share, cooling, progress, is_over, reply }) => {
+                Ok(Job::Share { start, share, work, reply }) => {
                     let mut draft = Draft { frozen: share, ..start.restore(blank) };
-                    cooling
-                        .search(&mut draft, progress, tools, |_| !is_over.load(Ordering::Relaxed));
+                    work(&mut draft, tools);
                     drop(reply.send(draft.plan));
                 }
                 Err(_) => {}
@@ -109,7 +103,7 @@ impl Team {
         others.chain(own).min_by(|one, other| one.estimate.total_cmp(&other.estimate))
     }
 
-    /// One round of [`Cooling::search`], on as many lanes as there are.
+    /// One round of [`Cooling::search`]. The helpers go on for as long as the leader does.
     pub(super) fn search(
         &self,
         draft: &mut Draft,
@@ -117,39 +111,65 @@ impl Team {
         progress: f32,
         tools: &mut Tools,
     ) {
+        let is_over = Arc::new(AtomicBool::new(false));
+        let (modest, signal) = (Cooling { uses_passages: false, ..*cooling }, Arc::clone(&is_over));
+        let helpers = move |draft: &mut Draft, tools: &mut Tools| {
+            modest.search(draft, progress, tools, |_| !signal.load(Ordering::Relaxed));
+        };
+        let before = tools.budget.spent();
+        let was_shared = self.share_out(draft, tools, Arc::new(helpers), |draft, tools| {
+            cooling.search(draft, progress, tools, |is_enough| !is_enough);
+            is_over.store(true, Ordering::Relaxed);
+        });
+        if was_shared {
+            let spent = tools.budget.spent();
+            let until = spent + ((spent - before) as f32 * SOLO_SHARE) as u64;
+            cooling.relink(draft, progress, tools, |spent| spent < until);
+        }
+    }
+
+    /// One [`Draft::sweep`].
+    pub(super) fn sweep(&self, draft: &mut Draft, terms: Terms, tools: &mut Tools) {
+        let sweep = move |draft: &mut Draft, tools: &mut Tools| draft.sweep(&terms, tools);
+        self.share_out(draft, tools, Arc::new(sweep), sweep);
+    }
+
+    /// Has the `helpers` work on their shares while the leader does its `own`, and says whether
+    /// there were any.
+    fn share_out(
+        &self,
+        draft: &mut Draft,
+        tools: &mut Tools,
+        helpers: Arc<Work>,
+        own: impl FnOnce(&mut Draft, &mut Tools),
+    ) -> bool {
         let lanes =
             (1 + self.helpers.load(Ordering::Relaxed)).min(draft.plan.step_count() / LEAST_SHARE);
         if lanes < 2 {
-            return cooling.search(draft, progress, tools, |is_enough| !is_enough);
+            own(draft, tools);
+            return false;
         }
-        let mut shares = deal(&draft.plan, lanes, &mut tools.rng);
-        let (start, is_over) = (Snapshot::of(draft), Arc::new(AtomicBool::new(false)));
+        let (start, mut shares) = (Snapshot::of(draft), deal(&draft.plan, lanes, &mut tools.rng));
         draft.frozen = shares.swap_remove(tools.rng.below(lanes));
-        let job = |share: &Vec<Frozen>, reply| Job::Search {
+        let job = |share: &Vec<Frozen>, reply| Job::Share {
             start: Arc::clone(&start),
             share: share.clone(),
-            cooling: Box::new(Cooling { uses_passages: false, ..*cooling }),
-            progress,
-            is_over: Arc::clone(&is_over),
+            work: Arc::clone(&helpers),
             reply,
         };
         let replies: Vec<_> =
             shares.iter().map(|share| self.post(|reply| job(share, reply))).collect();
-        let before = tools.budget.spent();
-        cooling.search(draft, progress, tools, |is_enough| !is_enough);
-        is_over.store(true, Ordering::Relaxed);
+        own(draft, tools);
         self.withdraw_jobs();
-        let mut parts = vec![(std::mem::take(&mut draft.frozen), draft.plan.clone())];
+        let workers = draft.plan.routes.len();
+        let own_share = std::mem::replace(&mut draft.frozen, vec![Frozen::NOTHING; workers]);
+        let mut parts = vec![(own_share, draft.plan.clone())];
         for (share, reply) in shares.into_iter().zip(replies) {
             parts.push((share, reply.recv().unwrap_or_else(|_| start.plan().clone())));
         }
-        draft.plan.routes =
-            (0..draft.plan.routes.len()).map(|worker| join(&parts, worker)).collect();
-        draft.frozen = vec![Frozen::NOTHING; draft.plan.routes.len()];
+        draft.plan.routes = (0..workers).map(|worker| join(&parts, worker)).collect();
         draft.cover.recount(&draft.plan);
-        let until =
-            tools.budget.spent() + ((tools.budget.spent() - before) as f32 * SOLO_SHARE) as u64;
-        cooling.relink(draft, progress, tools, |spent| spent < until);
+        true
     }
 
     fn post<T>(&self, job: impl FnOnce(Sender<T>) -> Job) -> Receiver<T> {

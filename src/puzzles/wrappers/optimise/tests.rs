@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
-use super::anneal::{Moment, finish};
+use super::anneal::Moment;
 use super::draft::Draft;
+use super::finish::finish;
 use super::model::{Cover, Floor, Reach, Shape, export, import};
 use super::rebuild::rebuild;
 use super::solve;
 use super::start::sketch;
+use super::team::Team;
 use super::tools::Tools;
 use super::tuning::WHOLE_PLAN;
 use crate::base::Rng;
@@ -42,7 +44,7 @@ fn round_trip(mine: &Mine, answer: &str) -> Option<Score> {
     let mut tools = tools(&floor, 0);
     let (plan, shape) = import(mine, &floor, answer, &mut tools.paths, &mut tools.rng)?;
     let mut draft = Draft::new(plan, Cover::new(&floor, Arc::new(Reach::new(&floor, shape))));
-    finish(&mut draft, 0, &mut tools).then_some(())?;
+    finish(&mut draft, 0, &Team::default(), &mut tools).then_some(())?;
     let (routes, time) = export(&draft.plan, &floor, &draft.cover.reach.shape)?;
     assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "{answer}");
     Some(Score::Cost(time))
@@ -135,7 +137,7 @@ fn the_cover_and_the_schedule_stay_true_to_the_plan() {
             let mut recounted = Draft::new(draft.plan.clone(), draft.cover.clone());
             assert_eq!(draft.cover.gaps(), recounted.cover.gaps(), "seed {seed}, round {round}");
         }
-        assert!(finish(&mut draft, 1, &mut tools));
+        assert!(finish(&mut draft, 1, &Team::default(), &mut tools));
         for _ in 0..25 {
             let mut tried = draft.clone();
             if rebuild(&mut tried, &mut tools).is_some() {

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Lints and type-checks the Python, and lints the shell scripts.
+set -euo pipefail
+
+tools=${CARGO_TARGET_DIR:-target}/python-tools
+python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
+
+"$tools/bin/ruff" check --no-cache
+"$tools/bin/ruff" format --check --no-cache
+mapfile -t python < <(git ls-files '*.py')
+"$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
+
+if ! command -v shellcheck >/dev/null; then
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq shellcheck >/dev/null
+fi
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
