@@ -6,7 +6,9 @@
 
 use std::collections::HashMap;
 
-use super::{Act, Cell, FAR, Floor, MAX_ARMS, Mode, Paths, Plan, Pose, Route, Shape, Step};
+use super::{
+    Act, Cell, FAR, Floor, MAX_ARMS, Mode, Paths, Plan, Pose, Route, Schedule, Shape, Step,
+};
 use crate::base::Rng;
 use crate::puzzles::wrappers::action::{Action, parse_routes};
 use crate::puzzles::wrappers::judge::{Observer, Turn, replay};
@@ -24,7 +26,10 @@ struct Importer<'a, 'f> {
     trails: Vec<Trail>,
     /// The boosters that no step has collected yet.
     sites: HashMap<Cell, Booster>,
-    /// Arms and clones that the present turn has collected, perhaps in mid-dash.
+    /// A plan collects only where a move ends. If the answer relies on an arm or a clone that it
+    /// took in mid-dash, the plan has to give up its wheels there.
+    stops_in_mid_dash: bool,
+    /// The squares at which the present turn has to stop for that.
     passed: Vec<Cell>,
     is_hopeless: bool,
 }
@@ -37,32 +42,37 @@ pub(crate) fn import<'f>(
     paths: &mut Paths<'f>,
     rng: &mut Rng,
 ) -> Option<(Plan, Shape)> {
-    let sites = floor.boosters.iter().map(|&(booster, cell)| (cell, booster)).collect();
-    let mut importer = Importer {
-        floor,
-        paths,
-        rng,
-        trails: Vec::new(),
-        sites,
-        passed: Vec::new(),
-        is_hopeless: false,
+    let routes = parse_routes(answer).ok()?;
+    let mut follow = |stops_in_mid_dash| {
+        let sites = floor.boosters.iter().map(|&(booster, cell)| (cell, booster)).collect();
+        let (trails, passed) = (Vec::new(), Vec::new());
+        let mut importer = Importer {
+            floor,
+            paths,
+            rng,
+            trails,
+            sites,
+            stops_in_mid_dash,
+            passed,
+            is_hopeless: false,
+        };
+        importer.add_worker(floor.start);
+        replay(mine, &routes, &mut importer).ok().filter(|_| !importer.is_hopeless)?;
+        (0..importer.trails.len()).for_each(|worker| importer.end_spell(worker));
+        let arms =
+            importer.trails.iter().map(|trail| &trail.arms).max_by_key(|arms| arms.len())?.clone();
+        let routes = importer.trails.into_iter().map(|trail| trail.steps).collect();
+        Some((Plan { routes }, Shape(arms)))
     };
-    importer.add_worker(floor.start);
-    replay(mine, &parse_routes(answer).ok()?, &mut importer)
-        .ok()
-        .filter(|_| !importer.is_hopeless)?;
-    (0..importer.trails.len()).for_each(|worker| importer.end_spell(worker));
-    let arms =
-        importer.trails.iter().map(|trail| &trail.arms).max_by_key(|arms| arms.len())?.clone();
-    Some((
-        Plan { routes: importer.trails.into_iter().map(|trail| trail.steps).collect() },
-        Shape(arms),
-    ))
+    let is_smooth = |(plan, _): &(Plan, Shape)| {
+        Schedule::of(plan, floor, 1).is_ok_and(|schedule| schedule.waited == 0)
+    };
+    follow(false).filter(is_smooth).or_else(|| follow(true))
 }
 
 impl Observer for Importer<'_, '_> {
     fn collected(&mut self, booster: Booster, square: Point) {
-        if matches!(booster, Booster::Arm | Booster::Clone) {
+        if self.stops_in_mid_dash && matches!(booster, Booster::Arm | Booster::Clone) {
             self.passed.push(self.floor.cell(square));
         }
     }

@@ -3,7 +3,7 @@
 //! A new route is *cores*, which are old steps kept whole and perhaps reversed, between *joints*,
 //! which are a link and a margin on either side of it. Only joints change the cover.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::link::{Linker, Passage, extend};
 use super::propose::Proposal;
@@ -110,65 +110,61 @@ impl Layout {
     /// leg is short and has to be rerouted whole.
     fn add_leg(&mut self, draft: &Draft, leg: Leg, steps: &mut Vec<Step>) -> Option<()> {
         let Some(last) = leg.len().checked_sub(1) else {
-            self.joints.push(Joint {
-                worker: leg.worker,
-                steps: std::mem::take(steps),
-                core: None,
-            });
+            self.close_joint(leg.worker, steps, None);
             return Some(());
         };
         let route = &draft.plan.routes[leg.route];
         let entry = route[leg.from];
         let arrival = steps.last().copied().unwrap_or(entry);
-        let has_moved = self.relocate(draft, leg, arrival)?;
+        let stage = self.relocate(draft, leg, arrival)?.then_some(arrival.stage);
         let movable = draft.movable(leg.route);
-        let is_free = |nth: &usize| {
-            step_of(&leg, route, *nth).is_plain()
-                && movable.contains(&leg.index(*nth).max(leg.index(nth - 1)))
+        let is_free = |&nth: &usize| {
+            let act_index = leg.index(nth).max(leg.index(nth - 1));
+            step_of(&leg, route, nth).is_plain() && movable.contains(&act_index)
         };
-        let is_refit = entry.arms != arrival.arms;
-        if is_refit && (last > MAX_REFIT || !(1..=last).all(|nth| is_free(&nth))) {
-            return None;
-        }
-        let mut core = Core { leg, first: 0, last, stage: has_moved.then_some(arrival.stage) };
-        if leg.entry.is_some() {
-            core.first = if is_refit {
-                last
-            } else {
-                (1..=last).take(LINK_MARGIN).take_while(is_free).count()
-            };
-            self.lifted.extend((0..=core.first).map(|nth| route[leg.index(nth)]));
-            extend(steps, (1..=core.first).map(|nth| step_of(&leg, route, nth).act), draft);
-        }
-        if is_refit {
+        if entry.arms != arrival.arms {
+            (last <= MAX_REFIT && (1..=last).all(|nth| is_free(&nth))).then_some(())?;
+            self.lifted.push(entry);
+            self.absorb(draft, leg, 1..=last, steps);
             if leg.is_last {
-                self.joints.push(Joint {
-                    worker: leg.worker,
-                    steps: std::mem::take(steps),
-                    core: None,
-                });
+                self.close_joint(leg.worker, steps, None);
             }
             return Some(());
         }
-        if !leg.is_last {
-            core.last -=
-                (core.first + 1..=last).rev().take(LINK_MARGIN).take_while(is_free).count();
+        let [head, tail] = [leg.entry.is_some(), !leg.is_last]
+            .map(|is_linked| LINK_MARGIN * usize::from(is_linked));
+        let first = (1..=last).take(head).take_while(is_free).count();
+        let kept = last - (first + 1..=last).rev().take(tail).take_while(is_free).count();
+        if leg.entry.is_some() {
+            self.lifted.push(entry);
+            self.absorb(draft, leg, 1..=first, steps);
+            self.close_joint(leg.worker, steps, Some(Core { leg, first, last: kept, stage }));
+        } else {
+            self.heads.push((leg.worker, kept + 1));
         }
-        match leg.entry {
-            Some(_) => self.joints.push(Joint {
-                worker: leg.worker,
-                steps: std::mem::take(steps),
-                core: Some(core),
-            }),
-            None => self.heads.push((leg.worker, core.last + 1)),
-        }
         if !leg.is_last {
-            let anchor = route[leg.index(core.last)];
-            steps.push(Step { stage: core.stage.unwrap_or(anchor.stage), ..anchor });
-            self.lifted.extend((core.last + 1..=last).map(|nth| route[leg.index(nth)]));
-            extend(steps, (core.last + 1..=last).map(|nth| step_of(&leg, route, nth).act), draft);
+            let anchor = route[leg.index(kept)];
+            steps.push(Step { stage: stage.unwrap_or(anchor.stage), ..anchor });
+            self.absorb(draft, leg, kept + 1..=last, steps);
         }
         Some(())
+    }
+
+    /// Moves some of a leg's steps into the open joint.
+    fn absorb(
+        &mut self,
+        draft: &Draft,
+        leg: Leg,
+        numbers: RangeInclusive<usize>,
+        steps: &mut Vec<Step>,
+    ) {
+        let route = &draft.plan.routes[leg.route];
+        self.lifted.extend(numbers.clone().map(|nth| route[leg.index(nth)]));
+        extend(steps, numbers.map(|nth| step_of(&leg, route, nth).act), draft);
+    }
+
+    fn close_joint(&mut self, worker: usize, steps: &mut Vec<Step>, core: Option<Core>) {
+        self.joints.push(Joint { worker, steps: std::mem::take(steps), core });
     }
 
     /// Bills a leg that follows `arrival` if that moves it to another worker or stage, and says

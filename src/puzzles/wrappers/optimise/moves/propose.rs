@@ -38,6 +38,7 @@ pub(super) fn propose(
     tools: &mut Tools,
 ) -> Option<Proposal> {
     let mut proposal = Proposal::default();
+    // One cut is a shortcut, which is what a drill or a teleport most often gives.
     let cuts = match tools.rng.below(16) {
         0 => 1,
         1..=2 if passage != Passage::Walk => 1,

@@ -16,6 +16,8 @@ const MAX_SITES: usize = 32;
 /// The steps that wheels save on an errand, and the share of a walk that they can save.
 pub(super) const WHEELS_SAVING: f32 = 40.0;
 const WHEELS_SHARE: f32 = 0.44;
+/// What the same wheels would save among the turns of real work.
+const WHEELS_SAVING_LATER: f32 = 32.0;
 
 /// Squares wrapped per step with so many extra arms, roughly as in finished contest answers.
 pub(super) fn wrapping_rate(arms: f32) -> f32 {
@@ -196,9 +198,8 @@ impl Estimator {
                     size += 1;
                 }
                 _ => {
-                    // These wheels would have saved steps later, had they not been used here.
                     worker.wheels += WHEELS_SAVING;
-                    left += 0.8 * WHEELS_SAVING * self.rates[worker.arms];
+                    left += WHEELS_SAVING_LATER * self.rates[worker.arms];
                 }
             }
         }

@@ -11,6 +11,8 @@ use crate::puzzles::wrappers::optimise::tuning::{TOUR_HEAT, TOUR_STIFFNESS, TOUR
 /// For each end of a reconnection, the length of its link.
 type Links = [u32; 2 * MAX_CUTS];
 
+const TRIES_PER_POLL: u64 = 512;
+
 impl Tour {
     /// Anneals for `allowance` units of work, or for less if more would be wasted.
     pub(super) fn anneal(&mut self, allowance: u64, tools: &mut Tools) {
@@ -21,12 +23,11 @@ impl Tour {
             self.prices.stiffness = longest as f32 * TOUR_STIFFNESS.at(progress);
             self.update_times();
             let mut moved = 0;
-            for _ in 0..512 {
-                moved += self
-                    .try_move(-heat * tools.rng.unit().ln(), &mut tools.paths, &mut tools.rng)
-                    .unwrap_or(0);
+            for _ in 0..TRIES_PER_POLL {
+                let allowance = -heat * tools.rng.unit().ln();
+                moved += self.try_move(allowance, &mut tools.paths, &mut tools.rng).unwrap_or(0);
             }
-            tools.work += 40 + moved as u64 / 256;
+            tools.work += TRIES_PER_POLL / 12 + moved as u64 / 256;
             if !tools.spend() {
                 break;
             }
@@ -64,9 +65,9 @@ impl Tour {
         let at_least = closing.map_or(0, |(one, other)| self.distances.at_least(one, other));
         (links[loose.index()], links[first.index()]) = (at_least, at_least);
         // Between errands steps have different prices, and a longer tour may be the cheaper.
-        let errand_of = |end| {
+        let errand_of = |end: End| {
             let (route, at) = change.place(end);
-            self.routes[route][at - usize::from(End::is_right(end))].errand
+            self.routes[route][at - usize::from(end.is_right())].errand
         };
         let leeway = if errand_of(first) == errand_of(loose) { 0.0 } else { 2.0 * self.spacing };
         if (at_least as i32 - saved) as f32 > allowance + leeway
