@@ -124,10 +124,10 @@ def quick(bench: Bench) -> None:
 
 
 def cores(bench: Bench) -> None:
-    """Two cores on one large task, against one core for 1, 1.6 and 2 times as long."""
-    large, seconds = [it for it in bench.records if it.cells > 45_000], bench.arguments.short
+    """Two cores on one large task, against one core for as long and 1.6 times as long."""
+    large, seconds = [it for it in bench.records if it.cells > 45_000], bench.arguments.large
     both = {it.task: bench.run([it], seconds, cores=2)[it.task] for it in large}
-    factors = [1, 1.6, 2]
+    factors = [1, 1.6]
     halves = [(factor, large[half::2]) for factor in factors for half in (0, 1)]
     singles = side_by_side(*(partial(bench.run, half, seconds * by) for by, half in halves))
     rows = [
@@ -189,6 +189,7 @@ def main() -> None:
         "--seconds", type=float, nargs="+", default=[0.3, 1, 3, 10, 20], help="the limits in race"
     )
     parser.add_argument("--plot", type=Path, help="where race draws its curves, as SVG")
+    parser.add_argument("--large", type=float, default=4, help="seconds a task in cores")
     parser.add_argument("--short", type=float, default=1.5, help="seconds a task in other parts")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):

@@ -3,8 +3,10 @@
 //! A run sketches a plan (`start`), cools it (`anneal`, by the `moves`), and then rebuilds one
 //! region after another (`rebuild`). Where the budget pays for several coolings the lanes race
 //! different sketches; otherwise they share one (`team`). A kept answer enters as one more plan.
+//! Small mines also get a search of their own (`beam`).
 
 mod anneal;
+mod beam;
 mod draft;
 mod finish;
 mod model;

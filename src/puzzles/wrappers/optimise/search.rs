@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::anneal::{Cooling, Moment};
+use super::beam;
 use super::draft::Draft;
 use super::finish::finish;
 use super::model::{Cover, Floor, Plan, Reach, Shape, import};
@@ -14,12 +15,14 @@ use super::start::{Sketch, sketch};
 use super::team::{Leadership, Team};
 use super::tools::Tools;
 use super::tuning::{
-    COOLING_SHARE, FIRST_WEIGHT, LEAST_WORK, OFFER_ROUNDS, OFFER_WORK, RACE_SHARE,
-    RERUN_RACE_SHARE, ROUGH, SKETCH_SHARE, SPELL_TRIALS, SWEEP, WHOLE_PLAN, full_work,
+    BEAM_SHARE, COOLING_SHARE, FIRST_WEIGHT, LEAST_WORK, OFFER_ROUNDS, OFFER_WORK, RACE_SHARE,
+    RERUN_RACE_SHARE, ROUGH, SKETCH_SHARE, SPELL_TRIALS, SWEEP, TEAM_SKETCH_SHARE, WHOLE_PLAN,
+    full_work,
 };
 use crate::base::Rng;
+use crate::puzzles::wrappers::action::write_routes;
 use crate::puzzles::wrappers::{Mine, astar, greedy};
-use crate::solve::{Budget, Cancel, Ending, Lane};
+use crate::solve::{Budget, Cancel, Ending, Lane, Score};
 
 /// The work allowed for mending a plan after the deadline, and after the user has asked to stop.
 const OVERTIME: u64 = 60_000;
@@ -75,6 +78,7 @@ pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
     if let Some(&race) = workshop.race.get() {
         search.race(race);
     }
+    search.try_beams();
     search.rebuild_regions();
     lane.budget = search.tools.budget;
     Ending::Stopped
@@ -154,8 +158,8 @@ impl<'a> Search<'a> {
         sketch: impl FnOnce(&Cover, u64, &mut Tools) -> Option<Sketch>,
     ) {
         let before = remaining(&self.tools.budget);
-        let Some(sketch) =
-            sketch(&self.blank, (allowance as f32 * SKETCH_SHARE) as u64, &mut self.tools)
+        let share = if team.has_helpers() { TEAM_SKETCH_SHARE } else { SKETCH_SHARE };
+        let Some(sketch) = sketch(&self.blank, (allowance as f32 * share) as u64, &mut self.tools)
         else {
             return;
         };
@@ -207,6 +211,20 @@ impl<'a> Search<'a> {
         }
         if is_finished {
             self.workshop.podium.enter(&draft, self.lane);
+        }
+    }
+
+    /// Gives the beam search a share of what is left, if the mine suits it.
+    fn try_beams(&mut self) {
+        let floor = self.blank.floor;
+        let best = self.workshop.podium.best().map(|best| best.schedule.time() as usize);
+        let Some(time) = best.filter(|&time| beam::suits(floor, time)) else { return };
+        let timer = self.tools.timer((remaining(&self.tools.budget) as f32 * BEAM_SHARE) as u64);
+        while timer.progress(&self.tools.budget).is_some() && self.tools.spend() {
+            self.tools.work += 1;
+            if let Some(route) = beam::compete(floor, time, &mut self.tools) {
+                self.lane.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
+            }
         }
     }
 

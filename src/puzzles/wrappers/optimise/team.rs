@@ -59,6 +59,10 @@ impl Default for Team {
 }
 
 impl Team {
+    pub(super) fn has_helpers(&self) -> bool {
+        self.helpers.load(Ordering::Relaxed) > 0
+    }
+
     /// Lets the helpers go their own ways. They see all that the leader did before.
     pub(super) fn dismiss(&self) {
         self.is_dismissed.store(true, Ordering::Release);

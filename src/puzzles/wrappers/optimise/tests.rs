@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::anneal::Moment;
+use super::beam;
 use super::draft::Draft;
 use super::finish::finish;
 use super::model::{Cover, Floor, Reach, Shape, export, import};
@@ -103,6 +104,34 @@ fn a_booster_that_cannot_pay_is_passed_by() {
     let mine =
         parse("(0,0),(200,0),(200,1),(0,1)#(0,0)##B(199,0);F(198,0);L(5,0);R(6,0)", "").unwrap();
     assert_eq!(&*anneal(&mine, None, 1, 100_000).text, "D".repeat(198));
+}
+
+#[test]
+fn the_beam_search_drills_on_wheels() {
+    let comb = "(0,0),(24,0),(24,1),(1,1),(1,2),(24,2),(24,3),(0,3)#(0,0)##";
+    let mine = parse(comb, "FL").unwrap();
+    let floor = Floor::new(&mine);
+    assert!(beam::suits(&floor, 40));
+    let route = beam::compete(&floor, 40, &mut tools(&floor, 0)).unwrap();
+    // Both boosters, a move into the rock, and 22 more squares along it at two a step.
+    assert!(route.len() <= 16, "{route:?}");
+    assert_eq!(
+        mine.judge(&write_routes(std::slice::from_ref(&route))),
+        Ok(Score::Cost(route.len() as u64))
+    );
+}
+
+#[test]
+fn the_beam_search_keeps_the_rules() {
+    for seed in 0..6 {
+        let mine = generated(seed, 10, ["F", "FL", "BFLL"][seed as usize % 3]);
+        let floor = Floor::new(&mine);
+        let mut tools =
+            Tools::new(&floor, Budget::of_work(60_000, Cancel::default()), Rng::new(seed));
+        let route = beam::compete(&floor, 60, &mut tools).unwrap();
+        let time = Score::Cost(route.len() as u64);
+        assert_eq!(mine.judge(&write_routes(&[route])), Ok(time), "seed {seed}");
+    }
 }
 
 #[test]

@@ -20,8 +20,9 @@ pub(super) const RACE_SHARE: f32 = 0.6;
 pub(super) const RERUN_RACE_SHARE: f32 = 0.4;
 /// The share for one cooling otherwise. Rebuilding regions gets the rest.
 pub(super) const COOLING_SHARE: f32 = 0.8;
-/// The share of a start that goes to its sketch.
+/// The share of a start that goes to its sketch; more with helpers, who speed up only the rest.
 pub(super) const SKETCH_SHARE: f32 = 0.16;
+pub(super) const TEAM_SKETCH_SHARE: f32 = 0.23;
 /// A kept answer that one sweep shortens by more than this share is too rough to go on with.
 pub(super) const ROUGH: f32 = 0.03;
 /// A cooling offers a mended copy of itself when both so many rounds and so much work have passed.
@@ -109,6 +110,21 @@ pub(super) const RECAST_ODDS: usize = 5;
 pub(super) const REPLAN_ODDS: usize = 12;
 /// The work on a region's tour, for each waypoint.
 pub(super) const REPLAN_WORK: u64 = 60;
+
+// The beam search.
+
+/// The longest plan that it is tried against; at 200 steps it is 10% behind.
+pub(super) const BEAM_TIME: usize = 130;
+/// Its share of the time after the race.
+pub(super) const BEAM_SHARE: f32 = 0.7;
+/// Many narrow searches that learn from each other beat a few wide ones.
+pub(super) const BEAM_WIDTH: usize = 1500;
+pub(super) const BEAM_SEARCHES: usize = 14;
+/// The most states kept at one pose.
+pub(super) const BEAM_CROWD: usize = 30;
+/// A square weighs this power of how hard it is to wrap, and this factor more for each miss.
+pub(super) const BEAM_NOOK_POWER: f32 = 3.0;
+pub(super) const BEAM_LESSON: f32 = 1.6;
 
 // The moves.
 

@@ -232,7 +232,7 @@ impl<'a> Cover<'a> {
     }
 }
 
-fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros());
         bits &= bits.wrapping_sub(1);

@@ -12,7 +12,7 @@ pub(crate) const ALIAS_CELLS: usize = 8192;
 const ALIAS_DISTANCE: usize = 76;
 
 /// A cell and a facing, in anticlockwise quarter turns from +x.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub(crate) struct Pose(u32);
 
 impl Pose {

@@ -13,7 +13,7 @@ mod reach;
 mod schedule;
 mod step;
 
-pub(super) use cover::Cover;
+pub(super) use cover::{Cover, set_bits};
 pub(super) use export::export;
 pub(super) use floor::{ALIAS_CELLS, Cell, Floor, Pose};
 pub(super) use import::import;
