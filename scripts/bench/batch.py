@@ -2,7 +2,7 @@
 
     python3 scripts/bench/batch.py ../shared/wrappers [PART...]
 
-The folder holds the official `tasks/` and `records.csv`. The whole takes about four minutes.
+The folder holds the official `tasks/` and `records.csv`. The whole takes about seven minutes.
 """
 
 import argparse
@@ -132,9 +132,17 @@ def small_tasks(bench: Bench) -> None:
 
 
 def allocation(bench: Bench) -> None:
+    """Seeds alone move either side's points by about a tenth, so it takes several trials."""
+    numbers = range(1, bench.arguments.trials + 1)
+    trials = [[trial, *allocation_trial(bench, trial)] for trial in numbers]
+    header = ["Trial", "Points by --hours", "Seconds", "Points by equal shares", "Seconds"]
+    print_table(header, trials)
+
+
+def allocation_trial(bench: Bench, trial: int) -> list[float]:
     seconds = bench.arguments.night
-    night, night_took = bench.night(bench.started_panel("night"), seconds)
-    equal, equal_took = bench.run(bench.started_panel("equal"), "--minutes", seconds / 60)
+    night, night_took = bench.night(bench.started_panel(f"night-{trial}"), seconds)
+    equal, equal_took = bench.run(bench.started_panel(f"equal-{trial}"), "--minutes", seconds / 60)
     # Both sides are scored against one best, as two teams in the contest would be.
     best = {a["task"]: min(a["score"], b["score"]) for a, b in zip(night, equal, strict=True)}
     areas = {f"{row['task']}.desc": int(row["width"]) * int(row["height"]) for row in bench.panel()}
@@ -143,14 +151,8 @@ def allocation(bench: Bench) -> None:
         worth = (math.log2(areas[row["task"]]) * best[row["task"]] / row[field] for row in rows)
         return sum(math.ceil(1000 * share) for share in worth)
 
-    sides = [("--hours", night, night_took), ("equal shares", equal, equal_took)]
-    print_table(
-        ["From the same answers", "Seconds", "Points gained"],
-        [
-            [name, took, points(rows, "score") - points(equal, "start")]
-            for name, rows, took in sides
-        ],
-    )
+    start = points(equal, "start")
+    return [points(night, "score") - start, night_took, points(equal, "score") - start, equal_took]
 
 
 def nights(bench: Bench) -> None:
@@ -173,6 +175,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--trials", type=int, default=3, help="of allocation")
     parser.add_argument("--small-tasks", type=int, default=3000)
     for flag, seconds, where in [
         ("--limit", 1.0, "overrun, cores and signals"),
