@@ -1,7 +1,8 @@
-//! Small tools that know nothing of puzzles, threads or files.
+//! Small tools that know nothing of puzzles, threads or the user's files.
 
 mod digest;
 mod error;
+pub(crate) mod machine;
 mod parse_error;
 mod rng;
 mod text;

@@ -1,8 +1,11 @@
-//! When a search must stop.
+//! When a search must stop, and how much memory it may take.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+
+use super::memory::Account;
+use super::{Lease, MemoryPool};
 
 /// Work between two looks at the clock. A unit of work takes roughly a microsecond.
 const WORK_PER_POLL: u64 = 256;
@@ -37,11 +40,12 @@ enum Limit {
     Work(u64),
 }
 
-/// One thread's allowance: a deadline or an amount of work, and a cancel flag.
+/// One thread's allowance: a deadline or an amount of work, memory, and a cancel flag.
 #[derive(Debug, Clone)]
 pub(crate) struct Budget {
     limit: Limit,
     cancel: Cancel,
+    memory: Account,
     started: Instant,
     spent: u64,
     next_poll: u64,
@@ -59,7 +63,28 @@ impl Budget {
     }
 
     fn new(limit: Limit, cancel: Cancel) -> Self {
-        Self { limit, cancel, started: Instant::now(), spent: 0, next_poll: 0, exhausted: false }
+        let (memory, started) = (MemoryPool::unlimited().account(), Instant::now());
+        Self { limit, cancel, memory, started, spent: 0, next_poll: 0, exhausted: false }
+    }
+
+    /// Makes this one lane's budget in `pool`. Without one, memory is unlimited.
+    #[allow(dead_code)]
+    pub(crate) fn with_memory(self, pool: MemoryPool) -> Self {
+        Self { memory: pool.account(), ..self }
+    }
+
+    /// Memory that the search can do without, if it can be spared now. The lease may grow later.
+    #[allow(dead_code)]
+    pub(crate) fn lease(&self, bytes: u64) -> Option<Lease> {
+        let mut lease = self.memory.empty_lease();
+        lease.grow_to(bytes).then_some(lease)
+    }
+
+    /// Memory without which the search cannot start. It waits for other lanes to return theirs
+    /// for as long as the budget lasts.
+    #[allow(dead_code)]
+    pub(crate) fn wait_for_memory(&self, bytes: u64) -> Option<Lease> {
+        self.memory.wait_for(bytes, || !self.is_cancelled() && self.progress() < 1.0)
     }
 
     /// Counts `units` of work, and says whether the search may go on. Once false, always false.

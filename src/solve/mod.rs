@@ -6,6 +6,8 @@ mod budget;
 mod incumbent;
 mod lane;
 mod measure;
+#[allow(dead_code)]
+mod memory;
 mod puzzle;
 mod score;
 
@@ -16,5 +18,6 @@ pub(crate) use lane::Lane;
 #[cfg(test)]
 pub(crate) use lane::try_strategy;
 pub(crate) use measure::{Goal, Measure};
+pub(crate) use memory::{Lease, MemoryPool};
 pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
 pub(crate) use score::{Count, Ranking, Score};

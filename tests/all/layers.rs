@@ -101,7 +101,9 @@ fn files_printing_and_processes_stay_in_their_layers() {
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();
-        for source in sources().iter().filter(|source| !source.is_in(allowed)) {
+        // The system tells its limits through files.
+        let is_bound = |it: &&Source| !it.is_in(allowed) && it.module != ["base", "machine"];
+        for source in sources().iter().filter(is_bound) {
             assert_eq!(pattern.find(&source.code), None, "{:?}", source.module);
         }
     }

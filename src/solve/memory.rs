@@ -1,0 +1,217 @@
+//! One allowance of memory for a whole run, which searches lease before they allocate.
+//!
+//! Each core may always have its share, and may borrow what is free. A loan cannot be called in,
+//! so the pool is overdrawn while a borrower runs beside cores that then all take their shares.
+//! Memory that a search could do without is therefore lent only from one half of the pool.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::base::machine;
+
+/// Assumed of a system that does not tell its memory.
+const UNKNOWN_MEMORY: u64 = 4 << 30;
+/// How often a search that waits for memory asks whether it should give up.
+const PATIENCE: Duration = Duration::from_millis(10);
+
+/// The memory of a run. Clones share it.
+#[derive(Debug, Clone)]
+pub(crate) struct MemoryPool(Arc<Pool>);
+
+#[derive(Debug)]
+struct Pool {
+    bytes: u64,
+    share: u64,
+    leased: Mutex<Leased>,
+    returned: Condvar,
+}
+
+#[derive(Debug, Default)]
+struct Leased {
+    in_all: u64,
+    to_lanes: u64,
+}
+
+impl MemoryPool {
+    /// Make it before the run's threads start: it also bounds what the allocator reserves for them.
+    pub(crate) fn new(bytes: u64, cores: usize) -> Self {
+        machine::limit_arenas();
+        Self::of(bytes, cores)
+    }
+
+    pub(super) fn unlimited() -> Self {
+        Self::of(u64::MAX, 1)
+    }
+
+    fn of(bytes: u64, cores: usize) -> Self {
+        let share = bytes / cores.max(1) as u64;
+        Self(Arc::new(Pool { bytes, share, leased: Mutex::default(), returned: Condvar::new() }))
+    }
+
+    /// Half of what the process may use. The rest is for an overdraft, for the answers on their
+    /// way to the disk, and for other programs.
+    pub(crate) fn default_bytes() -> u64 {
+        machine::usable_memory().unwrap_or(UNKNOWN_MEMORY) / 2
+    }
+
+    /// What one core may always have.
+    pub(crate) fn share(&self) -> u64 {
+        self.0.share
+    }
+
+    /// Memory for a core's work outside a search: up to a share always, and more if it is free.
+    pub(crate) fn lease(&self, bytes: u64) -> Option<Lease> {
+        let account = Account { is_lane: false, ..self.account() };
+        account.take(&mut self.leased(), bytes, self.0.bytes).then(|| Lease { account, bytes })
+    }
+
+    pub(super) fn account(&self) -> Account {
+        Account { pool: self.clone(), held: Arc::default(), is_lane: true }
+    }
+
+    fn leased(&self) -> MutexGuard<'_, Leased> {
+        // Nothing that holds the lock can panic.
+        self.0.leased.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One lane's leases, which count together against its share.
+#[derive(Debug, Clone)]
+pub(super) struct Account {
+    pool: MemoryPool,
+    /// Changed only under the pool's lock.
+    held: Arc<AtomicU64>,
+    is_lane: bool,
+}
+
+impl Account {
+    pub(super) fn empty_lease(&self) -> Lease {
+        Lease { account: self.clone(), bytes: 0 }
+    }
+
+    /// Waits for `bytes` while `goes_on`, unless waiting cannot help.
+    pub(super) fn wait_for(&self, bytes: u64, mut goes_on: impl FnMut() -> bool) -> Option<Lease> {
+        let pool = &*self.pool.0;
+        let mut leased = self.pool.leased();
+        loop {
+            let held = self.held.load(Ordering::Relaxed);
+            let could_fit = held.saturating_add(bytes) <= pool.bytes;
+            // What is leased outside the lanes may be for tasks that are themselves waiting here.
+            let ceiling = if could_fit && leased.to_lanes == held { u64::MAX } else { pool.bytes };
+            if self.take(&mut leased, bytes, ceiling) {
+                return Some(Lease { account: self.clone(), bytes });
+            }
+            // Lanes that waited while they held memory could wait for each other.
+            if !could_fit || held > 0 || !goes_on() {
+                return None;
+            }
+            let woken = pool.returned.wait_timeout(leased, PATIENCE);
+            leased = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    /// Takes `bytes` if they fit the share, or leave the pool's total within `ceiling`.
+    fn take(&self, leased: &mut Leased, bytes: u64, ceiling: u64) -> bool {
+        let Some(in_all) = leased.in_all.checked_add(bytes) else { return false };
+        let fits_share = self.held.load(Ordering::Relaxed) + bytes <= self.pool.share();
+        let is_granted = fits_share || in_all <= ceiling;
+        if is_granted {
+            self.held.fetch_add(bytes, Ordering::Relaxed);
+            leased.in_all = in_all;
+            leased.to_lanes += if self.is_lane { bytes } else { 0 };
+        }
+        is_granted
+    }
+
+    fn give_back(&self, bytes: u64) {
+        let mut leased = self.pool.leased();
+        self.held.fetch_sub(bytes, Ordering::Relaxed);
+        leased.in_all -= bytes;
+        leased.to_lanes -= if self.is_lane { bytes } else { 0 };
+        self.pool.0.returned.notify_all();
+    }
+}
+
+/// The right to so many bytes, which goes back to the pool when this is dropped.
+#[derive(Debug)]
+#[must_use]
+pub(crate) struct Lease {
+    account: Account,
+    bytes: u64,
+}
+
+impl Lease {
+    /// Makes this a lease of at least `bytes`, if they can be spared. Never waits.
+    pub(crate) fn grow_to(&mut self, bytes: u64) -> bool {
+        if bytes > self.bytes {
+            let pool = &self.account.pool;
+            let ceiling = pool.0.bytes.min(pool.share().saturating_add(pool.0.bytes / 2));
+            if self.account.take(&mut pool.leased(), bytes - self.bytes, ceiling) {
+                self.bytes = bytes;
+            }
+        }
+        bytes <= self.bytes
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.account.give_back(self.bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spare(account: &Account, bytes: u64) -> Option<Lease> {
+        let mut lease = account.empty_lease();
+        lease.grow_to(bytes).then_some(lease)
+    }
+
+    #[test]
+    fn a_share_is_always_granted_and_a_loan_only_while_memory_is_free() {
+        let pool = MemoryPool::new(800, 8);
+        assert!(pool.lease(801).is_none());
+        let loan = pool.lease(800).unwrap();
+        assert!(pool.lease(100).is_some() && pool.lease(101).is_none());
+        drop(loan);
+        assert!(pool.lease(800).is_some());
+    }
+
+    #[test]
+    fn a_lanes_leases_count_together_and_borrow_from_half_the_pool() {
+        let pool = MemoryPool::new(800, 8);
+        let (first, second) = (pool.account(), pool.account());
+        assert!(spare(&first, 501).is_none());
+        let _loan = spare(&first, 500).unwrap();
+        let _most = spare(&second, 60).unwrap();
+        assert!(spare(&second, 40).is_some() && spare(&second, 41).is_none());
+    }
+
+    #[test]
+    fn a_lane_waits_until_another_returns_its_memory() {
+        let pool = MemoryPool::new(800, 8);
+        let loan = pool.account().wait_for(800, || false).unwrap();
+        assert!(pool.account().wait_for(700, || false).is_none());
+        let (is_waiting, heard) = std::sync::mpsc::channel();
+        std::thread::scope(|scope| {
+            let lane = scope.spawn(|| pool.account().wait_for(700, || is_waiting.send(()).is_ok()));
+            heard.recv().unwrap();
+            drop(loan);
+            assert!(lane.join().unwrap().is_some());
+        });
+    }
+
+    #[test]
+    fn no_lane_waits_for_what_can_never_come() {
+        let pool = MemoryPool::new(800, 8);
+        let never = || panic!("it waits");
+        assert!(pool.account().wait_for(801, never).is_none());
+        let _for_tasks = pool.lease(700).unwrap();
+        let (first, second) = (pool.account(), pool.account());
+        let _leases = [first.wait_for(300, never).unwrap(), second.wait_for(50, never).unwrap()];
+        assert!(second.wait_for(200, never).is_none());
+    }
+}
