@@ -98,7 +98,7 @@ impl OpenTask {
 
     /// What the best entry earns on this task by the contest's formula, before rounding up.
     pub(crate) fn contest_weight(&self) -> Option<f64> {
-        self.area().filter(|_| self.kind.name() == "wrappers").map(|area| 1000.0 * area.log2())
+        self.puzzle()?.weight()
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
@@ -113,7 +113,8 @@ impl Judge for OpenTask {
                 let text = decode(answer);
                 let verdict =
                     contain_panic(|| puzzle.judge(&text)).map_err(Refusal::JudgeFailed)?;
-                (verdict.map_err(|reason| Refusal::Invalid(reason.0))?, text.into_bytes().into())
+                let score = verdict.map_err(|reason| Refusal::Invalid(reason.0))?;
+                (score, puzzle.submitted(text).into_bytes().into())
             }
             Rules::Own(kind, verdicts) => {
                 let verdicts = || verdicts.lock().unwrap_or_else(PoisonError::into_inner);

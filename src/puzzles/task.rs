@@ -12,6 +12,13 @@ pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) extension: &'static str,
     pub(crate) revision: u32,
+    #[allow(dead_code)]
+    pub(crate) takes_purchases: bool,
+    #[allow(dead_code)]
+    pub(crate) canonical_purchases: fn(&str) -> String,
+    /// The names that `--strategy` may give, apart from `auto`.
+    #[allow(dead_code)]
+    pub(crate) strategies: fn() -> Vec<&'static str>,
     pub(crate) recognises: fn(&Input) -> bool,
     pub(crate) parse: fn(&Input) -> Result<Arc<dyn Task>, ParseError>,
     /// For each of the passes of `--strategy NAME`, whether it is anytime.
@@ -25,6 +32,9 @@ impl Kind {
             name: P::NAME,
             extension: P::EXTENSION,
             revision: P::REVISION,
+            takes_purchases: P::TAKES_PURCHASES,
+            canonical_purchases: P::canonical_purchases,
+            strategies: || P::STRATEGIES.iter().map(|strategy| strategy.name).collect(),
             recognises: P::recognises,
             parse: |input| Ok(Arc::new(P::parse(input)?)),
             anytime: |name| strategies::<P>(name).iter().map(|pass| pass.anytime).collect(),
@@ -48,6 +58,8 @@ pub(crate) struct Pass<'a> {
 /// A parsed task of any kind. The methods are those of [`Puzzle`].
 pub(crate) trait Task: Send + Sync {
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
+    fn submitted(&self, answer: String) -> String;
+    fn weight(&self) -> Option<f64>;
     /// What to run for `--strategy NAME`, in order.
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>>;
     fn scene(&self, answer: Option<&str>) -> Scene;
@@ -58,6 +70,14 @@ pub(crate) trait Task: Send + Sync {
 impl<P: Puzzle> Task for P {
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
         Puzzle::judge(self, answer)
+    }
+
+    fn submitted(&self, answer: String) -> String {
+        Puzzle::submitted(self, answer)
+    }
+
+    fn weight(&self) -> Option<f64> {
+        Puzzle::weight(self)
     }
 
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>> {

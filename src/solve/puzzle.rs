@@ -57,6 +57,13 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     const AUTO: &'static [Strategy<Self>];
     /// What `--strategy` can name. Any other name falls back to [`Puzzle::AUTO`].
     const STRATEGIES: &'static [Strategy<Self>] = &[];
+    /// Whether a `.buy` file is part of a task.
+    const TAKES_PURCHASES: bool = false;
+
+    /// The text of a `.buy` file in a form in which equal purchases are equal strings.
+    fn canonical_purchases(_purchases: &str) -> String {
+        String::new()
+    }
 
     /// Whether a `.txt` or `.html` file is meant as this puzzle, even as a broken one.
     fn recognises(input: &Input) -> bool;
@@ -65,6 +72,17 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
 
     /// Scores an answer's decoded text, without the help of any strategy.
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
+
+    /// A valid answer as it is saved and submitted, for a contest whose own parser is stricter than
+    /// the judge. It has the same score, and a second call changes nothing.
+    fn submitted(&self, answer: String) -> String {
+        answer
+    }
+
+    /// What the best entry earns on this task by its contest's formula, before rounding up.
+    fn weight(&self) -> Option<f64> {
+        None
+    }
 
     /// The text of a new task, or why `size` is out of range.
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String>;

@@ -28,6 +28,13 @@ impl Puzzle for Mine {
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[GREEDY, ANNEAL];
     const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
+    const TAKES_PURCHASES: bool = true;
+
+    fn canonical_purchases(purchases: &str) -> String {
+        let mut letters: Vec<_> = purchases.chars().filter(|it| !it.is_whitespace()).collect();
+        letters.sort_unstable();
+        letters.into_iter().collect()
+    }
 
     fn recognises(input: &Input) -> bool {
         parse::looks_like_task(&input.text)
@@ -41,6 +48,17 @@ impl Puzzle for Mine {
         let routes = action::parse_routes(answer).map_err(|error| Rejection(error.to_string()))?;
         let steps = judge::replay(self, &routes, &mut ());
         steps.map(Score::Cost).map_err(|fault| Rejection(fault.to_string()))
+    }
+
+    fn submitted(&self, mut answer: String) -> String {
+        if !scanner::is_strict(&answer) {
+            answer.retain(|it| !it.is_whitespace());
+        }
+        answer
+    }
+
+    fn weight(&self) -> Option<f64> {
+        Some(1000.0 * f64::from(self.width * self.height).log2())
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
@@ -58,5 +76,32 @@ impl Puzzle for Mine {
     fn features(&self) -> Vec<&'static str> {
         let present = Booster::ALL.into_iter().filter(|&booster| self.supply(booster) > 0);
         present.map(Booster::name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn strip() -> Mine {
+        parse::parse("(0,0),(4,0),(4,1),(0,1)#(0,0)##", "B").unwrap()
+    }
+
+    #[test]
+    fn only_white_space_that_the_organisers_refuse_changes_a_submitted_answer() {
+        let mine = strip();
+        for loose in ["B(- 1,0)DD", "B(-0\n1,0)DD\n", "B(-1,0)\u{A0}DD", "B(-1,0)D\u{85}D"] {
+            let strict = mine.submitted(loose.into());
+            assert_eq!(strict.replace("01", "1"), "B(-1,0)DD");
+            assert_eq!([mine.judge(loose), mine.judge(&strict)], [const { Ok(Score::Cost(3)) }; 2]);
+        }
+        let spaced = "B( -1 ,\t0 )\nD D\n";
+        assert_eq!(mine.submitted(spaced.into()), spaced);
+    }
+
+    #[test]
+    fn a_mine_states_its_points_and_names_each_set_of_purchases_once() {
+        assert_eq!(strip().weight(), Some(2000.0));
+        assert_eq!(["CBC", "B C\nC\n"].map(Mine::canonical_purchases), ["BCC", "BCC"]);
     }
 }

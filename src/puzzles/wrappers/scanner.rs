@@ -6,6 +6,18 @@ use crate::base::ParseError;
 /// Larger numbers are refused, so that sums of coordinates cannot overflow.
 const MAX_NUMBER: i32 = 100_000_000;
 
+/// Whether the organisers' parser would take the white space in a text that a [`Scanner`] takes.
+/// It knows only that of ASCII, and none inside a number.
+pub(super) fn is_strict(text: &str) -> bool {
+    let words = || text.split([' ', '\t', '\n', '\r']).filter(|word| !word.is_empty());
+    let splits_number = |(before, after): (&str, &str)| {
+        before.ends_with(|it: char| it == '-' || it.is_ascii_digit())
+            && after.starts_with(|it: char| it.is_ascii_digit())
+    };
+    words().all(|word| word.bytes().all(|byte| byte.is_ascii_graphic()))
+        && !words().zip(words().skip(1)).any(splits_number)
+}
+
 pub(super) struct Scanner<'a> {
     text: &'a str,
     offset: usize,
