@@ -3,6 +3,7 @@
 
 mod base;
 mod batch;
+mod child;
 mod cli;
 mod draw;
 #[cfg(any(test, fuzzing))]

@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::base::Error;
+use crate::child::dismiss_idle_keepers;
 
 #[derive(Parser)]
 #[command(name = "runner", version, about, arg_required_else_help = true)]
@@ -88,7 +89,9 @@ impl Exit {
 
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
-    ExitCode::from(match dispatch(Arguments::parse()) {
+    let ended = dispatch(Arguments::parse());
+    dismiss_idle_keepers();
+    let code = match ended {
         Ok(Exit::Done) => 0,
         Ok(Exit::Failed) => 1,
         Ok(Exit::Signalled(signal)) => 128 + signal,
@@ -96,7 +99,9 @@ pub fn cli_main() -> ExitCode {
             output::error(&error);
             error.exit_code()
         }
-    })
+    };
+    signals::die_if_typed();
+    ExitCode::from(code)
 }
 
 fn dispatch(arguments: Arguments) -> Result<Exit, Error> {

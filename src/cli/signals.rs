@@ -1,18 +1,27 @@
-//! Turns Ctrl-C, SIGTERM and a closed terminal into a request to save and stop.
+//! Turns Ctrl-C, SIGTERM and a closed terminal into a request to save and stop, and makes Ctrl-Z
+//! stop the solvers too.
 
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{mem, process, ptr, thread};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::iterator::Signals;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+use signal_hook::low_level;
 
 use super::Exit;
 use crate::base::Error;
+use crate::child::{is_ignored, suspend};
 use crate::solve::Cancel;
 
 /// `timeout` and shells send one signal twice, and that must not count as impatience.
 const SAME_REQUEST: Duration = Duration::from_millis(500);
+
+/// Whether Ctrl-C was typed at the terminal, as against SIGINT sent by a program.
+static WAS_TYPED: AtomicBool = AtomicBool::new(false);
 
 pub(super) struct Interrupt {
     pub(super) cancel: Cancel,
@@ -24,19 +33,26 @@ impl Interrupt {
     pub(super) fn listen() -> Result<Self, Error> {
         // Catching SIGXFSZ turns a file size limit into an ordinary failed write.
         let wanted = [SIGINT, SIGTERM, SIGXFSZ].into_iter();
-        let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
-        let mut signals = Signals::new(wanted.chain(hangup)).map_err(Error::cannot_start)?;
+        let unless_ignored = [SIGHUP, SIGTSTP].into_iter().filter(|&signal| !is_ignored(signal));
+        let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted.chain(unless_ignored))
+            .map_err(Error::cannot_start)?;
         let (cancel, signal) = (Cancel::default(), Arc::new(OnceLock::new()));
         let interrupt = Self { cancel: cancel.clone(), signal: signal.clone() };
         thread::spawn(move || {
             let mut first = None;
-            for received in signals.forever().filter(|&received| received != SIGXFSZ) {
-                signal.get_or_init(|| received);
-                cancel.cancel();
-                if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST
-                    && received != SIGHUP
-                {
-                    process::exit(128 + received);
+            for info in signals.forever() {
+                match info.si_signo {
+                    SIGXFSZ => {}
+                    SIGTSTP => suspend(),
+                    received => {
+                        WAS_TYPED.fetch_or(is_typed_interrupt(&info), Ordering::Relaxed);
+                        signal.get_or_init(|| received);
+                        cancel.cancel();
+                        let since_first = first.get_or_insert_with(Instant::now).elapsed();
+                        if since_first > SAME_REQUEST && received != SIGHUP {
+                            exit_at_once(received);
+                        }
+                    }
                 }
             }
         });
@@ -49,12 +65,29 @@ impl Interrupt {
     }
 }
 
-/// `nohup` works by having a signal ignored, which a handler would undo.
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only reads.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
+/// After Ctrl-C at the terminal, dies of SIGINT. Only then does a shell leave its loop or script.
+pub(super) fn die_if_typed() {
+    if WAS_TYPED.load(Ordering::Relaxed) {
+        let _ = io::stdout().flush();
+        exit_at_once(SIGINT);
     }
+}
+
+/// Flushes nothing, since the output may be what is stuck.
+fn exit_at_once(signal: i32) -> ! {
+    // The first process of a container cannot die of a signal that it sends itself.
+    if WAS_TYPED.load(Ordering::Relaxed) && std::process::id() != 1 {
+        let _ = low_level::emulate_default_handler(SIGINT);
+    }
+    low_level::exit(128 + signal)
+}
+
+/// What a terminal sends comes from no process.
+fn is_typed_interrupt(info: &libc::siginfo_t) -> bool {
+    #[cfg(target_os = "linux")]
+    let is_from_terminal = info.si_code == libc::SI_KERNEL;
+    // SAFETY: the field is a plain number, which the system sets for every signal.
+    #[cfg(not(target_os = "linux"))]
+    let is_from_terminal = unsafe { info.si_pid() } == 0;
+    info.si_signo == SIGINT && is_from_terminal
 }

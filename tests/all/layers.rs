@@ -8,8 +8,10 @@ use walkdir::WalkDir;
 use crate::common::in_repository;
 
 /// Lowest first.
-const LAYERS: &[&str] =
-    &["base", "scene", "solve", "search", "puzzles", "draw", "store", "batch", "report", "cli"];
+const LAYERS: &[&str] = &[
+    "base", "scene", "solve", "search", "puzzles", "draw", "child", "store", "batch", "report",
+    "cli",
+];
 
 /// One file, without its comments and its unit tests.
 struct Source {
@@ -95,9 +97,9 @@ fn modules_import_only_from_below_and_puzzles_keep_to_themselves() {
 #[test]
 fn files_printing_and_processes_stay_in_their_layers() {
     let rules: [(&str, &[&str]); 3] = [
-        (r"\bfs::|\bFile::", &["store", "batch", "report", "cli"]),
+        (r"\bfs::|\bFile::", &["child", "store", "batch", "report", "cli"]),
         (r"\be?print(ln)?!|\bdbg!|io::(stdout|stderr)\b", &["cli"]),
-        (r"\bthread::|\brayon\b|process::Command", &["batch", "cli"]),
+        (r"\bthread::|\brayon\b|process::Command", &["child", "batch", "cli"]),
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();

@@ -103,7 +103,7 @@ fn the_end_of_standard_error_is_kept_and_the_summary_points_to_it() {
     let log = "work/.runner/logs/bad.sol.failed.log";
     ran.exits(1).prints(&format!("standard error: {log}"));
     let kept = sandbox.read(log);
-    assert!(kept.ends_with("\n200000\n") && kept.len() == 64 << 10);
+    assert!(kept.starts_with("1\n2\n") && kept.ends_with("\n200000\n") && kept.len() < 81 << 10);
 }
 
 #[test]
