@@ -1,8 +1,11 @@
-//! When a night ends.
+//! When a night ends, and what the local clock shows.
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use jiff::civil::Time;
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +22,8 @@ impl NightEnd {
         let time = Time::strptime("%H:%M:%S", text).or_else(|_| Time::strptime("%H:%M", text));
         let time =
             time.map_err(|_| "expected a time of day on the 24-hour clock, such as 07:00")?;
-        next_time(&ZonedDateTime::now(), time).map(NightEnd::At).map_err(|cause| cause.to_string())
+        let now = Timestamp::now().to_zoned_datetime(local_zone()?);
+        next_time(&now, time).map(NightEnd::At).map_err(|cause| cause.to_string())
     }
 
     pub(crate) fn remaining(self) -> Duration {
@@ -39,6 +43,31 @@ impl NightEnd {
     }
 }
 
+/// The zone in which `date` tells the time. One that is not known is an error, never UTC.
+pub(crate) fn local_zone() -> Result<TimeZone, String> {
+    TimeZone::try_system().or_else(|cause| match env::var_os("TZ") {
+        Some(setting) => setting.to_str().and_then(zone_as_in_c).ok_or_else(|| {
+            let setting = setting.display();
+            format!("TZ={setting} is no time zone that is known here; correct it, or use --hours")
+        }),
+        // A system on which no zone was ever set, as in many containers, keeps UTC.
+        None if !Path::new("/etc/localtime").exists() => Ok(TimeZone::UTC),
+        None => Err(format!("/etc/localtime: {cause}; set TZ, or use --hours")),
+    })
+}
+
+/// The forms of `TZ` that the C library takes and jiff does not: any file under the zone folder,
+/// such as `posix/Asia/Tokyo`, and a summer time without its dates, such as `CET-1CEST`.
+fn zone_as_in_c(setting: &str) -> Option<TimeZone> {
+    const DEFAULT_SUMMER: &str = "M3.2.0,M11.1.0";
+    let name = setting.strip_prefix(':').unwrap_or(setting);
+    let folder = env::var_os("TZDIR").map_or("/usr/share/zoneinfo".into(), PathBuf::from);
+    let file = Some(folder.join(name)).filter(|file| file.is_file());
+    file.and_then(|file| TimeZone::tzif(name, &fs::read(file).ok()?).ok())
+        .or_else(|| TimeZone::posix(name).ok())
+        .or_else(|| TimeZone::posix(&format!("{name},{DEFAULT_SUMMER}")).ok())
+}
+
 /// A time that the clocks repeat means its next showing; one that they skip, as if they had not.
 fn next_time(now: &ZonedDateTime, time: Time) -> Result<Timestamp, jiff::Error> {
     let on =
@@ -52,8 +81,6 @@ fn next_time(now: &ZonedDateTime, time: Time) -> Result<Timestamp, jiff::Error> 
 
 #[cfg(test)]
 mod tests {
-    use jiff::tz::TimeZone;
-
     use super::*;
 
     #[test]

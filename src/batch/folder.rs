@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Kinds, OpenTask, TaskKind};
-use crate::base::Error;
+use crate::base::{Error, composed, spelled};
 use crate::store::{
     History, Layout, MAX_FILE_BYTES, Slot, answer_name, folder_of, read_if_present,
 };
@@ -53,7 +53,7 @@ impl TaskFile {
     /// The path of its answer inside a folder or zip that mirrors the task folder.
     pub(crate) fn answer_name(&self) -> String {
         let file = self.slot.path().file_name().unwrap_or_default();
-        Path::new(&self.name).with_file_name(file).to_string_lossy().into_owned()
+        spelled(Path::new(&self.name).with_file_name(file).as_os_str().as_encoded_bytes())
     }
 
     /// Where an answer from before the tasks were mirrored would be. It is only ever read.
@@ -90,7 +90,9 @@ impl Folder {
             folder.take_one(path, &kinds)?;
         }
         if !only.is_empty() {
-            folder.tasks.retain(|task| only.is_match(&task.name));
+            folder
+                .tasks
+                .retain(|task| only.is_match(&task.name) || only.is_match(composed(&task.name)));
         }
         Ok(folder)
     }
@@ -160,7 +162,8 @@ impl Folder {
         let name = path.file_name().unwrap_or_default();
         let slot = Slot::new(inside(&self.layout.answers(), answer_name(name).as_ref()));
         let folded = |task: &Path| {
-            answer_name(task.file_name().unwrap_or_default()).to_string_lossy().to_lowercase()
+            spelled(answer_name(task.file_name().unwrap_or_default()).as_encoded_bytes())
+                .to_lowercase()
         };
         let neighbours = fs::read_dir(self.layout.tasks()).into_iter().flatten().flatten();
         let rival = neighbours.map(|entry| entry.path()).find(|other| {
@@ -168,7 +171,7 @@ impl Folder {
                 && folded(other) == folded(path)
                 && kinds.by_name(other).is_some()
         });
-        let name = name.to_string_lossy().into_owned();
+        let name = spelled(name.as_encoded_bytes());
         self.tasks.push(TaskFile { name, path: path.to_owned(), kind, slot, rival });
         Ok(())
     }
@@ -181,7 +184,7 @@ impl Folder {
             answers.entry(subfolder.into()).or_insert_with(|| self.layout.answers_in(subfolder));
         let slot =
             Slot::new(inside(answers, answer_name(path.file_name().unwrap_or_default()).as_ref()));
-        let name = relative.to_string_lossy().into_owned();
+        let name = spelled(relative.as_os_str().as_encoded_bytes());
         self.tasks.push(TaskFile {
             name,
             path: inside(self.layout.tasks(), relative),
@@ -195,7 +198,8 @@ impl Folder {
     fn mark_clashes(&mut self) {
         let mut owners = HashMap::new();
         for index in 0..self.tasks.len() {
-            let answer = self.tasks[index].slot.path().to_string_lossy().to_lowercase();
+            let answer = spelled(self.tasks[index].slot.path().as_os_str().as_encoded_bytes())
+                .to_lowercase();
             if let Some(other) = owners.insert(answer, index) {
                 self.tasks[index].rival = Some(self.tasks[other].path.clone());
                 self.tasks[other].rival = Some(self.tasks[index].path.clone());
@@ -219,7 +223,7 @@ fn kind_of(path: &Path, kinds: &Kinds) -> Result<Option<TaskKind>, Error> {
 }
 
 fn glob_set(patterns: &[String]) -> Result<GlobSet, Error> {
-    let globs = patterns.iter().map(|pattern| Glob::new(pattern.trim_start_matches("./")));
+    let globs = patterns.iter().map(|it| Glob::new(&composed(it.trim_start_matches("./"))));
     let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
     set.map_err(|cause| Error::cannot_start(format_args!("--only: {cause}")))
 }

@@ -28,7 +28,7 @@ mod tests;
 mod verdict;
 mod writer;
 
-pub(crate) use clock::NightEnd;
+pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use event::{Event, Watcher};
 pub(crate) use folder::{Folder, Selection, TaskFile};
 pub(crate) use kinds::{Kinds, TaskKind, built_in_kind};

@@ -6,16 +6,17 @@ use serde_json::{Value, json};
 
 use super::Exit;
 use super::output::{self, or_dash};
-use super::place::Place;
+use super::place::{Place, any_name};
 use super::summary::span;
 use crate::base::{Error, printable};
-use crate::batch::TaskFile;
+use crate::batch::{TaskFile, local_zone};
 use crate::report::history::{Event, RunBrief, State, find_task, story};
 use crate::store::{History, RunStart};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Show how this task's best came about; its extension may be left out
+    #[arg(value_parser = any_name())]
     task: Option<String>,
     #[command(flatten)]
     place: Place,
@@ -62,7 +63,7 @@ fn print_story(history: &History, file: &TaskFile, as_json: bool) -> Result<(), 
     let kept =
         file.open().and_then(|task| file.slot.load(&task)).inspect_err(|it| output::warn(it));
     let kept = kept.ok().and_then(|kept| kept.valid()).map(|entry| entry.score);
-    let events = story(history, &file.name, kept.as_ref());
+    let events = story(history, file, kept.as_ref());
     if as_json {
         return events.iter().try_for_each(|event| output::json(&event_json(&file.name, event)));
     }
@@ -110,7 +111,7 @@ fn event_json(task: &str, event: &Event) -> Value {
 fn started(start: &RunStart) -> String {
     start
         .started
-        .to_zoned_datetime(jiff::tz::TimeZone::system())
+        .to_zoned_datetime(local_zone().unwrap_or(jiff::tz::TimeZone::UTC))
         .strftime("%Y-%m-%d %H:%M")
         .to_string()
 }

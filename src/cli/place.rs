@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
+
 use super::output;
-use crate::base::Error;
+use crate::base::{Error, spelled};
 use crate::batch::{Folder, Selection};
 
 #[derive(clap::Args)]
@@ -15,7 +17,7 @@ pub(super) struct Place {
     #[arg(long, value_name = "DIR")]
     pub(super) solutions: Option<PathBuf>,
     /// Only the tasks whose relative path matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = any_name())]
     pub(super) only: Vec<String>,
     /// Your own kinds of task; default: runner.toml in the current folder
     #[arg(long, value_name = "FILE")]
@@ -23,6 +25,11 @@ pub(super) struct Place {
     /// One JSON object per line on standard output
     #[arg(long)]
     pub(super) json: bool,
+}
+
+/// Takes a task's name or a glob, even if it is not UTF-8.
+pub(super) fn any_name() -> impl TypedValueParser<Value = String> {
+    OsStringValueParser::new().map(|name| spelled(name.as_encoded_bytes()))
 }
 
 impl Place {

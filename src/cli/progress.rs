@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use jiff::ZonedDateTime;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::json;
 
 use super::bars::Bars;
@@ -152,7 +153,8 @@ fn destination(folder: &Folder) -> String {
 }
 
 fn expected_end(expected: Option<Duration>, start: &RunStart) -> String {
-    let now = ZonedDateTime::now();
+    let now =
+        Timestamp::now().to_zoned_datetime(crate::batch::local_zone().unwrap_or(TimeZone::UTC));
     match expected.and_then(|time| Some((time, now.checked_add(time).ok()?))) {
         Some((time, end)) => {
             let end = end.checked_add(Duration::from_millis(500)).unwrap_or(end);

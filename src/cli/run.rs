@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
     /// Only the tasks whose relative path matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = super::place::any_name())]
     only: Vec<String>,
     /// Work in rounds until this time of day, where points are likeliest
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]

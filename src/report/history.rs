@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::names::Names;
+use super::names::{Names, recorded_as};
 use crate::base::Error;
 use crate::batch::{Folder, TaskFile};
 use crate::solve::{Ranking, Score};
@@ -73,10 +73,15 @@ pub(crate) fn find_task<'a>(folder: &'a Folder, name: &str) -> Result<&'a TaskFi
 }
 
 /// A task's story, oldest first. `kept` is the score of today's kept answer.
-pub(crate) fn story<'a>(history: &'a History, task: &str, kept: Option<&Score>) -> Vec<Event<'a>> {
+pub(crate) fn story<'a>(
+    history: &'a History,
+    task: &TaskFile,
+    kept: Option<&Score>,
+) -> Vec<Event<'a>> {
+    let names = recorded_as(task);
     let (mut events, mut best, mut digest) = (Vec::new(), None, String::new());
     for run in &history.runs {
-        let mut attempts = run.attempts.iter().filter(|attempt| attempt.task == task).cloned();
+        let mut attempts = run.attempts.iter().filter(|it| names.contains(&it.task)).cloned();
         let Some(mut total) = attempts.next() else { continue };
         attempts.for_each(|later| total.followed_by(later));
         if !total.digest.is_empty() && total.digest != digest {

@@ -1,12 +1,13 @@
 //! Takes the better answers from folders and zips, through the judge and the store.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::names::{path_inside, text_of};
 use super::source::{Member, Source};
-use crate::base::Error;
+use crate::base::{Error, composed};
 use crate::batch::{Folder, OpenTask, TaskFile};
 use crate::solve::{Goal, Score};
 use crate::store::{Entry, Kept, import_journals};
@@ -98,8 +99,10 @@ impl<'a> Merger<'a> {
     /// Copies the journals of the source folders. For each that is new here, or has grown, the
     /// list has an `Ok`.
     pub(crate) fn merge_history(&self) -> Vec<Result<(), Error>> {
-        let task_folders: HashSet<_> =
-            self.folder.tasks.iter().flat_map(|task| Path::new(&task.name).ancestors()).collect();
+        let key = |folder: &Path| composed(&text_of(folder));
+        let paths: Vec<_> = self.folder.tasks.iter().map(path_inside).collect();
+        let task_folders: HashMap<_, _> =
+            paths.iter().flat_map(|path| path.ancestors()).map(|it| (key(it), it)).collect();
         let mut copies = Vec::new();
         for source in &self.sources {
             for inside in &source.folders {
@@ -107,8 +110,8 @@ impl<'a> Merger<'a> {
                 let depth = inside.iter().count();
                 let tails = (0..depth).map(|skip| inside.iter().skip(skip).collect::<PathBuf>());
                 let subfolder =
-                    tails.into_iter().find(|tail| task_folders.contains(tail.as_path()));
-                let answers = self.folder.layout.answers_in(&subfolder.unwrap_or_default());
+                    tails.into_iter().find_map(|tail| task_folders.get(&key(&tail)).copied());
+                let answers = self.folder.layout.answers_in(subfolder.unwrap_or(Path::new("")));
                 copies.extend(import_journals(&source.path().join(inside), &answers));
             }
         }

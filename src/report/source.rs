@@ -3,13 +3,19 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::archive::Archive;
-use super::names::{Names, parts};
+use super::names::{Fit, Names, parts, text_of};
 use crate::base::{Error, decode};
 use crate::batch::{Folder, OpenTask, purchases_for, sorted_letters};
 use crate::store::{Judge, Kept, Refusal, Slot, read_if_present};
+
+/// Answers that fit several tasks alike are tried on each, up to this many trials for one set of
+/// namesakes, or this many for each of its tasks and answers if that is more.
+const MAX_GUESSES: usize = 4096;
+const MAX_GUESSES_EACH: usize = 4;
 
 /// A file in a source.
 #[derive(Clone)]
@@ -18,13 +24,18 @@ pub(super) struct Member {
     pub(super) name: String,
     /// Whether the name would do for another task as well.
     pub(super) is_ambiguous: bool,
+    /// The [`parts`] of its stored name without the extension, which it shares with its `.buy`.
+    stem: Vec<String>,
     location: Location,
 }
+
+/// A file as it was found: its path, the other reading of that if there is one, and its place.
+type Listed = ((String, Option<String>), Location);
 
 #[derive(Clone)]
 enum Location {
     File(PathBuf),
-    InZip(u64),
+    InZip(usize),
 }
 
 pub(super) struct Source {
@@ -32,7 +43,7 @@ pub(super) struct Source {
     archive: Option<Archive>,
     /// By task name.
     answers: HashMap<String, Vec<Member>>,
-    /// The `.buy` files, by the [`parts`] of their names without the extension.
+    /// The `.buy` files, by [`Member::stem`].
     purchases: HashMap<Vec<String>, Vec<Member>>,
     /// The answers that belong to none of the tasks.
     pub(super) strays: Vec<String>,
@@ -48,14 +59,11 @@ impl Source {
         let mut source =
             Self { path: path.into(), archive: None, answers, purchases, strays, folders };
         let files = if path.is_dir() { source.walk() } else { source.list_zip() };
-        let names = Names::of_answers(folder);
-        for (name, location) in files.map_err(Error::before_start)? {
-            source.add(name, location, &names);
-        }
+        source.sort_out(files.map_err(Error::before_start)?, &Names::of_answers(folder));
         Ok(source)
     }
 
-    fn walk(&mut self) -> Result<Vec<(String, Location)>, Error> {
+    fn walk(&mut self) -> Result<Vec<Listed>, Error> {
         let is_shown =
             |it: &DirEntry| it.depth() == 0 || !is_hidden(&it.file_name().to_string_lossy());
         let mut files = Vec::new();
@@ -66,33 +74,50 @@ impl Source {
             if entry.file_type().is_dir() || entry.depth() == 0 {
                 self.folders.push(inside.into());
             } else {
-                files.push((inside.to_string_lossy().into(), Location::File(entry.path().into())));
+                files.push(((text_of(inside), None), Location::File(entry.path().into())));
             }
         }
         Ok(files)
     }
 
-    fn list_zip(&mut self) -> Result<Vec<(String, Location)>, Error> {
-        let (archive, mut members) = Archive::open(&self.path)?;
-        self.archive = Some(archive);
-        members.retain(|(name, _)| {
-            !name.ends_with('/') && !parts(name).iter().any(|it| is_hidden(it))
-        });
-        Ok(members.into_iter().map(|(name, key)| (name, Location::InZip(key))).collect())
+    fn list_zip(&mut self) -> Result<Vec<Listed>, Error> {
+        let archive = self.archive.insert(Archive::open(&self.path)?);
+        let is_shown = |((name, _), _): &Listed| !parts(name).iter().any(|it| is_hidden(it));
+        Ok(archive.names().zip((0..).map(Location::InZip)).filter(is_shown).collect())
     }
 
-    fn add(&mut self, name: String, location: Location, names: &Names) {
-        let member = Member { name, is_ambiguous: false, location };
-        if let Some(stem) = stem(&member.name, ".buy") {
-            self.purchases.entry(stem).or_default().push(member);
-        } else if stem(&member.name, ".sol").is_some() {
-            let tasks = names.meant_by(&member.name);
-            for &task in &tasks {
-                let member = Member { is_ambiguous: tasks.len() > 1, ..member.clone() };
-                self.answers.entry(task.into()).or_default().push(member);
+    fn sort_out(&mut self, files: Vec<Listed>, names: &Names) {
+        // The sets of namesakes that answers fit, each known by its first task and its size.
+        let mut sets = IndexMap::new();
+        for ((name, decoded), location) in files {
+            if let Some(stem) = stem(&name, ".buy") {
+                let name = decoded.unwrap_or(name);
+                let member = Member { name, is_ambiguous: false, stem: stem.clone(), location };
+                self.purchases.entry(stem).or_default().push(member);
+            } else if let Some(stem) = stem(&name, ".sol") {
+                let readings = [name].into_iter().chain(decoded).map(|it| (names.fit(&it), it));
+                let best = readings.max_by_key(|(fit, _)| fit.likeness());
+                let (Fit { tasks, .. }, name) = best.expect("a name has a reading");
+                let member = Member { name, is_ambiguous: tasks.len() > 1, stem, location };
+                let set = sets.entry((tasks.first(), tasks.len()));
+                set.or_insert((tasks, Vec::new())).1.push(member);
             }
-            if tasks.is_empty() {
-                self.strays.push(member.name);
+        }
+        sets.into_values().for_each(|(tasks, members)| self.assign(tasks, members));
+    }
+
+    /// Gives each of the tasks all of these answers, unless that is too much guessing.
+    fn assign(&mut self, tasks: &[&str], members: Vec<Member>) {
+        let count = tasks.len();
+        let limit = MAX_GUESSES.max(MAX_GUESSES_EACH * (count + members.len()));
+        if count == 0 {
+            self.strays.extend(members.into_iter().map(|member| member.name));
+        } else if count * members.len() > limit {
+            let remark = format!("(its folders do not say which of {count} namesakes it is for)");
+            self.strays.extend(members.iter().map(|member| format!("{} {remark}", member.name)));
+        } else {
+            for &task in tasks {
+                self.answers.entry(task.into()).or_default().extend_from_slice(&members);
             }
         }
     }
@@ -117,7 +142,7 @@ impl Source {
 
     /// What was bought for an answer: the `.buy` beside it, or else the one beside the task.
     pub(super) fn purchases(&self, answer: &Member, task: &OpenTask) -> Result<String, Error> {
-        let files = stem(&answer.name, ".sol").and_then(|stem| self.purchases.get(&stem));
+        let files = self.purchases.get(&answer.stem);
         let read = |file| Ok(sorted_letters(&decode(&self.read(file)?)));
         let mut found = files.into_iter().flatten().map(read).collect::<Result<Vec<_>, Error>>()?;
         found.dedup();
@@ -143,9 +168,9 @@ impl Source {
     fn read(&self, member: &Member) -> Result<Vec<u8>, Error> {
         match &member.location {
             Location::File(path) => Ok(read_if_present(path)?.unwrap_or_default()),
-            Location::InZip(key) => {
+            Location::InZip(index) => {
                 let archive = self.archive.as_ref().expect("only a zip has such members");
-                archive.read(*key).map_err(|cause| self.fault(member, cause))
+                archive.read(*index).map_err(|cause| self.fault(member, cause))
             }
         }
     }
@@ -157,5 +182,5 @@ fn is_hidden(name: &str) -> bool {
 }
 
 fn stem(name: &str, extension: &str) -> Option<Vec<String>> {
-    name.to_lowercase().strip_suffix(extension).map(parts)
+    name.to_ascii_lowercase().strip_suffix(extension).map(parts)
 }

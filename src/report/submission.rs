@@ -10,7 +10,7 @@ use serde::Serialize;
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipWriter};
 
-use crate::base::Error;
+use crate::base::{Error, folded, spelled};
 use crate::batch::{Folder, TaskFile};
 use crate::solve::Score;
 use crate::store::{Kept, write_whole};
@@ -51,7 +51,8 @@ fn item(file: &TaskFile) -> Item {
     };
     match file.open().and_then(|task| Ok((file.slot.load(&task)?, task.purchases))) {
         Ok((Kept::Valid(entry), purchases)) => {
-            let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
+            let name =
+                |path: &Path| spelled(path.file_name().unwrap_or_default().as_encoded_bytes());
             let mut members = vec![(name(file.slot.path()), entry.bytes)];
             if !purchases.is_empty() {
                 members.push((
@@ -72,8 +73,7 @@ pub(crate) fn write(items: &[Item], output: &Path) -> Result<(), Error> {
     let mut members = BTreeMap::new();
     for item in items {
         for (name, content) in &item.members {
-            if let Some((other, _, _)) = members.insert(name.to_lowercase(), (item, name, content))
-            {
+            if let Some((other, _, _)) = members.insert(folded(name), (item, name, content)) {
                 let (one, other) = (&other.task, &item.task);
                 return Err(Error::cannot_start(format_args!(
                     "{one} and {other} would both be packed as {name}; choose one with --only"

@@ -4,6 +4,7 @@ mod accidents;
 mod arguments;
 mod common;
 mod compare;
+mod elsewhere;
 mod layers;
 mod limits;
 mod merge;

@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::names::parts;
+use super::names::{parts, recorded_as};
 use super::source::{Member, Source};
 use crate::base::Error;
 use crate::batch::{Folder, OpenTask, TaskFile};
@@ -113,7 +113,9 @@ impl Side {
     pub(crate) fn mark(&self, file: &TaskFile, task: &OpenTask) -> Mark {
         let mark = match &self.content {
             Content::Answers(source) => best_answer(source, file, task),
-            Content::Run(findings) => findings.get(&file.name).map(|finding| finding.mark(task)),
+            Content::Run(findings) => {
+                recorded_as(file).iter().find_map(|name| findings.get(name)).map(|it| it.mark(task))
+            }
             Content::Table(scores) => {
                 scores.get(&file.name).cloned().map(Outcome::Scored).map(Mark::from)
             }

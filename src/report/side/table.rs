@@ -6,7 +6,7 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::unmatched;
-use crate::base::{Error, decode};
+use crate::base::{Error, decode, spelled};
 use crate::batch::{Folder, TaskKind};
 use crate::report::names::Names;
 use crate::solve::{Measure, Score};
@@ -29,7 +29,10 @@ pub(super) fn read(
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Score>, Error> {
     let refuse = |cause: String| Error::in_file(path, cause).before_start();
-    let rows = rows(&decode(&read_file(path)?), column).map_err(refuse)?;
+    let bytes = read_file(path)?;
+    // Names that are not UTF-8 must stay apart. A table in UTF-16 has zero bytes.
+    let bytes = if bytes.contains(&0) { bytes } else { spelled(&bytes).into_bytes() };
+    let rows = rows(&decode(&bytes), column).map_err(refuse)?;
     let names = Names::of_tasks(folder);
     let kinds: HashMap<_, _> = folder.tasks.iter().map(|it| (it.name.as_str(), &it.kind)).collect();
     let (mut scores, mut strays) = (BTreeMap::new(), Vec::new());
@@ -38,7 +41,7 @@ pub(super) fn read(
         // A leading apostrophe is how a spreadsheet is told to keep a name as text.
         let spellings = [name, name.trim_start_matches('\'')];
         let meant = spellings.into_iter().map(|it| names.meant_by(it)).find(|it| !it.is_empty());
-        let task = match meant.as_deref() {
+        let task = match meant {
             Some([task]) => *task,
             Some(tasks) => return Err(refuse(format!("{name} could be {}", tasks.join(" or ")))),
             None if kinds.is_empty() => name.as_str(),
