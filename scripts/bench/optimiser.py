@@ -1,9 +1,10 @@
 """Measures the worker-wrappers optimiser on a quiet machine with two cores.
 
-    python3 scripts/bench/optimiser.py FOLDER [PART...] [--baseline BINARY]
+    python3 scripts/bench/optimiser.py FOLDER [PART...] [--baseline BINARY] [--older BINARY]
 
 FOLDER holds the official `tasks/` and `records.csv`. The baseline is called as `BINARY TASK
-SECONDS` and prints an answer. All the parts take about half an hour.
+SECONDS` and prints an answer. The part `older` races another build of `runner`; all its cases take
+an hour and a half, and the other parts together half an hour.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 from common import find_runner, measure, print_table
 from plot import Curve, draw
 from records import GROUPS, Record, Times, read_records, record_ratio, replay, whole_and_groups
+from versus import Race, cases
 
 BOOSTERS = {"B": "arms", "F": "wheels", "L": "drills", "R": "teleports", "C": "clones"}
 # Recorded: 69 CPU seconds for the 300 tasks.
@@ -115,6 +117,25 @@ def plot(panel: list[Record], curves: Mapping[str, Curve]) -> str:
     )
 
 
+def older(bench: Bench) -> None:
+    """This build against another, task by task with the same seed."""
+    arguments = bench.arguments
+    if not arguments.older:
+        raise SystemExit("this part needs --older")
+    other = arguments.older.resolve()
+    known = cases(bench.records, bench.tasks, other, Path(tempfile.mkdtemp(dir=bench.scratch)))
+    if unknown := set(arguments.cases or []) - set(known):
+        raise SystemExit(f"no such case: {', '.join(sorted(unknown))}; try {', '.join(known)}")
+    contest = Race(bench.runner, other, arguments.seed, arguments.by_work, arguments.cache)
+    for case in (known[name] for name in arguments.cases or known):
+        pairs = contest.pairs(case)
+        logs = [math.log(old.time / new.time) for old, new in pairs]
+        wins = f"{sum(log > 0 for log in logs)} of {len(logs)}"
+        cpu = [round(sum(it.cpu_seconds for it in side)) for side in zip(*pairs, strict=True)]
+        header = ["Case", "The older's time over ours", "Wins", "Its CPU seconds", "Ours"]
+        print_table(header, [[case.title, mean_ratio(logs), wins, *cpu]])
+
+
 def quick(bench: Bench) -> None:
     """All 300 tasks at one second each."""
     times = bench.run(bench.records, 1, cores=2)
@@ -124,10 +145,10 @@ def quick(bench: Bench) -> None:
 
 
 def cores(bench: Bench) -> None:
-    """Two cores on one large task, against one core for as long and 1.6 times as long."""
+    """Two cores on one large task, against one core for as long and 1.8 times as long."""
     large, seconds = [it for it in bench.records if it.cells > 45_000], bench.arguments.large
     both = {it.task: bench.run([it], seconds, cores=2)[it.task] for it in large}
-    factors = [1, 1.6]
+    factors = [1, 1.8]
     halves = [(factor, large[half::2]) for factor in factors for half in (0, 1)]
     singles = side_by_side(*(partial(bench.run, half, seconds * by) for by, half in halves))
     rows = [
@@ -180,7 +201,7 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (race, quick, cores, boosters, rerun, memory)}
+    parts = {part.__name__: part for part in (race, older, quick, cores, boosters, rerun, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
@@ -191,12 +212,17 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="where race draws its curves, as SVG")
     parser.add_argument("--large", type=float, default=4, help="seconds a task in cores")
     parser.add_argument("--short", type=float, default=1.5, help="seconds a task in other parts")
+    parser.add_argument("--older", type=Path, help="the build that older races")
+    parser.add_argument("--cases", nargs="+", help="the cases in older; default: all")
+    parser.add_argument("--seed", type=int, default=1, help="the seed in older")
+    parser.add_argument("--by-work", action="store_true", help="older limits work, not time")
+    parser.add_argument("--cache", type=Path, help="a folder that remembers runs --by-work")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(find_runner(), Path(scratch), read_records(arguments.folder), arguments)
-        for name in arguments.parts or parts:
+        for name in arguments.parts or (it for it in parts if it != "older" or arguments.older):
             parts[name](bench)
 
 
