@@ -14,6 +14,8 @@ pub(crate) struct Lane<'a> {
     pub(crate) rng: Rng,
     incumbent: &'a Incumbent,
     judge: &'a Judge<'a>,
+    /// Whether a claim that the judge does not confirm counts as a fault.
+    checks_claims: bool,
 }
 
 impl<'a> Lane<'a> {
@@ -23,7 +25,13 @@ impl<'a> Lane<'a> {
         incumbent: &'a Incumbent,
         judge: &'a Judge<'a>,
     ) -> Self {
-        Self { budget, rng: Rng::new(seed), incumbent, judge }
+        Self { budget, rng: Rng::new(seed), incumbent, judge, checks_claims: false }
+    }
+
+    /// For tests of a strategy: a wrong claim loses no answer, but shows that it misprices a move.
+    #[cfg(test)]
+    pub(crate) fn checking_claims(self) -> Self {
+        Self { checks_claims: true, ..self }
     }
 
     /// The best answer so far: kept from an earlier run, or found by any lane of this one.
@@ -39,6 +47,9 @@ impl<'a> Lane<'a> {
         }
         let text = answer();
         match (self.judge)(&text) {
+            Ok(judged) if self.checks_claims && judged != score => {
+                self.incumbent.report_fault(format!("claimed {score:?}, but judged {judged:?}"))
+            }
             Ok(score) => self.incumbent.admit(Answer { score, text: text.into() }),
             Err(rejection) => self.incumbent.report_fault(rejection.0),
         }
@@ -50,7 +61,8 @@ impl<'a> Lane<'a> {
     }
 }
 
-/// Runs one strategy under a work limit, and fails the test if it offers an invalid answer.
+/// Runs one strategy under a work limit, and fails the test if it offers an invalid answer or
+/// claims a wrong score.
 #[cfg(test)]
 pub(crate) fn try_strategy<P: super::Puzzle>(
     puzzle: &P,
@@ -62,7 +74,7 @@ pub(crate) fn try_strategy<P: super::Puzzle>(
     let incumbent = Incumbent::new(start, |_| {});
     let judge = |answer: &str| puzzle.judge(answer);
     let budget = Budget::of_work(work, super::Cancel::default());
-    let ending = run(puzzle, &mut Lane::new(budget, seed, &incumbent, &judge));
+    let ending = run(puzzle, &mut Lane::new(budget, seed, &incumbent, &judge).checking_claims());
     assert_eq!(incumbent.fault(), None, "seed {seed}");
     (ending, incumbent.found())
 }

@@ -1,36 +1,39 @@
 //! Turns a draft, at any point of its cooling, into a valid answer.
 
-use super::draft::Draft;
-use super::moves::{Terms, make_feasible, mend};
-use super::team::Team;
+use super::model::Draft;
+use super::moves::{make_feasible, mend};
+use super::threads::Team;
 use super::tools::Tools;
-use super::tuning::{HURRIED_WEIGHTS, SWEEP, WIDE_SWEEP};
+use super::tuning::TUNING;
 
 /// No path that a window can hold saves this much, so no gap opens.
 const FORBIDDING_WEIGHT: f32 = 400.0;
-const TIDY: Terms = Terms { idle_wheels: 0.7, slack: 2.5, ..SWEEP };
 
 /// Closes every gap and tidies up for so many sweeps. With none, it only adds detours.
 /// False if the plan is past saving or the budget ends first.
 pub(super) fn finish(draft: &mut Draft, sweeps: usize, team: &Team, tools: &mut Tools) -> bool {
     // A plan that has not settled does so in a hurry, which spares most of the detours.
-    for weight in HURRIED_WEIGHTS.into_iter().filter(|_| sweeps > 0) {
+    for weight in TUNING.gaps.hurried_weights.into_iter().filter(|_| sweeps > 0) {
         let has_many_gaps = draft.cover.gaps().len() > draft.plan.step_count() / 500 + 4;
         if weight > draft.cover.base && has_many_gaps {
             draft.cover.base = weight;
-            team.sweep(draft, SWEEP, tools);
+            team.sweep(draft, TUNING.reroute.sweep, tools);
         }
     }
     draft.cover.base = FORBIDDING_WEIGHT;
     if sweeps > 0 && !draft.cover.gaps().is_empty() {
-        team.sweep(draft, WIDE_SWEEP, tools);
+        team.sweep(draft, TUNING.reroute.wide, tools);
     }
     for left in (0..sweeps).rev() {
         if !close_gaps(draft, tools) {
             return false;
         }
         // Lanes side by side can open gaps, so one lane has the last word.
-        if left > 0 { team.sweep(draft, TIDY, tools) } else { draft.sweep(&TIDY, tools) }
+        if left > 0 {
+            team.sweep(draft, TUNING.reroute.tidy, tools)
+        } else {
+            draft.sweep(&TUNING.reroute.tidy, tools)
+        }
     }
     close_gaps(draft, tools)
 }

@@ -1,9 +1,11 @@
 //! Schedules that scale to the budget, whether that is time or work.
 
+use serde::{Deserialize, Serialize};
+
 use crate::solve::Budget;
 
 /// A quantity that moves geometrically from the start of a cooling to its end.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Ramp(pub(super) f32, pub(super) f32);
 
 impl Ramp {

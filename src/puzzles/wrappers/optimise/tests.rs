@@ -1,26 +1,20 @@
 use std::sync::Arc;
 
-use super::anneal::Moment;
-use super::beam;
-use super::draft::Draft;
+use super::cooling::Moment;
 use super::finish::finish;
-use super::model::{Cover, Floor, Reach, Shape, export, import};
-use super::rebuild::rebuild;
+use super::model::{Cover, Draft, Floor, Reach, export, import};
+use super::phases::beam;
+use super::phases::rebuild::rebuild;
 use super::solve;
-use super::start::sketch;
-use super::team::Team;
+use super::testing::{generated, sketched, tools, true_cost};
+use super::threads::Team;
 use super::tools::Tools;
-use super::tuning::WHOLE_PLAN;
+use super::tuning::TUNING;
 use crate::base::Rng;
 use crate::puzzles::wrappers::action::write_routes;
-use crate::puzzles::wrappers::generate::generate;
 use crate::puzzles::wrappers::parse::parse;
 use crate::puzzles::wrappers::{Mine, greedy};
 use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Lane, Puzzle, Score, try_strategy};
-
-fn generated(seed: u64, size: usize, purchases: &str) -> Mine {
-    parse(&generate(&mut Rng::new(seed), Some(size)).unwrap(), purchases).unwrap()
-}
 
 fn anneal(mine: &Mine, start: Option<Answer>, seed: u64, work: u64) -> Answer {
     try_strategy(mine, solve, start, seed, work).1.expect("every run has an answer")
@@ -29,14 +23,6 @@ fn anneal(mine: &Mine, start: Option<Answer>, seed: u64, work: u64) -> Answer {
 fn time(answer: &Answer) -> u64 {
     let Score::Cost(time) = answer.score else { panic!("{answer:?}") };
     time
-}
-
-fn tools(floor: &Floor, seed: u64) -> Tools<'_> {
-    Tools::new(floor, Budget::of_work(u64::MAX, Cancel::default()), Rng::new(seed))
-}
-
-fn blank(floor: &Floor) -> Cover<'_> {
-    Cover::new(floor, Arc::new(Reach::new(floor, Shape::lance(0))))
 }
 
 /// Imports an answer, mends it, and gives the judge's verdict on the result.
@@ -51,21 +37,39 @@ fn round_trip(mine: &Mine, answer: &str) -> Option<Score> {
     Some(Score::Cost(time))
 }
 
+/// A change that costs more than 2% over these runs fails. One that gains lowers the number.
 #[test]
-fn it_beats_greedy_with_valid_answers_whatever_is_bought() {
-    for (seed, purchases) in (0..).zip(["", "B", "FF", "LLR", "CC", "BBBFFLLRRCCC"]) {
-        let mine = generated(seed, 40, purchases);
-        let greedy = try_strategy(&mine, greedy::solve, None, seed, 0).1.unwrap();
-        assert!(time(&anneal(&mine, None, seed, 60_000)) < time(&greedy), "seed {seed}");
-    }
+fn seeded_runs_reach_their_known_cost() {
+    const KNOWN: f64 = 441.1;
+    let cases = [
+        (30, ""),
+        (40, "B"),
+        (50, "FF"),
+        (50, "LLR"),
+        (70, "CC"),
+        (100, ""),
+        (100, "C"),
+        (70, "BBBFFLLRRCCC"),
+    ];
+    let times: Vec<u64> = (0..)
+        .zip(cases)
+        .map(|(seed, (size, bought))| {
+            time(&anneal(&generated(seed, size, bought), None, seed, 200_000))
+        })
+        .collect();
+    let mean =
+        (times.iter().map(|&time| (time as f64).ln()).sum::<f64>() / times.len() as f64).exp();
+    assert!(mean < 1.02 * KNOWN, "the geometric mean of {times:?} is {mean}");
 }
 
+/// `anneal` fails on any offer that is invalid or claims a wrong time.
 #[test]
-fn tiny_mines_and_tiny_budgets_still_give_valid_answers() {
+fn tiny_mines_and_tiny_budgets_give_valid_answers_no_worse_than_greedy() {
     for seed in 0..40 {
         let mine = generated(seed, 4 + seed as usize / 2, ["", "CCB", "FLR"][seed as usize % 3]);
-        let answer = anneal(&mine, None, seed, [0, 2_000, 12_000, 30_000][seed as usize % 4]);
-        assert_eq!(mine.judge(&answer.text), Ok(answer.score), "seed {seed}");
+        let work = [0, 2_000, 12_000, 30_000][seed as usize % 4];
+        let greedy = try_strategy(&mine, greedy::solve, None, seed, work).1.unwrap();
+        assert!(time(&anneal(&mine, None, seed, work)) <= time(&greedy), "seed {seed}");
     }
 }
 
@@ -144,10 +148,12 @@ fn its_own_answers_come_back_as_they_were() {
 }
 
 #[test]
-fn a_rerun_improves_on_the_kept_answer() {
-    let mine = generated(5, 80, "");
-    let first = anneal(&mine, None, 1, 60_000);
-    assert!(time(&anneal(&mine, Some(first.clone()), 2, 150_000)) < time(&first));
+fn a_short_rerun_improves_on_a_kept_answer_that_a_fresh_run_cannot_reach() {
+    let mine = generated(5, 120, "");
+    let kept = anneal(&mine, None, 1, 300_000);
+    let [fresh, rerun] =
+        [None, Some(kept.clone())].map(|start| time(&anneal(&mine, start, 2, 120_000)));
+    assert!(rerun < time(&kept) && time(&kept) < fresh, "{rerun}, {}, {fresh}", time(&kept));
 }
 
 #[test]
@@ -155,16 +161,17 @@ fn the_cover_and_the_schedule_stay_true_to_the_plan() {
     for seed in 0..4 {
         let mine = generated(seed, 50, "BFFLLRC");
         let floor = Floor::new(&mine);
-        let (mut cover, mut tools) = (blank(&floor), tools(&floor, seed));
-        let sketch = sketch(&cover, 5_000, true, &mut tools).unwrap();
-        cover.reach = sketch.reach;
-        let mut draft = Draft::new(sketch.plan, cover);
+        let mut tools = tools(&floor, seed);
+        let mut draft = sketched(&floor, &mut tools);
         for round in 0..20 {
             let [previous, progress] = [round, round + 1].map(|round| round as f32 / 20.0);
-            assert!(WHOLE_PLAN.prepare(&mut draft, Moment { progress, previous }, &mut tools));
-            WHOLE_PLAN.search(&mut draft, progress, &mut tools, |is_enough| !is_enough);
-            let mut recounted = Draft::new(draft.plan.clone(), draft.cover.clone());
-            assert_eq!(draft.cover.gaps(), recounted.cover.gaps(), "seed {seed}, round {round}");
+            assert!(TUNING.whole_plan.prepare(
+                &mut draft,
+                Moment { progress, previous },
+                &mut tools
+            ));
+            TUNING.whole_plan.search(&mut draft, progress, &mut tools, |is_enough| !is_enough);
+            true_cost(&draft);
         }
         assert!(finish(&mut draft, 1, &Team::default(), &mut tools));
         for _ in 0..25 {
@@ -180,7 +187,7 @@ fn the_cover_and_the_schedule_stay_true_to_the_plan() {
 }
 
 #[test]
-fn several_lanes_share_one_plan() {
+fn several_lanes_give_valid_answers() {
     for (seed, purchases) in [(1, ""), (2, "CC")] {
         let mine = generated(seed, 100, purchases);
         let greedy = try_strategy(&mine, greedy::solve, None, seed, 0).1.unwrap();
@@ -192,7 +199,8 @@ fn several_lanes_share_one_plan() {
                     let budget = Budget::of_work(200_000, Cancel::default());
                     solve(
                         mine,
-                        &mut Lane::new(budget, lane, incumbent, &|answer| mine.judge(answer)),
+                        &mut Lane::new(budget, lane, incumbent, &|answer| mine.judge(answer))
+                            .checking_claims(),
                     )
                 });
             }

@@ -1,9 +1,8 @@
 //! What one thread works with: its budget, its random numbers and its buffers.
 
-use super::model::{Floor, Paths};
+use super::model::{Floor, Paths, Visits};
 use super::moves::Reroute;
 use super::pacing::Timer;
-use super::visits::Visits;
 use crate::base::Rng;
 use crate::solve::Budget;
 

@@ -7,7 +7,7 @@ use super::{Act, Cell, Floor, Mode, Plan, Shape, Step};
 use crate::puzzles::wrappers::action::Action;
 use crate::puzzles::wrappers::judge::{DRILL_TIME, Stock, WHEELS_TIME};
 
-/// A worker's timers. A spell in a plan may be longer or shorter than the real one: dashes after
+/// A worker's timers. A boost in a plan may be longer or shorter than the real one: dashes after
 /// the wheels have stopped are walked, and wheels that would carry a move too far are waited out.
 #[derive(Default)]
 pub(super) struct Timers {
@@ -57,7 +57,7 @@ impl Timers {
 }
 
 /// A worker part of the way through its route.
-struct Runner<'a> {
+struct Cursor<'a> {
     steps: &'a [Step],
     timers: Timers,
     born: usize,
@@ -73,7 +73,7 @@ struct Shared {
 /// The routes in the order of their workers' appearance, and the time that they take. A worker
 /// waits for a booster or beacon that is not there yet; `None` if it would wait for ever.
 pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<Vec<Action>>, u64)> {
-    let runner = |worker: usize, born| Runner {
+    let cursor = |worker: usize, born| Cursor {
         steps: &plan.routes[worker],
         timers: Timers::default(),
         born,
@@ -81,12 +81,12 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
     };
     let mut shared = Shared { stock: Stock::default(), beacons: HashSet::new() };
     floor.purchases.iter().for_each(|&booster| shared.stock[booster as usize] += 1);
-    let mut crew = vec![runner(0, 0)];
+    let mut workers = vec![cursor(0, 0)];
     let mut time = 0;
-    while crew.iter().any(|runner| !runner.steps.is_empty()) {
+    while workers.iter().any(|cursor| !cursor.steps.is_empty()) {
         let mut stuck = true;
-        for number in 0..crew.len() {
-            let worker = &mut crew[number];
+        for number in 0..workers.len() {
+            let worker = &mut workers[number];
             let left = worker.steps.len();
             let is_busy = worker.born + worker.actions.len() > time;
             if !is_busy && let Some(step) = worker.next_step(&mut shared) {
@@ -95,11 +95,11 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
                 } else {
                     worker.take(step, floor, shape)?;
                     if let Act::Spawn(child) = step.act {
-                        crew.push(runner(child.into(), time + 1));
+                        workers.push(cursor(child.into(), time + 1));
                     }
                 }
             }
-            stuck &= !is_busy && crew[number].steps.len() == left;
+            stuck &= !is_busy && workers[number].steps.len() == left;
         }
         if stuck {
             return None;
@@ -107,14 +107,15 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
         time += 1;
     }
     // A worker wraps nothing until its first turn.
-    crew.iter_mut()
-        .filter(|runner| runner.actions.is_empty())
+    workers
+        .iter_mut()
+        .filter(|cursor| cursor.actions.is_empty())
         .for_each(|idle| idle.actions.push(Action::Wait));
-    let time = crew.iter().map(|runner| runner.born + runner.actions.len()).max()?;
-    Some((crew.into_iter().map(|runner| runner.actions).collect(), time as u64))
+    let time = workers.iter().map(|cursor| cursor.born + cursor.actions.len()).max()?;
+    Some((workers.into_iter().map(|cursor| cursor.actions).collect(), time as u64))
 }
 
-impl Runner<'_> {
+impl Cursor<'_> {
     /// The next step that takes time, after those that take none.
     fn next_step(&mut self, shared: &mut Shared) -> Option<Step> {
         while let Some(&step) = self.steps.first() {

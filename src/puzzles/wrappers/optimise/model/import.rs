@@ -58,7 +58,7 @@ pub(crate) fn import<'f>(
         };
         importer.add_worker(floor.start);
         replay(mine, &routes, &mut importer).ok().filter(|_| !importer.is_hopeless)?;
-        (0..importer.trails.len()).for_each(|worker| importer.end_spell(worker));
+        (0..importer.trails.len()).for_each(|worker| importer.end_boost(worker));
         let arms =
             importer.trails.iter().map(|trail| &trail.arms).max_by_key(|arms| arms.len())?.clone();
         let routes = importer.trails.into_iter().map(|trail| trail.steps).collect();
@@ -91,8 +91,8 @@ impl Observer for Importer<'_, '_> {
             None | Some(Action::Wait) => {}
             Some(Action::Anticlockwise) => self.push(worker, Act::Turn(1)),
             Some(Action::Clockwise) => self.push(worker, Act::Turn(3)),
-            Some(Action::Wheels) => self.begin_spell(worker, Mode::Wheels),
-            Some(Action::Drill) => self.begin_spell(worker, Mode::Drill),
+            Some(Action::Wheels) => self.begin_boost(worker, Mode::Wheels),
+            Some(Action::Drill) => self.begin_boost(worker, Mode::Drill),
             Some(Action::Attach(offset)) => self.attach(worker, offset),
             Some(Action::Clone) => self.spawn(worker, cell),
             Some(Action::Beacon | Action::Teleport(_)) if !self.floor.is_open(cell) => {}
@@ -105,7 +105,7 @@ impl Observer for Importer<'_, '_> {
         let has_wheels = self.trails[worker].last().mode == Mode::Wheels;
         let time_left = if has_wheels { turn.worker.wheels } else { turn.worker.drill };
         if time_left == 0 {
-            self.end_spell(worker);
+            self.end_boost(worker);
         }
     }
 }
@@ -173,26 +173,26 @@ impl Importer<'_, '_> {
         match act {
             Some(act) => self.push(worker, act),
             None if floor.is_open(cell) => self.walk_to(worker, cell),
-            None => self.end_spell(worker),
+            None => self.end_boost(worker),
         }
         self.collect(worker);
     }
 
     fn walk_to(&mut self, worker: usize, cell: Cell) {
-        self.end_spell(worker);
+        self.end_boost(worker);
         let trail = &mut self.trails[worker];
         let goal = Pose::new(cell, trail.last().pose.facing());
         self.paths.walk(&mut trail.steps, goal, FAR, self.rng);
         self.collect(worker);
     }
 
-    fn begin_spell(&mut self, worker: usize, mode: Mode) {
-        self.end_spell(worker);
+    fn begin_boost(&mut self, worker: usize, mode: Mode) {
+        self.end_boost(worker);
         self.push(worker, Act::Begin(mode));
     }
 
-    /// A spell cannot end in rock, so the last moves into it are taken back.
-    fn end_spell(&mut self, worker: usize) {
+    /// A boost cannot end in rock, so the last moves into it are taken back.
+    fn end_boost(&mut self, worker: usize) {
         let steps = &mut self.trails[worker].steps;
         if steps[steps.len() - 1].mode == Mode::Walk {
             return;

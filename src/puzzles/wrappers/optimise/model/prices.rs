@@ -1,7 +1,7 @@
 //! What a step is worth on each part of each route.
 
 use super::{Act, Plan, Route};
-use crate::puzzles::wrappers::optimise::tuning::STEADY_SHARE;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// What one step costs on each stage of each route. Late workers pay more, so work drifts to the
 /// early ones, and a step before a spawn delays the clone as well.
@@ -54,7 +54,9 @@ impl Prices {
         for worker in (0..finishes.len()).rev() {
             let lead = (finishes[worker] as f32 - mean) / self.stiffness;
             let log_price = (lead + self.drift[worker]).clamp(-1.2, 1.0);
-            for (table, share) in [(&mut self.stages, 1.0), (&mut self.steady, STEADY_SHARE)] {
+            for (table, share) in
+                [(&mut self.stages, 1.0), (&mut self.steady, TUNING.balance.steady_share)]
+            {
                 let mut price = (log_price * share).exp();
                 for stage in (0..table[worker].len()).rev() {
                     price += self.children[worker].get(stage).map_or(0.0, |&child| table[child][0]);

@@ -19,15 +19,15 @@ pub(crate) enum Act {
     Attach,
     /// Adds the worker with this route.
     Spawn(u8),
-    /// Starts a spell of wheels or drilling.
+    /// Starts a boost of wheels or drilling.
     Begin(Mode),
-    /// Ends a spell. It takes no time, though unused wheels have to be waited out.
+    /// Ends a boost. It takes no time, though unused wheels have to be waited out.
     Lapse,
     Beacon,
     Jump,
 }
 
-/// How a worker moves. A *spell* is a run of steps in a mode other than walking.
+/// How a worker moves. A *boost* is a run of steps in a mode other than walking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
     Walk,
@@ -98,6 +98,12 @@ impl Step {
         next
     }
 
+    /// Whether this is what its act makes of `previous`.
+    pub(crate) fn follows(self, previous: Self, floor: &Floor) -> bool {
+        let expected = Self { worth: self.worth, ..previous.then(self.act, floor) };
+        self == expected || self.act == Act::Jump && self == Self { pose: self.pose, ..expected }
+    }
+
     /// The step that undoes this one and arrives at `previous`. Moving does not turn a worker,
     /// so a stretch run backwards wraps the same squares.
     #[inline]
@@ -131,7 +137,7 @@ impl Step {
         self.mode == Mode::Walk && self.act.is_motion()
     }
 
-    /// Whether this is part of a spell or a teleport, which walking can replace.
+    /// Whether this is part of a boost or a teleport, which walking can replace.
     pub(crate) fn is_optional(self) -> bool {
         self.mode != Mode::Walk || matches!(self.act, Act::Beacon | Act::Jump)
     }

@@ -1,15 +1,11 @@
 //! There-and-back detours, to wrap a gap or fetch a booster. Rerouting smooths them later.
 
-use crate::puzzles::wrappers::optimise::tuning::LATE_BOOSTER;
 use std::ops::ControlFlow;
 
 use crate::puzzles::wrappers::map::Booster;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Act, Cell, FAR, Pose, Step, turn_to};
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, FAR, Pose, Step, turn_to};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-
-/// No spell saves enough to pay for a longer way there and back.
-const LONGEST_FETCH: u32 = 20;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Steps to be inserted after the step at `at`. They are already laid on the cover.
 struct Detour {
@@ -64,10 +60,12 @@ pub(crate) fn fetch_boosters(draft: &mut Draft, booster: Booster, tools: &mut To
             continue;
         }
         // An early booster leaves more choice of where to use it.
-        let Some((worker, at)) = departure(draft, site, LATE_BOOSTER, tools) else { continue };
+        let Some((worker, at)) = departure(draft, site, TUNING.boosters.lateness, tools) else {
+            continue;
+        };
         let mut steps = vec![draft.plan.routes[worker][at]];
         let goal = Pose::new(site, steps[0].pose.facing());
-        if tools.paths.walk(&mut steps, goal, LONGEST_FETCH, &mut tools.rng) {
+        if tools.paths.walk(&mut steps, goal, TUNING.boosters.longest_fetch, &mut tools.rng) {
             detours.push(there_and_back(draft, worker, at, steps, Some(collect)));
         }
     }

@@ -9,15 +9,10 @@ use crate::base::Rng;
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor, MAX_ARMS};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::ERRAND_YIELD;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Only so many of each booster and of the spawn points are considered: the nearest.
 const MAX_SITES: usize = 32;
-/// The steps that wheels save on an errand, and the share of a walk that they can save.
-pub(super) const WHEELS_SAVING: f32 = 40.0;
-const WHEELS_SHARE: f32 = 0.44;
-/// What the same wheels would save among the turns of real work.
-const WHEELS_SAVING_LATER: f32 = 32.0;
 
 /// Squares wrapped per step with so many extra arms, roughly as in finished contest answers.
 pub(super) fn wrapping_rate(arms: f32) -> f32 {
@@ -108,7 +103,7 @@ pub(super) fn survey(
         budget.spend(paths.take_work()).then_some(())?;
     }
     let rates = (0..=MAX_ARMS).map(|arms| wrapping_rate(arms as f32)).collect();
-    let errand_yield = (ERRAND_YIELD + variety * (2.0 * rng.unit() - 1.0)).min(0.9);
+    let errand_yield = (TUNING.opening.errand_yield + variety * (2.0 * rng.unit() - 1.0)).min(0.9);
     let area = floor.squares.len() as f32;
     Some((Estimator { sites, spawn_points, distances, rates, area, errand_yield }, choices))
 }
@@ -158,7 +153,7 @@ impl Estimator {
     #[inline]
     pub(super) fn run(&self, choices: &Choices, mut record: impl FnMut(usize, Cell, Act)) -> f32 {
         const CLONES: usize = 2 * MAX_SITES;
-        let mut crew = [Worker::default(); CLONES + 1];
+        let mut workers = [Worker::default(); CLONES + 1];
         let mut size = 1;
         // For each clone's job, the worker who carries it, and then the worker that it became.
         let (mut carriers, mut spawned) = ([None; CLONES], [0u8; CLONES]);
@@ -170,14 +165,14 @@ impl Estimator {
             }
             let carrier = carriers.get(number).copied().flatten();
             let doer = usize::from(carrier.unwrap_or(spawned.get(job.doer).copied().unwrap_or(0)));
-            let worker = &mut crew[doer];
+            let worker = &mut workers[doer];
             if job.booster == Booster::Arm && worker.arms == MAX_ARMS {
                 continue;
             }
             let site =
                 if carrier.is_some() { job.spawn_point } else { job.site.unwrap_or(worker.site) };
             let distance = self.distances[worker.site][site];
-            let saved = worker.wheels.min(distance * WHEELS_SHARE);
+            let saved = worker.wheels.min(distance * TUNING.opening.wheels_share);
             (worker.site, worker.wheels) = (site, worker.wheels - saved);
             worker.time += distance - saved + 1.0;
             left -= distance * self.errand_yield * self.rates[worker.arms];
@@ -193,20 +188,20 @@ impl Estimator {
                 Booster::Clone if carrier.is_none() => carriers[number] = Some(doer as u8),
                 Booster::Clone => {
                     record(doer, cell, Act::Spawn(size as u8));
-                    crew[size] = Worker { site, time: worker.time, ..Worker::default() };
+                    workers[size] = Worker { site, time: worker.time, ..Worker::default() };
                     spawned[number] = size as u8;
                     size += 1;
                 }
                 _ => {
-                    worker.wheels += WHEELS_SAVING;
-                    left += WHEELS_SAVING_LATER * self.rates[worker.arms];
+                    worker.wheels += TUNING.opening.wheels_saving;
+                    left += TUNING.opening.wheels_saving_later * self.rates[worker.arms];
                 }
             }
         }
-        let crew = &crew[..size];
-        let rate: f32 = crew.iter().map(|worker| self.rates[worker.arms]).sum();
-        let late: f32 = crew.iter().map(|worker| self.rates[worker.arms] * worker.time).sum();
-        let last = crew.iter().map(|worker| worker.time).fold(0.0, f32::max);
+        let workers = &workers[..size];
+        let rate: f32 = workers.iter().map(|worker| self.rates[worker.arms]).sum();
+        let late: f32 = workers.iter().map(|worker| self.rates[worker.arms] * worker.time).sum();
+        let last = workers.iter().map(|worker| worker.time).fold(0.0, f32::max);
         ((left + late) / rate).max(last)
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use super::model::{Cover, Plan, Pose, Prices, Reach, Shape, Step};
 use super::tools::Tools;
-use super::tuning::OPENING_VARIETY;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 use opening::Opening;
 pub(super) use replan::replan;
 use tour::{Brief, Itinerary, Tour};
@@ -35,7 +35,7 @@ pub(super) fn sketch(
     tools: &mut Tools,
 ) -> Option<Sketch> {
     let (floor, timer) = (blank.floor, tools.timer(allowance));
-    let variety = if is_varied { OPENING_VARIETY * tools.rng.unit() } else { 0.0 };
+    let variety = if is_varied { TUNING.opening.variety * tools.rng.unit() } else { 0.0 };
     let opening = Opening::plan(floor, variety, allowance / 5, tools)?;
     let most = opening.most_arms();
     let shape = if is_varied { Shape::random(most, &mut tools.rng) } else { Shape::lance(most) };

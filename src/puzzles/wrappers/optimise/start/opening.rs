@@ -6,7 +6,7 @@
 use super::errands::survey;
 use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::OPENING_HEAT;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// For each worker, what it does and where, starting with its appearance.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +35,7 @@ impl Opening {
                 break;
             }
             trial.vary(&choices, &estimator, rng);
-            let heat = best.0 * OPENING_HEAT.at(round as f32 / rounds as f32);
+            let heat = best.0 * TUNING.opening.heat.at(round as f32 / rounds as f32);
             let trial_time = estimator.run(&trial, |_, _, _| {});
             if trial_time < time - heat * rng.unit().ln() {
                 std::mem::swap(&mut choices, &mut trial);

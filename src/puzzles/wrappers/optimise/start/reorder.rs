@@ -3,10 +3,9 @@
 use super::distances::NEIGHBOURS;
 use super::tour::{Errand, Tour};
 use crate::base::Rng;
-use crate::puzzles::wrappers::optimise::model::Paths;
-use crate::puzzles::wrappers::optimise::reconnect::{End, Leg, MAX_CUTS, Reconnection};
+use crate::puzzles::wrappers::optimise::model::{End, Leg, MAX_CUTS, Paths, Reconnection};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::{TOUR_HEAT, TOUR_STIFFNESS, TOUR_WORK};
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// For each end of a reconnection, the length of its link.
 type Links = [u32; 2 * MAX_CUTS];
@@ -16,11 +15,11 @@ const TRIES_PER_POLL: u64 = 512;
 impl Tour {
     /// Anneals for `allowance` units of work, or for less if more would be wasted.
     pub(super) fn anneal(&mut self, allowance: u64, tools: &mut Tools) {
-        let timer = tools.timer(allowance.min(self.places.len() as u64 * TOUR_WORK));
+        let timer = tools.timer(allowance.min(self.places.len() as u64 * TUNING.tour.work));
         while let Some(progress) = timer.progress(&tools.budget) {
-            let heat = self.spacing * TOUR_HEAT.at(progress);
+            let heat = self.spacing * TUNING.tour.heat.at(progress);
             let longest = self.finishes.iter().copied().max().unwrap_or(0).max(1);
-            self.prices.stiffness = longest as f32 * TOUR_STIFFNESS.at(progress);
+            self.prices.stiffness = longest as f32 * TUNING.tour.stiffness.at(progress);
             self.update_times();
             let mut moved = 0;
             for _ in 0..TRIES_PER_POLL {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::tour::{Brief, Itinerary, Tour};
 use super::waypoints;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::Step;
+use crate::puzzles::wrappers::optimise::model::{Draft, Step};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 
 /// Replans the draft's focus, with `effort` units of work for each waypoint. On `None` the draft

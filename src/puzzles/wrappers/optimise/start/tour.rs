@@ -8,14 +8,13 @@
 use std::ops::ControlFlow;
 
 use super::distances::Distances;
-use super::errands::{WHEELS_SAVING, wrapping_rate};
+use super::errands::wrapping_rate;
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{
-    Act, FAR, Floor, Paths, Pose, Prices, Route, Step,
+    Act, FAR, Floor, Leg, Paths, Pose, Prices, Route, Step,
 };
-use crate::puzzles::wrappers::optimise::reconnect::Leg;
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::TOUR_SHRINKAGE;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 #[derive(Clone, Copy)]
 pub(super) struct Stop {
@@ -226,12 +225,14 @@ impl Tour {
             match errand.step.act {
                 _ if first == 0 => {}
                 Act::Spawn(child) => times[usize::from(child)] = times[errand.worker],
-                Act::Collect(Booster::Wheels) => times[errand.worker] -= WHEELS_SAVING,
+                Act::Collect(Booster::Wheels) => {
+                    times[errand.worker] -= TUNING.opening.wheels_saving
+                }
                 _ => {}
             }
             let steps = stops[last].distance - stops[first].distance;
             times[errand.worker] +=
-                TOUR_SHRINKAGE * (steps as f32 + (last - first) as f32 * errand.surcharge);
+                TUNING.tour.shrinkage * (steps as f32 + (last - first) as f32 * errand.surcharge);
         }
         self.finishes.iter_mut().zip(times).for_each(|(finish, time)| *finish = *time as i32);
         if self.finishes.len() > 1 {

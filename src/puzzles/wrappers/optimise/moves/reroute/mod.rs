@@ -1,15 +1,23 @@
 //! The small move: lift a window of steps, search for a better path through it, and lay that.
 
-use multiversion::multiversion;
+mod band;
+mod boost;
+mod offset;
+#[cfg(test)]
+mod tests;
+mod window;
 
-use super::band::{Band, Setting};
-use super::spell::Spell;
-use super::window::{Needs, TICKS, Window};
+use multiversion::multiversion;
+use serde::{Deserialize, Serialize};
+
+use self::band::{Band, Setting};
+use self::boost::Boost;
+use self::window::{Needs, TICKS, Window};
 use crate::base::Rng;
 use crate::puzzles::wrappers::optimise::model::{Act, Cover, Pose, Step};
 
 /// How hard and how greedily to search.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Terms {
     /// The most steps by which a path may stray from the old one.
     pub(crate) radius: i32,
@@ -24,7 +32,7 @@ pub(crate) struct Terms {
 /// The steps that are still to be rerouted.
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch<'a> {
-    /// They must reach to the end of any spell that the window touches.
+    /// They must reach to the end of any boost that the window touches.
     pub(crate) rest: &'a [Step],
     /// How many of them the window may take.
     pub(crate) most: usize,
@@ -124,11 +132,11 @@ fn advance(
     let taken = reroute.window.open(cover, anchor, &stretch.rest[..longest], terms.radius, rng);
     let old = &stretch.rest[..taken];
     let price = stretch.prices[usize::from(anchor.stage)];
-    let spell = Spell::around(done, stretch, taken, price, terms.idle_wheels);
+    let boost = Boost::around(done, stretch, taken, price, terms.idle_wheels);
     let setting = Setting {
         cover,
         window: &reroute.window,
-        spell,
+        boost,
         step_price: (price * TICKS) as i32,
         slack: (price * terms.slack * TICKS) as i32,
         // A loop of steps must never come out cheaper than nothing.
@@ -137,7 +145,7 @@ fn advance(
         radius: 2 * terms.radius as u8,
     };
     let is_loose = stretch.ends_route && taken == stretch.rest.len();
-    let longer = reroute.band.search(&setting, anchor, old, is_loose, &mut reroute.acts);
+    let (longer, missed) = reroute.band.search(&setting, anchor, old, is_loose, &mut reroute.acts);
     for &act in &reroute.acts {
         let mut step = done[done.len() - 1].then(act, cover.floor);
         if act == Act::Jump {
@@ -148,7 +156,11 @@ fn advance(
     reroute.reckon_worth(&mut done[first_new..], cover);
     let new = &done[first_new..];
     let mut change = reroute.window.close(cover, new) + price * (new.len() as f32 - taken as f32);
-    change += (spell.cost(longer) - spell.cost(0)) as f32 / TICKS;
+    debug_assert!(
+        reroute.window.leaves_only(missed, cover),
+        "a square that the search counted as wrapped is bare"
+    );
+    change += (boost.cost(longer) - boost.cost(0)) as f32 / TICKS;
     // Rounded weights and arms attached on the way can make the search misjudge a path by more
     // than its noise explains.
     if change > 0.01 + 30.0 * terms.noise {

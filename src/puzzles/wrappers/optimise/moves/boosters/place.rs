@@ -1,22 +1,15 @@
 //! Chooses where wheels and drills are used.
 //!
-//! A spell is tried at the places that look best: it is marked on the route, rerouting adapts the
+//! A boost is tried at the places that look best: it is marked on the route, rerouting adapts the
 //! steps to it, and the gain is measured. The best trial is kept, and so on while stock lasts.
 
 use std::ops::Range;
 
-use super::reroute::{Advance, Stretch};
 use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Act, Floor, Mode, Schedule, Step};
+use crate::puzzles::wrappers::optimise::model::{Act, Draft, Floor, Mode, Schedule, Step};
+use crate::puzzles::wrappers::optimise::moves::{Advance, Stretch};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::WIDE_SWEEP;
-
-/// A booster counts as another worker's to use only this many steps after it is collected.
-pub(super) const HANDOVER: i32 = 25;
-
-/// The further rounds of trials that a booster gets while those so far disappoint.
-const PATIENCE: usize = 4;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 struct Site {
     worker: usize,
@@ -29,18 +22,20 @@ struct Site {
 
 /// Uses the spare boosters of `mode` wherever they save a step. Each gets `trials`
 /// new trials, and all earlier ones compete too.
-pub(crate) fn cast_spells(draft: &mut Draft, mode: Mode, trials: usize, tools: &mut Tools) {
+pub(crate) fn place_boosts(draft: &mut Draft, mode: Mode, trials: usize, tools: &mut Tools) {
     let Some(booster) = Act::Begin(mode).booster() else { return };
     let has_spare = |schedule: Schedule| schedule.spare_from(booster, 0, 0).is_some();
-    if !Schedule::of(&draft.plan, draft.floor, HANDOVER).is_ok_and(has_spare) {
+    if !Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover).is_ok_and(has_spare) {
         return;
     }
     let mut sites = survey(draft, mode, tools);
-    let mut patience = PATIENCE;
-    while let Ok(schedule) = Schedule::of(&draft.plan, draft.floor, HANDOVER) {
+    let mut patience = TUNING.boosters.patience;
+    while let Ok(schedule) = Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover) {
         sites.retain(|site| {
             let time = schedule.births[site.worker] + site.range.start as i32;
-            schedule.spare_from(booster, site.worker, HANDOVER).is_some_and(|from| from < time)
+            schedule
+                .spare_from(booster, site.worker, TUNING.boosters.handover)
+                .is_some_and(|from| from < time)
         });
         for _ in 0..trials {
             try_most_promising(draft, &mut sites, mode, tools);
@@ -65,7 +60,7 @@ pub(crate) fn cast_spells(draft: &mut Draft, mode: Mode, trials: usize, tools: &
         if gain < 1.0 {
             break;
         }
-        patience = PATIENCE;
+        patience = TUNING.boosters.patience;
         let Site { worker, range, trial: Some((_, steps)), .. } = sites.remove(best) else { break };
         if !replace_smoothly(draft, worker, range.clone(), &steps, &schedule) {
             continue;
@@ -92,8 +87,9 @@ fn replace_smoothly(
 ) -> bool {
     let new_range = range.start..range.start + steps.len();
     let old: Vec<Step> = draft.plan.routes[worker].splice(range, steps.iter().copied()).collect();
-    let after = Schedule::of(&draft.plan, draft.floor, HANDOVER);
-    let is_smooth = after.is_ok_and(|after| after.waited <= before.waited + HANDOVER / 2);
+    let after = Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover);
+    let is_smooth =
+        after.is_ok_and(|after| after.waited <= before.waited + TUNING.boosters.handover / 2);
     if is_smooth {
         draft.cover.exchange(&old, steps, &mut Vec::new());
     } else {
@@ -107,7 +103,7 @@ fn try_most_promising(draft: &mut Draft, sites: &mut [Site], mode: Mode, tools: 
     let Some(site) = untried.max_by(|one, other| one.promise.total_cmp(&other.promise)) else {
         return;
     };
-    site.trial = Some(try_spell(draft, site, mode, tools));
+    site.trial = Some(try_boost(draft, site, mode, tools));
     // Sites that nearly coincide tend to fare alike.
     let (worker, start) = (site.worker, site.range.start);
     let alike = sites
@@ -116,7 +112,7 @@ fn try_most_promising(draft: &mut Draft, sites: &mut [Site], mode: Mode, tools: 
     alike.for_each(|site| site.promise *= 0.92);
 }
 
-/// Places spread along the routes, each with a guess at what a spell from there would save.
+/// Places spread along the routes, each with a guess at what a boost from there would save.
 fn survey(draft: &Draft, mode: Mode, tools: &mut Tools) -> Vec<Site> {
     let mut sites = Vec::new();
     for (worker, stretch) in draft.stretches() {
@@ -154,7 +150,7 @@ fn survey(draft: &Draft, mode: Mode, tools: &mut Tools) -> Vec<Site> {
     sites
 }
 
-/// The share of a step that a spell might save: wheels gain on a steady course, a drill on a
+/// The share of a step that a boost might save: wheels gain on a steady course, a drill on a
 /// winding one.
 fn saving(floor: &Floor, route: &[Step], at: usize, mode: Mode) -> f32 {
     let span = if mode == Mode::Wheels { 2 } else { 6 };
@@ -169,8 +165,8 @@ fn saving(floor: &Floor, route: &[Step], at: usize, mode: Mode) -> f32 {
     }
 }
 
-/// The gain from a spell at `site`, and the steps that make it. The draft ends as it was.
-fn try_spell(draft: &mut Draft, site: &Site, mode: Mode, tools: &mut Tools) -> (f32, Vec<Step>) {
+/// The gain from a boost at `site`, and the steps that make it. The draft ends as it was.
+fn try_boost(draft: &mut Draft, site: &Site, mode: Mode, tools: &mut Tools) -> (f32, Vec<Step>) {
     let route = &draft.plan.routes[site.worker];
     let ends_route = site.range.end == route.len();
     let (anchor, old) = (route[site.range.start - 1], route[site.range.clone()].to_vec());
@@ -186,14 +182,14 @@ fn try_spell(draft: &mut Draft, site: &Site, mode: Mode, tools: &mut Tools) -> (
         cost += grow_wheels(draft, &mut steps, site.worker, ends_route, tools);
     }
     for _ in 0..2 {
-        cost += draft.polish(&mut steps, site.worker, ends_route, &WIDE_SWEEP, tools);
+        cost += draft.polish(&mut steps, site.worker, ends_route, &TUNING.reroute.wide, tools);
     }
     steps.remove(0);
     draft.cover.exchange(&steps, &old, &mut Vec::new());
     (-cost, steps)
 }
 
-/// Reroutes around the end of an empty spell of wheels again and again, which pushes that end
+/// Reroutes around the end of an empty boost of wheels again and again, which pushes that end
 /// along until the wheels are used up. Returns the cost, with that of any steps left unused.
 fn grow_wheels(
     draft: &mut Draft,
@@ -202,7 +198,7 @@ fn grow_wheels(
     ends_route: bool,
     tools: &mut Tools,
 ) -> f32 {
-    let idle_price = draft.price(worker, steps[0]) * WIDE_SWEEP.idle_wheels;
+    let idle_price = draft.price(worker, steps[0]) * TUNING.reroute.wide.idle_wheels;
     let mut cost = idle_price * WHEELS_TIME as f32;
     for _ in 0..WHEELS_TIME {
         let lapse = steps.iter().position(|step| step.act == Act::Lapse).unwrap_or(0);
@@ -213,8 +209,13 @@ fn grow_wheels(
             ends_route: false,
             prices: &draft.prices.stages[worker],
         };
-        let Advance { taken, change } =
-            tools.reroute.advance(&mut draft.cover, steps, stretch, &WIDE_SWEEP, &mut tools.rng);
+        let Advance { taken, change } = tools.reroute.advance(
+            &mut draft.cover,
+            steps,
+            stretch,
+            &TUNING.reroute.wide,
+            &mut tools.rng,
+        );
         steps.extend(&later[taken..]);
         cost += change;
         if change > -0.5 {

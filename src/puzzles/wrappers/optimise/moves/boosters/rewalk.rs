@@ -1,13 +1,10 @@
-//! Replaces a spell or a teleport by walking, which is always possible.
+//! Replaces a boost or a teleport by walking, which is always possible.
 
 use std::ops::Range;
 
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Act, FAR, Mode, Place, Schedule, Step};
+use crate::puzzles::wrappers::optimise::model::{Act, Draft, FAR, Mode, Place, Schedule, Step};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-
-/// A booster that has to be awaited for longer than this is not worth having.
-const LONGEST_WAIT: i32 = 12;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Brings the schedule and the prices up to date. Changes are priced one at a time, so together
 /// they can leave a booster to be used before it is collected, or rock to be both drilled and
@@ -21,7 +18,11 @@ pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
         });
         let (worker, at) =
             match disputed.map_or_else(|| Schedule::of(&draft.plan, draft.floor, 1), Err) {
-                Ok(Schedule { longest_wait: (wait, place), .. }) if wait > LONGEST_WAIT => place,
+                Ok(Schedule { longest_wait: (wait, place), .. })
+                    if wait > TUNING.boosters.longest_wait =>
+                {
+                    place
+                }
                 Ok(schedule) => {
                     draft.prices.update(&schedule.finishes);
                     draft.schedule = schedule;
@@ -36,19 +37,19 @@ pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
     }
 }
 
-/// Walks the spell that holds a step, or else its jump, or does without its beacon.
+/// Walks the boost that holds a step, or else its jump, or does without its beacon.
 pub(crate) fn rewalk(draft: &mut Draft, (worker, at): Place, tools: &mut Tools) {
     let route = &mut draft.plan.routes[worker];
-    let is_spell = route[at].mode != Mode::Walk;
-    let range = if is_spell { spell_around(route, at) } else { at..at + 1 };
+    let is_boost = route[at].mode != Mode::Walk;
+    let range = if is_boost { boost_around(route, at) } else { at..at + 1 };
     let mut steps = vec![route[range.start - 1]];
     for &old in &route[range.clone()] {
         let last = steps[steps.len() - 1];
         match old.act {
             Act::Begin(_) | Act::Lapse => {}
-            Act::Beacon if !is_spell => {}
+            Act::Beacon if !is_boost => {}
             Act::Move(_) | Act::Dash(_) | Act::Jump if !draft.floor.is_open(old.cell()) => {}
-            Act::Jump if is_spell => steps.push(Step { mode: Mode::Walk, ..old }),
+            Act::Jump if is_boost => steps.push(Step { mode: Mode::Walk, ..old }),
             Act::Move(_) | Act::Dash(_) | Act::Jump => {
                 tools.paths.walk(&mut steps, old.pose, FAR, &mut tools.rng);
             }
@@ -59,8 +60,8 @@ pub(crate) fn rewalk(draft: &mut Draft, (worker, at): Place, tools: &mut Tools) 
     draft.cover.exchange(&old, &steps[1..], &mut Vec::new());
 }
 
-/// The steps of a spell, with both its markers.
-fn spell_around(route: &[Step], at: usize) -> Range<usize> {
+/// The steps of a boost, with both its markers.
+fn boost_around(route: &[Step], at: usize) -> Range<usize> {
     let earlier = route[..at].iter().rev().take_while(|step| step.mode != Mode::Walk).count();
     let later = route[at..].iter().take_while(|step| step.mode != Mode::Walk).count();
     at - earlier..at + later + 1

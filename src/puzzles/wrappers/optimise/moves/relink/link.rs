@@ -2,8 +2,7 @@
 
 use crate::puzzles::wrappers::judge::DRILL_TIME;
 use crate::puzzles::wrappers::map::Booster;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Act, Cell, Mode, Pose, Step, turn_to};
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Mode, Pose, Step, turn_to};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 
 /// How the link that closes a reconnection is travelled. The others are walked.

@@ -8,10 +8,10 @@
 //!
 //! Everything here is inlined into its caller, which is compiled for several instruction sets.
 
+use super::boost::{BEFORE, Boost, DURING, Phase};
 use super::offset::{
     BESIDE_WHEELS, Bearing, Bearings, MOTIONS, OFFSETS, ON_FOOT, ON_WHEELS, Offset, Shift,
 };
-use super::spell::{BEFORE, DURING, Phase, Spell};
 use super::window::{Needs, Window};
 use crate::base::Rng;
 use crate::puzzles::wrappers::optimise::model::{Act, Cover, Mode, Pose, Step};
@@ -25,11 +25,11 @@ struct Path {
     missed: Needs,
     pose: Pose,
     offset: Offset,
-    /// By how many steps it lengthens the spell.
+    /// By how many steps it lengthens the boost.
     longer: i16,
     /// The cost of its steps, in ticks.
     paid: i32,
-    /// The same with its gaps and the spell's length, were the old steps to take over.
+    /// The same with its gaps and the boost's length, were the old steps to take over.
     total: i32,
     /// Its last entry in the trail.
     trail: u32,
@@ -66,7 +66,7 @@ const VACANT: Slot = Slot { total: i32::MAX, path: u8::MAX };
 pub(super) struct Setting<'a> {
     pub(super) cover: &'a Cover<'a>,
     pub(super) window: &'a Window,
-    pub(super) spell: Spell,
+    pub(super) boost: Boost,
     /// This and the next two are in ticks.
     pub(super) step_price: i32,
     pub(super) slack: i32,
@@ -107,7 +107,7 @@ impl Band {
     }
 
     /// Puts the acts of the best path into `acts`, and returns by how many steps it lengthens the
-    /// spell. It ends where `old` does, or anywhere near if `is_loose`.
+    /// boost and what it leaves bare. It ends where `old` does, or anywhere near if `is_loose`.
     #[inline(always)]
     pub(super) fn search(
         &mut self,
@@ -116,7 +116,7 @@ impl Band {
         old: &[Step],
         is_loose: bool,
         acts: &mut Vec<Act>,
-    ) -> i32 {
+    ) -> (i32, Needs) {
         self.lay_out_columns(setting, anchor, old);
         self.trail.clear();
         self.trail.push((0, Act::Appear));
@@ -143,7 +143,7 @@ impl Band {
         let paths = &self.front.paths[..if is_loose { self.front.count } else { 1 }];
         let ends = paths
             .iter()
-            .filter(|path| path.offset.lead() == 0 && setting.spell.allows(path.longer.into()));
+            .filter(|path| path.offset.lead() == 0 && setting.boost.allows(path.longer.into()));
         let reached = !self.columns[old.len()].unreached;
         let best = ends
             .min_by_key(|path| path.total + setting.window.weigh(path.missed & reached))
@@ -156,7 +156,7 @@ impl Band {
             entry = before;
         }
         acts.reverse();
-        best.longer.into()
+        (best.longer.into(), best.missed)
     }
 
     #[inline(always)]
@@ -170,9 +170,9 @@ impl Band {
     #[inline(always)]
     fn lay_out_columns(&mut self, setting: &Setting, anchor: Step, old: &[Step]) {
         self.columns.clear();
-        let (mut later, mut phase) = (Needs::default(), setting.spell.last_phase);
+        let (mut later, mut phase) = (Needs::default(), setting.boost.last_phase);
         for step in old.iter().rev().chain([&anchor]) {
-            let bearings = match (setting.spell.mode, phase) {
+            let bearings = match (setting.boost.mode, phase) {
                 (Mode::Wheels, DURING) => &ON_WHEELS,
                 (Mode::Wheels, _) => &BESIDE_WHEELS,
                 _ => &ON_FOOT,
@@ -205,7 +205,7 @@ impl Band {
             longer: path.longer - used,
             ..*path
         };
-        if let (Mode::Walk, Act::Move(way)) = (setting.spell.mode, old.act) {
+        if let (Mode::Walk, Act::Move(way)) = (setting.boost.mode, old.act) {
             // The common case, spelt out so that its act is known when it is compiled.
             for path in earlier {
                 let is_legal = setting
@@ -252,7 +252,7 @@ impl Band {
                 && (outlook <= self.front.bound + setting.window.heaviest_gap()
                     || path.offset.lead() != 0);
             let mut motions = if may_stray { 0b11_1111 } else { homeward };
-            let mode = setting.spell.mode_in(phase);
+            let mode = setting.boost.mode_in(phase);
             while motions != 0 {
                 let motion = motions.trailing_zeros() as u8;
                 motions &= motions - 1;
@@ -267,10 +267,10 @@ impl Band {
                     self.extend(setting, column, &path, act, phase, true);
                 }
             }
-            if phase < setting.spell.last_phase
+            if phase < setting.boost.last_phase
                 && setting.cover.admits(path.pose.cell(), Mode::Walk)
             {
-                self.extend(setting, column, &path, setting.spell.marker(phase), phase, true);
+                self.extend(setting, column, &path, setting.boost.marker(phase), phase, true);
             }
         }
     }
@@ -329,7 +329,7 @@ impl Band {
         let away = column.bearings[path.offset.index()].away;
         path.total = path.paid
             + setting.window.weigh(path.missed & column.unreached)
-            + setting.spell.cost(path.longer.into());
+            + setting.boost.cost(path.longer.into());
         let outlook = path.total + ((i32::from(away) * setting.step_price) >> 1);
         let slot = &mut self.slots[path.offset.index()];
         // One branch in place of four, since none of them can be predicted.
@@ -341,7 +341,7 @@ impl Band {
             return;
         }
         if path.offset == Offset::HOME {
-            if !setting.spell.allows(path.longer.into()) {
+            if !setting.boost.allows(path.longer.into()) {
                 return;
             }
             self.front.bound = path.total + setting.slack;
@@ -377,11 +377,11 @@ fn follow(
     old_phase: Phase,
 ) -> Option<Act> {
     let cell = path.pose.cell();
-    // A spell must not start before the act that collects its booster.
+    // A boost must not start before the act that collects its booster.
     let is_early = phase == DURING && old_phase == BEFORE;
     let is_legal = match old.act {
         Act::Move(way) | Act::Dash(way) => {
-            return setting.cover.motion(cell, way, setting.spell.mode_in(phase));
+            return setting.cover.motion(cell, way, setting.boost.mode_in(phase));
         }
         Act::Turn(_) => true,
         Act::Begin(_) | Act::Lapse => phase == old_phase && setting.cover.admits(cell, Mode::Walk),

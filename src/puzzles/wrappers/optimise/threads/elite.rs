@@ -2,24 +2,23 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::draft::Draft;
-use super::model::{Schedule, export};
-use super::snapshot::Snapshot;
-use super::tuning::MERIT_SOFTNESS;
+use super::Snapshot;
 use crate::puzzles::wrappers::action::write_routes;
+use crate::puzzles::wrappers::optimise::model::{Draft, Schedule, export};
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 use crate::solve::{Lane, Score};
 
 #[derive(Default)]
-pub(super) struct Podium(Mutex<Option<Arc<Snapshot>>>);
+pub(crate) struct Elite(Mutex<Option<Arc<Snapshot>>>);
 
-impl Podium {
-    pub(super) fn best(&self) -> Option<Arc<Snapshot>> {
+impl Elite {
+    pub(crate) fn best(&self) -> Option<Arc<Snapshot>> {
         self.lock().clone()
     }
 
     /// Offers a finished draft as an answer, and keeps it unless a better plan is here. Ties
     /// replace the old plan: most gains lie beyond a stretch of equal ones.
-    pub(super) fn enter(&self, draft: &Draft, lane: &Lane) {
+    pub(crate) fn enter(&self, draft: &Draft, lane: &Lane) {
         let is_beaten = |best: &Snapshot| merit(&best.schedule) < merit(&draft.schedule);
         let is_slower = |best: &Snapshot| best.schedule.time() <= draft.schedule.time();
         if self.best().is_some_and(|best| is_beaten(&best) && is_slower(&best)) {
@@ -45,7 +44,7 @@ impl Podium {
 /// The finishing time, softened so that a gain for an early worker counts a little.
 fn merit(schedule: &Schedule) -> f64 {
     let last = f64::from(schedule.time());
-    let softness = (last * f64::from(MERIT_SOFTNESS)).max(1.0);
+    let softness = (last * f64::from(TUNING.merit_softness)).max(1.0);
     let weights =
         schedule.finishes.iter().map(|&finish| ((f64::from(finish) - last) / softness).exp());
     last + softness * weights.sum::<f64>().ln()

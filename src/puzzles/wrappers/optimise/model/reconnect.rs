@@ -2,90 +2,90 @@
 //!
 //! Reversals, moved stretches, double bridges and exchanged tails are all such reconnections.
 
-pub(super) const MAX_CUTS: usize = 4;
+pub(crate) const MAX_CUTS: usize = 4;
 
 /// A route with the entries strictly between `left` and `right` taken out. A `right` equal to the
 /// route's length stands for its end, to which any loose end can be joined at no cost.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Cut {
-    pub(super) route: usize,
-    pub(super) left: usize,
-    pub(super) right: usize,
+pub(crate) struct Cut {
+    pub(crate) route: usize,
+    pub(crate) left: usize,
+    pub(crate) right: usize,
 }
 
 /// One side of a cut.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct End(u8);
+pub(crate) struct End(u8);
 
 impl End {
-    pub(super) fn is_right(self) -> bool {
+    pub(crate) fn is_right(self) -> bool {
         self.0 & 1 == 1
     }
 
-    pub(super) fn opposite(self) -> Self {
+    pub(crate) fn opposite(self) -> Self {
         Self(self.0 ^ 1)
     }
 
-    pub(super) fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         usize::from(self.0) % (2 * MAX_CUTS)
     }
 }
 
 /// A stretch of an old route within a new one. It runs backwards if `from` is past `to`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Leg {
+pub(crate) struct Leg {
     /// The new route's worker.
-    pub(super) worker: usize,
+    pub(crate) worker: usize,
     /// The old route.
-    pub(super) route: usize,
-    pub(super) from: usize,
-    pub(super) to: usize,
+    pub(crate) route: usize,
+    pub(crate) from: usize,
+    pub(crate) to: usize,
     /// The end at which it starts; none for a worker's first leg.
-    pub(super) entry: Option<End>,
+    pub(crate) entry: Option<End>,
     /// Whether it runs to the old route's end. `to` is then the route's length.
-    pub(super) is_last: bool,
+    pub(crate) is_last: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Reconnection {
+pub(crate) struct Reconnection {
     cuts: [Cut; MAX_CUTS],
     count: usize,
     partners: [End; 2 * MAX_CUTS],
 }
 
 impl Reconnection {
-    pub(super) fn cuts(&self) -> &[Cut] {
+    pub(crate) fn cuts(&self) -> &[Cut] {
         &self.cuts[..self.count]
     }
 
     /// Cuts just before or just after an entry, and returns the entry's end.
-    pub(super) fn cut_at(&mut self, route: usize, at: usize, before: bool) -> End {
+    pub(crate) fn cut_at(&mut self, route: usize, at: usize, before: bool) -> End {
         let left = at - usize::from(before);
         self.cuts[self.count] = Cut { route, left, right: left + 1 };
         self.count += 1;
         End(2 * (self.count as u8 - 1) + u8::from(before))
     }
 
-    pub(super) fn join(&mut self, one: End, other: End) {
+    pub(crate) fn join(&mut self, one: End, other: End) {
         self.partners[one.index()] = other;
         self.partners[other.index()] = one;
     }
 
     /// The route and index of an end.
     #[inline]
-    pub(super) fn place(&self, end: End) -> (usize, usize) {
+    pub(crate) fn place(&self, end: End) -> (usize, usize) {
         let cut = self.cuts[end.index() / 2];
         (cut.route, if end.is_right() { cut.right } else { cut.left })
     }
 
     /// Widens a cut by moving one end away from the other.
-    pub(super) fn widen(&mut self, end: End, by: usize) {
+    pub(crate) fn widen(&mut self, end: End, by: usize) {
         let cut = &mut self.cuts[end.index() / 2];
         if end.is_right() { cut.right += by } else { cut.left -= by }
     }
 
     /// Lists the legs of each new route in order. False if cuts overlap or a loop is left over.
-    pub(super) fn trace<T>(&self, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> bool {
+    pub(crate) fn trace<T>(&self, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> bool {
         legs.clear();
         let mut workers = 0;
         for (number, cut) in self.cuts().iter().enumerate() {
@@ -128,18 +128,18 @@ impl Reconnection {
 }
 
 impl Leg {
-    pub(super) fn is_reversed(&self) -> bool {
+    pub(crate) fn is_reversed(&self) -> bool {
         self.from > self.to
     }
 
     /// The number of old entries in it.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.from.abs_diff(self.to) + usize::from(!self.is_last)
     }
 
     /// The old index of its entry number `nth`.
     #[inline]
-    pub(super) fn index(&self, nth: usize) -> usize {
+    pub(crate) fn index(&self, nth: usize) -> usize {
         if self.is_reversed() { self.from - nth } else { self.from + nth }
     }
 }

@@ -1,30 +1,30 @@
-//! The one spell of wheels or drilling that a window touches, and what its length costs.
+//! The one boost of wheels or drilling that a window touches, and what its length costs.
 
-use super::reroute::Stretch;
+use super::Stretch;
 use super::window::TICKS;
 use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
 use crate::puzzles::wrappers::optimise::model::{Act, Mode, Step};
 
-/// Where a step lies relative to the spell.
+/// Where a step lies relative to the boost.
 pub(super) type Phase = u8;
 pub(super) const BEFORE: Phase = 0;
 pub(super) const DURING: Phase = 1;
 pub(super) const AFTER: Phase = 2;
 
 #[derive(Clone, Copy)]
-pub(super) struct Spell {
-    /// [`Mode::Walk`] if the window touches no spell.
+pub(super) struct Boost {
+    /// [`Mode::Walk`] if the window touches no boost.
     pub(super) mode: Mode,
     /// The phase at the window's end.
     pub(super) last_phase: Phase,
-    /// The steps that the spell has to spare; negative if it overruns.
+    /// The steps that the boost has to spare; negative if it overruns.
     spare: i32,
     /// The cost in ticks of each step too many, and of each one unused.
     overrun: i32,
     idle: i32,
 }
 
-impl Spell {
+impl Boost {
     /// The window is the first `length` steps of `stretch`, which follow `done`. An unused step of
     /// wheels costs `idle_price`, unless the route ends with them.
     pub(super) fn around(
@@ -39,9 +39,9 @@ impl Spell {
         let last_phase = if anchor.mode == Mode::Walk { BEFORE } else { DURING };
         let begins = rest[..length].iter().position(|step| matches!(step.act, Act::Begin(_)));
         let (mode, inside) = begins.map_or((anchor.mode, 0), |at| (rest[at].mode, at + 1));
-        let mut spell = Self { mode, last_phase, spare: 0, overrun: 0, idle: 0 };
+        let mut boost = Self { mode, last_phase, spare: 0, overrun: 0, idle: 0 };
         if mode == Mode::Walk {
-            return spell;
+            return boost;
         }
         let earlier = done
             .iter()
@@ -53,17 +53,17 @@ impl Spell {
         let (time, idle_price) = match mode {
             Mode::Wheels if stretch.ends_route && lapse + 1 >= rest.len() => (WHEELS_TIME, 0.0),
             Mode::Wheels => (WHEELS_TIME, idle_price),
-            // An idle drill costs nothing, but a full-length spell finds more rock worth cutting.
+            // An idle drill costs nothing, but a full-length boost finds more rock worth cutting.
             _ => (DRILL_TIME, 0.02),
         };
-        spell.last_phase = if lapse < length { AFTER } else { DURING };
-        spell.spare = time as i32 - used;
-        spell.overrun = (price * TICKS) as i32;
-        spell.idle = (price * idle_price * TICKS) as i32;
-        spell
+        boost.last_phase = if lapse < length { AFTER } else { DURING };
+        boost.spare = time as i32 - used;
+        boost.overrun = (price * TICKS) as i32;
+        boost.idle = (price * idle_price * TICKS) as i32;
+        boost
     }
 
-    /// The cost in ticks of the spell's length, were it `longer` steps longer.
+    /// The cost in ticks of the boost's length, were it `longer` steps longer.
     #[inline(always)]
     pub(super) fn cost(&self, longer: i32) -> i32 {
         let spare = self.spare - longer;

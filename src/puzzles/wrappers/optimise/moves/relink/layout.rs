@@ -7,11 +7,9 @@ use std::ops::{Range, RangeInclusive};
 
 use super::link::{Linker, Passage, extend};
 use super::propose::Proposal;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Plan, Step};
-use crate::puzzles::wrappers::optimise::reconnect::Leg;
+use crate::puzzles::wrappers::optimise::model::{Draft, Leg, Plan, Step};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::LINK_MARGIN;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// The longest leg that may pass to a worker with other arms, since it has to be rerouted whole.
 const MAX_REFIT: usize = 48;
@@ -132,7 +130,7 @@ impl Layout {
             return Some(());
         }
         let [head, tail] = [leg.entry.is_some(), !leg.is_last]
-            .map(|is_linked| LINK_MARGIN * usize::from(is_linked));
+            .map(|is_linked| TUNING.relink.margin * usize::from(is_linked));
         let first = (1..=last).take(head).take_while(is_free).count();
         let kept = last - (first + 1..=last).rev().take(tail).take_while(is_free).count();
         if leg.entry.is_some() {

@@ -10,19 +10,17 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
-use super::anneal::Cooling;
-use super::draft::{Draft, Frozen};
-use super::model::{Cover, Plan, Route};
-use super::moves::Terms;
-use super::snapshot::Snapshot;
-use super::start::{Sketch, sketch};
-use super::tools::Tools;
+use super::Snapshot;
 use crate::base::Rng;
+use crate::puzzles::wrappers::optimise::cooling::Cooling;
+use crate::puzzles::wrappers::optimise::model::{Cover, Draft, Frozen, Plan, Route};
+use crate::puzzles::wrappers::optimise::moves::Terms;
+use crate::puzzles::wrappers::optimise::start::{Sketch, sketch};
+use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Shorter shares cost more to hand over than they save.
 const LEAST_SHARE: usize = 400;
-/// The leader's relinking across shares, during which the others wait, against its work on its own.
-const SOLO_SHARE: f32 = 0.06;
 
 enum Job {
     Sketch { allowance: u64, reply: Sender<Option<Sketch>> },
@@ -33,14 +31,15 @@ enum Job {
 type Work = dyn Fn(&mut Draft, &mut Tools) + Send + Sync;
 
 /// A new team has no helpers, and serves a lane that works alone.
-pub(super) struct Team {
+pub(crate) struct Team {
     jobs: (Sender<Job>, Receiver<Job>),
     helpers: AtomicUsize,
+    has_leader: AtomicBool,
     is_dismissed: AtomicBool,
 }
 
 /// Dismisses the helpers when dropped, so that a leader that fails leaves nobody waiting.
-pub(super) struct Leadership<'a>(pub(super) &'a Team);
+pub(crate) struct Leadership<'a>(&'a Team);
 
 impl Drop for Leadership<'_> {
     fn drop(&mut self) {
@@ -53,23 +52,29 @@ impl Default for Team {
         Self {
             jobs: unbounded(),
             helpers: AtomicUsize::new(0),
+            has_leader: AtomicBool::new(false),
             is_dismissed: AtomicBool::new(false),
         }
     }
 }
 
 impl Team {
-    pub(super) fn has_helpers(&self) -> bool {
+    /// Only the first lane to ask gets it.
+    pub(crate) fn claim_lead(&self) -> Option<Leadership<'_>> {
+        (!self.has_leader.swap(true, Ordering::Relaxed)).then(|| Leadership(self))
+    }
+
+    pub(crate) fn has_helpers(&self) -> bool {
         self.helpers.load(Ordering::Relaxed) > 0
     }
 
     /// Lets the helpers go their own ways. They see all that the leader did before.
-    pub(super) fn dismiss(&self) {
+    pub(crate) fn dismiss(&self) {
         self.is_dismissed.store(true, Ordering::Release);
     }
 
     /// Does the leader's jobs until it is done or the budget ends.
-    pub(super) fn help(&self, blank: &Cover, tools: &mut Tools) {
+    pub(crate) fn help(&self, blank: &Cover, tools: &mut Tools) {
         self.helpers.fetch_add(1, Ordering::Relaxed);
         while !self.is_dismissed.load(Ordering::Acquire)
             && !tools.budget.is_cancelled()
@@ -92,7 +97,7 @@ impl Team {
     }
 
     /// The most promising of one sketch from each lane.
-    pub(super) fn sketch(
+    pub(crate) fn sketch(
         &self,
         blank: &Cover,
         allowance: u64,
@@ -108,7 +113,7 @@ impl Team {
     }
 
     /// One round of [`Cooling::search`]. The helpers go on for as long as the leader does.
-    pub(super) fn search(
+    pub(crate) fn search(
         &self,
         draft: &mut Draft,
         cooling: &Cooling,
@@ -127,13 +132,13 @@ impl Team {
         });
         if was_shared {
             let spent = tools.budget.spent();
-            let until = spent + ((spent - before) as f32 * SOLO_SHARE) as u64;
+            let until = spent + ((spent - before) as f32 * TUNING.budget.solo_share) as u64;
             cooling.relink(draft, progress, tools, |spent| spent < until);
         }
     }
 
     /// One [`Draft::sweep`].
-    pub(super) fn sweep(&self, draft: &mut Draft, terms: Terms, tools: &mut Tools) {
+    pub(crate) fn sweep(&self, draft: &mut Draft, terms: Terms, tools: &mut Tools) {
         let sweep = move |draft: &mut Draft, tools: &mut Tools| draft.sweep(&terms, tools);
         self.share_out(draft, tools, Arc::new(sweep), sweep);
     }
@@ -203,7 +208,7 @@ fn deal(plan: &Plan, lanes: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
     for worker in order {
         let route = &plan.routes[worker];
         let mut head = 1;
-        // A border inside a spell would let two lanes change its length.
+        // A border inside a boost would let two lanes change its length.
         while let Some(border) = (borders[lane].saturating_sub(passed).max(head + 1)..route.len())
             .find(|&at| route[at].is_plain())
         {
@@ -224,4 +229,46 @@ fn join(parts: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
     let steps =
         pieces.iter().flat_map(|(frozen, route)| &route[frozen.head..route.len() - frozen.tail]);
     pieces[0].1[..1].iter().chain(steps).copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::puzzles::wrappers::optimise::model::Floor;
+    use crate::puzzles::wrappers::optimise::testing::{
+        blank, generated, sketched, tools, true_cost,
+    };
+
+    #[test]
+    fn several_lanes_each_improve_their_share_of_one_plan() {
+        let floor = Floor::new(&generated(2, 100, "CC"));
+        let (team, mut own_tools) = (Team::default(), tools(&floor, 0));
+        let mut draft = sketched(&floor, &mut own_tools);
+        let before = true_cost(&draft);
+        let (report, reports) = unbounded();
+        let sweep = move |draft: &mut Draft, tools: &mut Tools| {
+            let before = true_cost(draft);
+            draft.sweep(&TUNING.reroute.sweep, tools);
+            report.send(before - true_cost(draft)).unwrap();
+        };
+        let mut gains = Vec::new();
+        std::thread::scope(|scope| {
+            let _leadership = team.claim_lead();
+            for seed in 1..3 {
+                let (team, floor) = (&team, &floor);
+                scope.spawn(move || team.help(&blank(floor), &mut tools(floor, seed)));
+            }
+            while team.helpers.load(Ordering::Relaxed) < 2 {
+                std::thread::yield_now();
+            }
+            team.share_out(&mut draft, &mut own_tools, Arc::new(sweep.clone()), |draft, tools| {
+                sweep(draft, tools);
+                gains
+                    .extend((0..3).map(|_| reports.recv_timeout(Duration::from_secs(60)).unwrap()));
+            });
+        });
+        // The joined plan has more than any two of the three gains.
+        gains.sort_by(f32::total_cmp);
+        assert!(gains[0] > 0.0 && before - true_cost(&draft) > gains[1] + gains[2], "{gains:?}");
+    }
 }

@@ -2,31 +2,30 @@
 
 use std::ops::Range;
 
-use super::draft::Draft;
-use super::model::{Cell, Floor, Mode, Place, Plan, Step};
+use super::{Cell, Draft, Floor, Mode, Place, Plan, Step};
 use crate::base::Rng;
 
 /// For each cell, a step on foot that stood there when its route was last recorded: the
 /// worker in the top byte, and one more than the index below it.
-pub(super) struct Visits(Vec<u32>);
+pub(crate) struct Visits(Vec<u32>);
 
 impl Visits {
     /// Changes elsewhere on a route shift its steps; a shift up to this is made good on lookup.
     const DRIFT: usize = 8;
 
-    pub(super) fn new(floor: &Floor) -> Self {
+    pub(crate) fn new(floor: &Floor) -> Self {
         Self(vec![0; floor.open.len()])
     }
 
     /// Records every route. Where a square is passed twice, either pass may be the one kept.
-    pub(super) fn record_all(&mut self, plan: &Plan, rng: &mut Rng) {
+    pub(crate) fn record_all(&mut self, plan: &Plan, rng: &mut Rng) {
         let (first, backwards) = (rng.below(plan.routes.len()), rng.one_in(2));
         for worker in (first..plan.routes.len()).chain(0..first) {
             self.record(plan, worker, 0..plan.routes[worker].len(), backwards);
         }
     }
 
-    pub(super) fn record(
+    pub(crate) fn record(
         &mut self,
         plan: &Plan,
         worker: usize,
@@ -45,7 +44,7 @@ impl Visits {
 
     /// The route and index of a step on foot that stands on `cell`.
     #[inline]
-    pub(super) fn find(&mut self, plan: &Plan, cell: Cell) -> Option<Place> {
+    pub(crate) fn find(&mut self, plan: &Plan, cell: Cell) -> Option<Place> {
         let entry = self.0[cell as usize] as usize;
         let (worker, at) = (entry >> 24, (entry & 0xFF_FFFF).checked_sub(1)?);
         let route = plan.routes.get(worker).map_or(&[][..], Vec::as_slice);
@@ -61,7 +60,7 @@ impl Visits {
     }
 
     /// The first step that suits among those met on a walk of `steps` in one general direction.
-    pub(super) fn wander(
+    pub(crate) fn wander(
         &mut self,
         draft: &Draft,
         mut cell: Cell,

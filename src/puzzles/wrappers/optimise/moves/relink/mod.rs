@@ -1,15 +1,20 @@
 //! The large move: reconnect the routes, reroute around the new links, and keep the result if it
 //! pays. A raw link nearly always looks bad; only after rerouting can it be judged fairly.
 
-use super::layout::Layout;
-use super::link::{Linker, Passage};
-use super::propose::propose;
+mod layout;
+mod link;
+mod propose;
+#[cfg(test)]
+mod tests;
+
+use self::layout::Layout;
+use self::link::Linker;
+pub(crate) use self::link::Passage;
+use self::propose::propose;
 use super::reroute::Terms;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Act, Cell, Place, Schedule, Step};
-use crate::puzzles::wrappers::optimise::reconnect::Leg;
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Leg, Place, Schedule, Step};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::{BEACON_TOLL, EXPECTED_LOSS, HOPES};
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct RelinkTerms {
@@ -30,35 +35,35 @@ pub(crate) struct Relink {
 }
 
 impl Relink {
-    /// Tries one reconnection with a cut at `origin`, and says whether it was made. Each stage
-    /// costs several times the last, and drops what is plainly too dear.
+    /// Tries one reconnection with a cut at `origin`, and returns its cost if it was made. Each
+    /// stage costs several times the last, and drops what is plainly too dear.
     pub(crate) fn attempt(
         &mut self,
         draft: &mut Draft,
         origin: Place,
         terms: &RelinkTerms,
         tools: &mut Tools,
-    ) -> bool {
+    ) -> Option<f32> {
         let allowance = -terms.heat * tools.rng.unit().ln() - terms.toll;
-        let proposal = propose(draft, origin, terms.passage, allowance + HOPES[0], tools);
-        let Some(proposal) =
-            proposal.filter(|proposal| proposal.change.trace(&draft.plan.routes, &mut self.legs))
-        else {
-            return false;
-        };
-        let spare_moves = (allowance + HOPES[0] + HOPES[1] - proposal.estimate) as u32;
+        let proposal =
+            propose(draft, origin, terms.passage, allowance + TUNING.relink.leeway.proposed, tools);
+        let proposal = proposal
+            .filter(|proposal| proposal.change.trace(&draft.plan.routes, &mut self.legs))?;
+        let spare_moves = (allowance + TUNING.relink.leeway.proposed + TUNING.relink.leeway.walked
+            - proposal.estimate) as u32;
         let (layout, mut linker) = (&mut self.layout, Linker { spare_moves, new_beacon: None });
         tools.work += 1;
-        if layout.build(draft, &proposal, &self.legs, terms.passage, &mut linker, tools).is_none() {
-            return false;
-        }
+        layout.build(draft, &proposal, &self.legs, terms.passage, &mut linker, tools)?;
         tools.work += 1 + layout.lifted.len() as u64 / 32;
         self.laid.clear();
         self.laid.extend(layout.joint_steps());
         let gaps = draft.cover.exchange(&layout.lifted, &self.laid, &mut self.bared);
-        let beacon = if linker.new_beacon.is_some() { BEACON_TOLL } else { 0.0 };
+        let beacon = if linker.new_beacon.is_some() { TUNING.relink.beacon_toll } else { 0.0 };
         let mut cost = layout.cost + draft.prices.imbalance(&layout.growth) + beacon + gaps;
-        if cost >= allowance && cost - (1.0 - EXPECTED_LOSS) * gaps < allowance + HOPES[2] {
+        if cost >= allowance
+            && cost - (1.0 - TUNING.relink.expected_loss) * gaps
+                < allowance + TUNING.relink.leeway.laid
+        {
             for joint in &mut layout.joints {
                 let ends_route = joint.ends_route();
                 cost +=
@@ -71,7 +76,7 @@ impl Relink {
         if !is_made {
             draft.cover.exchange(&self.laid, &layout.lifted, &mut self.bared);
         }
-        is_made
+        is_made.then_some(cost)
     }
 }
 
@@ -93,6 +98,12 @@ fn commit(
     for (worker, (range, steps)) in splices {
         tools.work += steps.len() as u64 / 128;
         let new_range = range.start..range.start + steps.len();
+        debug_assert!(
+            steps.first().is_none_or(
+                |&step| step.follows(draft.plan.routes[worker][range.start - 1], draft.floor)
+            ),
+            "a new route must go on from where its head ends"
+        );
         let old: Vec<Step> = draft.plan.routes[worker].splice(range, steps).collect();
         undo.push((worker, new_range, old));
     }

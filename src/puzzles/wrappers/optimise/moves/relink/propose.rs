@@ -5,20 +5,14 @@
 
 use super::link::Passage;
 use crate::puzzles::wrappers::map::Point;
-use crate::puzzles::wrappers::optimise::draft::Draft;
-use crate::puzzles::wrappers::optimise::model::{Mode, Place, Pose, Step};
-use crate::puzzles::wrappers::optimise::reconnect::{End, Reconnection};
+use crate::puzzles::wrappers::optimise::model::{
+    Draft, End, Mode, Place, Pose, Reconnection, Step,
+};
 use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::EXPECTED_LOSS;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// The most steps by which one look widens a cut.
 const MAX_TRIM: usize = 48;
-/// Widening stops once the link looks this many steps worse than at its best.
-const TRIM_PATIENCE: f32 = 2.5;
-/// Ends further apart than this are not worth widening towards each other.
-const MAX_CLOSING: u32 = 40;
-/// The places tried for splicing a loop back in.
-const BRIDGE_TRIES: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Proposal {
@@ -83,7 +77,7 @@ impl Proposal {
         self.closing = [loose, first];
         let square = |end| self.step_at(draft, end).map(|step| draft.floor.point(step.cell()));
         let span = square(loose).zip(square(first)).map_or(0, |(one, other)| one.distance(other));
-        if passage == Passage::Walk && span > MAX_CLOSING {
+        if passage == Passage::Walk && span > TUNING.relink.longest_closing {
             return None;
         }
         self.link(draft, self.closing, passage == Passage::Jump);
@@ -95,7 +89,7 @@ impl Proposal {
         let [one, other] = *self.change.cuts() else { return None };
         let (low, high) = (one.right.min(other.right), one.left.max(other.left));
         (one.route == other.route && low < high).then_some(())?;
-        (0..BRIDGE_TRIES).find_map(|_| {
+        (0..TUNING.relink.bridge_tries).find_map(|_| {
             let mut bridged = self;
             bridged.add_chain(
                 draft,
@@ -175,7 +169,7 @@ impl Proposal {
             let cost = change + link(kept);
             if cost <= best.0 {
                 best = (cost, nth + 1, change);
-            } else if cost > best.0 + TRIM_PATIENCE {
+            } else if cost > best.0 + TUNING.relink.trim_patience {
                 break;
             }
         }
@@ -196,7 +190,7 @@ impl Proposal {
 /// The new link is expected to wrap part of what a removed step did.
 #[inline]
 fn removal_cost(step: Step) -> f32 {
-    f32::from(step.worth) * (Step::WORTH_UNIT * EXPECTED_LOSS) - 1.0
+    f32::from(step.worth) * (Step::WORTH_UNIT * TUNING.relink.expected_loss) - 1.0
 }
 
 #[inline]

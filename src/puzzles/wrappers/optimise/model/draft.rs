@@ -2,47 +2,47 @@
 
 use std::ops::Range;
 
-use super::model::{Cell, Cover, Floor, Plan, Prices, Schedule, Step};
-use super::moves::{Stretch, Terms};
-use super::tools::Tools;
+use super::{Cell, Cover, Floor, Plan, Prices, Schedule, Step};
+use crate::puzzles::wrappers::optimise::moves::{Stretch, Terms};
+use crate::puzzles::wrappers::optimise::tools::Tools;
 
 /// How many steps at each end of a route belong to other cores for now.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Frozen {
-    pub(super) head: usize,
-    pub(super) tail: usize,
+pub(crate) struct Frozen {
+    pub(crate) head: usize,
+    pub(crate) tail: usize,
     /// Whether the route may grow, shrink or change hands at its end.
-    pub(super) has_end: bool,
+    pub(crate) has_end: bool,
 }
 
 impl Frozen {
-    pub(super) const NOTHING: Self = Self { head: 1, tail: 0, has_end: true };
+    pub(crate) const NOTHING: Self = Self { head: 1, tail: 0, has_end: true };
 }
 
 /// The cover always holds exactly the plan's steps.
 #[derive(Clone)]
-pub(super) struct Draft<'a> {
-    pub(super) floor: &'a Floor,
-    pub(super) plan: Plan,
-    pub(super) cover: Cover<'a>,
+pub(crate) struct Draft<'a> {
+    pub(crate) floor: &'a Floor,
+    pub(crate) plan: Plan,
+    pub(crate) cover: Cover<'a>,
     /// It lags behind the plan until the draft is made feasible.
-    pub(super) schedule: Schedule,
-    pub(super) prices: Prices,
-    pub(super) frozen: Vec<Frozen>,
+    pub(crate) schedule: Schedule,
+    pub(crate) prices: Prices,
+    pub(crate) frozen: Vec<Frozen>,
     /// Where the search works; everywhere if there is none.
-    pub(super) focus: Option<Region>,
+    pub(crate) focus: Option<Region>,
 }
 
 /// Some of the open squares.
 #[derive(Clone)]
-pub(super) struct Region {
-    pub(super) cells: Vec<Cell>,
-    pub(super) members: Vec<bool>,
+pub(crate) struct Region {
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) members: Vec<bool>,
 }
 
 impl<'a> Draft<'a> {
     /// The draft has no schedule until it is made feasible.
-    pub(super) fn new(plan: Plan, mut cover: Cover<'a>) -> Self {
+    pub(crate) fn new(plan: Plan, mut cover: Cover<'a>) -> Self {
         cover.recount(&plan);
         let frozen = vec![Frozen::NOTHING; plan.routes.len()];
         let (prices, schedule) = (Prices::of(&plan), Schedule::default());
@@ -50,12 +50,12 @@ impl<'a> Draft<'a> {
     }
 
     #[inline]
-    pub(super) fn is_in_focus(&self, cell: Cell) -> bool {
+    pub(crate) fn is_in_focus(&self, cell: Cell) -> bool {
         self.focus.as_ref().is_none_or(|region| region.members[cell as usize])
     }
 
     /// The movable steps in and just around the focus, in order.
-    pub(super) fn stretches(&self) -> Vec<(usize, Range<usize>)> {
+    pub(crate) fn stretches(&self) -> Vec<(usize, Range<usize>)> {
         const MARGIN: usize = 4;
         let mut stretches: Vec<(usize, Range<usize>)> = Vec::new();
         for (worker, route) in self.plan.routes.iter().enumerate() {
@@ -81,7 +81,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Reroutes every stretch once, until the budget ends.
-    pub(super) fn sweep(&mut self, terms: &Terms, tools: &mut Tools) {
+    pub(crate) fn sweep(&mut self, terms: &Terms, tools: &mut Tools) {
         for stretches in self.stretches().chunk_by(|one, other| one.0 == other.0) {
             let worker = stretches[0].0;
             let old = std::mem::take(&mut self.plan.routes[worker]);
@@ -110,19 +110,19 @@ impl<'a> Draft<'a> {
     /// The steps of a route that this thread may replace. The last keeps its pose, unless it ends
     /// the route.
     #[inline]
-    pub(super) fn movable(&self, worker: usize) -> Range<usize> {
+    pub(crate) fn movable(&self, worker: usize) -> Range<usize> {
         let Frozen { head, tail, .. } = self.frozen[worker];
         head..self.plan.routes[worker].len() - tail
     }
 
     #[inline]
-    pub(super) fn price(&self, worker: usize, step: Step) -> f32 {
+    pub(crate) fn price(&self, worker: usize, step: Step) -> f32 {
         self.prices.stages[worker][usize::from(step.stage)]
     }
 
     /// Reroutes a stretch of `worker`'s steps after the first, which are laid on the cover, and
     /// returns the change in cost.
-    pub(super) fn polish(
+    pub(crate) fn polish(
         &mut self,
         steps: &mut Vec<Step>,
         worker: usize,

@@ -1,22 +1,24 @@
 //! One cooling of a draft, round by round: reprice the gaps, reroute, relink.
 //!
+//! This is guided local search (Voudouris and Tsang) under the falling heat of simulated annealing.
 //! A gap grows dearer for as long as it stays, until some route takes it on, and wrapped squares
 //! grow cheaper, until some route drops them. These moving weights carry work from one pass to
 //! its neighbour, which no single move does.
 
-use super::draft::Draft;
-use super::model::{Mode, Place};
+use serde::{Deserialize, Serialize};
+
+use super::model::{Draft, Mode, Place};
 use super::moves::{
-    Passage, Relink, RelinkTerms, Terms, cast_spells, fetch_boosters, make_feasible, mend,
+    Passage, Relink, RelinkTerms, Terms, fetch_boosters, make_feasible, mend, place_boosts,
     shed_unused,
 };
 use super::pacing::Ramp;
 use super::tools::Tools;
-use super::tuning::{DRIFT, HEAVIEST_GAP, SETTLING, SWEEP};
+use super::tuning::TUNING;
 use crate::puzzles::wrappers::map::Booster;
 
 /// The schedule of a cooling. Marks are shares of its length.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Cooling {
     /// The temperatures of rerouting and of relinking, in steps.
     pub(super) noise: Ramp,
@@ -39,7 +41,7 @@ pub(super) struct Cooling {
     pub(super) drill_at: f32,
     /// From here on, gaps grow dear enough to close.
     pub(super) settle_at: f32,
-    /// The places tried for each spell.
+    /// The places tried for each boost.
     pub(super) trials: usize,
     /// Whether relinking may drill and jump. Cores side by side must not spend the same booster.
     pub(super) uses_passages: bool,
@@ -64,7 +66,7 @@ impl Moment {
 
 impl Cooling {
     fn terms(&self, progress: f32) -> Terms {
-        Terms { noise: self.noise.at(progress), ..SWEEP }
+        Terms { noise: self.noise.at(progress), ..TUNING.reroute.sweep }
     }
 
     /// The part of a round that concerns the whole plan. False if the plan is past saving.
@@ -75,7 +77,7 @@ impl Cooling {
         }
         draft.prices.stiffness =
             (draft.schedule.time() as f32 * self.stiffness.at(progress)).max(2.0);
-        draft.prices.drift(&draft.schedule.finishes, (pace * DRIFT).min(0.1));
+        draft.prices.drift(&draft.schedule.finishes, (pace * TUNING.balance.drift).min(0.1));
         draft.prices.update(&draft.schedule.finishes);
         self.reweigh(draft, moment, tools);
         if moment.passes(self.fetch_at) {
@@ -84,10 +86,10 @@ impl Cooling {
             }
         }
         if moment.passes(self.wheels_at) || moment.passes(self.drill_at) {
-            cast_spells(draft, Mode::Wheels, self.trials, tools);
+            place_boosts(draft, Mode::Wheels, self.trials, tools);
         }
         if moment.passes(self.drill_at) {
-            cast_spells(draft, Mode::Drill, 2 * self.trials, tools);
+            place_boosts(draft, Mode::Drill, 2 * self.trials, tools);
         }
         if moment.passes(self.settle_at) {
             shed_unused(draft, tools);
@@ -102,7 +104,7 @@ impl Cooling {
         let rise = (self.rise * (pace * 1000.0).sqrt()).min(2.0);
         let decay = 1.0 - rise * self.decay * (1.0 - settled);
         let cover = &mut draft.cover;
-        cover.base = self.base.at(progress) * usual * SETTLING.powf(settled);
+        cover.base = self.base.at(progress) * usual * TUNING.gaps.settling.powf(settled);
         match &draft.focus {
             Some(region) => {
                 region.cells.iter().for_each(|&cell| cover.weights[cell as usize] *= decay)
@@ -111,9 +113,10 @@ impl Cooling {
         }
         let mut gaps = cover.gaps();
         for &gap in &gaps {
-            cover.weights[gap as usize] = cover.weight(gap) + rise * SETTLING.powf(settled);
+            cover.weights[gap as usize] =
+                cover.weight(gap) + rise * TUNING.gaps.settling.powf(settled);
         }
-        gaps.retain(|&gap| cover.weight(gap) > HEAVIEST_GAP);
+        gaps.retain(|&gap| cover.weight(gap) > TUNING.gaps.heaviest);
         mend(draft, &gaps, tools);
     }
 
@@ -160,7 +163,9 @@ impl Cooling {
             let terms = self.relink_terms(draft, progress, tools);
             for _ in 0..16 {
                 let Some(origin) = origin(tools.rng.below(steps)) else { return };
-                if relink.attempt(draft, origin, &terms, tools) && terms.passage != Passage::Walk {
+                if relink.attempt(draft, origin, &terms, tools).is_some()
+                    && terms.passage != Passage::Walk
+                {
                     break;
                 }
             }
@@ -185,7 +190,7 @@ impl Cooling {
             self.toll.at((progress - self.fetch_at) / (self.drill_at - self.fetch_at))
         };
         let toll = if passage == Passage::Jump { toll - self.toll.1 } else { toll };
-        let reroute = Terms { noise: 0.05, slack: 2.2, ..SWEEP };
+        let reroute = TUNING.reroute.link;
         RelinkTerms { passage, toll, heat: self.heat.at(progress), reroute }
     }
 }

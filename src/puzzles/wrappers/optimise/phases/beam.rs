@@ -7,14 +7,15 @@
 
 use std::collections::HashSet;
 
-use super::model::{Floor, Pose, Reach, Shape, set_bits};
-use super::tools::Tools;
-use super::tuning::{
-    BEAM_CROWD, BEAM_LESSON, BEAM_NOOK_POWER, BEAM_SEARCHES, BEAM_TIME, BEAM_WIDTH,
-};
-use crate::puzzles::wrappers::action::Action;
+use super::Optimiser;
+use crate::puzzles::wrappers::action::{Action, write_routes};
 use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
 use crate::puzzles::wrappers::map::Booster;
+use crate::puzzles::wrappers::optimise::model::{Floor, Pose, Reach, Shape, set_bits};
+use crate::puzzles::wrappers::optimise::pacing::remaining;
+use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
+use crate::solve::Score;
 
 const WORDS: usize = 6;
 const MAX_BOOSTERS: usize = 16;
@@ -56,10 +57,27 @@ struct Beam<'a> {
     weights: Vec<f32>,
 }
 
+impl Optimiser<'_> {
+    /// Gives the beam search a share of what is left, if the mine suits it.
+    pub(crate) fn try_beams(&mut self) {
+        let floor = self.blank.floor;
+        let best = self.shared.elite.best().map(|best| best.schedule.time() as usize);
+        let Some(time) = best.filter(|&time| suits(floor, time)) else { return };
+        let timer =
+            self.tools.timer((remaining(&self.tools.budget) as f32 * TUNING.beam.share) as u64);
+        while timer.progress(&self.tools.budget).is_some() && self.tools.spend() {
+            self.tools.work += 1;
+            if let Some(route) = compete(floor, time, &mut self.tools) {
+                self.lane.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
+            }
+        }
+    }
+}
+
 /// Whether the search has a chance against a plan that takes `time`. It has only one worker.
-pub(super) fn suits(floor: &Floor, time: usize) -> bool {
+pub(crate) fn suits(floor: &Floor, time: usize) -> bool {
     let boosters = || floor.boosters.iter().map(|site| &site.0).chain(&floor.purchases);
-    time <= BEAM_TIME
+    time <= TUNING.beam.longest_time
         && floor.squares.len() <= 64 * WORDS
         && floor.open.len() <= MAX_CELLS
         && boosters().count() <= MAX_BOOSTERS
@@ -69,11 +87,11 @@ pub(super) fn suits(floor: &Floor, time: usize) -> bool {
 
 /// The shortest route from a series of searches with one shape of arms, on a floor that [`suits`].
 /// They start from a little above the `time` to beat, since near misses teach the most.
-pub(super) fn compete(floor: &Floor, time: usize, tools: &mut Tools) -> Option<Vec<Action>> {
+pub(crate) fn compete(floor: &Floor, time: usize, tools: &mut Tools) -> Option<Vec<Action>> {
     let arms = floor.sites(Booster::Arm).count() + floor.bought(Booster::Arm);
     let mut beam = Beam::new(floor, Reach::new(floor, Shape::random(arms, &mut tools.rng)));
     let mut best: Option<Vec<Action>> = None;
-    for _ in 0..BEAM_SEARCHES {
+    for _ in 0..TUNING.beam.searches {
         let limit = best.as_ref().map_or(time + time / 8, |route| route.len() - 1);
         best = beam.search(limit, tools).or(best);
     }
@@ -94,7 +112,8 @@ impl<'a> Beam<'a> {
                     table[pose.index()][number / 64] |= 1 << (number % 64);
                     ways += usize::from(floor.is_open(pose.cell()));
                 }
-                weights[number] = (f32::from(4 * (arms + 4)) / ways as f32).powf(BEAM_NOOK_POWER);
+                weights[number] =
+                    (f32::from(4 * (arms + 4)) / ways as f32).powf(TUNING.beam.nook_power);
             }
         }
         Self { floor, shape: reach.shape, wraps, inside, weights }
@@ -125,7 +144,7 @@ impl<'a> Beam<'a> {
             layer = nodes.iter().map(|node| node.state).collect();
             origins.push(nodes.iter().map(|node| node.origin).collect());
         }
-        members(layer.first()?.bare).for_each(|number| self.weights[number] *= BEAM_LESSON);
+        members(layer.first()?.bare).for_each(|number| self.weights[number] *= TUNING.beam.lesson);
         None
     }
 
@@ -179,11 +198,11 @@ impl<'a> Beam<'a> {
         let (mut crowds, mut seen) = (vec![0; 4 * self.inside.len()], HashSet::new());
         let kept = order.iter().map(|&(_, number)| nodes[number]).filter(|node| {
             let crowd = &mut crowds[node.state.pose.index()];
-            let is_kept = *crowd < BEAM_CROWD && seen.insert(node.state);
+            let is_kept = *crowd < TUNING.beam.crowd && seen.insert(node.state);
             *crowd += usize::from(is_kept);
             is_kept
         });
-        *nodes = kept.take(BEAM_WIDTH).collect();
+        *nodes = kept.take(TUNING.beam.width).collect();
     }
 
     /// The four moves, the two turns, then an arm, wheels and a drill; `None` if it is illegal.

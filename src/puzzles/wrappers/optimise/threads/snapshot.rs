@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use super::draft::Draft;
-use super::model::{Cover, Plan, Prices, Reach, Schedule};
+use crate::puzzles::wrappers::optimise::model::{Cover, Draft, Plan, Prices, Reach, Schedule};
 
-pub(super) struct Snapshot {
+pub(crate) struct Snapshot {
     plan: Plan,
     reach: Arc<Reach>,
     weights: Vec<f32>,
     base: f32,
     prices: Prices,
-    pub(super) schedule: Schedule,
+    pub(crate) schedule: Schedule,
 }
 
 impl Snapshot {
-    pub(super) fn of(draft: &Draft) -> Arc<Self> {
+    pub(crate) fn of(draft: &Draft) -> Arc<Self> {
         Arc::new(Self {
             plan: draft.plan.clone(),
             reach: Arc::clone(&draft.cover.reach),
@@ -26,11 +25,11 @@ impl Snapshot {
         })
     }
 
-    pub(super) fn plan(&self) -> &Plan {
+    pub(crate) fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    pub(super) fn restore<'a>(&self, blank: &Cover<'a>) -> Draft<'a> {
+    pub(crate) fn restore<'a>(&self, blank: &Cover<'a>) -> Draft<'a> {
         let mut cover = blank.clone();
         (cover.reach, cover.base) = (Arc::clone(&self.reach), self.base);
         cover.weights.copy_from_slice(&self.weights);

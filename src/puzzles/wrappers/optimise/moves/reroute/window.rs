@@ -171,6 +171,15 @@ impl Window {
         cover.note_gaps(&self.cells) - self.old_gaps
     }
 
+    /// Whether every square of the window outside `missed` is wrapped.
+    pub(super) fn leaves_only(&self, missed: Needs, cover: &Cover) -> bool {
+        let is_missed = |number: usize| missed.0[number / 64] >> (number % 64) & 1 == 1;
+        self.cells
+            .iter()
+            .enumerate()
+            .all(|(number, &cell)| is_missed(number) || !cover.is_gap(cell))
+    }
+
     /// The weight in ticks of the heaviest square that was a gap before the steps were lifted.
     #[inline(always)]
     pub(super) fn heaviest_gap(&self) -> i32 {
@@ -210,15 +219,15 @@ impl Window {
     }
 }
 
-/// How many of `steps` one search can treat alike: they touch at most one spell, and stop soon
+/// How many of `steps` one search can treat alike: they touch at most one boost, and stop soon
 /// after the worker's arms or price change.
 fn one_setting(anchor: Step, steps: &[Step]) -> usize {
-    let mut has_spell = anchor.mode != Mode::Walk;
+    let mut has_boost = anchor.mode != Mode::Walk;
     let mut end = steps.len();
     for (at, step) in steps.iter().enumerate() {
         match step.act {
-            Act::Begin(_) if has_spell => end = end.min(at),
-            Act::Begin(_) => has_spell = true,
+            Act::Begin(_) if has_boost => end = end.min(at),
+            Act::Begin(_) => has_boost = true,
             Act::Attach | Act::Spawn(_) => end = end.min(at + 4),
             Act::Jump => end = end.min(at + 1),
             _ => {}

@@ -11,7 +11,7 @@ const Y: u16 = 1 << 4;
 const PHASE: u16 = 1 << 8;
 const TURN: u16 = 1 << 10;
 
-/// From the low bits up: x + 8, y + 8, the lead in spell phases + 1, and quarter turns.
+/// From the low bits up: x + 8, y + 8, the lead in boost phases + 1, and quarter turns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Offset(u16);
 
@@ -51,7 +51,7 @@ impl Offset {
         self.0 as usize % OFFSETS
     }
 
-    /// By how many spell markers the path is ahead: -1, 0 or 1.
+    /// By how many boost markers the path is ahead: -1, 0 or 1.
     #[inline(always)]
     pub(super) const fn lead(self) -> i8 {
         (self.0 / PHASE % 4) as i8 - 1

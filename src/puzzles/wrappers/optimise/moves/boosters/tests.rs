@@ -1,0 +1,41 @@
+use super::{make_feasible, place_boosts, rewalk, shed_unused};
+use crate::puzzles::wrappers::optimise::model::{Act, Draft, Floor, Mode, Plan, Step};
+use crate::puzzles::wrappers::optimise::testing::{blank, tools, true_cost};
+use crate::puzzles::wrappers::parse::parse;
+
+/// A corridor, with wheels and a drill bought.
+fn corridor() -> Floor {
+    Floor::new(&parse("(0,0),(150,0),(150,1),(0,1)#(0,0)##", "FL").unwrap())
+}
+
+/// The `first` acts, then a walk of 148 squares.
+fn walk<'a>(floor: &'a Floor, first: &[Act]) -> Draft<'a> {
+    let mut route = vec![Step::appear(floor.start)];
+    for &act in first.iter().chain(&[Act::Move(0); 148]) {
+        route.push(route[route.len() - 1].then(act, floor));
+    }
+    let mut draft = Draft::new(Plan { routes: vec![route] }, blank(floor));
+    draft.cover.base = 10.0;
+    assert!(make_feasible(&mut draft, &mut tools(floor, 0)));
+    draft
+}
+
+#[test]
+fn wheels_on_a_straight_save_all_they_can_and_can_be_walked_again() {
+    let floor = corridor();
+    let (mut draft, mut tools) = (walk(&floor, &[]), tools(&floor, 0));
+    place_boosts(&mut draft, Mode::Wheels, 4, &mut tools);
+    assert_eq!(true_cost(&draft), 148.0 - 50.0 + 1.0);
+    let begin = draft.plan.places_of(Act::Begin(Mode::Wheels))[0];
+    rewalk(&mut draft, begin, &mut tools);
+    assert_eq!(true_cost(&draft), 148.0);
+}
+
+#[test]
+fn a_drill_that_cuts_nothing_is_shed() {
+    let floor = corridor();
+    let mut draft = walk(&floor, &[Act::Begin(Mode::Drill), Act::Lapse]);
+    assert_eq!(true_cost(&draft), 149.0);
+    shed_unused(&mut draft, &mut tools(&floor, 0));
+    assert_eq!(true_cost(&draft), 148.0);
+}
