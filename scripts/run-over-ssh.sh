@@ -6,8 +6,10 @@ source "$(dirname "$(readlink -f "$0")")/shards/common.sh"
 
 ssh=ssh
 hosts=()
-# The reachable hosts' names, and for each SLOTS/NAME as GNU parallel takes it.
+# The reachable hosts' names, and how many shards each runs at once.
 names=()
+host_slots=()
+# Those that take part now, as GNU parallel's arguments, and their slots in all.
 logins=()
 slots=0
 
@@ -31,7 +33,8 @@ engine_option() {
   esac
 }
 
-# on HOST SCRIPT: runs a POSIX shell script in the host's home folder.
+# on HOST SCRIPT: runs a POSIX shell script in the host's home folder. The login shell may be csh,
+# which takes neither a line break nor a ! in quotes.
 on() {
   local quote="'\\''"
   if [[ $1 == : ]]; then
@@ -44,8 +47,8 @@ on() {
 check_host() {
   local name=${1#*/} survey tool host_cores
   # shellcheck disable=SC2016 # The host expands these.
-  if ! survey=$(on "$name" 'for tool in bash perl tar; do command -v $tool >/dev/null || echo $tool
-    done; nproc 2>/dev/null || getconf _NPROCESSORS_ONLN' </dev/null); then
+  local lacks='for tool in bash perl tar; do command -v $tool >/dev/null || echo $tool; done'
+  if ! survey=$(on "$name" "$lacks; nproc 2>/dev/null || getconf _NPROCESSORS_ONLN" </dev/null); then
     missing+=("$name cannot be reached, or wants a password")
     return
   fi
@@ -59,8 +62,25 @@ check_host() {
     return
   fi
   names+=("$name")
-  logins+=(--sshlogin "$((host_cores / cores))/$name")
-  slots=$((slots + host_cores / cores))
+  host_slots+=($((host_cores / cores)))
+}
+
+# enlist TEST...: takes the hosts for whose names the command succeeds.
+enlist() {
+  local index
+  logins=() slots=0
+  for index in "${!names[@]}"; do
+    "$@" "${names[index]}" || continue
+    logins+=(--sshlogin "${host_slots[index]}/${names[index]}")
+    slots=$((slots + host_slots[index]))
+  done
+}
+
+# Tells a host how far its clock is ahead of ours. The delay of the reply makes it end early, if at all.
+set_clock() {
+  local time
+  time=$(on "$1" 'date +%s' </dev/null) && [[ $time =~ ^[0-9]+$ ]] &&
+    on "$1" "echo clock_ahead=$((time - $(date +%s))) >>$remote/settings.sh" </dev/null
 }
 
 send_bundle() {
@@ -72,6 +92,8 @@ send_bundle() {
     missing+=("runner does not start on $1: install it there, and name it with --remote-runner")
   elif [[ $version != "$expected" ]]; then
     missing+=("$1 has $version, but this machine has $expected")
+  elif ! on "$1" "cd $remote && bash job.sh check"; then
+    missing+=("$1 sees other tasks than were sent; its disk may not keep their names")
   fi
 }
 
@@ -80,15 +102,21 @@ remove_from_hosts() {
   for name in "${names[@]}"; do on "$name" "rm -rf $remote" </dev/null || true; done
 }
 
-# Each job prints its attempt as an archive, which is merged as soon as it is whole.
+# GNU parallel starts no more jobs after SIGHUP, even under nohup. So the signal is blocked for it.
+exec_deaf_to_hangups() {
+  exec perl -MPOSIX -e 'sigprocmask(SIG_BLOCK, POSIX::SigSet->new(SIGHUP)); exec @ARGV' -- "$@"
+}
+
+# run_shards END TRIES SHARD...: each job prints its attempt as an archive, which is merged as soon as
+# it is whole. END is empty unless it is a night.
 run_shards() {
-  local archive spool
-  local job="cd && cd $remote && attempt=\$(bash job.sh {}) && tar -cf - \$attempt && rm -r \$attempt"
+  local archive archives spool
+  local job="cd && cd $remote && attempt=\$(bash job.sh {} $1) && tar -cf - \$attempt && rm -r \$attempt"
   spool=$(mktemp -d)
-  # A dead host fails a job at once, so each host may use up a try without doing any work.
   exec {archives}< <(
-    exec parallel --plain --ssh "$ssh" "${logins[@]}" --sshdelay 0.1 --tmpdir "$spool" --files \
-      --retries $((tries * ${#names[@]})) "sh -c '$job'" :::: <(seq "$shards") </dev/null
+    exec_deaf_to_hangups parallel --plain --ssh "$ssh" "${logins[@]}" --sshdelay 0.1 \
+      --tmpdir "$spool" --files --retries "$2" "sh -c '$job'" \
+      :::: <(printf '%s\n' "${@:3}") </dev/null
   )
   engine=$!
   while IFS= read -r -u "$archives" archive; do
@@ -96,7 +124,29 @@ run_shards() {
     rm -f "$archive"
     merge_finished
   done
+  exec {archives}<&-
+  engine=
   rm -rf "$spool"
+}
+
+# Each turn fills the slots of the hosts that still answer, for an equal part of the time left.
+run_night() {
+  local open turns
+  while mapfile -t open < <(open_shards) && ((${#open[@]})) && may_start; do
+    enlist set_clock
+    if ((slots == 0)) || ! may_start; then break; fi
+    turns=$(((${#open[@]} + slots - 1) / slots))
+    open=("${open[@]:0:slots}")
+    count_tries "${open[@]}"
+    run_shards $((deadline - $(seconds_left) * (turns - 1) / turns)) 1 "${open[@]}"
+  done
+}
+
+run_all() {
+  local open
+  mapfile -t open < <(open_shards)
+  # A dead host fails a job at once, so each host may use up a try without doing any work.
+  run_shards "" $((tries * ${#names[@]})) "${open[@]}"
 }
 
 stop_engine() {
@@ -117,6 +167,8 @@ salvage() {
       say "warning: $name is lost. Any answers that it had not sent are in ~/$remote/attempts there."
     fi
   done
+  # GNU parallel does not pass on why a job failed.
+  cat "$bundle"/attempts/*/failure 2>/dev/null | awk '!shown[$0]++' >&2 || true
 }
 
 read_options "$@"
@@ -130,6 +182,7 @@ for host in "${hosts[@]}"; do check_host "$host"; done
 stop_if_missing
 
 pack_bundle
+enlist true
 plan_shards "$slots" 100000
 remote=.runner-${bundle##*/}
 trap 'remove_from_hosts; rm -rf "$bundle"' EXIT
@@ -137,6 +190,6 @@ for host in "${names[@]}"; do send_bundle "$host"; done
 stop_if_missing
 
 begin
-run_shards
+if [[ -n $deadline ]]; then run_night; else run_all; fi
 salvage
 conclude

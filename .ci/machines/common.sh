@@ -63,7 +63,15 @@ score_of() {
   "$RUNNER" check "tasks/$1.desc" "solutions/$1.sol" | sed -n 's/^ok //p'
 }
 
-names=("plain" "two words" "it's" 'say "hi"' "deep/\$(false) *" "-n")
+# all_score SCORE NAME...
+all_score() {
+  local name
+  for name in "${@:2}"; do
+    [[ $(score_of "$name") == "$1" ]] || fail "$name does not score $1"
+  done
+}
+
+names=("plain" "two words" "it's" 'say "hi"' "deep/\$(false) *" "-n" $'z[1]{a,b}\\n\t')
 
 # Each task is a corridor that `DD` wraps. Two start with a kept answer: one best, one poor.
 lay_out_tasks() {
@@ -101,10 +109,45 @@ test_built_in_solvers() {
   engine_exits 1
   engine_said broken.desc
   engine_said "3 of 3"
-  engine_said "wrappers: 6 of 7 answered, 6 proved"
+  engine_said "wrappers: 7 of 8 answered, 7 proved"
   engine_said "rectangles: 1 of 1 answered, 1 proved"
-  for name in "${names[@]}"; do
-    [[ $(score_of "$name") == 2 ]] || fail "$name lacks its best answer"
+  all_score 2 "${names[@]}"
+}
+
+# test_one_deadline END OPTION...: three shards take turns on two slots. A* proves every answer at
+# once, so the night's length costs no time; the journals say when each shard would have stopped.
+test_one_deadline() {
+  local started seconds end ends=()
+  lay_out_tasks
+  start_engine --shards 3 "${@:2}" --strategy astar
+  engine_exits 0
+  all_score 2 "${names[@]}"
+  while read -r started seconds; do
+    ends+=($(($(date -d "$started" +%s) + seconds - $1)))
+  done < <(head -qn 1 solutions/.runner/runs/*.jsonl |
+    sed -E 's/.*"started":"([^"]*)".*"night_seconds":([0-9]+).*/\1 \2/')
+  mapfile -t ends < <(printf '%s\n' "${ends[@]}" | sort -n)
+  end="the shards would end ${ends[*]} s after the deadline"
+  ((${#ends[@]} == 3 && ends[0] < -15)) || fail "no shard left time for the last: $end"
+  ((ends[2] > -10 && ends[2] < 5)) || fail "$end"
+}
+
+# test_another_list_is_found_out CODE: the workers' program sees fewer tasks. At first it always
+# does, which gives this exit code, and then only when it is dealt some.
+test_another_list_is_found_out() {
+  local when code=$1
+  for when in '*' '*--shard?1/1*'; do
+    lay_out_tasks
+    cat >"$lab/partial" <<TEXT
+#!/bin/sh
+case "\$*" in --version) ;; $when) set -- "\$@" --only 'p*' ;; esac
+exec "$RUNNER" "\$@"
+TEXT
+    chmod +x "$lab/partial"
+    start_engine --remote-runner "$lab/partial" --shards 1 --tries 1 -- --strategy astar
+    engine_exits "$code"
+    engine_said "other tasks than were sent"
+    code=1
   done
 }
 
@@ -117,9 +160,7 @@ test_lost_worker() {
   kill -KILL "$2"
   engine_exits 0
   [[ $(<solutions/plain.sol) == DD ]] || fail "a worse answer replaced the kept one"
-  for name in "${names[@]:1}"; do
-    [[ $(score_of "$name") == 3 ]] || fail "$name lacks the workers' answer"
-  done
+  all_score 3 "${names[@]:1}"
   grep -q ZZZZZDD "$lab/kept-answers-seen" || fail "the workers did not get the kept answers"
   [[ $("$RUNNER" history --directory tasks) == *"Ann's night"* ]] || fail "no history came back"
   [[ -z $(compgen -G '.runner/shards.*') ]] || fail "the bundle was left behind"
@@ -136,11 +177,14 @@ test_stopping_keeps_what_was_found() {
 }
 
 test_every_lack_is_listed_before_a_start() {
-  start_engine --directory absent --send nothing "$@" -- --hours 8 --no-such-flag
+  start_engine --until 25:00
+  engine_exits 2
+  engine_said "does not accept --until=25:00"
+  start_engine --directory absent --send nothing "$@" -- --shard 1/2 --no-such-flag
   engine_exits 2
   engine_said "nothing was started"
   engine_said "absent does not exist"
   engine_said "--send nothing"
-  engine_said "--hours would"
+  engine_said "--shard cannot be passed on"
   engine_said "does not accept"
 }

@@ -2,27 +2,20 @@
 # Tests the several-machines scripts against real sshd and Slurm daemons. These run in namespaces
 # of their own: they see only a private loopback, and they end when the test does.
 set -euo pipefail
+# shellcheck source=.ci/packages.sh
+source .ci/packages.sh
 
-as_root=()
-((EUID == 0)) || as_root=(sudo --preserve-env=RUNNER)
-
-install_packages() {
-  # The packages would start their daemons on the real network, unless this policy forbids it.
-  local policy=/usr/sbin/policy-rc.d
-  if [[ ! -e $policy ]]; then
-    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
-    trap '"${as_root[@]}" rm /usr/sbin/policy-rc.d' EXIT
-  fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-install-recommends "$@" >/dev/null
-}
-
-packages=(parallel openssh-server openssh-client slurmctld slurmd slurm-client munge iproute2)
-dpkg -s "${packages[@]}" >/dev/null 2>&1 || (install_packages "${packages[@]}")
+install_packages parallel openssh-server openssh-client tcsh iproute2 \
+  slurmctld slurmd slurm-client munge
 
 (($#)) || set -- ssh slurm
+# The tests mostly wait, so they run side by side.
+tests=()
 for engine; do
-  "${as_root[@]}" timeout --signal=KILL 300 \
-    unshare --net --uts --pid --mount-proc --kill-child bash ".ci/machines/$engine.sh"
+  as_root timeout --signal=KILL 400 \
+    unshare --net --uts --pid --mount-proc --kill-child bash ".ci/machines/$engine.sh" &
+  tests+=($!)
 done
+code=0
+for test in "${tests[@]}"; do wait "$test" || code=$?; done
+exit "$code"

@@ -4,6 +4,9 @@
 #
 # A script that sources this defines `usage`, and `engine_option NAME VALUE` for its own options.
 
+# shellcheck source=scripts/shards/records.sh
+source "$(dirname "${BASH_SOURCE[0]}")/records.sh"
+
 directory=tasks
 solutions=
 scratch=.runner
@@ -11,15 +14,21 @@ runner=runner
 remote_runner=
 cores=1
 shards=
-# shellcheck disable=SC2034 # The engines read it.
 tries=3
 sent=()
+# For runner: --only, then --until or --hours, and all the rest.
+only=()
+night=()
 arguments=()
+# When the night ends, in seconds since 1970 on this machine's clock.
+deadline=
 
 # What stands in the way of a start. All of it is listed at once.
 missing=()
 # By shard: set once an attempt at it has come back whole.
 finished=()
+# By shard: how often this script has started it.
+tried=()
 failed=0
 # The exit code that a signal has asked for.
 stopped=
@@ -32,6 +41,8 @@ common_usage() {
   cat <<'TEXT'
   --directory DIR      The tasks; default: tasks
   --solutions DIR      The kept answers; default: where runner keeps them
+  --until HH:MM        Work until this machine's clock shows this time
+  --hours H            Work for this long in all, from now; decimals allowed
   --cores N            Cores for each shard; default: 1
   --shards N           Default: four for each shard that can run at once, and at most one a task
   --tries N            How often a lost shard is started in all; default: 3
@@ -56,7 +67,7 @@ read_options() {
   while (($#)); do
     case $1 in
       -h | --help) usage && exit ;;
-      --) arguments=("${@:2}") && break ;;
+      --) read_arguments "${@:2}" && break ;;
       --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
     esac
     (($# > 1)) || refuse "$1 is unknown or lacks its value; see --help"
@@ -66,6 +77,7 @@ read_options() {
       --scratch) scratch=$2 ;;
       --runner) runner=$2 ;;
       --remote-runner) remote_runner=$2 ;;
+      --until | --hours) night+=("$1=$2") ;;
       --send) sent+=("$2") ;;
       --cores | --shards | --tries)
         [[ $2 =~ ^[1-9][0-9]{0,5}$ ]] || refuse "$1 takes a whole number from 1"
@@ -77,6 +89,20 @@ read_options() {
   done
   place=(--directory "$directory")
   [[ -z $solutions ]] || place+=(--solutions "$solutions")
+}
+
+read_arguments() {
+  while (($#)); do
+    case $1 in
+      --only | --until | --hours) (($# == 1)) || set -- "$1=$2" "${@:3}" ;;
+    esac
+    case $1 in
+      --only=*) only+=("$1") ;;
+      --until=* | --hours=*) night+=("$1") ;;
+      *) arguments+=("$1") ;;
+    esac
+    shift
+  done
 }
 
 need() {
@@ -97,14 +123,32 @@ check_request() {
       --directory | --solutions | --cores) missing+=("${argument%%=*} goes before the --") ;;
       --problem-file | --shard | --config | --quiet | --json)
         missing+=("${argument%%=*} cannot be passed on to the shards") ;;
-      --until | --hours)
-        missing+=("${argument%%=*} would start anew in each shard; use --minutes") ;;
     esac
   done
-  if command -v "$runner" >/dev/null && ! "$runner" "${arguments[@]}" --help >/dev/null; then
+  command -v "$runner" >/dev/null || return 0
+  if ! "$runner" "${arguments[@]}" --help >/dev/null; then
     missing+=("runner does not accept the arguments after --")
+  elif ((${#night[@]})); then
+    set_deadline || missing+=("runner does not accept ${night[*]}")
   fi
 }
+
+# runner reads the time itself, so that it means what it does on one machine.
+set_deadline() {
+  local empty seconds now
+  empty=$(mktemp -d)
+  now=$(date +%s)
+  seconds=$(dry_run "$empty" "$runner" --directory "$empty" "${arguments[@]}" "${night[@]}" |
+    field night_seconds) || true
+  rm -rf "$empty"
+  [[ $seconds =~ ^([0-9]+)(\.([0-9]))? ]] || return
+  deadline=$((now + BASH_REMATCH[1] + (BASH_REMATCH[3] >= 5)))
+}
+
+seconds_left() { echo $((deadline - $(date +%s))); }
+
+# Whether any more work may be started.
+may_start() { [[ -z $stopped ]] && { [[ -z $deadline ]] || (($(seconds_left) > 0)); }; }
 
 stop_if_missing() {
   ((${#missing[@]})) || return 0
@@ -129,30 +173,20 @@ answer_folder() {
   printf '%s\n' "$tasks"
 }
 
-# copy_files FROM TO TEST...: copies the files that pass find's tests. As in runner's own walk,
-# links to files are followed and links to folders are not.
-copy_files() {
-  (
-    CDPATH='' cd -- "$1" || exit
-    find . "${@:3}" \( -type f -o -type l -exec test -f {} \; \) -print0 | tar -chf - --null -T -
-  ) | tar -xf - -C "$2"
-}
-
 # Freezes the tasks, so that every shard is dealt from one list whatever changes here meanwhile.
 pack_bundle() {
   local answers
   mkdir -p -- "$scratch" || refuse "cannot write to $scratch; choose another --scratch"
   bundle=$(mktemp -d "$(CDPATH='' cd -- "$scratch" && pwd)/shards.XXXXXXXX")
   trap 'rm -rf "$bundle"' EXIT
-  mkdir "$bundle"/{tasks,kept,home,attempts,unmerged}
+  mkdir "$bundle"/{tasks,kept,home,attempts,queued,unmerged}
   copy_files "$directory" "$bundle/tasks" \( -name '.?*' -o -samefile "$bundle" \) -prune -o
 
   answers=$(answer_folder)
   if ! mkdir -p -- "$answers" || [[ ! -w $answers ]]; then
     refuse "cannot write to $answers; choose another --solutions"
   fi
-  copy_files "$answers" "$bundle/kept" -samefile "$bundle" -prune -o \
-    \( -iname '*.sol' -o -iname '*.buy' -o -path '*/.runner/notes/*' \)
+  copy_files "$answers" "$bundle/kept" -samefile "$bundle" -prune -o "${is_kept[@]}"
   # Dates from long ago tell old files from new ones, whatever a worker's clock says.
   find "$bundle/kept" -type f -exec touch -t 200001010000 {} +
   touch -t 200101010000 "$bundle/packed"
@@ -160,31 +194,54 @@ pack_bundle() {
   [[ ! -f runner.toml ]] || sent+=(runner.toml)
   ((${#sent[@]} == 0)) || tar -chf - -- "${sent[@]}" | tar -xf - -C "$bundle/home"
   [[ -n $remote_runner ]] || cp "$(command -v "$runner")" "$bundle/runner"
-  cp "$(dirname "${BASH_SOURCE[0]}")/job.sh" "$bundle"
+  cp "$(dirname "${BASH_SOURCE[0]}")"/{job,records}.sh "$bundle"
+}
+
+# Sets `list_digest`, and writes the tasks' names in the order in which they are dealt.
+list_tasks() {
+  local frozen=(--directory "$bundle/tasks" "${only[@]}")
+  list_digest=$(dry_run "$bundle" "$runner" "${frozen[@]}" "${arguments[@]}" | field list_digest) ||
+    refuse "nothing was started, because runner would not start"
+  "$runner" scores "${frozen[@]}" --solutions "$bundle/none" --json | task_names >"$bundle/list" || true
+}
+
+# default_shards SLOTS TASKS: several turns for each slot, so that a lost shard can have a later one.
+default_shards() {
+  local turns=4 shortest_turn=15 most
+  if [[ -n $deadline ]]; then
+    # A night's turns are equally long, so each should fill all the slots.
+    for most in $(($2 / $1)) $(($(seconds_left) / shortest_turn)); do
+      ((turns <= most)) || turns=$((most > 1 ? most : 1))
+    done
+  fi
+  echo $(($1 * turns))
 }
 
 # plan_shards SLOTS LIMIT: settles the number of shards, and writes what job.sh needs to know.
 plan_shards() {
-  local tasks index only=()
-  for index in "${!arguments[@]}"; do
-    case ${arguments[index]} in
-      --only) only+=("${arguments[@]:index:2}") ;;
-      --only=*) only+=("${arguments[index]}") ;;
-    esac
-  done
-  tasks=$("$runner" scores "${place[@]}" "${only[@]}" --json | grep -c '"type":"task"') || true
+  local tasks
+  list_tasks
+  tasks=$(($(wc -l <"$bundle/list")))
   ((tasks > 0)) || refuse "there are no tasks in $directory"
-  shards=${shards:-$((4 * $1))}
+  shards=${shards:-$(default_shards "$1" "$tasks")}
   shards=$((shards < tasks ? shards : tasks))
   shards=$((shards < $2 ? shards : $2))
   # `runner compare` takes shards with a common name as one run.
   [[ " ${arguments[*]}" == *" --name"[\ =]* ]] || arguments+=(--name "shards-$(date +%Y%m%d-%H%M%S)")
   {
-    printf 'runner=%q\nshards=%q\narguments=(' "${remote_runner:-../runner}" "$shards"
-    printf ' %q' --cores "$cores" "${arguments[@]}"
-    printf ' )\n'
+    printf '%s=%q\n' runner "${remote_runner:-../runner}" shards "$shards" \
+      list_digest "$list_digest" deadline "$deadline" clock_ahead 0
+    print_array arguments --cores "$cores" "${arguments[@]}"
+    print_array only "${only[@]}"
   } >"$bundle/settings.sh"
-  say "$tasks tasks in $shards shards, up to $1 at once."
+  say "$tasks tasks in $shards shards, up to $1 at once${deadline:+, for $(seconds_left) s}."
+}
+
+# print_array NAME WORD...
+print_array() {
+  printf '%s=(' "$1"
+  (($# == 1)) || printf ' %q' "${@:2}"
+  printf ' )\n'
 }
 
 # From here on the bundle may hold answers, so only `conclude` removes it.
@@ -199,8 +256,12 @@ begin() {
 merge_attempt() {
   local attempt=$1 shard code
   if [[ -f $attempt/finished ]] && read -r shard code <"$attempt/finished"; then
-    finished[shard]=1
-    say "Shard $shard has finished: ${#finished[@]} of $shards."
+    if was_dealt_from_list "$attempt/answers"; then
+      finished[shard]=1
+      say "Shard $shard has finished: ${#finished[@]} of $shards."
+    else
+      say "error: shard $shard saw other tasks than were sent: its list_digest is not $list_digest"
+    fi
     cat "$attempt/log" >&2 || true
     ((code == 0)) || failed=1
   fi
@@ -208,6 +269,11 @@ merge_attempt() {
     mv "$attempt/answers" "$(mktemp -d "$bundle/unmerged/XXXXXX")"
   fi
   rm -rf "$attempt"
+}
+
+# A retry that names the remaining tasks has no shard, and comes with the first try's journal.
+was_dealt_from_list() {
+  [[ $(first_lines "$1" | grep '"shard":"' | field list_digest | sort -u) == "$list_digest" ]]
 }
 
 merge() {
@@ -228,6 +294,19 @@ lost_shards() {
     [[ -n ${finished[shard]:-} ]] || lost+=,$shard
   done
   echo "${lost#,}"
+}
+
+# Prints the shards that are worth another start, one a line.
+open_shards() {
+  local shard
+  for ((shard = 1; shard <= shards; shard++)); do
+    [[ -n ${finished[shard]:-} ]] || ((${tried[shard]:-0} >= tries)) || echo "$shard"
+  done
+}
+
+count_tries() {
+  local shard
+  for shard; do tried[shard]=$((${tried[shard]:-0} + 1)); done
 }
 
 # Merges what unfinished attempts had saved, and gives the exit code.

@@ -1,42 +1,132 @@
 #!/usr/bin/env bash
-# Solves one shard, from inside a bundle that common.sh has packed, and prints the attempt's folder.
+# job.sh SHARD [END]: solves one shard, from inside a bundle that common.sh has packed, and prints
+# the attempt's folder. In a night, END is when to stop, in seconds on the controller's clock.
+# job.sh check: only checks that this machine sees the tasks that were sent.
 #
 # Each attempt has a store of its own, so it is harmless for an engine to run a shard twice. Its
 # `finished` file comes last, and holds the shard's number and runner's exit code.
-set -euo pipefail
+set -eo pipefail
+shopt -s nullglob
 
 shard=$1
+end=$2
+attempt=
 bundle=$PWD
-declare runner shards
-declare -a arguments
+declare runner shards list_digest deadline clock_ahead
+declare -a arguments only is_kept
 # shellcheck source=/dev/null
 source settings.sh
+# shellcheck source=scripts/shards/records.sh
+source records.sh
 
+# A command line has a limit. With more left than this, the journal alone puts those tasks first.
+max_glob_bytes=100000
+# The longest wait for the jobs that a queue starts together with this one.
+max_settling=30
+
+give_up() {
+  echo "${attempt:+shard $shard on }$HOSTNAME: $1" | tee ${attempt:+"$attempt/failure"} >&2
+  exit "${2:-2}"
+}
+
+run_on_tasks() {
+  (cd home && exec "$runner" --directory "$bundle/tasks" "${arguments[@]}" "$@")
+}
+
+# Shards are dealt from the list, so with another list some tasks would be in none of them.
+check_list() {
+  local digest
+  digest=$(dry_run "$bundle" run_on_tasks "${only[@]}" | field list_digest) ||
+    give_up "runner cannot list the tasks"
+  [[ $digest == "$list_digest" ]] ||
+    give_up "it sees other tasks than were sent: its list_digest is $digest, not $list_digest"
+}
+
+# Starts from the kept answers, and from what the last attempt at this shard has left here.
+fill_store() {
+  local mark last=
+  for mark in attempts/"$shard".*/filled; do
+    [[ -n $last && $last -nt $mark ]] || last=$mark
+  done
+  cp -Rp kept "$attempt/answers"
+  if [[ -n $last ]]; then
+    copy_files "${last%/*}/answers" "$attempt/answers" -newer "$bundle/packed" \
+      \( "${is_kept[@]}" -o -path '*/.runner/runs/*.jsonl' \) || true
+  fi
+  touch "$attempt/filled"
+}
+
+# Narrows the selection to the tasks that earlier attempts did not see through.
+leave_out_done_tasks() {
+  local glob journals=("$attempt"/answers/.runner/runs/*.jsonl)
+  ((${#journals[@]})) || return 0
+  grep -hvE '"ending":"(quick|cancelled)"|"failure":"' "${journals[@]}" | task_names >"$attempt/done"
+  [[ -s $attempt/done ]] || return 0
+  awk -v shard="$shard" -v shards="$shards" 'FNR == NR { done[$0]; next }
+    (FNR - shard) % shards == 0 && !($0 in done)' "$attempt/done" list >"$attempt/left"
+  (($(wc -c <"$attempt/left") <= max_glob_bytes)) || return 0
+  # No task's name is a lone slash. JSON's escapes are a glob's too, but for control characters;
+  # meanwhile a double slash parts a backslash in a name from the letter after it.
+  selection=(--only=/)
+  while IFS= read -r glob; do selection+=("--only=$glob"); done < <(
+    LC_ALL=C sed -E 's,\\\\,\\\\//,g; s,[][*?{}],\\&,g; s,\\(u....|[bfnrt]),?,g; s,\\\\//,\\\\,g' \
+      "$attempt/left"
+  )
+}
+
+seconds_until() { echo $(($1 + clock_ahead - $(date +%s))); }
+
+# Prints this job's part of the night: all of it, unless other shards wait in the queue for a turn.
+share_of_night() {
+  local began=$SECONDS waited turns share waiting running
+  while :; do
+    waiting=(queued/*) running=(attempts/*/running) waited=$((SECONDS - began))
+    turns=$((1 + (${#waiting[@]} + ${#running[@]} - 1) / ${#running[@]}))
+    share=$((($(seconds_until "$deadline") + turns - 1) / turns))
+    ((${#waiting[@]} && waited < max_settling && waited <= share / 10)) || break
+    sleep 1
+  done
+  echo "$share"
+}
+
+limit_to_night() {
+  local seconds
+  if [[ -n $end ]]; then seconds=$(seconds_until "$end"); else seconds=$(share_of_night); fi
+  ((seconds > 0)) || give_up "its time had passed before it could start"
+  selection+=(--hours "$((seconds * 1000000 / 3600))e-6")
+}
+
+# Leaves only what has to travel back.
+drop_unchanged() {
+  local note
+  # A new note, such as a proof, counts only beside its answer.
+  while IFS= read -r -d '' note; do
+    touch -c "${note%/.runner/notes/*}/$(basename "$note" .json)"
+  done < <(find "$attempt/answers" -path '*/.runner/notes/*' -newer packed -print0)
+  # Without its purchases, the merge would refuse an answer.
+  find "$attempt/answers" -type f ! -newer packed ! -iname '*.buy' -delete
+}
+
+[[ $shard != check ]] || { check_list && exit; }
 attempt=$(mktemp -d "attempts/$shard.XXXXXX")
-cp -Rp kept "$attempt/answers"
+touch "$attempt/running"
+trap 'rm -f "$attempt/running"' EXIT
+rm -f "queued/$shard"
+check_list
+fill_store
+selection=(--shard "$shard/$shards" "${only[@]}")
+if [[ -n $deadline ]]; then limit_to_night; else leave_out_done_tasks; fi
+
 # Engines signal the whole job, and kill the rest once this script ends. So it outlasts runner.
 trap : HUP TERM
-touch "$attempt/running"
 code=0
-(
-  cd home
-  exec "$runner" --directory "$bundle/tasks" --solutions "$bundle/$attempt/answers" \
-    --shard "$shard/$shards" --quiet "${arguments[@]}"
-) </dev/null >"$attempt/log" 2>&1 || code=$?
-rm "$attempt/running"
+run_on_tasks --solutions "$bundle/$attempt/answers" --quiet "${selection[@]}" \
+  </dev/null >"$attempt/log" 2>&1 || code=$?
+rm -f "$attempt/running"
 
 # Exit code 1 is a fault in a task, which another try would only repeat.
-if ((code > 1)); then
-  echo "shard $shard on $HOSTNAME: runner exited with $code" >&2
-  tail -n 5 "$attempt/log" >&2
-  exit "$code"
-fi
-# A new note, such as a proof, counts only beside its answer.
-while IFS= read -r -d '' note; do
-  touch -c "${note%/.runner/notes/*}/$(basename "$note" .json)"
-done < <(find "$attempt/answers" -path '*/.runner/notes/*' -newer packed -print0)
-# What is unchanged need not travel back. Purchases must, or the merge would refuse the answers.
-find "$attempt/answers" -type f ! -newer packed ! -iname '*.buy' -delete
+((code <= 1)) || give_up "runner exited with $code"$'\n'"$(tail -n 5 "$attempt/log")" "$code"
+drop_unchanged
 echo "$shard $code" >"$attempt/finishing"
 mv "$attempt/finishing" "$attempt/finished"
 echo "$attempt"
