@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Lints and type-checks the Python, and lints the shell scripts.
 set -euo pipefail
+# shellcheck source=.ci/packages.sh
+source .ci/packages.sh
 
 tools=${CARGO_TARGET_DIR:-target}/python-tools
 python3 -m venv "$tools"
@@ -11,10 +13,5 @@ python3 -m venv "$tools"
 mapfile -t python < <(git ls-files '*.py')
 "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
 
-if ! command -v shellcheck >/dev/null; then
-  as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -y -qq shellcheck >/dev/null
-fi
+command -v shellcheck >/dev/null || install_packages shellcheck
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
