@@ -2,6 +2,8 @@
 
 mod accidents;
 mod arguments;
+#[cfg(target_os = "linux")]
+mod children;
 mod common;
 mod compare;
 mod elsewhere;
