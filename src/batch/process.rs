@@ -73,7 +73,8 @@ pub(super) fn run(
     (cancel, grace): (&Cancel, Duration),
     watched: &Path,
 ) -> io::Result<Finished> {
-    let child = Child::spawn(&Launch {
+    let spawn = if grace.is_zero() { Child::spawn } else { Child::spawn_quickly };
+    let child = spawn(&Launch {
         program: command.get_program().into(),
         arguments: command.get_args().map(Into::into).collect(),
         folder: command.get_current_dir().map(Into::into),

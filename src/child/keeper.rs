@@ -13,7 +13,7 @@ use signal_hook::iterator::exfiltrator::SignalOnly;
 use super::capture::Capture;
 use super::memory::Gauge;
 use super::suspend::is_ignored;
-use super::tree::{Reach, Tree};
+use super::tree::{Reach, Start, Tree};
 use super::wire::{self, Order};
 use super::{Cause, Exit, Launch, Usage};
 
@@ -49,8 +49,8 @@ impl Service {
     pub(super) fn serve(mut self) -> io::Result<()> {
         loop {
             // Any other order was meant for a program that has ended since.
-            if let Order::Launch(launch) = wire::receive_order(&self.socket)? {
-                let written = self.run(&launch)?;
+            if let Order::Launch(launch, start) = wire::receive_order(&self.socket)? {
+                let written = self.run(&launch, start)?;
                 if written > 16 << 10 {
                     return_free_memory();
                 }
@@ -59,8 +59,8 @@ impl Service {
     }
 
     /// Returns how many bytes of output it handled.
-    fn run(&mut self, launch: &Launch) -> io::Result<usize> {
-        let watch = Watch::start(launch, self.reach);
+    fn run(&mut self, launch: &Launch, start: Start) -> io::Result<usize> {
+        let watch = Watch::start(launch, start, self.reach);
         // If the runner is dead, the watch finds that out too, and ends the tree.
         let _ = wire::send_start(&self.socket, watch.as_ref().map(|watch| watch.tree.root));
         let Ok(mut watch) = watch else { return Ok(0) };
@@ -155,10 +155,10 @@ struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    fn start(launch: &'a Launch, reach: Reach) -> io::Result<Self> {
+    fn start(launch: &'a Launch, start: Start, reach: Reach) -> io::Result<Self> {
         let ((output, output_end), (errors, errors_end)) = (Capture::new()?, Capture::new()?);
         let started = Instant::now();
-        let tree = Tree::start(launch, reach, [output_end, errors_end])?;
+        let tree = Tree::start(launch, start, reach, [output_end, errors_end])?;
         let gauge = (reach == Reach::Descendants).then(Gauge::new);
         let (paused, verdict, kill_at, ended_at) = (None, None, None, None);
         Ok(Self {
@@ -200,7 +200,7 @@ impl<'a> Watch<'a> {
     fn obey(&mut self, order: Order) {
         match order {
             Order::Stop => self.warn(Cause::Stopped),
-            Order::Kill | Order::Launch(_) => {
+            Order::Kill | Order::Launch(..) => {
                 self.verdict.get_or_insert(Cause::Stopped);
                 self.kill_at = Some(Duration::ZERO);
             }

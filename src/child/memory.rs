@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use super::procfs::{self, Footprint};
+use super::procfs::{self, Footprint, Member};
 
 /// The least and the most time between two looks. Within them it is a tenth of the tree's age.
 const INTERVALS: (Duration, Duration) = (Duration::from_millis(4), Duration::from_millis(20));
@@ -19,6 +19,10 @@ const RESTS: (u32, u32) = (8, 50);
 const LONGEST_REST: Duration = Duration::from_secs(1);
 /// More files than this in a process are more than the usual libraries.
 const LIBRARIES: u64 = 8 << 20;
+/// A process with no more memory of its own than this, such as a shell, is not worth a close look.
+const SMALL: u64 = 1 << 20;
+
+type Sizes = HashMap<Pid, Footprint>;
 
 pub(super) struct Gauge {
     pub(super) peak: u64,
@@ -39,7 +43,10 @@ impl Gauge {
         let sizes = footprints(&members);
         let sum: u64 = sizes.values().map(|size| size.resident).sum();
         if sum > self.peak {
-            self.peak = self.peak.max(held(&members, &sizes));
+            let held = held(&sizes);
+            if held > self.peak && (sizes.len() == 1 || has_stayed(&sizes, &footprints(&members))) {
+                self.peak = held;
+            }
         }
         let rest = if sum.abs_diff(self.last_sum) > sum / 50 { RESTS.0 } else { RESTS.1 };
         let rest = (cpu_time().saturating_sub(cpu_before) * rest).min(LONGEST_REST);
@@ -54,45 +61,46 @@ fn cpu_time() -> Duration {
 }
 
 /// Leaves out a child of `vfork`, which shows its parent's memory as its own.
-fn footprints(members: &[procfs::Member]) -> HashMap<Pid, Footprint> {
-    let mut sizes = HashMap::<Pid, Footprint>::new();
-    for member in members {
-        let Some(size) = procfs::footprint(member.id) else { continue };
-        let is_alias =
-            |parent: &Footprint| (parent.mapped, parent.shareable) == (size.mapped, size.shareable);
-        if !(sizes.get(&member.parent).is_some_and(is_alias)) {
-            sizes.insert(member.id, size);
+fn footprints(members: &[Member]) -> Sizes {
+    let mut sizes = Sizes::new();
+    for &Member { id, parent } in members {
+        let Some(size) = procfs::footprint(id) else { continue };
+        let is_borrowed = sizes.get(&parent).is_some_and(|&parents| {
+            may_share_with_parent(id, &size) && (parents == size || procfs::may_be_in_vfork(parent))
+        });
+        if !is_borrowed {
+            sizes.insert(id, size);
         }
     }
     sizes
 }
 
-/// What the members hold together. Where that is in doubt, the largest member's size.
-fn held(members: &[procfs::Member], sizes: &HashMap<Pid, Footprint>) -> u64 {
-    let own = |size: &Footprint| size.resident.saturating_sub(size.shareable);
-    let Some((_, largest)) = sizes.iter().max_by_key(|(_, size)| size.resident) else { return 0 };
-    // The libraries of the others are taken to be among those of the largest.
-    let apart = sizes.values().map(own).sum::<u64>() + largest.shareable;
-    let is_large = |size: &Footprint| size.resident > LIBRARIES;
+fn own(size: &Footprint) -> u64 {
+    size.resident.saturating_sub(size.shareable)
+}
+
+fn may_share_with_parent(id: Pid, size: &Footprint) -> bool {
+    own(size) > SMALL && procfs::is_forked_only(id)
+}
+
+/// What the members hold together.
+fn held(sizes: &Sizes) -> u64 {
+    let Some(largest) = sizes.values().max_by_key(|size| size.resident) else { return 0 };
     let may_share = sizes.values().filter(|size| size.shareable > LIBRARIES).count() > 1
-        || sizes.len() > 1
-            && sizes
-                .iter()
-                .any(|(&id, size)| own(size) > LIBRARIES / 8 && procfs::is_forked_only(id));
-    let total = if may_share {
+        || sizes.len() > 1 && sizes.iter().any(|(&id, size)| may_share_with_parent(id, size));
+    if may_share {
         let share = |(&id, size)| procfs::proportional_bytes(id).unwrap_or_else(|| own(size));
-        sizes.iter().map(share).sum()
+        largest.resident.max(sizes.iter().map(share).sum())
     } else {
-        apart
-    };
-    // The sizes were not read at one moment. A member that has since let go of its memory may have
-    // left it to be counted twice.
-    let is_sound = sizes.len() == 1 || {
-        let now = footprints(members);
-        let has_stayed = |(id, size): (&Pid, &Footprint)| {
-            !is_large(size) || now.get(id).is_some_and(|now| now.resident > size.resident / 10 * 9)
-        };
-        sizes.iter().all(has_stayed)
-    };
-    largest.resident.max(if is_sound { total } else { 0 })
+        // The libraries of the others are taken to be among those of the largest.
+        sizes.values().map(own).sum::<u64>() + largest.shareable
+    }
+}
+
+/// Sizes are not read at one moment, so memory that a member has let go of since may have been
+/// counted twice.
+fn has_stayed(before: &Sizes, after: &Sizes) -> bool {
+    let lost =
+        |(id, size): (&Pid, &Footprint)| own(size).saturating_sub(after.get(id).map_or(0, own));
+    before.iter().map(lost).sum::<u64>() <= before.values().map(own).sum::<u64>() / 20
 }

@@ -28,6 +28,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use self::pool::Keeper;
 pub(crate) use self::pool::dismiss_idle_keepers;
 pub(crate) use self::suspend::{is_ignored, suspend, time_suspended};
+use self::tree::Start;
 use self::wire::Order;
 
 /// Between two looks at whether the caller has given up.
@@ -50,14 +51,13 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
-    /// With the present folder and environment spelled out, as a keeper's own may be out of date.
+    /// With the present folder spelled out, as a keeper's own may be out of date.
     fn in_full(&self) -> Self {
         let here = env::current_dir().ok();
         let from_here = |path: &PathBuf| here.as_ref().map_or(path.clone(), |it| it.join(path));
         Self {
             folder: self.folder.as_ref().map(from_here).or_else(|| here.clone()),
             input: self.input.as_ref().map(from_here),
-            environment: env::vars_os().chain(self.environment.iter().cloned()).collect(),
             ..self.clone()
         }
     }
@@ -114,7 +114,16 @@ pub(crate) struct Child {
 impl Child {
     /// Fails as `Command::spawn` does, or if the input cannot be opened.
     pub(crate) fn spawn(launch: &Launch) -> io::Result<Self> {
-        let keeper = Keeper::hire(&Order::Launch(launch.in_full()))?;
+        Self::start(launch, Start::Exact)
+    }
+
+    /// For a judge. It starts sooner, but a peak memory below about 4 MB is not told from that.
+    pub(crate) fn spawn_quickly(launch: &Launch) -> io::Result<Self> {
+        Self::start(launch, Start::Quick)
+    }
+
+    fn start(launch: &Launch, start: Start) -> io::Result<Self> {
+        let keeper = Keeper::hire(&Order::Launch(launch.in_full(), start))?;
         let group = match wire::receive_start(keeper.socket()) {
             Ok(Ok(group)) => Some(group),
             Ok(Err(cause)) => {

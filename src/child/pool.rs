@@ -3,13 +3,14 @@
 //! Starting a keeper costs more than an instant solver does, so one whose program has ended waits
 //! for the next. There are never more keepers than there were programs running at once.
 
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
-use std::{mem, process, thread};
+use std::{env, mem, process, thread};
 
 use parking_lot::{Mutex, RwLock};
 use rustix::process::{Pid, Signal, kill_process};
@@ -47,6 +48,8 @@ pub(super) struct Keeper {
     socket: Arc<UnixStream>,
     /// None for a thread of this process.
     process: Option<process::Child>,
+    /// Ours when it was started, which it hands on to its programs.
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Keeper {
@@ -54,8 +57,8 @@ impl Keeper {
     pub(super) fn hire(order: &Order) -> io::Result<Self> {
         let next_idle = || IDLE.lock().pop();
         while let Some(keeper) = next_idle() {
-            // It may have been killed while it waited.
-            if keeper.tell(order).is_ok() {
+            // It may have been outdated or killed while it waited.
+            if env::vars_os().eq(keeper.environment.iter().cloned()) && keeper.tell(order).is_ok() {
                 return Ok(keeper);
             }
         }
@@ -85,7 +88,7 @@ impl Keeper {
         let mut sockets = SOCKETS.write();
         sockets.retain(|socket| socket.strong_count() > 0);
         sockets.push(Arc::downgrade(&socket));
-        Self { socket, process }
+        Self { socket, process, environment: env::vars_os().collect() }
     }
 
     /// Lets it wait for another program.

@@ -1,6 +1,6 @@
 //! What Linux's `/proc` says about processes. One that has just ended gives None, or nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -29,7 +29,7 @@ pub(super) fn descendants() -> Vec<Member> {
     if *HAS_CHILD_LISTS { below(getpid(), listed_children) } else { below_by_scan(getpid()) }
 }
 
-pub(super) fn below(root: Pid, mut children: impl FnMut(Pid) -> Vec<Pid>) -> Vec<Member> {
+fn below(root: Pid, mut children: impl FnMut(Pid) -> Vec<Pid>) -> Vec<Member> {
     let (mut members, mut waiting) = (Vec::new(), vec![root]);
     while let Some(parent) = waiting.pop() {
         for id in children(parent) {
@@ -38,13 +38,13 @@ pub(super) fn below(root: Pid, mut children: impl FnMut(Pid) -> Vec<Pid>) -> Vec
         }
     }
     // An orphan that is adopted during the walk can be met twice.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     members.retain(|member| seen.insert(member.id));
     members
 }
 
 /// Each thread has its own children.
-pub(super) fn listed_children(parent: Pid) -> Vec<Pid> {
+fn listed_children(parent: Pid) -> Vec<Pid> {
     let lists = numbered(&format!("/proc/{parent}/task"))
         .filter_map(|thread| read(&format!("/proc/{parent}/task/{thread}/children")).ok());
     lists.flat_map(|list| list.split(' ').filter_map(pid).collect::<Vec<_>>()).collect()
@@ -63,10 +63,18 @@ pub(super) fn is_forked_only(id: Pid) -> bool {
     status_field(id, FLAGS).is_some_and(|flags| flags & FORKED_ONLY != 0)
 }
 
+/// Whether one of its threads is in the deep sleep in which `vfork` holds it.
+pub(super) fn may_be_in_vfork(id: Pid) -> bool {
+    let is_asleep =
+        |status: String| status.rsplit_once(") ").is_some_and(|it| it.1.starts_with('D'));
+    numbered(&format!("/proc/{id}/task"))
+        .any(|thread| read(&format!("/proc/{id}/task/{thread}/stat")).is_ok_and(is_asleep))
+}
+
 /// A process's memory, in bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Footprint {
-    pub(super) mapped: u64,
+    mapped: u64,
     pub(super) resident: u64,
     /// The part of `resident` that is files or shared memory.
     pub(super) shareable: u64,

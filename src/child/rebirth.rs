@@ -57,6 +57,8 @@ mod linux {
 
     fn keep() -> io::Result<()> {
         let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        // SAFETY: no other thread exists yet.
+        unsafe { env::remove_var(MARK) };
         set_child_subreaper(Some(getpid()))?;
         let _ = fs::write("/proc/self/comm", NAME);
         let service = Service::new(socket.try_clone()?, Reach::Descendants)?;

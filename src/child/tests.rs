@@ -13,6 +13,10 @@ use super::*;
 const MIB: u64 = 1 << 20;
 /// Only there to turn a hang into a failure.
 const FOR_EVER: Duration = Duration::from_secs(120);
+const SPAWNS: [Spawn; 2] = [Child::spawn, Child::spawn_quickly];
+
+type Spawn = fn(&Launch) -> io::Result<Child>;
+type Ending = fn(Child);
 
 /// Leaves four processes that have got away in four ways, and their ids in `ids`.
 const ESCAPES: &str = r#"
@@ -115,13 +119,25 @@ fn a_launch_that_cannot_start_fails_as_the_standard_library_does() {
         (Launch { folder: missing.clone(), ..command("true", &[]) }, io::ErrorKind::NotFound),
         (Launch { input: missing, ..command("true", &[]) }, io::ErrorKind::NotFound),
     ] {
-        assert_eq!(Child::spawn(&launch).err().map(|it| it.kind()), Some(kind), "{launch:?}");
+        for spawn in SPAWNS {
+            assert_eq!(spawn(&launch).err().map(|it| it.kind()), Some(kind), "{launch:?}");
+        }
+    }
+}
+
+#[test]
+fn a_script_without_a_first_line_is_found_in_its_folder_and_run_by_the_shell() {
+    let scene = Scene::new();
+    run(&scene.script("echo 'echo ran' > script; chmod +x script"));
+    let launch = Launch { folder: Some(scene.0.path().into()), ..command("./script", &[]) };
+    for spawn in SPAWNS {
+        assert_eq!(finish(spawn(&launch).unwrap()).output, b"ran\n");
     }
 }
 
 #[test]
 fn the_whole_tree_is_gone_however_the_program_ends() {
-    let endings: [(&str, fn(Child)); 4] = [
+    let endings: [(&str, Ending); 4] = [
         ("", |child| assert_eq!(finish(child).cause, Cause::Exited(0))),
         ("wait", |child| assert_eq!(child.stop().cause, Cause::Stopped)),
         ("wait", |child| assert_eq!(child.wait(|| true).cause, Cause::Stopped)),
@@ -132,6 +148,9 @@ fn the_whole_tree_is_gone_however_the_program_ends() {
         end(scene.start(&format!("{ESCAPES}{rest}")));
         assert_eq!((scene.ids("ids").len(), scene.survivors()), (4, 0));
     }
+    let scene = Scene::new();
+    finish(Child::spawn_quickly(&scene.script(ESCAPES)).unwrap());
+    assert_eq!((scene.ids("ids").len(), scene.survivors()), (4, 0));
 }
 
 #[test]
@@ -285,7 +304,7 @@ fn a_keeper_on_a_thread_holds_the_process_group() {
     let scene = Scene::new();
     let launch = scene.script("echo said; sleep 600 & echo $! > ids; touch ready; wait");
     let keeper = Keeper::in_thread().unwrap();
-    keeper.tell(&Order::Launch(launch.in_full())).unwrap();
+    keeper.tell(&Order::Launch(launch.in_full(), Start::Exact)).unwrap();
     wire::receive_start(keeper.socket()).unwrap().unwrap();
     scene.wait_for("ready");
     keeper.tell(&Order::Stop).unwrap();

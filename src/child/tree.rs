@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::mem;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::process::{
@@ -21,10 +21,18 @@ const FREEZING_ROUNDS: usize = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reach {
     /// The keeper is a process that adopts orphans, so the tree is exactly its descendants.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     Descendants,
     /// The keeper is a thread, and knows only the program's process group.
     Group,
+}
+
+/// How a program is started. The system starts its peak memory from the size of what it replaces.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    /// By `fork`, which copies only the keeper's few private pages.
+    Exact,
+    /// By `posix_spawn`, which borrows all of the keeper's, and saves about 0.3 ms.
+    Quick,
 }
 
 pub(super) struct Tree {
@@ -40,17 +48,24 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn start(launch: &Launch, reach: Reach, pipes: [PipeWriter; 2]) -> io::Result<Self> {
+    pub(super) fn start(
+        launch: &Launch,
+        start: Start,
+        reach: Reach,
+        pipes: [PipeWriter; 2],
+    ) -> io::Result<Self> {
         let [output, errors] = pipes;
         let input = launch.input.as_ref().map(File::open).transpose()?;
         let mut command = Command::new(&launch.program);
-        command.args(&launch.arguments).env_clear().envs(launch.environment.iter().cloned());
+        command.args(&launch.arguments).envs(launch.environment.iter().cloned()).process_group(0);
         command.stdin(input.map_or_else(Stdio::null, Stdio::from)).stdout(output).stderr(errors);
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
-        die_with_this_thread(command.process_group(0));
-        let root = Pid::from_child(&command.spawn()?);
+        let quick = (start == Start::Quick && reach == Reach::Descendants).then(|| command.spawn());
+        // Only the slower way hands a script without a `#!` line to the shell.
+        let child = quick.and_then(Result::ok).map_or_else(|| fork(&mut command), Ok)?;
+        let root = Pid::from_child(&child);
         Ok(Self { reach, root, end: None, cpu: Duration::ZERO, largest_bytes: 0 })
     }
 
@@ -119,14 +134,13 @@ impl Tree {
     }
 }
 
-/// For when the keeper itself is killed. It also makes `Command` use `fork`, whose child starts its
-/// peak memory from the keeper's few private pages, where `vfork`'s would start from all of them.
-#[cfg(target_os = "linux")]
-fn die_with_this_thread(command: &mut Command) {
-    let request = || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?);
+/// Anything to do before `exec` makes `Command` fork. The request is for when the keeper is killed.
+fn fork(command: &mut Command) -> io::Result<Child> {
     // SAFETY: the closure makes one system call, and neither allocates nor locks.
-    unsafe { command.pre_exec(request) };
+    #[cfg(target_os = "linux")]
+    unsafe {
+        command
+            .pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?))
+    };
+    command.spawn()
 }
-
-#[cfg(not(target_os = "linux"))]
-fn die_with_this_thread(_: &mut Command) {}

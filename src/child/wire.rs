@@ -6,7 +6,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::os::fd::BorrowedFd;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,11 +14,12 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 
+use super::tree::Start;
 use super::{Cause, Exit, Launch, Usage};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Order {
-    Launch(Launch),
+    Launch(Launch, Start),
     Stop,
     Kill,
     Pause,
@@ -46,18 +47,9 @@ pub(super) fn send_order(socket: &UnixStream, order: &Order) -> io::Result<()> {
         Order::Kill => message.number(1),
         Order::Pause => message.number(2),
         Order::Resume => message.number(3),
-        Order::Launch(launch) => {
-            message.number(4);
-            message.text(&launch.program);
-            message.list(&launch.arguments, Draft::text);
-            message.list(launch.folder.as_slice(), Draft::text);
-            message.list(&launch.environment, |message, (name, value)| {
-                message.text(name);
-                message.text(value);
-            });
-            message.list(launch.input.as_slice(), Draft::text);
-            message.list(launch.time_limit.as_slice(), |message, &limit| message.time(limit));
-            message.list(launch.memory_limit.as_slice(), |message, &limit| message.number(limit));
+        Order::Launch(launch, start) => {
+            message.number(if *start == Start::Exact { 4 } else { 5 });
+            message.launch(launch);
         }
     }
     message.send(socket)
@@ -70,15 +62,8 @@ pub(super) fn receive_order(socket: &UnixStream) -> io::Result<Order> {
         1 => Order::Kill,
         2 => Order::Pause,
         3 => Order::Resume,
-        _ => Order::Launch(Launch {
-            program: message.text()?,
-            arguments: message.list(Received::text)?,
-            folder: message.list(Received::text)?.pop().map(PathBuf::from),
-            environment: message.list(|message| Ok((message.text()?, message.text()?)))?,
-            input: message.list(Received::text)?.pop().map(PathBuf::from),
-            time_limit: message.list(Received::time)?.pop(),
-            memory_limit: message.list(Received::number)?.pop(),
-        }),
+        4 => Order::Launch(message.launch()?, Start::Exact),
+        _ => Order::Launch(message.launch()?, Start::Quick),
     })
 }
 
@@ -169,6 +154,19 @@ impl Draft {
         items.iter().for_each(|item| write(self, item));
     }
 
+    fn launch(&mut self, launch: &Launch) {
+        self.text(&launch.program);
+        self.list(&launch.arguments, Self::text);
+        self.list(launch.folder.as_slice(), Self::text);
+        self.list(&launch.environment, |message, (name, value)| {
+            message.text(name);
+            message.text(value);
+        });
+        self.list(launch.input.as_slice(), Self::text);
+        self.list(launch.time_limit.as_slice(), |message, &limit| message.time(limit));
+        self.list(launch.memory_limit.as_slice(), |message, &limit| message.number(limit));
+    }
+
     fn send(mut self, mut socket: &UnixStream) -> io::Result<()> {
         let length = self.0.len() as u64 - 8;
         self.0[..8].copy_from_slice(&length.to_ne_bytes());
@@ -197,11 +195,23 @@ impl Received {
     }
 
     fn text(&mut self) -> io::Result<OsString> {
-        self.bytes().map(std::os::unix::ffi::OsStringExt::from_vec)
+        self.bytes().map(OsString::from_vec)
     }
 
     fn list<T>(&mut self, read: impl Fn(&mut Self) -> io::Result<T>) -> io::Result<Vec<T>> {
         (0..self.number()?).map(|_| read(self)).collect()
+    }
+
+    fn launch(&mut self) -> io::Result<Launch> {
+        Ok(Launch {
+            program: self.text()?,
+            arguments: self.list(Self::text)?,
+            folder: self.list(Self::text)?.pop().map(PathBuf::from),
+            environment: self.list(|message| Ok((message.text()?, message.text()?)))?,
+            input: self.list(Self::text)?.pop().map(PathBuf::from),
+            time_limit: self.list(Self::time)?.pop(),
+            memory_limit: self.list(Self::number)?.pop(),
+        })
     }
 }
 

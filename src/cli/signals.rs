@@ -1,7 +1,6 @@
 //! Turns Ctrl-C, SIGTERM and a closed terminal into a request to save and stop, and makes Ctrl-Z
 //! stop the solvers too.
 
-use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -68,12 +67,11 @@ impl Interrupt {
 /// After Ctrl-C at the terminal, dies of SIGINT. Only then does a shell leave its loop or script.
 pub(super) fn die_if_typed() {
     if WAS_TYPED.load(Ordering::Relaxed) {
-        let _ = io::stdout().flush();
         exit_at_once(SIGINT);
     }
 }
 
-/// Flushes nothing, since the output may be what is stuck.
+/// Flushes nothing: every print has done so, unless the output is stuck.
 fn exit_at_once(signal: i32) -> ! {
     // The first process of a container cannot die of a signal that it sends itself.
     if WAS_TYPED.load(Ordering::Relaxed) && std::process::id() != 1 {
