@@ -11,10 +11,11 @@ use rustix::process::Pid;
 
 use super::procfs::{self, Footprint, Member};
 
-/// The least and the most time between two looks. Within them it is a tenth of the tree's age.
-const INTERVALS: (Duration, Duration) = (Duration::from_millis(4), Duration::from_millis(20));
-/// How many times longer than a look the rest after it is, while the tree changes and while not.
-const RESTS: (u32, u32) = (8, 50);
+/// The least time between two looks. It grows as a tenth of the tree's age, up to a pace's own.
+const FIRST_INTERVAL: Duration = Duration::from_millis(4);
+/// While the tree's size changes, and while it does not. Each look takes CPU time from the solvers.
+const BRISK: Pace = Pace { interval: Duration::from_millis(20), rest: 8 };
+const CALM: Pace = Pace { interval: Duration::from_millis(50), rest: 50 };
 /// However long a look seemed to take on a busy machine.
 const LONGEST_REST: Duration = Duration::from_secs(1);
 /// More files than this in a process are more than the usual libraries.
@@ -23,6 +24,12 @@ const LIBRARIES: u64 = 8 << 20;
 const SMALL: u64 = 1 << 20;
 
 type Sizes = HashMap<Pid, Footprint>;
+
+struct Pace {
+    interval: Duration,
+    /// After a costly look, the gauge rests this many times as long.
+    rest: u32,
+}
 
 pub(super) struct Gauge {
     pub(super) peak: u64,
@@ -33,7 +40,7 @@ pub(super) struct Gauge {
 
 impl Gauge {
     pub(super) fn new() -> Self {
-        Self { peak: 0, due: INTERVALS.0, last_sum: 0 }
+        Self { peak: 0, due: FIRST_INTERVAL, last_sum: 0 }
     }
 
     /// Looks at every descendant of this process.
@@ -48,9 +55,10 @@ impl Gauge {
                 self.peak = held;
             }
         }
-        let rest = if sum.abs_diff(self.last_sum) > sum / 50 { RESTS.0 } else { RESTS.1 };
-        let rest = (cpu_time().saturating_sub(cpu_before) * rest).min(LONGEST_REST);
-        self.due = age + began.elapsed() + (age / 10).clamp(INTERVALS.0, INTERVALS.1).max(rest);
+        let pace = if sum.abs_diff(self.last_sum) > sum / 50 { BRISK } else { CALM };
+        let rest = (cpu_time().saturating_sub(cpu_before) * pace.rest).min(LONGEST_REST);
+        self.due =
+            age + began.elapsed() + (age / 10).clamp(FIRST_INTERVAL, pace.interval).max(rest);
         self.last_sum = sum;
     }
 }

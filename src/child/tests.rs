@@ -86,6 +86,10 @@ fn wait_until(condition: impl Fn() -> bool) {
     }
 }
 
+fn is_stopped(id: Pid) -> bool {
+    fs::read_to_string(format!("/proc/{id}/stat")).unwrap().contains(") T ")
+}
+
 /// Whether it is gone, or waits for a parent that is not ours to reap it.
 fn has_ended(id: Pid) -> bool {
     fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |status| status.contains(") Z "))
@@ -274,10 +278,8 @@ fn the_cpu_time_of_a_member_that_nobody_waits_for_is_counted() {
 fn a_pause_stops_every_member_and_is_not_counted() {
     let (scene, began) = (Scene::new(), Instant::now());
     let child = scene.start(&format!("{ESCAPES}wait"));
-    let are_stopped = |wanted| {
-        let status = |id| fs::read_to_string(format!("/proc/{id}/stat")).unwrap();
-        wait_until(|| scene.ids("ids").iter().all(|&id| status(id).contains(") T ") == wanted));
-    };
+    let are_stopped =
+        |wanted| wait_until(|| scene.ids("ids").iter().all(|&id| is_stopped(id) == wanted));
     let pause = Duration::from_millis(200);
     child.keeper.as_ref().unwrap().tell(&Order::Pause).unwrap();
     are_stopped(true);
@@ -285,6 +287,33 @@ fn a_pause_stops_every_member_and_is_not_counted() {
     child.keeper.as_ref().unwrap().tell(&Order::Resume).unwrap();
     are_stopped(false);
     assert!(child.stop().usage.wall + pause < began.elapsed());
+}
+
+#[test]
+fn a_suspension_is_added_up_and_uses_none_of_the_time_limit() {
+    let limit = Duration::from_millis(200);
+    // Only a process of its own can be suspended, so the test runs itself.
+    if env::var_os("SUSPEND_YOURSELF").is_some() {
+        let launch = Launch { time_limit: Some(limit), ..command("sleep", &["600"]) };
+        let (began, child) = (Instant::now(), Child::spawn(&launch).unwrap());
+        suspend();
+        let exit = finish(child);
+        assert_eq!(exit.cause, Cause::OverTime);
+        assert!(exit.usage.wall >= limit, "{:?}", exit.usage);
+        assert!(time_suspended() >= 3 * limit && time_suspended() < began.elapsed());
+        return;
+    }
+    let name = thread::current().name().unwrap().to_owned();
+    let mut launch = command("", &["--exact", &name]);
+    launch.program = env::current_exe().unwrap().into();
+    launch.environment = vec![("SUSPEND_YOURSELF".into(), "1".into())];
+    let child = Child::spawn(&launch).unwrap();
+    let id = child.group.unwrap();
+    wait_until(|| is_stopped(id));
+    thread::sleep(3 * limit);
+    kill_process(id, Signal::CONT).unwrap();
+    let output = String::from_utf8(finish(child).output).unwrap();
+    assert!(output.contains("ok. 1 passed"), "{output}");
 }
 
 #[test]
