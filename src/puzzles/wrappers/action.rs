@@ -7,7 +7,7 @@ use super::scanner::Scanner;
 use crate::base::ParseError;
 
 /// The most actions in one answer, over all its routes.
-const MAX_ACTIONS: usize = 20_000_000;
+pub(super) const MAX_ACTIONS: usize = 20_000_000;
 /// The most routes in one answer. Each takes far more memory than an action.
 const MAX_ROUTES: usize = 100_000;
 
@@ -83,20 +83,58 @@ impl fmt::Display for Action {
     }
 }
 
+/// One worker's actions.
+pub(crate) trait Route {
+    fn actions(&self) -> impl ExactSizeIterator<Item = Action>;
+}
+
+impl Route for Vec<Action> {
+    fn actions(&self) -> impl ExactSizeIterator<Item = Action> {
+        self.iter().copied()
+    }
+}
+
+/// A well-formed route, left in its answer's text: a list would take twelve times the room.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct WrittenRoute<'a> {
+    /// From the route's first action on.
+    text: &'a str,
+    length: usize,
+}
+
+impl Route for WrittenRoute<'_> {
+    fn actions(&self) -> impl ExactSizeIterator<Item = Action> {
+        let mut scanner = Scanner::new(self.text);
+        (0..self.length).map(move |_| {
+            next_action(&mut scanner).ok().flatten().expect("the route has been read once")
+        })
+    }
+}
+
+#[inline]
+fn next_action(scanner: &mut Scanner) -> Result<Option<Action>, ParseError> {
+    Ok(if let Some(action) = scanner.letter(Action::without_point) {
+        Some(action)
+    } else if scanner.accept('B') {
+        Some(Action::Attach(scanner.point()?))
+    } else if scanner.accept('T') {
+        Some(Action::Teleport(scanner.point()?))
+    } else {
+        None
+    })
+}
+
 /// Reads an answer: one route per worker, and always at least one.
-pub(crate) fn parse_routes(text: &str) -> Result<Vec<Vec<Action>>, ParseError> {
+pub(crate) fn parse_routes(text: &str) -> Result<Vec<WrittenRoute<'_>>, ParseError> {
     let mut scanner = Scanner::new(text);
     let mut routes = Vec::new();
-    let mut route = Vec::new();
+    let mut route = WrittenRoute { text, length: 0 };
     for _ in 0..=MAX_ACTIONS {
-        if let Some(action) = scanner.letter(Action::without_point) {
-            route.push(action);
-        } else if scanner.accept('B') {
-            route.push(Action::Attach(scanner.point()?));
-        } else if scanner.accept('T') {
-            route.push(Action::Teleport(scanner.point()?));
+        if next_action(&mut scanner)?.is_some() {
+            route.length += 1;
         } else if scanner.accept('#') {
-            routes.push(std::mem::take(&mut route));
+            routes.push(route);
+            route = WrittenRoute { text: &text[scanner.place()..], length: 0 };
             if routes.len() == MAX_ROUTES {
                 return Err(scanner.expected(&format!("at most {MAX_ROUTES} routes")));
             }
@@ -112,13 +150,14 @@ pub(crate) fn parse_routes(text: &str) -> Result<Vec<Vec<Action>>, ParseError> {
 }
 
 /// The text of an answer, with no line end.
-pub(crate) fn write_routes(routes: &[Vec<Action>]) -> String {
-    let mut text = String::with_capacity(routes.iter().map(|route| route.len() + 1).sum());
+pub(crate) fn write_routes(routes: &[impl Route]) -> String {
+    let mut text =
+        String::with_capacity(routes.iter().map(|route| route.actions().len() + 1).sum());
     for (worker, route) in routes.iter().enumerate() {
         if worker > 0 {
             text.push('#');
         }
-        for action in route {
+        for action in route.actions() {
             write!(text, "{action}").expect("a string takes any text");
         }
     }
@@ -137,7 +176,7 @@ mod tests {
 
     #[test]
     fn white_space_is_ignored() {
-        assert_eq!(parse_routes(" W\nT( 1\n2 , 3 )#D\n\n"), parse_routes("WT(12,3)#D"));
+        assert_eq!(write_routes(&parse_routes(" W\nT( 1\n2 , 3 )# D\n\n").unwrap()), "WT(12,3)#D");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::action::{Action, parse_routes};
+use super::action::{Action, WrittenRoute, parse_routes};
 use super::judge::{self, Cause, Fault, Observer, Stock, Turn, Worker};
 use super::map::{Booster, Mine, Point};
 use crate::scene::colour::{self, SERIES};
@@ -43,7 +43,7 @@ pub(super) fn scene(mine: &Mine, answer: Option<&str>) -> Scene {
 }
 
 /// The routes up to the first thing that is no action, and whether that is all of them.
-fn readable_routes(answer: &str) -> (Vec<Vec<Action>>, bool) {
+fn readable_routes(answer: &str) -> (Vec<WrittenRoute<'_>>, bool) {
     let error = match parse_routes(answer) {
         Ok(routes) => return (routes, true),
         Err(error) => error,
@@ -53,7 +53,7 @@ fn readable_routes(answer: &str) -> (Vec<Vec<Action>>, bool) {
     let before = &answer[..line + column];
     let before_last_point = &before[..before.rfind(['B', 'T']).unwrap_or(0)];
     let routes = parse_routes(before).or_else(|_| parse_routes(before_last_point));
-    (routes.unwrap_or_else(|_| vec![Vec::new()]), false)
+    (routes.unwrap_or_else(|_| vec![WrittenRoute::default()]), false)
 }
 
 fn locate(scene: &Scene, point: Point) -> Square {

@@ -1,8 +1,11 @@
 //! The rules. An answer is replayed step by step, and an [`Observer`] may watch.
 
-use std::collections::{BTreeSet, HashSet};
+mod rota;
 
-use super::action::Action;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use self::rota::Rota;
+use super::action::{Action, Route};
 use super::map::{Booster, Mine, Point};
 
 /// The number of later actions for which wheels run.
@@ -32,7 +35,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) step: u64,
     /// The worker's route, counted from 0.
     pub(crate) number: usize,
-    /// `None` once its route has ended.
+    /// `None` once its route has ended. Such turns are left out once they can change nothing.
     pub(crate) action: Option<Action>,
     pub(crate) worker: &'a Worker,
     pub(crate) stock: &'a Stock,
@@ -87,43 +90,71 @@ pub(crate) enum Cause {
 /// The number of time steps that `routes` take, if they are valid and wrap the whole mine.
 pub(crate) fn replay(
     mine: &Mine,
-    routes: &[Vec<Action>],
+    routes: &[impl Route],
     observer: &mut impl Observer,
 ) -> Result<u64, Fault> {
     let mut world = World::new(mine, observer);
-    let route = |number: usize| routes.get(number).map_or(&[][..], Vec::as_slice);
-    let mut crew = vec![(Worker::new(mine.start), route(0).iter())];
-    let mut step = 0;
-    let mut last_step = route(0).len() as u64;
-    while step < last_step {
-        step += 1;
-        // The range is fixed here, so a clone first acts in the next step.
-        for number in 0..crew.len() {
-            let (worker, actions) = &mut crew[number];
-            let action = actions.next().copied();
-            let square = worker.position;
-            let taken = action.unwrap_or(Action::Wait);
-            world.take_turn(worker, taken).map_err(|cause| Fault::Action {
-                step,
-                number,
-                square,
-                action: taken,
-                cause,
-            })?;
-            let turn = Turn { step, number, action, worker, stock: &world.stock };
-            world.observer.turn_ended(&turn);
-            if action == Some(Action::Clone) {
-                let actions = route(crew.len());
-                last_step = last_step.max(step + actions.len() as u64);
-                crew.push((Worker::new(square), actions.iter()));
+    let (mut crew, mut rota) = (Vec::new(), Rota::default());
+    let mut routes = routes.iter().map(Route::actions);
+    let (mut newcomer, mut last_step) = (Some((0, mine.start)), 0);
+    loop {
+        if let Some((birth, square)) = newcomer.take() {
+            let actions = routes.next();
+            last_step = last_step.max(birth + actions.as_ref().map_or(0, |it| it.len() as u64));
+            rota.call((birth + 1, crew.len()));
+            crew.push(Member { worker: Worker::new(square), actions, state: State::Working });
+        }
+        let Some((step, number)) = rota.next().filter(|&(step, _)| step <= last_step) else {
+            break;
+        };
+        let Member { worker, actions, state } = &mut crew[number];
+        let action = actions.as_mut().and_then(Iterator::next);
+        let (square, taken) = (worker.position, action.unwrap_or(Action::Wait));
+        let fault = |cause| Fault::Action { step, number, square, action: taken, cause };
+        world.take_turn(worker, taken).map_err(fault)?;
+        world.observer.turn_ended(&Turn { step, number, action, worker, stock: &world.stock });
+        newcomer = (taken == Action::Clone).then_some((step, square));
+        if action.is_some() || worker.wheels > 0 || worker.drill > 0 {
+            rota.go_on((step, number));
+        } else if std::mem::replace(state, State::Idle) == State::Working {
+            for &arm in &worker.arms {
+                world.watch(View { number, from: square, arm });
+            }
+        }
+        while let Some(other) = world.woken.pop() {
+            if std::mem::replace(&mut crew[other].state, State::Woken) == State::Idle {
+                rota.call((step + u64::from(other < number), other));
             }
         }
     }
     let mut bare = (0..world.floor.len()).filter(|&index| world.floor[index] == Floor::Bare);
     match bare.next().map(|index| mine.square(index)) {
-        Some(first) => Err(Fault::Unwrapped { steps: step, count: 1 + bare.count(), first }),
-        None => Ok(step),
+        Some(first) => Err(Fault::Unwrapped { steps: last_step, count: 1 + bare.count(), first }),
+        None => Ok(last_step),
     }
+}
+
+/// A worker in a replay, with what is left of its route if the answer gives it one.
+struct Member<A> {
+    worker: Worker,
+    actions: Option<A>,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Working,
+    /// Its route has ended, and it has no turn coming.
+    Idle,
+    /// It was idle, and has one turn coming because a drill has opened a view for it.
+    Woken,
+}
+
+/// An idle worker's arm.
+struct View {
+    number: usize,
+    from: Point,
+    arm: Point,
 }
 
 /// What the workers have changed, apart from wrapping.
@@ -197,6 +228,10 @@ struct World<'a, O> {
     spawn_points: HashSet<Point>,
     beacons: HashSet<Point>,
     stock: Stock,
+    /// The idle workers' views of bare squares, each under the first wall that blocks it.
+    blocked: HashMap<Point, Vec<View>>,
+    /// The idle workers whose views a drill has just opened.
+    woken: Vec<usize>,
     observer: &'a mut O,
 }
 
@@ -207,10 +242,17 @@ impl<'a, O: Observer> World<'a, O> {
         for &(booster, square) in &mine.boosters {
             boosters[mine.index(square).expect("boosters lie in the mine")] = Some(booster);
         }
-        let stock = first_stock(mine);
-        let spawn_points = mine.spawn_points.iter().copied().collect();
-        let beacons = HashSet::new();
-        Self { mine, floor: floor.collect(), boosters, spawn_points, beacons, stock, observer }
+        Self {
+            mine,
+            floor: floor.collect(),
+            boosters,
+            spawn_points: mine.spawn_points.iter().copied().collect(),
+            beacons: HashSet::new(),
+            stock: first_stock(mine),
+            blocked: HashMap::new(),
+            woken: Vec::new(),
+            observer,
+        }
     }
 
     /// Wrapping comes first as well as last, since another worker may have drilled a view open.
@@ -272,6 +314,7 @@ impl<'a, O: Observer> World<'a, O> {
             }
             self.floor[index] = Floor::Wrapped;
             self.observer.drilled(square);
+            self.blocked.remove(&square).into_iter().flatten().for_each(|view| self.watch(view));
         }
         worker.position = square;
         Ok(())
@@ -288,16 +331,28 @@ impl<'a, O: Observer> World<'a, O> {
         for &offset in [Point::new(0, 0)].iter().chain(&worker.arms) {
             let square = worker.position + offset;
             let Some(index) = self.mine.index(square) else { continue };
-            if self.floor[index] == Floor::Bare && self.can_see(worker.position, offset) {
+            if self.floor[index] == Floor::Bare && self.obstacle(worker.position, offset).is_none()
+            {
                 self.floor[index] = Floor::Wrapped;
                 self.observer.wrapped(square);
             }
         }
     }
 
-    fn can_see(&self, from: Point, offset: Point) -> bool {
-        offset.line_of_sight().all(|between| {
-            self.mine.index(from + between).is_some_and(|index| self.floor[index] != Floor::Wall)
+    /// Wakes an idle worker if its arm can wrap, or else has a drill in the way tell of it.
+    fn watch(&mut self, view: View) {
+        if self.mine.index(view.from + view.arm).is_some_and(|at| self.floor[at] == Floor::Bare) {
+            match self.obstacle(view.from, view.arm) {
+                Some(wall) => self.blocked.entry(wall).or_default().push(view),
+                None => self.woken.push(view.number),
+            }
+        }
+    }
+
+    /// The first square that hides the arm at `offset`.
+    fn obstacle(&self, from: Point, offset: Point) -> Option<Point> {
+        offset.line_of_sight().map(|between| from + between).find(|&square| {
+            self.mine.index(square).is_none_or(|index| self.floor[index] == Floor::Wall)
         })
     }
 }

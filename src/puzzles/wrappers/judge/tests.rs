@@ -2,6 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::*;
+use crate::base::Rng;
 use crate::puzzles::wrappers::action::parse_routes;
 use crate::puzzles::wrappers::parse::parse;
 
@@ -74,6 +75,72 @@ fn an_observer_hears_each_event_before_its_turn_ends() {
     let mut log = Log(Vec::new());
     assert_eq!(replay(&mine, &parse_routes("LA").unwrap(), &mut log), Ok(2));
     assert_eq!(log.0.join(" "), "wrap(1,0) wrap(2,0) L(1,0) [1 0 L 30 1] drill(0,0) [2 0 A 29 1]");
+}
+
+/// Counts the turns, and notes when and by whom each square is wrapped.
+#[derive(Default)]
+struct Tally {
+    turns: usize,
+    fresh: Vec<Point>,
+    wrapped: Vec<(Point, u64, usize)>,
+    /// How many of them by a worker whose route had ended.
+    by_idlers: usize,
+}
+
+impl Observer for Tally {
+    fn wrapped(&mut self, square: Point) {
+        self.fresh.push(square);
+    }
+
+    fn turn_ended(&mut self, turn: &Turn) {
+        self.turns += 1;
+        self.by_idlers += if turn.action.is_none() { self.fresh.len() } else { 0 };
+        self.wrapped.extend(self.fresh.drain(..).map(|square| (square, turn.step, turn.number)));
+    }
+}
+
+fn tally(mine: &Mine, routes: &[impl Route]) -> (Result<u64, Fault>, Tally) {
+    let mut tally = Tally::default();
+    (replay(mine, routes, &mut tally), tally)
+}
+
+#[test]
+fn idle_clones_add_one_turn_each() {
+    let mine = parse(&corridor(2000, "X(0,0)"), &"C".repeat(400)).unwrap();
+    let answer = "C".repeat(400) + &"D".repeat(1998);
+    let (steps, tally) = tally(&mine, &parse_routes(&answer).unwrap());
+    assert_eq!((steps, tally.turns), (Ok(2398), 2398 + 400));
+}
+
+#[test]
+fn an_idle_worker_wraps_what_a_drill_uncovers_just_as_one_that_waits() {
+    // Two walls hide (5,3) from a long arm at (2,3). Diggers then wander about at random.
+    let task = "(0,0),(7,0),(7,7),(0,7)#(2,3)#(3,1),(5,1),(5,6),(3,6)#X(2,3)";
+    let mine = parse(task, "CCBBBLLLL").unwrap();
+    let mut by_idlers = 0;
+    for seed in 0..600 {
+        let mut rng = Rng::new(seed);
+        let mut digger = || {
+            let mut at = mine.start;
+            let ways = (0..45).map(|_| rng.below(4)).filter(|&way| {
+                mine.index(at + Point::STEPS[way])
+                    .inspect(|_| at = at + Point::STEPS[way])
+                    .is_some()
+            });
+            [Action::Drill; 2].into_iter().chain(ways.map(|way| Action::MOVES[way])).collect()
+        };
+        let idler = (2..5).map(|x| Action::Attach(Point::new(x, 0))).collect();
+        let mut routes: [Vec<Action>; 3] = [idler, digger(), digger()];
+        routes.rotate_right(seed as usize % 3);
+        routes[0].splice(..0, [Action::Clone; 2]);
+        let (verdict, skipping) = tally(&mine, &routes);
+        let steps = (0..3).map(|birth| birth + routes[birth].len()).max().unwrap();
+        (0..3).for_each(|birth| routes[birth].resize(steps - birth, Action::Wait));
+        let (expected, waiting) = tally(&mine, &routes);
+        assert_eq!((verdict, skipping.wrapped), (expected, waiting.wrapped), "seed {seed}");
+        by_idlers += skipping.by_idlers;
+    }
+    assert!(by_idlers > 20, "{by_idlers}");
 }
 
 fn shared(file: &str) -> String {
