@@ -7,6 +7,8 @@ use crate::solve::Budget;
 
 /// One step may raise cost plus estimate by less than this.
 const BUCKETS: usize = 16;
+/// The tables, and a share of the buckets and of the route.
+const BYTES_PER_NODE: u64 = 7;
 const NODES_PER_WORK_UNIT: u32 = 64;
 
 /// A graph on the nodes `0..node_count()`, whose exits are numbered at each node.
@@ -36,11 +38,14 @@ pub(crate) enum Outcome {
         exits: Vec<u8>,
     },
     Unreachable,
-    /// The budget ran out, so nothing is known.
+    /// The budget ran out or had no memory for the graph, so nothing is known.
     Stopped,
 }
 
 pub(crate) fn shortest_route(graph: &impl Graph, start: usize, budget: &mut Budget) -> Outcome {
+    let Some(_lease) = budget.wait_for_memory(BYTES_PER_NODE * graph.node_count() as u64) else {
+        return Outcome::Stopped;
+    };
     // Costs are stored inverted, so that zeroed pages mean "not reached" and stay untouched.
     let mut inverted_cost = vec![0_u32; graph.node_count()];
     let mut entered_by = vec![0_u8; graph.node_count()];
@@ -94,7 +99,7 @@ fn trace_back(graph: &impl Graph, entered_by: &[u8], start: usize, goal: usize) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solve::Cancel;
+    use crate::solve::{Cancel, MemoryPool};
 
     /// A line on which exit 0 goes one node on for 4, and exit 1 goes two nodes on for 7.
     struct Line(usize);
@@ -133,5 +138,15 @@ mod tests {
     #[test]
     fn running_out_of_work_is_not_unreachable() {
         assert_eq!(search(100_000, 0, 1), Outcome::Stopped);
+    }
+
+    #[test]
+    fn lack_of_memory_is_not_unreachable() {
+        let pool = MemoryPool::new(1000, 1);
+        let mut budget = Budget::of_work(u64::MAX, Cancel::default()).with_memory(pool);
+        assert_eq!(shortest_route(&Line(6), 7, &mut budget), Outcome::Unreachable);
+        assert_eq!(budget.unmet_need(), None);
+        assert_eq!(shortest_route(&Line(998), 999, &mut budget), Outcome::Stopped);
+        assert_eq!(budget.unmet_need(), Some(7000));
     }
 }

@@ -46,6 +46,7 @@ pub(crate) struct Budget {
     limit: Limit,
     cancel: Cancel,
     memory: Account,
+    unmet_need: Option<u64>,
     started: Instant,
     spent: u64,
     next_poll: u64,
@@ -64,7 +65,16 @@ impl Budget {
 
     fn new(limit: Limit, cancel: Cancel) -> Self {
         let (memory, started) = (MemoryPool::unlimited().account(), Instant::now());
-        Self { limit, cancel, memory, started, spent: 0, next_poll: 0, exhausted: false }
+        Self {
+            limit,
+            cancel,
+            memory,
+            unmet_need: None,
+            started,
+            spent: 0,
+            next_poll: 0,
+            exhausted: false,
+        }
     }
 
     /// Makes this one lane's budget in `pool`. Without one, memory is unlimited.
@@ -73,18 +83,34 @@ impl Budget {
         Self { memory: pool.account(), ..self }
     }
 
-    /// Memory that the search can do without, if it can be spared now. The lease may grow later.
-    #[allow(dead_code)]
-    pub(crate) fn lease(&self, bytes: u64) -> Option<Lease> {
-        let mut lease = self.memory.empty_lease();
-        lease.grow_to(bytes).then_some(lease)
+    /// Memory for a further lane on a task: within its share, or a loan that leaves as much again
+    /// for the lane that it helps. It never waits.
+    pub(crate) fn lease_to_help(&self, bytes: u64) -> Option<Lease> {
+        let (mut lease, mut again) = (self.empty_lease(), self.empty_lease());
+        let is_granted =
+            lease.grow_to(bytes) && (bytes <= self.memory.share() || again.grow_to(bytes));
+        is_granted.then_some(lease)
+    }
+
+    /// A lease for a search that asks as it grows.
+    pub(crate) fn empty_lease(&self) -> Lease {
+        self.memory.empty_lease()
     }
 
     /// Memory without which the search cannot start. It waits for other lanes to return theirs
     /// for as long as the budget lasts.
+    pub(crate) fn wait_for_memory(&mut self, bytes: u64) -> Option<Lease> {
+        let lease = self.memory.wait_for(bytes, || !self.is_cancelled() && self.progress() < 1.0);
+        if lease.is_none() && !self.is_cancelled() {
+            self.unmet_need = Some(bytes);
+        }
+        lease
+    }
+
+    /// The bytes for lack of which a search could not start, so that the user can be told.
     #[allow(dead_code)]
-    pub(crate) fn wait_for_memory(&self, bytes: u64) -> Option<Lease> {
-        self.memory.wait_for(bytes, || !self.is_cancelled() && self.progress() < 1.0)
+    pub(crate) fn unmet_need(&self) -> Option<u64> {
+        self.unmet_need
     }
 
     /// Counts `units` of work, and says whether the search may go on. Once false, always false.
@@ -136,6 +162,15 @@ mod tests {
         let mut budget = Budget::of_work(1000, Cancel::default());
         while budget.spend(1) {}
         assert!((1000..1000 + WORK_PER_POLL).contains(&budget.spent()));
+    }
+
+    #[test]
+    fn a_further_lane_leaves_room_for_the_one_that_it_helps() {
+        let pool = MemoryPool::new(800, 2);
+        let lane = || Budget::of_work(0, Cancel::default()).with_memory(pool.clone());
+        assert!(lane().lease_to_help(401).is_none());
+        let _all = lane().wait_for_memory(800).unwrap();
+        assert!(lane().lease_to_help(400).is_some());
     }
 
     #[test]

@@ -86,6 +86,10 @@ pub(super) struct Account {
 }
 
 impl Account {
+    pub(super) fn share(&self) -> u64 {
+        self.pool.share()
+    }
+
     pub(super) fn empty_lease(&self) -> Lease {
         Lease { account: self.clone(), bytes: 0 }
     }

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::answer::{write_count, write_tiling};
 use super::board::Board;
-use super::count::Counter;
+use super::count::{Counter, least_bytes};
 use crate::solve::{Count, Ending, Lane, Score};
 
 /// The work after deduction that finishes all but the hardest boards, and bounds those.
@@ -19,6 +19,9 @@ pub(super) fn exact(board: &Board, lane: &mut Lane) -> Ending {
 }
 
 fn count_within(board: &Board, lane: &mut Lane, work: u64) -> Ending {
+    let Some(_tables) = lane.budget.wait_for_memory(least_bytes(board)) else {
+        return Ending::Stopped;
+    };
     let mut counter = Counter::new(board, &mut lane.budget);
     let end = lane.budget.spent().saturating_add(work);
     loop {

@@ -6,7 +6,7 @@ use crate::solve::{Ending, Lane};
 
 /// Offers one answer. Only cancelling prevents it: a spent budget just makes it cruder.
 pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
-    if Crew::new(mine).work(lane, plan) { Ending::GaveUp } else { Ending::Stopped }
+    if Crew::work(mine, lane, plan) { Ending::GaveUp } else { Ending::Stopped }
 }
 
 fn plan(mut planning: Planning) -> bool {
@@ -24,6 +24,7 @@ mod tests {
     use crate::base::Rng;
     use crate::puzzles::wrappers::generate::generate;
     use crate::puzzles::wrappers::parse::parse;
+    use crate::puzzles::wrappers::tests::narrow;
     use crate::solve::{Answer, Budget, Cancel, Incumbent, Puzzle, Ranking, try_strategy};
 
     fn answer(task: &str, purchases: &str, work: u64) -> Answer {
@@ -59,6 +60,28 @@ mod tests {
     #[test]
     fn a_large_mine_gets_an_answer_with_no_budget_at_all() {
         answer(&generate(&mut Rng::new(1), Some(500)).unwrap(), "", 0);
+    }
+
+    #[test]
+    fn clones_that_only_follow_are_neither_planned_nor_written() {
+        let on_map: String = (1..40).map(|y| format!(";C(0,{y})")).collect();
+        for (side, is_winding) in [(41, false), (41, true), (301, false), (301, true)] {
+            let alone = answer(&narrow(side, is_winding, ""), "", u64::MAX).text.len();
+            for (boosters, bought) in [("", 5), ("", 1000), (&*on_map, 0)] {
+                let task = narrow(side, is_winding, &format!("X(0,0){boosters}"));
+                let mine = parse(&task, &"C".repeat(bought)).unwrap();
+                let mut plans = 0;
+                let budget = Budget::of_work(u64::MAX, Cancel::default());
+                let (incumbent, judge) = (Incumbent::new(None, |_| {}), |it: &str| mine.judge(it));
+                Crew::work(&mine, &mut Lane::new(budget, 0, &incumbent, &judge), |planning| {
+                    plans += 1;
+                    plan(planning)
+                });
+                let written = incumbent.found().expect("a valid answer").text.len();
+                assert!(written < 4 * alone, "{written} on {side} with {bought}, {alone} alone");
+                assert!(plans < 500_000 + 4 * mine.area(), "{plans} on {side} with {bought}");
+            }
+        }
     }
 
     #[test]

@@ -11,6 +11,8 @@ mod optimise;
 mod parse;
 mod picture;
 mod scanner;
+#[cfg(test)]
+mod tests;
 
 use map::Booster;
 pub(crate) use map::Mine;
@@ -76,32 +78,5 @@ impl Puzzle for Mine {
     fn features(&self) -> Vec<&'static str> {
         let present = Booster::ALL.into_iter().filter(|&booster| self.supply(booster) > 0);
         present.map(Booster::name).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn strip() -> Mine {
-        parse::parse("(0,0),(4,0),(4,1),(0,1)#(0,0)##", "B").unwrap()
-    }
-
-    #[test]
-    fn only_white_space_that_the_organisers_refuse_changes_a_submitted_answer() {
-        let mine = strip();
-        for loose in ["B(- 1,0)DD", "B(-0\n1,0)DD\n", "B(-1,0)\u{A0}DD", "B(-1,0)D\u{85}D"] {
-            let strict = mine.submitted(loose.into());
-            assert_eq!(strict.replace("01", "1"), "B(-1,0)DD");
-            assert_eq!([mine.judge(loose), mine.judge(&strict)], [const { Ok(Score::Cost(3)) }; 2]);
-        }
-        let spaced = "B( -1 ,\t0 )\nD D\n";
-        assert_eq!(mine.submitted(spaced.into()), spaced);
-    }
-
-    #[test]
-    fn a_mine_states_its_points_and_names_each_set_of_purchases_once() {
-        assert_eq!(strip().weight(), Some(2000.0));
-        assert_eq!(["CBC", "B C\nC\n"].map(Mine::canonical_purchases), ["BCC", "BCC"]);
     }
 }

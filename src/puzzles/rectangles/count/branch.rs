@@ -11,20 +11,23 @@ use super::cover::{Cover, Position};
 use super::region::{CELLS, Cell, Region};
 use super::tally::{Allowance, Tally};
 use crate::puzzles::rectangles::board::Rectangle;
+use crate::solve::{Budget, Lease};
 
-/// This many parts take about 50 MB.
 const MAX_REMEMBERED: usize = 200_000;
+/// What a place in the table takes, with the table that it replaces as it grows.
+const BYTES_PER_PART: u64 = 300;
 
 /// What one search leaves for the next, so that an interrupted one is not wasted.
 pub(super) struct Brancher {
     /// A part's count depends on its cells alone.
     remembered: HashMap<Region, BigUint>,
     blame: Vec<f32>,
+    memory: Lease,
 }
 
 impl Brancher {
-    pub(super) fn new() -> Self {
-        Self { remembered: HashMap::new(), blame: vec![1.0; CELLS] }
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self { remembered: HashMap::new(), blame: vec![1.0; CELLS], memory: budget.empty_lease() }
     }
 
     /// Each level of the recursion places a clue, so the limit on clues bounds its depth.
@@ -51,12 +54,20 @@ impl Brancher {
             }
         }
         if total.is_exact {
-            if self.remembered.len() == MAX_REMEMBERED {
-                self.remembered.clear();
-            }
-            self.remembered.insert(part.open, total.count.clone());
+            self.remember(part.open, &total.count);
         }
         total
+    }
+
+    /// Starts afresh when the table is full and may not grow.
+    fn remember(&mut self, part: Region, count: &BigUint) {
+        let parts = self.remembered.len();
+        let is_cramped = parts == self.remembered.capacity()
+            && !self.memory.grow_to(2 * parts as u64 * BYTES_PER_PART);
+        if is_cramped || parts == MAX_REMEMBERED {
+            self.remembered.clear();
+        }
+        self.remembered.insert(part, count.clone());
     }
 
     fn count_parts(

@@ -6,6 +6,7 @@
 
 use num_bigint::BigUint;
 
+use super::room::Space;
 use super::route::Step;
 use crate::solve::Budget;
 
@@ -27,11 +28,11 @@ pub(super) trait Layer {
     fn bytes_used(&self) -> usize;
     /// The memory that is allocated, working space included.
     fn bytes_held(&self) -> usize;
-    /// The next layer, made without ever holding more than `room` bytes.
+    /// The next layer, made without ever holding more than `room` grants.
     fn advance(
         self: Box<Self>,
         step: &Step,
-        room: usize,
+        room: Space,
         budget: &mut Budget,
     ) -> Result<Box<dyn Layer>, Halt>;
     /// Keeps at most `limit` states: those with the highest counts.
@@ -118,30 +119,31 @@ fn charge(budget: &mut Budget, states: usize) -> Result<(), Halt> {
     goes_on.then_some(()).ok_or(Halt::OutOfBudget)
 }
 
-/// Makes space for `length` states, with little to spare and never for more than `room`.
-fn reserve<T>(states: &mut Vec<T>, length: usize, room: usize) -> Result<(), Halt> {
+/// Makes space for `length` states, with little to spare.
+fn reserve<T>(states: &mut Vec<T>, length: usize, room: &mut Space) -> Result<(), Halt> {
     if length <= states.capacity() {
         return Ok(());
-    } else if length > room {
+    }
+    let capacity = (length + length / 32).min(room.limit() / size_of::<T>());
+    if capacity < length || !room.claim(capacity * size_of::<T>()) {
         return Err(Halt::OutOfRoom);
     }
-    let capacity = (length + length / 32).min(room);
     states.try_reserve_exact(capacity - states.len()).map_err(|_| Halt::OutOfRoom)
 }
 
 /// Merges the moved `source` into `target`, from the back so that no third list is needed.
-/// `target` may grow to `room` states. Gives the bitwise or of the top limbs of all sums.
+/// `target` may grow to fill `room`. Gives the bitwise or of the top limbs of all sums.
 fn merge<const KEY: usize, const LIMBS: usize>(
     target: &mut Vec<State<KEY, LIMBS>>,
     source: &[State<KEY, LIMBS>],
     choice: &Move<KEY>,
-    room: usize,
+    mut room: Space,
     budget: &mut Budget,
 ) -> Result<u64, Halt> {
     let mut unread = target.len();
     for chunk in source.chunks(CHUNK) {
         let length = target.len() + chunk.iter().filter(|state| choice.applies_to(state)).count();
-        reserve(target, length, room)?;
+        reserve(target, length, &mut room)?;
         target.resize(length, State::EMPTY);
         charge(budget, chunk.len() / 2)?;
     }
@@ -189,14 +191,13 @@ impl<const KEY: usize, const LIMBS: usize> Sorted<KEY, LIMBS> {
     }
 
     /// Frees the old states as it goes, from the back, so the two lists are never whole at once.
-    fn lengthened<const MORE: usize>(self, room: usize) -> Result<Box<dyn Layer>, Halt> {
+    fn lengthened<const MORE: usize>(self, mut room: Space) -> Result<Box<dyn Layer>, Halt> {
         let (mut old, mut new) = (self.states, Vec::new());
         drop(self.extended);
-        let room = room / Sorted::<KEY, MORE>::STATE_BYTES;
         while !old.is_empty() {
             let chunk = old.len().min(CHUNK);
             let length = new.len() + chunk;
-            reserve(&mut new, length, room)?;
+            reserve(&mut new, length, &mut room)?;
             new.extend(old.drain(old.len() - chunk..).rev().map(|state| State {
                 covered: state.covered,
                 ways: std::array::from_fn(|limb| state.ways.get(limb).copied().unwrap_or(0)),
@@ -220,25 +221,24 @@ impl<const KEY: usize, const LIMBS: usize> Layer for Sorted<KEY, LIMBS> {
     fn advance(
         mut self: Box<Self>,
         step: &Step,
-        room: usize,
+        mut room: Space,
         budget: &mut Budget,
     ) -> Result<Box<dyn Layer>, Halt> {
         if !self.has_headroom(step.choices.len()) {
             let longer = match LIMBS {
-                1 => self.lengthened::<2>(room),
-                2 => self.lengthened::<4>(room),
+                1 => self.lengthened::<2>(room.beside(0)),
+                2 => self.lengthened::<4>(room.beside(0)),
                 // Sixteen are enough: the clues' numbers of candidates multiply to under 2^900.
-                _ => self.lengthened::<16>(room),
+                _ => self.lengthened::<16>(room.beside(0)),
             };
             return longer?.advance(step, room, budget);
         }
         let Self { states, extended, top_bits } = &mut *self;
-        let room_beside =
-            |other: &Vec<_>| (room / Self::STATE_BYTES).saturating_sub(other.capacity());
+        let held = |list: &Vec<_>| list.capacity() * Self::STATE_BYTES;
         extended.clear();
         for chosen in &step.choices {
             let choice = Move::new(chosen, &step.closing);
-            *top_bits |= merge(extended, states, &choice, room_beside(states), budget)?;
+            *top_bits |= merge(extended, states, &choice, room.beside(held(states)), budget)?;
         }
         let no_choice = Move::new(&[], &step.closing);
         charge(budget, states.len())?;
@@ -247,7 +247,8 @@ impl<const KEY: usize, const LIMBS: usize> Layer for Sorted<KEY, LIMBS> {
             *state = no_choice.apply(state);
             applies
         });
-        *top_bits |= merge(states, extended, &Move::new(&[], &[]), room_beside(extended), budget)?;
+        let room = room.beside(held(extended));
+        *top_bits |= merge(states, extended, &Move::new(&[], &[]), room, budget)?;
         Ok(self)
     }
 

@@ -8,6 +8,7 @@ mod branch;
 mod cover;
 mod layer;
 mod region;
+mod room;
 mod route;
 mod sweep;
 mod tally;
@@ -24,14 +25,19 @@ use self::tally::{Allowance, Tally};
 use super::board::{Board, Rectangle};
 use crate::solve::{Budget, Count};
 
-/// With the brancher's memory and the tables, a count stays under 1 GiB.
-const SWEEP_BYTES: usize = 940 << 20;
 /// Enough for branching to finish the small parts, which then need no routes planned.
 const FIRST_TURN: u64 = 2_000;
 /// Shorter turns make no effort for a lower bound, as the count is likely to end soon.
 const BOUNDING_TURN: u64 = 64_000;
 /// A part with a count longer than this is nearly always the sweep's to finish.
 const LOOSE_BITS: u64 = 32;
+
+/// The memory that a count cannot do without: two sets of tables, in which each pair of
+/// candidates has a bit, and the routes and the recursion.
+pub(super) fn least_bytes(board: &Board) -> u64 {
+    let candidates = cover::candidates(board).len() as u64;
+    candidates * (candidates / 4 + 2000)
+}
 
 /// What deduction leaves of a board.
 struct Deduced {
@@ -89,13 +95,13 @@ struct Attempt {
 }
 
 impl Attempt {
-    fn new(index: usize, part: &Part) -> Self {
+    fn new(index: usize, part: &Part, budget: &Budget) -> Self {
         let (cover, position) = part.tables();
         Self {
             part: index,
             cover,
             position,
-            brancher: Brancher::new(),
+            brancher: Brancher::new(budget),
             race: None,
             turn: FIRST_TURN,
         }
@@ -110,7 +116,7 @@ impl Attempt {
         if tally.is_exact {
             return;
         }
-        let race = self.race.get_or_insert_with(|| Race::new(&self.cover, SWEEP_BYTES));
+        let race = self.race.get_or_insert_with(|| Race::new(&self.cover, budget));
         if let Some(count) = race.run(&mut Allowance::new(budget, turn.saturating_mul(2))) {
             *tally = Tally::exact(count);
         } else if turn >= BOUNDING_TURN || turn == FIRST_TURN {
@@ -148,7 +154,7 @@ impl Counter {
             return;
         };
         self.attempt.take_if(|attempt| attempt.part != index);
-        let attempt = self.attempt.get_or_insert_with(|| Attempt::new(index, part));
+        let attempt = self.attempt.get_or_insert_with(|| Attempt::new(index, part, budget));
         attempt.take_turns(&mut part.tally, budget);
     }
 
@@ -158,8 +164,9 @@ impl Counter {
         let mut tiling = placed.clone();
         for part in parts {
             let (mut cover, position) = part.tables();
+            let mut brancher = Brancher::new(budget);
             let mut allowance = Allowance::new(budget, u64::MAX);
-            tiling.extend(Brancher::new().find_tiling(&mut cover, &position, &mut allowance)?);
+            tiling.extend(brancher.find_tiling(&mut cover, &position, &mut allowance)?);
         }
         Some(tiling)
     }

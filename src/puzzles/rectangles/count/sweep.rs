@@ -11,6 +11,7 @@ use num_bigint::BigUint;
 
 use super::cover::Cover;
 use super::layer::{Halt, Layer, first_layer};
+use super::room::{Room, Space};
 use super::route::{HEADINGS, Route};
 use super::tally::Allowance;
 use crate::solve::Budget;
@@ -20,6 +21,8 @@ const FIRST_HURDLE: usize = 32 << 10;
 const FINAL_HURDLE: usize = 256 << 10;
 /// From this size on, a sweep runs alone. The straight one is first: its layers peak lower.
 const SOLO_HURDLE: usize = 64 << 20;
+/// The most that a state of a narrow sweep takes, with those that it begets.
+const BYTES_PER_STATE: usize = 200;
 
 struct Sweep {
     route: Rc<Route>,
@@ -42,7 +45,7 @@ impl Sweep {
     }
 
     /// Takes one step, and gives the count if that was the last.
-    fn step(&mut self, room: usize, budget: &mut Budget) -> Result<Option<BigUint>, Halt> {
+    fn step(&mut self, room: Space, budget: &mut Budget) -> Result<Option<BigUint>, Halt> {
         let layer = self.layer.take().ok_or(Halt::OutOfRoom)?;
         let layer =
             self.layer.insert(layer.advance(&self.route.steps[self.taken], room, budget)?);
@@ -58,12 +61,13 @@ pub(super) struct Race {
     reserves: VecDeque<Rc<Route>>,
     /// The size of layer, in bytes, at which a sweep waits for the others.
     hurdle: usize,
-    /// The bytes that all sweeps together may hold.
-    room: usize,
+    /// For all sweeps together.
+    room: Room,
 }
 
 impl Race {
-    pub(super) fn new(cover: &Cover, room: usize) -> Self {
+    pub(super) fn new(cover: &Cover, budget: &Budget) -> Self {
+        let room = Room::new(budget);
         let plan = |heading| Rc::new(Route::new(&cover.rectangles, &cover.distinct, heading));
         let routes = HEADINGS.map(plan).to_vec();
         let running = routes.iter().map(Sweep::new).collect();
@@ -81,7 +85,7 @@ impl Race {
                 self.raise_hurdle();
                 continue;
             };
-            let room = self.spare_room() + self.running[index].bytes_held();
+            let room = self.room.beside(self.bytes_held() - self.running[index].bytes_held());
             match self.running[index].step(room, allowance.budget) {
                 Ok(None) => {}
                 Ok(count) => return count,
@@ -91,8 +95,8 @@ impl Race {
         None
     }
 
-    fn spare_room(&self) -> usize {
-        self.room.saturating_sub(self.running.iter().map(Sweep::bytes_held).sum())
+    fn bytes_held(&self) -> usize {
+        self.running.iter().map(Sweep::bytes_held).sum()
     }
 
     fn raise_hurdle(&mut self) {
@@ -112,13 +116,16 @@ impl Race {
     }
 
     /// A lower bound for about `units` of work, from sweeps that keep only their likeliest states.
-    pub(super) fn lower_bound(&self, units: u64, budget: &mut Budget) -> BigUint {
-        let room = self.spare_room();
-        let steps = self.routes[0].steps.len();
-        // A state takes up to 1/64 of a unit a step, and up to 200 bytes with those that it begets.
-        let beam = ((units as usize).saturating_mul(64) / steps).min(room / 200);
-        let scouted =
-            self.routes.iter().map(|route| (narrow_sweep(route, beam / 16, room, budget), route));
+    pub(super) fn lower_bound(&mut self, units: u64, budget: &mut Budget) -> BigUint {
+        let mut room = self.room.beside(self.bytes_held());
+        // A state takes up to 1/64 of a unit a step.
+        let affordable = (units as usize).saturating_mul(64) / self.routes[0].steps.len();
+        let mut beam = affordable.min(room.limit() / BYTES_PER_STATE);
+        while beam > 0 && !room.claim(beam * BYTES_PER_STATE) {
+            beam /= 2;
+        }
+        let scout = |route| (narrow_sweep(route, beam / 16, room.beside(0), budget), route);
+        let scouted = self.routes.iter().map(Rc::as_ref).map(scout);
         let (scouted, route) = scouted.max_by(|a, b| a.0.cmp(&b.0)).expect("there are headings");
         scouted.max(narrow_sweep(route, beam, room, budget))
     }
@@ -128,12 +135,12 @@ impl Race {
 pub(super) fn narrow_sweep(
     route: &Route,
     beam: usize,
-    room: usize,
+    mut room: Space,
     budget: &mut Budget,
 ) -> BigUint {
     let last = route.steps.iter().try_fold(first_layer(route.width), |mut layer, step| {
         layer.trim(beam, budget);
-        layer.advance(step, room, budget)
+        layer.advance(step, room.beside(0), budget)
     });
     last.map_or(BigUint::ZERO, |layer| layer.total())
 }

@@ -1,8 +1,10 @@
+use super::room::Room;
 use super::*;
 use crate::base::Rng;
 use crate::puzzles::rectangles::answer::{draw, write_tiling};
 use crate::puzzles::rectangles::backtrack::backtrack;
 use crate::puzzles::rectangles::generate::{cut, scatter_clue};
+use crate::solve::MemoryPool;
 use crate::solve::{Cancel, Puzzle};
 
 fn unlimited() -> Budget {
@@ -70,17 +72,21 @@ fn each_method_alone_matches_brute_force() {
         let budget = &mut unlimited();
         for heading in route::HEADINGS {
             let route = route::Route::new(&cover.rectangles, &cover.distinct, heading);
-            let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, budget);
+            let swept =
+                sweep::narrow_sweep(&route, usize::MAX, Room::new(budget).beside(0), budget);
             assert_eq!(swept, expected, "seed {seed}, {heading:?}");
-            assert!(sweep::narrow_sweep(&route, 2, SWEEP_BYTES, budget) <= expected, "seed {seed}");
+            assert!(
+                sweep::narrow_sweep(&route, 2, Room::new(budget).beside(0), budget) <= expected,
+                "seed {seed}"
+            );
         }
         let allowance = &mut Allowance::new(budget, u64::MAX);
-        let tiling = Brancher::new().find_tiling(&mut cover, &position, allowance);
+        let tiling = Brancher::new(&unlimited()).find_tiling(&mut cover, &position, allowance);
         assert_eq!(tiling.is_some(), expected != BigUint::ZERO, "seed {seed}");
         if let Some(tiling) = tiling {
             assert!(board.judge(&draw(&board, &tiling)).is_ok(), "seed {seed}");
         }
-        let branched = Brancher::new().count(&mut cover, &position, allowance);
+        let branched = Brancher::new(&unlimited()).count(&mut cover, &position, allowance);
         assert_eq!(branched, Tally::exact(expected), "seed {seed}");
     }
 }
@@ -91,7 +97,12 @@ fn states_of_every_width_count_alike() {
     let (cover, _) = tables(&board);
     let mut route = route::Route::new(&cover.rectangles, &cover.distinct, route::HEADINGS[0]);
     for _ in 0..4 {
-        let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, &mut unlimited());
+        let swept = sweep::narrow_sweep(
+            &route,
+            usize::MAX,
+            Room::new(&unlimited()).beside(0),
+            &mut unlimited(),
+        );
         assert_eq!(Count::Exact(swept), backtrack(&board, u64::MAX), "{} bits", route.width);
         for step in &mut route.steps {
             step.choices.iter_mut().flatten().chain(&mut step.closing).for_each(|bit| *bit *= 3);
@@ -106,7 +117,12 @@ fn counts_grow_past_every_length_without_loss() {
     let step = || route::Step { choices: vec![vec![0]; 3], closing: vec![0] };
     let steps = std::iter::repeat_with(step).take(500).collect();
     let route = route::Route { heading: route::HEADINGS[0], steps, width: 1 };
-    let swept = sweep::narrow_sweep(&route, usize::MAX, SWEEP_BYTES, &mut unlimited());
+    let swept = sweep::narrow_sweep(
+        &route,
+        usize::MAX,
+        Room::new(&unlimited()).beside(0),
+        &mut unlimited(),
+    );
     assert_eq!(swept, BigUint::from(3u8).pow(500));
 }
 
@@ -142,11 +158,36 @@ fn a_count_cut_off_anywhere_is_a_true_bound() {
 fn sweeps_without_room_give_a_bound_and_no_count() {
     let (cover, _) = tables(&lattice(12, 12, 2));
     let budget = &mut unlimited();
-    let truth = Race::new(&cover, SWEEP_BYTES).run(&mut Allowance::new(budget, u64::MAX)).unwrap();
-    let mut cramped = Race::new(&cover, 8 << 10);
+    let truth = Race::new(&cover, budget).run(&mut Allowance::new(budget, u64::MAX)).unwrap();
+    let mut cramped = Race::new(&cover, &unlimited().with_memory(MemoryPool::new(8 << 10, 1)));
     assert_eq!(cramped.run(&mut Allowance::new(budget, u64::MAX)), None);
     let bound = cramped.lower_bound(1 << 20, budget);
     assert!(BigUint::ZERO < bound && bound < truth, "{bound} of {truth}");
+}
+
+#[test]
+fn a_count_in_little_memory_is_exact_or_a_true_bound_and_returns_its_lease() {
+    let board = lattice(14, 14, 2);
+    let Count::Exact(truth) = finished(&board).count() else { unreachable!() };
+    let outcomes = [0, 1 << 10, 8 << 10, 64 << 10, 8 << 20].map(|bytes| {
+        let pool = MemoryPool::new(bytes, 2);
+        let budget = &mut Budget::of_work(100_000, Cancel::default()).with_memory(pool.clone());
+        let mut counter = Counter::new(&board, budget);
+        while budget.spend(1) {
+            counter.advance(budget);
+        }
+        let count = counter.count();
+        drop(counter);
+        assert!(pool.lease(bytes).is_some());
+        count
+    });
+    assert!(matches!(outcomes, [Count::AtLeast(_), .., Count::Exact(_)]), "{outcomes:?}");
+    for count in outcomes {
+        match count {
+            Count::Exact(count) => assert_eq!(count, truth),
+            Count::AtLeast(bound) => assert!(bound < truth, "{bound}"),
+        }
+    }
 }
 
 #[test]

@@ -72,6 +72,8 @@ struct Table {
 impl Table {
     fn new(graph: &Graph, keys: u32, allowance: &mut Allowance) -> Option<Self> {
         let situations = graph.len();
+        // The list of steps doubles as it grows.
+        allowance.allocate((2 * situations) << keys)?;
         let mut sources = vec![Vec::new(); situations];
         for from in 0..situations as u32 {
             for edge in graph.edges(from) {

@@ -10,8 +10,10 @@ use crate::puzzles::wrappers::action::{Action, write_routes};
 use crate::puzzles::wrappers::{Mine, greedy};
 use crate::solve::{Answer, Lane, Score};
 
-/// The search's memory cap. A node takes about 55 bytes.
+/// The search's memory cap.
 const MAX_NODES: usize = 900_000;
+/// With the room that growing tables keep spare.
+const BYTES_PER_NODE: usize = 100;
 /// Each new turn costs time in proportion to the bounding box.
 const MAX_BOX: usize = 1 << 14;
 
@@ -28,7 +30,8 @@ pub(super) fn prove(mine: &Mine, lane: &mut Lane, share: f64) -> bool {
     let limit = best.min(2 * mine.area() as u64) as u32;
     let units = (lane.budget.size() as f64 * share) as u64;
     let end = lane.budget.progress() + share;
-    let mut allowance = Allowance { budget: &mut lane.budget, end };
+    let memory = lane.budget.empty_lease();
+    let mut allowance = Allowance { budget: &mut lane.budget, end, memory, allocated: 0 };
     let mut graph = Graph::new(mine, limit);
     let Some(bound) = Bound::new(mine, &mut graph, units / 3, &mut allowance) else { return false };
     let search =
@@ -94,11 +97,13 @@ impl Search<'_> {
                 allowance.spend(1)?;
                 self.graph.explore(state.situation, allowance)?;
                 let steps = arrival.steps + self.graph.cost(state.situation) as u16;
+                let known = self.nodes.len();
                 for edge in 0..self.graph.edges(state.situation).len() {
                     let turn = self.graph.edges(state.situation)[edge];
                     let arrival = Arrival { parent: node, edge: edge as u16, steps };
                     self.reach(turn.to, bare & !turn.wraps, arrival, estimate);
                 }
+                allowance.allocate((self.nodes.len() - known) * BYTES_PER_NODE)?;
             }
         }
         Some(Outcome::NoneShorter)

@@ -7,7 +7,7 @@ mod situation;
 mod weighted;
 
 use super::{Mine, greedy};
-use crate::solve::{Budget, Ending, Lane};
+use crate::solve::{Budget, Ending, Lane, Lease};
 
 /// Starts from the greedy answer, tries for a proof, then searches with ever more nodes a stage.
 pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
@@ -27,12 +27,21 @@ struct Allowance<'a> {
     budget: &'a mut Budget,
     /// The budget's progress at which the share ends.
     end: f64,
+    memory: Lease,
+    /// The bytes that the search has allocated so far.
+    allocated: usize,
 }
 
 impl Allowance<'_> {
     /// Counts work, and is `None` once the share is used.
     fn spend(&mut self, units: u64) -> Option<()> {
         (self.budget.spend(units) && self.budget.progress() < self.end).then_some(())
+    }
+
+    /// Counts memory that the search keeps, and is `None` if the run cannot spare it.
+    fn allocate(&mut self, bytes: usize) -> Option<()> {
+        self.allocated += bytes;
+        self.memory.grow_to(self.allocated.next_multiple_of(1 << 16) as u64).then_some(())
     }
 }
 

@@ -15,8 +15,10 @@ use crate::puzzles::wrappers::map::{Booster, Mine, Point};
 /// A set of the mine's open squares.
 pub(super) type Squares = u128;
 
-/// The graph's memory cap. A situation takes under 1 kB with its edges.
+/// The graph's memory cap.
 const MAX_SITUATIONS: usize = 40_000;
+/// With its edges.
+const BYTES_PER_SITUATION: usize = 1000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Situation {
@@ -100,6 +102,7 @@ impl<'a> Graph<'a> {
                 edges.push(Edge { action, wraps, to: self.situations.insert_full(next).0 as u32 });
             }
         }
+        allowance.allocate((self.len() - self.edges.len()) * BYTES_PER_SITUATION)?;
         self.edges.resize(self.len(), None);
         self.edges[number as usize] = Some(edges.into());
         Some(())

@@ -40,7 +40,7 @@ pub(super) fn improve(mine: &Mine, lane: &mut Lane) -> Ending {
         if !lane.budget.spend(0) {
             return Ending::Stopped;
         }
-        Crew::new(mine).work(lane, |mut planning| {
+        let is_whole = Crew::work(mine, lane, |mut planning| {
             if !planning.budget.spend(0) {
                 planning.head_for_best_pose();
                 return planning.floor.bare() <= QUICK_AREA;
@@ -50,6 +50,9 @@ pub(super) fn improve(mine: &Mine, lane: &mut Lane) -> Ending {
             }
             true
         });
+        if !is_whole {
+            return Ending::Stopped;
+        }
     }
     if lane.budget.spend(0) { Ending::GaveUp } else { Ending::Stopped }
 }

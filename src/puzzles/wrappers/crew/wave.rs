@@ -11,11 +11,17 @@ pub(super) struct Wave {
     /// Every cell seen, nearest first, with its distance.
     queue: Vec<(u32, u32)>,
     visited: usize,
+    /// The cells visited since [`Wave::take_visits`], over all searches.
+    visits: usize,
 }
 
 impl Wave {
     pub(super) fn new(floor: &Floor) -> Self {
-        Self { headings: vec![UNSEEN; floor.cells()], queue: Vec::new(), visited: 0 }
+        Self { headings: vec![UNSEEN; floor.cells()], queue: Vec::new(), visited: 0, visits: 0 }
+    }
+
+    pub(super) fn take_visits(&mut self) -> usize {
+        std::mem::take(&mut self.visits)
     }
 
     pub(super) fn start(&mut self, from: Cell) {
@@ -32,6 +38,7 @@ impl Wave {
     pub(super) fn advance(&mut self, floor: &Floor) -> Option<(Cell, u32)> {
         let &(cell, distance) = self.queue.get(self.visited)?;
         self.visited += 1;
+        self.visits += 1;
         for (heading, next) in (0..).zip(floor.neighbours(cell as usize)) {
             if self.headings[next] == UNSEEN && floor.is_open(next) {
                 self.headings[next] = heading;

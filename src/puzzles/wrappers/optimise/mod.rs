@@ -42,9 +42,9 @@ pub(super) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
     if leadership.is_some() && astar::try_proof(mine, lane) {
         return Ending::Proved;
     }
-    if !phases::can_afford(mine, &lane.budget) {
+    let Some(_memory) = phases::afford(mine, &mut lane.budget, leadership.is_some()) else {
         return Ending::GaveUp;
-    }
+    };
     let (floor, rng) = (Floor::new(mine), Rng::new(lane.rng.bits()));
     let mut optimiser = Optimiser::new(&floor, lane, &shared, rng);
     match leadership {

@@ -242,3 +242,15 @@ fn other_programs_answers_are_taken_up() {
         .count();
     assert!(taken * 100 >= valid.len() * 99, "{taken} of {}", valid.len());
 }
+
+#[test]
+fn bare_dead_ends_are_mended_in_steps_that_grow_with_the_area() {
+    use super::model::{Plan, Step};
+    use crate::puzzles::wrappers::tests::narrow;
+
+    let floor = Floor::new(&parse(&narrow(301, false, ""), "").unwrap());
+    let plan = Plan { routes: vec![vec![Step::appear(floor.start)]] };
+    let mut draft = Draft::new(plan, super::testing::blank(&floor));
+    assert!(finish(&mut draft, 0, &Team::default(), &mut tools(&floor, 0)));
+    assert!(draft.plan.step_count() < floor.most_steps());
+}

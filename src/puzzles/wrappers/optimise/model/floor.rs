@@ -129,6 +129,12 @@ impl Floor {
         cell.wrapping_add_signed(self.moves[direction & 3])
     }
 
+    /// A plan with more steps over all its workers is given up, which bounds a lane's memory. One
+    /// worker never needs a third as many.
+    pub(crate) fn most_steps(&self) -> usize {
+        6 * self.squares.len() + 500_000
+    }
+
     pub(crate) fn sites(&self, wanted: Booster) -> impl Iterator<Item = Cell> {
         self.boosters.iter().filter(move |site| site.0 == wanted).map(|site| site.1)
     }

@@ -58,7 +58,7 @@ impl Schedule {
             .map(|(worker, route)| timeline(route, floor).map_err(|index| (worker, index)));
         let timelines: Vec<_> = timelines.collect::<Result<_, _>>()?;
         let mut pending: Vec<_> = timelines.iter().map(|line| line.events.as_slice()).collect();
-        let bought = floor.purchases.iter().map(|&booster| Holding {
+        let bought = usable_purchases(floor, &timelines).map(|booster| Holding {
             asset: Asset::Booster(booster),
             since: 0,
             owner: None,
@@ -164,6 +164,20 @@ impl Schedule {
     pub(crate) fn time(&self) -> i32 {
         self.finishes.iter().copied().max().unwrap_or(0)
     }
+}
+
+/// The purchases, less those that could only lengthen every look through the stock.
+fn usable_purchases(floor: &Floor, timelines: &[Timeline]) -> impl Iterator<Item = Booster> {
+    const SPARES: usize = 8;
+    let mut wanted = [SPARES; Booster::ALL.len()];
+    let events = timelines.iter().flat_map(|line| &line.events);
+    events.filter_map(|event| event.step.act.booster()).for_each(|used| wanted[used as usize] += 1);
+    floor.purchases.iter().copied().filter(move |&booster| {
+        wanted[booster as usize]
+            .checked_sub(1)
+            .map(|left| wanted[booster as usize] = left)
+            .is_some()
+    })
 }
 
 fn needed(step: Step) -> Option<Asset> {

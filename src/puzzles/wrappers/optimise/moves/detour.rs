@@ -20,8 +20,12 @@ pub(crate) fn mend(draft: &mut Draft, gaps: &[Cell], tools: &mut Tools) {
         return;
     }
     tools.visits.record_all(&draft.plan, &mut tools.rng);
-    let mut detours = Vec::new();
-    for &gap in gaps {
+    // Taken from its mouth, a bare dead end gets a detour for each square, each longer than the last.
+    // So once detours are many the rest go in a random order, and the last wait for another call.
+    let many = draft.floor.most_steps() / 16;
+    let (mut detours, mut added) = (Vec::new(), 0);
+    let mut pending: Vec<Cell> = gaps.iter().rev().copied().collect();
+    while let Some(gap) = pending.pop().filter(|_| added < 8 * many) {
         tools.work += 1;
         if !draft.cover.is_gap(gap) || !tools.spend() {
             continue;
@@ -43,7 +47,12 @@ pub(crate) fn mend(draft: &mut Draft, gaps: &[Cell], tools: &mut Tools) {
         let Some((moves, view)) = cheapest else { continue };
         steps.truncate(moves + 1);
         turn_to(&mut steps, view, draft.floor, &mut tools.rng);
-        detours.push(there_and_back(draft, worker, at, steps, None));
+        let detour = there_and_back(draft, worker, at, steps, None);
+        if (added..added + detour.steps.len()).contains(&many) {
+            tools.rng.shuffle(&mut pending);
+        }
+        added += detour.steps.len();
+        detours.push(detour);
     }
     insert(draft, detours);
 }

@@ -17,7 +17,7 @@ use super::tools::Tools;
 use super::tuning::TUNING;
 use crate::base::Rng;
 use crate::puzzles::wrappers::Mine;
-use crate::solve::{Budget, Lane};
+use crate::solve::{Budget, Lane, Lease};
 
 pub(super) struct Optimiser<'a> {
     lane: &'a Lane<'a>,
@@ -27,8 +27,18 @@ pub(super) struct Optimiser<'a> {
     tools: Tools<'a>,
 }
 
+/// A lane's memory, if the run has both that and the time for it.
+pub(super) fn afford(mine: &Mine, budget: &mut Budget, is_leader: bool) -> Option<Lease> {
+    can_afford(mine, budget).then_some(())?;
+    let (cells, area) = ((mine.width + 80) as u64 * (mine.height + 16) as u64, mine.area() as u64);
+    // Tables over the floor and its rim, copies of the plan, and the tour's remembered distances.
+    let bytes = 80 * cells + 100 * area + (500 * area).min(16 << 20) + (2 << 20);
+    let lease = if is_leader { budget.wait_for_memory(bytes) } else { budget.lease_to_help(bytes) };
+    lease.filter(|_| can_afford(mine, budget))
+}
+
 /// Whether a sketch could be cooled before the budget ends.
-pub(super) fn can_afford(mine: &Mine, budget: &Budget) -> bool {
+fn can_afford(mine: &Mine, budget: &Budget) -> bool {
     remaining(budget) as f32 >= TUNING.budget.least_work * mine.area() as f32
 }
 

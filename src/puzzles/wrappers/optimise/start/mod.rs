@@ -63,6 +63,8 @@ pub(super) fn sketch(
     let mut tour = Tour::new(floor, brief, tools)?;
     let left = timer.progress(&tools.budget).map_or(0.0, |used| 1.0 - used).max(0.3);
     tour.anneal((allowance as f32 * left) as u64, tools);
+    // In one long corridor, each clone adds most of a route.
+    (tour.step_count() <= floor.most_steps()).then_some(())?;
     let plan = Plan { routes: tour.walk(floor, tools) };
     Some(Sketch { plan, reach: cover.reach, estimate: tour.estimate() })
 }

@@ -131,6 +131,10 @@ impl Tour {
         self.routes.iter().zip(&self.is_closed).map(walk).collect()
     }
 
+    pub(super) fn step_count(&self) -> usize {
+        self.routes.iter().filter_map(|stops| stops.last()).map(|last| last.distance as usize).sum()
+    }
+
     /// The mean of the workers' finishing times, as far as the tour can tell.
     pub(super) fn estimate(&self) -> f32 {
         self.finishes.iter().sum::<i32>() as f32 / self.finishes.len() as f32

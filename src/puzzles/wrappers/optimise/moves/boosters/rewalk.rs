@@ -11,6 +11,9 @@ use crate::puzzles::wrappers::optimise::tuning::TUNING;
 /// leaned on; such uses are walked instead. False if that does not help.
 pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
     loop {
+        if draft.plan.step_count() > draft.floor.most_steps() {
+            return false;
+        }
         tools.work += draft.plan.step_count() as u64 / 256;
         draft.cover.reclaim_rock(&draft.plan);
         let disputed = draft.plan.routes.iter().enumerate().find_map(|(worker, route)| {
