@@ -3,9 +3,11 @@
 
 mod base;
 mod batch;
+mod catalog;
 mod child;
 mod cli;
 mod draw;
+mod exchange;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod puzzles;
@@ -16,6 +18,7 @@ mod solve;
 mod store;
 
 pub use base::Error;
-pub use batch::{Options, Summary, Verdict, check, run};
+pub use batch::{Options, Summary, run};
+pub use catalog::{Verdict, check};
 pub use cli::cli_main;
 pub use solve::Cancel;

@@ -9,17 +9,18 @@ use std::path::Path;
 pub struct Error {
     message: String,
     before_start: bool,
+    may_pass: bool,
 }
 
 impl Error {
     /// Nothing could start: wrong arguments, a missing folder, nowhere to write.
     pub(crate) fn cannot_start(message: impl Display) -> Self {
-        Self { message: message.to_string(), before_start: true }
+        Self { message: message.to_string(), before_start: true, may_pass: false }
     }
 
     /// A task is malformed or has no answer, or an answer is invalid.
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self { message: message.to_string(), before_start: false }
+        Self { message: message.to_string(), before_start: false, may_pass: false }
     }
 
     /// A failure that lies in the file at `path`.
@@ -30,6 +31,20 @@ impl Error {
     /// The same fault, as the reason why nothing could start.
     pub(crate) fn before_start(self) -> Self {
         Self { before_start: true, ..self }
+    }
+
+    /// The same fault, as one that may be over in a few seconds: a file or a disk that is away.
+    pub(crate) fn passing(self) -> Self {
+        Self { may_pass: true, ..self }
+    }
+
+    pub(crate) fn may_pass(&self) -> bool {
+        self.may_pass
+    }
+
+    /// The same fault, with a remark after its message.
+    pub(crate) fn with(self, remark: impl Display) -> Self {
+        Self { message: format!("{}; {remark}", self.message), ..self }
     }
 
     /// The code with which the `runner` command exits: 2 if nothing could start, otherwise 1.

@@ -1,43 +1,27 @@
-//! Finds tasks and solves them: the only threads and child processes.
+//! Solves tasks, on all cores.
 //!
-//! A [`run()`] walks the `folder`, and the `schedule` hands jobs to the `crew`. Each job is an
-//! `attempt` by a `solver`: a built-in `search` or an `outside` program. The `writer` saves what
-//! they find.
+//! A **trial** is the unit of work: a task, a variant of it, a seed and a limit. A planner in `plan`
+//! says which trial comes next, and has no clock or thread. The one executor in `execute` hands
+//! trials to a `solver`, saves what they find, and folds all that happens into one `state`.
 
-mod attempt;
 mod clock;
-mod command;
-mod config;
-mod crew;
-mod event;
-mod folder;
-mod kinds;
+mod effort;
+mod execute;
 mod options;
-mod outside;
-mod process;
-mod repeat;
+mod plan;
+mod result;
 mod run;
-mod schedule;
-mod search;
-mod shares;
 mod solver;
+mod state;
 mod summary;
-mod task;
-#[cfg(test)]
-mod tests;
-mod verdict;
-mod writer;
 
 pub(crate) use clock::{NightEnd, local_zone};
-pub(crate) use event::{Event, Watcher};
-pub(crate) use folder::{Folder, Selection, TaskFile};
-pub(crate) use kinds::{Kinds, TaskKind, built_in_kind};
+pub(crate) use effort::Effort;
 pub use options::Options;
 pub(crate) use options::{LONGEST, Shard};
+pub(crate) use result::{Status, TaskResult};
+pub(crate) use run::Prepared;
 pub use run::run;
-pub(crate) use run::run_watched;
-pub(crate) use solver::{Effort, solve_one};
+pub(crate) use solver::solve_one;
+pub(crate) use state::{Activity, Monitor, News, Tally};
 pub use summary::Summary;
-pub(crate) use summary::{Status, TaskResult};
-pub(crate) use task::{OpenTask, contest_points, purchases_for, sorted_letters};
-pub use verdict::{Verdict, check};

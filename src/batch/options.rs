@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::{Effort, NightEnd, Selection};
+use super::clock::NightEnd;
+use super::effort::Effort;
+use crate::catalog::Selection;
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]

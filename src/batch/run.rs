@@ -1,28 +1,22 @@
-//! A whole run: check that it can start, set the workers going, and save what they find.
+//! A whole run: check that it can start, choose its planner, and sum it up.
 
 use std::collections::HashSet;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::attempt::{Workshop, rounded};
-use super::command::CommandLine;
-use super::crew::Crew;
-use super::event::{Event, Watcher};
-use super::schedule::work_through;
-use super::solver::{Solver, fresh_seed};
-use super::writer::Writer;
-use super::{Folder, Options, Summary, TaskFile};
+use super::effort::{cpus, fresh_seed};
+use super::execute::{Job, execute, rounded};
+use super::options::Options;
+use super::plan::{Manner, Night, Patient, Planner, Profile, Single};
+use super::solver::Solver;
+use super::state::{Event, Monitor};
+use super::summary::Summary;
 use crate::base::{Digest, Error};
+use crate::catalog::{CommandLine, Folder, TaskFile};
+use crate::child::dismiss_idle_keepers;
 use crate::solve::Cancel;
 use crate::store::{Journal, RunEnd, RunStart, folder_of};
-
-/// Messages that may wait for the writer. It bounds memory, and the work left after Ctrl-C.
-const BACKLOG: usize = 256;
-/// How many earlier runs are consulted: enough to resume, or enough to see what time is worth.
-const RUNS_TO_RESUME: usize = 20;
-const RUNS_TO_PLAN: usize = 100;
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -45,68 +39,100 @@ const RUNS_TO_PLAN: usize = 100;
 /// # Errors
 /// Only if nothing could start. Tasks that fail are in the [`Summary`].
 pub fn run(options: &Options, cancel: &Cancel) -> Result<Summary, Error> {
-    run_watched(options, cancel, &mut ())
+    let summary = Prepared::new(options.clone())?.run(cancel);
+    dismiss_idle_keepers();
+    summary
 }
 
-pub(crate) fn run_watched(
-    options: &Options,
-    cancel: &Cancel,
-    watcher: &mut dyn Watcher,
-) -> Result<Summary, Error> {
-    let began = Instant::now();
-    let mut folder = Folder::find(&options.selection)?;
-    let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
-    if let Some(shard) = options.shard {
-        folder.tasks = shard.deal(folder.tasks);
-    }
-    let program = options.solver.as_deref().map(|line| CommandLine::parse(line, None)).transpose();
-    let program =
-        program.map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
-    let solvers = solvers(&folder, options, program.as_ref())?;
-    probe_destinations(&folder)?;
-    let crew = Crew::new(options.effort.cores)?;
-    let start = describe(options, folder.tasks.len(), list_digest);
-    let mut journal =
-        Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
-    watcher.started(&folder, &start, expected_time(options, &solvers));
+/// A run that is known to be able to start, and has its journal.
+pub(crate) struct Prepared {
+    pub(crate) options: Options,
+    pub(crate) folder: Folder,
+    pub(crate) start: RunStart,
+    /// How long the tasks that use all their time will take, if that can be known.
+    pub(crate) expected: Option<Duration>,
+    /// Whoever watches the run looks here, and never holds it up.
+    pub(crate) monitor: Monitor,
+    program: Option<CommandLine>,
+    profiles: Vec<Profile>,
+    journal: Journal,
+    began: Instant,
+}
 
-    let stop = cancel.child();
-    let (sender, inbox) = crossbeam_channel::bounded(BACKLOG);
-    let progress = folder.tasks.iter().map(|_| Default::default()).collect();
-    let (tasks, solvers) = (&folder.tasks[..], &solvers[..]);
-    let shop = Workshop { options, tasks, solvers, cancel: stop.clone(), progress, writer: sender };
-    let runs = if options.night.is_some() { RUNS_TO_PLAN } else { RUNS_TO_RESUME };
-    let mut writer = Writer::new(tasks, &mut journal, watcher, &stop);
-    let history = || {
-        let mut history = folder.latest_history(runs);
-        history.runs.retain(|run| run.start.id != start.id);
-        history
+impl Prepared {
+    pub(crate) fn new(options: Options) -> Result<Self, Error> {
+        let began = Instant::now();
+        let mut folder = Folder::find(&options.selection)?;
+        let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
+        if let Some(shard) = options.shard {
+            folder.tasks = shard.deal(folder.tasks);
+        }
+        let program = options.solver.as_deref().map(|line| CommandLine::parse(line, None));
+        let program = (program.transpose())
+            .map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
+        let solvers = solvers(&folder, &options, program.as_ref())?;
+        probe_destinations(&folder)?;
+        let profiles = profiles(&folder, &solvers);
+        let expected = expected_time(&options, &solvers);
+        let start = describe(&options, folder.tasks.len(), list_digest);
+        let journal =
+            Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
+        let monitor = Monitor::new(&folder.tasks);
+        Ok(Self { options, folder, start, expected, monitor, program, profiles, journal, began })
+    }
+
+    pub(crate) fn run(self, cancel: &Cancel) -> Result<Summary, Error> {
+        let (effort, profiles) = (&self.options.effort, self.profiles.clone());
+        // A thread beyond the tasks could only help with one, which takes a CPU of its own.
+        let threads = effort.cores.min(cpus().max(profiles.len()));
+        let mut planner: Box<dyn Planner> = match self.options.night {
+            Some(_) => Box::new(Night::new(profiles, threads, effort.limit)),
+            None => Box::new(Single::new(profiles, effort.limit())),
+        };
+        self.run_with(&mut *planner, threads, cancel)
+    }
+
+    fn run_with(
+        mut self,
+        planner: &mut dyn Planner,
+        threads: usize,
+        cancel: &Cancel,
+    ) -> Result<Summary, Error> {
+        let Self { ref options, ref folder, ref monitor, ref profiles, .. } = self;
+        let solvers = &solvers(folder, options, self.program.as_ref())?;
+        let job = Job { options, folder, solvers, profiles, threads, monitor };
+        let given_up = execute(&job, &mut Patient::new(planner), &mut self.journal, cancel).err();
+
+        let (elapsed, cancelled) = (self.began.elapsed(), cancel.is_cancelled());
+        let end = RunEnd { seconds: rounded(elapsed), cancelled: cancelled || given_up.is_some() };
+        self.journal.finish(end).unwrap_or_else(|error| monitor.apply(Event::Warning(error)));
+        let results = monitor.results();
+        if let Some(error) = &given_up
+            && !results.iter().any(|result| result.total.own.is_some())
+        {
+            return Err(error.clone());
+        }
+        Ok(Summary {
+            results,
+            unreadable: folder.unreadable.clone(),
+            passed_over: folder.passed_over,
+            journal: self.journal.path().to_owned(),
+            elapsed,
+            cancelled,
+            given_up,
+        })
+    }
+}
+
+fn profiles(folder: &Folder, solvers: &[Solver]) -> Vec<Profile> {
+    let mut turns = folder.turns();
+    let profile = |(task, solver): (&TaskFile, &Solver)| Profile {
+        manner: solver.manner(),
+        has_quick_pass: solver.has_quick_pass(),
+        has_file: task.slot.path().exists(),
+        turn: turns.tasks.remove(&task.name).unwrap_or_default(),
     };
-    thread::scope(|scope| {
-        scope.spawn(move || work_through(&shop, &crew, history));
-        writer.serve(inbox, options.night);
-    });
-    let Writer { results, fatal, .. } = writer;
-
-    let (elapsed, cancelled) = (began.elapsed(), cancel.is_cancelled());
-    let end = RunEnd { seconds: rounded(elapsed), cancelled: cancelled || fatal.is_some() };
-    let journal_path = journal.path().to_owned();
-    journal.finish(end).unwrap_or_else(|error| watcher.event(Event::Warning(error)));
-    if let Some(error) = &fatal
-        && !results.iter().any(|result| result.total.own.is_some())
-    {
-        return Err(error.clone());
-    }
-    let (unreadable, passed_over) = (folder.unreadable.clone(), folder.passed_over);
-    Ok(Summary {
-        results,
-        unreadable,
-        passed_over,
-        journal: journal_path,
-        elapsed,
-        cancelled,
-        given_up: fatal,
-    })
+    folder.tasks.iter().zip(solvers).map(profile).collect()
 }
 
 /// Each task's solver, once it is known that the user's programs exist.
@@ -169,8 +195,11 @@ fn describe(options: &Options, tasks: usize, list_digest: Digest) -> RunStart {
 
 fn expected_time(options: &Options, solvers: &[Solver]) -> Option<Duration> {
     let effort = &options.effort;
-    let turns =
-        solvers.iter().filter(|solver| solver.is_open_ended()).count().div_ceil(effort.cores);
+    let turns = solvers
+        .iter()
+        .filter(|solver| solver.manner() != Manner::Exact)
+        .count()
+        .div_ceil(effort.cores);
     let in_turns =
         (effort.work.is_none() && turns > 0).then(|| effort.limit().saturating_mul(turns as u32));
     options.night.map(|night| night.remaining()).or(in_turns)

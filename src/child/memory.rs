@@ -63,6 +63,12 @@ impl Gauge {
     }
 }
 
+/// What the descendants of `root` hold now.
+pub(super) fn resident_below(root: Pid) -> u64 {
+    let members = procfs::descendants_of(root);
+    held(&footprints(&members))
+}
+
 fn cpu_time() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
     time.try_into().unwrap_or_default()

@@ -142,6 +142,11 @@ impl Child {
         self.keeper.as_ref().is_none_or(|keeper| keeper.speaks_within(wait)).then(|| self.collect())
     }
 
+    /// What the tree holds now, where that can be found.
+    pub(crate) fn resident_bytes(&self) -> Option<u64> {
+        self.keeper.as_ref()?.id().map(memory::resident_below)
+    }
+
     /// SIGTERM, and SIGKILL for what is left 0.1 s later.
     pub(crate) fn stop(mut self) -> Exit {
         self.end(&Order::Stop)

@@ -96,6 +96,10 @@ impl Keeper {
         IDLE.lock().push(self);
     }
 
+    pub(super) fn id(&self) -> Option<rustix::process::Pid> {
+        self.process.as_ref().map(rustix::process::Pid::from_child)
+    }
+
     pub(super) fn socket(&self) -> &UnixStream {
         &self.socket
     }

@@ -26,7 +26,11 @@ pub(super) struct Member {
 
 /// Every process below this one, parents first.
 pub(super) fn descendants() -> Vec<Member> {
-    if *HAS_CHILD_LISTS { below(getpid(), listed_children) } else { below_by_scan(getpid()) }
+    descendants_of(getpid())
+}
+
+pub(super) fn descendants_of(root: Pid) -> Vec<Member> {
+    if *HAS_CHILD_LISTS { below(root, listed_children) } else { below_by_scan(root) }
 }
 
 fn below(root: Pid, mut children: impl FnMut(Pid) -> Vec<Pid>) -> Vec<Member> {

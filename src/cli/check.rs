@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::output;
 use crate::base::{Error, printable};
-use crate::batch::{Kinds, OpenTask, Verdict};
+use crate::catalog::{Kinds, OpenTask, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

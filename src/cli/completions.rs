@@ -1,10 +1,11 @@
 //! `runner completions`: prints a shell's completion script.
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, CommandFactory};
+use clap::{Arg, Command};
 use clap_complete::Shell;
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::output;
 use crate::base::Error;
 use crate::puzzles::KINDS;
 
@@ -14,8 +15,8 @@ pub(super) struct Arguments {
     shell: Shell,
 }
 
-pub(super) fn run(Arguments { shell }: Arguments) -> Result<Exit, Error> {
-    let mut runner = super::Arguments::command().mut_subcommands(|it| it.mut_args(list_kinds));
+pub(super) fn run(Arguments { shell }: Arguments, runner: Command) -> Result<Exit, Error> {
+    let mut runner = runner.mut_subcommands(|it| it.mut_args(list_kinds));
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut runner, "runner", &mut script);

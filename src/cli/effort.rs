@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::value_parser;
 
 use crate::batch::{Effort, LONGEST};
+use crate::catalog::strategy_names;
 
 #[derive(clap::Args)]
 pub(super) struct EffortFlags {
@@ -14,9 +15,12 @@ pub(super) struct EffortFlags {
     /// Worker threads [default: the CPUs that the process may use]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     cores: Option<u16>,
+    /// Memory for all cores together [default: half of what the machine or its cgroup has]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=1 << 40))]
+    memory_budget: Option<u64>,
     /// A kind that lacks the strategy uses its own
     #[arg(long, value_name = "NAME", default_value = "auto")]
-    #[arg(value_parser = ["auto", "greedy", "astar", "anneal"])]
+    #[arg(value_parser = strategy_names())]
     strategy: String,
     /// [default: a fresh one, so that each rerun tries something new]
     #[arg(long, value_name = "N")]
@@ -27,10 +31,19 @@ pub(super) struct EffortFlags {
 }
 
 impl From<EffortFlags> for Effort {
-    fn from(EffortFlags { minutes, cores, strategy, seed, work }: EffortFlags) -> Self {
+    fn from(flags: EffortFlags) -> Self {
+        let EffortFlags { minutes, cores, memory_budget, strategy, seed, work } = flags;
+        let memory_budget = memory_budget.map(|megabytes| megabytes << 20);
         let default = Effort::default();
         let cores = cores.map_or(default.cores, usize::from);
-        Self { limit: minutes, work, cores, strategy, seed: seed.unwrap_or(default.seed) }
+        Self {
+            limit: minutes,
+            work,
+            cores,
+            memory_budget,
+            strategy,
+            seed: seed.unwrap_or(default.seed),
+        }
     }
 }
 

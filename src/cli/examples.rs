@@ -5,7 +5,7 @@ use clap::Command;
 /// What each example does, and its words after `runner`. The first word tells whose help shows it.
 const EXAMPLES: &[(&str, &str)] = &[
     ("Solve a folder, with ten minutes for each task", "--directory tasks --minutes 10 --cores 8"),
-    ("Put all cores on one task", "--problem-file tasks/prob-103.desc"),
+    ("Put all cores on one task", "--problem-file tasks/icfpc-2019/prob-103.desc"),
     ("Improve what can be improved by the morning", "--directory tasks --until 07:00 --name night"),
     ("Run your own solver", "--directory tasks --solver './mine --seconds {seconds}'"),
     ("Judge an answer", "check tasks/prob-001.desc solutions/prob-001.sol"),
@@ -18,6 +18,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Compare two named runs", "compare monday tuesday --directory tasks"),
     ("Compare kept answers with a table", "compare solutions records.csv --directory tasks"),
     ("List past runs", "history --directory tasks"),
+    ("List a task's earlier answers", "restore prob-103 --directory tasks"),
+    ("Put one of them back", "restore prob-103 --directory tasks --score 1530"),
     ("Take a teammate's better answers", "merge theirs.zip --directory tasks"),
     ("Pack the contest's submission", "zip --directory tasks --output submission.zip"),
     ("Make a replay for the browser", "show prob-001.desc prob-001.sol --output replay.html"),

@@ -1,8 +1,9 @@
 //! `runner generate`: prints a new task.
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::output;
 use crate::base::{Error, Rng};
-use crate::batch::built_in_kind;
+use crate::catalog::built_in_kind;
 use crate::puzzles::Kind;
 
 #[derive(clap::Args)]

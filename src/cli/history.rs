@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::{self, or_dash};
 use super::place::{Place, any_name};
-use super::summary::span;
+use super::words::{local_time, span};
 use crate::base::{Error, printable};
-use crate::batch::{TaskFile, local_zone};
-use crate::report::history::{Event, RunBrief, State, find_task, story};
-use crate::store::{History, RunStart};
+use crate::catalog::TaskFile;
+use crate::exchange::names::find_task;
+use crate::report::history::{Event, RunBrief, State, story};
+use crate::store::History;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -35,21 +36,22 @@ pub(super) fn run(Arguments { task, place }: Arguments) -> Result<Exit, Error> {
 }
 
 fn print_runs(history: &History, as_json: bool) -> Result<(), Error> {
-    let briefs = history.runs.iter().map(RunBrief::of);
+    let briefs = history.runs.iter().filter_map(|run| RunBrief::of(run).map_err(output::warn).ok());
     if as_json {
         return briefs.into_iter().try_for_each(|brief| output::json(&brief));
     }
     if history.runs.is_empty() {
         return output::line("No runs on record.");
     }
-    let rows = history.runs.iter().zip(briefs).map(|(run, brief)| {
-        let RunBrief { start, state, elapsed, attempted, new, improved, failed } = brief;
+    let rows = briefs.map(|brief| {
+        let RunBrief { start, state, elapsed, attempted, new, improved, failed, live } = brief;
         let took = match (state, elapsed.map(seconds)) {
             (State::Finished, Some(took)) => took,
             (_, Some(took)) => format!("{took}, stopped"),
+            (_, None) if live => "running".into(),
             (_, None) => "unfinished".into(),
         };
-        let mut row = vec![run.label().into(), started(start), took];
+        let mut row = vec![start.label().into(), local_time(start.started), took];
         row.extend([attempted, new, improved, failed].map(|count| count.to_string()));
         row.push(shell_words::join(&start.arguments));
         row
@@ -63,7 +65,7 @@ fn print_story(history: &History, file: &TaskFile, as_json: bool) -> Result<(), 
     let kept =
         file.open().and_then(|task| file.slot.load(&task)).inspect_err(|it| output::warn(it));
     let kept = kept.ok().and_then(|kept| kept.valid()).map(|entry| entry.score);
-    let events = story(history, file, kept.as_ref());
+    let events = story(history, file, kept.as_ref(), output::warn);
     if as_json {
         return events.iter().try_for_each(|event| output::json(&event_json(&file.name, event)));
     }
@@ -82,7 +84,7 @@ fn event_row(event: &Event) -> Vec<String> {
     match event {
         Event::Run { run, total, is_best } => vec![
             run.label().into(),
-            started(&run.start),
+            local_time(run.start.started),
             seconds(total.seconds),
             or_dash(total.start.as_ref()),
             or_dash(total.own.as_ref()),
@@ -105,15 +107,6 @@ fn event_json(task: &str, event: &Event) -> Value {
         Event::Arrived(score) => json!({"type": "arrival", "task": task, "kept": score}),
         Event::Changed => json!({"type": "change", "task": task}),
     }
-}
-
-/// In local time.
-fn started(start: &RunStart) -> String {
-    start
-        .started
-        .to_zoned_datetime(local_zone().unwrap_or(jiff::tz::TimeZone::UTC))
-        .strftime("%Y-%m-%d %H:%M")
-        .to_string()
 }
 
 fn seconds(seconds: f64) -> String {

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::exit::Exit;
+use super::output;
 use super::place::Place;
-use super::summary::counted;
-use super::{Exit, output};
+use super::words::counted;
 use crate::base::Error;
-use crate::report::merge::{Change, Merged, Merger};
+use crate::exchange::merge::{Change, Merged, Merger};
 use crate::report::side::unmatched;
-use crate::solve::Score;
+use crate::solve::{Cancel, Score};
+use crate::store::Writer;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -30,7 +32,7 @@ pub(super) fn run(Arguments { sources, no_history, place }: Arguments) -> Result
     for (source, strays) in merger.strays().filter(|_| place.only.is_empty()) {
         unmatched(&source.to_string_lossy(), "answer", strays).into_iter().for_each(output::warn);
     }
-    let merged = merger.merge_answers();
+    let merged = merger.merge_answers(&Writer::new(Cancel::default(), output::warn));
     let journals = if no_history { Vec::new() } else { merger.merge_history() };
     let mut faults: Vec<_> = merged.iter().flat_map(|task| task.faults.clone()).collect();
     faults.extend(journals.iter().filter_map(|copy| copy.as_ref().err().map(Error::to_string)));
@@ -60,7 +62,12 @@ pub(super) fn run(Arguments { sources, no_history, place }: Arguments) -> Result
 fn gains(merged: &[Merged]) -> String {
     let shown = |score: &Option<Score>| output::or_dash(score.as_ref());
     let rows = merged.iter().filter_map(|task| {
-        Some(vec![task.task.clone(), shown(&task.before), shown(&task.after), task.from.clone()?])
+        let name = match task.purchases.as_deref() {
+            None => task.task.clone(),
+            Some("") => format!("{}, nothing bought", task.task),
+            Some(bought) => format!("{}, bought {bought}", task.task),
+        };
+        Some(vec![name, shown(&task.before), shown(&task.after), task.from.clone()?])
     });
     output::table(&["task", ">before", ">after", "from"], rows)
 }

@@ -2,12 +2,14 @@
 //!
 //! Each command has a file with its `Arguments` and a `run` that says how the process exits.
 
+mod answer_file;
 mod bars;
 mod check;
 mod compare;
 mod completions;
 mod effort;
 mod examples;
+mod exit;
 mod generate;
 mod history;
 mod merge;
@@ -16,18 +18,22 @@ mod place;
 mod play;
 mod progress;
 mod report;
+mod restore;
 mod run;
 mod scores;
 mod show;
 mod signals;
 mod solve;
 mod summary;
+mod watch;
+mod words;
 mod zip;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use self::exit::Exit;
 use crate::base::Error;
 use crate::child::dismiss_idle_keepers;
 
@@ -61,6 +67,8 @@ enum Command {
     Compare(compare::Arguments),
     /// List past runs; with a task, how its best fell
     History(history::Arguments),
+    /// List a task's earlier answers, and put one back
+    Restore(restore::Arguments),
     /// Take the better answers from folders or zips
     Merge(merge::Arguments),
     /// Write the checked contest submission
@@ -71,34 +79,15 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// How a command that could start has ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Done,
-    /// A task was malformed or left without an answer, or an answer was invalid.
-    Failed,
-    /// Stopped by this signal, after saving.
-    Signalled(u8),
-}
-
-impl Exit {
-    fn failed_if(failed: bool) -> Self {
-        if failed { Exit::Failed } else { Exit::Done }
-    }
-}
-
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
     let ended = dispatch(Arguments::parse());
     dismiss_idle_keepers();
-    let code = match ended {
-        Ok(Exit::Done) => 0,
-        Ok(Exit::Failed) => 1,
-        Ok(Exit::Signalled(signal)) => 128 + signal,
-        Err(error) => {
-            output::error(&error);
-            error.exit_code()
-        }
+    let code = match ended.unwrap_or_else(|error| output::fail(&error)) {
+        Exit::Done => 0,
+        Exit::Failed => 1,
+        Exit::CannotStart => 2,
+        Exit::Signalled(signal) => 128 + signal,
     };
     signals::die_if_typed();
     ExitCode::from(code)
@@ -114,10 +103,11 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Show(arguments) => show::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::History(arguments) => history::run(arguments),
+        Command::Restore(arguments) => restore::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Zip(arguments) => zip::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
-        Command::Completions(arguments) => completions::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     }
 }

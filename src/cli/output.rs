@@ -6,7 +6,15 @@ use std::io::{self, ErrorKind, Write};
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
+use super::exit::Exit;
 use crate::base::{Error, printable};
+
+/// How a run is to be shown.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Style {
+    pub(super) quiet: bool,
+    pub(super) json: bool,
+}
 
 /// Writes results to standard output as they are. A reader that has left is no error.
 pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
@@ -41,6 +49,12 @@ pub(super) fn warn(text: impl Display) {
 
 pub(super) fn error(text: impl Display) {
     note(format_args!("error: {}", printable(&text.to_string())));
+}
+
+/// Reports the error with which a command ends.
+pub(super) fn fail(cause: &Error) -> Exit {
+    error(cause);
+    if cause.exit_code() == 2 { Exit::CannotStart } else { Exit::Failed }
 }
 
 /// Aligned columns without borders, safe for users' text. A heading that starts with `>` aligns

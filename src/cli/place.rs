@@ -6,7 +6,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::output;
 use crate::base::{Error, spelled};
-use crate::batch::{Folder, Selection};
+use crate::catalog::{Folder, Selection};
 
 #[derive(clap::Args)]
 pub(super) struct Place {

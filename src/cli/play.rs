@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::output;
 use crate::base::{Error, decode};
 use crate::puzzles::troll::{Player, Reply};
 use crate::store::read_line;

@@ -1,45 +1,79 @@
 //! A run as it goes: bars on a terminal, plain lines anywhere else.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::bars::Bars;
-use super::output;
-use super::summary::{change, counted, json_row, span};
-use crate::base::printable;
-use crate::batch::{Event, Folder, Options, Status, TaskResult, Watcher};
+use super::output::{self, Style};
+use super::summary::{change, json_row};
+use super::words::{counted, in_local_zone, span};
+use crate::base::{Error, printable};
+use crate::batch::{News, Prepared, Status, TaskResult};
+use crate::catalog::Folder;
 use crate::store::{Conclusion, RunStart, folder_of};
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Style {
-    pub(super) quiet: bool,
-    pub(super) json: bool,
-}
-
-pub(super) struct Progress<'a> {
+pub(super) struct Progress {
     style: Style,
-    options: &'a Options,
-    bars: Option<Bars>,
+    /// What is said at the start: as errors, as JSON, and in words.
+    opening: (Vec<Error>, Value, Vec<String>),
     tasks: usize,
-    reached: BTreeSet<usize>,
+    night: Option<Duration>,
+    bars: Option<Bars>,
     /// A night tries a task many times, and only a change is worth a line.
-    last_lines: Vec<String>,
+    last_lines: HashMap<usize, (String, bool)>,
+    reached: usize,
 }
 
-impl<'a> Progress<'a> {
-    pub(super) fn new(style: Style, options: &'a Options) -> Self {
+impl Progress {
+    /// Prints nothing yet.
+    pub(super) fn new(style: Style, Prepared { folder, start, expected, .. }: &Prepared) -> Self {
+        let json = json!({
+            "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
+            "tasks": start.tasks, "cores": start.cores,
+            "solutions": folder.layout.answers().to_string_lossy(),
+            "expected_seconds": expected.map(|time| time.as_secs_f64()),
+        });
+        let words = match folder.tasks.is_empty() {
+            true => {
+                vec![format!("warning: no task to solve in {}", folder.layout.tasks().display())]
+            }
+            false => vec![plan(start), destination(folder), expected_end(*expected, start)],
+        };
         Self {
             style,
-            options,
+            opening: (folder.unreadable.clone(), json, words),
+            tasks: folder.tasks.len(),
+            night: expected.filter(|_| start.night_seconds.is_some()),
             bars: None,
-            tasks: 0,
-            reached: BTreeSet::new(),
-            last_lines: Vec::new(),
+            last_lines: HashMap::new(),
+            reached: 0,
+        }
+    }
+
+    pub(super) fn begin(&mut self) {
+        let (unreadable, json, words) = &self.opening;
+        unreadable.iter().for_each(output::error);
+        if self.style.json {
+            // A lasting fault of standard output is reported with the summary.
+            let _ = output::json(json);
+        }
+        if !self.style.quiet {
+            words.iter().for_each(|line| output::note(printable(line)));
+            self.bars = Bars::on_terminal(self.night).filter(|_| self.tasks > 0);
+        }
+    }
+
+    pub(super) fn show(&mut self, news: &News) {
+        if !self.style.quiet && !news.warnings.is_empty() {
+            self.above_bars(|| news.warnings.iter().for_each(output::warn));
+        }
+        news.results.iter().for_each(|result| self.recorded(result));
+        if let Some(bars) = &mut self.bars {
+            bars.show(news);
         }
     }
 
@@ -51,81 +85,35 @@ impl<'a> Progress<'a> {
     }
 
     fn recorded(&mut self, result: &TaskResult) {
-        if result.reached {
-            self.reached.insert(result.index);
-            if self.style.json {
-                // A lasting fault of standard output is reported with the summary.
-                self.above_bars(|| drop(output::json(&json_row(result))));
-            }
+        if result.reached && self.style.json {
+            self.above_bars(|| drop(output::json(&json_row(result))));
         }
         let line = result.total.failure.clone().unwrap_or_else(|| describe(result));
-        if line == std::mem::replace(&mut self.last_lines[result.index], line.clone()) {
+        let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
+        let (last_line, was_reached) = last.unwrap_or_default();
+        self.reached += usize::from(result.reached && !was_reached);
+        if line == last_line {
             return;
         }
         if result.status() == Status::Failed {
             self.above_bars(|| output::error(line));
         } else if self.bars.is_none() && !self.style.quiet {
-            output::note(format_args!(
-                "[{}/{}] {}",
-                self.reached.len(),
-                self.tasks,
-                printable(&line)
-            ));
+            output::note(format_args!("[{}/{}] {}", self.reached, self.tasks, printable(&line)));
         }
-    }
-
-    fn plan(&self, start: &RunStart) -> String {
-        let limit =
-            match (start.work, start.seconds.map(Duration::from_secs_f64), start.night_seconds) {
-                (Some(units), ..) => format!("{units} units of work each"),
-                (_, Some(limit), None) => format!("up to {} each", span(limit)),
-                (_, Some(limit), Some(_)) => format!("in rounds of up to {} each", span(limit)),
-                (_, None, _) => "in rounds".into(),
-            };
-        let (tasks, cores) = (counted(start.tasks, "task"), counted(start.cores, "core"));
-        let shard = self.options.shard.map_or(String::new(), |shard| format!(" (shard {shard})"));
-        format!("{tasks}{shard} on {cores}, {limit}, seed {}", start.seed)
     }
 }
 
-impl Watcher for Progress<'_> {
-    fn started(&mut self, folder: &Folder, start: &RunStart, expected: Option<Duration>) {
-        self.tasks = folder.tasks.len();
-        self.last_lines = vec![String::new(); self.tasks];
-        folder.unreadable.iter().for_each(output::error);
-        if self.style.json {
-            let _ = output::json(&json!({
-                "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
-                "tasks": start.tasks, "cores": start.cores,
-                "solutions": folder.layout.answers().to_string_lossy(),
-                "expected_seconds": expected.map(|time| time.as_secs_f64()),
-            }));
-        }
-        if self.style.quiet {
-            return;
-        }
-        if folder.tasks.is_empty() {
-            let place = folder.layout.tasks().display();
-            return output::warn(format_args!("no task to solve in {place}"));
-        }
-        output::note(self.plan(start));
-        output::note(printable(&destination(folder)));
-        output::note(expected_end(expected, start));
-        self.bars = Bars::on_terminal(folder, start, expected);
-    }
-
-    fn event(&mut self, event: Event) {
-        match &event {
-            Event::Recorded(result) => self.recorded(result),
-            Event::Warning(warning) if !self.style.quiet => {
-                self.above_bars(|| output::warn(warning))
-            }
-            _ => {}
-        }
-        if let Some(bars) = &mut self.bars {
-            bars.show(event);
-        }
-    }
+fn plan(start: &RunStart) -> String {
+    let limit = match (start.work, start.seconds.map(Duration::from_secs_f64), start.night_seconds)
+    {
+        (Some(units), ..) => format!("{units} units of work each"),
+        (_, Some(limit), None) => format!("up to {} each", span(limit)),
+        (_, Some(limit), Some(_)) => format!("in rounds of up to {} each", span(limit)),
+        (_, None, _) => "in rounds".into(),
+    };
+    let (tasks, cores) = (counted(start.tasks, "task"), counted(start.cores, "core"));
+    let shard = start.shard.as_ref().map_or(String::new(), |shard| format!(" (shard {shard})"));
+    format!("{tasks}{shard} on {cores}, {limit}, seed {}", start.seed)
 }
 
 fn describe(result: &TaskResult) -> String {
@@ -153,8 +141,7 @@ fn destination(folder: &Folder) -> String {
 }
 
 fn expected_end(expected: Option<Duration>, start: &RunStart) -> String {
-    let now =
-        Timestamp::now().to_zoned_datetime(crate::batch::local_zone().unwrap_or(TimeZone::UTC));
+    let now = in_local_zone(Timestamp::now());
     match expected.and_then(|time| Some((time, now.checked_add(time).ok()?))) {
         Some((time, end)) => {
             let end = end.checked_add(Duration::from_millis(500)).unwrap_or(end);

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::exit::Exit;
+use super::output;
 use super::place::Place;
-use super::{Exit, output};
 use crate::base::{Error, printable};
 use crate::report::pages::write_report;
 use crate::report::side::Side;
@@ -27,6 +28,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let history = folder.history();
     history.unreadable.iter().for_each(output::warn);
     let written = write_report(&folder, &history.runs, against.as_ref(), &arguments.output)?;
+    written.warnings.iter().for_each(output::warn);
     written.faults.iter().for_each(output::error);
     if arguments.place.json {
         output::json(&written)?;

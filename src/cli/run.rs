@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::effort::{EffortFlags, duration};
-use super::progress::{Progress, Style};
+use super::exit::Exit;
+use super::output::Style;
 use super::signals::Interrupt;
-use super::{Exit, summary};
+use super::watch;
 use crate::base::Error;
-use crate::batch::{NightEnd, Options, Selection, Shard, run_watched};
+use crate::batch::{NightEnd, Options, Prepared, Shard};
+use crate::catalog::Selection;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]).required(true))]
@@ -67,13 +69,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let style = Style { quiet: arguments.quiet, json: arguments.json };
     let options = options(arguments)?;
     let interrupt = Interrupt::listen()?;
-    let mut progress = Progress::new(style, &options);
-    let result = run_watched(&options, &interrupt.cancel, &mut progress);
-    drop(progress);
-    let result = result?;
-    let printed = summary::print(&result, style);
-    // A terminal that has closed cannot take the summary.
-    interrupt.exit().map_or(printed.map(|()| Exit::failed_if(!result.is_success())), Ok)
+    watch::run(Prepared::new(options)?, style, &interrupt)
 }
 
 fn options(arguments: Arguments) -> Result<Options, Error> {

@@ -4,31 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::exit::Exit;
+use super::output;
 use super::place::Place;
-use super::{Exit, output};
 use crate::base::{Error, printable};
-use crate::batch::TaskFile;
+use crate::catalog::{Holding, KeptState, TaskFile};
 use crate::solve::Score;
-use crate::store::{Kept, Standing};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Status {
-    Valid,
-    Proved,
-    /// A count or "impossible" that no note vouches for.
-    Unconfirmed,
-    Missing,
-    Invalid,
-    Error,
-}
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
 struct Row {
     task: String,
     kind: String,
-    status: Status,
+    status: KeptState,
     score: Option<Score>,
     reason: Option<String>,
 }
@@ -60,21 +48,13 @@ pub(super) fn run(place: Place) -> Result<Exit, Error> {
         output::line(table(&rows))?;
         totals.iter().try_for_each(|total| output::line(sentence(total)))?;
     }
-    let is_fault = |row: &Row| matches!(row.status, Status::Invalid | Status::Error);
+    let is_fault = |row: &Row| matches!(row.status, KeptState::Invalid | KeptState::Error);
     Ok(Exit::failed_if(rows.iter().any(is_fault) || !folder.unreadable.is_empty()))
 }
 
 fn row(file: &TaskFile) -> Row {
-    let (status, score, reason) = match file.open().and_then(|task| file.slot.load(&task)) {
-        Ok(Kept::Valid(entry)) => match entry.standing {
-            Standing::Proved => (Status::Proved, Some(entry.score), None),
-            _ if entry.is_trusted() => (Status::Valid, Some(entry.score), None),
-            _ => (Status::Unconfirmed, Some(entry.score), None),
-        },
-        Ok(Kept::Missing) => (Status::Missing, None, None),
-        Ok(Kept::Invalid(reason)) => (Status::Invalid, None, Some(reason)),
-        Err(error) => (Status::Error, None, Some(error.to_string())),
-    };
+    let Holding { state: status, entry, reason, .. } = Holding::of(file);
+    let score = entry.map(|entry| entry.score);
     Row { task: file.name.clone(), kind: file.kind.name().into(), status, score, reason }
 }
 
@@ -85,7 +65,7 @@ fn totals(rows: &[Row]) -> Vec<Total> {
         let total = totals.entry(&row.kind).or_insert_with(empty);
         total.tasks += 1;
         total.answered += usize::from(row.score.is_some());
-        total.proved += usize::from(row.status == Status::Proved);
+        total.proved += usize::from(row.status == KeptState::Proved);
         if let Some(value) = row.score.as_ref().and_then(Score::value) {
             *total.sum.get_or_insert(0.0) += value;
         }
@@ -97,12 +77,12 @@ fn table(rows: &[Row]) -> String {
     let cells = rows.iter().map(|row| {
         let reason = row.reason.as_deref().unwrap_or_default();
         let remark = match row.status {
-            Status::Valid => String::new(),
-            Status::Proved => "proved".into(),
-            Status::Unconfirmed => "unconfirmed".into(),
-            Status::Missing => "no answer".into(),
-            Status::Invalid => format!("invalid: {reason}"),
-            Status::Error => format!("error: {reason}"),
+            KeptState::Valid => String::new(),
+            KeptState::Proved => "proved".into(),
+            KeptState::Unconfirmed => "unconfirmed".into(),
+            KeptState::Missing => "no answer".into(),
+            KeptState::Invalid => format!("invalid: {reason}"),
+            KeptState::Error => format!("error: {reason}"),
         };
         let score = row.score.as_ref().map_or("-".into(), Score::to_string);
         vec![row.task.clone(), row.kind.clone(), score, remark]

@@ -2,11 +2,12 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
 
-use super::{Exit, output};
+use super::exit::Exit;
+use super::output;
 use crate::base::{Error, decode, printable};
-use crate::batch::{Kinds, OpenTask};
+use crate::catalog::{Kinds, OpenTask, Output, Product};
 use crate::draw::{self, Colours, Look, Subject};
 use crate::store::read_file;
 
@@ -14,6 +15,10 @@ const PNG_SIZE: usize = 1200;
 const GIF_SIZE: usize = 800;
 /// The widest drawing that goes into a file or a pipe.
 const PLAIN_COLUMNS: usize = 200;
+const DRAWING: Product = Product {
+    name: "a picture or a page that runner made",
+    is_expendable: &|bytes| draw::is_own_page(bytes) || draw::is_own_picture(bytes),
+};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -62,6 +67,12 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let puzzle = task.puzzle().ok_or_else(|| {
         Error::in_file(path, "only the built-in kinds have pictures").before_start()
     })?;
+    let inputs: Vec<_> =
+        [path].into_iter().chain(answer).chain(buy).map(PathBuf::as_path).collect();
+    let claim = |(file, format): &(PathBuf, Format)| {
+        Output::claim(file, DRAWING, &inputs).map(|output| (output, *format))
+    };
+    let output = output.as_ref().map(claim).transpose()?;
     let answer = answer.as_deref().map(read_file).transpose()?.map(|bytes| decode(&bytes));
     let subject = Subject {
         scene: &puzzle.scene(answer.as_deref()),
@@ -80,21 +91,12 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
             Format::Gif => draw::gif(&subject, look, size.unwrap_or(GIF_SIZE)),
             Format::Html => draw::replay_page(&subject, look, None).map(String::into_bytes),
         };
-        save(file, &bytes.map_err(too_large)?, path)?;
+        file.write(&bytes.map_err(too_large)?)?;
         output::line(printable(&subject.verdict_line()))?;
     } else {
         output::print(in_terminal(&subject, look).map_err(too_large)?)?;
     }
     Ok(Exit::failed_if(matches!(subject.verdict, Some(Err(_)))))
-}
-
-fn save(file: &Path, bytes: &[u8], task: &Path) -> Result<(), Error> {
-    // A maze may be a saved web page, which a replay of the same name would destroy.
-    let written = match (fs::canonicalize(file), fs::canonicalize(task)) {
-        (Ok(file), Ok(task)) if file == task => Err(io::Error::other("this is the task itself")),
-        _ => fs::write(file, bytes),
-    };
-    written.map_err(|cause| Error::in_file(file, cause).before_start())
 }
 
 fn in_terminal(subject: &Subject, look: Look) -> Result<String, String> {

@@ -11,7 +11,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::low_level;
 
-use super::Exit;
+use super::exit::Exit;
 use crate::base::Error;
 use crate::child::{is_ignored, suspend};
 use crate::solve::Cancel;

@@ -1,13 +1,16 @@
 //! `runner solve`: solves one task and prints the answer.
 
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
+use std::sync::Arc;
 
 use super::effort::EffortFlags;
+use super::exit::Exit;
 use super::signals::Interrupt;
-use super::{Exit, output};
+use super::{answer_file, output};
 use crate::base::Error;
-use crate::batch::{Kinds, OpenTask, TaskKind, purchases_for, solve_one};
+use crate::batch::solve_one;
+use crate::catalog::{Kinds, OpenTask, TaskKind, purchases_for};
 use crate::puzzles::rectangles::progtest;
 use crate::store::{read_all, read_file};
 
@@ -32,25 +35,27 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let task = read_task(&arguments)?;
-    let is_text = matches!(task.kind, TaskKind::BuiltIn(_));
+    let task = Arc::new(read_task(&arguments)?);
+    arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
     let interrupt = Interrupt::listen()?;
-    let solved = solve_one(task, &arguments.effort.into(), &interrupt.cancel);
+    let solved = solve_one(&task, &arguments.effort.into(), &interrupt.cancel);
     let mut answer = match (solved, interrupt.exit()) {
         (Err(_), Some(exit)) => return Ok(exit),
-        (solved, _) => solved?.bytes.to_vec(),
+        (solved, _) => solved?,
     };
-    if is_text && !answer.ends_with(b"\n") {
-        answer.push(b'\n');
+    if matches!(task.kind, TaskKind::BuiltIn(_)) && !answer.bytes.ends_with(b"\n") {
+        answer.bytes = [&answer.bytes[..], b"\n"].concat().into();
     }
     match &arguments.output {
-        Some(file) => {
-            fs::write(file, answer).map_err(|cause| Error::in_file(file, cause).before_start())?;
-        }
+        // The search is not lost with its file.
+        Some(file) => answer_file::write(file, &task, &answer).or_else(|error| {
+            output::print(&answer.bytes)?;
+            Err(error.with("the new answer is on standard output"))
+        })?,
         None if arguments.progtest => {
-            output::print(progtest::translate(&String::from_utf8_lossy(&answer)))?;
+            output::print(progtest::translate(&String::from_utf8_lossy(&answer.bytes)))?;
         }
-        None => output::print(answer)?,
+        None => output::print(&answer.bytes)?,
     }
     Ok(interrupt.exit().unwrap_or(Exit::Done))
 }

@@ -1,11 +1,9 @@
 //! The one screen that is read in the morning.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
-use super::output;
-use super::progress::Style;
+use super::output::{self, Style};
+use super::words::{counted, span};
 use crate::base::{Error, printable};
 use crate::batch::{Status, Summary, TaskResult};
 use crate::solve::Score;
@@ -175,23 +173,5 @@ pub(super) fn change(result: &TaskResult) -> String {
         (Some(start), Some(_), Some(gain)) => format!("{start} -> {kept} ({:.2}%)", 100.0 * gain),
         (Some(start), Some(_), None) => format!("{start} -> {kept}"),
         _ => kept,
-    }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A length of time in its two largest units.
-pub(super) fn span(time: Duration) -> String {
-    let pair = |count: u64, large: &str, small: &str| match count % 60 {
-        0 => format!("{} {large}", count / 60),
-        rest => format!("{} {large} {rest} {small}", count / 60),
-    };
-    match time.as_secs_f64().round() as u64 {
-        0..10 => format!("{} s", (time.as_secs_f64() * 100.0).round() / 100.0),
-        seconds @ 10..60 => format!("{seconds} s"),
-        seconds @ 60..3600 => pair(seconds, "min", "s"),
-        seconds => pair((seconds + 30) / 60, "h", "min"),
     }
 }

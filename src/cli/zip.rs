@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::exit::Exit;
+use super::output;
 use super::place::Place;
-use super::{Exit, output};
 use crate::base::{Error, printable};
-use crate::report::submission::{self, Status};
+use crate::exchange::submission::{self, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -20,6 +21,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { output: path, place }: Arguments) -> Result<Exit, Error> {
     let folder = place.find_some()?;
+    let archive = submission::claim(&path)?;
     let items = submission::gather(&folder);
     for item in &items {
         let (task, reason) = (&item.task, item.reason.as_deref().unwrap_or_default());
@@ -35,7 +37,7 @@ pub(super) fn run(Arguments { output: path, place }: Arguments) -> Result<Exit, 
     if packed == 0 {
         return Err(Error::in_file(&path, "not written, as there is no valid answer"));
     }
-    submission::write(&items, &path)?;
+    submission::write(&items, &archive)?;
     if place.json {
         items.iter().try_for_each(output::json)?;
         output::json(&json!({"type": "total", "output": name, "tasks": tasks, "packed": packed}))?;

@@ -6,11 +6,13 @@ mod board;
 mod canvas;
 pub(crate) mod page;
 mod poster;
+mod recognise;
 mod replay;
 mod terminal;
 
 pub(crate) use animation::gif;
 pub(crate) use poster::{png, thumbnail};
+pub(crate) use recognise::{is_own_page, is_own_picture};
 pub(crate) use replay::replay_page;
 pub(crate) use terminal::{Colours, terminal};
 

@@ -9,11 +9,11 @@ use tempfile::TempDir;
 use super::Reader;
 use super::puzzles::MINE;
 use crate::base::{Digest, Error};
-use crate::batch::{Folder, Kinds, Selection};
+use crate::catalog::{Folder, Kinds, Selection};
 use crate::report::compare::{Comparison, Pairing, Tally};
 use crate::report::side::Side;
-use crate::solve::Score;
-use crate::store::{Entry, Judge, Kept, Refusal, Slot, Standing, folder_of};
+use crate::solve::{Cancel, Score};
+use crate::store::{Entry, Judge, Kept, Refusal, Slot, Standing, Writer, folder_of};
 
 const JOURNAL: &str = r#"{"run":{"format":1,"id":"a","name":"x","started":"2026-01-01T00:00:00Z","seconds":5,"cores":2}}
 {"attempt":{"task":"a.desc","start":null,"own":9,"kept":9,"limit":5,"seconds":1,"ending":"quick"}}
@@ -92,7 +92,7 @@ fn note_reader() -> Reader {
     let slot = Slot::new(folder.path().join("a.sol"));
     let answer = ByLength.check(b"answer").expect("any answer is valid");
     let proved = Entry { standing: Standing::Proved, ..answer };
-    slot.offer(&ByLength, &proved).expect("a scratch store");
+    Writer::new(Cancel::default(), drop).offer(&slot, &ByLength, &proved).expect("a scratch store");
     let sample = fs::read(folder.path().join(NOTE)).expect("a proof has a note");
     Reader::new("notes", [sample], move |bytes| {
         written(&folder, NOTE, bytes);

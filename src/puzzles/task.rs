@@ -12,12 +12,9 @@ pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) extension: &'static str,
     pub(crate) revision: u32,
-    #[allow(dead_code)]
     pub(crate) takes_purchases: bool,
-    #[allow(dead_code)]
-    pub(crate) canonical_purchases: fn(&str) -> String,
+    pub(crate) purchases_enough_for: fn(&str) -> String,
     /// The names that `--strategy` may give, apart from `auto`.
-    #[allow(dead_code)]
     pub(crate) strategies: fn() -> Vec<&'static str>,
     pub(crate) recognises: fn(&Input) -> bool,
     pub(crate) parse: fn(&Input) -> Result<Arc<dyn Task>, ParseError>,
@@ -33,7 +30,7 @@ impl Kind {
             extension: P::EXTENSION,
             revision: P::REVISION,
             takes_purchases: P::TAKES_PURCHASES,
-            canonical_purchases: P::canonical_purchases,
+            purchases_enough_for: P::purchases_enough_for,
             strategies: || P::STRATEGIES.iter().map(|strategy| strategy.name).collect(),
             recognises: P::recognises,
             parse: |input| Ok(Arc::new(P::parse(input)?)),

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::names::{Names, recorded_as};
 use crate::base::Error;
-use crate::batch::{Folder, TaskFile};
+use crate::catalog::TaskFile;
+use crate::exchange::names::recorded_as;
 use crate::solve::{Ranking, Score};
-use crate::store::{Attempt, History, Run, RunStart};
+use crate::store::{Attempt, History, Results, Run, RunStart};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,26 +29,29 @@ pub(crate) struct RunBrief<'a> {
     pub(crate) new: usize,
     pub(crate) improved: usize,
     pub(crate) failed: usize,
+    /// Whether it is still going.
+    pub(crate) live: bool,
 }
 
 impl<'a> RunBrief<'a> {
-    pub(crate) fn of(run: &'a Run) -> Self {
-        let results = run.results();
+    pub(crate) fn of(run: &'a Run) -> Result<Self, Error> {
+        let Results { tasks: results, end } = run.results()?;
         let gains = || results.values().filter(|total| total.gained().is_some());
         let new = gains().filter(|total| total.start.is_none()).count();
-        Self {
+        Ok(Self {
             start: &run.start,
-            state: match &run.end {
+            state: match &end {
                 Some(end) if end.cancelled => State::Stopped,
                 Some(_) => State::Finished,
                 None => State::Unfinished,
             },
-            elapsed: run.end.as_ref().map(|end| end.seconds),
+            elapsed: end.as_ref().map(|end| end.seconds),
             attempted: results.len(),
             new,
             improved: gains().count() - new,
             failed: results.values().filter(|total| total.failure.is_some()).count(),
-        }
+            live: end.is_none() && run.is_live(),
+        })
     }
 }
 
@@ -62,28 +65,18 @@ pub(crate) enum Event<'a> {
     Changed,
 }
 
-/// The task that the user means by a path, a name, or a name without its extension.
-pub(crate) fn find_task<'a>(folder: &'a Folder, name: &str) -> Result<&'a TaskFile, Error> {
-    match Names::of_tasks(folder).meant_by(name)[..] {
-        [task] => Ok(folder.tasks.iter().find(|file| file.name == task).expect("it is listed")),
-        [] => Err(Error::in_file(folder.layout.tasks(), format_args!("no task is named {name}"))),
-        ref tasks => Err(Error::failed(format_args!("{name} could be {}", tasks.join(" or ")))),
-    }
-    .map_err(Error::before_start)
-}
-
 /// A task's story, oldest first. `kept` is the score of today's kept answer.
 pub(crate) fn story<'a>(
     history: &'a History,
     task: &TaskFile,
     kept: Option<&Score>,
+    warn: impl Fn(Error),
 ) -> Vec<Event<'a>> {
     let names = recorded_as(task);
     let (mut events, mut best, mut digest) = (Vec::new(), None, String::new());
     for run in &history.runs {
-        let mut attempts = run.attempts.iter().filter(|it| names.contains(&it.task)).cloned();
-        let Some(mut total) = attempts.next() else { continue };
-        attempts.for_each(|later| total.followed_by(later));
+        let total = names.iter().find_map(|name| run.result_for(name).map_err(&warn).ok()?);
+        let Some(total) = total else { continue };
         if !total.digest.is_empty() && total.digest != digest {
             if !digest.is_empty() {
                 events.push(Event::Changed);

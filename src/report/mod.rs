@@ -1,12 +1,6 @@
-//! Reads what runs and teammates have left: comparisons, history and the contest's archive.
-//! Only `merge` changes a store, and only by offering answers to it.
+//! Reads what runs and teammates have left: comparisons, history and pages. It changes no store.
 
-mod archive;
 pub(crate) mod compare;
 pub(crate) mod history;
-pub(crate) mod merge;
-mod names;
 pub(crate) mod pages;
 pub(crate) mod side;
-mod source;
-pub(crate) mod submission;

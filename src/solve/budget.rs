@@ -78,7 +78,6 @@ impl Budget {
     }
 
     /// Makes this one lane's budget in `pool`. Without one, memory is unlimited.
-    #[allow(dead_code)]
     pub(crate) fn with_memory(self, pool: MemoryPool) -> Self {
         Self { memory: pool.account(), ..self }
     }
@@ -108,7 +107,6 @@ impl Budget {
     }
 
     /// The bytes for lack of which a search could not start, so that the user can be told.
-    #[allow(dead_code)]
     pub(crate) fn unmet_need(&self) -> Option<u64> {
         self.unmet_need
     }

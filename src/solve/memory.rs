@@ -55,6 +55,10 @@ impl MemoryPool {
         machine::usable_memory().unwrap_or(UNKNOWN_MEMORY) / 2
     }
 
+    pub(crate) fn bytes(&self) -> u64 {
+        self.0.bytes
+    }
+
     /// What one core may always have.
     pub(crate) fn share(&self) -> u64 {
         self.0.share

@@ -6,7 +6,6 @@ mod budget;
 mod incumbent;
 mod lane;
 mod measure;
-#[allow(dead_code)]
 mod memory;
 mod puzzle;
 mod score;

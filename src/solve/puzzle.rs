@@ -60,8 +60,8 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     /// Whether a `.buy` file is part of a task.
     const TAKES_PURCHASES: bool = false;
 
-    /// The text of a `.buy` file in a form in which equal purchases are equal strings.
-    fn canonical_purchases(_purchases: &str) -> String {
+    /// Purchases that are enough for `answer`, if any are: all that it could use.
+    fn purchases_enough_for(_answer: &str) -> String {
         String::new()
     }
 

@@ -67,6 +67,16 @@ impl Score {
         }
     }
 
+    /// How much better than `old` it is, as a share of the larger; None unless both are numbers.
+    pub(crate) fn gain_over(&self, old: &Score) -> Option<f64> {
+        let (before, after) = (old.value()?, self.value()?);
+        let gain = match self.goal() {
+            Goal::Min => before - after,
+            Goal::Max => after - before,
+        };
+        Some(gain / before.abs().max(after.abs()).max(f64::MIN_POSITIVE))
+    }
+
     /// Which way is better.
     pub(crate) fn goal(&self) -> Goal {
         match self {

@@ -12,6 +12,10 @@ pub(crate) trait Judge {
     fn digest(&self) -> Digest;
     /// The revision of the built-in solver, or None if the judge is the user's own program.
     fn revision(&self) -> Option<u32>;
+    /// Tells one version of the user's judge from another; None for a built-in one.
+    fn version(&self) -> Option<Digest> {
+        None
+    }
     /// Fails if the files on disk are no longer those that were read.
     fn confirm_unchanged(&self) -> Result<(), Error>;
 }
@@ -21,9 +25,16 @@ pub(crate) trait Judge {
 pub(crate) enum Refusal {
     #[error("{0}")]
     Invalid(String),
+    /// The judge ended with an error code or without a score. That means invalid, but a judge
+    /// that runs out of memory looks the same.
+    #[error("{0}")]
+    Unscored(String),
     /// The judge crashed or hung, which says nothing about the answer.
     #[error("{0}")]
     JudgeFailed(String),
+    /// The judge could not start, or was stopped with the run. It may do better another time.
+    #[error("{0}")]
+    JudgeAway(String),
 }
 
 /// What is known of an answer beyond its replay.
@@ -69,7 +80,7 @@ impl Entry {
         }
     }
 
-    pub(super) fn digest(&self) -> Digest {
+    pub(crate) fn digest(&self) -> Digest {
         Digest::of([&*self.bytes])
     }
 }

@@ -1,11 +1,13 @@
-//! Reads whole files up to a limit, and writes them so that a crash leaves no half.
+//! Reads whole files and lines, up to a limit.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::Path;
 
 use crate::base::Error;
 
+/// The hidden folder that holds all but the answers.
+pub(super) const PRIVATE_FOLDER: &str = ".runner";
 /// The largest task or answer.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -53,7 +55,7 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
         Ok(metadata) if metadata.is_file() => File::open(path)
             .and_then(|file| read_all(file, metadata.len()))
             .map(Some)
-            .map_err(|cause| Error::in_file(path, cause)),
+            .map_err(|cause| fault(path, cause)),
         // Opening a named pipe would wait for ever.
         Ok(_) => Err(Error::in_file(path, "not a regular file")),
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -64,42 +66,18 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
                 Err(_) => Ok(None),
             }
         }
-        Err(cause) => Err(Error::in_file(path, cause)),
+        Err(cause) => Err(fault(path, cause)),
     }
 }
 
-/// Runs `create`, and once more after making the folder of `path` if that was missing.
-pub(super) fn with_folder<T>(path: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    match (create(), path.parent()) {
-        (Err(cause), Some(folder)) if cause.kind() == ErrorKind::NotFound => {
-            fs::create_dir_all(folder)?;
-            create()
-        }
-        (result, _) => result,
+/// A failed read or write, marked as passing unless another try is bound to fail too.
+pub(crate) fn fault(path: &Path, cause: io::Error) -> Error {
+    use ErrorKind::{FileTooLarge, InvalidFilename, IsADirectory, PermissionDenied};
+    let error = Error::in_file(path, &cause);
+    match cause.kind() {
+        FileTooLarge | InvalidFilename | IsADirectory | PermissionDenied => error,
+        _ => error.passing(),
     }
-}
-
-/// Replaces `path` by way of `draft`. A crash at any point leaves the old file or the new one.
-pub(super) fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()> {
-    let write = || {
-        let mut file = File::create(draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        with_folder(path, || fs::rename(draft, path))
-    };
-    write().inspect_err(|_| drop(fs::remove_file(draft)))
-}
-
-/// Makes the renames in a folder outlast a power cut.
-pub(crate) fn sync_folder(folder: &Path) {
-    // Some network file systems cannot sync a folder, and the new files are in place either way.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
-}
-
-/// As [`replace`], for a file that no lock guards: the draft has a name of its own.
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let draft = folder_of(path).join(format!(".runner-draft-{}", std::process::id()));
-    with_folder(path, || replace(path, &draft, bytes)).inspect(|()| sync_folder(folder_of(path)))
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use super::disk::write_whole;
+use super::files::read_if_present;
 use super::layout::journals_in;
-use super::{read_if_present, write_whole};
 use crate::base::Error;
 
 /// Copies the journals of one answer folder to another. The list has an entry for each that was

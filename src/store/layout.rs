@@ -5,8 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use super::journal::Vantage;
-use super::{History, PRIVATE_FOLDER};
+use super::files::PRIVATE_FOLDER;
+use super::history::{History, JournalFile, Vantage};
+use super::turns::Turns;
+use crate::base::Error;
 
 /// `a.desc` gives `a.sol`, as the contest requires. Any other task keeps its extension, so a name
 /// never depends on the task's neighbours.
@@ -27,6 +29,24 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn new(tasks: PathBuf, solutions: Option<PathBuf>) -> Self {
         Self { tasks, solutions }
+    }
+
+    /// The task whose answer would by default be kept at `answer`, if there is one.
+    pub(crate) fn task_of(answer: &Path) -> Option<PathBuf> {
+        let answer = absolute(answer);
+        let mirrors = answer.ancestors().skip(1).filter(|above| above.ends_with("solutions"));
+        let mirrored = mirrors.filter_map(|above| {
+            Some(above.with_file_name("tasks").join(answer.strip_prefix(above).ok()?))
+        });
+        let places: Vec<_> = [answer.clone()].into_iter().chain(mirrored).collect();
+        let tasks =
+            places.iter().flat_map(|it| ["desc", "DESC", ""].map(|end| it.with_extension(end)));
+        tasks.into_iter().find(|task| task.is_file()).map(shortened)
+    }
+
+    /// Whether runs keep answers in this folder.
+    pub(crate) fn is_a_store(folder: &Path) -> bool {
+        folder.join(PRIVATE_FOLDER).is_dir()
     }
 
     /// The task folder, as the user wrote it.
@@ -55,14 +75,41 @@ impl Layout {
     }
 
     /// The runs on this task folder, on any of its `subfolders` and on any folder above it, with
-    /// all tasks named from this one. Only the `latest` journals of each folder are read.
-    pub(crate) fn history(&self, subfolders: &BTreeSet<&str>, latest: usize) -> History {
-        let mut history = History::default();
-        let mut read =
-            |answers: &Path, vantage| history.read(&journals_in(answers), vantage, latest);
-        read(&self.answers(), Vantage::Same);
+    /// all tasks named from this one.
+    pub(crate) fn history(&self, subfolders: &BTreeSet<&str>) -> History {
+        let (journals, unreadable) = self.list_journals(subfolders);
+        History::of(journals, unreadable)
+    }
+
+    /// What those runs say of the turns of this many `tasks`.
+    pub(crate) fn turns(&self, subfolders: &BTreeSet<&str>, tasks: usize) -> Turns {
+        let cache = self.answers().join(PRIVATE_FOLDER).join("turns.json");
+        Turns::update(&cache, self.list_journals(subfolders).0, tasks)
+    }
+
+    /// A layout for the same `--solutions`, if that mirrors a folder above this task folder in
+    /// which one of the `tasks` has a namesake. Their answers would take each other's place.
+    pub(crate) fn mirrored_from_above(&self, tasks: &[&OsStr]) -> Option<Self> {
+        let solutions = self.solutions.as_ref()?;
+        let folder = absolute(&self.tasks);
+        folder.ancestors().skip(1).find_map(|above| {
+            let mirror = solutions.join(folder.strip_prefix(above).ok()?);
+            let is_mirrored = mirror.join(PRIVATE_FOLDER).is_dir() && self.journals().is_dir();
+            (is_mirrored && tasks.iter().any(|task| above.join(task).is_file()))
+                .then(|| Self::new(self.tasks.clone(), Some(mirror)))
+        })
+    }
+
+    fn list_journals(&self, subfolders: &BTreeSet<&str>) -> (Vec<JournalFile>, Vec<Error>) {
+        let (mut journals, mut unreadable) = (Vec::new(), Vec::new());
+        let mut list =
+            |answers: &Path, vantage| match JournalFile::all_in(&journals_in(answers), &vantage) {
+                Ok(found) => journals.extend(found),
+                Err(error) => unreadable.push(error),
+            };
+        list(&self.answers(), Vantage::Same);
         for subfolder in subfolders {
-            read(&self.answers_in(Path::new(subfolder)), Vantage::Below(format!("{subfolder}/")));
+            list(&self.answers_in(Path::new(subfolder)), Vantage::Below(format!("{subfolder}/")));
         }
         let tasks = absolute(&self.tasks);
         for above in tasks.ancestors().skip(1) {
@@ -72,13 +119,10 @@ impl Layout {
                 Some(solutions) => without_suffix(&absolute(solutions), down),
             };
             if let Some(answers) = answers {
-                read(&answers, Vantage::Above(format!("{}/", down.display())));
+                list(&answers, Vantage::Above(format!("{}/", down.display())));
             }
         }
-        history
-            .runs
-            .sort_by(|a, b| (a.start.started, &a.start.id).cmp(&(b.start.started, &b.start.id)));
-        history
+        (journals, unreadable)
     }
 }
 

@@ -1,27 +1,43 @@
 //! The kept answers and the record of runs. It is handed a judge, and names no puzzle.
 //!
 //! The `.sol` files are the truth. Everything else lives in `.runner/` beside them, and losing
-//! that costs history, proofs and set-aside files, never a kept answer.
+//! that costs history, proofs and earlier answers, never a kept answer.
+//!
+//! A `slot` is the place of one answer, and anyone may read it. Only a `writer` changes one, and
+//! it files what it replaces under `earlier`. Each run writes a `journal`; `history` reads them.
 
+mod disk;
+mod earlier;
 mod entry;
 mod files;
+mod history;
 mod import;
 mod journal;
 mod layout;
+mod lock;
 mod note;
 mod record;
+mod recover;
+mod shelf;
 mod slot;
+mod turns;
+mod writer;
 
+pub(crate) use disk::Draft;
 pub(crate) use entry::{Entry, Judge, Refusal, Standing};
 pub(crate) use files::{
-    MAX_FILE_BYTES, folder_of, read_all, read_file, read_if_present, read_line, sync_folder,
-    write_whole,
+    MAX_FILE_BYTES, fault, folder_of, read_all, read_file, read_if_present, read_line,
 };
+pub(crate) use history::{History, Results, Run};
 pub(crate) use import::import_journals;
-pub(crate) use journal::{History, Journal, Run};
+pub(crate) use journal::Journal;
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use record::{Attempt, Conclusion, RunEnd, RunStart};
+pub(crate) use recover::Former;
+pub(crate) use shelf::is_on_a_shelf;
 pub(crate) use slot::{Kept, Slot};
+pub(crate) use turns::{Evidence, Turn, Turns};
+pub(crate) use writer::{Offered, Writer};
 
-/// The hidden folder that holds all but the answers.
-const PRIVATE_FOLDER: &str = ".runner";
+#[cfg(test)]
+pub(crate) use disk::cut_off;

@@ -6,6 +6,28 @@ use serde_json::Value;
 
 use crate::solve::{Count, Goal, Measure, Ranking, Score};
 
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Line {
+    Run(RunStart),
+    Attempt(Attempt),
+    End(RunEnd),
+}
+
+impl Line {
+    /// None for a line that is torn or unknown.
+    pub(super) fn parse(line: &[u8]) -> Option<Self> {
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+        let mut line = serde_json::from_slice(line).ok()?;
+        if let Line::Attempt(attempt) = &mut line {
+            attempt.apply_goal();
+        }
+        Some(line)
+    }
+}
+
 /// The first line: what the run was asked to do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,7 +37,6 @@ pub(crate) struct RunStart {
     pub(crate) id: String,
     /// From `--name`.
     pub(crate) name: Option<String>,
-    #[serde(with = "timestamp")]
     pub(crate) started: Timestamp,
     pub(crate) version: String,
     pub(crate) arguments: Vec<String>,
@@ -36,7 +57,14 @@ pub(crate) struct RunStart {
     pub(crate) tasks: usize,
 }
 
-/// One spell of work on one task. A run may hold several for a task.
+impl RunStart {
+    /// Its `--name`, or else its id.
+    pub(crate) fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.id)
+    }
+}
+
+/// The record of a trial. A run may hold several for a task.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Attempt {
@@ -112,8 +140,28 @@ impl Attempt {
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
     }
 
+    /// Adds a later attempt on the same task: the first start, the best own score, the total time
+    /// and the last of all else. A failure stays on record.
+    pub(crate) fn followed_by(&mut self, later: Attempt) {
+        let earlier = std::mem::replace(self, later);
+        self.start = earlier.start;
+        self.own = match (earlier.own, self.own.take()) {
+            (Some(old), Some(new)) if new.against(&old) == Ranking::Better => Some(new),
+            (old, new) => old.or(new),
+        };
+        self.kept = self.kept.take().or(earlier.kept);
+        // What a quick pass leaves of its limit is the main attempt's limit.
+        let was_quick = earlier.ending == Conclusion::Quick;
+        let allowed = if was_quick { Some(earlier.seconds) } else { earlier.limit };
+        self.limit = self.limit.map(|limit| limit + allowed.unwrap_or(0.0));
+        self.seconds += earlier.seconds;
+        if self.failure.is_none() && earlier.failure.is_some() {
+            (self.failure, self.repeat, self.log) = (earlier.failure, earlier.repeat, earlier.log);
+        }
+    }
+
     /// A bare number reads as a cost; the attempt's goal tells if it is a user-defined score.
-    pub(super) fn apply_goal(&mut self) {
+    fn apply_goal(&mut self) {
         let Some(goal) = self.goal else { return };
         for score in [&mut self.start, &mut self.own, &mut self.kept].into_iter().flatten() {
             match score {
@@ -142,21 +190,6 @@ fn score<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Score>, D::Error>
     })
 }
 
-/// RFC 3339, in UTC.
-mod timestamp {
-    use jiff::Timestamp;
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub(super) fn serialize<S: Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_str(time)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Timestamp, D::Error> {
-        String::deserialize(input)?.parse().map_err(D::Error::custom)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -172,6 +205,7 @@ mod tests {
             (Score::Count(Count::AtLeast(huge())), None),
             (measure("9007199254740993"), Some(Goal::Max)),
             (measure("-2.5"), Some(Goal::Max)),
+            (measure("10362.810163757771"), Some(Goal::Max)),
         ] {
             let written = Attempt { own: Some(score), goal, ..Attempt::default() };
             let line = serde_json::to_string(&written).unwrap();

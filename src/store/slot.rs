@@ -1,15 +1,19 @@
-//! The place of one task's answer, and the only code that writes one.
+//! The place of one answer, and what it holds. Reading takes no lock and creates nothing.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::files::{replace, sync_folder, with_folder};
-use super::note::Note;
-use super::{Entry, Judge, PRIVATE_FOLDER, Refusal, folder_of, read_if_present};
+use super::disk::{self, Draft};
+use super::entry::{Entry, Judge, Refusal};
+use super::files::{PRIVATE_FOLDER, folder_of, read_if_present};
+use super::note::NoteFiles;
 use crate::base::{Digest, Error};
-use crate::solve::{Ranking, Score};
+
+/// The longest name that file systems take.
+const NAME_BYTES: usize = 255;
+/// How many files are kept in `aside/` for each slot.
+const MOST_ASIDE: usize = 8;
 
 /// What a slot holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,18 +32,21 @@ impl Kept {
     }
 }
 
-/// What came of an offer.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Offered {
-    /// The score of the valid answer that was there, if any.
-    pub(crate) before: Option<Score>,
-    /// The score of the answer that is there now.
-    pub(crate) after: Score,
-    pub(crate) replaced: bool,
-    /// Where the old file went if it was invalid or an unfounded claim, or the loser of a conflict.
-    pub(crate) set_aside: Option<PathBuf>,
-    /// Set when the two answers cannot both be true. The command must then fail.
-    pub(crate) conflict: Option<Error>,
+/// A slot's file as it was read, and what the judge made of it.
+pub(super) struct Reading {
+    pub(super) bytes: Option<Vec<u8>>,
+    pub(super) kept: Kept,
+    /// Set if it is invalid only in that the judge gave it no score.
+    pub(super) doubt: Option<Doubt>,
+}
+
+pub(super) enum Doubt {
+    NeverScored,
+    /// The judge gave this score to this very answer to this very task.
+    OnceScored {
+        score: String,
+        is_suspect: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,153 +63,96 @@ impl Slot {
         &self.path
     }
 
-    /// Replays the answer. Takes no lock and creates nothing.
+    /// Replays the answer.
     pub(crate) fn load(&self, judge: &dyn Judge) -> Result<Kept, Error> {
-        read_if_present(&self.path)?.map_or(Ok(Kept::Missing), |bytes| self.replay(judge, &bytes))
+        self.believe(self.read(judge)?).map(|reading| reading.kept)
     }
 
-    /// Keeps `new` if it beats what is on disk at this moment.
-    pub(crate) fn offer(&self, judge: &dyn Judge, new: &Entry) -> Result<Offered, Error> {
-        self.offer_unsynced(judge, new).inspect(|offered| {
-            if offered.replaced {
-                sync_folder(folder_of(&self.path));
+    pub(super) fn read(&self, judge: &dyn Judge) -> Result<Reading, Error> {
+        let Some(bytes) = read_if_present(&self.path)? else {
+            return Ok(Reading { bytes: None, kept: Kept::Missing, doubt: None });
+        };
+        let note = |answer| self.notes().read(judge, answer);
+        let (kept, doubt) = match judge.check(&bytes) {
+            Ok(entry) => {
+                let noted = note(entry.digest()).or_else(|| note(Digest::of([&*bytes])));
+                let standing = noted.map_or(entry.standing, |note| note.standing());
+                (Kept::Valid(Entry { standing, ..entry }), None)
             }
-        })
+            Err(Refusal::Invalid(reason)) => (Kept::Invalid(reason), None),
+            Err(Refusal::Unscored(reason)) => {
+                let doubt = note(Digest::of([&*bytes])).map_or(Doubt::NeverScored, |note| {
+                    Doubt::OnceScored { is_suspect: note.is_suspect(judge), score: note.score }
+                });
+                (Kept::Invalid(reason), Some(doubt))
+            }
+            Err(Refusal::JudgeFailed(cause)) => return Err(Error::in_file(&self.path, cause)),
+            Err(Refusal::JudgeAway(cause)) => {
+                return Err(Error::in_file(&self.path, cause).passing());
+            }
+        };
+        Ok(Reading { bytes: Some(bytes), kept, doubt })
     }
 
-    /// The same, for a caller that syncs the folder once for many answers, which halves the waits
-    /// for the disk. Until then a power cut may bring back the old answer, whole.
-    pub(crate) fn offer_unsynced(&self, judge: &dyn Judge, new: &Entry) -> Result<Offered, Error> {
-        let _lock = self.lock().map_err(|cause| self.cannot_save(cause))?;
-        judge.confirm_unchanged()?;
-        let bytes = read_if_present(&self.path)?;
-        let kept = bytes.as_ref().map(|bytes| self.replay(judge, bytes)).transpose()?;
-        self.settle(judge, new, kept.and_then(Kept::valid), bytes.as_deref())
-            .map_err(|cause| self.cannot_save(cause))
+    /// Fails for an answer that the judge once scored and now gives no score: a judge that
+    /// crashes with an exit code looks like one that says "invalid".
+    pub(super) fn believe(&self, reading: Reading) -> Result<Reading, Error> {
+        let (Kept::Invalid(reason), Some(Doubt::OnceScored { score, .. })) =
+            (&reading.kept, &reading.doubt)
+        else {
+            return Ok(reading);
+        };
+        let cause =
+            format!("the judge once scored this answer {score} and now rejects it ({reason})");
+        Err(Error::in_file(&self.path, cause).with("mend the judge, or remove the answer"))
     }
 
-    /// Keeps an answer that could not be judged or saved, so that the user can look at it.
-    pub(crate) fn set_aside(&self, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let locked = self.lock().and_then(|_lock| self.copy_aside(bytes));
-        locked.map_err(|cause| self.cannot_save(cause))
+    /// Keeps an answer for the user to look at, in place of the oldest once there are too many.
+    pub(crate) fn set_aside(&self, bytes: &[u8]) -> io::Result<PathBuf> {
+        let places: Vec<_> =
+            (1..=MOST_ASIDE).map(|number| self.private("aside", &format!(".{number}"))).collect();
+        let holds_it = |path: &&PathBuf| {
+            read_if_present(path).is_ok_and(|found| found.as_deref() == Some(bytes))
+        };
+        if let Some(path) = places.iter().find(holds_it) {
+            return Ok(path.clone());
+        }
+        let written = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
+        let path = places.into_iter().min_by_key(written).expect("there are places");
+        disk::write_whole(&path, bytes).map(|()| path)
     }
 
     /// Keeps what a solver wrote to standard error, in place of the last such text.
     pub(crate) fn keep_log(&self, suffix: &str, text: &[u8]) -> io::Result<PathBuf> {
         let path = self.private("logs", suffix);
-        with_folder(&path, || fs::write(&path, text))?;
-        Ok(path)
+        disk::write(&path, text).map(|()| path)
     }
 
     /// Makes the answer's folder, and fails now if an answer of this size could not be saved there.
     pub(crate) fn probe(&self, bytes: usize) -> io::Result<()> {
-        let _lock = self.lock()?;
-        let written = fs::write(self.draft(), vec![b'.'; bytes]);
-        written.and(fs::remove_file(self.draft()))?;
+        let private = self.private_folder();
+        let draft = disk::with_folder(&private.join("-"), || Draft::new(&private))?;
+        draft.file().write_all(&vec![b'.'; bytes])?;
+        disk::sweep_drafts(&private);
         tempfile::tempfile_in(folder_of(&self.path)).map(drop)
     }
 
-    fn replay(&self, judge: &dyn Judge, bytes: &[u8]) -> Result<Kept, Error> {
-        let note = |answer| Note::read(&self.note(), judge, answer);
-        let cause = match judge.check(bytes) {
-            Ok(entry) => {
-                let standing = note(entry.digest()).map_or(entry.standing, |note| note.standing());
-                return Ok(Kept::Valid(Entry { standing, ..entry }));
-            }
-            // A judge that crashes with an exit code looks like one that says "invalid".
-            Err(Refusal::Invalid(reason)) => match note(Digest::of([bytes])) {
-                Some(Note { score, .. }) if judge.revision().is_none() => format!(
-                    "the judge once scored this answer {score} and now rejects it ({reason}); \
-                     mend the judge, or remove the answer"
-                ),
-                _ => return Ok(Kept::Invalid(reason)),
-            },
-            Err(Refusal::JudgeFailed(cause)) => cause,
-        };
-        Err(Error::in_file(&self.path, cause))
+    pub(super) fn notes(&self) -> NoteFiles {
+        NoteFiles { current: self.private("notes", ".json"), next: self.private("notes", ".next") }
     }
 
-    /// Decides between `new` and the file's `bytes`, which are the answer `old` if they are valid.
-    fn settle(
-        &self,
-        judge: &dyn Judge,
-        new: &Entry,
-        old: Option<Entry>,
-        bytes: Option<&[u8]>,
-    ) -> io::Result<Offered> {
-        let ranking = old.as_ref().map_or(Ranking::Better, |old| new.against(old));
-        let is_plan = new.score.value().is_some();
-        let replaced = ranking == Ranking::Better || (ranking == Ranking::Conflict && is_plan);
-        let outranked = old.as_ref().is_some_and(|old| {
-            old.bytes == new.bytes || (old.is_trusted() && ranking != Ranking::Conflict)
-        });
-        let loser = if replaced { bytes } else { Some(&*new.bytes) };
-        let worth_keeping = if replaced { !outranked } else { ranking == Ranking::Conflict };
-        let set_aside =
-            loser.filter(|_| worth_keeping).map(|it| self.copy_aside(it)).transpose()?;
-
-        let mut after = new.score.clone();
-        match &old {
-            Some(old) if !replaced => {
-                // A proof holds for every answer with the proved score.
-                let proof = if new.score == old.score { new.standing } else { old.standing };
-                if proof > old.standing || judge.revision().is_none() {
-                    Note::write(&self.note(), judge, &Entry { standing: proof, ..old.clone() })?;
-                }
-                after = old.score.clone();
-            }
-            _ => {
-                replace(&self.path, &self.draft(), &new.bytes)?;
-                Note::write(&self.note(), judge, new)?;
-            }
-        }
-        let before = old.map(|old| old.score);
-        let conflict = match (ranking, &before, &set_aside) {
-            (Ranking::Conflict, Some(old), Some(aside)) => Some(self.conflict(new, old, aside)),
-            _ => None,
-        };
-        Ok(Offered { before, after, replaced, set_aside, conflict })
+    pub(super) fn private_folder(&self) -> PathBuf {
+        self.path.with_file_name(PRIVATE_FOLDER)
     }
 
-    fn conflict(&self, new: &Entry, old: &Score, aside: &Path) -> Error {
-        let (new, aside) = (&new.score, aside.display());
-        let cause = format!("\"{new}\" conflicts with the kept \"{old}\"; the loser is in {aside}");
-        Error::in_file(&self.path, cause)
-    }
-
-    /// The name holds the content's digest, so nothing that was set aside is ever overwritten.
-    fn copy_aside(&self, bytes: &[u8]) -> io::Result<PathBuf> {
-        let path = self.private("aside", &format!(".{}", &Digest::of([bytes]).to_string()[..12]));
-        replace(&path, &self.draft(), bytes)?;
-        sync_folder(folder_of(&path));
-        Ok(path)
-    }
-
-    /// Waits for the folder's lock, which the system frees however its holder ends. It is a file
-    /// of its own, never deleted, because a rename swaps the answer's file.
-    fn lock(&self) -> io::Result<File> {
-        let path = folder_of(&self.path).join(PRIVATE_FOLDER).join("lock");
-        let file = with_folder(&path, || File::options().create(true).append(true).open(&path))?;
-        file.lock()?;
-        Ok(file)
-    }
-
-    /// The lock makes one draft name safe, so killed runs cannot pile up drafts.
-    fn draft(&self) -> PathBuf {
-        folder_of(&self.path).join(PRIVATE_FOLDER).join("draft")
-    }
-
-    fn note(&self) -> PathBuf {
-        self.private("notes", ".json")
-    }
-
-    fn private(&self, folder: &str, suffix: &str) -> PathBuf {
+    /// This slot's file in a folder of `.runner`. A name that would be too long is shortened.
+    pub(super) fn private(&self, folder: &str, suffix: &str) -> PathBuf {
         let mut name = OsString::from(self.path.file_name().unwrap_or_default());
+        if name.len() + suffix.len() > NAME_BYTES {
+            let digest = Digest::of([name.as_encoded_bytes()]);
+            name = format!("{:.40}-{digest}", name.to_string_lossy()).into();
+        }
         name.push(suffix);
-        self.path.with_file_name(PRIVATE_FOLDER).join(folder).join(name)
-    }
-
-    fn cannot_save(&self, cause: io::Error) -> Error {
-        Error::in_file(&self.path, format_args!("cannot save: {cause}"))
+        self.private_folder().join(folder).join(name)
     }
 }

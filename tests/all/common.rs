@@ -123,6 +123,8 @@ impl Ran {
 /// A wrappers task whose best answer is `DDDD`. Each `Z` added to that costs one more step.
 pub(crate) const CORRIDOR: &str = "(0,0),(6,0),(6,1),(0,1)#(0,0)##";
 
+pub(crate) const HONEST_JUDGE: &str = "echo \"Score = $(cat $1)\"";
+
 /// Polls until `condition` holds. The limit is only there to turn a hang into a failure.
 #[track_caller]
 pub(crate) fn wait_for(mut condition: impl FnMut() -> bool) {
@@ -164,6 +166,26 @@ impl Sandbox {
         let sandbox = Self::new();
         paths.iter().for_each(|path| sandbox.write(path, CORRIDOR));
         sandbox
+    }
+
+    /// A contest on `work/a.in` whose answers are their own scores. The solver prints the file
+    /// `next`, and the judge is `judge.sh`.
+    pub(crate) fn with_contest(goal: &str) -> Self {
+        let sandbox = Self::new();
+        let config = format!(
+            "[kind.guess]\ntasks = \"*.in\"\nsolver = \"cat next\"\n\
+             judge = \"sh judge.sh {{answer}}\"\nscore = 'Score = (\\S+)'\ngoal = \"{goal}\"\n"
+        );
+        sandbox.write("runner.toml", config);
+        sandbox.write("judge.sh", HONEST_JUDGE);
+        sandbox.write("work/a.in", "task");
+        sandbox
+    }
+
+    /// A run on that contest whose solver prints `answer`.
+    pub(crate) fn offer(&self, answer: &str) -> Ran {
+        self.write("next", answer);
+        self.run("--directory work")
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Running {

@@ -96,7 +96,7 @@ fn a_name_in_a_zip_may_be_cp437() {
 
     members.push((b"caf\x82.buy", "F".into()));
     stream_zip(&sandbox, SimpleFileOptions::DEFAULT, &members);
-    sandbox.run("merge s.zip").exits(1).warns("caf\u{e9}.sol: refused: its purchases");
+    sandbox.run("merge s.zip").exits(0).prints("caf\u{e9}.desc, bought F");
 }
 
 #[test]

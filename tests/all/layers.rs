@@ -1,5 +1,6 @@
 //! Holds the source to its layers: a module imports only from those below it.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use regex::Regex;
@@ -9,8 +10,8 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "puzzles", "draw", "child", "store", "batch", "report",
-    "cli",
+    "base", "scene", "solve", "search", "puzzles", "draw", "child", "store", "catalog", "exchange",
+    "batch", "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.
@@ -94,12 +95,47 @@ fn modules_import_only_from_below_and_puzzles_keep_to_themselves() {
     }
 }
 
+/// The modules of a layer that import each other, directly or not. A folder counts as one module
+/// among its siblings.
+fn circles(sources: &[Source], layer: &str) -> BTreeSet<Vec<String>> {
+    let modules: BTreeSet<_> = sources.iter().map(|source| &source.module[..]).collect();
+    let mut imports = BTreeSet::new();
+    for source in sources.iter().filter(|source| source.is_in(&[layer])) {
+        for path in source.paths().iter().filter(|path| path[0] == layer) {
+            let shared = source.module.iter().zip(path).take_while(|(a, b)| a == b).count();
+            let sibling = path.get(..=shared).filter(|it| modules.contains(it));
+            // What is not in a sibling comes from the parent, which imports its children.
+            let own = source.module.get(..=shared).unwrap_or(&source.module);
+            imports.insert((own.to_vec(), sibling.unwrap_or(own).to_vec(), sibling.is_some()));
+        }
+    }
+    imports.retain(|(from, _, is_sibling)| *is_sibling || modules.contains(&from[..]));
+    loop {
+        let importers: BTreeSet<_> = imports.iter().map(|(from, ..)| from.clone()).collect();
+        let count = imports.len();
+        imports.retain(|(_, to, _)| importers.contains(to));
+        if imports.len() == count {
+            return importers;
+        }
+    }
+}
+
+#[test]
+fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
+    for layer in ["store", "catalog", "batch", "cli"] {
+        assert_eq!(circles(&sources(), layer), BTreeSet::new());
+    }
+    let circle = [("cli/a.rs", "use super::b::B;"), ("cli/b.rs", "use super::a::A;")];
+    assert_eq!(circles(&circle.map(|(file, code)| Source::new(file, code)), "cli").len(), 2);
+    assert_eq!(circles(&[Source::new("cli/a.rs", "use super::Exit;")], "cli").len(), 1);
+}
+
 #[test]
 fn files_printing_and_processes_stay_in_their_layers() {
     let rules: [(&str, &[&str]); 3] = [
-        (r"\bfs::|\bFile::", &["child", "store", "batch", "report", "cli"]),
+        (r"\bfs::|\bFile::", &["child", "store", "catalog", "exchange", "batch", "report", "cli"]),
         (r"\be?print(ln)?!|\bdbg!|io::(stdout|stderr)\b", &["cli"]),
-        (r"\bthread::|\brayon\b|process::Command", &["child", "batch", "cli"]),
+        (r"\bthread::|\brayon\b|process::Command", &["child", "catalog", "batch", "cli"]),
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();

@@ -68,13 +68,16 @@ fn an_invalid_answer_is_named_and_the_rest_are_merged() {
 }
 
 #[test]
-fn unequal_purchases_are_refused() {
+fn an_answer_with_other_purchases_gets_a_slot_of_its_own() {
     let sandbox = corridors(&["a"]);
     write_zip(&sandbox, "theirs.zip", &[("a.sol", "FDDD"), ("a.buy", "F\r\n")]);
-    sandbox.run("merge theirs.zip").exits(1).warns("its purchases are \"F\"");
+    sandbox.run("merge theirs.zip").exits(0).prints("a.desc, bought F");
+    assert_eq!(sandbox.read("tasks/bought/F/a.sol"), "FDDD");
+    assert_eq!(sandbox.read("tasks/bought/F/a.buy").trim(), "F");
     assert!(!sandbox.exists("tasks/a.sol") && !sandbox.exists("tasks/a.buy"));
     sandbox.write("tasks/a.buy", "F");
-    sandbox.run("merge theirs.zip").exits(0).prints("1 new");
+    sandbox.run("merge theirs.zip").exits(0);
+    assert_eq!(sandbox.read("tasks/a.sol"), "FDDD");
 }
 
 #[test]

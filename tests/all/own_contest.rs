@@ -1,33 +1,14 @@
 //! Kinds from `runner.toml`.
 
-use crate::common::{Ran, Sandbox, in_repository};
-
-/// A contest whose answers are their own scores. The judge is the file `judge.sh`.
-fn contest(goal: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let config = format!(
-        "[kind.guess]\ntasks = \"*.in\"\nsolver = \"cat next\"\njudge = \"sh judge.sh {{answer}}\"\n\
-         score = 'Score = (\\S+)'\ngoal = \"{goal}\"\n"
-    );
-    sandbox.write("runner.toml", config);
-    sandbox.write("judge.sh", HONEST);
-    sandbox.write("work/a.in", "task");
-    sandbox
-}
-
-const HONEST: &str = "echo 'Score = 0'; echo \"Score = $(cat $1)\"";
-
-fn offer(sandbox: &Sandbox, answer: &str) -> Ran {
-    sandbox.write("next", answer);
-    sandbox.run("--directory work")
-}
+use crate::common::{HONEST_JUDGE, Sandbox, in_repository};
 
 #[test]
 fn the_highest_or_the_lowest_score_is_kept() {
     for (goal, best) in [("max", "10"), ("min", "-2.5")] {
-        let sandbox = contest(goal);
+        let sandbox = Sandbox::with_contest(goal);
+        sandbox.write("judge.sh", format!("echo 'Score = 0'; {HONEST_JUDGE}"));
         for answer in ["9.5", "10", "-2.5", "3"] {
-            offer(&sandbox, answer).exits(0);
+            sandbox.offer(answer).exits(0);
         }
         assert_eq!(sandbox.read("work/a.in.sol"), best);
         sandbox.run("check work/a.in work/a.in.sol").exits(0).prints(&format!("ok {best}\n"));
@@ -38,7 +19,7 @@ fn the_highest_or_the_lowest_score_is_kept() {
 
 #[test]
 fn a_failing_exit_or_no_finite_score_means_invalid() {
-    let sandbox = contest("max");
+    let sandbox = Sandbox::with_contest("max");
     sandbox.write("answer", "1");
     for (judge, reason) in [
         ("echo 'Score = 5'; echo too long >&2; exit 1", "the judge exited with code 1: too long"),
@@ -55,22 +36,22 @@ fn a_failing_exit_or_no_finite_score_means_invalid() {
 #[test]
 fn a_judge_that_crashes_or_hangs_on_the_kept_answer_never_costs_it() {
     for fault in ["kill -SEGV $$", "exit 1", "exit 0", "sleep 600"] {
-        let sandbox = contest("max");
-        offer(&sandbox, "10").exits(0);
+        let sandbox = Sandbox::with_contest("max");
+        sandbox.offer("10").exits(0);
         if fault == "sleep 600" {
             sandbox.write("runner.toml", sandbox.read("runner.toml") + "judge_seconds = 0.2");
         }
-        sandbox.write("judge.sh", format!("if grep -q 10 $1; then {fault}; fi; {HONEST}"));
-        offer(&sandbox, "3").exits(1).warns("work/a.in.sol: the judge");
+        sandbox.write("judge.sh", format!("if grep -q 10 $1; then {fault}; fi; {HONEST_JUDGE}"));
+        sandbox.offer("3").exits(1).warns("work/a.in.sol: the judge");
         assert_eq!(sandbox.read("work/a.in.sol"), "10", "{fault}");
     }
 }
 
 #[test]
 fn a_new_answer_on_which_the_judge_crashes_is_set_aside() {
-    let sandbox = contest("max");
+    let sandbox = Sandbox::with_contest("max");
     sandbox.write("judge.sh", "kill -ABRT $$");
-    offer(&sandbox, "10").exits(1).prints("the judge was killed by SIGABRT");
+    sandbox.offer("10").exits(1).prints("the judge was killed by SIGABRT");
     assert_eq!(sandbox.read(&sandbox.files_in("work/.runner/aside")[0]), "10");
 }
 
@@ -85,26 +66,26 @@ fn a_faulty_configuration_is_refused_with_its_place() {
         ("sh judge.sh", "./absent", "the judge cannot start: ./absent"),
         ("solver =", "# solver =", "names no solver; pass --solver"),
     ] {
-        let sandbox = contest("max");
+        let sandbox = Sandbox::with_contest("max");
         sandbox.write("runner.toml", sandbox.read("runner.toml").replace(good, bad));
-        offer(&sandbox, "1").exits(2).warns(cause);
+        sandbox.offer("1").exits(2).warns(cause);
     }
 }
 
 #[test]
 fn a_configuration_saved_on_windows_reads_the_same() {
-    let sandbox = contest("max");
+    let sandbox = Sandbox::with_contest("max");
     let text = format!("\u{FEFF}{}", sandbox.read("runner.toml").replace('\n', "\r\n"));
     sandbox
         .write("runner.toml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    offer(&sandbox, "1").exits(0).prints("1 new");
+    sandbox.offer("1").exits(0).prints("1 new");
 }
 
 #[test]
 fn a_configuration_inside_the_task_folder_is_never_read() {
-    let sandbox = contest("max");
+    let sandbox = Sandbox::with_contest("max");
     std::fs::rename(sandbox.path("runner.toml"), sandbox.path("work/runner.toml")).unwrap();
-    offer(&sandbox, "1").exits(0).warns("no task to solve").prints("Passed over: 2 files");
+    sandbox.offer("1").exits(0).warns("no task to solve").prints("Passed over: 2 files");
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn a_runner_compares_with_what_another_has_saved_meanwhile() {
 fn a_commit_waits_for_the_lock_in_the_answers_own_folder() {
     let sandbox = Sandbox::with_corridors(&["work/deep/a.desc"]);
     let run = sandbox.start_held("--directory work", "DDDDZ");
-    let lock = fs::File::open(sandbox.path("work/deep/.runner/lock")).unwrap();
+    let lock = fs::File::create(sandbox.path("work/deep/.runner/lock")).unwrap();
     lock.lock().unwrap();
     sandbox.write("go", "");
     std::thread::sleep(std::time::Duration::from_millis(300));

@@ -1,10 +1,13 @@
 //! `runner compare`: pairs each side with the first, task by task.
 
+mod findings;
 mod records;
 mod tables;
 
+use self::findings::Findings;
+use super::exit::Exit;
+use super::output;
 use super::place::Place;
-use super::{Exit, output};
 use crate::base::Error;
 use crate::report::compare::{Comparison, Pairing};
 use crate::report::side::{Outcome, Side};
@@ -49,37 +52,4 @@ pub(super) fn run(Arguments { sides: labels, csv, place }: Arguments) -> Result<
     Ok(Exit::failed_if(
         any_invalid || !comparison.errors.is_empty() || !folder.unreadable.is_empty(),
     ))
-}
-
-struct Findings<'a> {
-    labels: &'a [String],
-    comparison: &'a Comparison,
-    /// For each side after the first.
-    pairings: Vec<Pairing<'a>>,
-}
-
-impl Findings<'_> {
-    fn challengers(&self) -> impl Iterator<Item = (&String, &Pairing<'_>)> {
-        self.labels[1..].iter().zip(&self.pairings)
-    }
-
-    /// How many of a side's tasks are valid, missing, invalid and skipped.
-    fn counts(&self, side: usize) -> [usize; 4] {
-        ["valid", "missing", "invalid", "skipped"].map(|wanted| {
-            self.comparison
-                .outcomes(side)
-                .filter(|(_, outcome)| status(outcome).0 == wanted)
-                .count()
-        })
-    }
-}
-
-/// An outcome's name, and its reason if it has one.
-fn status(outcome: &Outcome) -> (&'static str, Option<&str>) {
-    match outcome {
-        Outcome::Scored(_) => ("valid", None),
-        Outcome::Missing(reason) => ("missing", reason.as_deref()),
-        Outcome::Invalid(reason) => ("invalid", Some(reason)),
-        Outcome::Skipped => ("skipped", Some("proved before the run")),
-    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Findings, status};
+use super::findings::{Findings, status};
 use crate::report::compare::{Row, relative_scores};
 
 pub(super) fn json(findings: &Findings) -> Vec<Value> {

@@ -1,6 +1,6 @@
 //! A comparison for people.
 
-use super::{Findings, status};
+use super::findings::{Findings, status};
 use crate::base::printable;
 use crate::cli::output::{or_dash, table};
 use crate::report::compare::{Estimate, Pairing, Tally, Verdict};

@@ -32,10 +32,9 @@ impl Puzzle for Mine {
     const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
     const TAKES_PURCHASES: bool = true;
 
-    fn canonical_purchases(purchases: &str) -> String {
-        let mut letters: Vec<_> = purchases.chars().filter(|it| !it.is_whitespace()).collect();
-        letters.sort_unstable();
-        letters.into_iter().collect()
+    /// Each action that uses a booster has the booster's letter.
+    fn purchases_enough_for(answer: &str) -> String {
+        answer.chars().filter(|letter| "BFLRC".contains(*letter)).collect()
     }
 
     fn recognises(input: &Input) -> bool {

@@ -29,9 +29,9 @@ fn only_white_space_that_the_organisers_refuse_changes_a_submitted_answer() {
 }
 
 #[test]
-fn a_mine_states_its_points_and_names_each_set_of_purchases_once() {
+fn a_mine_states_its_points_and_the_purchases_that_an_answer_could_use() {
     assert_eq!(strip().weight(), Some(2000.0));
-    assert_eq!(["CBC", "B C\nC\n"].map(Mine::canonical_purchases), ["BCC", "BCC"]);
+    assert_eq!(Mine::purchases_enough_for("CB(1,2)DD#FWT(0,0)"), "CBF");
 }
 
 /// Runs a strategy in a pool of so many bytes, all of which it must give back.

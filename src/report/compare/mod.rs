@@ -10,7 +10,7 @@ pub(crate) use statistics::{Estimate, relative_scores};
 
 use super::side::{Mark, Outcome, Side};
 use crate::base::Error;
-use crate::batch::{Folder, TaskFile, contest_points};
+use crate::catalog::{Folder, TaskFile, contest_points};
 use crate::solve::Score;
 
 /// One task, and what each side has for it.

@@ -3,6 +3,7 @@
 
 mod progress;
 mod row;
+mod site;
 
 use std::fs;
 use std::path::Path;
@@ -12,14 +13,12 @@ use serde_json::json;
 
 use self::progress::{Timeline, progress};
 use self::row::Row;
+use self::site::Site;
 use super::side::Side;
 use crate::base::Error;
-use crate::batch::Folder;
+use crate::catalog::Folder;
 use crate::draw::page::Page;
 use crate::store::Run;
-
-/// Where each task's files go, inside the report.
-const TASK_FOLDER: &str = "tasks";
 
 const FRONT_PAGE: Page = Page {
     body: include_str!("../../../web/report.html"),
@@ -43,6 +42,8 @@ pub(crate) struct Written {
     /// The tasks that are malformed, or whose kept answer is invalid.
     #[serde(skip)]
     pub(crate) faults: Vec<String>,
+    #[serde(skip)]
+    pub(crate) warnings: Vec<Error>,
 }
 
 #[derive(Default, Serialize)]
@@ -61,10 +62,9 @@ pub(crate) fn write_report(
     against: Option<&Side>,
     output: &Path,
 ) -> Result<Written, Error> {
-    let pictures = output.join(TASK_FOLDER);
-    fs::create_dir_all(&pictures).map_err(|cause| Error::in_file(output, cause).before_start())?;
+    let site = Site::claim(output, folder)?;
     let timeline = Timeline::of(runs);
-    let rows = folder.map(|file| Row::with_pictures(file, &timeline, against, output));
+    let rows = folder.map(|file| Row::with_pictures(file, &timeline, against, &site));
     let rows: Vec<Row> = rows.into_iter().collect::<Result<_, _>>()?;
     let unreadable = folder
         .unreadable
@@ -82,13 +82,14 @@ pub(crate) fn write_report(
         "failures": unreadable.chain(failures).collect::<Vec<_>>(),
         "rows": rows,
     }));
-    let front_page = output.join("index.html");
-    save(&front_page, page.as_bytes())?;
+    let addresses = rows.iter().flat_map(|row| [&row.replay, &row.thumbnail]).flatten();
+    let front_page = site.finish(&page, &addresses.map(String::as_str).collect())?;
     Ok(Written {
         page: front_page.to_string_lossy().into(),
         tasks: rows.len(),
         replays: rows.iter().filter(|row| row.replay.is_some()).count(),
         faults: rows.into_iter().filter_map(|row| row.fault).collect(),
+        warnings: timeline.unreadable,
     })
 }
 
@@ -108,8 +109,4 @@ fn failures(row: &Row, timeline: &Timeline) -> Vec<Failure> {
     });
     let now = |cause| Failure { task: row.task.clone(), cause, ..Failure::default() };
     row.fault.clone().map(now).into_iter().chain(in_run).collect()
-}
-
-fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    fs::write(path, bytes).map_err(|cause| Error::in_file(path, cause).before_start())
 }

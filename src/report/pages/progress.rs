@@ -1,17 +1,22 @@
 //! What the recorded runs gained: each task's last gain, and each kind's total after each run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
 use super::row::Row;
+use crate::base::Error;
 use crate::solve::{Goal, Ranking, Score};
 use crate::store::{Attempt, Run};
 
-/// The runs, and each task's results in them with the run's index, oldest first.
+/// The runs, and each task's results in them with the run's index, oldest first. Of results that
+/// changed nothing, only the last is held.
 pub(super) struct Timeline<'a> {
     pub(super) runs: &'a [Run],
-    results: HashMap<&'a str, Vec<(usize, Attempt)>>,
+    results: HashMap<String, Vec<(usize, Attempt)>>,
+    /// The runs that left an answer to a task of each kind.
+    runs_by_kind: HashMap<String, BTreeSet<usize>>,
+    pub(super) unreadable: Vec<Error>,
 }
 
 #[derive(Serialize)]
@@ -43,13 +48,29 @@ struct Point<'a> {
 
 impl<'a> Timeline<'a> {
     pub(super) fn of(runs: &'a [Run]) -> Self {
-        let mut results: HashMap<_, Vec<_>> = HashMap::new();
+        let (results, runs_by_kind) = (HashMap::new(), HashMap::new());
+        let mut timeline = Self { runs, results, runs_by_kind, unreadable: Vec::new() };
         for (index, run) in runs.iter().enumerate() {
-            for (task, result) in run.results() {
-                results.entry(task).or_default().push((index, result));
+            match run.results() {
+                Ok(results) => results.tasks.into_values().for_each(|it| timeline.add(index, it)),
+                Err(error) => timeline.unreadable.push(error),
             }
         }
-        Self { runs, results }
+        timeline
+    }
+
+    fn add(&mut self, run: usize, result: Attempt) {
+        if result.kept.is_some() {
+            self.runs_by_kind.entry(result.kind.clone()).or_default().insert(run);
+        }
+        let results = self.results.entry(result.task.clone()).or_default();
+        if let [.., (_, before), (_, last)] = &results[..]
+            && (&before.digest, &before.kept) == (&last.digest, &last.kept)
+            && last.gained().is_none()
+        {
+            results.pop();
+        }
+        results.push((run, result));
     }
 
     pub(super) fn results(&self, task: &str) -> &[(usize, Attempt)] {
@@ -81,7 +102,9 @@ impl<'a> Timeline<'a> {
     fn points(&self, rows: &[&Row]) -> Vec<Point<'a>> {
         // Until its first answer a task counts at that score, or answering it would look like a loss.
         let mut scores: Vec<(Option<&Score>, bool)> = Vec::new();
-        let mut changes: BTreeMap<usize, Vec<(usize, &Score)>> = BTreeMap::new();
+        let runs = rows.first().and_then(|row| self.runs_by_kind.get(&row.kind));
+        let mut changes: BTreeMap<usize, Vec<(usize, &Score)>> =
+            runs.into_iter().flatten().map(|&run| (run, Vec::new())).collect();
         for (task, row) in rows.iter().enumerate() {
             let kept =
                 || self.comparable(row).filter_map(|(run, it)| Some((*run, it, it.kept.as_ref()?)));
@@ -93,7 +116,7 @@ impl<'a> Timeline<'a> {
             });
         }
         let mut points = Vec::new();
-        for (run, changes) in changes {
+        for (run, changes) in changes.into_iter().skip_while(|(_, changes)| changes.is_empty()) {
             changes.into_iter().for_each(|(task, score)| scores[task] = (Some(score), true));
             points.push(Point::of(Some(&self.runs[run]), &scores));
         }

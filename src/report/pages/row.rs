@@ -1,18 +1,16 @@
 //! One task's row in the report, and the pictures that it leads to.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::progress::{Gain, Timeline};
-use super::{TASK_FOLDER, save};
-use crate::base::{Digest, Error, decode};
-use crate::batch::{OpenTask, TaskFile};
+use super::site::Site;
+use crate::base::{Error, decode};
+use crate::catalog::{Holding, KeptState, OpenTask, TaskFile};
 use crate::draw::{self, Look, Subject};
 use crate::report::compare::relative_scores;
 use crate::report::side::{Mark, Side};
 use crate::solve::{Rejection, Score};
-use crate::store::{Judge, Kept, Standing, read_if_present};
+use crate::store::{Judge, read_if_present};
 
 #[derive(Default, Serialize)]
 pub(super) struct Row {
@@ -28,7 +26,7 @@ pub(super) struct Row {
     ratio: Option<f64>,
     gain: Option<Gain>,
     pub(super) replay: Option<String>,
-    thumbnail: Option<String>,
+    pub(super) thumbnail: Option<String>,
     /// None if the task cannot be read.
     #[serde(skip)]
     pub(super) digest: Option<String>,
@@ -46,44 +44,34 @@ impl Row {
         file: &TaskFile,
         timeline: &Timeline,
         against: Option<&Side>,
-        output: &Path,
+        site: &Site,
     ) -> Result<Self, Error> {
         let mut row =
             Self { task: file.name.clone(), kind: file.kind.name().into(), ..Self::default() };
-        let (task, kept) = match file.open().and_then(|task| Ok((file.slot.load(&task)?, task))) {
-            Ok((kept, task)) => (task, kept),
-            Err(error) => {
-                return Ok(Self { state: "error", fault: Some(error.to_string()), ..row });
-            }
+        let Holding { state, task, entry, reason } = Holding::of(file);
+        row.state = match state {
+            KeptState::Valid => "valid",
+            KeptState::Proved => "proved",
+            KeptState::Unconfirmed => "unconfirmed",
+            KeptState::Missing => "no answer",
+            KeptState::Invalid => "invalid",
+            KeptState::Error => "error",
         };
+        let Some(task) = task else { return Ok(Self { fault: reason, ..row }) };
         row.digest = Some(task.digest().to_string());
-        let answer = match kept {
-            Kept::Missing => {
-                row.state = "no answer";
-                None
-            }
-            Kept::Invalid(reason) => {
-                row.state = "invalid";
-                row.fault = Some(format!("{}: {reason}", file.slot.path().display()));
-                let bytes = read_if_present(file.slot.path()).ok().flatten().unwrap_or_default();
-                Some((decode(&bytes), Err(Rejection(reason))))
-            }
-            Kept::Valid(entry) => {
-                row.state = match entry.standing {
-                    Standing::Proved => "proved",
-                    _ if entry.is_trusted() => "valid",
-                    _ => "unconfirmed",
-                };
-                row.value = entry.score.value();
-                row.score = Some(entry.score.clone());
-                Some((decode(&entry.bytes), Ok(entry.score)))
-            }
-        };
+        row.score = entry.as_ref().map(|entry| entry.score.clone());
+        row.value = row.score.as_ref().and_then(Score::value);
+        row.fault = reason.as_ref().map(|it| format!("{}: {it}", file.slot.path().display()));
+        let invalid = reason.map(|reason| {
+            let bytes = read_if_present(file.slot.path()).ok().flatten().unwrap_or_default();
+            (decode(&bytes), Err(Rejection(reason)))
+        });
+        let answer = entry.map(|entry| (decode(&entry.bytes), Ok(entry.score))).or(invalid);
         if let Some(side) = against {
             row.compare(&side.mark(file, &task), &task.purchases);
         }
         row.gain = row.score.as_ref().and_then(|_| timeline.last_gain(&row));
-        row.draw(&task, answer, output)?;
+        row.draw(&task, answer, site)?;
         Ok(row)
     }
 
@@ -102,15 +90,12 @@ impl Row {
         &mut self,
         task: &OpenTask,
         answer: Option<(String, Result<Score, Rejection>)>,
-        output: &Path,
+        site: &Site,
     ) -> Result<(), Error> {
         let Some(puzzle) = task.puzzle() else { return Ok(()) };
         let (text, verdict) = answer.unzip();
         let subject = Subject { scene: &puzzle.scene(text.as_deref()), name: &self.task, verdict };
-        let keep = |extension, bytes: &[u8]| {
-            let address = format!("{TASK_FOLDER}/{}.{extension}", file_stem(&self.task));
-            save(&output.join(&address), bytes).map(|()| address)
-        };
+        let keep = |extension, bytes: &[u8]| site.add(&self.task, extension, bytes);
         self.size = Some(puzzle.size());
         self.thumbnail = Some(keep("png", &draw::thumbnail(subject.scene))?);
         // A task too large for a replay keeps its row and its thumbnail.
@@ -118,24 +103,5 @@ impl Row {
             self.replay = Some(keep("html", page.as_bytes())?);
         }
         Ok(())
-    }
-}
-
-/// A name that is safe in any file system and address, and the same in every report.
-fn file_stem(task: &str) -> String {
-    let plain =
-        task.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' });
-    let digest = Digest::of([task.as_bytes()]).to_string();
-    format!("{}-{digest:.12}", plain.take(60).collect::<String>().trim_matches('-'))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn file_names_are_plain_and_distinct() {
-        let [one, other] = ["../a b#.desc", "../a_b?.desc"].map(file_stem);
-        assert!(one.starts_with("a-b--desc-") && other.starts_with("a-b--desc-") && one != other);
     }
 }

@@ -7,10 +7,10 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::names::{parts, recorded_as};
-use super::source::{Member, Source};
 use crate::base::Error;
-use crate::batch::{Folder, OpenTask, TaskFile};
+use crate::catalog::{Folder, OpenTask, TaskFile};
+use crate::exchange::names::{parts, recorded_as};
+use crate::exchange::source::{Member, Source};
 use crate::solve::{Ranking, Score};
 use crate::store::{History, Kept};
 
@@ -138,7 +138,8 @@ fn best_answer(source: &Source, file: &TaskFile, task: &OpenTask) -> Option<Mark
     let (members, place) = (source.answers_to(&file.name), parts(&file.answer_name()));
     let is_in_place = |member: &&Member| parts(&member.name) == place;
     let any_in_place = members.iter().any(|member| is_in_place(&member));
-    let marks = members.iter().filter(|it| !any_in_place || is_in_place(it)).map(|member| {
+    let counts = |it: &&Member| if any_in_place { is_in_place(it) } else { !it.is_shelved() };
+    let marks = members.iter().filter(counts).map(|member| {
         judge(source, member, task)
             .unwrap_or_else(|error| Outcome::Invalid(error.to_string()).into())
     });
@@ -155,7 +156,7 @@ fn judge(source: &Source, member: &Member, task: &OpenTask) -> Result<Mark, Erro
     let kept = if purchases == task.purchases {
         source.judge(member, task)?
     } else {
-        let task = OpenTask::new(&task.path, task.kind.clone(), task.bytes.clone(), &purchases)?;
+        let task = task.with_purchases(&purchases)?;
         source.judge(member, &task)?
     };
     let outcome = match kept {

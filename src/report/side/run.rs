@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Mark, Outcome, Terms};
 use crate::base::Error;
-use crate::batch::OpenTask;
+use crate::catalog::OpenTask;
 use crate::store::{Attempt, Conclusion, History, Run};
 
 pub(super) struct Finding {
@@ -23,15 +23,16 @@ pub(super) fn find(
     let mut findings: BTreeMap<String, Finding> = BTreeMap::new();
     let mut repeated = false;
     for run in runs_named(spec.strip_prefix("run:").unwrap_or(spec), history)? {
-        for (task, total) in run.results() {
+        let results = run.results().map_err(Error::before_start)?;
+        for (task, total) in results.tasks {
             let (work, cores) = (run.start.work, run.start.cores);
             let head_start = !run.start.fresh && total.start.is_some();
             let terms = Terms { seconds: total.limit, work, cores, head_start };
             let new = Finding { total, terms };
-            let had_finished = findings.get(task).is_some_and(Finding::is_finished);
+            let had_finished = findings.get(&task).is_some_and(Finding::is_finished);
             repeated |= had_finished && new.is_finished();
             if !had_finished || new.is_finished() {
-                findings.insert(task.into(), new);
+                findings.insert(task, new);
             }
         }
     }

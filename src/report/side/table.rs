@@ -7,8 +7,8 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::unmatched;
 use crate::base::{Error, decode, spelled};
-use crate::batch::{Folder, TaskKind};
-use crate::report::names::Names;
+use crate::catalog::{Folder, TaskKind};
+use crate::exchange::names::Names;
 use crate::solve::{Measure, Score};
 use crate::store::read_file;
 

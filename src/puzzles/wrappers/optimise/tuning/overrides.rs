@@ -8,10 +8,8 @@ use super::{Tuning, values};
 #[cfg(feature = "tuning")]
 pub(in crate::puzzles::wrappers::optimise) static TUNING: std::sync::LazyLock<Tuning> =
     std::sync::LazyLock::new(|| {
-        changed(&std::env::var("RUNNER_TUNING").unwrap_or_default()).unwrap_or_else(|cause| {
-            eprintln!("RUNNER_TUNING: {cause}");
-            std::process::exit(2)
-        })
+        changed(&std::env::var("RUNNER_TUNING").unwrap_or_default())
+            .unwrap_or_else(|cause| panic!("RUNNER_TUNING: {cause}"))
     });
 
 /// The usual tuning with `changes`. A value for a whole number is rounded.

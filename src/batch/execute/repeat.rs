@@ -1,0 +1,32 @@
+//! The shell command that repeats one trial of a run.
+
+use std::path::Path;
+
+use crate::batch::options::Options;
+use crate::batch::plan::Trial;
+use crate::catalog::TaskFile;
+use crate::store::folder_of;
+
+/// To be run in the folder in which the run was started.
+pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) -> String {
+    let Options { selection, effort, .. } = options;
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let minutes = (trial.limit.as_secs_f64() / 60.0 * 1e6).round().max(1.0) / 1e6;
+    let flags = [
+        ("--problem-file", Some(text(&task.path))),
+        ("--solutions", selection.solutions.as_ref().map(|_| text(folder_of(task.slot.path())))),
+        ("--config", selection.config.as_deref().map(text)),
+        ("--solver", options.solver.clone()),
+        ("--strategy", Some(effort.strategy.clone()).filter(|name| name != "auto")),
+        ("--seed", Some(effort.seed.wrapping_add(trial.round).to_string())),
+        ("--minutes", Some(minutes.to_string())),
+        ("--work", effort.work.map(|units| units.to_string())),
+        ("--cores", Some("1".into())),
+    ];
+    let mut command = String::from("runner");
+    for (flag, value) in flags.iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))) {
+        let joint = if value.starts_with('-') { '=' } else { ' ' };
+        command += &format!(" {flag}{joint}{}", shell_words::quote(value));
+    }
+    command + if options.fresh { " --fresh" } else { "" }
+}

@@ -1,0 +1,14 @@
+//! Which trial comes next. A planner is a value: it is told the time, and starts nothing itself.
+
+mod night;
+mod patient;
+mod shares;
+mod single;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub(super) use night::Night;
+pub(super) use patient::Patient;
+pub(super) use single::Single;
+pub(super) use trial::{Away, Manner, Moment, Next, Observation, Planner, Profile, Stage, Trial};

@@ -1,0 +1,135 @@
+//! What planners and the executor say to each other.
+
+use std::time::Duration;
+
+use crate::catalog::Parameters;
+use crate::store::{Attempt, Turn};
+
+/// One go of one solver at one task.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Trial {
+    /// Its place among the run's tasks.
+    pub(crate) task: usize,
+    pub(crate) variant: Variant,
+    pub(crate) stage: Stage,
+    /// Added to the run's seed.
+    pub(crate) round: u64,
+    pub(crate) limit: Duration,
+    /// Whether later trials of the task may go on from its answer, even under `--fresh`.
+    pub(crate) is_followed: bool,
+    /// Whether the limit is all that the night has left, so that running out is no failure.
+    pub(crate) ends_the_night: bool,
+    /// How often it has met a fault that may pass, and whether the next such fault is final.
+    pub(crate) retries: u32,
+    pub(crate) is_last_try: bool,
+}
+
+impl Trial {
+    pub(crate) fn new(task: usize, stage: Stage, limit: Duration) -> Self {
+        Self {
+            task,
+            variant: Variant::default(),
+            stage,
+            round: 0,
+            limit,
+            is_followed: false,
+            ends_the_night: false,
+            retries: 0,
+            is_last_try: true,
+        }
+    }
+}
+
+/// What a trial changes of the task or of the solver.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Variant {
+    /// Sorted letters, in place of the user's own purchases.
+    pub(crate) purchases: Option<String>,
+    pub(crate) parameters: Parameters,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Looks at the task, and gives it a quick answer if it has none and the solver can.
+    Quick,
+    Main,
+}
+
+/// How a task's solver uses time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// It ends by itself, and another go in the same time would do the same.
+    Exact,
+    /// It uses all its time, and does better with more.
+    Anytime,
+    /// The user's program.
+    Program,
+}
+
+/// What is known of a task before it is read.
+#[derive(Debug, Clone)]
+pub(crate) struct Profile {
+    pub(crate) manner: Manner,
+    pub(crate) has_quick_pass: bool,
+    /// Whether there is a file in its slot.
+    pub(crate) has_file: bool,
+    pub(crate) turn: Turn,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Moment {
+    pub(crate) elapsed: Duration,
+    /// Of the night, if it is one.
+    pub(crate) left: Option<Duration>,
+}
+
+/// What came of a trial.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Observation {
+    pub(crate) record: Attempt,
+    /// Whether the solver was run, and so the task could be read.
+    pub(crate) has_run: bool,
+    /// Set if it failed for a cause that may pass.
+    pub(crate) away: Option<Away>,
+    /// Of the task's bounding box.
+    pub(crate) area: Option<f64>,
+    /// The longest that a verdict took.
+    pub(crate) judging: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Away {
+    /// One task's file.
+    Task,
+    /// What other trials need too: a program, or the scratch disk.
+    Shared,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Next {
+    Run(Trial),
+    /// Nothing until a trial is observed, or until this much time has passed.
+    Wait(Option<Duration>),
+    /// Nothing ever again, once the trials that are out are in.
+    Done,
+    /// A fault has lasted too long for the run to go on.
+    GiveUp(String),
+}
+
+pub(crate) trait Planner {
+    /// Is asked whenever a worker is free.
+    fn next(&mut self, now: Moment) -> Next;
+
+    /// Hears once of each trial that `next` gave, after its answer is saved.
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment);
+}
+
+impl<P: Planner + ?Sized> Planner for &mut P {
+    fn next(&mut self, now: Moment) -> Next {
+        (**self).next(now)
+    }
+
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
+        (**self).observe(trial, seen, now);
+    }
+}

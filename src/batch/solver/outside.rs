@@ -1,0 +1,189 @@
+//! Runs the user's own solver once, and judges what it writes: while it runs, and at its end.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::request::{Outcome, Request};
+use crate::catalog::{CommandLine, Placeholder, Scratch, Values, ending_of, last_error};
+use crate::child::{Cause, Child, Exit, Launch};
+use crate::solve::{Goal, Ranking};
+use crate::store::{Conclusion, Entry, Judge, MAX_FILE_BYTES, Refusal, read_if_present};
+
+/// A solver that uses all of `{seconds}` still has to start up and to print.
+const LEAST_SLACK: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(20);
+/// Between two verdicts on a solver that still runs: at least so long, and so many times as long
+/// as the last one took, as the judge takes its time from the same core.
+const JUDGE_RESTS: (Duration, u32) = (Duration::from_millis(250), 5);
+/// The same, between two looks at the memory that it holds.
+const WEIGHING_RESTS: (Duration, u32) = (Duration::from_millis(100), 100);
+
+pub(super) fn solve(command: &CommandLine, request: &Request, on_gain: &dyn Fn(Entry)) -> Outcome {
+    let mut outcome = Outcome::default();
+    let (exit, answer) = match run(command, request, &mut outcome.found, on_gain) {
+        Ok(ran) => ran,
+        Err(cause) => {
+            let failure = Some(format!("the solver cannot start: {cause}"));
+            return Outcome { failure, is_away: true, ..outcome };
+        }
+    };
+    let cause = exit.cause;
+    let mut faults = Vec::new();
+    if !matches!(cause, Cause::Exited(0) | Cause::OverTime | Cause::Stopped) {
+        faults.push(format!("the solver {}{}", ending_of(cause), last_error(&exit)));
+    }
+    outcome.stderr = exit.errors;
+    outcome.ending = match cause {
+        Cause::OverTime => Conclusion::Limit,
+        Cause::Stopped => Conclusion::Cancelled,
+        _ => Conclusion::Finished,
+    };
+    let is_cut_off = matches!(cause, Cause::OverTime | Cause::Stopped);
+    match answer {
+        Ok(_) if cause == Cause::TooMuchOutput && !command.uses(Placeholder::Answer) => {}
+        Err(_) if cause == Cause::TooMuchOutput => {}
+        Err(cause) => faults.push(cause),
+        Ok(answer) if answer.is_empty() && !faults.is_empty() => {}
+        // A file caught half written is no fault if an earlier one was whole.
+        Ok(answer) => {
+            let has_spare = is_cut_off && outcome.found.is_some();
+            faults.extend(judge(answer, cause, request, &mut outcome).filter(|_| !has_spare));
+        }
+    }
+    if outcome.found.is_none() && request.cancel.is_cancelled() {
+        // Whatever went wrong, being stopped may have caused it.
+        outcome.ending = Conclusion::Cancelled;
+    } else if !faults.is_empty() {
+        outcome.failure = Some(faults.join("; "));
+    }
+    outcome
+}
+
+/// The program's end and its last answer. `found` gets the best of its answers before that.
+fn run(
+    command: &CommandLine,
+    request: &Request,
+    found: &mut Option<Entry>,
+    on_gain: &dyn Fn(Entry),
+) -> Result<(Exit, Result<Vec<u8>, String>), String> {
+    let Request { task, limit, seed, parameters, memory, .. } = request;
+    let scratch = &Scratch::new(&task.path, &task.bytes).map_err(|cause| cause.to_string())?;
+    if command.uses(Placeholder::Best) {
+        let best = request.start.as_ref().map_or(&[][..], |best| &best.bytes);
+        scratch.write(&scratch.best(), best).map_err(|cause| cause.to_string())?;
+    }
+    let launch = Launch {
+        time_limit: Some(*limit + LEAST_SLACK.max(*limit / 200)),
+        memory_limit: Some(memory.bytes()),
+        ..command.launch(&Values { scratch, seed: *seed, limit: *limit, parameters })
+    };
+    let child = command.started(Child::spawn(&launch)).map_err(|cause| cause.to_string())?;
+    let file = command.uses(Placeholder::Answer).then(|| AnswerFile::new(scratch.answer()));
+    let mut exit = supervise(child, file, request, |entry| {
+        if found.as_ref().is_none_or(|found| entry.against(found) == Ranking::Better) {
+            on_gain(found.insert(entry).clone());
+        }
+    });
+    let started = command.confirm_started(&exit);
+    let answer = if command.uses(Placeholder::Answer) {
+        let file = read_if_present(&scratch.answer());
+        file.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())
+    } else {
+        Ok(std::mem::take(&mut exit.output))
+    };
+    if answer.as_ref().is_ok_and(Vec::is_empty) {
+        started?;
+    }
+    Ok((exit, answer))
+}
+
+/// Waits for the program's end, and meanwhile judges its file and holds it to the run's memory.
+fn supervise(
+    mut child: Child,
+    mut file: Option<AnswerFile>,
+    request: &Request,
+    mut on_answer: impl FnMut(Entry),
+) -> Exit {
+    let (mut lease, mut next_weighing) = (None, Instant::now() + WEIGHING_RESTS.0);
+    loop {
+        if let Some(exit) = child.poll(POLL) {
+            return exit;
+        } else if request.cancel.is_cancelled() {
+            return child.stop();
+        } else if file.as_ref().is_some_and(AnswerFile::is_too_large) {
+            return Exit { cause: Cause::TooMuchOutput, ..child.stop() };
+        }
+        let now = Instant::now();
+        if let Some(bytes) = (now >= next_weighing).then(|| child.resident_bytes()).flatten() {
+            next_weighing = now + WEIGHING_RESTS.0.max(now.elapsed() * WEIGHING_RESTS.1);
+            drop(lease.take());
+            lease = request.memory.lease(bytes);
+            if lease.is_none() {
+                return Exit { cause: Cause::OverMemory, ..child.stop() };
+            }
+        }
+        file.as_mut().and_then(|file| file.judge_if_new(request)).map(&mut on_answer);
+    }
+}
+
+/// The file `{answer}` of a solver that is still running.
+struct AnswerFile {
+    path: PathBuf,
+    /// Its time and length when it was last judged.
+    judged: Option<(SystemTime, u64)>,
+    due: Instant,
+}
+
+impl AnswerFile {
+    fn new(path: PathBuf) -> Self {
+        Self { path, judged: None, due: Instant::now() + JUDGE_RESTS.0 }
+    }
+
+    fn is_too_large(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|file| file.len() > MAX_FILE_BYTES)
+    }
+
+    /// The file may be half written, so a refusal means nothing.
+    fn judge_if_new(&mut self, request: &Request) -> Option<Entry> {
+        let began = Instant::now();
+        let file = (began >= self.due).then(|| fs::metadata(&self.path))?.ok()?;
+        let version = Some((file.modified().ok()?, file.len()));
+        if file.len() == 0 || std::mem::replace(&mut self.judged, version) == version {
+            return None;
+        }
+        let verdict = request.task.check(&read_if_present(&self.path).ok()??);
+        self.due = Instant::now() + JUDGE_RESTS.0.max(began.elapsed() * JUDGE_RESTS.1);
+        // Some judges give 0 to what they cannot read, and nothing would beat that.
+        verdict.ok().filter(|it| it.score.goal() == Goal::Max || it.score.value() != Some(0.0))
+    }
+}
+
+/// Puts the answer where it belongs in `outcome`, and says what is wrong with it.
+fn judge(answer: Vec<u8>, end: Cause, request: &Request, outcome: &mut Outcome) -> Option<String> {
+    let no_answer = || match end {
+        Cause::OverTime => "the solver reached the time limit without an answer".to_owned(),
+        _ => "the solver gave no answer".to_owned(),
+    };
+    // A program that ends well may mean the empty answer; one that was cut off does not.
+    if answer.is_empty() && end != Cause::Exited(0) {
+        return Some(no_answer());
+    }
+    let refusal = match request.task.check(&answer) {
+        Ok(entry) => {
+            outcome.found = Entry::better(Some(entry), outcome.found.take());
+            return None;
+        }
+        Err(_) if answer.is_empty() => return Some(no_answer()),
+        Err(refusal) => refusal,
+    };
+    let fault = match &refusal {
+        Refusal::Invalid(reason) | Refusal::Unscored(reason) => {
+            let when = if end == Cause::OverTime { " at the time limit" } else { "" };
+            format!("invalid answer{when}: {reason}")
+        }
+        Refusal::JudgeFailed(cause) | Refusal::JudgeAway(cause) => cause.clone(),
+    };
+    outcome.refused = Some((answer, refusal));
+    Some(fault)
+}

@@ -1,0 +1,171 @@
+//! The state of a run, folded from its events. Bars, lines and JSON are all drawn from it.
+//!
+//! The run only ever changes it, and a watcher takes the news when it has time. So output that
+//! nobody reads holds up nothing, and what waits to be shown is no larger than the state itself.
+
+use std::mem;
+use std::sync::Arc;
+use std::time::Instant;
+
+use indexmap::IndexSet;
+use parking_lot::Mutex;
+
+use super::result::{Status, TaskResult};
+use crate::base::Error;
+use crate::catalog::TaskFile;
+use crate::solve::{Ranking, Score};
+use crate::store::Attempt;
+
+/// Of warnings that no watcher has taken; later ones are counted.
+const MOST_WARNINGS: usize = 1000;
+
+/// Tasks are named by their place among the run's tasks.
+pub(super) enum Event {
+    /// `deadline` is None under a work limit.
+    Working {
+        worker: usize,
+        task: usize,
+        deadline: Option<Instant>,
+    },
+    Idle {
+        worker: usize,
+    },
+    /// The task has an answer with this score: kept before, or just found.
+    Found {
+        task: usize,
+        score: Score,
+    },
+    /// A trial is over, and its answer is saved.
+    Tried {
+        task: usize,
+        record: Box<Attempt>,
+        weight: Option<f64>,
+    },
+    /// The task's trials so far are in the journal, and worth telling.
+    Recorded {
+        task: usize,
+    },
+    Warning(Error),
+}
+
+/// What a worker is doing.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Activity {
+    pub(crate) task: String,
+    pub(crate) since: Instant,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) best: Option<Score>,
+}
+
+/// How many tasks there are, and how many are reached, new, improved and failed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub(crate) tasks: usize,
+    pub(crate) reached: usize,
+    pub(crate) new: usize,
+    pub(crate) improved: usize,
+    pub(crate) failed: usize,
+}
+
+/// What has happened since a watcher last asked, and how things stand.
+pub(crate) struct News {
+    /// Each covers all of its task's trials so far.
+    pub(crate) results: Vec<TaskResult>,
+    pub(crate) warnings: Vec<Error>,
+    /// By worker; None for an idle one.
+    pub(crate) activities: Vec<Option<Activity>>,
+    pub(crate) tally: Tally,
+}
+
+#[derive(Default)]
+struct State {
+    results: Vec<TaskResult>,
+    best: Vec<Option<Score>>,
+    workers: Vec<Option<(usize, Instant, Option<Instant>)>>,
+    tally: Tally,
+    untold: IndexSet<usize>,
+    warnings: Vec<Error>,
+    dropped_warnings: usize,
+}
+
+/// A handle on the state. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Monitor(Arc<Mutex<State>>);
+
+impl Monitor {
+    pub(super) fn new(tasks: &[TaskFile]) -> Self {
+        Self(Arc::new(Mutex::new(State {
+            results: tasks.iter().enumerate().map(TaskResult::untouched).collect(),
+            best: vec![None; tasks.len()],
+            tally: Tally { tasks: tasks.len(), ..Tally::default() },
+            ..State::default()
+        })))
+    }
+
+    pub(super) fn apply(&self, event: Event) {
+        self.0.lock().apply(event);
+    }
+
+    pub(super) fn results(&self) -> Vec<TaskResult> {
+        self.0.lock().results.clone()
+    }
+
+    /// For the one watcher: each result and warning is given once.
+    pub(crate) fn news(&self) -> News {
+        let state = &mut *self.0.lock();
+        let results = state.untold.drain(..).map(|task| state.results[task].clone()).collect();
+        let mut warnings = mem::take(&mut state.warnings);
+        let dropped = Some(mem::take(&mut state.dropped_warnings)).filter(|&count| count > 0);
+        warnings.extend(dropped.map(|count| Error::failed(format_args!("and {count} more"))));
+        News { results, warnings, activities: state.activities(), tally: state.tally }
+    }
+}
+
+impl State {
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Working { worker, task, deadline } => {
+                self.workers.resize(self.workers.len().max(worker + 1), None);
+                self.workers[worker] = Some((task, Instant::now(), deadline));
+            }
+            Event::Idle { worker } => drop(self.workers.get_mut(worker).map(Option::take)),
+            Event::Found { task, score } => {
+                let best = &mut self.best[task];
+                if best.as_ref().is_none_or(|best| score.against(best) == Ranking::Better) {
+                    *best = Some(score);
+                }
+            }
+            Event::Tried { task, record, weight } => {
+                self.tally.count(&self.results[task], |count| *count -= 1);
+                self.results[task].add(*record, weight);
+                self.tally.count(&self.results[task], |count| *count += 1);
+            }
+            Event::Recorded { task } => drop(self.untold.insert(task)),
+            Event::Warning(_) if self.warnings.len() == MOST_WARNINGS => self.dropped_warnings += 1,
+            Event::Warning(warning) => self.warnings.push(warning),
+        }
+    }
+
+    fn activities(&self) -> Vec<Option<Activity>> {
+        let activity = |(task, since, deadline): (usize, _, _)| Activity {
+            task: self.results[task].total.task.clone(),
+            since,
+            deadline,
+            best: self.best[task].clone(),
+        };
+        self.workers.iter().map(|worker| worker.map(activity)).collect()
+    }
+}
+
+impl Tally {
+    /// Changes each count that `result` is part of.
+    fn count(&mut self, result: &TaskResult, change: fn(&mut usize)) {
+        result.reached.then_some(&mut self.reached).map(change);
+        match result.status() {
+            Status::New => change(&mut self.new),
+            Status::Improved => change(&mut self.improved),
+            Status::Failed => change(&mut self.failed),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Finds the tasks in and under a folder, and the place of each one's answer.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet};
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use super::kinds::{Kinds, TaskKind};
+use super::task_file::TaskFile;
+use crate::base::{Error, composed, spelled};
+use crate::store::{
+    History, Layout, MAX_FILE_BYTES, Slot, Turns, answer_name, folder_of, read_if_present,
+};
+
+/// Which tasks a command is about.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Selection {
+    /// A folder of tasks, or one task.
+    pub(crate) path: PathBuf,
+    pub(crate) solutions: Option<PathBuf>,
+    /// Globs, of which a task's name must match one. Empty for all tasks.
+    pub(crate) only: Vec<String>,
+    pub(crate) config: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Folder {
+    pub(crate) layout: Layout,
+    /// Sorted by name.
+    pub(crate) tasks: Vec<TaskFile>,
+    /// Folders and files that could not be read, and may hold tasks. A command must fail for them.
+    pub(crate) unreadable: Vec<Error>,
+    /// How many files are neither tasks, answers nor purchases.
+    pub(crate) passed_over: usize,
+}
+
+impl Folder {
+    /// Walks the folder. It creates nothing, and reads only the files whose kind is in doubt.
+    pub(crate) fn find(selection: &Selection) -> Result<Self, Error> {
+        let path = &selection.path;
+        let kinds = Kinds::load(selection.config.as_deref())?;
+        let only = glob_set(&selection.only)?;
+        fs::symlink_metadata(path).map_err(|cause| Error::in_file(path, cause).before_start())?;
+        let root = if path.is_dir() { path } else { folder_of(path) };
+        let layout = Layout::new(root.to_owned(), selection.solutions.clone());
+        let mut folder = Self::list(layout, path, &kinds)?;
+        let inside = folder.tasks.iter().map(|task| task.name.as_ref());
+        let inside: Vec<_> = inside.collect();
+        if let Some(layout) = folder.layout.mirrored_from_above(&inside) {
+            folder = Self::list(layout, path, &kinds)?;
+        }
+        if !only.is_empty() {
+            folder
+                .tasks
+                .retain(|task| only.is_match(&task.name) || only.is_match(composed(&task.name)));
+        }
+        Ok(folder)
+    }
+
+    /// The error of a command that needs tasks, in a folder that has none.
+    pub(crate) fn no_tasks(&self) -> Error {
+        let cause = "no tasks found; check --directory and --only";
+        Error::in_file(self.layout.tasks(), cause).before_start()
+    }
+
+    /// Works on every task on all cores, and returns the results in the order of the tasks.
+    pub(crate) fn map<T: Send>(&self, work: impl Fn(&TaskFile) -> T + Send + Sync) -> Vec<T> {
+        self.tasks.par_iter().map(work).collect()
+    }
+
+    /// The recorded runs on these tasks, whichever folder each was pointed at.
+    pub(crate) fn history(&self) -> History {
+        self.layout.history(&self.subfolders())
+    }
+
+    /// What those runs say of whose turn it is. This one writes to the store.
+    pub(crate) fn turns(&self) -> Turns {
+        self.layout.turns(&self.subfolders(), self.tasks.len())
+    }
+
+    fn subfolders(&self) -> BTreeSet<&str> {
+        (self.tasks.iter().map(|task| task.name.as_str()))
+            .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]))
+            .collect()
+    }
+
+    fn list(layout: Layout, path: &Path, kinds: &Kinds) -> Result<Self, Error> {
+        let mut folder = Self { layout, tasks: Vec::new(), unreadable: Vec::new(), passed_over: 0 };
+        if path.is_dir() { folder.walk(kinds) } else { folder.take_one(path, kinds) }?;
+        Ok(folder)
+    }
+
+    fn walk(&mut self, kinds: &Kinds) -> Result<(), Error> {
+        let root = self.layout.tasks().to_owned();
+        let is_hidden_folder =
+            |entry: &DirEntry| entry.file_type().is_dir() && is_hidden(entry.path());
+        let walk = WalkDir::new(&root).into_iter();
+        let mut answers = HashMap::new();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden_folder(entry)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => {}
+                Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
+                    self.passed_over += 1
+                }
+                Ok(entry) if has_extension(entry.path(), &["sol", "buy"]) => {}
+                Ok(entry) => match kind_of(entry.path(), kinds) {
+                    Ok(Some(kind)) => self.add(entry.path(), kind, &mut answers),
+                    Ok(None) => self.passed_over += 1,
+                    Err(error) => self.unreadable.push(error),
+                },
+                Err(cause) => {
+                    let reason = cause.io_error().map_or(cause.to_string(), ToString::to_string);
+                    let error = Error::in_file(cause.path().unwrap_or(&root), reason);
+                    if cause.depth() == 0 {
+                        return Err(error.before_start());
+                    }
+                    self.unreadable.push(error);
+                }
+            }
+        }
+        self.tasks.sort_by(|a, b| a.name.cmp(&b.name));
+        self.mark_clashes();
+        Ok(())
+    }
+
+    /// A task that the user named may have any extension, but its neighbours can still clash.
+    fn take_one(&mut self, path: &Path, kinds: &Kinds) -> Result<(), Error> {
+        let kind = match kinds.by_name(path) {
+            Some(kind) => kind,
+            None => kinds.detect(path, &read_if_present(path)?.unwrap_or_default())?,
+        };
+        let name = path.file_name().unwrap_or_default();
+        let slot = Slot::new(inside(&self.layout.answers(), answer_name(name).as_ref()));
+        let folded = |task: &Path| {
+            spelled(answer_name(task.file_name().unwrap_or_default()).as_encoded_bytes())
+                .to_lowercase()
+        };
+        let neighbours = fs::read_dir(self.layout.tasks()).into_iter().flatten().flatten();
+        let rival = neighbours.map(|entry| entry.path()).find(|other| {
+            other.file_name() != Some(name)
+                && folded(other) == folded(path)
+                && kinds.by_name(other).is_some()
+        });
+        let name = spelled(name.as_encoded_bytes());
+        self.tasks.push(TaskFile { name, path: path.to_owned(), kind, slot, rival });
+        Ok(())
+    }
+
+    /// `answers` remembers the answer folder of each subfolder.
+    fn add(&mut self, path: &Path, kind: TaskKind, answers: &mut HashMap<PathBuf, PathBuf>) {
+        let relative = path.strip_prefix(self.layout.tasks()).expect("the walk stays in its root");
+        let subfolder = relative.parent().unwrap_or(Path::new(""));
+        let answers =
+            answers.entry(subfolder.into()).or_insert_with(|| self.layout.answers_in(subfolder));
+        let slot =
+            Slot::new(inside(answers, answer_name(path.file_name().unwrap_or_default()).as_ref()));
+        let name = spelled(relative.as_os_str().as_encoded_bytes());
+        self.tasks.push(TaskFile {
+            name,
+            path: inside(self.layout.tasks(), relative),
+            kind,
+            slot,
+            rival: None,
+        });
+    }
+
+    /// Letter case does not tell answers apart, as it does not on a teammate's file system.
+    fn mark_clashes(&mut self) {
+        let mut owners = HashMap::new();
+        for index in 0..self.tasks.len() {
+            let answer = spelled(self.tasks[index].slot.path().as_os_str().as_encoded_bytes())
+                .to_lowercase();
+            if let Some(other) = owners.insert(answer, index) {
+                self.tasks[index].rival = Some(self.tasks[other].path.clone());
+                self.tasks[other].rival = Some(self.tasks[index].path.clone());
+            }
+        }
+    }
+}
+
+/// None for a file that is no task.
+fn kind_of(path: &Path, kinds: &Kinds) -> Result<Option<TaskKind>, Error> {
+    if is_hidden(path) || path.ends_with("runner.toml") {
+        return Ok(None);
+    }
+    let named = kinds.by_name(path);
+    // A text too large for any puzzle is a log or the like, not a broken task.
+    let is_huge = || fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES);
+    if named.is_some() || !has_extension(path, &["txt", "html", "htm"]) || is_huge() {
+        return Ok(named);
+    }
+    Ok(read_if_present(path)?.and_then(|bytes| Kinds::by_content(&bytes)))
+}
+
+fn glob_set(patterns: &[String]) -> Result<GlobSet, Error> {
+    let globs = patterns.iter().map(|it| Glob::new(&composed(it.trim_start_matches("./"))));
+    let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+    set.map_err(|cause| Error::cannot_start(format_args!("--only: {cause}")))
+}
+
+/// Joins two paths, without a leading `./`.
+fn inside(folder: &Path, relative: &Path) -> PathBuf {
+    folder.strip_prefix(".").unwrap_or(folder).join(relative)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|it| extensions.iter().any(|wanted| it.eq_ignore_ascii_case(wanted)))
+}

@@ -1,0 +1,30 @@
+//! The tasks of a folder: what kind each is, how it is judged, and where its answers are kept.
+//!
+//! A `folder` lists each task as a `task_file`, which opens to a `task` that can judge. The `kinds`
+//! are the built-in puzzles and the user's own, whose `config` names a `command` to judge with.
+
+mod command;
+mod config;
+mod folder;
+mod holding;
+mod kinds;
+mod output;
+mod own_kind;
+mod purchases;
+mod scratch;
+mod task;
+mod task_file;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub(crate) use command::{CommandLine, Parameters, Placeholder, Values, ending_of, last_error};
+pub(crate) use folder::{Folder, Selection};
+pub(crate) use holding::{Holding, KeptState};
+pub(crate) use kinds::{Kinds, TaskKind, built_in_kind, strategy_names};
+pub(crate) use output::{Output, Product};
+pub(crate) use purchases::{purchases_for, sorted_letters};
+pub(crate) use scratch::Scratch;
+pub(crate) use task::{OpenTask, contain_panic, contest_points};
+pub(crate) use task_file::TaskFile;
+pub use verdict::{Verdict, check};

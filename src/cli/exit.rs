@@ -1,0 +1,17 @@
+//! How a command has ended.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Done,
+    /// A task was malformed or left without an answer, or an answer was invalid.
+    Failed,
+    CannotStart,
+    /// Stopped by this signal, after saving.
+    Signalled(u8),
+}
+
+impl Exit {
+    pub(super) fn failed_if(failed: bool) -> Self {
+        if failed { Exit::Failed } else { Exit::Done }
+    }
+}

@@ -1,0 +1,60 @@
+//! Prints a run on a thread of its own. A pager, Ctrl-S or a stalled ssh may block that thread
+//! for ever, and the run saves and stops all the same.
+
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
+
+use super::exit::Exit;
+use super::output::{self, Style};
+use super::progress::Progress;
+use super::signals::Interrupt;
+use super::summary;
+use crate::base::Error;
+use crate::batch::{Monitor, Prepared, Summary};
+
+const TICK: Duration = Duration::from_millis(50);
+/// After a signal, how long the output may take to be read.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+
+/// Does the run, with its progress and its summary.
+pub(super) fn run(prepared: Prepared, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+    let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
+    let ((ended, end), (printed, print)) = (bounded(1), bounded(1));
+    let printer = move || printed.send(follow(progress, &monitor, &end, style));
+    thread::Builder::new().spawn(printer).map_err(Error::cannot_start)?;
+    let _ = ended.send(prepared.run(&interrupt.cancel));
+    loop {
+        let signalled = interrupt.exit();
+        match (print.recv_timeout(if signalled.is_some() { LAST_WORDS } else { TICK }), signalled) {
+            // A terminal that has closed cannot take the summary.
+            (_, Some(exit)) => return Ok(exit),
+            (Ok(exit), None) => return Ok(interrupt.exit().unwrap_or(exit)),
+            (Err(RecvTimeoutError::Timeout), None) => {}
+            (Err(RecvTimeoutError::Disconnected), None) => panic!("the printer has panicked"),
+        }
+    }
+}
+
+fn follow(
+    mut progress: Progress,
+    monitor: &Monitor,
+    end: &Receiver<Result<Summary, Error>>,
+    style: Style,
+) -> Exit {
+    progress.begin();
+    let result = loop {
+        let result = end.recv_timeout(TICK);
+        progress.show(&monitor.news());
+        match result {
+            Ok(result) => break result,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Exit::Failed,
+        }
+    };
+    drop(progress);
+    let printed = result.and_then(|it| summary::print(&it, style).map(|()| it.is_success()));
+    // The error is printed here too, as standard error may be what is blocked.
+    printed.map_or_else(|error| output::fail(&error), |is_success| Exit::failed_if(!is_success))
+}

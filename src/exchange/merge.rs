@@ -1,0 +1,175 @@
+//! Takes the better answers from folders and zips, through the judge and the store.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::names::{path_inside, text_of};
+use super::source::{Member, Source};
+use crate::base::{Error, composed};
+use crate::catalog::{Folder, OpenTask, TaskFile};
+use crate::solve::{Goal, Score};
+use crate::store::{Entry, Kept, Writer, import_journals};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    New,
+    Improved,
+    Unchanged,
+}
+
+/// What came of all the answers to one task with one set of purchases.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "task")]
+pub(crate) struct Merged {
+    pub(crate) task: String,
+    /// Set if they are not the user's own, so that the answers are in a slot of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) purchases: Option<String>,
+    pub(crate) status: Change,
+    pub(crate) before: Option<Score>,
+    pub(crate) after: Option<Score>,
+    /// The source of the answer that was taken.
+    pub(crate) from: Option<String>,
+    /// Answers that were refused or could not be saved.
+    pub(crate) faults: Vec<String>,
+}
+
+impl Merged {
+    fn of(file: &TaskFile) -> Self {
+        let (task, status, faults) = (file.name.clone(), Change::Unchanged, Vec::new());
+        Self { task, purchases: None, status, before: None, after: None, from: None, faults }
+    }
+
+    fn take_best(
+        &mut self,
+        writer: &Writer,
+        file: &TaskFile,
+        task: &OpenTask,
+        offers: &[(&Source, &Member)],
+    ) -> Result<(), Error> {
+        let mut entries = Vec::new();
+        for &(source, member) in offers {
+            match admit(source, member, task) {
+                Ok(entry) => entries.extend(entry.map(|entry| (entry, source))),
+                Err(error) => self.faults.push(error.to_string()),
+            }
+        }
+        if entries.is_empty() {
+            return Ok(());
+        }
+        self.before = file.recover(writer, task)?.map(|kept| kept.score);
+        // Best first, and ties by content, so that the order of the sources cannot matter.
+        entries.sort_by(|(a, _), (b, _)| loss(a).total_cmp(&loss(b)).then(a.bytes.cmp(&b.bytes)));
+        for (entry, source) in entries {
+            let offered = file.keep(writer, task, &entry)?;
+            if offered.replaced {
+                self.status = if self.before.is_some() { Change::Improved } else { Change::New };
+                self.from = Some(source.path().to_string_lossy().into());
+            }
+            self.after = Some(offered.after);
+            self.faults.extend(offered.conflict.map(|conflict| conflict.to_string()));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct Merger<'a> {
+    folder: &'a Folder,
+    sources: Vec<Source>,
+}
+
+impl<'a> Merger<'a> {
+    /// Fails, before anything is merged, if any source cannot be listed.
+    pub(crate) fn new(folder: &'a Folder, paths: &[PathBuf]) -> Result<Self, Error> {
+        let sources = paths.iter().map(|path| Source::open(path, folder));
+        Ok(Self { folder, sources: sources.collect::<Result<_, _>>()? })
+    }
+
+    /// Each source's answers that belong to no task.
+    pub(crate) fn strays(&self) -> impl Iterator<Item = (&Path, &[String])> {
+        let strays = self.sources.iter().map(|source| (source.path(), &source.strays[..]));
+        strays.filter(|(_, names)| !names.is_empty())
+    }
+
+    /// A result for each task and each set of purchases to which some source has an answer.
+    pub(crate) fn merge_answers(&self, writer: &Writer) -> Vec<Merged> {
+        self.folder.map(|file| self.merge_task(writer, file)).into_iter().flatten().collect()
+    }
+
+    fn merge_task(&self, writer: &Writer, file: &TaskFile) -> Vec<Merged> {
+        let offers = self.sources.iter().flat_map(|source| {
+            source.answers_to(&file.name).iter().map(move |member| (source, member))
+        });
+        let offers: Vec<_> = offers.collect();
+        let failed = |error: Error| Merged { faults: vec![error.to_string()], ..Merged::of(file) };
+        let task = match (!offers.is_empty()).then(|| file.open()) {
+            Some(Ok(task)) => task,
+            unopened => return unopened.and_then(Result::err).map(failed).into_iter().collect(),
+        };
+        // The user's own purchases come last, as an answer with fewer may serve them too.
+        let (mut by_purchases, mut results) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (source, member) in offers {
+            match source.purchases(member, &task) {
+                Ok(it) => by_purchases
+                    .entry((it == task.purchases, it))
+                    .or_default()
+                    .push((source, member)),
+                Err(error) => results.push(failed(error)),
+            }
+        }
+        for ((is_users, purchases), offers) in by_purchases {
+            let mut merged = Merged::of(file);
+            let done = match is_users {
+                true => merged.take_best(writer, file, &task, &offers),
+                false => (task.with_purchases(&purchases))
+                    .map_err(|cause| offers[0].0.fault(offers[0].1, cause))
+                    .and_then(|task| merged.take_best(writer, file, &task, &offers)),
+            };
+            merged.purchases = (!is_users).then_some(purchases);
+            merged.faults.extend(done.err().map(|error| error.to_string()));
+            results.push(merged);
+        }
+        results
+    }
+
+    /// Copies the journals of the source folders. For each that is new here, or has grown, the
+    /// list has an `Ok`.
+    pub(crate) fn merge_history(&self) -> Vec<Result<(), Error>> {
+        let key = |folder: &Path| composed(&text_of(folder));
+        let paths: Vec<_> = self.folder.tasks.iter().map(path_inside).collect();
+        let task_folders: HashMap<_, _> =
+            paths.iter().flat_map(|path| path.ancestors()).map(|it| (key(it), it)).collect();
+        let mut copies = Vec::new();
+        for source in &self.sources {
+            for inside in &source.folders {
+                // In `inbox/host/small`, the runs are on `small` if there is such a task folder.
+                let depth = inside.iter().count();
+                let tails = (0..depth).map(|skip| inside.iter().skip(skip).collect::<PathBuf>());
+                let subfolder =
+                    tails.into_iter().find_map(|tail| task_folders.get(&key(&tail)).copied());
+                let answers = self.folder.layout.answers_in(subfolder.unwrap_or(Path::new("")));
+                copies.extend(import_journals(&source.path().join(inside), &answers));
+            }
+        }
+        copies
+    }
+}
+
+/// The judged answer; `None` if it is invalid here but may be meant for a task of the same name.
+fn admit(source: &Source, member: &Member, task: &OpenTask) -> Result<Option<Entry>, Error> {
+    match source.judge(member, task)? {
+        Kept::Invalid(reason) if !member.is_ambiguous => {
+            Err(source.fault(member, format_args!("invalid: {reason}")))
+        }
+        kept => Ok(kept.valid()),
+    }
+}
+
+/// Lower for better answers. Claims come after all plans.
+fn loss(entry: &Entry) -> f64 {
+    let sign = if entry.score.goal() == Goal::Max { -1.0 } else { 1.0 };
+    entry.score.value().map_or(f64::INFINITY, |value| sign * value)
+}

@@ -1,0 +1,7 @@
+//! Answers that come from elsewhere or go elsewhere: folders and zips to merge, and the submission.
+
+mod archive;
+pub(crate) mod merge;
+pub(crate) mod names;
+pub(crate) mod source;
+pub(crate) mod submission;

@@ -1,0 +1,201 @@
+//! Tells which task is meant by a path in somebody else's folder, zip, table or journal.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::{Error, composed, folded, spelled};
+use crate::catalog::{Folder, TaskFile};
+
+/// The tasks by their names. Letter case is ignored, as it is in the store.
+pub(crate) struct Names<'a> {
+    /// However accents are written.
+    loose: Tails<'a>,
+    /// For tasks whose names differ in nothing else.
+    literal: Tails<'a>,
+}
+
+/// How well a path fits the tasks that it fits best.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fit<'n, 'a> {
+    /// There are several if the path does not tell them apart.
+    pub(crate) tasks: &'n [&'a str],
+    /// How many parts agree, from the file name up.
+    depth: usize,
+    /// Whether those are all the parts that the tasks have.
+    is_whole: bool,
+}
+
+impl Fit<'_, '_> {
+    pub(crate) fn likeness(&self) -> (usize, bool) {
+        (self.depth, self.is_whole)
+    }
+}
+
+impl<'a> Names<'a> {
+    /// Knows each task by the name of its answer.
+    pub(crate) fn of_answers(folder: &'a Folder) -> Self {
+        Self::of(folder, |_, answer| vec![answer])
+    }
+
+    /// Knows each task by its own name, with or without its extension, and by its answer's.
+    pub(crate) fn of_tasks(folder: &'a Folder) -> Self {
+        Self::of(folder, |task, answer| vec![task.with_extension(""), task, answer])
+    }
+
+    fn of(folder: &'a Folder, aliases: impl Fn(PathBuf, PathBuf) -> Vec<PathBuf>) -> Self {
+        Self::new(folder.tasks.iter().flat_map(|task| {
+            let path = path_inside(task);
+            let answer = path.with_file_name(task.slot.path().file_name().unwrap_or_default());
+            let spellings = aliases(path, answer).into_iter().flat_map(|alias| {
+                // Many programs, and runner 0.1.0, put U+FFFD for bytes that are not UTF-8.
+                let lossy = alias.to_str().is_none().then(|| alias.to_string_lossy().into());
+                lossy.into_iter().chain([text_of(&alias)])
+            });
+            spellings.map(|alias| (alias, task.name.as_str()))
+        }))
+    }
+
+    fn new(aliases: impl Iterator<Item = (String, &'a str)>) -> Self {
+        let (mut loose, mut literal) = (Tails::default(), Tails::default());
+        for (alias, task) in aliases {
+            loose.add(parts(&alias), task);
+            if !alias.is_ascii() {
+                literal.add(split(&alias).map(str::to_lowercase).collect(), task);
+            }
+        }
+        Self { loose, literal }
+    }
+
+    /// The tasks of this file name whose folders end most like those of `path`.
+    pub(crate) fn meant_by(&self, path: &str) -> &[&'a str] {
+        self.fit(path).tasks
+    }
+
+    /// Takes time by the length of the path, however many tasks share a file name.
+    pub(crate) fn fit(&self, path: &str) -> Fit<'_, 'a> {
+        let loose = self.loose.fit(parts(path));
+        if loose.tasks.len() < 2 {
+            return loose;
+        }
+        let literal = self.literal.fit(split(path).map(str::to_lowercase).collect());
+        if literal.is_whole && literal.depth == loose.depth { literal } else { loose }
+    }
+}
+
+/// A tree of paths, read from the file name up.
+#[derive(Default)]
+struct Tails<'a> {
+    /// From a tail, or from none, by one more part to a longer tail.
+    longer: HashMap<(Option<usize>, String), usize>,
+    tails: Vec<Tail<'a>>,
+}
+
+#[derive(Default)]
+struct Tail<'a> {
+    /// The tasks whose paths end so.
+    ending: Vec<&'a str>,
+    /// Those among them whose paths have no more parts.
+    whole: Vec<&'a str>,
+}
+
+impl<'a> Tails<'a> {
+    /// All the paths of one task must be added in a row.
+    fn add(&mut self, parts: Vec<String>, task: &'a str) {
+        let list =
+            |tasks: &mut Vec<&'a str>| tasks.extend(tasks.last().ne(&Some(&task)).then_some(task));
+        let mut at = None;
+        for (above, part) in parts.into_iter().enumerate().rev() {
+            let index = *self.longer.entry((at, part)).or_insert_with(|| {
+                self.tails.push(Tail::default());
+                self.tails.len() - 1
+            });
+            list(&mut self.tails[index].ending);
+            if above == 0 {
+                list(&mut self.tails[index].whole);
+            }
+            at = Some(index);
+        }
+    }
+
+    fn fit(&self, parts: Vec<String>) -> Fit<'_, 'a> {
+        let (mut at, mut fit) = (None, Fit::default());
+        for part in parts.into_iter().rev() {
+            let Some(&index) = self.longer.get(&(at, part)) else { break };
+            let Tail { ending, whole } = &self.tails[index];
+            let is_whole = !whole.is_empty();
+            fit = Fit {
+                tasks: if is_whole { whole } else { ending },
+                depth: fit.depth + 1,
+                is_whole,
+            };
+            at = Some(index);
+        }
+        fit
+    }
+}
+
+/// The names under which a run may have recorded a task, here or on another system.
+pub(crate) fn recorded_as(task: &TaskFile) -> [String; 4] {
+    let (name, lossy) = (&task.name, path_inside(task).to_string_lossy().into());
+    [name.clone(), composed(name), name.nfd().collect(), lossy]
+}
+
+/// A task's path inside the task folder, byte for byte.
+pub(crate) fn path_inside(task: &TaskFile) -> PathBuf {
+    let above = task.path.iter().count().saturating_sub(task.name.split('/').count());
+    task.path.iter().skip(above).collect()
+}
+
+pub(crate) fn text_of(path: &Path) -> String {
+    spelled(path.as_os_str().as_encoded_bytes())
+}
+
+/// The [`folded`] parts of a path from any system.
+pub(crate) fn parts(path: &str) -> Vec<String> {
+    split(path).map(folded).collect()
+}
+
+/// `..` is dropped: nothing is ever written under such a name.
+fn split(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
+}
+
+/// The task that the user means by a path, a name, or a name without its extension.
+pub(crate) fn find_task<'a>(folder: &'a Folder, name: &str) -> Result<&'a TaskFile, Error> {
+    match Names::of_tasks(folder).meant_by(name)[..] {
+        [task] => Ok(folder.tasks.iter().find(|file| file.name == task).expect("it is listed")),
+        [] => Err(Error::in_file(folder.layout.tasks(), format_args!("no task is named {name}"))),
+        ref tasks => Err(Error::failed(format_args!("{name} could be {}", tasks.join(" or ")))),
+    }
+    .map_err(Error::before_start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names<'a>(tasks: &[&'a str]) -> Names<'a> {
+        Names::new(tasks.iter().map(|&task| (task.to_owned(), task)))
+    }
+
+    #[test]
+    fn folders_tell_namesakes_apart() {
+        let names = names(&["a.in", "x/a.in", "y/x/a.in", "x/b.in", "y/b.in"]);
+        assert_eq!(names.meant_by("team/A.IN"), ["a.in"]);
+        assert_eq!(names.meant_by("..\\team\\x\\a.in"), ["x/a.in"]);
+        assert_eq!(names.meant_by("y/x/a.in"), ["y/x/a.in"]);
+        assert_eq!(names.meant_by("b.in"), ["x/b.in", "y/b.in"]);
+        assert!(names.meant_by("c.in").is_empty());
+    }
+
+    #[test]
+    fn the_form_of_an_accent_counts_only_between_tasks_that_differ_in_nothing_else() {
+        let names = names(&["\u{e9}", "e\u{301}", "\u{e8}/a", "o\u{300}/a"]);
+        assert_eq!(names.meant_by("team/\u{c9}"), ["\u{e9}"]);
+        assert_eq!(names.meant_by("team/e\u{301}"), ["e\u{301}"]);
+        assert_eq!(names.meant_by("E\u{300}/a"), ["\u{e8}/a"]);
+        assert_eq!(names.meant_by("\u{f2}/a"), ["o\u{300}/a"]);
+    }
+}
