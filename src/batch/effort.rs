@@ -5,9 +5,10 @@ use std::num::NonZero;
 use std::thread;
 use std::time::Duration;
 
+use crate::catalog::{Parameters, TaskKind};
 use crate::solve::MemoryPool;
 
-const DEFAULT_LIMIT: Duration = Duration::from_secs(600);
+pub(super) const DEFAULT_LIMIT: Duration = Duration::from_secs(600);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Effort {
@@ -16,20 +17,37 @@ pub(crate) struct Effort {
     pub(crate) cores: usize,
     /// Bytes for all cores together; by default, fitted to the machine.
     pub(crate) memory_budget: Option<u64>,
+    /// Bytes for one run of an outside solver, in place of its kind's limit.
+    pub(crate) memory_limit: Option<u64>,
+    /// In place of their defaults.
+    pub(crate) parameters: Parameters,
     pub(crate) strategy: String,
     pub(crate) seed: u64,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        let (strategy, seed) = ("auto".into(), fresh_seed());
-        Self { limit: None, work: None, cores: cpus(), memory_budget: None, strategy, seed }
+        Self {
+            limit: None,
+            work: None,
+            cores: cpus(),
+            memory_budget: None,
+            memory_limit: None,
+            parameters: Parameters::new(),
+            strategy: "auto".into(),
+            seed: fresh_seed(),
+        }
     }
 }
 
 impl Effort {
-    pub(crate) fn limit(&self) -> Duration {
-        self.limit.unwrap_or(DEFAULT_LIMIT)
+    /// The time limit of a task of this kind, if a flag or a key states one.
+    pub(super) fn stated_limit(&self, kind: &TaskKind) -> Option<Duration> {
+        self.limit.or(kind.own().and_then(|kind| kind.limit))
+    }
+
+    pub(super) fn memory_limit(&self, kind: &TaskKind) -> Option<u64> {
+        self.memory_limit.or(kind.own().and_then(|kind| kind.memory_limit))
     }
 
     pub(super) fn memory_pool(&self, threads: usize) -> MemoryPool {

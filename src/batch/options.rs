@@ -19,6 +19,8 @@ pub struct Options {
     pub(crate) night: Option<NightEnd>,
     pub(crate) solver: Option<String>,
     pub(crate) shard: Option<Shard>,
+    /// Seeds for each task, which all count. None is one.
+    pub(crate) repeats: Option<u32>,
     /// The command line, for the journal.
     pub(crate) arguments: Vec<String>,
 }
@@ -26,7 +28,7 @@ pub struct Options {
 impl Options {
     /// Solves every task in and under a folder, or the one task in a file.
     pub fn new(tasks: impl Into<PathBuf>) -> Self {
-        let selection = Selection { path: tasks.into(), ..Selection::default() };
+        let selection = Selection { path: Some(tasks.into()), ..Selection::default() };
         Self { selection, ..Self::default() }
     }
 

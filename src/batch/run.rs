@@ -1,11 +1,11 @@
 //! A whole run: check that it can start, choose its planner, and sum it up.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::effort::{cpus, fresh_seed};
+use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::execute::{Job, execute, rounded};
 use super::options::Options;
 use super::plan::{Manner, Night, Patient, Planner, Profile, Single};
@@ -15,7 +15,7 @@ use super::summary::Summary;
 use crate::base::{Digest, Error};
 use crate::catalog::{CommandLine, Folder, TaskFile};
 use crate::child::dismiss_idle_keepers;
-use crate::solve::Cancel;
+use crate::solve::{Cancel, Formula};
 use crate::store::{Journal, RunEnd, RunStart, folder_of};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
@@ -72,9 +72,9 @@ impl Prepared {
             .map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
         let solvers = solvers(&folder, &options, program.as_ref())?;
         probe_destinations(&folder)?;
-        let profiles = profiles(&folder, &solvers);
-        let expected = expected_time(&options, &solvers);
-        let start = describe(&options, folder.tasks.len(), list_digest);
+        let profiles = profiles(&folder, &options, &solvers);
+        let expected = expected_time(&options, &profiles);
+        let start = describe(&options, &folder, list_digest);
         let journal =
             Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
         let monitor = Monitor::new(&folder.tasks);
@@ -83,11 +83,12 @@ impl Prepared {
 
     pub(crate) fn run(self, cancel: &Cancel) -> Result<Summary, Error> {
         let (effort, profiles) = (&self.options.effort, self.profiles.clone());
-        // A thread beyond the tasks could only help with one, which takes a CPU of its own.
-        let threads = effort.cores.min(cpus().max(profiles.len()));
+        let repeats = self.options.repeats.unwrap_or(1);
+        // A thread beyond the trials could only help with one, which takes a CPU of its own.
+        let threads = effort.cores.min(cpus().max(profiles.len() * repeats as usize));
         let mut planner: Box<dyn Planner> = match self.options.night {
-            Some(_) => Box::new(Night::new(profiles, threads, effort.limit)),
-            None => Box::new(Single::new(profiles, effort.limit())),
+            Some(_) => Box::new(Night::new(profiles, threads)),
+            None => Box::new(Single::new(profiles, DEFAULT_LIMIT).repeated(repeats)),
         };
         self.run_with(&mut *planner, threads, cancel)
     }
@@ -112,7 +113,12 @@ impl Prepared {
         {
             return Err(error.clone());
         }
+        let formulas = folder.formulas();
+        let is_ranked = formulas.values().any(|&formula| formula == Formula::Rank);
         Ok(Summary {
+            id: self.start.id.clone(),
+            rivals: if is_ranked { folder.history().runs } else { Vec::new() },
+            formulas,
             results,
             unreadable: folder.unreadable.clone(),
             passed_over: folder.passed_over,
@@ -124,11 +130,12 @@ impl Prepared {
     }
 }
 
-fn profiles(folder: &Folder, solvers: &[Solver]) -> Vec<Profile> {
+fn profiles(folder: &Folder, options: &Options, solvers: &[Solver]) -> Vec<Profile> {
     let mut turns = folder.turns();
     let profile = |(task, solver): (&TaskFile, &Solver)| Profile {
         manner: solver.manner(),
         has_quick_pass: solver.has_quick_pass(),
+        limit: options.effort.stated_limit(&task.kind),
         has_file: task.slot.path().exists(),
         turn: turns.tasks.remove(&task.name).unwrap_or_default(),
     };
@@ -168,10 +175,13 @@ fn unwritable(cause: Error) -> Error {
     Error::cannot_start(format_args!("cannot write to {cause}; choose a folder with --solutions"))
 }
 
-fn describe(options: &Options, tasks: usize, list_digest: Digest) -> RunStart {
+fn describe(options: &Options, folder: &Folder, list_digest: Digest) -> RunStart {
     let Options { effort, night, .. } = options;
     let started = Timestamp::now();
-    let limit = if night.is_some() { effort.limit } else { Some(effort.limit()) };
+    let kinds: BTreeMap<_, _> = folder.tasks.iter().map(|it| (it.kind.name(), &it.kind)).collect();
+    let usual = effort.limit.or(night.is_none().then_some(DEFAULT_LIMIT));
+    let limit =
+        kinds.values().map(|kind| effort.stated_limit(kind).or(usual)).max().unwrap_or(usual);
     RunStart {
         id: format!("{}-{:08x}", started.strftime("%Y%m%d-%H%M%S"), fresh_seed()),
         name: options.name.clone(),
@@ -188,19 +198,19 @@ fn describe(options: &Options, tasks: usize, list_digest: Digest) -> RunStart {
         fresh: options.fresh,
         shard: options.shard.map(|shard| shard.to_string()),
         list_digest: list_digest.to_string(),
-        tasks,
+        tasks: folder.tasks.len(),
+        params: kinds.values().flat_map(|kind| kind.parameters(&effort.parameters)).collect(),
+        repeats: options.repeats,
         ..RunStart::default()
     }
 }
 
-fn expected_time(options: &Options, solvers: &[Solver]) -> Option<Duration> {
-    let effort = &options.effort;
-    let turns = solvers
-        .iter()
-        .filter(|solver| solver.manner() != Manner::Exact)
-        .count()
-        .div_ceil(effort.cores);
+fn expected_time(options: &Options, profiles: &[Profile]) -> Option<Duration> {
+    let timed = || profiles.iter().filter(|profile| profile.manner != Manner::Exact);
+    let longest = timed().map(|profile| profile.limit.unwrap_or(DEFAULT_LIMIT)).max();
+    let trials = timed().count() * options.repeats.unwrap_or(1) as usize;
+    let turns = u32::try_from(trials.div_ceil(options.effort.cores)).unwrap_or(u32::MAX);
     let in_turns =
-        (effort.work.is_none() && turns > 0).then(|| effort.limit().saturating_mul(turns as u32));
+        longest.filter(|_| options.effort.work.is_none()).map(|it| it.saturating_mul(turns));
     options.night.map(|night| night.remaining()).or(in_turns)
 }

@@ -1,14 +1,21 @@
 //! What a run achieved.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::result::{Status, TaskResult};
 use crate::base::Error;
+use crate::solve::Formula;
+use crate::store::{Attempt, Run};
 
 /// What a [`run`](crate::run) achieved.
 #[derive(Debug, Clone)]
 pub struct Summary {
+    pub(crate) id: String,
+    pub(crate) formulas: BTreeMap<String, Formula>,
+    /// The recorded runs, if a formula ranks this one among them.
+    pub(crate) rivals: Vec<Run>,
     pub(crate) results: Vec<TaskResult>,
     /// Folders and files that could not be read.
     pub(crate) unreadable: Vec<Error>,
@@ -23,6 +30,11 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn count(&self, status: Status) -> usize {
         self.results.iter().filter(|result| result.status() == status).count()
+    }
+
+    /// Each task's attempts as one.
+    pub(crate) fn attempts(&self) -> impl Iterator<Item = &Attempt> {
+        self.results.iter().map(|result| &result.total)
     }
 
     /// How many tasks got their first answer.

@@ -1,6 +1,5 @@
 //! A user's command line with its placeholders.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::sync::OnceLock;
@@ -9,13 +8,12 @@ use std::{env, io};
 
 use rustix::fs::{Access, access};
 
+use super::parameters::Parameters;
 use super::scratch::Scratch;
+use super::shell;
 use crate::base::{Digest, decode};
 use crate::child::{Cause, Child, Exit, Launch};
 use crate::store::{MAX_FILE_BYTES, read_if_present};
-
-/// A solver's settings by name. Each is a placeholder and an environment variable.
-pub(crate) type Parameters = BTreeMap<String, String>;
 
 /// What the placeholders stand for in one run of a command.
 pub(crate) struct Values<'a> {
@@ -55,6 +53,11 @@ pub(crate) struct CommandLine {
 
 impl CommandLine {
     pub(crate) fn parse(line: &str, folder: Option<&Path>) -> Result<Self, String> {
+        if let Some(operator) = shell::bare_operator(line) {
+            return Err(format!(
+                "no shell runs the command, so a bare `{operator}` needs sh -c '...'"
+            ));
+        }
         let mut words = shell_words::split(line).map_err(|cause| cause.to_string())?.into_iter();
         let program = words.next().ok_or("the command is empty")?;
         let folder = folder.filter(|folder| *folder != Path::new("."));
@@ -69,6 +72,10 @@ impl CommandLine {
     pub(crate) fn uses(&self, wanted: Placeholder) -> bool {
         let is_used = |name| self.arguments.iter().any(|word| word.contains(name));
         PLACEHOLDERS.iter().any(|&(name, placeholder)| placeholder == wanted && is_used(name))
+    }
+
+    pub(crate) fn takes_parameter(&self, name: &str) -> bool {
+        self.arguments.iter().any(|word| word.contains(&format!("{{{name}}}")))
     }
 
     /// Fails unless the program exists and may be run.
@@ -91,9 +98,16 @@ impl CommandLine {
     /// How to run it, with the task on standard input and as yet no limits.
     pub(crate) fn launch(&self, values: &Values) -> Launch {
         let Values { scratch, seed, limit, parameters } = *values;
-        let value = |name: &str| {
+        let script = shell::script_among(&self.program, &self.arguments);
+        let value = |is_script: bool, before: &str, name: &str| {
             let Some(&(_, placeholder)) = PLACEHOLDERS.iter().find(|(it, _)| *it == name) else {
-                return parameters.get(&name[1..name.len() - 1]).map(OsString::from);
+                let value = parameters.get(&name[1..name.len() - 1])?;
+                return match is_script {
+                    // `${NAME}` is the shell's own way to the same value.
+                    true if before.ends_with('$') => None,
+                    true => Some(shell::quoted_after(before, value).into()),
+                    false => Some(value.into()),
+                };
             };
             Some(match placeholder {
                 Placeholder::Task => scratch.task().into(),
@@ -105,9 +119,12 @@ impl CommandLine {
                 }
             })
         };
+        let argument = |(place, word): (usize, &String)| {
+            substitute(word, |before, name| value(script == Some(place), before, name))
+        };
         Launch {
             program: self.program.clone().into(),
-            arguments: self.arguments.iter().map(|word| substitute(word, value)).collect(),
+            arguments: self.arguments.iter().enumerate().map(argument).collect(),
             folder: self.folder.clone(),
             environment: parameters.iter().map(|(name, it)| (name.into(), it.into())).collect(),
             // A file, unlike a pipe, never blocks on a program that does not read it.
@@ -166,13 +183,14 @@ impl CommandLine {
     }
 }
 
-/// One pass, so that braces in a value are never taken for a placeholder. `value` gets a name
-/// with its braces.
-fn substitute(word: &str, value: impl Fn(&str) -> Option<OsString>) -> OsString {
+/// One pass, so that braces in a value are never taken for a placeholder. `value` gets the
+/// text before a name, and the name with its braces.
+fn substitute(word: &str, value: impl Fn(&str, &str) -> Option<OsString>) -> OsString {
     let (mut done, mut rest) = (OsString::new(), word);
     while let Some(next) = rest.chars().next() {
         let end = (next == '{').then(|| rest.find('}')).flatten();
-        let found = end.and_then(|end| Some((end + 1, value(&rest[..=end])?)));
+        let before = &word[..word.len() - rest.len()];
+        let found = end.and_then(|end| Some((end + 1, value(before, &rest[..=end])?)));
         let (length, text) = found.unwrap_or_else(|| (next.len_utf8(), next.to_string().into()));
         done.push(text);
         rest = &rest[length..];
@@ -218,7 +236,7 @@ mod tests {
 
     #[test]
     fn placeholders_are_replaced_once_inside_a_word() {
-        let value = |name: &str| match name {
+        let value = |_: &str, name: &str| match name {
             "{task}" => Some("{seed} é.in".into()),
             "{seed}" => Some("7".into()),
             _ => None,

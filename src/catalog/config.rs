@@ -1,7 +1,7 @@
 //! Reads the user's own kinds from `runner.toml`.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -11,20 +11,31 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::command::{CommandLine, Placeholder};
-use super::own_kind::OwnKind;
-use crate::base::{Error, ParseError, decode};
+use super::own_kind::{OwnKind, WhenLate};
+use super::parameters::Parameter;
+use super::places::Places;
+use crate::base::{Error, ParseError, decode, suggestion};
 use crate::puzzles::KINDS;
-use crate::solve::Goal;
+use crate::solve::{Formula, Goal};
 use crate::store::{folder_of, read_file, read_if_present};
 
 const DEFAULT_FILE: &str = "runner.toml";
 /// Patterns take hundreds of times their length in memory once they are compiled.
 const MAX_BYTES: usize = 64 << 10;
-const DEFAULT_JUDGE_SECONDS: f64 = 20.0;
+const JUDGE_LIMIT: Duration = Duration::from_secs(20);
+
+/// What `runner.toml` says.
+#[derive(Default)]
+pub(super) struct Config {
+    pub(super) places: Places,
+    pub(super) kinds: Vec<OwnKind>,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
+    directory: Option<PathBuf>,
+    solutions: Option<PathBuf>,
     #[serde(default)]
     kind: BTreeMap<Spanned<String>, Table>,
 }
@@ -34,13 +45,23 @@ struct File {
 struct Table {
     tasks: Spanned<String>,
     solver: Option<Spanned<String>>,
-    judge: Spanned<String>,
+    judge: Option<Spanned<String>>,
     score: Spanned<String>,
+    invalid: Option<Spanned<String>>,
     goal: Goal,
+    #[serde(default)]
+    total: Formula,
+    seconds: Option<Spanned<f64>>,
     judge_seconds: Option<Spanned<f64>>,
+    #[serde(default)]
+    over_time: WhenLate,
+    memory_mb: Option<Spanned<u64>>,
+    features: Option<Spanned<String>>,
+    #[serde(default)]
+    params: BTreeMap<Spanned<String>, toml::Value>,
 }
 
-pub(super) fn load(named: Option<&Path>) -> Result<Vec<OwnKind>, Error> {
+pub(super) fn load(named: Option<&Path>) -> Result<Config, Error> {
     let path = named.unwrap_or(Path::new(DEFAULT_FILE));
     let bytes = if named.is_some() { Some(read_file(path)?) } else { read_if_present(path)? };
     let text = decode(&bytes.unwrap_or_default());
@@ -48,40 +69,99 @@ pub(super) fn load(named: Option<&Path>) -> Result<Vec<OwnKind>, Error> {
         let cause = format!("larger than the limit of {} KiB", MAX_BYTES >> 10);
         return Err(Error::in_file(path, cause));
     }
-    parse(&text, folder_of(path)).map_err(|cause| Error::in_file(path, cause))
+    Reader { text: &text, folder: folder_of(path) }.config().map_err(|it| Error::in_file(path, it))
 }
 
-/// Commands will run in `folder`, so that their paths mean the same from anywhere.
-fn parse(text: &str, folder: &Path) -> Result<Vec<OwnKind>, ParseError> {
-    let file: File = toml::from_str(text).map_err(|cause: toml::de::Error| {
-        ParseError::at(text, cause.span().map_or(0, |span| span.start), cause.message())
-    })?;
-    let mut tables: Vec<_> = file.kind.into_iter().collect();
-    tables.sort_by_key(|(name, _)| name.span().start);
-    let command = |line: &String| CommandLine::parse(line, Some(folder));
-    let kind = |(name, table): (Spanned<String>, Table)| {
-        let judge_limit = table.judge_seconds.map(|seconds| field(text, &seconds, time_limit));
+/// Paths are from `folder`, and commands run there, so that they mean the same from anywhere.
+struct Reader<'a> {
+    text: &'a str,
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn config(&self) -> Result<Config, ParseError> {
+        let file: File = toml::from_str(self.text).map_err(|cause| self.explain(&cause))?;
+        let folder = self.folder.strip_prefix(".").unwrap_or(self.folder);
+        let [directory, solutions] =
+            [file.directory, file.solutions].map(|path| path.map(|path| folder.join(path)));
+        let kinds = in_order(file.kind).map(|(name, table)| self.kind(&name, table));
+        Ok(Config {
+            places: Places { directory, solutions },
+            kinds: kinds.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn kind(&self, name: &Spanned<String>, table: Table) -> Result<OwnKind, ParseError> {
+        let command = |line: &String| CommandLine::parse(line, Some(self.folder));
+        let parameter = |(name, declared): (Spanned<String>, toml::Value)| {
+            self.field(&name, |name| {
+                Parameter::new(name, &declared)
+                    .map_err(|it| format!("{name}: {}", with_advice(&it)))
+            })
+        };
         Ok(OwnKind {
-            name: field(text, &name, |name| unused_name(name))?,
+            name: self.field(name, |name| unused_name(name))?,
+            tasks: self.field(&table.tasks, |pattern| file_pattern(pattern))?,
+            solver: self.optional(table.solver, command)?,
+            judge: self.optional(table.judge, |line| command(line).and_then(reading_the_answer))?,
+            score: self.field(&table.score, |pattern| output_pattern(pattern))?,
+            invalid: self.optional(table.invalid, |pattern| rejecting_pattern(pattern))?,
             goal: table.goal,
-            solver: table.solver.map(|line| field(text, &line, command)).transpose()?,
-            judge: field(text, &table.judge, |line| command(line).and_then(reading_the_answer))?,
-            tasks: field(text, &table.tasks, |pattern| file_pattern(pattern))?,
-            score: field(text, &table.score, |pattern| score_pattern(pattern))?,
-            judge_limit: (judge_limit.transpose()?)
-                .unwrap_or(Duration::from_secs_f64(DEFAULT_JUDGE_SECONDS)),
+            formula: table.total,
+            limit: self.optional(table.seconds, time_limit)?,
+            judge_limit: self.optional(table.judge_seconds, time_limit)?.unwrap_or(JUDGE_LIMIT),
+            when_late: table.over_time,
+            memory_limit: self.optional(table.memory_mb, memory_limit)?,
+            features: self.optional(table.features, |it| feature_names(it))?.unwrap_or_default(),
+            parameters: in_order(table.params).map(parameter).collect::<Result<_, _>>()?,
             version: OnceLock::new(),
         })
-    };
-    tables.into_iter().map(kind).collect()
+    }
+
+    fn field<T, U>(
+        &self,
+        value: &Spanned<T>,
+        read: impl Fn(&T) -> Result<U, String>,
+    ) -> Result<U, ParseError> {
+        read(value.get_ref()).map_err(|cause| ParseError::at(self.text, value.span().start, cause))
+    }
+
+    fn optional<T, U>(
+        &self,
+        value: Option<Spanned<T>>,
+        read: impl Fn(&T) -> Result<U, String>,
+    ) -> Result<Option<U>, ParseError> {
+        value.map(|value| self.field(&value, read)).transpose()
+    }
+
+    /// A space that only looks like one is the likelier cause of a fault on its line.
+    fn explain(&self, cause: &toml::de::Error) -> ParseError {
+        let at = self.text.floor_char_boundary(cause.span().map_or(0, |span| span.start));
+        let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let before_a_text = line.split(['"', '\'', '#']).next().unwrap_or_default();
+        match before_a_text.char_indices().find(|(_, it)| it.is_whitespace() && !it.is_ascii()) {
+            Some((column, space)) => {
+                let cause = format!("a no-break space or the like (U+{:04X})", u32::from(space));
+                ParseError::at(self.text, start + column, cause + "; type a plain space")
+            }
+            None => ParseError::at(self.text, at, with_advice(cause.message())),
+        }
+    }
 }
 
-fn field<T, U>(
-    text: &str,
-    value: &Spanned<T>,
-    read: impl Fn(&T) -> Result<U, String>,
-) -> Result<U, ParseError> {
-    read(value.get_ref()).map_err(|cause| ParseError::at(text, value.span().start, cause))
+fn in_order<T>(table: BTreeMap<Spanned<String>, T>) -> impl Iterator<Item = (Spanned<String>, T)> {
+    let mut entries: Vec<_> = table.into_iter().collect();
+    entries.sort_by_key(|(name, _)| name.span().start);
+    entries.into_iter()
+}
+
+/// In serde's message about an unknown name, puts the nearest one in place of the list.
+fn with_advice(message: &str) -> String {
+    let split = message.split_once("`, expected ").filter(|_| message.starts_with("unknown "));
+    let Some((fault, list)) = split else { return message.into() };
+    let wrong = fault.split_once('`').map_or(fault, |(_, name)| name);
+    format!("{fault}`; {}", suggestion(wrong, list.split('`').skip(1).step_by(2)))
 }
 
 fn unused_name(name: &str) -> Result<String, String> {
@@ -107,6 +187,36 @@ fn time_limit(seconds: &f64) -> Result<Duration, String> {
     }
 }
 
+fn memory_limit(megabytes: &u64) -> Result<u64, String> {
+    match (1..=1 << 40).contains(megabytes) {
+        true => Ok(megabytes << 20),
+        false => Err("expected a number of megabytes, from 1".into()),
+    }
+}
+
+/// `_` stands for a number that gets no name.
+fn feature_names(text: &str) -> Result<Vec<String>, String> {
+    let names = text.split(|letter: char| letter.is_whitespace() || letter == ',');
+    let (names, mut seen) = (names.filter(|name| !name.is_empty()), BTreeSet::new());
+    let check = |name: &str| match name {
+        _ if !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') => {
+            Err(format!("{name} is no name for a feature; use letters, digits and _"))
+        }
+        _ if name != "_" && !seen.insert(name.to_owned()) => Err(format!("{name} is there twice")),
+        _ => Ok(name.to_owned()),
+    };
+    names.map(check).collect()
+}
+
+fn rejecting_pattern(pattern: &str) -> Result<Regex, String> {
+    match output_pattern(pattern)? {
+        pattern if pattern.find("any text").is_some_and(|found| found.is_empty()) => {
+            Err("it matches any output, so every answer would be invalid".into())
+        }
+        pattern => Ok(pattern),
+    }
+}
+
 /// The pattern matches the end of a path, so a file has one kind whichever folder was named.
 fn file_pattern(pattern: &str) -> Result<GlobMatcher, String> {
     let anywhere = format!("**/{}", pattern.trim_start_matches("./").trim_start_matches('/'));
@@ -114,9 +224,9 @@ fn file_pattern(pattern: &str) -> Result<GlobMatcher, String> {
     glob.map(|glob| glob.compile_matcher()).map_err(|cause| cause.kind().to_string())
 }
 
-fn score_pattern(pattern: &str) -> Result<Regex, String> {
+fn output_pattern(pattern: &str) -> Result<Regex, String> {
     // A judge prints many lines, so `^` and `$` mean those of a line.
-    regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|cause| {
+    regex::RegexBuilder::new(pattern).multi_line(true).crlf(true).build().map_err(|cause| {
         let cause = cause.to_string();
         let last = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
         format!("not a regular expression: {last}")

@@ -1,28 +1,35 @@
 //! Finds the tasks in and under a folder, and the place of each one's answer.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::{fs, mem};
 
 use globset::{Glob, GlobSet};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
+use super::features::{Condition, Features};
 use super::kinds::{Kinds, TaskKind};
 use super::task_file::TaskFile;
-use crate::base::{Error, composed, spelled};
+use crate::base::{Error, composed, spelled, suggestion};
+use crate::solve::Formula;
 use crate::store::{
     History, Layout, MAX_FILE_BYTES, Slot, Turns, answer_name, folder_of, read_if_present,
 };
 
+/// How far back the features that solvers reported are looked for.
+const RUNS_WITH_DATA: usize = 20;
+
 /// Which tasks a command is about.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Selection {
-    /// A folder of tasks, or one task.
-    pub(crate) path: PathBuf,
+    /// A folder of tasks, or one task. None leaves it to `runner.toml`, and then to custom.
+    pub(crate) path: Option<PathBuf>,
     pub(crate) solutions: Option<PathBuf>,
     /// Globs, of which a task's name must match one. Empty for all tasks.
     pub(crate) only: Vec<String>,
+    /// What a task's features must all fit.
+    pub(crate) conditions: Vec<Condition>,
     pub(crate) config: Option<PathBuf>,
 }
 
@@ -40,12 +47,13 @@ pub(crate) struct Folder {
 impl Folder {
     /// Walks the folder. It creates nothing, and reads only the files whose kind is in doubt.
     pub(crate) fn find(selection: &Selection) -> Result<Self, Error> {
-        let path = &selection.path;
         let kinds = Kinds::load(selection.config.as_deref())?;
+        let path = &selection.path.clone().unwrap_or_else(|| kinds.places.tasks());
         let only = glob_set(&selection.only)?;
         fs::symlink_metadata(path).map_err(|cause| Error::in_file(path, cause).before_start())?;
         let root = if path.is_dir() { path } else { folder_of(path) };
-        let layout = Layout::new(root.to_owned(), selection.solutions.clone());
+        let solutions = selection.solutions.clone().or_else(|| kinds.places.solutions_for(root));
+        let layout = Layout::new(root.to_owned(), solutions);
         let mut folder = Self::list(layout, path, &kinds)?;
         let inside = folder.tasks.iter().map(|task| task.name.as_ref());
         let inside: Vec<_> = inside.collect();
@@ -57,7 +65,56 @@ impl Folder {
                 .tasks
                 .retain(|task| only.is_match(&task.name) || only.is_match(composed(&task.name)));
         }
+        if !selection.conditions.is_empty() {
+            folder.narrow(&selection.conditions)?;
+        }
         Ok(folder)
+    }
+
+    /// Each task's features, or None if it cannot be read. Unless the tasks themselves tell all of
+    /// the `wanted` ones, what solvers reported in the latest runs is added. `flag` asked for them.
+    pub(crate) fn features(
+        &self,
+        wanted: &[&str],
+        flag: &str,
+    ) -> Result<Vec<Option<Features>>, Error> {
+        let mut features = self.map(|file| file.open().ok().map(|task| task.features()));
+        if self.first_unknown(wanted, &features).is_some() {
+            let history = self.history();
+            let latest = history.runs.iter().rev().take(RUNS_WITH_DATA);
+            for mut results in latest.filter_map(|run| run.results().ok()) {
+                for (file, features) in self.tasks.iter().zip(&mut features) {
+                    if let (Some(total), Some(known)) = (results.tasks.remove(&file.name), features)
+                    {
+                        *known = total.data.into_iter().chain(mem::take(known)).collect();
+                    }
+                }
+            }
+        }
+        match self.first_unknown(wanted, &features) {
+            Some(cause) => Err(Error::cannot_start(format_args!("{flag}: {cause}"))),
+            None => Ok(features),
+        }
+    }
+
+    fn first_unknown(&self, wanted: &[&str], features: &[Option<Features>]) -> Option<String> {
+        let names = features.iter().flatten().flat_map(|features| features.keys());
+        let known: BTreeSet<_> = names.map(String::as_str).collect();
+        let wrong = wanted.iter().find(|name| !known.contains(*name) && !self.tasks.is_empty())?;
+        let advice = match known.is_empty() {
+            true => "name them with the key `features` in runner.toml".into(),
+            false => suggestion(wrong, known),
+        };
+        Some(format!("no task has a feature `{wrong}`; {advice}"))
+    }
+
+    /// A task that cannot be read stays, so that it is reported.
+    fn narrow(&mut self, conditions: &[Condition]) -> Result<(), Error> {
+        let wanted: Vec<_> = conditions.iter().flat_map(Condition::names).collect();
+        let mut features = self.features(&wanted, "--where")?.into_iter();
+        let fits = |features: Features| conditions.iter().all(|it| it.holds_for(&features));
+        self.tasks.retain(|_| features.next().flatten().is_none_or(fits));
+        Ok(())
     }
 
     /// The error of a command that needs tasks, in a folder that has none.
@@ -69,6 +126,11 @@ impl Folder {
     /// Works on every task on all cores, and returns the results in the order of the tasks.
     pub(crate) fn map<T: Send>(&self, work: impl Fn(&TaskFile) -> T + Send + Sync) -> Vec<T> {
         self.tasks.par_iter().map(work).collect()
+    }
+
+    /// How the contest of each kind adds up its scores, by the kind's name.
+    pub(crate) fn formulas(&self) -> BTreeMap<String, Formula> {
+        self.tasks.iter().map(|task| (task.kind.name().into(), task.kind.formula())).collect()
     }
 
     /// The recorded runs on these tasks, whichever folder each was pointed at.

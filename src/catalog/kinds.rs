@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config;
+use super::command::CommandLine;
+use super::config::{self, Config};
 use super::own_kind::OwnKind;
+use super::parameters::{Assignment, Parameters, settings};
+use super::places::Places;
 use crate::base::Error;
 use crate::puzzles::{KINDS, Kind};
-use crate::solve::Input;
+use crate::solve::{Formula, Input};
 
 #[derive(Debug, Clone)]
 pub(crate) enum TaskKind {
@@ -22,6 +25,20 @@ impl TaskKind {
             TaskKind::BuiltIn(kind) => kind.name,
             TaskKind::Own(kind) => &kind.name,
         }
+    }
+
+    pub(crate) fn own(&self) -> Option<&OwnKind> {
+        if let TaskKind::Own(kind) = self { Some(kind) } else { None }
+    }
+
+    pub(crate) fn formula(&self) -> Formula {
+        self.own().map_or(Formula::default(), |kind| kind.formula)
+    }
+
+    /// Its parameters' defaults, with `changes`.
+    pub(crate) fn parameters(&self, changes: &Parameters) -> Parameters {
+        let declared = self.own().into_iter().flat_map(|kind| &kind.parameters);
+        declared.map(|it| (it.name.clone(), it.default.clone())).chain(changes.clone()).collect()
     }
 
     pub(crate) fn takes_purchases(&self) -> bool {
@@ -48,13 +65,27 @@ pub(crate) fn built_in_kind(name: &str) -> Result<&'static Kind, String> {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Kinds {
     own: Vec<Arc<OwnKind>>,
+    pub(crate) places: Places,
 }
 
 impl Kinds {
     /// Reads `config`, or else any `runner.toml` in the current folder.
     pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
-        let own = config::load(config).map_err(Error::before_start)?;
-        Ok(Self { own: own.into_iter().map(Arc::new).collect() })
+        let Config { places, kinds } = config::load(config).map_err(Error::before_start)?;
+        Ok(Self { own: kinds.into_iter().map(Arc::new).collect(), places })
+    }
+
+    /// Each combination of the values that `--set` lists. `solver` is that of `--solver`.
+    pub(crate) fn settings(
+        &self,
+        assignments: &[Assignment],
+        solver: Option<&str>,
+    ) -> Result<Vec<Parameters>, Error> {
+        let declared: Vec<_> = self.own.iter().flat_map(|kind| &kind.parameters).collect();
+        let solver = solver.and_then(|line| CommandLine::parse(line, None).ok());
+        let solvers = || self.own.iter().flat_map(|kind| &kind.solver).chain(&solver);
+        settings(assignments, &declared, |name| solvers().any(|it| it.takes_parameter(name)))
+            .map_err(Error::cannot_start)
     }
 
     pub(crate) fn named(&self, name: &str) -> Result<TaskKind, Error> {

@@ -5,24 +5,31 @@
 
 mod command;
 mod config;
+mod features;
 mod folder;
 mod holding;
 mod kinds;
 mod output;
 mod own_kind;
+mod parameters;
+mod places;
 mod purchases;
 mod scratch;
+mod shell;
 mod task;
 mod task_file;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
-pub(crate) use command::{CommandLine, Parameters, Placeholder, Values, ending_of, last_error};
+pub(crate) use command::{CommandLine, Placeholder, Values, ending_of, last_error};
+pub(crate) use features::{Condition, reported_in};
 pub(crate) use folder::{Folder, Selection};
 pub(crate) use holding::{Holding, KeptState};
 pub(crate) use kinds::{Kinds, TaskKind, built_in_kind, strategy_names};
 pub(crate) use output::{Output, Product};
+pub(crate) use own_kind::WhenLate;
+pub(crate) use parameters::{Assignment, Parameters};
 pub(crate) use purchases::{purchases_for, sorted_letters};
 pub(crate) use scratch::Scratch;
 pub(crate) use task::{OpenTask, contain_panic, contest_points};

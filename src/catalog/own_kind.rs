@@ -6,24 +6,48 @@ use std::time::Duration;
 
 use globset::GlobMatcher;
 use regex::Regex;
+use serde::Deserialize;
 
-use super::command::{CommandLine, Parameters, Values, ending_of, last_words};
+use super::command::{CommandLine, Values, ending_of, last_error, last_words};
+use super::parameters::{Parameter, Parameters};
 use super::scratch::Scratch;
 use crate::base::{Digest, decode};
 use crate::child::{Cause, Child, Exit, Launch};
-use crate::solve::{Cancel, Goal, Measure, Score};
+use crate::solve::{Cancel, Formula, Goal, Measure, Score};
 use crate::store::Refusal;
+
+/// Of a judge's output, as the reason why it rejects an answer.
+const MOST_REASON_LINES: usize = 5;
+
+/// What becomes of the answer of a solver that passes its time limit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum WhenLate {
+    #[default]
+    Judge,
+    Fail,
+}
 
 #[derive(Debug)]
 pub(crate) struct OwnKind {
     pub(crate) name: String,
-    pub(crate) goal: Goal,
+    pub(super) tasks: GlobMatcher,
     /// May be left to `--solver`.
     pub(crate) solver: Option<CommandLine>,
-    pub(crate) judge: CommandLine,
-    pub(super) tasks: GlobMatcher,
+    /// Without one, the solver's word is taken.
+    pub(crate) judge: Option<CommandLine>,
     pub(super) score: Regex,
+    pub(super) invalid: Option<Regex>,
+    pub(crate) goal: Goal,
+    pub(crate) formula: Formula,
+    pub(crate) limit: Option<Duration>,
     pub(super) judge_limit: Duration,
+    pub(crate) when_late: WhenLate,
+    /// In bytes.
+    pub(crate) memory_limit: Option<u64>,
+    /// Names for a task's first numbers.
+    pub(super) features: Vec<String>,
+    pub(crate) parameters: Vec<Parameter>,
     pub(super) version: OnceLock<Digest>,
 }
 
@@ -35,25 +59,51 @@ impl OwnKind {
     /// Changes when the judge or the way to read it does.
     pub(super) fn version(&self) -> Digest {
         *self.version.get_or_init(|| {
-            Digest::of([
-                self.judge.version().to_string().as_bytes(),
-                self.score.as_str().as_bytes(),
-            ])
+            let judge = self.judge.as_ref().map(|judge| judge.version().to_string());
+            let parts = [
+                judge.as_deref(),
+                Some(self.score.as_str()),
+                self.invalid.as_ref().map(Regex::as_str),
+            ];
+            Digest::of(parts.into_iter().flatten().map(str::as_bytes))
         })
     }
 
+    /// Whether this score may be the 0 that some judges give to a wrong answer, and which nothing
+    /// could beat.
+    pub(crate) fn may_mean_invalid(&self, score: &Score) -> bool {
+        self.invalid.is_none() && self.goal == Goal::Min && score.value() == Some(0.0)
+    }
+
+    /// What a solver that has no judge says of its own answer.
+    pub(crate) fn claim_in(&self, solver: &Exit) -> Result<Score, Refusal> {
+        let lack = || format!("the solver gave no score on standard error{}", last_error(solver));
+        self.confirm_valid(&[&solver.errors])?;
+        self.score_in(&[&solver.errors], "solver")
+            .unwrap_or_else(|| Err(lack()))
+            .map_err(Refusal::Unscored)
+    }
+
     /// Runs the user's judge on scratch copies.
-    pub(super) fn judge(
+    pub(super) fn verdict(
         &self,
+        judge: &CommandLine,
         task: (&Path, &[u8]),
         answer: &[u8],
         cancel: &Cancel,
     ) -> Result<Score, Refusal> {
         let cannot_start = |cause| Refusal::JudgeAway(format!("the judge cannot start: {cause}"));
-        let exit = self.run_judge(task, answer, cancel).map_err(cannot_start)?;
+        let exit = self.run_judge(judge, task, answer, cancel).map_err(cannot_start)?;
         let ended = format!("the judge {}", ending_of(exit.cause));
+        let outputs = [&exit.output[..], &exit.errors];
+        if matches!(exit.cause, Cause::Exited(_)) {
+            self.confirm_valid(&outputs)?;
+        }
+        let lack = || Err(format!("the judge gave no score{}", last_words(&exit)));
         match exit.cause {
-            Cause::Exited(0) => self.score_in(&exit).map_err(Refusal::Unscored),
+            Cause::Exited(0) => {
+                self.score_in(&outputs, "judge").unwrap_or_else(lack).map_err(Refusal::Unscored)
+            }
             Cause::Exited(_) => Err(Refusal::Unscored(ended + &last_words(&exit))),
             Cause::OverTime => Err(Refusal::JudgeFailed(format!(
                 "the judge gave no verdict in {} s (see judge_seconds)",
@@ -66,6 +116,7 @@ impl OwnKind {
 
     fn run_judge(
         &self,
+        judge: &CommandLine,
         (path, bytes): (&Path, &[u8]),
         answer: &[u8],
         cancel: &Cancel,
@@ -73,23 +124,42 @@ impl OwnKind {
         let scratch = &Scratch::new(path, bytes).map_err(|cause| cause.to_string())?;
         scratch.write(&scratch.answer(), answer).map_err(|cause| cause.to_string())?;
         let (limit, parameters) = (self.judge_limit, &Parameters::new());
-        let launch = self.judge.launch(&Values { scratch, seed: 0, limit, parameters });
+        let launch = judge.launch(&Values { scratch, seed: 0, limit, parameters });
         let child = Child::spawn_quickly(&Launch { time_limit: Some(limit), ..launch });
-        let child = self.judge.started(child);
+        let child = judge.started(child);
         let exit = child.map_err(|cause| cause.to_string())?.wait(|| cancel.is_cancelled());
-        self.judge.confirm_started(&exit).map(|()| exit)
+        judge.confirm_started(&exit).map(|()| exit)
     }
 
-    /// The last match on standard output, or else on standard error.
-    fn score_in(&self, exit: &Exit) -> Result<Score, String> {
-        let last_match = |output: &[u8]| {
+    /// Fails, with the output up to the match as the reason, if `invalid` matches.
+    fn confirm_valid(&self, outputs: &[&[u8]]) -> Result<(), Refusal> {
+        let Some(invalid) = &self.invalid else { return Ok(()) };
+        let mut texts: Vec<_> = outputs.iter().map(|output| decode(output)).collect();
+        let found =
+            texts.iter().enumerate().find_map(|(at, it)| Some((at, invalid.find(it)?.end())));
+        let Some((at, end)) = found else { return Ok(()) };
+        let mut matched = texts.remove(at);
+        // What follows the match may be the explanation too.
+        let rest = matched[end..].lines().take(3).map(|line| line.len() + 1).sum::<usize>();
+        matched.truncate(matched.floor_char_boundary(end + rest));
+        let lines = texts.iter().chain([&matched]).flat_map(|text| text.lines()).map(str::trim);
+        let lines = lines.filter(|line| !line.is_empty()).rev().take(MOST_REASON_LINES);
+        let mut lines: Vec<_> = lines.map(|line| format!("{line:.200}")).collect();
+        lines.reverse();
+        Err(Refusal::Invalid(lines.join(" / ")))
+    }
+
+    /// The last match in the first output that has one. A group named `score` comes first.
+    fn score_in(&self, outputs: &[&[u8]], speaker: &str) -> Option<Result<Score, String>> {
+        let text = outputs.iter().find_map(|output| {
             let output = decode(output);
             let found = self.score.captures_iter(&output).last()?;
-            Some(found.get(1).unwrap_or(found.get_match()).as_str().trim().to_owned())
-        };
-        let text = last_match(&exit.output).or_else(|| last_match(&exit.errors));
-        let text = text.ok_or_else(|| format!("the judge gave no score{}", last_words(exit)))?;
-        let measure = Measure::parse(&text, self.goal).map(Score::Measure);
-        measure.ok_or_else(|| format!("the judge's score {text:.40} is not a finite number"))
+            let group = found.name("score").or(found.get(1)).unwrap_or(found.get_match());
+            Some(group.as_str().trim().to_owned())
+        })?;
+        let score = Measure::parse(&text, self.goal).map(Score::Measure);
+        Some(
+            score.ok_or_else(|| format!("the {speaker}'s score {text:.40} is not a finite number")),
+        )
     }
 }

@@ -13,8 +13,8 @@ use super::own_kind::OwnKind;
 use super::purchases::{purchases_for, sorted_letters};
 use crate::base::{Digest, Error, decode};
 use crate::puzzles::Task;
-use crate::solve::{Cancel, Input, Score};
-use crate::store::{Entry, Judge, Refusal, Standing, read_file, read_if_present};
+use crate::solve::{Cancel, Input, Measure, Score};
+use crate::store::{Entry, Judge, Refusal, Slot, Standing, read_file, read_if_present};
 
 /// The kept answer, the new one, and a few between them.
 const MOST_VERDICTS: usize = 8;
@@ -36,6 +36,8 @@ pub(crate) struct OpenTask {
     digest: Digest,
     /// The answer beside which the user's purchases were looked for; None if they are not those.
     answer: Option<PathBuf>,
+    /// Where the scores of a kind without a judge are on record.
+    claims: Option<Slot>,
     /// The latest scores by the answer's digest: a save looks at the kept file again, and need
     /// not judge it to learn what is known.
     verdicts: Mutex<VecDeque<(Digest, Score)>>,
@@ -69,6 +71,7 @@ impl OpenTask {
             rules,
             digest,
             answer: None,
+            claims: None,
             verdicts: Mutex::default(),
             longest_judging: Mutex::default(),
         })
@@ -98,13 +101,14 @@ impl OpenTask {
             Some(buy) => decode(&read_file(buy)?),
             None => purchases_for(path, answer)?,
         };
-        Self::new(path, kinds.detect(path, &bytes)?, bytes, &purchases)
+        let task = Self::new(path, kinds.detect(path, &bytes)?, bytes, &purchases)?;
+        Ok(Self { claims: answer.map(|answer| Slot::new(answer.into())), ..task })
     }
 
     /// Reads a task that was found in a folder, and whose answer is kept at `answer`.
     pub(super) fn found(path: &Path, kind: TaskKind, answer: &Path) -> Result<Self, Error> {
         let task = Self::new(path, kind, read_again(path)?, &purchases_for(path, Some(answer))?)?;
-        Ok(Self { answer: Some(answer.to_owned()), ..task })
+        Ok(Self { answer: Some(answer.into()), claims: Some(Slot::new(answer.into())), ..task })
     }
 
     /// What identifies a task's file together with these sorted purchases.
@@ -130,6 +134,11 @@ impl OpenTask {
         self.puzzle()?.weight()
     }
 
+    /// Whether it is of a kind that has no judge, so that a score is only its solver's word.
+    pub(crate) fn is_unchecked(&self) -> bool {
+        self.kind.own().is_some_and(|kind| kind.judge.is_none())
+    }
+
     /// Takes it as known that the answer with this digest has this score.
     pub(crate) fn remember(&self, answer: Digest, score: Score) {
         let mut verdicts = self.verdicts.lock();
@@ -153,9 +162,22 @@ impl OpenTask {
                 Ok((score, puzzle.submitted(text).into_bytes().into()))
             }
             Rules::Own(kind) => {
-                Ok((kind.judge((&self.path, &self.bytes), answer, &self.cancel)?, answer.into()))
+                let score = match &kind.judge {
+                    Some(judge) => {
+                        kind.verdict(judge, (&self.path, &self.bytes), answer, &self.cancel)
+                    }
+                    None => self.claimed(kind, answer),
+                };
+                Ok((score?, answer.into()))
             }
         }
+    }
+
+    fn claimed(&self, kind: &OwnKind, answer: &[u8]) -> Result<Score, Refusal> {
+        let text = self.claims.as_ref().and_then(|slot| slot.claimed(self, Digest::of([answer])));
+        let score = text.and_then(|text| Measure::parse(&text, kind.goal)).map(Score::Measure);
+        let cause = "its kind has no judge, and no run has saved it here with a score";
+        score.ok_or_else(|| Refusal::Unscored(cause.into()))
     }
 }
 
@@ -163,7 +185,8 @@ impl Judge for OpenTask {
     fn check(&self, answer: &[u8]) -> Result<Entry, Refusal> {
         let digest = Digest::of([answer]);
         let known = self.verdicts.lock().iter().find(|(known, _)| *known == digest).cloned();
-        let (score, bytes) = match known {
+        // Without a judge, the same bytes may come with another score.
+        let (score, bytes) = match known.filter(|_| !self.is_unchecked()) {
             Some((_, score)) => (score, answer.into()),
             None => {
                 let began = Instant::now();

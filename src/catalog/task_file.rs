@@ -65,10 +65,24 @@ impl TaskFile {
         entry: &Entry,
     ) -> Result<Offered, Error> {
         task.remember(entry.digest(), entry.score.clone());
-        match task.has_users_purchases() {
-            true => writer.offer(&self.slot, task, entry),
-            false => writer.shelve(&self.slot, &task.purchases, task, entry),
+        if !task.has_users_purchases() {
+            return writer.shelve(&self.slot, &task.purchases, task, entry);
         }
+        let offered = writer.offer(&self.slot, task, entry)?;
+        if offered.replaced && task.is_unchecked() {
+            self.slot.claim(task, entry);
+        }
+        if let (Some(kind), Some(before), true) =
+            (self.kind.own(), &offered.before, offered.replaced)
+            && kind.may_mean_invalid(&entry.score)
+        {
+            let text = format!(
+                "a score of 0 has replaced {before}; if the judge gives 0 to a wrong answer, set \
+                 the key `invalid` in runner.toml, and the next run brings {before} back"
+            );
+            writer.warn(Error::in_file(self.slot.path(), text));
+        }
+        Ok(offered)
     }
 
     /// Leaves an answer that could not be judged or saved for the next [`TaskFile::recover`], and

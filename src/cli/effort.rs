@@ -4,20 +4,31 @@ use std::time::Duration;
 
 use clap::value_parser;
 
+use crate::base::Error;
 use crate::batch::{Effort, LONGEST};
-use crate::catalog::strategy_names;
+use crate::catalog::{Assignment, Kinds, Parameters, strategy_names};
 
 #[derive(clap::Args)]
 pub(super) struct EffortFlags {
-    /// Time limit per task; decimals allowed [default: 10]
+    /// Time limit per task; decimals allowed [default: the kind's `seconds`, or 10]
     #[arg(long, value_name = "M", value_parser = minutes, allow_negative_numbers = true)]
     minutes: Option<Duration>,
+    /// The same in seconds
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(conflicts_with = "minutes")]
+    seconds: Option<Duration>,
     /// Worker threads [default: the CPUs that the process may use]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     cores: Option<u16>,
     /// Memory for all cores together [default: half of what the machine or its cgroup has]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=1 << 40))]
     memory_budget: Option<u64>,
+    /// Memory limit for your own solver, with all its children
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=1 << 40))]
+    memory_mb: Option<u64>,
+    /// Set a parameter of your own solver; may be repeated. A run takes lists, A,B, and ranks them
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    pub(super) assignments: Vec<Assignment>,
     /// A kind that lacks the strategy uses its own
     #[arg(long, value_name = "NAME", default_value = "auto")]
     #[arg(value_parser = strategy_names())]
@@ -30,21 +41,33 @@ pub(super) struct EffortFlags {
     work: Option<u64>,
 }
 
-impl From<EffortFlags> for Effort {
-    fn from(flags: EffortFlags) -> Self {
-        let EffortFlags { minutes, cores, memory_budget, strategy, seed, work } = flags;
-        let memory_budget = memory_budget.map(|megabytes| megabytes << 20);
-        let default = Effort::default();
-        let cores = cores.map_or(default.cores, usize::from);
-        Self {
-            limit: minutes,
-            work,
-            cores,
-            memory_budget,
-            strategy,
-            seed: seed.unwrap_or(default.seed),
+impl EffortFlags {
+    /// With one combination of the values that `--set` lists.
+    pub(super) fn with(self, parameters: Parameters) -> Effort {
+        let (default, bytes) = (Effort::default(), |megabytes| megabytes << 20);
+        Effort {
+            limit: self.minutes.or(self.seconds),
+            work: self.work,
+            cores: self.cores.map_or(default.cores, usize::from),
+            memory_budget: self.memory_budget.map(bytes),
+            memory_limit: self.memory_mb.map(bytes),
+            parameters,
+            strategy: self.strategy,
+            seed: self.seed.unwrap_or(default.seed),
         }
     }
+
+    /// For a command that takes no lists.
+    pub(super) fn single(self, kinds: &Kinds, solver: Option<&str>) -> Result<Effort, Error> {
+        match <[_; 1]>::try_from(kinds.settings(&self.assignments, solver)?) {
+            Ok([parameters]) => Ok(self.with(parameters)),
+            Err(_) => Err(Error::cannot_start("--set: only a plain run takes a list of values")),
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    duration(text, 1.0)
 }
 
 fn minutes(text: &str) -> Result<Duration, &'static str> {

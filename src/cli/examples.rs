@@ -8,6 +8,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Put all cores on one task", "--problem-file tasks/icfpc-2019/prob-103.desc"),
     ("Improve what can be improved by the morning", "--directory tasks --until 07:00 --name night"),
     ("Run your own solver", "--directory tasks --solver './mine --seconds {seconds}'"),
+    (
+        "Rank three values of a parameter, on the small tasks",
+        "--set T0=0.1,0.2,0.4 --where 'N<=50'",
+    ),
     ("Judge an answer", "check tasks/prob-001.desc solutions/prob-001.sol"),
     ("Judge one that needs purchases", "check prob-001.desc prob-001.sol --buy prob-001.buy"),
     ("Find a maze's shortest route", "solve path.txt --output Final_result.txt"),

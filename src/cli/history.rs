@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 
 use super::exit::Exit;
 use super::output::{self, or_dash};
+use super::own_result;
 use super::place::{Place, any_name};
 use super::words::{local_time, span};
 use crate::base::{Error, printable};
-use crate::catalog::TaskFile;
+use crate::catalog::{Folder, TaskFile};
 use crate::exchange::names::find_task;
 use crate::report::history::{Event, RunBrief, State, story};
+use crate::report::totals::{Field, Totals};
 use crate::store::History;
 
 #[derive(clap::Args)]
@@ -30,21 +32,26 @@ pub(super) fn run(Arguments { task, place }: Arguments) -> Result<Exit, Error> {
     history.unreadable.iter().for_each(output::warn);
     match task {
         Some(file) => print_story(&history, file, place.json)?,
-        None => print_runs(&history, place.json)?,
+        None => print_runs(&history, &folder, place.json)?,
     }
     Ok(Exit::failed_if(!folder.unreadable.is_empty()))
 }
 
-fn print_runs(history: &History, as_json: bool) -> Result<(), Error> {
-    let briefs = history.runs.iter().filter_map(|run| RunBrief::of(run).map_err(output::warn).ok());
+fn print_runs(history: &History, folder: &Folder, as_json: bool) -> Result<(), Error> {
+    let (field, formulas) = (Field::of(&history.runs), folder.formulas());
+    let briefs = history.runs.iter().map(|run| RunBrief::of(run, &field, &formulas));
+    let briefs = briefs.filter_map(|brief| brief.map_err(output::warn).ok());
     if as_json {
         return briefs.into_iter().try_for_each(|brief| output::json(&brief));
     }
     if history.runs.is_empty() {
         return output::line("No runs on record.");
     }
-    let rows = briefs.map(|brief| {
-        let RunBrief { start, state, elapsed, attempted, new, improved, failed, live } = brief;
+    let briefs: Vec<_> = briefs.collect();
+    let has_totals = briefs.iter().any(|brief| !brief.totals.is_empty());
+    let rows = briefs.into_iter().map(|brief| {
+        let RunBrief { start, state, elapsed, attempted, new, improved, failed, live, totals } =
+            brief;
         let took = match (state, elapsed.map(seconds)) {
             (State::Finished, Some(took)) => took,
             (_, Some(took)) => format!("{took}, stopped"),
@@ -53,11 +60,21 @@ fn print_runs(history: &History, as_json: bool) -> Result<(), Error> {
         };
         let mut row = vec![start.label().into(), local_time(start.started), took];
         row.extend([attempted, new, improved, failed].map(|count| count.to_string()));
+        let each =
+            |words: fn(&Totals) -> String| totals.iter().map(words).collect::<Vec<_>>().join("; ");
+        let slowest = |it: &Totals| format!("{:.3} s", it.slowest_seconds);
+        row.extend(
+            [own_result::total, own_result::verdicts, slowest]
+                .map(each)
+                .into_iter()
+                .filter(|_| has_totals),
+        );
         row.push(shell_words::join(&start.arguments));
         row
     });
-    let headings =
-        ["run", "started", ">took", ">tasks", ">new", ">improved", ">failed", "arguments"];
+    let mut headings = vec!["run", "started", ">took", ">tasks", ">new", ">improved", ">failed"];
+    headings.extend([">total", "verdicts", ">slowest"].iter().filter(|_| has_totals));
+    headings.push("arguments");
     output::line(output::table(&headings, rows))
 }
 

@@ -14,6 +14,7 @@ mod generate;
 mod history;
 mod merge;
 mod output;
+mod own_result;
 mod place;
 mod play;
 mod progress;
@@ -25,6 +26,7 @@ mod show;
 mod signals;
 mod solve;
 mod summary;
+mod sweep;
 mod watch;
 mod words;
 mod zip;
@@ -38,7 +40,7 @@ use crate::base::Error;
 use crate::child::dismiss_idle_keepers;
 
 #[derive(Parser)]
-#[command(name = "runner", version, about, arg_required_else_help = true)]
+#[command(name = "runner", version, about)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(after_help = examples::for_a_run(), mut_subcommands = examples::attach)]
 #[group(skip)]
@@ -94,7 +96,8 @@ pub fn cli_main() -> ExitCode {
 }
 
 fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
-    let Some(command) = arguments.command else { return run::run(arguments.run) };
+    let help = || Arguments::command().render_help().to_string();
+    let Some(command) = arguments.command else { return run::run(arguments.run, help) };
     match command {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),

@@ -1,16 +1,16 @@
 //! The flags of every command that reads a task folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::output;
 use crate::base::{Error, spelled};
-use crate::catalog::{Folder, Selection};
+use crate::catalog::{Condition, Folder, Selection};
 
 #[derive(clap::Args)]
 pub(super) struct Place {
-    /// The tasks in and under DIR; default: `tasks` if there is one, else the current folder
+    /// The tasks in and under DIR; default: as runner.toml says, else `tasks`, else the current folder
     #[arg(long, value_name = "DIR")]
     pub(super) directory: Option<PathBuf>,
     /// Answers are kept in DIR, mirroring the task tree
@@ -19,6 +19,9 @@ pub(super) struct Place {
     /// Only the tasks whose relative path matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = any_name())]
     pub(super) only: Vec<String>,
+    /// Only the tasks whose features fit, such as 'N<=50'; may be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    pub(super) conditions: Vec<Condition>,
     /// Your own kinds of task; default: runner.toml in the current folder
     #[arg(long, value_name = "FILE")]
     pub(super) config: Option<PathBuf>,
@@ -35,11 +38,11 @@ pub(super) fn any_name() -> impl TypedValueParser<Value = String> {
 impl Place {
     /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
     pub(super) fn find(&self) -> Result<Folder, Error> {
-        let default = || if Path::new("tasks").is_dir() { "tasks".into() } else { ".".into() };
         let folder = Folder::find(&Selection {
-            path: self.directory.clone().unwrap_or_else(default),
+            path: self.directory.clone(),
             solutions: self.solutions.clone(),
             only: self.only.clone(),
+            conditions: self.conditions.clone(),
             config: self.config.clone(),
         })?;
         folder.unreadable.iter().for_each(output::error);

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::bars::Bars;
 use super::output::{self, Style};
+use super::own_result;
 use super::summary::{change, json_row};
 use super::words::{counted, in_local_zone, span};
 use crate::base::{Error, printable};
@@ -33,7 +34,7 @@ impl Progress {
     pub(super) fn new(style: Style, Prepared { folder, start, expected, .. }: &Prepared) -> Self {
         let json = json!({
             "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
-            "tasks": start.tasks, "cores": start.cores,
+            "tasks": start.tasks, "cores": start.cores, "params": start.params,
             "solutions": folder.layout.answers().to_string_lossy(),
             "expected_seconds": expected.map(|time| time.as_secs_f64()),
         });
@@ -88,17 +89,22 @@ impl Progress {
         if result.reached && self.style.json {
             self.above_bars(|| drop(output::json(&json_row(result))));
         }
-        let line = result.total.failure.clone().unwrap_or_else(|| describe(result));
+        // Of several seeds, only the one that failed is shown as a failure.
+        let has_scored = result.total.pooled.last().is_some_and(|seed| seed.score.is_some());
+        let failure = result.total.failure.clone().filter(|_| !has_scored);
+        let line = failure.clone().unwrap_or_else(|| describe(result, self.night.is_some()));
         let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
         let (last_line, was_reached) = last.unwrap_or_default();
         self.reached += usize::from(result.reached && !was_reached);
         if line == last_line {
             return;
         }
-        if result.status() == Status::Failed {
+        let is_a_result = result.total.verdict.is_some() && self.night.is_none();
+        if failure.is_some() {
             self.above_bars(|| output::error(line));
-        } else if self.bars.is_none() && !self.style.quiet {
-            output::note(format_args!("[{}/{}] {}", self.reached, self.tasks, printable(&line)));
+        } else if (self.bars.is_none() || is_a_result) && !self.style.quiet {
+            let line = format!("[{}/{}] {}", self.reached, self.tasks, printable(&line));
+            self.above_bars(|| output::note(line));
         }
     }
 }
@@ -113,10 +119,12 @@ fn plan(start: &RunStart) -> String {
     };
     let (tasks, cores) = (counted(start.tasks, "task"), counted(start.cores, "core"));
     let shard = start.shard.as_ref().map_or(String::new(), |shard| format!(" (shard {shard})"));
-    format!("{tasks}{shard} on {cores}, {limit}, seed {}", start.seed)
+    let repeats = start.repeats.map_or(String::new(), |count| format!(" with {count} seeds each"));
+    let params: String = start.params.iter().map(|(name, it)| format!(", {name}={it}")).collect();
+    format!("{tasks}{shard}{repeats} on {cores}, {limit}, seed {}{params}", start.seed)
 }
 
-fn describe(result: &TaskResult) -> String {
+fn describe(result: &TaskResult, is_night: bool) -> String {
     let (task, change) = (&result.total.task, change(result));
     let remark = match (result.total.ending, result.status()) {
         (Conclusion::Skipped, _) => "proved before, skipped",
@@ -127,7 +135,10 @@ fn describe(result: &TaskResult) -> String {
         _ => "unchanged",
     };
     let proved = if result.total.ending == Conclusion::Proved { ", proved" } else { "" };
-    format!("{task}: {change}, {remark}{proved}")
+    match own_result::of_a_task(&result.total).filter(|_| !is_night) {
+        Some(own) => format!("{task}: {own}; kept: {change}, {remark}{proved}"),
+        None => format!("{task}: {change}, {remark}{proved}"),
+    }
 }
 
 fn destination(folder: &Folder) -> String {

@@ -6,17 +6,17 @@ use std::time::Instant;
 
 use super::effort::{EffortFlags, duration};
 use super::exit::Exit;
-use super::output::Style;
+use super::output::{self, Style};
 use super::signals::Interrupt;
-use super::watch;
+use super::{sweep, watch};
 use crate::base::Error;
 use crate::batch::{NightEnd, Options, Prepared, Shard};
-use crate::catalog::Selection;
+use crate::catalog::{Condition, Kinds, Parameters, Selection};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]).required(true))]
+#[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]))]
 pub(super) struct Arguments {
-    /// Solve every task in and under DIR
+    /// Solve every task in and under DIR [default: the key `directory` in runner.toml]
     #[arg(long, value_name = "DIR")]
     directory: Option<PathBuf>,
     /// Solve one task, with all cores
@@ -36,6 +36,13 @@ pub(super) struct Arguments {
     /// Only the tasks whose relative path matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = super::place::any_name())]
     only: Vec<String>,
+    /// Only the tasks whose features fit, such as 'N<=50'; may be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<Condition>,
+    /// Try each task with N seeds, which all count; implies --fresh
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(conflicts_with_all = ["until", "hours"])]
+    repeat: Option<u32>,
     /// Work in rounds until this time of day, where points are likeliest
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
     #[arg(conflicts_with_all = ["hours", "work"])]
@@ -65,27 +72,46 @@ fn hours(text: &str) -> Result<NightEnd, &'static str> {
     duration(text, 3600.0).map(|length| NightEnd::After(Instant::now() + length))
 }
 
-pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
+/// `help` is what a bare `runner` shows where there is nothing to run.
+pub(super) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result<Exit, Error> {
     let style = Style { quiet: arguments.quiet, json: arguments.json };
-    let options = options(arguments)?;
+    let kinds = Kinds::load(arguments.config.as_deref())?;
+    if [&arguments.directory, &arguments.problem_file, &kinds.places.directory] == [&None; 3] {
+        if env::args_os().len() > 1 {
+            let advice = "pass --directory or --problem-file, or set `directory` in runner.toml";
+            return Err(Error::cannot_start(format_args!("tasks are required: {advice}")));
+        }
+        output::note(help().trim_end());
+        return Ok(Exit::CannotStart);
+    }
+    let settings = kinds.settings(&arguments.effort.assignments, arguments.solver.as_deref())?;
+    let options = options(arguments, settings[0].clone())?;
     let interrupt = Interrupt::listen()?;
-    watch::run(Prepared::new(options)?, style, &interrupt)
+    match settings.len() {
+        1 => watch::run(Prepared::new(options)?, style, &interrupt),
+        _ if options.night.is_some() => {
+            Err(Error::cannot_start("--set: a night takes one value; `runner tune` searches many"))
+        }
+        _ => sweep::run(&options, &settings, style, &interrupt),
+    }
 }
 
-fn options(arguments: Arguments) -> Result<Options, Error> {
-    let Arguments { solutions, only, config, fresh, name, solver, shard, .. } = arguments;
+fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Error> {
+    let Arguments { solutions, only, conditions, config, name, solver, shard, .. } = arguments;
     let path = match (arguments.directory, arguments.problem_file) {
         (Some(path), _) if path.is_file() => Err((path, "is a file; use --problem-file")),
         (_, Some(path)) if path.is_dir() => Err((path, "is a folder; use --directory")),
-        (directory, file) => Ok(directory.or(file).expect("one of them is required")),
+        (directory, file) => Ok(directory.or(file)),
     };
     let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
+    let repeats = arguments.repeat.filter(|&count| count > 1);
     Ok(Options {
-        selection: Selection { path, solutions, only, config },
-        effort: arguments.effort.into(),
+        selection: Selection { path, solutions, only, conditions, config },
+        effort: arguments.effort.with(parameters),
         night: arguments.until.or(arguments.hours),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
-        fresh,
+        fresh: arguments.fresh || repeats.is_some(),
+        repeats,
         name,
         solver,
         shard,

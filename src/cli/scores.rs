@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::exit::Exit;
-use super::output;
 use super::place::Place;
+use super::{output, own_result};
 use crate::base::{Error, printable};
 use crate::catalog::{Holding, KeptState, TaskFile};
 use crate::solve::Score;
@@ -91,9 +91,6 @@ fn table(rows: &[Row]) -> String {
 }
 
 fn sentence(Total { kind, tasks, answered, proved, sum }: &Total) -> String {
-    // Rounding hides the noise of adding decimals.
-    let sum = sum.map_or(String::new(), |sum| {
-        format!(", total {}", format!("{sum:.6}").trim_end_matches('0').trim_end_matches('.'))
-    });
+    let sum = sum.map_or(String::new(), |sum| format!(", total {}", own_result::sum(sum)));
     format!("{}: {answered} of {tasks} answered, {proved} proved{sum}", printable(kind))
 }

@@ -35,10 +35,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let task = Arc::new(read_task(&arguments)?);
+    let kinds = Kinds::load(arguments.config.as_deref())?;
+    let task = Arc::new(read_task(&arguments, &kinds)?);
+    let effort = arguments.effort.single(&kinds, None)?;
     arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
     let interrupt = Interrupt::listen()?;
-    let solved = solve_one(&task, &arguments.effort.into(), &interrupt.cancel);
+    let solved = solve_one(&task, &effort, &interrupt.cancel);
     let mut answer = match (solved, interrupt.exit()) {
         (Err(_), Some(exit)) => return Ok(exit),
         (solved, _) => solved?,
@@ -60,8 +62,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     Ok(interrupt.exit().unwrap_or(Exit::Done))
 }
 
-fn read_task(arguments: &Arguments) -> Result<OpenTask, Error> {
-    let kinds = Kinds::load(arguments.config.as_deref())?;
+fn read_task(arguments: &Arguments, kinds: &Kinds) -> Result<OpenTask, Error> {
     let kind = arguments.kind.as_deref().map(|name| kinds.named(name)).transpose()?;
     let (path, bytes, purchases) = match arguments.file.clone().filter(|file| file != "-") {
         Some(file) => (file.clone(), read_file(&file)?, purchases_for(&file, None)?),

@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 
 use super::output::{self, Style};
+use super::own_result;
 use super::words::{counted, span};
 use crate::base::{Error, printable};
 use crate::batch::{Status, Summary, TaskResult};
+use crate::report::totals::{Field, Totals};
 use crate::solve::Score;
 use crate::store::Conclusion;
 
@@ -23,19 +25,29 @@ pub(super) fn print(summary: &Summary, style: Style) -> Result<(), Error> {
     if style.quiet {
         return Ok(());
     }
-    let sections = [totals(summary), gains(summary), not_reached(summary), failures(summary)];
+    let own = own_totals(summary).iter().flat_map(own_result::lines).collect();
+    let sections = [totals(summary), own, gains(summary), not_reached(summary), failures(summary)];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     output::line(sections.collect::<Vec<_>>().join("\n\n"))
 }
 
+fn own_totals(summary: &Summary) -> Vec<Totals> {
+    let mut field = Field::of_latest(&summary.rivals);
+    field.enter(&summary.id, summary.attempts());
+    Totals::of(&summary.id, summary.attempts(), &field, &summary.formulas)
+}
+
 pub(super) fn json_row(result: &TaskResult) -> Value {
     let total = &result.total;
+    let (seed, share) = own_result::latest(total).unzip();
     json!({
         "type": "task", "task": total.task, "kind": total.kind, "status": result.status(),
         "start": total.start, "own": total.own, "score": total.kept,
         "proved": is_proved(result), "reached": result.reached,
         "points_gained": result.points_gained(), "seed": total.seed, "seconds": total.seconds,
         "failure": total.failure, "repeat": total.repeat, "log": total.log,
+        "verdict": seed.map(|seed| seed.grade), "share": share, "unchecked": total.unchecked,
+        "solver_seconds": total.solver_seconds, "memory_mb": total.memory_mb, "data": total.data,
     })
 }
 
@@ -49,6 +61,7 @@ fn json_totals(summary: &Summary) -> Value {
         "unreadable": summary.unreadable.len(), "passed_over": summary.passed_over,
         "points_gained": summary.results.iter().filter_map(TaskResult::points_gained).sum::<u64>(),
         "seconds": summary.elapsed.as_secs_f64(), "cancelled": summary.cancelled,
+        "totals": own_totals(summary),
     })
 }
 
@@ -123,7 +136,8 @@ fn gains(summary: &Summary) -> Vec<String> {
         0 => "Largest gains:".into(),
         count => {
             let mean = 100.0 * relative.iter().sum::<f64>() / count as f64;
-            format!("Largest gains (the mean improvement is {mean:.2}%):")
+            let better = counted(count, "better answer");
+            format!("Largest gains of the kept answers ({better}, by {mean:.2}% on average):")
         }
     };
     let rows = gains.iter().take(MOST_GAINS).map(|result| {

@@ -20,17 +20,27 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// Does the run, with its progress and its summary.
 pub(super) fn run(prepared: Prepared, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+    run_to_summary(prepared, style, interrupt).map(|(exit, _)| exit)
+}
+
+/// The same, and gives the summary of a run that ended without an error or a signal.
+pub(super) fn run_to_summary(
+    prepared: Prepared,
+    style: Style,
+    interrupt: &Interrupt,
+) -> Result<(Exit, Option<Summary>), Error> {
     let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
     let ((ended, end), (printed, print)) = (bounded(1), bounded(1));
     let printer = move || printed.send(follow(progress, &monitor, &end, style));
     thread::Builder::new().spawn(printer).map_err(Error::cannot_start)?;
-    let _ = ended.send(prepared.run(&interrupt.cancel));
+    let result = prepared.run(&interrupt.cancel);
+    let _ = ended.send(result.clone());
     loop {
         let signalled = interrupt.exit();
         match (print.recv_timeout(if signalled.is_some() { LAST_WORDS } else { TICK }), signalled) {
             // A terminal that has closed cannot take the summary.
-            (_, Some(exit)) => return Ok(exit),
-            (Ok(exit), None) => return Ok(interrupt.exit().unwrap_or(exit)),
+            (_, Some(exit)) => return Ok((exit, None)),
+            (Ok(exit), None) => return Ok((interrupt.exit().unwrap_or(exit), result.ok())),
             (Err(RecvTimeoutError::Timeout), None) => {}
             (Err(RecvTimeoutError::Disconnected), None) => panic!("the printer has panicked"),
         }

@@ -30,6 +30,16 @@ judge = "./judge {task} {answer}"  # a remark
 score = 'Score = (\S+)'
 goal = "max"
 judge_seconds = 2.5
+invalid = 'Score = 0\b'
+total = "rank"
+seconds = 2
+over_time = "fail"
+memory_mb = 1024
+features = "N _ M"
+
+[kind.ahc.params]
+T0 = { default = 0.01, min = 0.001, max = 1.0, log = true }
+MOVE = { default = "swap", values = ["swap", 2] }
 "#;
 
 const TABLES: [&str; 2] = [
@@ -60,7 +70,7 @@ fn side_reader(
         written(&scratch, task, text.as_bytes());
     }
     let baseline = written(&scratch, "baseline.csv", TABLES[0].as_bytes());
-    let selection = Selection { path: scratch.path().into(), ..Selection::default() };
+    let selection = Selection { path: Some(scratch.path().into()), ..Selection::default() };
     let folder = Folder::find(&selection).expect("a scratch folder");
     Reader::new(name, samples.iter().copied(), move |bytes| {
         let names = [baseline.to_string_lossy().into(), side(&written(&scratch, file, bytes))];

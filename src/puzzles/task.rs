@@ -62,6 +62,7 @@ pub(crate) trait Task: Send + Sync {
     fn scene(&self, answer: Option<&str>) -> Scene;
     fn size(&self) -> (usize, usize);
     fn features(&self) -> Vec<&'static str>;
+    fn counts(&self) -> Vec<(&'static str, usize)>;
 }
 
 impl<P: Puzzle> Task for P {
@@ -97,5 +98,9 @@ impl<P: Puzzle> Task for P {
 
     fn features(&self) -> Vec<&'static str> {
         Puzzle::features(self)
+    }
+
+    fn counts(&self) -> Vec<(&'static str, usize)> {
+        Puzzle::counts(self)
     }
 }

@@ -1,11 +1,14 @@
 //! What the journals say: each run in brief, and how one task's best came about.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
+use super::totals::{Field, Totals};
 use crate::base::Error;
 use crate::catalog::TaskFile;
 use crate::exchange::names::recorded_as;
-use crate::solve::{Ranking, Score};
+use crate::solve::{Formula, Ranking, Score};
 use crate::store::{Attempt, History, Results, Run, RunStart};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -31,10 +34,15 @@ pub(crate) struct RunBrief<'a> {
     pub(crate) failed: usize,
     /// Whether it is still going.
     pub(crate) live: bool,
+    pub(crate) totals: Vec<Totals>,
 }
 
 impl<'a> RunBrief<'a> {
-    pub(crate) fn of(run: &'a Run) -> Result<Self, Error> {
+    pub(crate) fn of(
+        run: &'a Run,
+        field: &Field,
+        formulas: &BTreeMap<String, Formula>,
+    ) -> Result<Self, Error> {
         let Results { tasks: results, end } = run.results()?;
         let gains = || results.values().filter(|total| total.gained().is_some());
         let new = gains().filter(|total| total.start.is_none()).count();
@@ -51,6 +59,7 @@ impl<'a> RunBrief<'a> {
             improved: gains().count() - new,
             failed: results.values().filter(|total| total.failure.is_some()).count(),
             live: end.is_none() && run.is_live(),
+            totals: Totals::of(&run.start.id, results.values(), field, formulas),
         })
     }
 }

@@ -4,3 +4,4 @@ pub(crate) mod compare;
 pub(crate) mod history;
 pub(crate) mod pages;
 pub(crate) mod side;
+pub(crate) mod totals;

@@ -11,6 +11,18 @@ pub(crate) enum Goal {
     Max,
 }
 
+/// How a contest adds up the scores of its tasks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Formula {
+    /// Each score as a share of the best one.
+    #[default]
+    Relative,
+    Sum,
+    /// Each score by its place among the others.
+    Rank,
+}
+
 /// A finite number. Whole ones are exact to 64 bits, where a float would call two of them a tie.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Measure {

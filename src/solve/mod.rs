@@ -16,7 +16,7 @@ pub(crate) use incumbent::{Answer, Incumbent};
 pub(crate) use lane::Lane;
 #[cfg(test)]
 pub(crate) use lane::try_strategy;
-pub(crate) use measure::{Goal, Measure};
+pub(crate) use measure::{Formula, Goal, Measure};
 pub(crate) use memory::{Lease, MemoryPool};
 pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
 pub(crate) use score::{Count, Ranking, Score};

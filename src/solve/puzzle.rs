@@ -97,4 +97,10 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     fn features(&self) -> Vec<&'static str> {
         Vec::new()
     }
+
+    /// Numbers for `--where` and `--by`, beside its width and height.
+    fn counts(&self) -> Vec<(&'static str, usize)> {
+        let (width, height) = self.size();
+        vec![("squares", width * height)]
+    }
 }

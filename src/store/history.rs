@@ -61,7 +61,7 @@ impl JournalFile {
                 Some(Line::Run(start)) if start.format > FORMAT => {
                     return Err(io::Error::other("written by a later version of runner"));
                 }
-                Some(Line::Run(start)) => return Ok(Some(start)),
+                Some(Line::Run(start)) => return Ok(Some(*start)),
                 _ => {}
             }
         }
@@ -123,7 +123,7 @@ impl Run {
         let mut text = BufReader::new(File::open(&self.file.path)?);
         while let Some(line) = read_line(&mut text, MAX_FILE_BYTES)? {
             if let Some(Line::Attempt(attempt)) = Line::parse(&line)
-                && self.file.vantage.rename(attempt).is_some()
+                && self.file.vantage.rename(*attempt).is_some()
             {
                 return Ok(true);
             }
@@ -142,7 +142,7 @@ fn fold(
     while let Some(line) = read_line(&mut text, MAX_FILE_BYTES)? {
         match is_wanted(&line).then(|| Line::parse(&line)).flatten() {
             Some(Line::Attempt(attempt)) => {
-                let Some(attempt) = vantage.rename(attempt) else { continue };
+                let Some(attempt) = vantage.rename(*attempt) else { continue };
                 match results.tasks.get_mut(&attempt.task) {
                     Some(so_far) => so_far.followed_by(attempt),
                     None => drop(results.tasks.insert(attempt.task.clone(), attempt)),

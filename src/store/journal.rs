@@ -24,7 +24,7 @@ impl Journal {
         // Where there are no locks, a live run looks like a killed one.
         let _ = file.try_lock();
         let mut journal = Self { file, path, torn: false };
-        journal.append(&Line::Run(RunStart { format: FORMAT, ..start }))?;
+        journal.append(&Line::Run(Box::new(RunStart { format: FORMAT, ..start })))?;
         Ok(journal)
     }
 
@@ -33,7 +33,7 @@ impl Journal {
     }
 
     pub(crate) fn record(&mut self, attempt: Attempt) -> Result<(), Error> {
-        self.append(&Line::Attempt(attempt))
+        self.append(&Line::Attempt(Box::new(attempt)))
     }
 
     pub(crate) fn finish(&mut self, end: RunEnd) -> Result<(), Error> {

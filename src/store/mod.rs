@@ -6,6 +6,7 @@
 //! A `slot` is the place of one answer, and anyone may read it. Only a `writer` changes one, and
 //! it files what it replaces under `earlier`. Each run writes a `journal`; `history` reads them.
 
+mod claim;
 mod disk;
 mod earlier;
 mod entry;
@@ -18,6 +19,7 @@ mod lock;
 mod note;
 mod record;
 mod recover;
+mod sample;
 mod shelf;
 mod slot;
 mod turns;
@@ -34,6 +36,7 @@ pub(crate) use journal::Journal;
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use record::{Attempt, Conclusion, RunEnd, RunStart};
 pub(crate) use recover::Former;
+pub(crate) use sample::{Grade, Sample};
 pub(crate) use shelf::is_on_a_shelf;
 pub(crate) use slot::{Kept, Slot};
 pub(crate) use turns::{Evidence, Turn, Turns};

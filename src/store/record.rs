@@ -1,9 +1,12 @@
 //! The lines of a journal. Fields may be added; readers ignore those that they do not know.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::sample::{Grade, Sample};
 use crate::solve::{Count, Goal, Measure, Ranking, Score};
 
 pub(super) const FORMAT: u32 = 1;
@@ -11,8 +14,8 @@ pub(super) const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Line {
-    Run(RunStart),
-    Attempt(Attempt),
+    Run(Box<RunStart>),
+    Attempt(Box<Attempt>),
     End(RunEnd),
 }
 
@@ -55,6 +58,12 @@ pub(crate) struct RunStart {
     /// Of the task names before they were dealt: shards that differ here do not add up.
     pub(crate) list_digest: String,
     pub(crate) tasks: usize,
+    /// The solver's parameters: the defaults, and what `--set` changed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) params: BTreeMap<String, String>,
+    /// From `--repeat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) repeats: Option<u32>,
 }
 
 impl RunStart {
@@ -101,6 +110,29 @@ pub(crate) struct Attempt {
     /// The file that holds an outside solver's standard error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) log: Option<String>,
+    /// None if it was stopped, or if a built-in search could go on from a kept answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) verdict: Option<Grade>,
+    /// Whether only the solver vouches for the score.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unchecked: bool,
+    /// An outside solver's time from start to exit, and its whole tree's peak memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) solver_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) memory_mb: Option<f64>,
+    /// From the solver's `[DATA] key = value` lines.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) data: BTreeMap<String, String>,
+    /// The parameters in which it differs from its run.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) params: BTreeMap<String, String>,
+    /// Set where each of a task's trials counts for itself, and not only the best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) round: Option<u64>,
+    /// Those trials, once several are added up.
+    #[serde(skip)]
+    pub(crate) pooled: Vec<Sample>,
 }
 
 /// Why an attempt ended. Any of these may come with a failure.
@@ -140,10 +172,42 @@ impl Attempt {
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
     }
 
-    /// Adds a later attempt on the same task: the first start, the best own score, the total time
-    /// and the last of all else. A failure stays on record.
+    /// Its own results: one for each seed under `--repeat`, and otherwise at most one.
+    pub(crate) fn samples(&self) -> Vec<Sample> {
+        if self.pooled.is_empty() {
+            self.sample().into_iter().collect()
+        } else {
+            self.pooled.clone()
+        }
+    }
+
+    fn sample(&self) -> Option<Sample> {
+        let grade = self.verdict?;
+        Some(Sample {
+            grade,
+            score: self.own.clone().filter(|_| grade <= Grade::OverTime),
+            seconds: self.solver_seconds.unwrap_or(self.seconds),
+            memory_mb: self.memory_mb,
+        })
+    }
+
+    /// Adds a later attempt on the same task: the first start, the best own score and verdict, the
+    /// total time, the solver's greatest use, and the last of all else. A failure stays on record.
     pub(crate) fn followed_by(&mut self, later: Attempt) {
-        let earlier = std::mem::replace(self, later);
+        let mut earlier = std::mem::replace(self, later);
+        if self.round.is_some() {
+            let first =
+                earlier.sample().filter(|_| earlier.round.is_some() && earlier.pooled.is_empty());
+            earlier.pooled.extend(first.into_iter().chain(self.sample()));
+        }
+        self.pooled = earlier.pooled;
+        self.verdict = earlier.verdict.into_iter().chain(self.verdict).min();
+        let most = |old: Option<f64>, new| old.into_iter().chain(new).reduce(f64::max);
+        self.solver_seconds = most(earlier.solver_seconds, self.solver_seconds);
+        self.memory_mb = most(earlier.memory_mb, self.memory_mb);
+        if self.data.is_empty() {
+            self.data = earlier.data;
+        }
         self.start = earlier.start;
         self.own = match (earlier.own, self.own.take()) {
             (Some(old), Some(new)) if new.against(&old) == Ranking::Better => Some(new),
@@ -153,6 +217,7 @@ impl Attempt {
         // What a quick pass leaves of its limit is the main attempt's limit.
         let was_quick = earlier.ending == Conclusion::Quick;
         let allowed = if was_quick { Some(earlier.seconds) } else { earlier.limit };
+        let allowed = allowed.filter(|_| earlier.round.is_none());
         self.limit = self.limit.map(|limit| limit + allowed.unwrap_or(0.0));
         self.seconds += earlier.seconds;
         if self.failure.is_none() && earlier.failure.is_some() {

@@ -113,7 +113,9 @@ impl Turns {
         {
             offset = offset.saturating_add(line.len() as u64);
             match Line::parse(&line) {
-                Some(Line::Attempt(it)) => journal.vantage.rename(it).map_or((), |it| self.add(it)),
+                Some(Line::Attempt(it)) => {
+                    journal.vantage.rename(*it).map_or((), |it| self.add(it))
+                }
                 Some(Line::End(_)) => offset = DONE,
                 Some(Line::Run(_)) | None => {}
             }

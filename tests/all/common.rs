@@ -113,6 +113,12 @@ impl Ran {
         self
     }
 
+    /// The JSON lines of one type.
+    #[track_caller]
+    pub(crate) fn json_of(&self, line_type: &str) -> Vec<Value> {
+        self.json().into_iter().filter(|line| line["type"] == line_type).collect()
+    }
+
     /// Each line of standard output, as JSON.
     #[track_caller]
     pub(crate) fn json(&self) -> Vec<Value> {
@@ -186,6 +192,39 @@ impl Sandbox {
     pub(crate) fn offer(&self, answer: &str) -> Ran {
         self.write("next", answer);
         self.run("--directory work")
+    }
+
+    /// A contest in AtCoder's manner, with a task `in/N.txt` that holds each of `tasks`. The solver
+    /// is `solver.sh`. The judge scores an answer that is a number, gives any other `Score = 0`, and
+    /// always exits with 0. `keys` end the kind's table.
+    pub(crate) fn with_heuristic_contest(tasks: &[&str], keys: &str) -> Self {
+        let sandbox = Self::new();
+        let config = format!(
+            "directory = 'in'\nsolutions = 'best'\n[kind.ahc]\ntasks = '*.txt'\n\
+             solver = 'sh solver.sh'\njudge = 'sh vis.sh {{answer}}'\nscore = 'Score = (\\d+)'\n{keys}\n"
+        );
+        sandbox.write("runner.toml", config);
+        let judge =
+            "read a < $1; case $a in *[!0-9]* | '') echo \"Wrong: $a\"; a=0; esac; echo Score = $a";
+        sandbox.write("vis.sh", judge);
+        for (number, task) in tasks.iter().enumerate() {
+            sandbox.write(&format!("in/{number}.txt"), format!("{task}\n"));
+        }
+        sandbox
+    }
+
+    /// A run on that contest with this script as its solver.
+    pub(crate) fn solve_with(&self, script: &str, flags: &str) -> Ran {
+        self.write("solver.sh", script);
+        self.run(flags)
+    }
+
+    /// Replaces a text in `runner.toml`.
+    #[track_caller]
+    pub(crate) fn reconfigure(&self, old: &str, new: &str) {
+        let config = self.read("runner.toml");
+        assert!(config.contains(old), "no {old:?} in:\n{config}");
+        self.write("runner.toml", config.replace(old, new));
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Running {

@@ -66,7 +66,9 @@ impl<'a> Recorder<'a> {
         let is_whole = matches!(record.ending, Conclusion::Finished | Conclusion::Limit);
         let is_first = is_whole && self.reached.insert(task);
         let is_first_failure = record.failure.is_some() && self.failed.insert(task);
-        let is_idle = is_whole && !is_first && !is_first_failure && record.kept == record.start;
+        let is_news =
+            is_first || is_first_failure || record.round.is_some() || !record.params.is_empty();
+        let is_idle = is_whole && !is_news && record.kept == record.start;
         if !is_idle && let Some(idle) = self.idle.remove(&task) {
             self.publish(task, idle);
         }

@@ -21,8 +21,14 @@ pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) 
         ("--seed", Some(effort.seed.wrapping_add(trial.round).to_string())),
         ("--minutes", Some(minutes.to_string())),
         ("--work", effort.work.map(|units| units.to_string())),
+        ("--memory-mb", effort.memory_limit.map(|bytes| (bytes >> 20).to_string())),
         ("--cores", Some("1".into())),
     ];
+    let mut parameters = effort.parameters.clone();
+    parameters.extend(trial.variant.parameters.clone());
+    let settings =
+        parameters.iter().map(|(name, value)| ("--set", Some(format!("{name}={value}"))));
+    let flags: Vec<_> = flags.into_iter().chain(settings).collect();
     let mut command = String::from("runner");
     for (flag, value) in flags.iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))) {
         let joint = if value.starts_with('-') { '=' } else { ' ' };

@@ -13,10 +13,10 @@ use crate::base::Error;
 use crate::batch::plan::{Away, Manner, Observation, Stage, Trial};
 use crate::batch::solver::{Outcome, Passes, Request, Search, Solver, task_seed};
 use crate::batch::state::Event;
-use crate::catalog::{OpenTask, TaskFile, TaskKind};
+use crate::catalog::{OpenTask, TaskFile, reported_in};
 use crate::child::time_suspended;
 use crate::solve::Ranking;
-use crate::store::{Attempt, Conclusion, Entry, Judge, Kept, Refusal, Standing};
+use crate::store::{Attempt, Conclusion, Entry, Grade, Judge, Kept, Refusal, Standing};
 
 /// While the kept answer leaves a purchase unused, one trial in this many starts from nothing.
 const COLD_STARTS: u64 = 4;
@@ -37,7 +37,9 @@ fn attempt(shop: &Workshop, id: TrialId, trial: Trial) -> Report {
     let record = Attempt {
         task: file.name.clone(),
         kind: file.kind.name().into(),
-        goal: if let TaskKind::Own(kind) = &file.kind { Some(kind.goal) } else { None },
+        goal: file.kind.own().map(|kind| kind.goal),
+        params: trial.variant.parameters.clone(),
+        round: trial.is_a_sample.then_some(trial.round),
         limit: is_timed.then(|| rounded(trial.limit)),
         ..Attempt::default()
     };
@@ -93,16 +95,19 @@ impl Bench<'_> {
         let effort = &shop.job.options.effort;
         let seed = task_seed(effort.seed.wrapping_add(trial.round), &task);
         let is_cold = |start: &Entry| self.starts_cold(&task, start, &memory.lock(), &trial, seed);
+        let mut parameters = task.kind.parameters(&effort.parameters);
+        parameters.extend(trial.variant.parameters.clone());
         let request = Request {
             task: task.clone(),
             passes: if trial.stage == Stage::Quick { Passes::Quick } else { passes },
             start: start.filter(|start| !is_cold(start)),
             seed,
-            parameters: trial.variant.parameters.clone(),
+            parameters,
             began,
             limit: trial.limit,
             work: effort.work,
             memory: shop.pool.clone(),
+            memory_limit: effort.memory_limit(&task.kind),
             cancel: shop.stop.clone(),
         };
         let (dispatcher, solved) = (shop.dispatcher.clone(), task.clone());
@@ -110,9 +115,13 @@ impl Bench<'_> {
             let _ = dispatcher.send(Message::Gain(id, Candidate { task: solved.clone(), entry }));
         };
         let recruit = |search: &Arc<Search>| shop.send(Message::Recruiting(id, search.clone()));
+        // Each seed of a search goes on from the run's quick answer, which is then its own.
+        let base = request.start.clone().filter(|_| trial.is_a_sample && solver.has_quick_pass());
         let mut outcome = solver.solve(request, &recruit, on_gain);
+        outcome.found = outcome.found.or(base);
         report.seen.record.seed = seed;
         self.conclude(&mut outcome, report);
+        self.grade(&task, &outcome, &mut report.seen.record);
         self.describe(&task, &outcome, &mut memory.lock(), report);
         let best = outcome.proved.or(outcome.found);
         let best = Entry::better(best, report.best.take().map(|unsaved| unsaved.entry));
@@ -214,6 +223,24 @@ impl Bench<'_> {
         if is_unsolved && outcome.ending != Conclusion::Cancelled {
             outcome.failure = outcome.failure.take().or(Some(outcome.lack_of_answer().into()));
         }
+    }
+
+    /// Records the trial's own result. A built-in search has one only if it started from nothing.
+    fn grade(&self, task: &OpenTask, outcome: &Outcome, record: &mut Attempt) {
+        let of_a_search = || match (&outcome.found, outcome.ending) {
+            _ if !self.shop.job.options.fresh || self.solver.manner() == Manner::Program => None,
+            (Some(_), _) => Some(Grade::Accepted),
+            (None, _) if outcome.failure.is_none() => Some(Grade::Accepted),
+            (None, Conclusion::Limit) => Some(Grade::OverTime),
+            (None, _) => Some(Grade::Crashed),
+        };
+        let is_whole = !matches!(outcome.ending, Conclusion::Quick | Conclusion::Cancelled);
+        record.verdict = outcome.grade.or_else(of_a_search).filter(|_| is_whole);
+        record.unchecked = task.is_unchecked();
+        record.solver_seconds = outcome.usage.map(|usage| rounded(usage.wall));
+        let peak = outcome.usage.map(|usage| usage.peak_bytes).filter(|&bytes| bytes > 0);
+        record.memory_mb = peak.map(|bytes| ((bytes * 10) >> 20) as f64 / 10.0);
+        record.data = reported_in(&outcome.stderr);
     }
 
     /// Fills in the record, and keeps what the user needs in order to look into a failure.

@@ -25,8 +25,6 @@ const HOPELESS: (u32, Duration) = (3, Duration::from_secs(7));
 pub(crate) struct Night {
     tasks: Vec<Task>,
     cores: usize,
-    /// `--minutes`, if it was given.
-    limit: Option<Duration>,
     /// The first task that has not been looked at, and how many are being looked at.
     unseen: usize,
     surveying: usize,
@@ -74,13 +72,12 @@ struct Bounds {
 }
 
 impl Night {
-    pub(crate) fn new(profiles: Vec<Profile>, cores: usize, limit: Option<Duration>) -> Self {
+    pub(crate) fn new(profiles: Vec<Profile>, cores: usize) -> Self {
         let clock = profiles.iter().map(|profile| profile.turn.reached).max().unwrap_or(0);
         let task = |profile| Task { profile, progress: Progress::default() };
         Self {
             tasks: profiles.into_iter().map(task).collect(),
             cores,
-            limit,
             unseen: 0,
             surveying: 0,
             queue: VecDeque::new(),
@@ -141,13 +138,13 @@ impl Night {
 
     fn bounds(&self, task: usize) -> Bounds {
         let Task { profile, progress } = &self.tasks[task];
-        let most = self.limit.unwrap_or(LONGEST_ATTEMPT);
+        let most = profile.limit.unwrap_or(LONGEST_ATTEMPT);
         // What ran out of time without a result would do so again in the same time.
         let doubled = progress.too_short * 2;
         match profile.manner {
             // A program with a stated limit may well need all of it.
             Manner::Program => {
-                let least = self.limit.unwrap_or(SHORTEST_PROGRAM.max(doubled));
+                let least = profile.limit.unwrap_or(SHORTEST_PROGRAM.max(doubled));
                 let useful = progress.last_time.mul_f64(1.2).min(least / 2).max(SHORTEST_SEARCH);
                 Bounds { least, most, useful: useful.min(most) }
             }
@@ -155,7 +152,7 @@ impl Night {
                 Bounds { least: SHORTEST_SEARCH, most, useful: SHORTEST_SEARCH.min(most) }
             }
             Manner::Exact => {
-                let most = self.limit.unwrap_or(Duration::MAX);
+                let most = profile.limit.unwrap_or(Duration::MAX);
                 Bounds { least: SHORTEST_SEARCH.max(doubled), most, useful: doubled }
             }
         }
@@ -202,7 +199,7 @@ impl Planner for Night {
     fn next(&mut self, now: Moment) -> Next {
         let Some(left) = now.left.filter(|left| !left.is_zero()) else { return Next::Done };
         if self.unseen < self.tasks.len() {
-            let limit = self.limit.unwrap_or(LONGEST_ATTEMPT).min(left);
+            let limit = self.tasks[self.unseen].profile.limit.unwrap_or(LONGEST_ATTEMPT).min(left);
             let trial = Trial { is_followed: true, ..Trial::new(self.unseen, Stage::Quick, limit) };
             (self.unseen, self.surveying) = (self.unseen + 1, self.surveying + 1);
             return Next::Run(trial);

@@ -1,4 +1,5 @@
-//! A plain run: a quick answer for every task, and then the rest of each task's limit, once.
+//! A plain run: a quick answer for every task, and then the rest of each task's limit,
+//! once for each seed.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -8,9 +9,13 @@ use crate::store::Conclusion;
 
 pub(crate) struct Single {
     tasks: Vec<Task>,
+    /// For the tasks that have none of their own.
     limit: Duration,
+    repeats: u64,
     stage: Stage,
-    queue: VecDeque<usize>,
+    /// Each task with its round. A task goes to the back for its next round, so that a stopped
+    /// run has about as many seeds of each.
+    queue: VecDeque<(usize, u64)>,
     out: usize,
 }
 
@@ -23,7 +28,8 @@ struct Task {
 
 impl Single {
     pub(crate) fn new(profiles: Vec<Profile>, limit: Duration) -> Self {
-        let queue = (0..profiles.len()).filter(|&task| profiles[task].has_quick_pass).collect();
+        let queue = (0..profiles.len()).filter(|&task| profiles[task].has_quick_pass);
+        let queue = queue.map(|task| (task, 0)).collect();
         let task = |profile: Profile| Task {
             is_solved: profile.has_file,
             is_settled: false,
@@ -31,18 +37,22 @@ impl Single {
             profile,
         };
         let tasks = profiles.into_iter().map(task).collect();
-        Self { tasks, limit, stage: Stage::Quick, queue, out: 0 }
+        Self { tasks, limit, repeats: 1, stage: Stage::Quick, queue, out: 0 }
+    }
+
+    pub(crate) fn repeated(self, repeats: u32) -> Self {
+        Self { repeats: repeats.into(), ..self }
     }
 
     /// Unsolved tasks, those that end by themselves, and then those that have waited longest.
-    fn main_queue(&self) -> VecDeque<usize> {
+    fn main_queue(&self) -> VecDeque<(usize, u64)> {
         let mut open: Vec<_> =
             (0..self.tasks.len()).filter(|&task| !self.tasks[task].is_settled).collect();
         open.sort_by_key(|&task| {
             let Task { profile, is_solved, .. } = &self.tasks[task];
             (*is_solved, profile.manner != Manner::Exact, profile.turn.reached)
         });
-        open.into()
+        open.into_iter().map(|task| (task, 0)).collect()
     }
 }
 
@@ -54,11 +64,16 @@ impl Planner for Single {
             }
             (self.stage, self.queue) = (Stage::Main, self.main_queue());
         }
-        let Some(task) = self.queue.pop_front() else { return Next::Done };
-        self.out += 1;
-        let limit = self.limit.saturating_sub(self.tasks[task].quick_time);
+        let Some((task, round)) = self.queue.pop_front() else { return Next::Done };
         let is_followed = self.stage == Stage::Quick;
-        Next::Run(Trial { is_followed, ..Trial::new(task, self.stage, limit) })
+        if !is_followed && round + 1 < self.repeats {
+            self.queue.push_back((task, round + 1));
+        }
+        self.out += 1;
+        let Task { profile, quick_time, .. } = &self.tasks[task];
+        let limit = profile.limit.unwrap_or(self.limit).saturating_sub(*quick_time);
+        let is_a_sample = !is_followed && self.repeats > 1;
+        Next::Run(Trial { round, is_followed, is_a_sample, ..Trial::new(task, self.stage, limit) })
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
@@ -66,7 +81,7 @@ impl Planner for Single {
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);
         task.is_solved = record.start.is_some() || record.own.is_some();
         task.is_settled = record.ending != Conclusion::Quick;
-        if seen.has_run {
+        if seen.has_run && trial.stage == Stage::Quick {
             task.quick_time = Duration::from_secs_f64(record.seconds);
         }
         if record.digest != task.profile.turn.digest {

@@ -15,7 +15,15 @@ fn seconds(count: f64) -> Duration {
 
 fn profiles(manner: Manner, count: usize) -> Vec<Profile> {
     let has_quick_pass = manner == Manner::Anytime;
-    vec![Profile { manner, has_quick_pass, has_file: true, turn: Turn::default() }; count]
+    vec![
+        Profile { manner, has_quick_pass, limit: None, has_file: true, turn: Turn::default() };
+        count
+    ]
+}
+
+fn minute_programs(count: usize) -> Vec<Profile> {
+    let limited = |profile| Profile { limit: Some(seconds(60.0)), ..profile };
+    profiles(Manner::Program, count).into_iter().map(limited).collect()
 }
 
 /// A solver that has an answer, and uses all of its time.
@@ -119,9 +127,17 @@ fn a_quick_answer_counts_against_the_limit_and_a_proof_ends_the_task() {
 }
 
 #[test]
+fn repeats_go_round_the_tasks_with_each_tasks_own_limit() {
+    let tasks = [minute_programs(1), profiles(Manner::Program, 1)].concat();
+    let played = play(Single::new(tasks, seconds(1.0)).repeated(2), (1, None), steady);
+    let trials = played.trials.iter().map(|(_, it, _)| (it.task, it.round, it.limit.as_secs()));
+    assert_eq!(trials.collect::<Vec<_>>(), [(0, 0, 60), (1, 0, 1), (0, 1, 60), (1, 1, 1)]);
+}
+
+#[test]
 fn a_night_keeps_every_core_busy_to_its_end_and_starves_no_task() {
     for (tasks, cores) in [(300, 8), (9, 8), (40, 1)] {
-        let night = Night::new(profiles(Manner::Anytime, tasks), cores, None);
+        let night = Night::new(profiles(Manner::Anytime, tasks), cores);
         let played = play(night, (cores, Some(8.0 * HOUR)), steady);
         let mut time = vec![0.0; tasks];
         played.trials.iter().for_each(|(_, it, _)| time[it.task] += it.limit.as_secs_f64());
@@ -139,7 +155,7 @@ fn a_night_keeps_time_back_for_the_last_judge() {
         seen.record.seconds += 20.0;
         seen
     };
-    let played = play(Night::new(profiles(Manner::Program, 3), 1, None), (1, Some(600.0)), solver);
+    let played = play(Night::new(profiles(Manner::Program, 3), 1), (1, Some(600.0)), solver);
     assert!((570.0..600.0).contains(&played.end), "{}", played.end);
     assert!(played.trials.last().unwrap().1.ends_the_night);
 }
@@ -150,14 +166,14 @@ fn a_task_that_fails_for_an_hour_is_taken_up_again_and_costs_little_meanwhile() 
         true => failing(None),
         false => steady(trial, now),
     };
-    let night = Night::new(profiles(Manner::Program, 1), 1, Some(seconds(60.0)));
+    let night = Night::new(minute_programs(1), 1);
     let played = play(night, (1, Some(3.0 * HOUR)), solver);
     assert!(played.answered() > 90 && played.trials.len() - played.answered() < 20);
 }
 
 #[test]
 fn a_night_in_which_nothing_ever_works_ends_after_some_seconds() {
-    let night = Night::new(profiles(Manner::Program, 4), 2, None);
+    let night = Night::new(profiles(Manner::Program, 4), 2);
     let played = play(night, (2, Some(HOUR)), |_, _| failing(None));
     assert!((7.0..20.0).contains(&played.end), "{}", played.end);
 }
@@ -183,7 +199,7 @@ fn a_night_outlasts_a_long_outage() {
         true => failing(Some(Away::Shared)),
         false => steady(trial, now),
     };
-    let night = Night::new(profiles(Manner::Program, 30), 2, Some(seconds(60.0)));
+    let night = Night::new(minute_programs(30), 2);
     let played = play(Patient::new(night), (2, Some(2.0 * HOUR)), solver);
     assert!(!played.has_given_up && played.answered() > 115, "{}", played.answered());
 }

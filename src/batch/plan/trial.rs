@@ -17,6 +17,8 @@ pub(crate) struct Trial {
     pub(crate) limit: Duration,
     /// Whether later trials of the task may go on from its answer, even under `--fresh`.
     pub(crate) is_followed: bool,
+    /// Whether it counts for itself, as one of several seeds, and not only if it is the best.
+    pub(crate) is_a_sample: bool,
     /// Whether the limit is all that the night has left, so that running out is no failure.
     pub(crate) ends_the_night: bool,
     /// How often it has met a fault that may pass, and whether the next such fault is final.
@@ -33,6 +35,7 @@ impl Trial {
             round: 0,
             limit,
             is_followed: false,
+            is_a_sample: false,
             ends_the_night: false,
             retries: 0,
             is_last_try: true,
@@ -71,6 +74,8 @@ pub(crate) enum Manner {
 pub(crate) struct Profile {
     pub(crate) manner: Manner,
     pub(crate) has_quick_pass: bool,
+    /// Of each trial, if a flag or a key states one.
+    pub(crate) limit: Option<Duration>,
     /// Whether there is a file in its slot.
     pub(crate) has_file: bool,
     pub(crate) turn: Turn,

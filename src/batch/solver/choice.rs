@@ -62,7 +62,7 @@ impl<'a> Solver<'a> {
         cause: fn(&CommandLine) -> Option<String>,
     ) -> Option<Error> {
         let solver = if let Solver::Program(solver) = self { cause(solver) } else { None };
-        let judge = if let TaskKind::Own(kind) = kind { cause(&kind.judge) } else { None };
+        let judge = kind.own().and_then(|kind| cause(kind.judge.as_ref()?));
         let (role, cause) = solver.map(|it| ("solver", it)).or(judge.map(|it| ("judge", it)))?;
         Some(Error::cannot_start(format_args!("the {role} cannot start: {cause}")))
     }

@@ -1,6 +1,7 @@
 //! Solves one task once: by a built-in `search`, or by an `outside` program.
 
 mod choice;
+mod grading;
 mod once;
 mod outside;
 mod request;

@@ -8,8 +8,8 @@ use super::choice::Solver;
 use super::request::{Passes, Request, STACK_BYTES, task_seed};
 use super::search::Search;
 use crate::base::Error;
-use crate::batch::effort::{Effort, cpus};
-use crate::catalog::{OpenTask, Parameters};
+use crate::batch::effort::{DEFAULT_LIMIT, Effort, cpus};
+use crate::catalog::OpenTask;
 use crate::solve::Cancel;
 use crate::store::Entry;
 
@@ -34,11 +34,12 @@ pub(super) fn solve_on_lanes(
         passes: Passes::All,
         start: None,
         seed: task_seed(effort.seed, task),
-        parameters: Parameters::new(),
+        parameters: task.kind.parameters(&effort.parameters),
         began: Instant::now(),
-        limit: effort.limit(),
+        limit: effort.stated_limit(&task.kind).unwrap_or(DEFAULT_LIMIT),
         work: effort.work,
         memory: effort.memory_pool(lanes),
+        memory_limit: effort.memory_limit(&task.kind),
         cancel: cancel.clone(),
     };
     let thread = || thread::Builder::new().stack_size(STACK_BYTES);

@@ -1,14 +1,15 @@
-//! Runs the user's own solver once, and judges what it writes: while it runs, and at its end.
+//! Runs the user's own solver once, and judges its answer file while it runs.
 
 use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
+use super::grading;
 use super::request::{Outcome, Request};
-use crate::catalog::{CommandLine, Placeholder, Scratch, Values, ending_of, last_error};
+use crate::catalog::{CommandLine, Placeholder, Scratch, Values};
 use crate::child::{Cause, Child, Exit, Launch};
-use crate::solve::{Goal, Ranking};
-use crate::store::{Conclusion, Entry, Judge, MAX_FILE_BYTES, Refusal, read_if_present};
+use crate::solve::Ranking;
+use crate::store::{Entry, Judge, MAX_FILE_BYTES, read_if_present};
 
 /// A solver that uses all of `{seconds}` still has to start up and to print.
 const LEAST_SLACK: Duration = Duration::from_millis(100);
@@ -20,44 +21,14 @@ const JUDGE_RESTS: (Duration, u32) = (Duration::from_millis(250), 5);
 const WEIGHING_RESTS: (Duration, u32) = (Duration::from_millis(100), 100);
 
 pub(super) fn solve(command: &CommandLine, request: &Request, on_gain: &dyn Fn(Entry)) -> Outcome {
-    let mut outcome = Outcome::default();
-    let (exit, answer) = match run(command, request, &mut outcome.found, on_gain) {
-        Ok(ran) => ran,
+    let mut found = None;
+    match run(command, request, &mut found, on_gain) {
+        Ok((exit, answer)) => grading::conclude(command, request, exit, answer, found),
         Err(cause) => {
             let failure = Some(format!("the solver cannot start: {cause}"));
-            return Outcome { failure, is_away: true, ..outcome };
-        }
-    };
-    let cause = exit.cause;
-    let mut faults = Vec::new();
-    if !matches!(cause, Cause::Exited(0) | Cause::OverTime | Cause::Stopped) {
-        faults.push(format!("the solver {}{}", ending_of(cause), last_error(&exit)));
-    }
-    outcome.stderr = exit.errors;
-    outcome.ending = match cause {
-        Cause::OverTime => Conclusion::Limit,
-        Cause::Stopped => Conclusion::Cancelled,
-        _ => Conclusion::Finished,
-    };
-    let is_cut_off = matches!(cause, Cause::OverTime | Cause::Stopped);
-    match answer {
-        Ok(_) if cause == Cause::TooMuchOutput && !command.uses(Placeholder::Answer) => {}
-        Err(_) if cause == Cause::TooMuchOutput => {}
-        Err(cause) => faults.push(cause),
-        Ok(answer) if answer.is_empty() && !faults.is_empty() => {}
-        // A file caught half written is no fault if an earlier one was whole.
-        Ok(answer) => {
-            let has_spare = is_cut_off && outcome.found.is_some();
-            faults.extend(judge(answer, cause, request, &mut outcome).filter(|_| !has_spare));
+            Outcome { found, failure, is_away: true, ..Outcome::default() }
         }
     }
-    if outcome.found.is_none() && request.cancel.is_cancelled() {
-        // Whatever went wrong, being stopped may have caused it.
-        outcome.ending = Conclusion::Cancelled;
-    } else if !faults.is_empty() {
-        outcome.failure = Some(faults.join("; "));
-    }
-    outcome
 }
 
 /// The program's end and its last answer. `found` gets the best of its answers before that.
@@ -67,7 +38,7 @@ fn run(
     found: &mut Option<Entry>,
     on_gain: &dyn Fn(Entry),
 ) -> Result<(Exit, Result<Vec<u8>, String>), String> {
-    let Request { task, limit, seed, parameters, memory, .. } = request;
+    let Request { task, limit, seed, parameters, memory, memory_limit, .. } = request;
     let scratch = &Scratch::new(&task.path, &task.bytes).map_err(|cause| cause.to_string())?;
     if command.uses(Placeholder::Best) {
         let best = request.start.as_ref().map_or(&[][..], |best| &best.bytes);
@@ -75,7 +46,7 @@ fn run(
     }
     let launch = Launch {
         time_limit: Some(*limit + LEAST_SLACK.max(*limit / 200)),
-        memory_limit: Some(memory.bytes()),
+        memory_limit: Some(memory_limit.unwrap_or(u64::MAX).min(memory.bytes())),
         ..command.launch(&Values { scratch, seed: *seed, limit: *limit, parameters })
     };
     let child = command.started(Child::spawn(&launch)).map_err(|cause| cause.to_string())?;
@@ -147,43 +118,14 @@ impl AnswerFile {
     /// The file may be half written, so a refusal means nothing.
     fn judge_if_new(&mut self, request: &Request) -> Option<Entry> {
         let began = Instant::now();
-        let file = (began >= self.due).then(|| fs::metadata(&self.path))?.ok()?;
+        let is_due = began >= self.due && grading::counts_before_its_end(&request.task);
+        let file = is_due.then(|| fs::metadata(&self.path))?.ok()?;
         let version = Some((file.modified().ok()?, file.len()));
         if file.len() == 0 || std::mem::replace(&mut self.judged, version) == version {
             return None;
         }
         let verdict = request.task.check(&read_if_present(&self.path).ok()??);
         self.due = Instant::now() + JUDGE_RESTS.0.max(began.elapsed() * JUDGE_RESTS.1);
-        // Some judges give 0 to what they cannot read, and nothing would beat that.
-        verdict.ok().filter(|it| it.score.goal() == Goal::Max || it.score.value() != Some(0.0))
+        verdict.ok().filter(|entry| !grading::may_be_unfinished(&request.task, entry))
     }
-}
-
-/// Puts the answer where it belongs in `outcome`, and says what is wrong with it.
-fn judge(answer: Vec<u8>, end: Cause, request: &Request, outcome: &mut Outcome) -> Option<String> {
-    let no_answer = || match end {
-        Cause::OverTime => "the solver reached the time limit without an answer".to_owned(),
-        _ => "the solver gave no answer".to_owned(),
-    };
-    // A program that ends well may mean the empty answer; one that was cut off does not.
-    if answer.is_empty() && end != Cause::Exited(0) {
-        return Some(no_answer());
-    }
-    let refusal = match request.task.check(&answer) {
-        Ok(entry) => {
-            outcome.found = Entry::better(Some(entry), outcome.found.take());
-            return None;
-        }
-        Err(_) if answer.is_empty() => return Some(no_answer()),
-        Err(refusal) => refusal,
-    };
-    let fault = match &refusal {
-        Refusal::Invalid(reason) | Refusal::Unscored(reason) => {
-            let when = if end == Cause::OverTime { " at the time limit" } else { "" };
-            format!("invalid answer{when}: {reason}")
-        }
-        Refusal::JudgeFailed(cause) | Refusal::JudgeAway(cause) => cause.clone(),
-    };
-    outcome.refused = Some((answer, refusal));
-    Some(fault)
 }

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use crate::base::Digest;
 use crate::catalog::{OpenTask, Parameters};
+use crate::child::Usage;
 use crate::solve::{Cancel, MemoryPool};
-use crate::store::{Conclusion, Entry, Judge, Refusal};
+use crate::store::{Conclusion, Entry, Grade, Judge, Refusal};
 
 /// Of a thread that runs a search.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -33,6 +34,8 @@ pub(crate) struct Request {
     /// Takes the place of `limit` for built-in solvers.
     pub(crate) work: Option<u64>,
     pub(crate) memory: MemoryPool,
+    /// Bytes for an outside solver's whole tree.
+    pub(crate) memory_limit: Option<u64>,
     pub(crate) cancel: Cancel,
 }
 
@@ -47,6 +50,9 @@ pub(crate) struct Outcome {
     /// Whether the failure is that the solver could not start.
     pub(crate) is_away: bool,
     pub(crate) stderr: Vec<u8>,
+    /// Of an outside solver that has run.
+    pub(crate) grade: Option<Grade>,
+    pub(crate) usage: Option<Usage>,
     /// An answer that got no score, and why. Unless the judge said so, it may well be good.
     pub(crate) refused: Option<(Vec<u8>, Refusal)>,
 }

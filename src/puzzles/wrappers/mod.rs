@@ -78,4 +78,13 @@ impl Puzzle for Mine {
         let present = Booster::ALL.into_iter().filter(|&booster| self.supply(booster) > 0);
         present.map(Booster::name).collect()
     }
+
+    fn counts(&self) -> Vec<(&'static str, usize)> {
+        let all = [
+            ("squares", self.area()),
+            ("boosters", self.boosters.len() + self.purchases.len()),
+            ("spawns", self.spawn_points.len()),
+        ];
+        all.into_iter().chain(Booster::ALL.map(|it| (it.name(), self.supply(it)))).collect()
+    }
 }
