@@ -13,6 +13,7 @@ use toml::Spanned;
 use super::command::{CommandLine, Placeholder};
 use super::own_kind::{OwnKind, WhenLate};
 use super::parameters::Parameter;
+use super::picture::Easel;
 use super::places::Places;
 use crate::base::{Error, ParseError, decode, suggestion};
 use crate::puzzles::KINDS;
@@ -57,6 +58,7 @@ struct Table {
     over_time: WhenLate,
     memory_mb: Option<Spanned<u64>>,
     features: Option<Spanned<String>>,
+    picture: Option<Spanned<String>>,
     #[serde(default)]
     params: BTreeMap<Spanned<String>, toml::Value>,
 }
@@ -99,6 +101,11 @@ impl Reader<'_> {
                     .map_err(|it| format!("{name}: {}", with_advice(&it)))
             })
         };
+        let has_judge = table.judge.is_some();
+        let easel = |file: &String| match has_judge {
+            true => Easel::new(file, self.folder),
+            false => Err("a picture is drawn by the judge, and there is no key `judge`".into()),
+        };
         Ok(OwnKind {
             name: self.field(name, |name| unused_name(name))?,
             tasks: self.field(&table.tasks, |pattern| file_pattern(pattern))?,
@@ -114,6 +121,7 @@ impl Reader<'_> {
             memory_limit: self.optional(table.memory_mb, memory_limit)?,
             features: self.optional(table.features, |it| feature_names(it))?.unwrap_or_default(),
             parameters: in_order(table.params).map(parameter).collect::<Result<_, _>>()?,
+            picture: self.optional(table.picture, easel)?,
             version: OnceLock::new(),
         })
     }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::command::{CommandLine, Values, ending_of, last_error, last_words};
 use super::parameters::{Parameter, Parameters};
+use super::picture::{Easel, Picture};
 use super::scratch::Scratch;
 use crate::base::{Digest, decode};
 use crate::child::{Cause, Child, Exit, Launch};
@@ -48,6 +49,7 @@ pub(crate) struct OwnKind {
     /// Names for a task's first numbers.
     pub(super) features: Vec<String>,
     pub(crate) parameters: Vec<Parameter>,
+    pub(crate) picture: Option<Easel>,
     pub(super) version: OnceLock<Digest>,
 }
 
@@ -93,18 +95,49 @@ impl OwnKind {
         cancel: &Cancel,
     ) -> Result<Score, Refusal> {
         let cannot_start = |cause| Refusal::JudgeAway(format!("the judge cannot start: {cause}"));
-        let exit = self.run_judge(judge, task, answer, cancel).map_err(cannot_start)?;
+        let (exit, _) = self.run_judge(judge, task, answer, false, cancel).map_err(cannot_start)?;
+        self.verdict_in(&exit)
+    }
+
+    /// Runs the judge for its picture, and says why if there is none.
+    pub(super) fn draw(
+        &self,
+        task: (&Path, &[u8]),
+        answer: &[u8],
+        cancel: &Cancel,
+    ) -> Result<Picture, String> {
+        let (Some(judge), Some(Easel { file, media, .. })) = (&self.judge, &self.picture) else {
+            let name = &self.name;
+            return Err(format!(
+                "the kind {name} has no key `picture` to name what its judge draws"
+            ));
+        };
+        let ran = self.run_judge(judge, task, answer, true, cancel);
+        let (exit, drawn) = ran.map_err(|cause| format!("the judge cannot start: {cause}"))?;
+        let verdict = match self.verdict_in(&exit) {
+            Ok(score) => Ok(score),
+            Err(Refusal::Invalid(reason) | Refusal::Unscored(reason)) => Err(reason),
+            Err(Refusal::JudgeFailed(cause) | Refusal::JudgeAway(cause)) => return Err(cause),
+        };
+        match (drawn.filter(|bytes| !bytes.is_empty()), verdict) {
+            (Some(bytes), verdict) => Ok(Picture { bytes, media: *media, verdict }),
+            (None, Ok(_)) => Err(format!("the judge wrote no {} (see `picture`)", file.display())),
+            (None, Err(reason)) => Err(format!("the judge drew nothing; invalid: {reason}")),
+        }
+    }
+
+    fn verdict_in(&self, exit: &Exit) -> Result<Score, Refusal> {
         let ended = format!("the judge {}", ending_of(exit.cause));
         let outputs = [&exit.output[..], &exit.errors];
         if matches!(exit.cause, Cause::Exited(_)) {
             self.confirm_valid(&outputs)?;
         }
-        let lack = || Err(format!("the judge gave no score{}", last_words(&exit)));
+        let lack = || Err(format!("the judge gave no score{}", last_words(exit)));
         match exit.cause {
             Cause::Exited(0) => {
                 self.score_in(&outputs, "judge").unwrap_or_else(lack).map_err(Refusal::Unscored)
             }
-            Cause::Exited(_) => Err(Refusal::Unscored(ended + &last_words(&exit))),
+            Cause::Exited(_) => Err(Refusal::Unscored(ended + &last_words(exit))),
             Cause::OverTime => Err(Refusal::JudgeFailed(format!(
                 "the judge gave no verdict in {} s (see judge_seconds)",
                 self.judge_limit.as_secs_f64()
@@ -119,16 +152,25 @@ impl OwnKind {
         judge: &CommandLine,
         (path, bytes): (&Path, &[u8]),
         answer: &[u8],
+        wants_picture: bool,
         cancel: &Cancel,
-    ) -> Result<Exit, String> {
+    ) -> Result<(Exit, Option<Vec<u8>>), String> {
         let scratch = &Scratch::new(path, bytes).map_err(|cause| cause.to_string())?;
         scratch.write(&scratch.answer(), answer).map_err(|cause| cause.to_string())?;
         let (limit, parameters) = (self.judge_limit, &Parameters::new());
         let launch = judge.launch(&Values { scratch, seed: 0, limit, parameters });
-        let child = Child::spawn_quickly(&Launch { time_limit: Some(limit), ..launch });
-        let child = judge.started(child);
-        let exit = child.map_err(|cause| cause.to_string())?.wait(|| cancel.is_cancelled());
-        judge.confirm_started(&exit).map(|()| exit)
+        let usual = launch.folder.clone();
+        let run_in = |folder| {
+            let child = Child::spawn_quickly(&Launch { folder, time_limit: Some(limit), ..launch });
+            let child = judge.started(child);
+            let exit = child.map_err(|cause| cause.to_string())?.wait(|| cancel.is_cancelled());
+            judge.confirm_started(&exit).map(|()| exit)
+        };
+        let (exit, drawn) = match &self.picture {
+            Some(easel) => easel.lend(wants_picture, |folder| run_in(Some(folder)))?,
+            None => (run_in(usual), None),
+        };
+        Ok((exit?, drawn))
     }
 
     /// Fails, with the output up to the match as the reason, if `invalid` matches.

@@ -22,10 +22,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     /// With a copy of the task at `path`, which holds `bytes`.
     pub(crate) fn new(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let usual = env::temp_dir();
-        let is_plain = usual.to_string_lossy().chars().all(|it| it == '/' || is_plain(it));
-        let root = if is_plain && usual.is_absolute() { usual } else { "/tmp".into() };
-        let folder = TempDir::with_prefix_in("runner-", &root).map_err(|it| unusable(&root, it))?;
+        let folder = temporary_folder()?;
         let scratch = Self { folder, name: plain_name(path.file_name().unwrap_or_default()) };
         scratch.write(&scratch.task(), bytes).map(|()| scratch)
     }
@@ -46,6 +43,14 @@ impl Scratch {
         let root = self.folder.path().parent().unwrap_or(file);
         fs::write(file, bytes).map_err(|cause| unusable(root, cause))
     }
+}
+
+/// Its path is safe in a shell.
+pub(super) fn temporary_folder() -> Result<TempDir, Error> {
+    let usual = env::temp_dir();
+    let is_plain = usual.to_string_lossy().chars().all(|it| it == '/' || is_plain(it));
+    let root = if is_plain && usual.is_absolute() { usual } else { "/tmp".into() };
+    TempDir::with_prefix_in("runner-", &root).map_err(|it| unusable(&root, it))
 }
 
 fn unusable(root: &Path, cause: io::Error) -> Error {

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::kinds::{Kinds, TaskKind};
 use super::own_kind::OwnKind;
+use super::picture::Picture;
 use super::purchases::{purchases_for, sorted_letters};
 use crate::base::{Digest, Error, decode};
 use crate::puzzles::Task;
@@ -137,6 +138,16 @@ impl OpenTask {
     /// Whether it is of a kind that has no judge, so that a score is only its solver's word.
     pub(crate) fn is_unchecked(&self) -> bool {
         self.kind.own().is_some_and(|kind| kind.judge.is_none())
+    }
+
+    /// Runs the user's judge on an answer, valid or not, and returns what it drew. Threads may do
+    /// so at once. Fails unless the task's kind has the key `picture`.
+    pub(crate) fn picture(&self, answer: &[u8]) -> Result<Picture, Error> {
+        let drawn = match &self.rules {
+            Rules::Own(kind) => kind.draw((&self.path, &self.bytes), answer, &self.cancel),
+            Rules::BuiltIn(_) => Err("runner draws the built-in kinds itself".into()),
+        };
+        drawn.map_err(|cause| Error::in_file(&self.path, cause))
     }
 
     /// Takes it as known that the answer with this digest has this score.

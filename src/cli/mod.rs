@@ -12,12 +12,14 @@ mod examples;
 mod exit;
 mod generate;
 mod history;
+mod log;
 mod merge;
 mod output;
 mod own_result;
 mod place;
 mod play;
 mod progress;
+mod recorded;
 mod report;
 mod restore;
 mod run;
@@ -69,6 +71,8 @@ enum Command {
     Compare(compare::Arguments),
     /// List past runs; with a task, how its best fell
     History(history::Arguments),
+    /// Print what a run's solver wrote on a task: its standard error, or its answer
+    Log(log::Arguments),
     /// List a task's earlier answers, and put one back
     Restore(restore::Arguments),
     /// Take the better answers from folders or zips
@@ -106,6 +110,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Show(arguments) => show::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::History(arguments) => history::run(arguments),
+        Command::Log(arguments) => log::run(arguments),
         Command::Restore(arguments) => restore::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Report(arguments) => report::run(arguments),

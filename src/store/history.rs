@@ -73,7 +73,7 @@ impl JournalFile {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Run {
     pub(crate) start: RunStart,
-    file: JournalFile,
+    pub(super) file: JournalFile,
 }
 
 /// What a run did.
@@ -91,8 +91,7 @@ impl Run {
 
     /// Whether its process is still at work on this machine.
     pub(crate) fn is_live(&self) -> bool {
-        let file = File::open(&self.file.path);
-        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        is_held(&self.file.path)
     }
 
     pub(crate) fn results(&self) -> Result<Results, Error> {
@@ -130,6 +129,12 @@ impl Run {
         }
         Ok(false)
     }
+}
+
+/// Whether a live run holds the journal at `path`.
+pub(super) fn is_held(path: &Path) -> bool {
+    let file = File::open(path);
+    file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Skips lines that are torn or unknown.

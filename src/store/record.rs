@@ -226,7 +226,7 @@ impl Attempt {
     }
 
     /// A bare number reads as a cost; the attempt's goal tells if it is a user-defined score.
-    fn apply_goal(&mut self) {
+    pub(super) fn apply_goal(&mut self) {
         let Some(goal) = self.goal else { return };
         for score in [&mut self.start, &mut self.own, &mut self.kept].into_iter().flatten() {
             match score {

@@ -12,6 +12,7 @@ mod elsewhere;
 mod guards;
 mod layers;
 mod limits;
+mod logs;
 mod merge;
 mod night;
 mod own_contest;

@@ -45,7 +45,7 @@ pub(crate) fn execute(
     cancel: &Cancel,
 ) -> Result<(), Error> {
     let (sender, inbox) = unbounded();
-    let (shop, threads) = (&Workshop::new(job, cancel, sender), job.threads);
+    let (shop, threads) = (&Workshop::new(job, journal.path(), cancel, sender), job.threads);
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     let pool = pool.map_err(|cause| {
         Error::cannot_start(format_args!("cannot start {threads} threads: {cause}"))

@@ -123,6 +123,7 @@ impl Bench<'_> {
         self.conclude(&mut outcome, report);
         self.grade(&task, &outcome, &mut report.seen.record);
         self.describe(&task, &outcome, &mut memory.lock(), report);
+        self.pack(&outcome, &report.seen.record);
         let best = outcome.proved.or(outcome.found);
         let best = Entry::better(best, report.best.take().map(|unsaved| unsaved.entry));
         report.best = best.map(|entry| Candidate { task, entry });
@@ -241,6 +242,17 @@ impl Bench<'_> {
         let peak = outcome.usage.map(|usage| usage.peak_bytes).filter(|&bytes| bytes > 0);
         record.memory_mb = peak.map(|bytes| ((bytes * 10) >> 20) as f64 / 10.0);
         record.data = reported_in(&outcome.stderr);
+    }
+
+    /// Keeps what the trial wrote, for `runner log`.
+    fn pack(&self, outcome: &Outcome, record: &Attempt) {
+        let found = outcome.found.as_ref().map(|found| &*found.bytes);
+        let answer = found.or(outcome.written.as_deref());
+        let has_written = answer.is_some() || !outcome.stderr.is_empty();
+        if !outcome.is_away && (has_written || record.verdict.is_some()) {
+            let kept = self.shop.pack.lock().offer(record, &outcome.stderr, answer);
+            kept.unwrap_or_else(|error| self.shop.writer.warn(error));
+        }
     }
 
     /// Fills in the record, and keeps what the user needs in order to look into a failure.

@@ -1,8 +1,10 @@
 //! What all the threads of a run share.
 
+use std::path::Path;
 use std::sync::atomic::AtomicU32;
 
 use crossbeam_channel::Sender;
+use parking_lot::Mutex;
 
 use super::memory::Memories;
 use super::message::Message;
@@ -12,7 +14,7 @@ use crate::batch::solver::Solver;
 use crate::batch::state::{Event, Monitor};
 use crate::catalog::Folder;
 use crate::solve::{Cancel, MemoryPool};
-use crate::store::Writer;
+use crate::store::{PackWriter, Writer};
 
 /// What the executor is given. The slices have an item for each task.
 pub(crate) struct Job<'a> {
@@ -31,6 +33,7 @@ pub(super) struct Workshop<'a> {
     /// Ends the judges and every wait, a little later.
     pub(super) abandon: Cancel,
     pub(super) writer: Writer,
+    pub(super) pack: Mutex<PackWriter>,
     pub(super) memories: Memories,
     pub(super) pool: MemoryPool,
     /// Saves in a row that found the disk unwritable.
@@ -39,13 +42,19 @@ pub(super) struct Workshop<'a> {
 }
 
 impl<'a> Workshop<'a> {
-    pub(super) fn new(job: &'a Job<'a>, cancel: &Cancel, dispatcher: Sender<Message>) -> Self {
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        journal: &Path,
+        cancel: &Cancel,
+        dispatcher: Sender<Message>,
+    ) -> Self {
         let (abandon, monitor) = (Cancel::default(), job.monitor.clone());
         Self {
             job,
             stop: cancel.child(),
             writer: Writer::new(abandon.clone(), move |it| monitor.apply(Event::Warning(it))),
             abandon,
+            pack: Mutex::new(PackWriter::beside(journal)),
             memories: Memories::new(job.folder.layout.journals()),
             pool: job.options.effort.memory_pool(job.threads),
             disk_faults: AtomicU32::new(0),

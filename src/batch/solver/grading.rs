@@ -40,7 +40,7 @@ pub(super) fn conclude(
     let has_crashed = !matches!(cause, Cause::Exited(0) | Cause::OverTime | Cause::Stopped);
     let mut faults = Vec::from_iter(has_crashed.then(|| crash(&exit, request)));
     let is_answer_whole = cause != Cause::TooMuchOutput || command.uses(Placeholder::Answer);
-    match answer {
+    match &answer {
         _ if is_late && fails_if_late(&request.task) => {
             let (took, limit) = (usage.wall.as_secs_f64(), request.limit.as_secs_f64());
             faults.push(format!("over time: the solver ran for {took:.3} s, and has {limit} s"));
@@ -49,7 +49,7 @@ pub(super) fn conclude(
         // A contest would not look at it.
         _ if cause == Cause::OverMemory && request.memory_limit.is_some() => {}
         Err(_) if cause == Cause::TooMuchOutput => {}
-        Err(cause) => faults.push(cause),
+        Err(cause) => faults.push(cause.clone()),
         Ok(answer) if answer.is_empty() && has_crashed => {}
         // A file caught half written is no fault if an earlier one was whole.
         Ok(answer) => {
@@ -71,7 +71,8 @@ pub(super) fn conclude(
     } else if !faults.is_empty() {
         outcome.failure = Some(faults.join("; "));
     }
-    Outcome { stderr: exit.errors, ..outcome }
+    let written = answer.ok().filter(|answer| !answer.is_empty());
+    Outcome { stderr: exit.errors, written, ..outcome }
 }
 
 fn crash(exit: &Exit, request: &Request) -> String {
@@ -89,7 +90,7 @@ fn crash(exit: &Exit, request: &Request) -> String {
 }
 
 /// Puts the answer where it belongs in `outcome`, and says what is wrong with it.
-fn judge(answer: Vec<u8>, exit: &Exit, task: &OpenTask, outcome: &mut Outcome) -> Option<String> {
+fn judge(answer: &[u8], exit: &Exit, task: &OpenTask, outcome: &mut Outcome) -> Option<String> {
     let no_answer = || match exit.cause {
         Cause::OverTime => "the solver reached the time limit without an answer".to_owned(),
         _ => "the solver gave no answer".to_owned(),
@@ -102,10 +103,10 @@ fn judge(answer: Vec<u8>, exit: &Exit, task: &OpenTask, outcome: &mut Outcome) -
     let verdict = match task.kind.own().filter(|_| task.is_unchecked()) {
         Some(kind) => kind.claim_in(exit).map(|score| Entry {
             score,
-            bytes: answer.as_slice().into(),
+            bytes: answer.into(),
             standing: Standing::Judged,
         }),
-        None => task.check(&answer),
+        None => task.check(answer),
     };
     let refusal = match verdict {
         Ok(entry) if is_cut_off && may_be_unfinished(task, &entry) => {
@@ -125,6 +126,6 @@ fn judge(answer: Vec<u8>, exit: &Exit, task: &OpenTask, outcome: &mut Outcome) -
         }
         Refusal::JudgeFailed(cause) | Refusal::JudgeAway(cause) => cause.clone(),
     };
-    outcome.refused = Some((answer, refusal));
+    outcome.refused = Some((answer.to_vec(), refusal));
     Some(fault)
 }

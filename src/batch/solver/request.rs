@@ -50,6 +50,8 @@ pub(crate) struct Outcome {
     /// Whether the failure is that the solver could not start.
     pub(crate) is_away: bool,
     pub(crate) stderr: Vec<u8>,
+    /// An outside solver's last answer, whatever became of it.
+    pub(crate) written: Option<Vec<u8>>,
     /// Of an outside solver that has run.
     pub(crate) grade: Option<Grade>,
     pub(crate) usage: Option<Usage>,
