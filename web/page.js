@@ -1,11 +1,14 @@
 // What every page needs: its data, and elements that hold nothing but text.
 
-/** @returns {Promise<unknown>} */
-export async function readData() {
+/**
+ * @template Data
+ * @param {(data: Data) => void} show
+ */
+async function withData(show) {
   const packed = atob(byId("data", HTMLScriptElement).text);
   const bytes = Uint8Array.from(packed, (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).json();
+  show(await new Response(stream).json());
 }
 
 /**
@@ -13,7 +16,7 @@ export async function readData() {
  * @param {string} id
  * @param {new () => T} type
  */
-export function byId(id, type) {
+function byId(id, type) {
   const found = document.getElementById(id);
   if (!(found instanceof type)) throw new Error(`the page has no ${type.name} named ${id}`);
   return found;
@@ -25,7 +28,7 @@ export function byId(id, type) {
  * @param {string} className
  * @param {(Node | string)[]} children Strings become text, never markup.
  */
-export function element(tag, className, ...children) {
+function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
   made.append(...children);

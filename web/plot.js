@@ -1,8 +1,5 @@
 // A card for each kind of task, with a plot of its total after each run.
 
-import { element } from "./page.js";
-import { figure, meanRatio, moment } from "./words.js";
-
 const LETTER_WIDTH = 7.5;
 const [TOP, BOTTOM, RIGHT] = [8, 22, 8];
 
@@ -11,7 +8,7 @@ const [TOP, BOTTOM, RIGHT] = [8, 22, 8];
  * @param {Row[]} rows The tasks of its kind.
  * @param {boolean} isMain Whether it is the kind with the most tasks.
  */
-export function kindCard(progress, rows, isMain) {
+function kindCard(progress, rows, isMain) {
   const { kind, hasTotal, highestIsBest, points } = progress;
   const answered = rows.filter((row) => row.score !== null).length;
   const last = points.at(-1);

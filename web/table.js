@@ -1,8 +1,5 @@
 // The table of tasks. Its order and filters live in the address, so they survive a visit to a replay.
 
-import { byId, element } from "./page.js";
-import { counted, meanRatio, moment } from "./words.js";
-
 /**
  * @typedef {object} Column
  * @property {string} name
@@ -104,7 +101,7 @@ function gainCell({ from, to, share }) {
  * @param {Pick<Row, "replay">} row
  * @param {Node | string} content
  */
-export function linked({ replay }, content) {
+function linked({ replay }, content) {
   return replay ? Object.assign(element("a", "", content), { href: replay }) : content;
 }
 
@@ -115,7 +112,7 @@ function pictureCell(row) {
   return element("td", "picture", linked(row, image));
 }
 
-export class Table {
+class Table {
   #filters = {
     search: byId("search", HTMLInputElement),
     kind: byId("kind", HTMLSelectElement),

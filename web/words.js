@@ -4,12 +4,12 @@ const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} number */
-export function figure(number) {
+function figure(number) {
   return NUMBERS.format(number);
 }
 
 /** @param {string} timestamp */
-export function moment(timestamp) {
+function moment(timestamp) {
   return TIMES.format(new Date(timestamp));
 }
 
@@ -17,7 +17,7 @@ export function moment(timestamp) {
  * @param {number} count
  * @param {string} noun
  */
-export function counted(count, noun) {
+function counted(count, noun) {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
@@ -25,7 +25,7 @@ export function counted(count, noun) {
  * The geometric mean of the ratios that there are, or nothing.
  * @param {Row[]} rows
  */
-export function meanRatio(rows) {
+function meanRatio(rows) {
   const logarithms = rows.flatMap(({ ratio }) => (ratio ? [Math.log(ratio)] : []));
   if (!logarithms.length) return "";
   const mean = Math.exp(logarithms.reduce((sum, next) => sum + next) / logarithms.length);

@@ -1,4 +1,4 @@
-//! The board at one moment, as pixels. `web/board.js` draws the same layers in a browser.
+//! The board at one moment, as pixels. `web/replay/board.js` draws the same layers in a browser.
 
 use super::Look;
 use super::canvas::{Canvas, Spot};

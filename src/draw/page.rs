@@ -13,23 +13,17 @@ use flate2::write::ZlibEncoder;
 pub(crate) struct Page {
     pub(crate) body: &'static str,
     pub(crate) style: &'static str,
-    /// Modules that import only earlier ones, and `web/page.js`.
+    /// Plain scripts, which run in this order after `web/page.js` and share one scope.
     pub(crate) scripts: &'static [&'static str],
 }
 
 impl Page {
     pub(crate) fn with(&self, data: &impl serde::Serialize) -> String {
-        let modules = [include_str!("../../web/page.js")].iter().chain(self.scripts);
-        // Browsers load no modules from disk, so they are joined into one.
-        let lines = modules.flat_map(|module| module.lines());
-        let script: Vec<&str> = lines
-            .filter(|line| !line.starts_with("import "))
-            .map(|line| line.strip_prefix("export ").unwrap_or(line))
-            .collect();
+        let scripts = [&[include_str!("../../web/page.js")], self.scripts].concat();
         include_str!("../../web/page.html")
             .replace("/* style */", &[include_str!("../../web/page.css"), self.style].concat())
             .replace("<!-- body -->", self.body)
-            .replace("/* script */", &script.join("\n"))
+            .replace("/* script */", &scripts.join("\n"))
             .replace("/* data */", &pack(data))
     }
 }

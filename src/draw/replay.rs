@@ -1,4 +1,4 @@
-//! A scene as one HTML file that replays it. `web/types.d.ts` describes the data.
+//! A scene as one HTML file that replays it. `web/replay/types.d.ts` describes the data.
 //!
 //! Long lists are stored column by column, each number as its difference from the one before,
 //! which deflates to about a byte for each painted square.
@@ -15,17 +15,17 @@ const MAX_SIDE: usize = 16_384;
 const MAX_SQUARES: usize = 4096 * 4096;
 
 const PAGE: Page = Page {
-    body: include_str!("../../web/replay.html"),
-    style: include_str!("../../web/replay.css"),
+    body: include_str!("../../web/replay/replay.html"),
+    style: include_str!("../../web/replay/replay.css"),
     scripts: &[
-        include_str!("../../web/recording.js"),
-        include_str!("../../web/camera.js"),
-        include_str!("../../web/look.js"),
-        include_str!("../../web/layers.js"),
-        include_str!("../../web/board.js"),
-        include_str!("../../web/player.js"),
-        include_str!("../../web/panel.js"),
-        include_str!("../../web/replay.js"),
+        include_str!("../../web/replay/recording.js"),
+        include_str!("../../web/replay/camera.js"),
+        include_str!("../../web/replay/look.js"),
+        include_str!("../../web/replay/layers.js"),
+        include_str!("../../web/replay/board.js"),
+        include_str!("../../web/replay/player.js"),
+        include_str!("../../web/replay/panel.js"),
+        include_str!("../../web/replay/replay.js"),
     ],
 };
 

@@ -4,7 +4,7 @@ const MARGIN = 16;
 const MAX_FITTED_SCALE = 72;
 const MAX_SCALE = 160;
 
-export class Camera {
+class Camera {
   /** CSS pixels to a square. */
   scale = 1;
   /** Where the board's top left corner is on the canvas. */

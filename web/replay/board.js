@@ -1,13 +1,5 @@
 // The board at one moment. src/draw/board.rs draws the same layers for PNG and GIF files.
 
-import { clearToSize, penOf, SquareLayer, TrailLayer } from "./layers.js";
-import { css, inkOn, mix } from "./look.js";
-import { countUntil } from "./recording.js";
-
-/** @import { Camera } from "./camera.js" */
-/** @import { Look } from "./look.js" */
-/** @import { Actor, Recording } from "./recording.js" */
-
 /** The least pixels to a square at which each detail can be made out. */
 const FOR_SIDES = 5;
 const FOR_GRID = 10;
@@ -35,7 +27,7 @@ function stripes(ink, ground) {
   return pen.createPattern(pen.canvas, "repeat");
 }
 
-export class Board {
+class Board {
   /**
    * @param {Recording} recording
    * @param {Camera} camera

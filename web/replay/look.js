@@ -1,7 +1,7 @@
 // The viewer's choices, and the colours that follow from them.
 
 /** @param {Rgb} rgb */
-export function css(rgb) {
+function css(rgb) {
   return `rgb(${rgb.join(" ")})`;
 }
 
@@ -11,7 +11,7 @@ export function css(rgb) {
  * @param {number} share
  * @returns {Rgb}
  */
-export function mix(base, other, share) {
+function mix(base, other, share) {
   const [red, green, blue] = base.map((own, at) => Math.round(own + (other[at] - own) * share));
   return [red, green, blue];
 }
@@ -20,11 +20,11 @@ export function mix(base, other, share) {
  * Black or white, whichever reads better.
  * @param {Rgb} background
  */
-export function inkOn([red, green, blue]) {
+function inkOn([red, green, blue]) {
   return 3 * red + 6 * green + blue > 1300 ? "#1d232c" : "#fff";
 }
 
-export class Look {
+class Look {
   dark = false;
   trails = true;
   waste = false;

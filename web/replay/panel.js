@@ -1,12 +1,6 @@
 // The numbers and the legend beside the board.
 
-import { css, inkOn } from "./look.js";
-import { byId, element } from "./page.js";
-
-/** @import { Look } from "./look.js" */
-/** @import { Gauge, Recording } from "./recording.js" */
-
-export class Panel {
+class Panel {
   /** @type {{cell: HTMLElement, gauge: Gauge, from: number}[]} */
   #readings = [];
 

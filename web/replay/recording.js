@@ -12,7 +12,7 @@ function runningSums(differences) {
  * @param {Int32Array} times
  * @param {number} time
  */
-export function countUntil(times, time) {
+function countUntil(times, time) {
   let [low, high] = [0, times.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -22,7 +22,7 @@ export function countUntil(times, time) {
   return low;
 }
 
-export class Gauge {
+class Gauge {
   /** @param {GaugeData} data */
   constructor({ name, changes }) {
     this.name = name;
@@ -36,7 +36,7 @@ export class Gauge {
   }
 }
 
-export class Actor {
+class Actor {
   /** @param {ActorData} data */
   constructor({ colour, trail, poses, gauges }) {
     this.colour = colour;
@@ -50,7 +50,7 @@ export class Actor {
   }
 }
 
-export class Recording {
+class Recording {
   time = 0;
   #painted = 0;
 

@@ -1,13 +1,11 @@
 // The clock of a replay, and the controls that show and set it.
 
-import { byId } from "./page.js";
-
 /** Moments a second. */
 const SPEEDS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20000, 100000];
 /** The first speed plays the whole replay in at most this many seconds. */
 const RUNNING_TIME = 25;
 
-export class Player {
+class Player {
   #scrubber = byId("scrubber", HTMLInputElement);
   #speed = byId("speed", HTMLSelectElement);
   #play = byId("play", HTMLButtonElement);

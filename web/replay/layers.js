@@ -1,17 +1,10 @@
 // The two costly parts of the picture, each kept on a canvas of its own between frames.
 
-import { css, mix } from "./look.js";
-import { countUntil } from "./recording.js";
-
-/** @import { Camera } from "./camera.js" */
-/** @import { Look } from "./look.js" */
-/** @import { Actor, Recording } from "./recording.js" */
-
 /** The least pixels to a square at which a faint trail can be made out. */
 const FOR_TRAILS = 3;
 
 /** @param {HTMLCanvasElement} canvas */
-export function penOf(canvas) {
+function penOf(canvas) {
   const pen = canvas.getContext("2d");
   if (!pen) throw new Error("this browser cannot draw on a canvas");
   return pen;
@@ -22,7 +15,7 @@ export function penOf(canvas) {
  * @param {CanvasRenderingContext2D} pen
  * @param {HTMLCanvasElement} shown
  */
-export function clearToSize(pen, shown) {
+function clearToSize(pen, shown) {
   const [width, height] = [shown.clientWidth, shown.clientHeight].map((side) =>
     Math.max(1, Math.round(side * devicePixelRatio)),
   );
@@ -34,7 +27,7 @@ export function clearToSize(pen, shown) {
 }
 
 /** The squares' colours, a pixel each. */
-export class SquareLayer {
+class SquareLayer {
   canvas = document.createElement("canvas");
   /** Each style's colour as a pixel. */
   #inks = new Uint32Array();
@@ -85,7 +78,7 @@ export class SquareLayer {
 }
 
 /** The trails as they are in view. Playing forwards only adds to them. */
-export class TrailLayer {
+class TrailLayer {
   canvas = document.createElement("canvas");
   #drawnUntil = Infinity;
 

@@ -1,0 +1,66 @@
+// The data of a replay, as src/draw/replay.rs writes it.
+
+type Rgb = [number, number, number];
+
+interface Colour {
+  light: Rgb;
+  dark: Rgb;
+}
+
+interface Style {
+  name: string;
+  role: "ground" | "work" | "disc";
+  colour: Colour;
+  label: string;
+}
+
+/** Each number is its difference from the one before. */
+type Differences = number[];
+
+interface GaugeData {
+  name: string;
+  changes: [times: Differences, values: Differences];
+}
+
+interface ActorData {
+  colour: Colour;
+  trail: "faint" | "bold";
+  poses: [
+    times: Differences,
+    squares: Differences,
+    figures: Differences,
+    jumped: Differences,
+    wasted: Differences,
+  ];
+  gauges: GaugeData[];
+}
+
+interface About {
+  name: string;
+  verdict: string;
+  valid: boolean | null;
+  home: string | null;
+  showWaste: boolean;
+  width: number;
+  height: number;
+  numbering: { pattern: string; first: [number, number]; upwards: boolean };
+  recordsWaste: boolean;
+  unit: string;
+  duration: number;
+  styles: Style[];
+  legend: number[];
+  badges: { square: number; style: number; from: number; spent: number | null }[];
+  figures: { style: number; arms: [number, number][] }[];
+  palette: Record<"paper" | "ink" | "floor" | "muted" | "waste" | "fault", Colour>;
+}
+
+interface ReplayData {
+  about: About;
+  squares: number[];
+  /** Four characters to a square: top, bottom, right, left. */
+  sides: string;
+  paints: [times: Differences, squares: Differences, styles: Differences];
+  actors: ActorData[];
+  gauges: GaugeData[];
+  faults: Differences;
+}
