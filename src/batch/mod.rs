@@ -9,6 +9,7 @@ mod effort;
 mod execute;
 mod options;
 mod plan;
+mod planning;
 mod result;
 mod run;
 mod solver;

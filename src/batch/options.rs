@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::clock::NightEnd;
 use super::effort::Effort;
-use crate::catalog::Selection;
+use crate::catalog::{Purse, Selection};
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +21,7 @@ pub struct Options {
     pub(crate) shard: Option<Shard>,
     /// Seeds for each task, which all count. None is one.
     pub(crate) repeats: Option<u32>,
+    pub(crate) purse: Option<Purse>,
     /// The command line, for the journal.
     pub(crate) arguments: Vec<String>,
 }

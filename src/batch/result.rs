@@ -23,6 +23,8 @@ pub(crate) enum Status {
 pub(crate) struct TaskResult {
     /// Its place among the run's tasks.
     pub(crate) index: usize,
+    /// Set if it is that task with other purchases than the user's.
+    pub(crate) bought_for: Option<usize>,
     pub(crate) total: Attempt,
     /// Whether it has had a main attempt that was not cut short.
     pub(crate) reached: bool,
@@ -37,7 +39,11 @@ impl TaskResult {
         let (task, kind) = (file.name.clone(), file.kind.name().into());
         let total = Attempt { task, kind, ending: Conclusion::Cancelled, ..Attempt::default() };
         let had_file = file.slot.path().exists();
-        Self { index, total, reached: false, attempts: 0, had_file, weight: None }
+        Self { index, bought_for: None, total, reached: false, attempts: 0, had_file, weight: None }
+    }
+
+    pub(super) fn with_purchases(&self, index: usize) -> Self {
+        Self { index, bought_for: Some(self.index), reached: false, attempts: 0, ..self.clone() }
     }
 
     pub(super) fn add(&mut self, attempt: Attempt, weight: Option<f64>) {

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::execute::{Job, execute, rounded};
 use super::options::Options;
-use super::plan::{Manner, Night, Patient, Planner, Profile, Single};
+use super::plan::{Manner, Patient, Planner, Profile};
+use super::planning;
 use super::solver::Solver;
 use super::state::{Event, Monitor};
 use super::summary::Summary;
@@ -16,7 +17,7 @@ use crate::base::{Digest, Error};
 use crate::catalog::{CommandLine, Folder, TaskFile};
 use crate::child::dismiss_idle_keepers;
 use crate::solve::{Cancel, Formula};
-use crate::store::{Journal, RunEnd, RunStart, folder_of};
+use crate::store::{Journal, RunEnd, RunStart, Turns, folder_of};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -55,15 +56,20 @@ pub(crate) struct Prepared {
     pub(crate) monitor: Monitor,
     program: Option<CommandLine>,
     profiles: Vec<Profile>,
+    /// Those that the profiles have not taken.
+    turns: Turns,
     journal: Journal,
     began: Instant,
 }
 
 impl Prepared {
-    pub(crate) fn new(options: Options) -> Result<Self, Error> {
+    pub(crate) fn new(mut options: Options) -> Result<Self, Error> {
         let began = Instant::now();
         let mut folder = Folder::find(&options.selection)?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
+        if let Some(purse) = &mut options.purse {
+            purse.coins = planning::coins_to_spend(purse, &folder.tasks, options.shard)?;
+        }
         if let Some(shard) = options.shard {
             folder.tasks = shard.deal(folder.tasks);
         }
@@ -72,24 +78,35 @@ impl Prepared {
             .map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
         let solvers = solvers(&folder, &options, program.as_ref())?;
         probe_destinations(&folder)?;
-        let profiles = profiles(&folder, &options, &solvers);
+        let mut turns = folder.turns();
+        let profiles = planning::profiles(&folder, &options, &solvers, &mut turns);
         let expected = expected_time(&options, &profiles);
         let start = describe(&options, &folder, list_digest);
         let journal =
             Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
         let monitor = Monitor::new(&folder.tasks);
-        Ok(Self { options, folder, start, expected, monitor, program, profiles, journal, began })
+        Ok(Self {
+            options,
+            folder,
+            start,
+            expected,
+            monitor,
+            program,
+            profiles,
+            turns,
+            journal,
+            began,
+        })
     }
 
-    pub(crate) fn run(self, cancel: &Cancel) -> Result<Summary, Error> {
+    pub(crate) fn run(mut self, cancel: &Cancel) -> Result<Summary, Error> {
         let (effort, profiles) = (&self.options.effort, self.profiles.clone());
         let repeats = self.options.repeats.unwrap_or(1);
         // A thread beyond the trials could only help with one, which takes a CPU of its own.
         let threads = effort.cores.min(cpus().max(profiles.len() * repeats as usize));
-        let mut planner: Box<dyn Planner> = match self.options.night {
-            Some(_) => Box::new(Night::new(profiles, threads)),
-            None => Box::new(Single::new(profiles, DEFAULT_LIMIT).repeated(repeats)),
-        };
+        let turns = std::mem::take(&mut self.turns);
+        let mut planner =
+            planning::planner(&self.options, &self.folder.tasks, profiles, turns, threads);
         self.run_with(&mut *planner, threads, cancel)
     }
 
@@ -107,7 +124,8 @@ impl Prepared {
         let (elapsed, cancelled) = (self.began.elapsed(), cancel.is_cancelled());
         let end = RunEnd { seconds: rounded(elapsed), cancelled: cancelled || given_up.is_some() };
         self.journal.finish(end).unwrap_or_else(|error| monitor.apply(Event::Warning(error)));
-        let results = monitor.results();
+        let mut results = monitor.results();
+        let bought = results.split_off(folder.tasks.len());
         if let Some(error) = &given_up
             && !results.iter().any(|result| result.total.own.is_some())
         {
@@ -120,6 +138,7 @@ impl Prepared {
             rivals: if is_ranked { folder.history().runs } else { Vec::new() },
             formulas,
             results,
+            bought,
             unreadable: folder.unreadable.clone(),
             passed_over: folder.passed_over,
             journal: self.journal.path().to_owned(),
@@ -128,18 +147,6 @@ impl Prepared {
             given_up,
         })
     }
-}
-
-fn profiles(folder: &Folder, options: &Options, solvers: &[Solver]) -> Vec<Profile> {
-    let mut turns = folder.turns();
-    let profile = |(task, solver): (&TaskFile, &Solver)| Profile {
-        manner: solver.manner(),
-        has_quick_pass: solver.has_quick_pass(),
-        limit: options.effort.stated_limit(&task.kind),
-        has_file: task.slot.path().exists(),
-        turn: turns.tasks.remove(&task.name).unwrap_or_default(),
-    };
-    folder.tasks.iter().zip(solvers).map(profile).collect()
 }
 
 /// Each task's solver, once it is known that the user's programs exist.

@@ -3,6 +3,7 @@
 //! The run only ever changes it, and a watcher takes the news when it has time. So output that
 //! nobody reads holds up nothing, and what waits to be shown is no larger than the state itself.
 
+use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,7 +20,7 @@ use crate::store::Attempt;
 /// Of warnings that no watcher has taken; later ones are counted.
 const MOST_WARNINGS: usize = 1000;
 
-/// Tasks are named by their place among the run's tasks.
+/// Tasks are named by their place among the run's tasks, or by their [`Monitor::row_for`].
 pub(super) enum Event {
     /// `deadline` is None under a work limit.
     Working {
@@ -79,7 +80,9 @@ pub(crate) struct News {
 
 #[derive(Default)]
 struct State {
+    /// The run's tasks, and after them each task with other purchases that has been tried.
     results: Vec<TaskResult>,
+    bought: HashMap<String, usize>,
     best: Vec<Option<Score>>,
     workers: Vec<Option<(usize, Instant, Option<Instant>)>>,
     tally: Tally,
@@ -104,6 +107,18 @@ impl Monitor {
 
     pub(super) fn apply(&self, event: Event) {
         self.0.lock().apply(event);
+    }
+
+    /// Where the results of `record`, a trial of this task, are added up.
+    pub(super) fn row_for(&self, task: usize, record: &Attempt) -> usize {
+        let State { results, bought, .. } = &mut *self.0.lock();
+        if results[task].total.task == record.task {
+            return task;
+        }
+        *bought.entry(record.task.clone()).or_insert_with(|| {
+            results.push(results[task].with_purchases(results.len()));
+            results.len() - 1
+        })
     }
 
     pub(super) fn results(&self) -> Vec<TaskResult> {
@@ -136,9 +151,15 @@ impl State {
                 }
             }
             Event::Tried { task, record, weight } => {
-                self.tally.count(&self.results[task], |count| *count -= 1);
+                let own = self.results[task].bought_for.unwrap_or(task);
+                self.tally.count(&self.results[own], |count| *count -= 1);
                 self.results[task].add(*record, weight);
-                self.tally.count(&self.results[task], |count| *count += 1);
+                // A task has had its turn, whatever was bought for it.
+                if self.results[task].reached && !mem::replace(&mut self.results[own].reached, true)
+                {
+                    self.untold.insert(own);
+                }
+                self.tally.count(&self.results[own], |count| *count += 1);
             }
             Event::Recorded { task } => drop(self.untold.insert(task)),
             Event::Warning(_) if self.warnings.len() == MOST_WARNINGS => self.dropped_warnings += 1,

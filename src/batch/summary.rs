@@ -17,6 +17,8 @@ pub struct Summary {
     /// The recorded runs, if a formula ranks this one among them.
     pub(crate) rivals: Vec<Run>,
     pub(crate) results: Vec<TaskResult>,
+    /// Those of tasks with what the purse bought for them.
+    pub(crate) bought: Vec<TaskResult>,
     /// Folders and files that could not be read.
     pub(crate) unreadable: Vec<Error>,
     pub(crate) passed_over: usize,
@@ -55,7 +57,8 @@ impl Summary {
     /// A message for each failure, with the file, the place and the cause.
     pub fn failures(&self) -> Vec<String> {
         let of_run = self.given_up.iter().chain(&self.unreadable).map(Error::to_string);
-        of_run.chain(self.results.iter().filter_map(|it| it.total.failure.clone())).collect()
+        let results = self.results.iter().chain(&self.bought);
+        of_run.chain(results.filter_map(|it| it.total.failure.clone())).collect()
     }
 
     /// Whether nothing failed and every task has an answer.

@@ -207,7 +207,7 @@ impl Folder {
                 && kinds.by_name(other).is_some()
         });
         let name = spelled(name.as_encoded_bytes());
-        self.tasks.push(TaskFile { name, path: path.to_owned(), kind, slot, rival });
+        self.tasks.push(TaskFile { name, path: path.to_owned(), kind, slot, rival, chosen: None });
         Ok(())
     }
 
@@ -226,6 +226,7 @@ impl Folder {
             kind,
             slot,
             rival: None,
+            chosen: None,
         });
     }
 

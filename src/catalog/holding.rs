@@ -29,9 +29,11 @@ pub(crate) struct Holding {
 }
 
 impl Holding {
-    /// Replays the answer for the user's purchases.
+    /// Replays the answer for the user's purchases, or the one that a purse has chosen.
     pub(crate) fn of(file: &TaskFile) -> Self {
-        let loaded = file.open().and_then(|task| Ok((file.slot.load(&task)?, task)));
+        let slot = file.chosen.as_ref().map_or(&file.slot, |chosen| &chosen.slot);
+        let task = file.open_with(file.chosen.as_ref().map(|chosen| chosen.purchases.as_str()));
+        let loaded = task.and_then(|task| Ok((slot.load(&task)?, task)));
         let (kept, task) = match loaded {
             Ok((kept, task)) => (kept, Some(task)),
             Err(error) => {

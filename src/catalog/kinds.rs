@@ -10,7 +10,7 @@ use super::parameters::{Assignment, Parameters, settings};
 use super::places::Places;
 use crate::base::Error;
 use crate::puzzles::{KINDS, Kind};
-use crate::solve::{Formula, Input};
+use crate::solve::{Formula, Input, Ware};
 
 #[derive(Debug, Clone)]
 pub(crate) enum TaskKind {
@@ -41,8 +41,12 @@ impl TaskKind {
         declared.map(|it| (it.name.clone(), it.default.clone())).chain(changes.clone()).collect()
     }
 
+    pub(crate) fn wares(&self) -> &'static [Ware] {
+        if let TaskKind::BuiltIn(kind) = self { kind.wares } else { &[] }
+    }
+
     pub(crate) fn takes_purchases(&self) -> bool {
-        matches!(self, TaskKind::BuiltIn(kind) if kind.takes_purchases)
+        !self.wares().is_empty()
     }
 }
 

@@ -1,14 +1,13 @@
 //! What was bought for a task: the user's `.buy` file, as sorted letters.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::{Error, decode};
 use crate::store::{answer_name, read_if_present};
 
 /// The text of the `.buy` file beside the answer, or else beside the task.
 pub(crate) fn purchases_for(task: &Path, answer: Option<&Path>) -> Result<String, Error> {
-    let name = answer_name(task.file_name().unwrap_or_default());
-    let by_task = task.with_file_name(name).with_extension("buy");
+    let by_task = file_beside(task);
     let by_answer = answer.map_or(by_task.clone(), |answer| answer.with_extension("buy"));
     let read = |path| Ok(read_if_present(path)?.map(|bytes| decode(&bytes)));
     match (read(&by_answer)?, read(&by_task)?) {
@@ -18,6 +17,15 @@ pub(crate) fn purchases_for(task: &Path, answer: Option<&Path>) -> Result<String
         }
         (one, other) => Ok(one.or(other).unwrap_or_default()),
     }
+}
+
+/// Whether there is such a file, even an empty one.
+pub(super) fn has_a_file(task: &Path, answer: &Path) -> bool {
+    file_beside(task).exists() || answer.with_extension("buy").exists()
+}
+
+fn file_beside(task: &Path) -> PathBuf {
+    task.with_file_name(answer_name(task.file_name().unwrap_or_default())).with_extension("buy")
 }
 
 /// Purchases in a form in which equal ones are equal strings.

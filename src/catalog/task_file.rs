@@ -12,6 +12,15 @@ use crate::base::{Error, decode};
 use crate::solve::Ranking;
 use crate::store::{Entry, Judge, Kept, Offered, Slot, Writer, folder_of, read_if_present};
 
+/// A kept answer, with the purchases that it really needs.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Offer {
+    pub(crate) purchases: String,
+    pub(crate) price: u64,
+    pub(crate) time: f64,
+    pub(crate) slot: Slot,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct TaskFile {
     /// Its path inside the task folder.
@@ -22,6 +31,8 @@ pub(crate) struct TaskFile {
     pub(crate) slot: Slot,
     /// Another task whose answer would have the same name.
     pub(super) rival: Option<PathBuf>,
+    /// The answer that a purse takes for it, which commands that only read then show.
+    pub(crate) chosen: Option<Offer>,
 }
 
 impl TaskFile {
@@ -46,6 +57,14 @@ impl TaskFile {
     pub(crate) fn answer_name(&self) -> String {
         let file = self.slot.path().file_name().unwrap_or_default();
         Path::new(&self.name).with_file_name(file).to_string_lossy().into_owned()
+    }
+
+    /// Its name in a run's records when it is solved with other purchases than the user's. It
+    /// mirrors the place of that answer, and keeps those records apart from its own.
+    pub(crate) fn name_with(&self, purchases: Option<&str>) -> String {
+        let Some(purchases) = purchases else { return self.name.clone() };
+        let name = Slot::new(self.name.clone().into()).shelf(purchases);
+        name.path().to_string_lossy().into_owned()
     }
 
     /// The slot for the purchases of `task`.
@@ -220,6 +239,6 @@ impl TaskFile {
 }
 
 /// The fewest of the purchases `enough` with which the answer is valid.
-fn needed(task: &OpenTask, enough: &str, answer: &[u8]) -> String {
+pub(super) fn needed(task: &OpenTask, enough: &str, answer: &[u8]) -> String {
     fewest(enough, |letters| task.with_purchases(letters).is_ok_and(|it| it.check(answer).is_ok()))
 }

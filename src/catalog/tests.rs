@@ -13,7 +13,7 @@ use super::{OpenTask, TaskFile, TaskKind};
 use crate::base::{Error, ParseError, Rng};
 use crate::puzzles::Kind;
 use crate::scene::Scene;
-use crate::solve::{Cancel, Input, Puzzle, Rejection, Score, Strategy};
+use crate::solve::{Cancel, Input, Puzzle, Rejection, Score, Strategy, Ware};
 use crate::store::{Entry, Judge, Slot, Standing, Writer, cut_off};
 
 const VERSIONS: usize = 2;
@@ -34,7 +34,7 @@ impl Puzzle for Toy {
     const NAME: &'static str = "toy";
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[];
-    const TAKES_PURCHASES: bool = true;
+    const WARES: &'static [Ware] = &[Ware { letter: 'B', price: 100, doubt: 0.0 }];
 
     fn purchases_enough_for(_: &str) -> String {
         "BCC".into()
@@ -84,8 +84,10 @@ impl Store {
         let folder = TempDir::new_in("/dev/shm").or_else(|_| TempDir::new()).unwrap();
         let (path, slot) = (folder.path().join("a.desc"), Slot::new(folder.path().join("a.sol")));
         let (name, kind) = ("a.desc".into(), TaskKind::BuiltIn(&KIND));
-        let store =
-            Self { file: TaskFile { name, path, kind, slot, rival: None }, _folder: folder };
+        let store = Self {
+            file: TaskFile { name, path, kind, slot, rival: None, chosen: None },
+            _folder: folder,
+        };
         store.edit(0);
         store
     }

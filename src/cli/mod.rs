@@ -19,6 +19,7 @@ mod own_result;
 mod place;
 mod play;
 mod progress;
+mod purse;
 mod recorded;
 mod report;
 mod restore;

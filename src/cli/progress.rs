@@ -95,7 +95,7 @@ impl Progress {
         let line = failure.clone().unwrap_or_else(|| describe(result, self.night.is_some()));
         let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
         let (last_line, was_reached) = last.unwrap_or_default();
-        self.reached += usize::from(result.reached && !was_reached);
+        self.reached += usize::from(result.reached && !was_reached && result.bought_for.is_none());
         if line == last_line {
             return;
         }

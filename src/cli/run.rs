@@ -7,11 +7,12 @@ use std::time::Instant;
 use super::effort::{EffortFlags, duration};
 use super::exit::Exit;
 use super::output::{self, Style};
+use super::purse::{self, PurseFlags};
 use super::signals::Interrupt;
 use super::{sweep, watch};
 use crate::base::Error;
 use crate::batch::{NightEnd, Options, Prepared, Shard};
-use crate::catalog::{Condition, Kinds, Parameters, Selection};
+use crate::catalog::{Condition, Folder, Kinds, Parameters, Selection};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]))]
@@ -41,7 +42,7 @@ pub(super) struct Arguments {
     conditions: Vec<Condition>,
     /// Try each task with N seeds, which all count; implies --fresh
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    #[arg(conflicts_with_all = ["until", "hours"])]
+    #[arg(conflicts_with_all = ["until", "hours", "coins"])]
     repeat: Option<u32>,
     /// Work in rounds until this time of day, where points are likeliest
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
@@ -52,8 +53,10 @@ pub(super) struct Arguments {
     hours: Option<NightEnd>,
     /// Run your own program in place of the built-in strategies. It reads the task and prints the
     /// answer; {task}, {best}, {answer}, {seed} and {seconds} are replaced
-    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work"])]
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work", "coins"])]
     solver: Option<String>,
+    #[command(flatten)]
+    purse: PurseFlags,
     /// Your own kinds of task [default: runner.toml in the current folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -88,12 +91,24 @@ pub(super) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result
     let options = options(arguments, settings[0].clone())?;
     let interrupt = Interrupt::listen()?;
     match settings.len() {
-        1 => watch::run(Prepared::new(options)?, style, &interrupt),
+        1 => run_once(options, style, &interrupt),
         _ if options.night.is_some() => {
             Err(Error::cannot_start("--set: a night takes one value; `runner tune` searches many"))
         }
         _ => sweep::run(&options, &settings, style, &interrupt),
     }
+}
+
+/// A run with a purse ends with what `zip` would spend now.
+fn run_once(options: Options, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+    let (purse, selection) = (options.purse.clone(), options.selection.clone());
+    let exit = watch::run(Prepared::new(options)?, style, interrupt)?;
+    if let (Some(purse), Exit::Done | Exit::Failed) =
+        (purse.filter(|_| style.json || !style.quiet), exit)
+    {
+        purse::print(Some(&purse.spend(&mut Folder::find(&selection)?)?), style.json)?;
+    }
+    Ok(exit)
 }
 
 fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Error> {
@@ -105,8 +120,10 @@ fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Erro
     };
     let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
     let repeats = arguments.repeat.filter(|&count| count > 1);
+    let selection = Selection { path, solutions, only, conditions, config };
     Ok(Options {
-        selection: Selection { path, solutions, only, conditions, config },
+        purse: arguments.purse.purse(|| Folder::find(&selection))?,
+        selection,
         effort: arguments.effort.with(parameters),
         night: arguments.until.or(arguments.hours),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),

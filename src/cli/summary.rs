@@ -87,6 +87,15 @@ fn totals(summary: &Summary) -> Vec<String> {
         if summary.cancelled || summary.given_up.is_some() { ", stopped after" } else { " in" };
     let mut lines = vec![format!("{tasks}{when} {time}: {counts}")];
     lines.extend(points(summary));
+    if !summary.bought.is_empty() {
+        let count = |status| summary.bought.iter().filter(|it| it.status() == status).count();
+        let (sets, new, improved) =
+            (summary.bought.len(), count(Status::New), count(Status::Improved));
+        lines.push(format!(
+            "With purchases: {} tried, {new} new, {improved} improved",
+            counted(sets, "set")
+        ));
+    }
     let proved = summary.results.iter().filter(|it| it.total.ending == Conclusion::Proved).count();
     if proved > 0 {
         lines.push(format!("Proved in this run: {}", counted(proved, "task")));
@@ -162,7 +171,8 @@ fn not_reached(summary: &Summary) -> Vec<String> {
 }
 
 fn failures(summary: &Summary) -> Vec<String> {
-    let failed: Vec<_> = summary.results.iter().filter(|it| it.total.failure.is_some()).collect();
+    let results = summary.results.iter().chain(&summary.bought);
+    let failed: Vec<_> = results.filter(|it| it.total.failure.is_some()).collect();
     let mut lines: Vec<_> =
         summary.unreadable.iter().take(MOST_FAILURES).map(|it| format!("  {it}")).collect();
     for attempt in failed.iter().take(MOST_FAILURES).map(|result| &result.total) {

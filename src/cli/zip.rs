@@ -7,6 +7,7 @@ use serde_json::json;
 use super::exit::Exit;
 use super::output;
 use super::place::Place;
+use super::purse::{self, PurseFlags};
 use crate::base::{Error, printable};
 use crate::exchange::submission::{self, Status};
 
@@ -16,11 +17,14 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
+    purse: PurseFlags,
+    #[command(flatten)]
     place: Place,
 }
 
-pub(super) fn run(Arguments { output: path, place }: Arguments) -> Result<Exit, Error> {
-    let folder = place.find_some()?;
+pub(super) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
+    let mut folder = place.find_some()?;
+    let choice = purse.spend(&mut folder)?;
     let archive = submission::claim(&path)?;
     let items = submission::gather(&folder);
     for item in &items {
@@ -44,5 +48,6 @@ pub(super) fn run(Arguments { output: path, place }: Arguments) -> Result<Exit, 
     } else {
         output::line(format_args!("{}: {packed} of {tasks} tasks packed", printable(&name)))?;
     }
+    purse::print(choice.as_ref(), place.json)?;
     Ok(Exit::failed_if(packed < tasks || !folder.unreadable.is_empty()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::{ParseError, Rng};
 use crate::scene::Scene;
-use crate::solve::{Ending, Input, Lane, Puzzle, Rejection, Score, Strategy};
+use crate::solve::{Ending, Forecast, Input, Lane, Puzzle, Rejection, Score, Strategy, Ware};
 
 /// A kind of puzzle, with its type erased. The fields are those of [`Puzzle`].
 #[derive(Debug)]
@@ -12,7 +12,7 @@ pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) extension: &'static str,
     pub(crate) revision: u32,
-    pub(crate) takes_purchases: bool,
+    pub(crate) wares: &'static [Ware],
     pub(crate) purchases_enough_for: fn(&str) -> String,
     /// The names that `--strategy` may give, apart from `auto`.
     pub(crate) strategies: fn() -> Vec<&'static str>,
@@ -29,7 +29,7 @@ impl Kind {
             name: P::NAME,
             extension: P::EXTENSION,
             revision: P::REVISION,
-            takes_purchases: P::TAKES_PURCHASES,
+            wares: P::WARES,
             purchases_enough_for: P::purchases_enough_for,
             strategies: || P::STRATEGIES.iter().map(|strategy| strategy.name).collect(),
             recognises: P::recognises,
@@ -57,6 +57,7 @@ pub(crate) trait Task: Send + Sync {
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
     fn submitted(&self, answer: String) -> String;
     fn weight(&self) -> Option<f64>;
+    fn forecast(&self) -> Option<Arc<dyn Forecast>>;
     /// What to run for `--strategy NAME`, in order.
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>>;
     fn scene(&self, answer: Option<&str>) -> Scene;
@@ -76,6 +77,10 @@ impl<P: Puzzle> Task for P {
 
     fn weight(&self) -> Option<f64> {
         Puzzle::weight(self)
+    }
+
+    fn forecast(&self) -> Option<Arc<dyn Forecast>> {
+        Puzzle::forecast(self)
     }
 
     fn passes(&self, strategy: &str) -> Vec<Pass<'_>> {

@@ -3,6 +3,8 @@
 //! A* with a ring of buckets in place of a heap: steps cost little, so the estimates of all
 //! waiting nodes lie close together. Time and memory (five bytes a node) are linear in the graph.
 
+pub(crate) mod knapsack;
+
 use crate::solve::Budget;
 
 /// One step may raise cost plus estimate by less than this.

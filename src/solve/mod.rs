@@ -5,6 +5,7 @@
 mod budget;
 mod incumbent;
 mod lane;
+mod market;
 mod measure;
 mod memory;
 mod puzzle;
@@ -16,6 +17,7 @@ pub(crate) use incumbent::{Answer, Incumbent};
 pub(crate) use lane::Lane;
 #[cfg(test)]
 pub(crate) use lane::try_strategy;
+pub(crate) use market::{Forecast, SMALLEST_COIN, Ware, price};
 pub(crate) use measure::{Formula, Goal, Measure};
 pub(crate) use memory::{Lease, MemoryPool};
 pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};

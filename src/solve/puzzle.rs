@@ -1,6 +1,8 @@
 //! The contract between a kind of puzzle and the rest of the program.
 
-use super::{Lane, Score};
+use std::sync::Arc;
+
+use super::{Forecast, Lane, Score, Ware};
 use crate::base::{ParseError, Rng, decode};
 use crate::scene::Scene;
 
@@ -57,8 +59,8 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     const AUTO: &'static [Strategy<Self>];
     /// What `--strategy` can name. Any other name falls back to [`Puzzle::AUTO`].
     const STRATEGIES: &'static [Strategy<Self>] = &[];
-    /// Whether a `.buy` file is part of a task.
-    const TAKES_PURCHASES: bool = false;
+    /// What a `.buy` file can name. Unless there is any, such a file is no part of a task.
+    const WARES: &'static [Ware] = &[];
 
     /// Purchases that are enough for `answer`, if any are: all that it could use.
     fn purchases_enough_for(_answer: &str) -> String {
@@ -81,6 +83,11 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
 
     /// What the best entry earns on this task by its contest's formula, before rounding up.
     fn weight(&self) -> Option<f64> {
+        None
+    }
+
+    /// What purchases would gain on this task, for a kind that has wares.
+    fn forecast(&self) -> Option<Arc<dyn Forecast>> {
         None
     }
 

@@ -4,6 +4,7 @@ mod accidents;
 mod arguments;
 #[cfg(target_os = "linux")]
 mod children;
+mod coins;
 mod common;
 mod compare;
 mod costs;

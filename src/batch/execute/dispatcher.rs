@@ -189,7 +189,8 @@ impl<'scope, 'run> Dispatcher<'scope, 'run> {
         let manner = job.solvers[task].manner();
         let is_timed = job.options.effort.work.is_none() || manner == Manner::Program;
         let deadline = is_timed.then(|| Instant::now() + trial.limit);
-        let will_recruit = manner == Manner::Anytime && trial.stage == Stage::Main;
+        let will_recruit =
+            manner == Manner::Anytime && trial.stage == Stage::Main && !trial.is_a_probe;
         let running = Running {
             task,
             deadline,

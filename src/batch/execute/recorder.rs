@@ -39,7 +39,8 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn record(&mut self, report: &Report) {
-        let (task, mut record) = (report.trial.task, report.seen.record.clone());
+        let mut record = report.seen.record.clone();
+        let task = self.monitor.row_for(report.trial.task, &record);
         record.repeat.take_if(|_| record.failure.is_none());
         let was_away = self.unresolved.remove(&task).is_some();
         if report.seen.away.is_some() && !report.trial.is_last_try {

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::batch::options::Options;
 use crate::batch::plan::Trial;
 use crate::catalog::TaskFile;
+use crate::solve::price;
 use crate::store::folder_of;
 
 /// To be run in the folder in which the run was started.
@@ -23,6 +24,10 @@ pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) 
         ("--work", effort.work.map(|units| units.to_string())),
         ("--memory-mb", effort.memory_limit.map(|bytes| (bytes >> 20).to_string())),
         ("--cores", Some("1".into())),
+        (
+            "--coins",
+            trial.variant.purchases.as_ref().map(|it| price(task.kind.wares(), it).to_string()),
+        ),
     ];
     let mut parameters = effort.parameters.clone();
     parameters.extend(trial.variant.parameters.clone());

@@ -10,7 +10,7 @@ use super::message::{Candidate, Message, Order, Report, TrialId};
 use super::repeat::repeat_command;
 use super::workshop::Workshop;
 use crate::base::Error;
-use crate::batch::plan::{Away, Manner, Observation, Stage, Trial};
+use crate::batch::plan::{Away, Manner, Market, Observation, Stage, Trial};
 use crate::batch::solver::{Outcome, Passes, Request, Search, Solver, task_seed};
 use crate::batch::state::Event;
 use crate::catalog::{OpenTask, TaskFile, reported_in};
@@ -35,7 +35,7 @@ fn attempt(shop: &Workshop, id: TrialId, trial: Trial) -> Report {
     let (file, solver) = (&shop.job.folder.tasks[trial.task], shop.job.solvers[trial.task]);
     let is_timed = shop.job.options.effort.work.is_none() || solver.manner() == Manner::Program;
     let record = Attempt {
-        task: file.name.clone(),
+        task: file.name_with(trial.variant.purchases.as_deref()),
         kind: file.kind.name().into(),
         goal: file.kind.own().map(|kind| kind.goal),
         params: trial.variant.parameters.clone(),
@@ -78,12 +78,23 @@ impl Bench<'_> {
         let Self { shop, solver, began, .. } = *self;
         let (id, trial) = (report.id, report.trial.clone());
         let task = self.open(report)?;
+        let is_first_look = trial.stage == Stage::Quick && trial.variant.purchases.is_none();
+        if is_first_look && shop.job.profiles[trial.task].is_for_sale {
+            report.seen.market = self.market(&task);
+        }
         let memory = shop.memories.of((trial.task, trial.variant.purchases.clone()));
         let (start, passes) = {
             let memory = &mut *memory.lock();
             let start = self.starting_answer(&task, memory, report);
             report.seen.judging = task.longest_judging();
-            (start?, if memory.has_had_quick_pass { Passes::Last } else { Passes::All })
+            (
+                start?,
+                if memory.has_had_quick_pass && !trial.is_a_probe {
+                    Passes::Last
+                } else {
+                    Passes::All
+                },
+            )
         };
         if start.as_ref().is_some_and(|start| start.standing == Standing::Proved) {
             report.seen.record.ending = Conclusion::Skipped;
@@ -94,7 +105,9 @@ impl Bench<'_> {
         }
         let effort = &shop.job.options.effort;
         let seed = task_seed(effort.seed.wrapping_add(trial.round), &task);
-        let is_cold = |start: &Entry| self.starts_cold(&task, start, &memory.lock(), &trial, seed);
+        let is_cold = |start: &Entry| {
+            trial.is_a_probe || self.starts_cold(&task, start, &memory.lock(), &trial, seed)
+        };
         let mut parameters = task.kind.parameters(&effort.parameters);
         parameters.extend(trial.variant.parameters.clone());
         let request = Request {
@@ -105,7 +118,7 @@ impl Bench<'_> {
             parameters,
             began,
             limit: trial.limit,
-            work: effort.work,
+            work: trial.work.or(effort.work),
             memory: shop.pool.clone(),
             memory_limit: effort.memory_limit(&task.kind),
             cancel: shop.stop.clone(),
@@ -114,7 +127,12 @@ impl Bench<'_> {
         let on_gain = move |entry| {
             let _ = dispatcher.send(Message::Gain(id, Candidate { task: solved.clone(), entry }));
         };
-        let recruit = |search: &Arc<Search>| shop.send(Message::Recruiting(id, search.clone()));
+        // Help would make one probe look better than another.
+        let recruit = |search: &Arc<Search>| {
+            if !trial.is_a_probe {
+                shop.send(Message::Recruiting(id, search.clone()));
+            }
+        };
         // Each seed of a search goes on from the run's quick answer, which is then its own.
         let base = request.start.clone().filter(|_| trial.is_a_sample && solver.has_quick_pass());
         let mut outcome = solver.solve(request, &recruit, on_gain);
@@ -137,6 +155,19 @@ impl Bench<'_> {
         report.seen.record.digest = task.digest().to_string();
         report.seen.record.purchases = task.purchases.clone();
         Ok(Arc::new(task))
+    }
+
+    fn market(&self, task: &OpenTask) -> Option<Market> {
+        let Self { shop, file, .. } = self;
+        let stakes = shop.job.options.purse.as_ref()?.stakes(&file.name, task)?;
+        let offers = if shop.job.options.fresh { Vec::new() } else { file.offers(task).0 };
+        let kept = offers.into_iter().map(|offer| (offer.purchases, offer.time)).collect();
+        Some(Market {
+            wares: file.kind.wares(),
+            forecast: task.puzzle()?.forecast()?,
+            stakes,
+            kept,
+        })
     }
 
     /// The best answer that the trial may build on: the kept one, or the run's own.
@@ -212,7 +243,8 @@ impl Bench<'_> {
         let has_time_left = seen.record.limit.is_none()
             || self.began.elapsed() < trial.limit
             || self.shop.job.options.night.is_some();
-        if trial.stage == Stage::Quick && outcome.ending != Conclusion::Proved && has_time_left {
+        let is_followed = trial.is_a_probe || (trial.stage == Stage::Quick && has_time_left);
+        if is_followed && outcome.ending != Conclusion::Proved {
             outcome.ending = Conclusion::Quick;
             return;
         }

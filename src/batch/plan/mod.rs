@@ -3,6 +3,7 @@
 mod night;
 mod patient;
 mod shares;
+mod shopping;
 mod single;
 #[cfg(test)]
 mod tests;
@@ -10,5 +11,8 @@ mod trial;
 
 pub(super) use night::Night;
 pub(super) use patient::Patient;
+pub(super) use shopping::Shopping;
 pub(super) use single::Single;
-pub(super) use trial::{Away, Manner, Moment, Next, Observation, Planner, Profile, Stage, Trial};
+pub(super) use trial::{
+    Away, Manner, Market, Moment, Next, Observation, Planner, Profile, Stage, Trial,
+};

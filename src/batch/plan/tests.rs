@@ -16,7 +16,14 @@ fn seconds(count: f64) -> Duration {
 fn profiles(manner: Manner, count: usize) -> Vec<Profile> {
     let has_quick_pass = manner == Manner::Anytime;
     vec![
-        Profile { manner, has_quick_pass, limit: None, has_file: true, turn: Turn::default() };
+        Profile {
+            manner,
+            has_quick_pass,
+            limit: None,
+            has_file: true,
+            is_for_sale: false,
+            turn: Turn::default()
+        };
         count
     ]
 }

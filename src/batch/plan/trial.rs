@@ -1,8 +1,10 @@
 //! What planners and the executor say to each other.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::catalog::Parameters;
+use crate::catalog::{Parameters, Stakes};
+use crate::solve::{Forecast, Ware};
 use crate::store::{Attempt, Turn};
 
 /// One go of one solver at one task.
@@ -15,6 +17,10 @@ pub(crate) struct Trial {
     /// Added to the run's seed.
     pub(crate) round: u64,
     pub(crate) limit: Duration,
+    /// In place of the run's `--work`.
+    pub(crate) work: Option<u64>,
+    /// Whether it is a short trial from nothing, to see what its variant is worth.
+    pub(crate) is_a_probe: bool,
     /// Whether later trials of the task may go on from its answer, even under `--fresh`.
     pub(crate) is_followed: bool,
     /// Whether it counts for itself, as one of several seeds, and not only if it is the best.
@@ -34,6 +40,8 @@ impl Trial {
             stage,
             round: 0,
             limit,
+            work: None,
+            is_a_probe: false,
             is_followed: false,
             is_a_sample: false,
             ends_the_night: false,
@@ -78,6 +86,8 @@ pub(crate) struct Profile {
     pub(crate) limit: Option<Duration>,
     /// Whether there is a file in its slot.
     pub(crate) has_file: bool,
+    /// Whether the run's purse may buy something for it.
+    pub(crate) is_for_sale: bool,
     pub(crate) turn: Turn,
 }
 
@@ -100,6 +110,18 @@ pub(crate) struct Observation {
     pub(crate) area: Option<f64>,
     /// The longest that a verdict took.
     pub(crate) judging: Option<Duration>,
+    /// From the first look at a task that is for sale.
+    pub(crate) market: Option<Market>,
+}
+
+/// What can be bought for a task, and what is kept for it.
+#[derive(Debug, Clone)]
+pub(crate) struct Market {
+    pub(crate) wares: &'static [Ware],
+    pub(crate) forecast: Arc<dyn Forecast>,
+    pub(crate) stakes: Stakes,
+    /// Purchases, each with the time of its answer.
+    pub(crate) kept: Vec<(String, f64)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

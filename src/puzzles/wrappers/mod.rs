@@ -11,15 +11,18 @@ mod optimise;
 mod parse;
 mod picture;
 mod scanner;
+mod shop;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 use map::Booster;
 pub(crate) use map::Mine;
 
 use crate::base::{ParseError, Rng};
 use crate::scene::Scene;
-use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
+use crate::solve::{Forecast, Input, Puzzle, Rejection, Score, Strategy, Ware};
 
 const GREEDY: Strategy<Mine> = Strategy { name: "greedy", anytime: false, run: greedy::solve };
 const ASTAR: Strategy<Mine> = Strategy { name: "astar", anytime: false, run: astar::solve };
@@ -30,7 +33,7 @@ impl Puzzle for Mine {
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[GREEDY, ANNEAL];
     const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
-    const TAKES_PURCHASES: bool = true;
+    const WARES: &'static [Ware] = &shop::WARES;
 
     /// Each action that uses a booster has the booster's letter.
     fn purchases_enough_for(answer: &str) -> String {
@@ -60,6 +63,10 @@ impl Puzzle for Mine {
 
     fn weight(&self) -> Option<f64> {
         Some(1000.0 * f64::from(self.width * self.height).log2())
+    }
+
+    fn forecast(&self) -> Option<Arc<dyn Forecast>> {
+        Some(Arc::new(shop::Outlook::of(self)))
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {

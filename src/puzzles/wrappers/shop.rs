@@ -1,0 +1,79 @@
+//! The contest's prices, and a first guess at what each booster saves on a mine.
+//!
+//! The guesses only choose what is tried first; trials correct them. They follow measured gains:
+//! `n` workers finish a large mine about `n` to the power 0.75 times as fast as one.
+
+use super::map::{Booster, Mine};
+use crate::solve::{Forecast, Ware};
+
+/// In the order of [`Booster::ALL`].
+pub(super) const WARES: [Ware; 5] = [
+    Ware { letter: 'B', price: 1000, doubt: 0.3 },
+    Ware { letter: 'F', price: 300, doubt: 0.4 },
+    Ware { letter: 'L', price: 700, doubt: 0.8 },
+    Ware { letter: 'R', price: 1200, doubt: 0.8 },
+    Ware { letter: 'C', price: 2000, doubt: 0.12 },
+];
+
+/// What one worker wraps in a step, over a whole mine.
+const SQUARES_PER_STEP: f64 = 4.0;
+const CREW_POWER: f64 = 0.78;
+/// Steps that more workers do not shorten, apart from the walk to an X: fanning out and finishing.
+const SERIAL_STEPS: f64 = 130.0;
+/// The steps that one pair of wheels saves, and the gains of a first arm, drill and teleport.
+const WHEELS_STEPS: f64 = 22.0;
+const FIRST_GAINS: [f64; 3] = [0.065, 0.015, 0.01];
+
+#[derive(Debug)]
+pub(super) struct Outlook {
+    /// The steps that one worker would take.
+    labour: f64,
+    /// To the nearest X as the crow flies; None if there is none, so that clones are useless.
+    walk: Option<f64>,
+    /// How many of each booster lie on the map.
+    found: [f64; 5],
+}
+
+impl Outlook {
+    pub(super) fn of(mine: &Mine) -> Self {
+        let walks = mine.spawn_points.iter().map(|&spawn| mine.start.distance(spawn));
+        let count = |wanted| mine.boosters.iter().filter(|(it, _)| *it == wanted).count() as f64;
+        Self {
+            labour: mine.area() as f64 / SQUARES_PER_STEP,
+            walk: walks.min().map(f64::from),
+            found: Booster::ALL.map(count),
+        }
+    }
+
+    fn workers(&self, bought: f64) -> f64 {
+        1.0 + self.walk.map_or(0.0, |_| self.found[Booster::Clone as usize] + bought)
+    }
+}
+
+impl Forecast for Outlook {
+    fn gains(&self, purchases: &str) -> Vec<f64> {
+        let [arms, wheels, drills, teleports, clones] =
+            WARES.map(|ware| purchases.matches(ware.letter).count() as f64);
+        let (before, workers) = (self.workers(0.0), self.workers(clones));
+        let serial = SERIAL_STEPS + 2.0 * self.walk.unwrap_or(0.0);
+        let power = CREW_POWER * self.labour / (self.labour + serial * before);
+        // Each further one of a sort gains less, and all serve one worker each.
+        let fading = |sort: Booster, bought: f64| {
+            ((bought / (workers + self.found[sort as usize])).ln_1p()) / 2f64.ln()
+        };
+        let worked = (self.labour + SERIAL_STEPS) * workers.powf(1.0 - power);
+        // Wheels last 50 steps, and are of no use once a worker always has them.
+        let useful_wheels = wheels.min((worked / 100.0).ceil());
+        vec![
+            FIRST_GAINS[0] * fading(Booster::Arm, arms),
+            WHEELS_STEPS * useful_wheels.powf(0.9) / worked,
+            FIRST_GAINS[1] * fading(Booster::Drill, drills),
+            FIRST_GAINS[2] * fading(Booster::Teleport, teleports),
+            power * (workers / before).ln(),
+        ]
+    }
+
+    fn family(&self) -> u32 {
+        2 * (self.labour.max(1.0).log2() / 1.5) as u32 + u32::from(self.workers(0.0) > 1.0)
+    }
+}

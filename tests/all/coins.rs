@@ -1,0 +1,117 @@
+//! `--coins`: a run finds what pays, and every command makes the same choice among the answers.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::read_to_string;
+
+use serde_json::{Value, json};
+
+use crate::common::Sandbox;
+
+/// Two corridors that take 100 and 40 steps. With wheels they take 51 and 21.
+fn with_wheels_on_offer() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (name, steps) in [("long", 100), ("short", 40)] {
+        let end = steps + 2;
+        sandbox.write(
+            &format!("tasks/{name}.desc"),
+            format!("(0,0),({end},0),({end},1),(0,1)#(0,0)##"),
+        );
+        sandbox.write(&format!("tasks/{name}.sol"), "D".repeat(steps));
+        sandbox.write(&format!("theirs/{name}.sol"), format!("F{}", "D".repeat(steps / 2)));
+        sandbox.write(&format!("theirs/{name}.buy"), "FR");
+    }
+    sandbox.run("merge theirs").exits(0);
+    sandbox
+}
+
+fn zipped(sandbox: &Sandbox, flags: &str) -> (Value, BTreeMap<String, String>) {
+    let ran = sandbox.run(&format!("zip --output entry.zip --json {flags}")).exits(0);
+    let mut zip = zip::ZipArchive::new(File::open(sandbox.path("entry.zip")).unwrap()).unwrap();
+    let member = |index| {
+        let member = zip.by_index(index).unwrap();
+        (member.name().unwrap().to_string(), read_to_string(member).unwrap())
+    };
+    let count =
+        ran.json_of("task").len() + ran.json_of("purse")[0]["tasks"].as_u64().unwrap() as usize;
+    (ran.json_of("purse").remove(0), (0..count).map(member).collect())
+}
+
+fn bought(members: &BTreeMap<String, String>) -> Vec<String> {
+    let files = members.iter().filter(|(name, _)| name.ends_with(".buy"));
+    files.map(|(name, letters)| format!("{name} {letters}")).collect()
+}
+
+#[test]
+fn zip_keeps_within_the_purse_and_leaves_out_what_is_not_used() {
+    let sandbox = with_wheels_on_offer();
+    for (coins, spent, expected) in [
+        (0, 0, &[][..]),
+        (599, 300, &["long.buy F"]),
+        (u64::MAX, 600, &["long.buy F", "short.buy F"]),
+    ] {
+        let (purse, members) = zipped(&sandbox, &format!("--coins {coins}"));
+        assert_eq!(json!([purse["spent"], purse["left"]]), json!([spent, coins - spent]));
+        assert_eq!(bought(&members), expected);
+        assert_eq!(members["long.sol"].starts_with('F'), spent > 0);
+    }
+    sandbox
+        .run("zip --coins 700 --output entry.zip")
+        .prints("Spent 600 of 700 coins, 100 left: 2 F");
+    assert_eq!(sandbox.read("tasks/long.sol"), "D".repeat(100));
+}
+
+#[test]
+fn a_rival_draws_the_coins_to_where_the_margin_grows_most() {
+    let sandbox = with_wheels_on_offer();
+    sandbox.write("rival.csv", "task,time\nlong,1000\nshort,30\n");
+    assert_eq!(bought(&zipped(&sandbox, "--coins 300 --against rival.csv").1), ["short.buy F"]);
+}
+
+#[test]
+fn a_users_own_purchases_are_paid_for_first_and_never_written() {
+    let sandbox = with_wheels_on_offer();
+    sandbox.write("tasks/short.buy", "L\n");
+    assert_eq!(bought(&zipped(&sandbox, "--coins 900").1), ["short.buy L"]);
+    assert_eq!(bought(&zipped(&sandbox, "--coins 1000").1), ["long.buy F", "short.buy L"]);
+    for command in ["zip --output entry.zip", "--directory tasks"] {
+        sandbox.run(&format!("{command} --coins 600")).exits(2).warns("cost 700 coins");
+        for wrong in ["-1", "many", "1.5"] {
+            sandbox
+                .run(&format!("{command} --coins {wrong}"))
+                .exits(2)
+                .warns("whole number of coins");
+        }
+    }
+    sandbox.run("--directory tasks --coins 5000 --work 2000").exits(0);
+    assert_eq!(sandbox.read("tasks/short.buy"), "L\n");
+    assert!(!sandbox.exists("tasks/long.buy"));
+}
+
+#[test]
+fn a_run_buys_clones_where_they_pay_and_a_smaller_purse_loses_nothing() {
+    let sandbox = Sandbox::new();
+    let room =
+        |side, boosters| format!("(0,0),({side},0),({side},{side}),(0,{side})#(0,0)##{boosters}");
+    sandbox.write("tasks/large.desc", room(60, "X(2,2)"));
+    sandbox.write("tasks/no-x.desc", room(60, ""));
+    sandbox.write("tasks/tiny.desc", room(4, "X(2,2)"));
+    sandbox.write("tasks/other.maze", "#####\nS   E\n#####\n");
+    let run = |coins| {
+        let flags =
+            format!("--directory tasks --coins {coins} --work 20000 --cores 1 --seed 1 --json");
+        sandbox.run(&flags).exits(0)
+    };
+    let first = run(4000);
+    assert_eq!(first.json_of("summary")[0]["new"], 4);
+    assert_eq!(first.json_of("purse")[0]["bought"], json!({"C": 2}));
+    let answer = sandbox.read("tasks/bought/CC/large.sol");
+    sandbox.run("check tasks/large.desc tasks/bought/CC/large.sol").exits(0);
+    sandbox.run("check tasks/large.desc tasks/large.sol").exits(0);
+    assert!(!sandbox.exists("tasks/bought/C/no-x.sol") && !sandbox.exists("tasks/large.buy"));
+
+    assert_eq!(run(2000).json_of("purse")[0]["bought"], json!({"C": 1}));
+    assert_eq!(sandbox.read("tasks/bought/CC/large.sol"), answer);
+    let story = sandbox.run("history large --json").exits(0);
+    assert_eq!(story.json_of("change").len(), 0);
+}
