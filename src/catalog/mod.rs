@@ -26,7 +26,7 @@ mod tests;
 mod verdict;
 
 pub(crate) use command::{CommandLine, Placeholder, Values, ending_of, last_error};
-pub(crate) use features::{Condition, reported_in};
+pub(crate) use features::{Condition, Features, number_in, reported_in};
 pub(crate) use folder::{Folder, Selection};
 pub(crate) use holding::{Holding, KeptState};
 pub(crate) use kinds::{Kinds, TaskKind, built_in_kind, strategy_names};

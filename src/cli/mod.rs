@@ -63,7 +63,7 @@ enum Command {
     /// Play the troll: reads one JSON cell per line, answers one action per line
     Play,
     /// Replay each task's kept answer, with totals
-    Scores(place::Place),
+    Scores(scores::Arguments),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),
     /// Write static pages for the whole folder, with a replay of each task
@@ -107,7 +107,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
         Command::Play => play::run(),
-        Command::Scores(place) => scores::run(place),
+        Command::Scores(arguments) => scores::run(arguments),
         Command::Show(arguments) => show::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::History(arguments) => history::run(arguments),

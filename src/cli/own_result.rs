@@ -95,7 +95,9 @@ pub(super) fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * if share < 1.0 { share.min(0.9999) } else { share })
 }
 
-/// Rounding hides the noise of adding decimals.
+/// Rounding to 12 digits hides the noise of adding decimals.
 pub(super) fn sum(sum: f64) -> String {
-    format!("{sum:.6}").trim_end_matches('0').trim_end_matches('.').into()
+    let digits = if sum.fract() == 0.0 { sum.to_string() } else { format!("{sum:.11e}") };
+    // Adding 0 turns a negative zero into a plain one.
+    (digits.parse().unwrap_or(sum) + 0.0).to_string()
 }

@@ -76,10 +76,10 @@ fn side_reader(
         let names = [baseline.to_string_lossy().into(), side(&written(&scratch, file, bytes))];
         let Ok(sides) = Side::open_all(&names, &folder) else { return false };
         let comparison = Comparison::new(&folder, &sides).expect("the folder has tasks");
-        let pairing = Pairing::new(&comparison.rows, 1);
+        let pairing = Pairing::new(&comparison.rows, [0, 1]);
         let Tally { tasks, wins, ties, losses, .. } = pairing.overall();
         assert!(wins + ties + losses <= tasks && pairing.losses().len() <= losses);
-        black_box((pairing.groups(), pairing.verdict(), pairing.inequalities()));
+        black_box((pairing.groups(&[]), pairing.inequalities()));
         true
     })
 }

@@ -10,7 +10,7 @@ use crate::solve::{Formula, Goal, Ranking, Score};
 use crate::store::{Attempt, Grade, Run, Sample};
 
 /// A rank is among this many of the latest runs.
-const MOST_RIVALS: usize = 20;
+pub(super) const MOST_RIVALS: usize = 20;
 
 /// A task by its name and its digest: scores of different versions do not compare.
 type Key = (String, String);
@@ -62,22 +62,41 @@ impl Field {
         relative_scores(score, self.kept.get(&key(total)))[0]
     }
 
-    /// 1 for the first place, less for each run ahead and half as much for a tie; 0 for no score.
     fn place(&self, id: &str, total: &Attempt, score: Option<&Score>) -> f64 {
-        let (own, key) = (merit(score), key(total));
-        let others = self.rivals.iter().filter(|(other, _)| other != id);
-        let others: Vec<_> = others.filter_map(|(_, merits)| merits.get(&key)).collect();
-        let behind = others.iter().map(|other| match other.total_cmp(&own) {
-            Ordering::Greater => 1.0,
-            Ordering::Equal => 0.5,
-            Ordering::Less => 0.0,
-        });
-        score.map_or(0.0, |_| 1.0 - behind.sum::<f64>() / (others.len() + 1) as f64)
+        place_among(&self.merits(&key(total), |other| other != id), score)
+    }
+
+    /// The kept score, when a run last tried this version of a task.
+    pub(crate) fn kept(&self, key: &Key) -> Option<&Score> {
+        self.kept.get(key)
+    }
+
+    /// Takes `kept` as the best score for the task of `total`, whatever the runs have seen.
+    pub(crate) fn keep(&mut self, total: &Attempt, kept: Score) {
+        self.kept.insert(key(total), kept);
+    }
+
+    /// The [`merit`] on a task of each latest run whose id `is_rival`.
+    pub(super) fn merits(&self, key: &Key, is_rival: impl Fn(&str) -> bool) -> Vec<f64> {
+        let rivals = self.rivals.iter().filter(|(id, _)| is_rival(id));
+        rivals.filter_map(|(_, merits)| merits.get(key).copied()).collect()
     }
 }
 
+/// 1 for the first place, less for each rival's [`merit`] that is ahead and half as much for a
+/// tie; 0 for no score.
+pub(super) fn place_among(rivals: &[f64], score: Option<&Score>) -> f64 {
+    let own = merit(score);
+    let behind = rivals.iter().map(|other| match other.total_cmp(&own) {
+        Ordering::Greater => 1.0,
+        Ordering::Equal => 0.5,
+        Ordering::Less => 0.0,
+    });
+    score.map_or(0.0, |_| 1.0 - behind.sum::<f64>() / (rivals.len() + 1) as f64)
+}
+
 /// Higher is better.
-fn merit(score: Option<&Score>) -> f64 {
+pub(crate) fn merit(score: Option<&Score>) -> f64 {
     score.map_or(f64::NEG_INFINITY, |score| match score.goal() {
         Goal::Max => score.value().unwrap_or(0.0),
         Goal::Min => -score.value().unwrap_or(0.0),

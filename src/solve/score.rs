@@ -67,6 +67,25 @@ impl Score {
         }
     }
 
+    /// Of one task's scores. The first stands for them all if they are equal, or are no numbers.
+    pub(crate) fn mean<'a>(scores: impl Iterator<Item = &'a Score>) -> Option<Score> {
+        let scores: Vec<_> = scores.collect();
+        let first = *scores.first()?;
+        let sum = scores.iter().map(|score| score.value()).sum::<Option<f64>>();
+        let mean = sum.filter(|_| scores.iter().any(|&score| score != first)).and_then(|sum| {
+            // Digits beyond these are noise.
+            let mean: f64 = format!("{:.11e}", sum / scores.len() as f64).parse().ok()?;
+            Measure::parse(&mean.to_string(), first.goal())
+        });
+        Some(match (mean, first) {
+            (Some(mean), Score::Cost(_)) if mean.number.is_u64() => {
+                Score::Cost(mean.value() as u64)
+            }
+            (Some(mean), _) => Score::Measure(mean),
+            (None, _) => first.clone(),
+        })
+    }
+
     /// How much better than `old` it is, as a share of the larger; None unless both are numbers.
     pub(crate) fn gain_over(&self, old: &Score) -> Option<f64> {
         let (before, after) = (old.value()?, self.value()?);

@@ -130,9 +130,15 @@ pub(crate) struct Attempt {
     /// Set where each of a task's trials counts for itself, and not only the best.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) round: Option<u64>,
-    /// Those trials, once several are added up.
+    /// Whether an outside solver's command has `{best}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) takes_best: Option<bool>,
+    /// The trials that count for themselves, once several are added up.
     #[serde(skip)]
     pub(crate) pooled: Vec<Sample>,
+    /// Whether one of the attempts that were added up before the last ran its course.
+    #[serde(skip)]
+    pub(crate) had_a_whole_one: bool,
 }
 
 /// Why an attempt ended. Any of these may come with a failure.
@@ -172,6 +178,11 @@ impl Attempt {
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
     }
 
+    /// Whether it is more than a quick answer, or an attempt that was stopped.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.had_a_whole_one || !matches!(self.ending, Conclusion::Quick | Conclusion::Cancelled)
+    }
+
     /// Its own results: one for each seed under `--repeat`, and otherwise at most one.
     pub(crate) fn samples(&self) -> Vec<Sample> {
         if self.pooled.is_empty() {
@@ -195,6 +206,7 @@ impl Attempt {
     /// total time, the solver's greatest use, and the last of all else. A failure stays on record.
     pub(crate) fn followed_by(&mut self, later: Attempt) {
         let mut earlier = std::mem::replace(self, later);
+        self.had_a_whole_one = earlier.is_whole();
         if self.round.is_some() {
             let first =
                 earlier.sample().filter(|_| earlier.round.is_some() && earlier.pooled.is_empty());

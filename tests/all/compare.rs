@@ -128,7 +128,7 @@ fn a_run_is_compared_by_what_it_found_itself() {
     solve(&sandbox, "broken", "W", "--fresh --minutes 1").exits(1);
     let fair = sandbox.run("compare good worse").exits(0).prints("worse is worse than good.");
     assert_eq!(fair.stderr, "");
-    sandbox.run("compare good longer").warns("unequal budgets").warns("no --fresh");
+    sandbox.run("compare good longer").warns("unequal budgets");
     sandbox.run("compare good last").prints("last is worse than good.").prints("invalid answer");
     sandbox.write("tasks/a.desc", "(0,0),(7,0),(7,1),(0,1)#(0,0)##");
     sandbox.run("compare good worse").prints("the task has changed since this run");

@@ -40,6 +40,7 @@ fn attempt(shop: &Workshop, id: TrialId, trial: Trial) -> Report {
         goal: file.kind.own().map(|kind| kind.goal),
         params: trial.variant.parameters.clone(),
         round: trial.is_a_sample.then_some(trial.round),
+        takes_best: solver.takes_best(),
         limit: is_timed.then(|| rounded(trial.limit)),
         ..Attempt::default()
     };

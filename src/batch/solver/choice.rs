@@ -5,7 +5,7 @@ use super::search::Recruit;
 use super::{outside, search};
 use crate::base::Error;
 use crate::batch::plan::Manner;
-use crate::catalog::{CommandLine, TaskKind};
+use crate::catalog::{CommandLine, Placeholder, TaskKind};
 use crate::store::Entry;
 
 #[derive(Debug, Clone, Copy)]
@@ -69,6 +69,11 @@ impl<'a> Solver<'a> {
 
     pub(crate) fn has_quick_pass(self) -> bool {
         matches!(self, Solver::BuiltIn { has_quick_pass: true, .. })
+    }
+
+    /// Whether a program is handed an answer to start from; None for a built-in solver.
+    pub(crate) fn takes_best(self) -> Option<bool> {
+        if let Solver::Program(it) = self { Some(it.uses(Placeholder::Best)) } else { None }
     }
 
     pub(crate) fn manner(self) -> Manner {

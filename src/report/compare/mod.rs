@@ -1,56 +1,24 @@
 //! Compares sides task by task. The first is the baseline, and each other is paired with it.
 
+mod grouping;
 mod pairing;
+mod row;
 mod statistics;
+mod tally;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-pub(crate) use pairing::{Pairing, Tally, Verdict};
-pub(crate) use statistics::{Estimate, relative_scores};
+pub(crate) use grouping::Grouping;
+pub(crate) use pairing::{Group, Pairing};
+pub(crate) use row::Row;
+pub(crate) use statistics::{Estimate, mean, relative_scores};
+pub(crate) use tally::{Basis, Standing, Tally, Verdict};
 
 use super::side::{Mark, Outcome, Side};
+use super::totals::Field;
 use crate::base::Error;
-use crate::catalog::{Folder, TaskFile, contest_points};
-use crate::solve::Score;
-
-/// One task, and what each side has for it.
-#[derive(Default)]
-pub(crate) struct Row {
-    pub(crate) task: String,
-    pub(crate) kind: Option<String>,
-    pub(crate) marks: Vec<Mark>,
-    /// The longer side of its bounding box.
-    side: Option<usize>,
-    features: Vec<&'static str>,
-    /// What the best entry earns, if the task is part of the contest.
-    weight: Option<f64>,
-}
-
-impl Row {
-    fn read(file: &TaskFile, sides: &[Side]) -> Result<Self, Error> {
-        let task = file.open()?;
-        let puzzle = task.puzzle();
-        Ok(Self {
-            task: file.name.clone(),
-            kind: Some(file.kind.name().into()),
-            marks: sides.iter().map(|side| side.mark(file, &task)).collect(),
-            side: puzzle.map(|puzzle| puzzle.size()).map(|(width, height)| width.max(height)),
-            features: puzzle.map(|puzzle| puzzle.features()).unwrap_or_default(),
-            weight: task.contest_weight(),
-        })
-    }
-
-    pub(crate) fn score(&self, side: usize) -> Option<&Score> {
-        self.marks[side].outcome.score()
-    }
-
-    /// By the contest's formula, with the best of all sides as the best entry.
-    pub(crate) fn points(&self, side: usize) -> Option<u64> {
-        let time = |side| self.score(side).and_then(Score::value);
-        let best = (0..self.marks.len()).filter_map(time).fold(f64::INFINITY, f64::min);
-        self.weight.map(|weight| time(side).map_or(0, |time| contest_points(weight, best, time)))
-    }
-}
+use crate::catalog::{Features, Folder};
+use crate::solve::{Goal, Measure, Score};
 
 pub(crate) struct Comparison {
     pub(crate) rows: Vec<Row>,
@@ -58,13 +26,25 @@ pub(crate) struct Comparison {
     pub(crate) errors: Vec<Error>,
 }
 
+/// The tasks of a comparison, dealt by one feature.
+pub(crate) struct Split {
+    pub(crate) feature: String,
+    /// By task: the feature's value, and its group with that group's place in the order.
+    tasks: HashMap<String, (Option<String>, (usize, String))>,
+}
+
 impl Comparison {
     pub(crate) fn new(folder: &Folder, sides: &[Side]) -> Result<Self, Error> {
         if folder.tasks.is_empty() {
-            return Self::of_tables(sides).ok_or_else(|| folder.no_tasks());
+            return Self::of_tables(sides, Goal::Min).ok_or_else(|| folder.no_tasks());
         }
+        // A run on a user's own kind is measured as `history` measures it.
+        let needs_history = folder.tasks.iter().any(|task| task.kind.own().is_some())
+            && sides.iter().any(|side| side.recorded().is_some());
+        let field =
+            if needs_history { Field::of_latest(&folder.history().runs) } else { Field::default() };
         let mut comparison = Self { rows: Vec::new(), errors: Vec::new() };
-        for row in folder.map(|file| Row::read(file, sides)) {
+        for row in folder.map(|file| file.open().map(|it| Row::new(file, &it, sides, &field))) {
             match row {
                 Ok(row) => comparison.rows.push(row),
                 Err(error) => comparison.errors.push(error),
@@ -73,15 +53,17 @@ impl Comparison {
         Ok(comparison)
     }
 
-    /// Tables can be compared without their tasks.
-    fn of_tables(sides: &[Side]) -> Option<Self> {
+    /// Tables can be compared without their tasks. None if a side is no table.
+    pub(crate) fn of_tables(sides: &[Side], goal: Goal) -> Option<Self> {
         let tables: Vec<_> = sides.iter().map(Side::table).collect::<Option<_>>()?;
         let names: BTreeSet<_> = tables.iter().flat_map(|table| table.keys()).collect();
+        let outcome = |score: Option<Score>| match score {
+            Some(Score::Measure(it)) => Outcome::Scored(Score::Measure(Measure { goal, ..it })),
+            other => other.map_or(Outcome::Missing(None), Outcome::Scored),
+        };
         let rows = names.into_iter().map(|task| {
-            let scores = tables.iter().map(|table| table.get(task).cloned());
-            let outcomes =
-                scores.map(|score| score.map_or(Outcome::Missing(None), Outcome::Scored));
-            Row { task: task.clone(), marks: outcomes.map(Mark::from).collect(), ..Row::default() }
+            let outcomes = tables.iter().map(|table| outcome(table.get(task).cloned()));
+            Row::of_marks(task.clone(), outcomes.map(Mark::from).collect())
         });
         Some(Self { rows: rows.collect(), errors: Vec::new() })
     }
@@ -93,5 +75,37 @@ impl Comparison {
 
     pub(crate) fn outcomes(&self, side: usize) -> impl Iterator<Item = (&str, &Outcome)> {
         self.rows.iter().map(move |row| (row.task.as_str(), &row.marks[side].outcome))
+    }
+
+    /// Deals the tasks that are in some pair. Fails if no task has one of the features.
+    pub(crate) fn splits(&self, folder: &Folder, by: &[Grouping]) -> Result<Vec<Split>, Error> {
+        if by.is_empty() {
+            return Ok(Vec::new());
+        }
+        let wanted: Vec<_> = by.iter().map(|grouping| grouping.feature.as_str()).collect();
+        let names = folder.tasks.iter().map(|task| task.name.as_str());
+        let features: HashMap<_, Option<Features>> =
+            names.zip(folder.features(&wanted, "--by")?).collect();
+        let is_paired =
+            |row: &&Row| row.marks[0].is_tried() && row.marks[1..].iter().any(Mark::is_tried);
+        let tasks: Vec<_> = self.rows.iter().filter(is_paired).map(|it| it.task.as_str()).collect();
+        let split = |grouping: &Grouping| {
+            let value = |task: &str| features.get(task)?.as_ref()?.get(&grouping.feature);
+            let values: Vec<_> = tasks.iter().map(|it| value(it).map(String::as_str)).collect();
+            let dealt = values.iter().map(|it| it.map(String::from)).zip(grouping.deal(&values));
+            let tasks = tasks.iter().map(|&task| task.into()).zip(dealt).collect();
+            Split { feature: grouping.feature.clone(), tasks }
+        };
+        Ok(by.iter().map(split).collect())
+    }
+}
+
+impl Split {
+    pub(crate) fn value(&self, task: &str) -> Option<&str> {
+        self.tasks.get(task)?.0.as_deref()
+    }
+
+    fn group(&self, task: &str) -> Option<(usize, String)> {
+        self.tasks.get(task).map(|(_, group)| group.clone())
     }
 }

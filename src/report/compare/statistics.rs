@@ -10,6 +10,20 @@ const CONFIDENCE: f64 = 0.95;
 /// With fewer differences, even all of them in one direction happens by chance over 1 time in 20.
 const FEWEST_DIFFERENCES: usize = 6;
 
+/// What each seed is worth on one task: the baseline's, and the side's.
+pub(super) type Seeds = [Vec<f64>; 2];
+
+/// The same for the same values in any order, and exact for equal ones, so that ties stay ties.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    match values[..] {
+        [] => 0.0,
+        [first, ..] if values.last() == Some(&first) => first,
+        _ => values.iter().sum::<f64>() / values.len() as f64,
+    }
+}
+
 /// Each answer's share of the better one: 1 for the better, and 0 for none.
 ///
 /// Scores of opposite signs have no ratio, so there the worse one gets 0.
@@ -46,6 +60,31 @@ impl Estimate {
         // To first order, the ratio's logarithm varies as the mean of these does.
         let influences = pairs.iter().map(|pair| pair[1] / side - pair[0] / baseline);
         (baseline > 0.0).then(|| Self::new(side / baseline, influences.std_dev(), pairs))
+    }
+
+    /// The same from how seeds vary, by Welch's t, for tasks too few to give an interval. `None`
+    /// if the tasks are enough, or the seeds too few or all alike.
+    pub(super) fn of_seeds(tasks: &[Seeds]) -> Option<Self> {
+        let of_side = |which: usize| tasks.iter().map(move |seeds| &seeds[which]);
+        let has_enough = |which| {
+            of_side(which).all(|seeds| seeds.len() > 1)
+                && of_side(which).map(Vec::len).sum::<usize>() >= FEWEST_DIFFERENCES
+        };
+        if tasks.len() >= FEWEST_DIFFERENCES || !has_enough(0) || !has_enough(1) {
+            return None;
+        }
+        let sums = [0, 1].map(|which| of_side(which).map(|seeds| seeds.mean()).sum::<f64>());
+        let (mut variance, mut spread) = (0.0, 0.0);
+        for (seeds, sum) in tasks.iter().flat_map(|seeds| seeds.iter().zip(sums)) {
+            let count = seeds.len() as f64;
+            let part = seeds.variance() / count / (sum * sum);
+            (variance, spread) = (variance + part, spread + part * part / (count - 1.0));
+        }
+        let t = StudentsT::new(0.0, 1.0, variance * variance / spread).ok();
+        let t = t.filter(|_| variance.is_finite() && variance > 1e-24)?;
+        let margin = (t.inverse_cdf(0.5 + CONFIDENCE / 2.0) * variance.sqrt()).exp();
+        let ratio = sums[1] / sums[0];
+        Some(Self { ratio, interval: Some([ratio / margin, ratio * margin]) })
     }
 
     /// The geometric mean of the ratios, on the tasks that have one.
@@ -105,6 +144,25 @@ mod tests {
             let rate = claims(tasks, 1.0);
             assert!((0.02..0.058).contains(&rate), "{tasks} tasks: {rate}");
         }
+    }
+
+    #[test]
+    fn seeds_on_a_few_tasks_find_a_real_difference_and_seldom_a_false_one() {
+        let claims = |factor: f64| {
+            let mut rng = Rng::new(1);
+            let mut seeds = |level: f64| -> Vec<f64> {
+                (0..5).map(|_| level * (1.0 + 0.03 * f64::from(rng.unit().ln()))).collect()
+            };
+            let claimed = (0..2000).filter(|_| {
+                let tasks = [0.3, 0.9, 1.0].map(|level| [seeds(level), seeds(level * factor)]);
+                let [low, high] = Estimate::of_seeds(&tasks).unwrap().interval.unwrap();
+                low > 1.0 || high < 1.0
+            });
+            claimed.count() as f64 / 2000.0
+        };
+        assert!((0.01..0.06).contains(&claims(1.0)), "{}", claims(1.0));
+        assert!(claims(0.93) > 0.95);
+        assert_eq!(Estimate::of_seeds(&[[vec![0.1; 9], vec![0.3; 9]]]), None);
     }
 
     #[test]

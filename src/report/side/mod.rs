@@ -7,22 +7,27 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub(crate) use run::Recorded;
+
 use crate::base::Error;
 use crate::catalog::{Folder, OpenTask, TaskFile};
-use crate::exchange::names::{parts, recorded_as};
+use crate::exchange::names::parts;
 use crate::exchange::source::{Member, Source};
 use crate::solve::{Ranking, Score};
-use crate::store::{History, Kept};
+use crate::store::{History, Kept, Sample};
 
 /// What a side has to show for one task.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Outcome {
+    /// Of several seeds, the mean of those that scored.
     Scored(Score),
     /// With the reason, if a run recorded one.
     Missing(Option<String>),
     Invalid(String),
     /// The run passed the task over, as it was already proved.
     Skipped,
+    /// The run did not try the task as it is now. With the reason, if it has a record of it.
+    Untried(Option<String>),
 }
 
 impl Outcome {
@@ -38,6 +43,8 @@ impl Outcome {
 #[derive(Debug, Clone)]
 pub(crate) struct Mark {
     pub(crate) outcome: Outcome,
+    /// A run's result with each seed.
+    pub(crate) samples: Vec<Sample>,
     /// Sorted letters; `None` if the side does not say.
     pub(crate) purchases: Option<String>,
     /// Known for runs only.
@@ -45,24 +52,37 @@ pub(crate) struct Mark {
 }
 
 /// What a run was given for a task.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Terms {
     pub(crate) seconds: Option<f64>,
     pub(crate) work: Option<u64>,
     pub(crate) cores: usize,
-    /// Whether it could start from a kept answer.
-    pub(crate) head_start: bool,
+    /// The score of the kept answer that its solver was handed.
+    pub(crate) head_start: Option<Score>,
+}
+
+impl Mark {
+    /// Only a run can leave a task untried: a folder or table that lacks an answer has failed.
+    pub(crate) fn is_tried(&self) -> bool {
+        !matches!(self.outcome, Outcome::Skipped | Outcome::Untried(_))
+    }
+
+    /// One for each seed, and never none at all.
+    pub(crate) fn scores(&self) -> impl Iterator<Item = Option<&Score>> {
+        let only = self.samples.is_empty().then(|| self.outcome.score());
+        self.samples.iter().map(|sample| sample.score.as_ref()).chain(only)
+    }
 }
 
 impl From<Outcome> for Mark {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, purchases: None, terms: None }
+        Self { outcome, samples: Vec::new(), purchases: None, terms: None }
     }
 }
 
 enum Content {
     Answers(Box<Source>),
-    Run(BTreeMap<String, run::Finding>),
+    Run(Recorded),
     Table(BTreeMap<String, Score>),
 }
 
@@ -104,18 +124,23 @@ impl Side {
             Content::Table(table::read(file.as_ref(), Some(column), folder, &mut warnings)?)
         } else {
             warnings.extend(history.unreadable.iter().map(Error::to_string));
-            Content::Run(run::find(spec, history, &mut warnings)?)
+            let recorded = Recorded::named(spec, history)?;
+            warnings.extend(recorded.caveat(spec));
+            Content::Run(recorded)
         };
         Ok(Self { label: spec.into(), warnings, content })
+    }
+
+    /// The runs that this side is, if it is any.
+    pub(crate) fn recorded(&self) -> Option<&Recorded> {
+        if let Content::Run(recorded) = &self.content { Some(recorded) } else { None }
     }
 
     /// What this side has for a task. Answers are replayed; a run counts what it found itself.
     pub(crate) fn mark(&self, file: &TaskFile, task: &OpenTask) -> Mark {
         let mark = match &self.content {
             Content::Answers(source) => best_answer(source, file, task),
-            Content::Run(findings) => {
-                recorded_as(file).iter().find_map(|name| findings.get(name)).map(|it| it.mark(task))
-            }
+            Content::Run(recorded) => Some(recorded.mark(file, task)),
             Content::Table(scores) => {
                 scores.get(&file.name).cloned().map(Outcome::Scored).map(Mark::from)
             }
@@ -164,7 +189,7 @@ fn judge(source: &Source, member: &Member, task: &OpenTask) -> Result<Mark, Erro
         Kept::Invalid(reason) if !member.is_ambiguous => Outcome::Invalid(reason),
         Kept::Invalid(_) | Kept::Missing => Outcome::Missing(None),
     };
-    Ok(Mark { outcome, purchases: Some(purchases), terms: None })
+    Ok(Mark { purchases: Some(purchases), ..outcome.into() })
 }
 
 /// A warning about `names`, each a `thing` of `side` that fits none of the tasks.

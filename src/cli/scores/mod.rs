@@ -1,4 +1,6 @@
-//! `runner scores`: replays each task's kept answer.
+//! `runner scores`: replays each task's kept answer, or lists one run's own results.
+
+mod of_a_run;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +13,18 @@ use crate::base::{Error, printable};
 use crate::catalog::{Holding, KeptState, TaskFile};
 use crate::solve::Score;
 
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// This run's own results, in place of the kept answers: its name, its id or `last`
+    #[arg(long, value_name = "NAME")]
+    run: Option<String>,
+    /// The order of the run's tasks, the worst first [default: task]
+    #[arg(long, value_name = "KEY", requires = "run")]
+    sort: Option<of_a_run::Order>,
+    #[command(flatten)]
+    place: Place,
+}
+
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
 struct Row {
@@ -19,6 +33,8 @@ struct Row {
     status: KeptState,
     score: Option<Score>,
     reason: Option<String>,
+    /// Whether only the solver vouches for the score.
+    unchecked: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -30,10 +46,14 @@ struct Total {
     proved: usize,
     /// Of the scores that are numbers to add; None if the kind has none.
     sum: Option<f64>,
+    unchecked: bool,
 }
 
-pub(super) fn run(place: Place) -> Result<Exit, Error> {
+pub(super) fn run(Arguments { run, sort, place }: Arguments) -> Result<Exit, Error> {
     let folder = place.find()?;
+    if let Some(name) = run {
+        return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
+    }
     let rows = folder.map(row);
     let totals = totals(&rows);
     if place.json {
@@ -55,7 +75,8 @@ pub(super) fn run(place: Place) -> Result<Exit, Error> {
 fn row(file: &TaskFile) -> Row {
     let Holding { state: status, entry, reason, .. } = Holding::of(file);
     let score = entry.map(|entry| entry.score);
-    Row { task: file.name.clone(), kind: file.kind.name().into(), status, score, reason }
+    let unchecked = score.is_some() && file.kind.own().is_some_and(|kind| kind.judge.is_none());
+    Row { task: file.name.clone(), kind: file.kind.name().into(), status, score, reason, unchecked }
 }
 
 fn totals(rows: &[Row]) -> Vec<Total> {
@@ -64,6 +85,7 @@ fn totals(rows: &[Row]) -> Vec<Total> {
         let empty = || Total { kind: row.kind.clone(), ..Total::default() };
         let total = totals.entry(&row.kind).or_insert_with(empty);
         total.tasks += 1;
+        total.unchecked |= row.unchecked;
         total.answered += usize::from(row.score.is_some());
         total.proved += usize::from(row.status == KeptState::Proved);
         if let Some(value) = row.score.as_ref().and_then(Score::value) {
@@ -77,6 +99,7 @@ fn table(rows: &[Row]) -> String {
     let cells = rows.iter().map(|row| {
         let reason = row.reason.as_deref().unwrap_or_default();
         let remark = match row.status {
+            KeptState::Valid if row.unchecked => "unchecked".into(),
             KeptState::Valid => String::new(),
             KeptState::Proved => "proved".into(),
             KeptState::Unconfirmed => "unconfirmed".into(),
@@ -90,7 +113,8 @@ fn table(rows: &[Row]) -> String {
     output::table(&["task", "kind", ">score", ""], cells) + "\n"
 }
 
-fn sentence(Total { kind, tasks, answered, proved, sum }: &Total) -> String {
+fn sentence(Total { kind, tasks, answered, proved, sum, unchecked }: &Total) -> String {
     let sum = sum.map_or(String::new(), |sum| format!(", total {}", own_result::sum(sum)));
-    format!("{}: {answered} of {tasks} answered, {proved} proved{sum}", printable(kind))
+    let unchecked = if *unchecked { ", unchecked: the kind has no judge" } else { "" };
+    format!("{}: {answered} of {tasks} answered, {proved} proved{sum}{unchecked}", printable(kind))
 }

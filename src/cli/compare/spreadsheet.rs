@@ -1,0 +1,124 @@
+//! A comparison as CSV, in which text stays text.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::findings::{Findings, status};
+use super::records::ratio;
+use crate::report::compare::Group;
+
+const COLUMNS: [&str; 8] = ["task", "kind", "side", "status", "score", "ratio", "points", "reason"];
+/// With `--by`, these follow, and then a column for each feature.
+const GROUP_COLUMNS: [&str; 11] = [
+    "by",
+    "group",
+    "tasks",
+    "wins",
+    "ties",
+    "losses",
+    "baseline_total",
+    "total",
+    "low",
+    "high",
+    "verdict",
+];
+
+/// The start of a formula or an error, a truth value, or what is made of nothing but the parts of
+/// numbers, dates and times.
+static CONVERTED: LazyLock<Regex> = LazyLock::new(|| {
+    let months = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|\
+                  sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";
+    let part = format!(r"([\d\s.,:/()%$€£¥+-]|\d[et]|\d\s*[ap]m?|{months})");
+    Regex::new(&format!(
+        r"(?i)^[\t\r]|^\s*([=+@#-]|(true|false)\s*$|{part}*\d{part}*$|{part}*\d\s*[ap]m?$)"
+    ))
+    .expect("a valid pattern")
+});
+
+pub(super) fn csv(findings: &Findings) -> String {
+    let Findings { comparison, splits, .. } = findings;
+    let group_columns = if splits.is_empty() { &[][..] } else { &GROUP_COLUMNS };
+    let features = splits.iter().map(|split| split.feature.as_str());
+    let heading = COLUMNS.iter().chain(group_columns).copied().chain(features);
+    let mut rows: Vec<Vec<String>> = vec![heading.map(text).collect()];
+    for row in &comparison.rows {
+        rows.extend(findings.labels().map(|(side, label)| {
+            let (status, reason) = status(&row.marks[side].outcome);
+            let texts = [&row.task, row.kind.as_deref().unwrap_or_default(), label, status];
+            let mut cells: Vec<_> = texts.map(text).into();
+            cells.extend([
+                plain(row.score(side)),
+                plain(ratio(row, side)),
+                plain(row.points(side)),
+            ]);
+            cells.push(text(reason.unwrap_or_default()));
+            cells.extend(group_columns.iter().map(|_| String::new()));
+            cells.extend(splits.iter().map(|it| text(it.value(&row.task).unwrap_or_default())));
+            cells
+        }));
+    }
+    for (_, label, pairing) in findings.challengers().filter(|_| !splits.is_empty()) {
+        let groups = pairing.groups(splits).into_iter().filter(|group| group.feature);
+        rows.extend(groups.map(|group| group_row(label, &group)));
+    }
+    let width = rows[0].len();
+    rows.iter().map(|row| row.join(",") + &",".repeat(width - row.len()) + "\n").collect()
+}
+
+fn group_row(side: &str, Group { by, group, tally, .. }: &Group) -> Vec<String> {
+    let mut cells: Vec<_> = ["", "", side, "group", ""].map(text).into();
+    cells.extend([plain(tally.mean.map(|it| it.ratio)), plain(tally.points), String::new()]);
+    cells.extend([text(by), text(group)]);
+    cells.extend([tally.tasks, tally.wins, tally.ties, tally.losses].map(plain));
+    cells.extend(tally.totals.map(|standing| plain(standing.total)));
+    let interval = tally.mean.and_then(|mean| mean.interval);
+    cells.extend([0, 1].map(|end| plain(interval.map(|interval| interval[end]))));
+    cells.push(plain(tally.verdict));
+    cells
+}
+
+/// A number or one of runner's own words, as JSON spells it.
+fn plain(value: impl Serialize) -> String {
+    match serde_json::to_value(value).unwrap_or_default() {
+        Value::Null => String::new(),
+        Value::String(word) => word,
+        number => number.to_string(),
+    }
+}
+
+/// Puts an apostrophe before what a spreadsheet would convert, and quotes around what it might
+/// split. The `csv` crate would quote for one separator only.
+fn text(text: &str) -> String {
+    let text = format!("{}{text}", if CONVERTED.is_match(text) { "'" } else { "" });
+    match text.contains([',', ';', '\t', '"', '\r', '\n']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_that_a_spreadsheet_would_change_are_marked() {
+        let formulas = ["=1+1.desc", " @SUM(A1)", "-2", "#N/A"];
+        let numbers =
+            ["0007", "1e5", "2026-01-02", "Dec-25", "3 March", "7pm", "TRUE", "$5", "(5)"];
+        for name in formulas.into_iter().chain(numbers) {
+            assert_eq!(text(name), format!("'{name}"));
+        }
+        for name in ["prob-001.desc", "0007.in", "../answers", ".", "may", "1 to 5", "true.txt"] {
+            assert_eq!(text(name), name);
+        }
+    }
+
+    #[test]
+    fn any_separator_is_quoted() {
+        assert_eq!(text("a;=1+1;.desc"), "\"a;=1+1;.desc\"");
+        assert_eq!(text("=\"a\",b"), "\"'=\"\"a\"\",b\"");
+    }
+}
