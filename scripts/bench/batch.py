@@ -131,6 +131,45 @@ def small_tasks(bench: Bench) -> None:
     )
 
 
+def long_history(bench: Bench) -> None:
+    """The first night has no cache of the history yet, and the second has."""
+    folder, table = bench.scratch / "history", []
+    folder.mkdir()
+    for number in range(100):
+        (folder / f"{number}.desc").write_text("(0,0),(12,0),(12,12),(0,12)#(0,0)##")
+    bench.run(folder, "--strategy", "greedy")
+    journal = next((folder / ".runner" / "runs").iterdir())
+    first, *attempts, last = journal.read_text().splitlines(keepends=True)
+    for number in range(100):
+        start = json.loads(first)
+        start["run"]["id"] = f"20200101-000000-{number:08x}"
+        lines = [json.dumps(start), "\n", *attempts * (10_000 // len(attempts)), last]
+        journal.with_stem(start["run"]["id"]).write_text("".join(lines))
+    for name in ("first", "second"):
+        ran = measure([bench.runner, "--directory", folder, "--hours", 1e-9, "--quiet"])
+        table.append([name, ran.wall_seconds, ran.peak_megabytes])
+    print_table(["A night of no length after a million attempts", "Seconds", "MB"], table)
+
+
+def resume(bench: Bench) -> None:
+    """All official tasks on eight workers, stopped halfway and then run again."""
+    folder, limit = bench.folder("resume", bench.records), bench.arguments.limit
+    flags = ["--cores", "8", "--seconds", str(limit)]
+    command = [str(bench.runner), "--directory", str(folder), "--json", *flags]
+    with tempfile.TemporaryFile("w+") as output, subprocess.Popen(command, stdout=output) as first:
+        time.sleep(limit * len(bench.records) / 16)
+        first.terminate()
+        code = first.wait()
+        output.seek(0)
+        left = {row["task"] for row in map(json.loads, output) if row.get("reached") is False}
+    lines = measure(command).stdout.splitlines()
+    order = [row["task"] for row in map(json.loads, lines) if row["type"] == "task"]
+    scores = measure([bench.runner, "scores", "--directory", folder, "--json"]).stdout
+    valid = json.loads(scores.splitlines()[-1])["answered"]
+    header = ["Exit code at the stop", "Tasks left", "Of those, first in the next run", "Valid"]
+    print_table(header, [[code, len(left), len(left & set(order[: len(left) + 8])), valid]])
+
+
 def allocation(bench: Bench) -> None:
     """Seeds alone move either side's points by about a tenth, so it takes several trials."""
     numbers = range(1, bench.arguments.trials + 1)
@@ -166,7 +205,16 @@ def nights(bench: Bench) -> None:
     print_table(["Night", "Seconds", "Unproved tasks improved", "Points gained"], table)
 
 
-PARTS: list[Callable[[Bench], None]] = [overrun, cores, signals, small_tasks, allocation, nights]
+PARTS: list[Callable[[Bench], None]] = [
+    overrun,
+    cores,
+    signals,
+    small_tasks,
+    long_history,
+    resume,
+    allocation,
+    nights,
+]
 
 
 def main() -> None:
@@ -178,7 +226,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=3, help="of allocation")
     parser.add_argument("--small-tasks", type=int, default=3000)
     for flag, seconds, where in [
-        ("--limit", 1.0, "overrun, cores and signals"),
+        ("--limit", 1.0, "overrun, cores, signals and resume"),
         ("--first", 1.0, "the run that the nights start from"),
         ("--night", 2.0, "allocation"),
         ("--short-night", 1.5, "each of the three nights"),
