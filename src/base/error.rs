@@ -10,17 +10,19 @@ pub struct Error {
     message: String,
     before_start: bool,
     may_pass: bool,
+    output: String,
 }
 
 impl Error {
     /// Nothing could start: wrong arguments, a missing folder, nowhere to write.
     pub(crate) fn cannot_start(message: impl Display) -> Self {
-        Self { message: message.to_string(), before_start: true, may_pass: false }
+        Self::failed(message).before_start()
     }
 
     /// A task is malformed or has no answer, or an answer is invalid.
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self { message: message.to_string(), before_start: false, may_pass: false }
+        let (message, output) = (message.to_string(), String::new());
+        Self { message, before_start: false, may_pass: false, output }
     }
 
     /// A failure that lies in the file at `path`.
@@ -45,6 +47,16 @@ impl Error {
     /// The same fault, with a remark after its message.
     pub(crate) fn with(self, remark: impl Display) -> Self {
         Self { message: format!("{}; {remark}", self.message), ..self }
+    }
+
+    /// The same fault, as the end of a program that had printed this.
+    pub(crate) fn after(self, output: String) -> Self {
+        Self { output, ..self }
+    }
+
+    /// What a failed build printed. It is empty for any other error.
+    pub fn output(&self) -> &str {
+        &self.output
     }
 
     /// The code with which the `runner` command exits: 2 if nothing could start, otherwise 1.

@@ -7,6 +7,7 @@
 mod clock;
 mod effort;
 mod execute;
+mod herald;
 mod options;
 mod plan;
 mod planning;

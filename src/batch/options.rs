@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::clock::NightEnd;
 use super::effort::Effort;
-use crate::catalog::{Purse, Selection};
+use crate::catalog::{Purse, Selection, Workbench};
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +22,7 @@ pub struct Options {
     /// Seeds for each task, which all count. None is one.
     pub(crate) repeats: Option<u32>,
     pub(crate) purse: Option<Purse>,
+    pub(crate) workbench: Workbench,
     /// The command line, for the journal.
     pub(crate) arguments: Vec<String>,
 }

@@ -1,12 +1,13 @@
 //! A whole run: check that it can start, choose its planner, and sum it up.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::execute::{Job, execute, rounded};
+use super::herald::{Herald, Schedule};
 use super::options::Options;
 use super::plan::{Manner, Patient, Planner, Profile};
 use super::planning;
@@ -14,10 +15,10 @@ use super::solver::Solver;
 use super::state::{Event, Monitor};
 use super::summary::Summary;
 use crate::base::{Digest, Error};
-use crate::catalog::{CommandLine, Folder, TaskFile};
+use crate::catalog::{CommandLine, Folder, TaskFile, Workbench};
 use crate::child::dismiss_idle_keepers;
 use crate::solve::{Cancel, Formula};
-use crate::store::{Journal, RunEnd, RunStart, Turns, folder_of};
+use crate::store::{Journal, RunEnd, RunStart, Sources, Turns, folder_of, save_sources};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -40,7 +41,8 @@ use crate::store::{Journal, RunEnd, RunStart, Turns, folder_of};
 /// # Errors
 /// Only if nothing could start. Tasks that fail are in the [`Summary`].
 pub fn run(options: &Options, cancel: &Cancel) -> Result<Summary, Error> {
-    let summary = Prepared::new(options.clone())?.run(cancel);
+    let options = Options { workbench: Workbench::new(cancel, None), ..options.clone() };
+    let summary = Prepared::new(options).and_then(|prepared| prepared.run(cancel));
     dismiss_idle_keepers();
     summary
 }
@@ -64,7 +66,6 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub(crate) fn new(mut options: Options) -> Result<Self, Error> {
-        let began = Instant::now();
         let mut folder = Folder::find(&options.selection)?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
         if let Some(purse) = &mut options.purse {
@@ -76,12 +77,19 @@ impl Prepared {
         let program = options.solver.as_deref().map(|line| CommandLine::parse(line, None));
         let program = (program.transpose())
             .map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
+        let kinds = folder.tasks.iter().map(|task| &task.kind);
+        let sources = options.workbench.prepare(kinds, program.as_ref())?;
+        let began = Instant::now();
         let solvers = solvers(&folder, &options, program.as_ref())?;
         probe_destinations(&folder)?;
         let mut turns = folder.turns();
         let profiles = planning::profiles(&folder, &options, &solvers, &mut turns);
         let expected = expected_time(&options, &profiles);
-        let start = describe(&options, &folder, list_digest);
+        let start = RunStart {
+            program: program_version(&solvers),
+            sources: saved(&sources, &folder)?,
+            ..describe(&options, &folder, list_digest)
+        };
         let journal =
             Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
         let monitor = Monitor::new(&folder.tasks);
@@ -119,6 +127,9 @@ impl Prepared {
         let Self { ref options, ref folder, ref monitor, ref profiles, .. } = self;
         let solvers = &solvers(folder, options, self.program.as_ref())?;
         let job = Job { options, folder, solvers, profiles, threads, monitor };
+        let trials = planner.planned_trials();
+        let schedule = Schedule { night: options.night, trials, threads, longest: self.expected };
+        let _herald = Herald::start(self.journal.path(), monitor.clone(), schedule);
         let given_up = execute(&job, &mut Patient::new(planner), &mut self.journal, cancel).err();
 
         let (elapsed, cancelled) = (self.began.elapsed(), cancel.is_cancelled());
@@ -164,6 +175,18 @@ fn solvers<'a>(
         Ok(solver)
     };
     folder.tasks.iter().map(choose).collect()
+}
+
+/// One digest for all the user's solvers, if there are any.
+fn program_version(solvers: &[Solver]) -> Option<String> {
+    let pins = solvers.iter().filter_map(|solver| solver.command()?.pin());
+    let versions: BTreeSet<_> = pins.map(|pin| pin.version.to_string()).collect();
+    (!versions.is_empty()).then(|| Digest::of(versions.iter().map(String::as_bytes)).to_string())
+}
+
+fn saved(sources: &Sources, folder: &Folder) -> Result<Option<String>, Error> {
+    let save = || save_sources(&folder.layout.journals(), sources).map_err(unwritable);
+    (!sources.is_empty()).then(save).transpose()
 }
 
 /// Finds out now, and not after ten minutes of solving, that an answer could not be saved.

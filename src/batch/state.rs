@@ -10,15 +10,19 @@ use std::time::Instant;
 
 use indexmap::IndexSet;
 use parking_lot::Mutex;
+use serde_json::json;
 
 use super::result::{Status, TaskResult};
 use crate::base::Error;
 use crate::catalog::TaskFile;
 use crate::solve::{Ranking, Score};
-use crate::store::Attempt;
+use crate::store::{Attempt, Conclusion, Failure, Gain};
 
 /// Of warnings that no watcher has taken; later ones are counted.
 const MOST_WARNINGS: usize = 1000;
+
+/// Of the latest gains, and of the latest failures, for `runner status`.
+const MOST_RECENT: usize = 5;
 
 /// Tasks are named by their place among the run's tasks, or by their [`Monitor::row_for`].
 pub(super) enum Event {
@@ -78,8 +82,22 @@ pub(crate) struct News {
     pub(crate) tally: Tally,
 }
 
+/// How things stand, for any number of onlookers.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Outlook {
+    pub(super) tally: Tally,
+    pub(super) activities: Vec<Activity>,
+    /// The main trials that have ended, and what they took together.
+    pub(super) trials: usize,
+    pub(super) trial_seconds: f64,
+    pub(super) gains: Vec<Gain>,
+    pub(super) failures: Vec<Failure>,
+}
+
 #[derive(Default)]
 struct State {
+    /// Its tally and activities are filled in on demand.
+    outlook: Outlook,
     /// The run's tasks, and after them each task with other purchases that has been tried.
     results: Vec<TaskResult>,
     bought: HashMap<String, usize>,
@@ -125,6 +143,12 @@ impl Monitor {
         self.0.lock().results.clone()
     }
 
+    pub(super) fn outlook(&self) -> Outlook {
+        let state = self.0.lock();
+        let activities = state.activities().into_iter().flatten().collect();
+        Outlook { tally: state.tally, activities, ..state.outlook.clone() }
+    }
+
     /// For the one watcher: each result and warning is given once.
     pub(crate) fn news(&self) -> News {
         let state = &mut *self.0.lock();
@@ -151,6 +175,7 @@ impl State {
                 }
             }
             Event::Tried { task, record, weight } => {
+                self.outlook.add(&record);
                 let own = self.results[task].bought_for.unwrap_or(task);
                 self.tally.count(&self.results[own], |count| *count -= 1);
                 self.results[task].add(*record, weight);
@@ -175,6 +200,22 @@ impl State {
             best: self.best[task].clone(),
         };
         self.workers.iter().map(|worker| worker.map(activity)).collect()
+    }
+}
+
+impl Outlook {
+    fn add(&mut self, trial: &Attempt) {
+        if trial.ending != Conclusion::Quick {
+            self.trials += 1;
+            self.trial_seconds += trial.seconds;
+        }
+        let task = || trial.task.clone();
+        let gain = |after| Gain { task: task(), before: json!(trial.start), after: json!(after) };
+        self.gains.extend(trial.gained().map(gain));
+        self.failures
+            .extend(trial.failure.clone().map(|failure| Failure { task: task(), failure }));
+        self.gains.drain(..self.gains.len().saturating_sub(MOST_RECENT));
+        self.failures.drain(..self.failures.len().saturating_sub(MOST_RECENT));
     }
 }
 

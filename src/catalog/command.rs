@@ -1,14 +1,15 @@
 //! A user's command line with its placeholders.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{env, io};
 
 use rustix::fs::{Access, access};
 
 use super::parameters::Parameters;
+use super::pin::Pin;
 use super::scratch::Scratch;
 use super::shell;
 use crate::base::{Digest, decode};
@@ -49,6 +50,7 @@ pub(crate) struct CommandLine {
     folder: Option<PathBuf>,
     /// Whether its first run got going. A later fault, as during a rebuild, may pass.
     first_start: OnceLock<Result<(), String>>,
+    pin: OnceLock<Arc<Pin>>,
 }
 
 impl CommandLine {
@@ -66,7 +68,7 @@ impl CommandLine {
             None => program.into(),
         };
         let (arguments, folder) = (words.collect(), folder.map(Path::to_owned));
-        Ok(Self { program, arguments, folder, first_start: OnceLock::new() })
+        Ok(Self { program, arguments, folder, first_start: OnceLock::new(), pin: OnceLock::new() })
     }
 
     pub(crate) fn uses(&self, wanted: Placeholder) -> bool {
@@ -78,19 +80,49 @@ impl CommandLine {
         self.arguments.iter().any(|word| word.contains(&format!("{{{name}}}")))
     }
 
+    /// Copies the programs that it names, as they are now. `sources` are those of its kind.
+    pub(super) fn new_pin(&self, sources: impl Iterator<Item = PathBuf>) -> Pin {
+        let words = [self.program.as_os_str()].into_iter();
+        let words: Vec<_> = words.chain(self.arguments.iter().map(OsStr::new)).collect();
+        Pin::new(&words, self.find().ok(), self.folder.as_deref().unwrap_or(".".as_ref()), sources)
+    }
+
+    /// From now on it runs those copies.
+    pub(super) fn hold_to(&self, pin: &Arc<Pin>) {
+        self.pin.get_or_init(|| pin.clone());
+    }
+
+    pub(crate) fn pin(&self) -> Option<&Pin> {
+        self.pin.get().map(Arc::as_ref)
+    }
+
+    fn copy_of(&self, word: impl AsRef<OsStr>) -> Option<&Path> {
+        self.pin()?.copy_of(word.as_ref())
+    }
+
+    fn program_to_run(&self) -> &Path {
+        let is_a_path = self.program.components().count() > 1;
+        self.copy_of(&self.program).filter(|_| is_a_path).unwrap_or(&self.program)
+    }
+
     /// Fails unless the program exists and may be run.
     pub(crate) fn confirm_startable(&self) -> io::Result<()> {
+        self.find().map(drop)
+    }
+
+    fn find(&self) -> io::Result<PathBuf> {
         let runnable = |path: &Path| match access(path, Access::EXEC_OK) {
             Ok(()) if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
             result => result.map_err(io::Error::from),
         };
         let result = if self.program.components().count() > 1 {
-            runnable(&self.program)
+            runnable(self.program_to_run()).map(|()| self.program.clone())
         } else {
             let folders = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-            let found =
-                env::split_paths(&folders).any(|it| runnable(&it.join(&self.program)).is_ok());
-            found.then_some(()).ok_or_else(|| io::Error::other("no such program on the PATH"))
+            let found = env::split_paths(&folders)
+                .map(|it| it.join(&self.program))
+                .find(|it| runnable(it).is_ok());
+            found.ok_or_else(|| io::Error::other("no such program on the PATH"))
         };
         result.map_err(|cause| self.named(cause))
     }
@@ -120,10 +152,17 @@ impl CommandLine {
             })
         };
         let argument = |(place, word): (usize, &String)| {
-            substitute(word, |before, name| value(script == Some(place), before, name))
+            let is_script = script == Some(place);
+            match self.copy_of(word) {
+                Some(copy) if is_script => {
+                    shell_words::quote(&copy.to_string_lossy()).as_ref().into()
+                }
+                Some(copy) => copy.into(),
+                None => substitute(word, |before, name| value(is_script, before, name)),
+            }
         };
         Launch {
-            program: self.program.clone().into(),
+            program: self.program_to_run().into(),
             arguments: self.arguments.iter().enumerate().map(argument).collect(),
             folder: self.folder.clone(),
             environment: parameters.iter().map(|(name, it)| (name.into(), it.into())).collect(),

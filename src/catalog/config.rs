@@ -10,11 +10,14 @@ use regex::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::build::Build;
 use super::command::{CommandLine, Placeholder};
 use super::own_kind::{OwnKind, WhenLate};
 use super::parameters::Parameter;
 use super::picture::Easel;
 use super::places::Places;
+use super::sources::SourcePattern;
+use super::submitted_name::SubmittedName;
 use crate::base::{Error, ParseError, decode, suggestion};
 use crate::puzzles::KINDS;
 use crate::solve::{Formula, Goal};
@@ -45,6 +48,9 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct Table {
     tasks: Spanned<String>,
+    build: Option<Spanned<String>>,
+    #[serde(default)]
+    sources: Vec<Spanned<String>>,
     solver: Option<Spanned<String>>,
     judge: Option<Spanned<String>>,
     score: Spanned<String>,
@@ -59,6 +65,7 @@ struct Table {
     memory_mb: Option<Spanned<u64>>,
     features: Option<Spanned<String>>,
     picture: Option<Spanned<String>>,
+    answer_name: Option<Spanned<String>>,
     #[serde(default)]
     params: BTreeMap<Spanned<String>, toml::Value>,
 }
@@ -71,12 +78,15 @@ pub(super) fn load(named: Option<&Path>) -> Result<Config, Error> {
         let cause = format!("larger than the limit of {} KiB", MAX_BYTES >> 10);
         return Err(Error::in_file(path, cause));
     }
-    Reader { text: &text, folder: folder_of(path) }.config().map_err(|it| Error::in_file(path, it))
+    Reader { text: &text, path, folder: folder_of(path) }
+        .config()
+        .map_err(|it| Error::in_file(path, it))
 }
 
 /// Paths are from `folder`, and commands run there, so that they mean the same from anywhere.
 struct Reader<'a> {
     text: &'a str,
+    path: &'a Path,
     folder: &'a Path,
 }
 
@@ -106,9 +116,15 @@ impl Reader<'_> {
             true => Easel::new(file, self.folder),
             false => Err("a picture is drawn by the judge, and there is no key `judge`".into()),
         };
+        let source = |pattern: &Spanned<String>| {
+            let place = ParseError::at(self.text, pattern.span().start, "");
+            self.field(pattern, |text| SourcePattern::new(text, self.path, place.clone()))
+        };
         Ok(OwnKind {
             name: self.field(name, |name| unused_name(name))?,
             tasks: self.field(&table.tasks, |pattern| file_pattern(pattern))?,
+            build: self.optional(table.build, |script| Build::new(script, self.folder))?,
+            sources: table.sources.iter().map(source).collect::<Result<_, _>>()?,
             solver: self.optional(table.solver, command)?,
             judge: self.optional(table.judge, |line| command(line).and_then(reading_the_answer))?,
             score: self.field(&table.score, |pattern| output_pattern(pattern))?,
@@ -122,6 +138,7 @@ impl Reader<'_> {
             features: self.optional(table.features, |it| feature_names(it))?.unwrap_or_default(),
             parameters: in_order(table.params).map(parameter).collect::<Result<_, _>>()?,
             picture: self.optional(table.picture, easel)?,
+            answer_name: self.optional(table.answer_name, |it| SubmittedName::new(it))?,
             version: OnceLock::new(),
         })
     }

@@ -3,6 +3,7 @@
 //! A `folder` lists each task as a `task_file`, which opens to a `task` that can judge. The `kinds`
 //! are the built-in puzzles and the user's own, whose `config` names a `command` to judge with.
 
+mod build;
 mod command;
 mod config;
 mod features;
@@ -14,16 +15,21 @@ mod output;
 mod own_kind;
 mod parameters;
 mod picture;
+mod pin;
 mod places;
+mod program_files;
 mod purchases;
 mod purse;
 mod scratch;
 mod shell;
+mod sources;
+mod submitted_name;
 mod task;
 mod task_file;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod workbench;
 
 pub(crate) use command::{CommandLine, Placeholder, Values, ending_of, last_error};
 pub(crate) use features::{Condition, Features, number_in, reported_in};
@@ -40,3 +46,4 @@ pub(crate) use scratch::Scratch;
 pub(crate) use task::{OpenTask, contain_panic, contest_points};
 pub(crate) use task_file::TaskFile;
 pub use verdict::{Verdict, check};
+pub(crate) use workbench::Workbench;

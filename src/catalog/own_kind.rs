@@ -8,10 +8,13 @@ use globset::GlobMatcher;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::build::Build;
 use super::command::{CommandLine, Values, ending_of, last_error, last_words};
 use super::parameters::{Parameter, Parameters};
 use super::picture::{Easel, Picture};
 use super::scratch::Scratch;
+use super::sources::SourcePattern;
+use super::submitted_name::SubmittedName;
 use crate::base::{Digest, decode};
 use crate::child::{Cause, Child, Exit, Launch};
 use crate::solve::{Cancel, Formula, Goal, Measure, Score};
@@ -33,6 +36,8 @@ pub(crate) enum WhenLate {
 pub(crate) struct OwnKind {
     pub(crate) name: String,
     pub(super) tasks: GlobMatcher,
+    pub(super) build: Option<Build>,
+    pub(super) sources: Vec<SourcePattern>,
     /// May be left to `--solver`.
     pub(crate) solver: Option<CommandLine>,
     /// Without one, the solver's word is taken.
@@ -50,6 +55,7 @@ pub(crate) struct OwnKind {
     pub(super) features: Vec<String>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) picture: Option<Easel>,
+    pub(super) answer_name: Option<SubmittedName>,
     pub(super) version: OnceLock<Digest>,
 }
 

@@ -67,6 +67,11 @@ impl TaskFile {
         name.path().to_string_lossy().into_owned()
     }
 
+    /// Its answer's file name in the contest's archive, if the key `answer_name` gives one.
+    pub(crate) fn submitted_name(&self) -> Option<String> {
+        Some(self.kind.own()?.answer_name.as_ref()?.of(&self.path))
+    }
+
     /// The slot for the purchases of `task`.
     pub(crate) fn slot_for(&self, task: &OpenTask) -> Slot {
         if task.has_users_purchases() {

@@ -12,6 +12,7 @@ mod examples;
 mod exit;
 mod generate;
 mod history;
+mod init;
 mod log;
 mod merge;
 mod output;
@@ -28,6 +29,8 @@ mod scores;
 mod show;
 mod signals;
 mod solve;
+mod source;
+mod status;
 mod summary;
 mod sweep;
 mod watch;
@@ -56,6 +59,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a commented runner.toml for a contest's tools
+    Init(init::Arguments),
     /// Judge one answer: prints `ok SCORE` or `invalid: REASON`
     Check(check::Arguments),
     /// Solve one task and print the answer; stores nothing
@@ -74,6 +79,10 @@ enum Command {
     History(history::Arguments),
     /// Print what a run's solver wrote on a task: its standard error, or its answer
     Log(log::Arguments),
+    /// Get the sources that a run was built from
+    Source(source::Arguments),
+    /// Show what each live run is doing, and when it will end
+    Status(place::Place),
     /// List a task's earlier answers, and put one back
     Restore(restore::Arguments),
     /// Take the better answers from folders or zips
@@ -112,6 +121,9 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Compare(arguments) => compare::run(arguments),
         Command::History(arguments) => history::run(arguments),
         Command::Log(arguments) => log::run(arguments),
+        Command::Source(arguments) => source::run(arguments),
+        Command::Status(place) => status::run(place),
+        Command::Init(arguments) => init::run(arguments),
         Command::Restore(arguments) => restore::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Report(arguments) => report::run(arguments),

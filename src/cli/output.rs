@@ -53,6 +53,7 @@ pub(super) fn error(text: impl Display) {
 
 /// Reports the error with which a command ends.
 pub(super) fn fail(cause: &Error) -> Exit {
+    cause.output().lines().for_each(|line| note(printable(&line.replace('\t', "    "))));
     error(cause);
     if cause.exit_code() == 2 { Exit::CannotStart } else { Exit::Failed }
 }

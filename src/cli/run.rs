@@ -88,15 +88,17 @@ pub(super) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result
         return Ok(Exit::CannotStart);
     }
     let settings = kinds.settings(&arguments.effort.assignments, arguments.solver.as_deref())?;
-    let options = options(arguments, settings[0].clone())?;
+    let mut options = options(arguments, settings[0].clone())?;
     let interrupt = Interrupt::listen()?;
-    match settings.len() {
+    options.workbench = interrupt.workbench(style.quiet);
+    let ended = match settings.len() {
         1 => run_once(options, style, &interrupt),
         _ if options.night.is_some() => {
             Err(Error::cannot_start("--set: a night takes one value; `runner tune` searches many"))
         }
         _ => sweep::run(&options, &settings, style, &interrupt),
-    }
+    };
+    ended.or_else(|error| interrupt.excuse(error))
 }
 
 /// A run with a purse ends with what `zip` would spend now.
@@ -132,5 +134,6 @@ fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Erro
         name,
         solver,
         shard,
+        ..Options::default()
     })
 }

@@ -12,7 +12,9 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::low_level;
 
 use super::exit::Exit;
-use crate::base::Error;
+use super::output;
+use crate::base::{Error, printable};
+use crate::catalog::Workbench;
 use crate::child::{is_ignored, suspend};
 use crate::solve::Cancel;
 
@@ -56,6 +58,17 @@ impl Interrupt {
             }
         });
         Ok(interrupt)
+    }
+
+    /// Builds the user's solvers until a signal comes.
+    pub(super) fn workbench(&self, is_quiet: bool) -> Workbench {
+        let tell: fn(&str) = |text| output::note(printable(text));
+        Workbench::new(&self.cancel, (!is_quiet).then_some(tell))
+    }
+
+    /// What a signal has cut short, such as a build, has not failed.
+    pub(super) fn excuse(&self, error: Error) -> Result<Exit, Error> {
+        self.exit().ok_or(error)
     }
 
     /// How to exit if a signal came.

@@ -38,8 +38,11 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let kinds = Kinds::load(arguments.config.as_deref())?;
     let task = Arc::new(read_task(&arguments, &kinds)?);
     let effort = arguments.effort.single(&kinds, None)?;
-    arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
     let interrupt = Interrupt::listen()?;
+    if let Err(error) = interrupt.workbench(false).prepare([&task.kind].into_iter(), None) {
+        return interrupt.excuse(error);
+    }
+    arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
     let solved = solve_one(&task, &effort, &interrupt.cancel);
     let mut answer = match (solved, interrupt.exit()) {
         (Err(_), Some(exit)) => return Ok(exit),

@@ -34,21 +34,27 @@ impl Fit<'_, '_> {
 }
 
 impl<'a> Names<'a> {
-    /// Knows each task by the name of its answer.
+    /// Knows each task by the name of its answer, in the store and in a submission.
     pub(crate) fn of_answers(folder: &'a Folder) -> Self {
-        Self::of(folder, |_, answer| vec![answer])
+        Self::of(folder, |file, _, answer| {
+            let submitted = file.submitted_name().map(|name| answer.with_file_name(name));
+            submitted.into_iter().chain([answer]).collect()
+        })
     }
 
     /// Knows each task by its own name, with or without its extension, and by its answer's.
     pub(crate) fn of_tasks(folder: &'a Folder) -> Self {
-        Self::of(folder, |task, answer| vec![task.with_extension(""), task, answer])
+        Self::of(folder, |_, task, answer| vec![task.with_extension(""), task, answer])
     }
 
-    fn of(folder: &'a Folder, aliases: impl Fn(PathBuf, PathBuf) -> Vec<PathBuf>) -> Self {
+    fn of(
+        folder: &'a Folder,
+        aliases: impl Fn(&TaskFile, PathBuf, PathBuf) -> Vec<PathBuf>,
+    ) -> Self {
         Self::new(folder.tasks.iter().flat_map(|task| {
             let path = path_inside(task);
             let answer = path.with_file_name(task.slot.path().file_name().unwrap_or_default());
-            let spellings = aliases(path, answer).into_iter().flat_map(|alias| {
+            let spellings = aliases(task, path, answer).into_iter().flat_map(|alias| {
                 // Many programs, and runner 0.1.0, put U+FFFD for bytes that are not UTF-8.
                 let lossy = alias.to_str().is_none().then(|| alias.to_string_lossy().into());
                 lossy.into_iter().chain([text_of(&alias)])

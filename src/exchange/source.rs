@@ -101,10 +101,16 @@ impl Source {
                 let name = decoded.unwrap_or(name);
                 let member = Member { name, is_ambiguous: false, stem: stem.clone(), location };
                 self.purchases.entry(stem).or_default().push(member);
-            } else if let Some(stem) = stem(&name, ".sol") {
+            } else {
+                let usual = stem(&name, ".sol");
+                let (is_an_answer, stem) = (usual.is_some(), usual.unwrap_or_else(|| parts(&name)));
                 let readings = [name].into_iter().chain(decoded).map(|it| (names.fit(&it), it));
                 let best = readings.max_by_key(|(fit, _)| fit.likeness());
                 let (Fit { tasks, .. }, name) = best.expect("a name has a reading");
+                // Any other file is an answer only by the key `answer_name`.
+                if tasks.is_empty() && !is_an_answer {
+                    continue;
+                }
                 let member = Member { name, is_ambiguous: tasks.len() > 1, stem, location };
                 let set = sets.entry((tasks.first(), tasks.len()));
                 set.or_insert((tasks, Vec::new())).1.push(member);

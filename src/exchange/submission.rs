@@ -53,7 +53,10 @@ fn item(file: &TaskFile) -> Item {
         Holding { entry: Some(entry), task: Some(OpenTask { purchases, .. }), .. } => {
             let name =
                 |path: &Path| spelled(path.file_name().unwrap_or_default().as_encoded_bytes());
-            let mut members = vec![(name(file.slot.path()), entry.bytes)];
+            let mut members = vec![(
+                file.submitted_name().unwrap_or_else(|| name(file.slot.path())),
+                entry.bytes,
+            )];
             if !purchases.is_empty() {
                 members.push((
                     name(&file.slot.path().with_extension("buy")),

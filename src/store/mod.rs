@@ -23,6 +23,8 @@ mod recover;
 mod sample;
 mod shelf;
 mod slot;
+mod sources;
+mod status;
 mod turns;
 mod writer;
 
@@ -41,6 +43,8 @@ pub(crate) use recover::Former;
 pub(crate) use sample::{Grade, Sample};
 pub(crate) use shelf::is_on_a_shelf;
 pub(crate) use slot::{Kept, Slot};
+pub(crate) use sources::{SourceFile, Sources, save_sources, sources_of};
+pub(crate) use status::{Failure, Gain, RunStatus, StatusFile, Working};
 pub(crate) use turns::{Evidence, Turn, Turns};
 pub(crate) use writer::{Offered, Writer};
 

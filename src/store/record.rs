@@ -64,6 +64,12 @@ pub(crate) struct RunStart {
     /// From `--repeat`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) repeats: Option<u32>,
+    /// A digest of the user's solver: its command's words, and the programs that they name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<String>,
+    /// The name of the list of its saved sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sources: Option<String>,
 }
 
 impl RunStart {
@@ -127,6 +133,9 @@ pub(crate) struct Attempt {
     /// The parameters in which it differs from its run.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) params: BTreeMap<String, String>,
+    /// The solver's digest, if it is no longer that of its run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<String>,
     /// Set where each of a task's trials counts for itself, and not only the best.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) round: Option<u64>,

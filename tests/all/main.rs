@@ -2,11 +2,13 @@
 
 mod accidents;
 mod arguments;
+mod builds;
 #[cfg(target_os = "linux")]
 mod children;
 mod coins;
 mod common;
 mod compare;
+mod contest_day;
 mod costs;
 mod earlier;
 mod elsewhere;

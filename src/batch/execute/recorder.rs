@@ -70,7 +70,10 @@ impl<'a> Recorder<'a> {
         let is_news =
             is_first || is_first_failure || record.round.is_some() || !record.params.is_empty();
         let is_idle = is_whole && !is_news && record.kept == record.start;
-        if !is_idle && let Some(idle) = self.idle.remove(&task) {
+        let is_other_program = self.idle.get(&task).is_some_and(|it| it.program != record.program);
+        if (!is_idle || is_other_program)
+            && let Some(idle) = self.idle.remove(&task)
+        {
             self.publish(task, idle);
         }
         self.monitor.apply(Event::Tried { task, record: Box::new(record.clone()), weight });

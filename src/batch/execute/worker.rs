@@ -136,6 +136,7 @@ impl Bench<'_> {
         };
         // Each seed of a search goes on from the run's quick answer, which is then its own.
         let base = request.start.clone().filter(|_| trial.is_a_sample && solver.has_quick_pass());
+        report.seen.record.program = self.changed_program();
         let mut outcome = solver.solve(request, &recruit, on_gain);
         outcome.found = outcome.found.or(base);
         report.seen.record.seed = seed;
@@ -275,6 +276,15 @@ impl Bench<'_> {
         let peak = outcome.usage.map(|usage| usage.peak_bytes).filter(|&bytes| bytes > 0);
         record.memory_mb = peak.map(|bytes| ((bytes * 10) >> 20) as f64 / 10.0);
         record.data = reported_in(&outcome.stderr);
+    }
+
+    /// The solver's digest, if a part of it that could not be copied has changed during the run.
+    fn changed_program(&self) -> Option<String> {
+        let change = self.solver.command()?.pin()?.check()?;
+        let text = "it has changed during the run, which goes on with the new version; the journal \
+            marks those trials by `program`. A program that is a word of `solver` is held unchanged";
+        self.shop.writer.warn(Error::in_file(&change.file, text));
+        Some(change.version.to_string())
     }
 
     /// Keeps what the trial wrote, for `runner log`.

@@ -76,6 +76,10 @@ impl Planner for Single {
         Next::Run(Trial { round, is_followed, is_a_sample, ..Trial::new(task, self.stage, limit) })
     }
 
+    fn planned_trials(&self) -> Option<usize> {
+        Some(self.tasks.len() * self.repeats as usize)
+    }
+
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
         self.out -= 1;
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);

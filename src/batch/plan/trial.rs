@@ -149,6 +149,11 @@ pub(crate) trait Planner {
 
     /// Hears once of each trial that `next` gave, after its answer is saved.
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment);
+
+    /// How many main trials it will give, if it knows before the first.
+    fn planned_trials(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<P: Planner + ?Sized> Planner for &mut P {
@@ -158,5 +163,9 @@ impl<P: Planner + ?Sized> Planner for &mut P {
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
         (**self).observe(trial, seen, now);
+    }
+
+    fn planned_trials(&self) -> Option<usize> {
+        (**self).planned_trials()
     }
 }

@@ -67,6 +67,10 @@ impl<'a> Solver<'a> {
         Some(Error::cannot_start(format_args!("the {role} cannot start: {cause}")))
     }
 
+    pub(crate) fn command(self) -> Option<&'a CommandLine> {
+        if let Solver::Program(command) = self { Some(command) } else { None }
+    }
+
     pub(crate) fn has_quick_pass(self) -> bool {
         matches!(self, Solver::BuiltIn { has_quick_pass: true, .. })
     }

@@ -1,0 +1,118 @@
+//! `init`, `status` and `answer_name`, on stand-ins for a contest's tools.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+
+use crate::common::{Sandbox, wait_for};
+
+/// Tells the solver the task, and passes on its reply.
+const TESTER: &str = "read n; reply=$(echo $n | \"$@\"); echo $reply; echo Score = $reply >&2";
+
+fn with_programs(programs: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (path, script) in programs {
+        sandbox.write(path, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(sandbox.path(path), Permissions::from_mode(0o755)).unwrap();
+    }
+    sandbox.write("tools/in/0000.txt", "70\n");
+    sandbox.write("tools/in/0001.txt", "0\n");
+    sandbox
+}
+
+fn verdicts(sandbox: &Sandbox) -> Vec<String> {
+    let attempts = sandbox.journal("best", "attempt").into_iter();
+    attempts.map(|it| format!("{} {}", it["verdict"].as_str().unwrap(), it["own"])).collect()
+}
+
+#[test]
+fn a_new_configuration_runs_with_either_sort_of_judge() {
+    for judge in ["echo Score = $(cat $2)", "echo 'rectangle 0 is odd' >&2; cat $2"] {
+        let sandbox = with_programs(&[("tools/vis", judge), ("a.out", "cat")]);
+        sandbox.run("init atcoder --goal min").exits(0).prints("Check `seconds`");
+        sandbox.run("--cores 1 --seconds 60").exits(1);
+        assert_eq!(verdicts(&sandbox), ["accepted 70", "invalid null"]);
+    }
+}
+
+#[test]
+fn a_tester_alone_is_enough_and_the_solvers_own_numbers_are_no_scores() {
+    let sandbox = with_programs(&[("tools/tester", TESTER), ("a.out", "echo 0 >&2; cat")]);
+    sandbox.run("init atcoder --interactive").exits(0).prints("through tools/tester");
+    sandbox.run("--cores 1 --seconds 60").exits(1);
+    assert_eq!(verdicts(&sandbox), ["accepted 70", "invalid null"]);
+}
+
+#[test]
+fn init_reads_the_folder_and_never_overwrites() {
+    let reader = "fn parse_input(f: &str) { input! { from f, N: usize, eps: f64, G: [usize; N], \
+        K: usize } } fn main() { svg::save(\"out.svg\", &doc); }";
+    for (file, text, line) in [
+        ("my solver.cpp", "", "-o a.out 'my solver.cpp'"),
+        ("main.py", "", "solver = \"python3 main.py\""),
+        ("Cargo.toml", "[[bin]]\nname = 'ahc'", "solver = \"target/release/ahc\""),
+        ("tools/src/bin/tester.rs", "", "solver = \"tools/target/release/tester ./a.out\""),
+        ("tools/src/lib.rs", reader, "\nfeatures = \"N eps\""),
+        ("tools/src/bin/vis.rs", reader, "\npicture = \"out.svg\""),
+    ] {
+        let sandbox = with_programs(&[]);
+        sandbox.write(file, text);
+        sandbox.run("init atcoder").exits(0);
+        let config = sandbox.read("runner.toml");
+        assert!(config.contains(line), "no {line} in:\n{config}");
+        sandbox.run("init atcoder --interactive").exits(2).warns("left as it is");
+        assert_eq!(sandbox.read("runner.toml"), config);
+        // What is commented out must be right too.
+        sandbox.write("runner.toml", config.replace("# over", "over").replace("# T0", "T0"));
+        sandbox.run("history").exits(0);
+    }
+}
+
+#[test]
+fn status_tells_of_a_live_run_and_not_of_a_killed_one() {
+    let sandbox =
+        Sandbox::with_heuristic_contest(&["5", "x", "wait"], "goal = 'max'\ninvalid = 'Wrong'");
+    sandbox.write("solver.sh", "read n; [ $n != wait ] || sleep 600; echo $n");
+    sandbox.run("status").exits(0).prints("No run is live.");
+    let run = sandbox.start("--cores 1 --name busy");
+    let status = || sandbox.run("status --json").exits(0).json().pop().unwrap_or_default();
+    wait_for(|| status()["trials"] == 2 && status()["working"][0]["task"] == "2.txt");
+    assert!(status()["expected_end"].is_string());
+    let told = sandbox.run("status").exits(0).prints("busy: started").prints("working on 2.txt");
+    let told = told.prints("2 of 3 tasks: 1 new, 0 improved, 1 failed");
+    told.prints("gain on 0.txt: - -> 5").prints("Wrong: x");
+    run.signal(Signal::KILL);
+    run.finish();
+    wait_for(|| sandbox.run("status --json").exits(0).stdout.is_empty());
+}
+
+#[test]
+fn a_status_that_cannot_be_written_costs_the_run_nothing() {
+    let sandbox = Sandbox::with_heuristic_contest(&["5"], "goal = 'max'");
+    sandbox.write("best/.runner/status", "not a folder");
+    assert!(!sandbox.solve_with("cat", "").exits(0).stderr.contains("warning"));
+}
+
+#[test]
+fn answers_are_packed_under_the_contests_names_and_found_again() {
+    let keys = "goal = 'max'\nanswer_name = 'out_{stem}.txt'";
+    let sandbox = Sandbox::with_heuristic_contest(&["5", "6"], keys);
+    sandbox.solve_with("cat", "").exits(0);
+    sandbox.run("zip --output a.zip").exits(0);
+    let zip = zip::ZipArchive::new(fs::File::open(sandbox.path("a.zip")).unwrap()).unwrap();
+    assert!(["out_0.txt", "out_1.txt"].iter().all(|name| zip.index_for_name(name).is_some()));
+    sandbox.run("merge a.zip --solutions other").exits(0);
+    assert_eq!(sandbox.read("other/1.txt.sol"), "6\n");
+    sandbox.write("theirs/out_0.txt", "8\n");
+    sandbox.write("theirs/notes.txt", "9\n");
+    assert!(!sandbox.run("merge theirs").exits(0).stderr.contains("notes"));
+    assert_eq!(sandbox.read("best/0.txt.sol"), "8\n");
+
+    sandbox.reconfigure("out_{stem}.txt", "output.txt");
+    sandbox.run("zip --output b.zip").exits(2).warns("would both be packed as output.txt");
+    sandbox.reconfigure("output.txt", "{stme}.out");
+    sandbox.run("zip --output b.zip").exits(2).warns("line 9").warns("did you mean `{stem}`?");
+    sandbox.reconfigure("{stme}", "../{stem}");
+    sandbox.run("zip --output b.zip").exits(2).warns("without a folder");
+}
