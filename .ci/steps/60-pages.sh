@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Lints and type-checks the pages' scripts and styles, then tests the pages in Chromium.
+# Lints and type-checks the pages' scripts and styles, then tests the pages in Chromium and Firefox.
 set -euo pipefail
 # shellcheck source=.ci/packages.sh
 source .ci/packages.sh
 
-if [[ -z ${CHROMIUM:-} ]] && ! command -v chromium >/dev/null; then
-  install_packages chromium fonts-dejavu-core
-fi
+missing=()
+[[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || missing+=(chromium)
+[[ -n ${FIREFOX:-} ]] || command -v firefox-esr firefox >/dev/null || missing+=(firefox-esr)
+((${#missing[@]} == 0)) || install_packages "${missing[@]}" fonts-dejavu-core
 
 cd web
 npm ci --no-audit --no-fund

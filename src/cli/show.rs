@@ -103,7 +103,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let answer = answer.map(|bytes| decode(&bytes));
     let subject = Subject {
         scene: &puzzle.scene(answer.as_deref()),
-        name: &path.file_name().unwrap_or_default().to_string_lossy(),
+        name: &title(&arguments, path),
         verdict: answer.map(|answer| puzzle.judge(&answer)),
     };
     if *wasted && !subject.scene.records_waste {
@@ -124,6 +124,14 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
         output::print(in_terminal(&subject, look).map_err(too_large)?)?;
     }
     Ok(Exit::failed_if(matches!(subject.verdict, Some(Err(_)))))
+}
+
+/// Names the answer, or the run that gave it, and the task.
+fn title(arguments: &Arguments, task: &Path) -> String {
+    let name = |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let run = arguments.run.as_ref().map(|run| format!("Run {run}"));
+    let answer = arguments.answer.as_deref().map(name).or(run);
+    answer.map_or_else(|| name(task), |answer| format!("{answer} on {}", name(task)))
 }
 
 /// The task, and the answer to draw. A judge needs one, so it gets the kept one by default.

@@ -10,8 +10,10 @@ const FOR_TRAILS: usize = 3;
 const FOR_SIDES: usize = 5;
 const FOR_GRID: usize = 10;
 const FOR_SIDE_DIGITS: usize = 36;
-/// More faults than this are plain to see without a ring around each.
-const MAX_RINGS: usize = 60;
+/// A cluster of faults with a greater radius in pixels is plain to see without a ring.
+const MAX_RINGED: f32 = 40.0;
+/// Small faults are solid red up to this many; more would pass for a worker's colour.
+const MAX_SOLID: usize = 2000;
 /// The direction of each side from a square's centre.
 const SIDE_OFFSETS: [Spot; 4] = [(0.0, -1.0), (0.0, 1.0), (1.0, 0.0), (-1.0, 0.0)];
 
@@ -100,7 +102,7 @@ impl Painter<'_> {
     /// Stripes set a fault apart for those who cannot tell its red.
     fn fault(&mut self, square: Square) {
         let red = self.look.rgb(colour::FAULT);
-        if self.frame.scale < FOR_GRID && self.scene.faults.len() <= MAX_RINGS {
+        if self.frame.scale < FOR_GRID && self.scene.faults.len() <= MAX_SOLID {
             return self.square(square, red);
         }
         self.square(square, mix(self.look.rgb(colour::FLOOR), red, 0.3));
@@ -114,7 +116,8 @@ impl Painter<'_> {
     fn sides(&mut self) {
         let (size, ink) = (self.frame.scale, self.look.rgb(colour::INK));
         let thick = (size / 18).max(1);
-        for (square, sides) in (0..).zip(&self.scene.sides) {
+        for square in 0..self.scene.sides.len() as Square {
+            let sides = self.scene.sides_at(square, self.time);
             let ((left, top), (x, y)) = (self.corner(square), self.centre(square));
             let (right, bottom) = (left + size, top + size);
             let strips = [
@@ -154,7 +157,7 @@ impl Painter<'_> {
 
     fn trail(&mut self, actor: &Actor) {
         let (width, colour) = match actor.trail {
-            _ if self.look.wasted => ((0.4 * self.scale).max(1.5), colour::WASTE),
+            _ if self.look.wasted => ((0.4 * self.scale).max(1.5), actor.colour.strong()),
             Trail::Bold if self.scene.sides.is_empty() => {
                 ((0.4 * self.scale).max(1.5), actor.colour)
             }
@@ -215,13 +218,31 @@ impl Painter<'_> {
     }
 
     fn fault_rings(&mut self) {
-        let faults = self.scene.faults_at(self.time);
-        if faults.len() == 1 || (faults.len() <= MAX_RINGS && self.frame.scale < FOR_GRID) {
-            for &square in faults {
-                let (centre, radius) = (self.centre(square), 1.5 * self.radius() + 4.0);
-                self.canvas.ring(centre, radius, 5.0, self.look.rgb(colour::PAPER));
-                self.canvas.ring(centre, radius, 2.5, self.look.rgb(colour::FAULT));
+        let Some(named) = self.scene.named.filter(|_| self.time == self.scene.duration) else {
+            return;
+        };
+        let (spot, reach) = (self.centre(named), 1.5 * self.radius() + 6.0);
+        if self.frame.scale < FOR_GRID {
+            let margin = self.frame.margin as f32;
+            for ring in self.scene.rings() {
+                let (x, y) = (margin + ring.x * self.scale, margin + ring.y * self.scale);
+                let radius = ring.radius * self.scale;
+                if radius <= MAX_RINGED && (x - spot.0).hypot(y - spot.1) + radius > reach {
+                    self.ring((x, y), radius + 5.0, 1.5);
+                }
+            }
+            // A worker's disc is larger than a square here, and may hide this one from beside it.
+            if self.scene.actors.iter().all(|actor| actor.last_pose().square != named) {
+                let radius = (self.scale / 2.0).max(2.5);
+                self.canvas.disc(spot, radius + 1.5, self.look.rgb(colour::PAPER));
+                self.canvas.disc(spot, radius, self.look.rgb(colour::FAULT));
             }
         }
+        self.ring(spot, reach, 3.5);
+    }
+
+    fn ring(&mut self, centre: Spot, radius: f32, width: f32) {
+        self.canvas.ring(centre, radius, width + 2.5, self.look.rgb(colour::PAPER));
+        self.canvas.ring(centre, radius, width, self.look.rgb(colour::FAULT));
     }
 }

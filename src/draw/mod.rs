@@ -67,8 +67,8 @@ impl Look {
             legend.push(Style::ground("fault", colour::FAULT, '!'));
         }
         if self.wasted {
-            let name = format!("wasted steps: {}", scene.wasted_steps(time));
-            legend.push(Style::ground(name, colour::WASTE, '*'));
+            let name = format!("wasted steps: {}, coloured by worker", scene.wasted_steps(time));
+            legend.push(Style::ground(name, colour::SERIES[0].strong(), '*'));
         }
         legend
     }

@@ -13,6 +13,8 @@ use crate::scene::{Actor, Arrival, Colour, Gauge, Scene, Trail, colour};
 /// Browsers refuse larger canvases.
 const MAX_SIDE: usize = 16_384;
 const MAX_SQUARES: usize = 4096 * 4096;
+/// A longer list would stall the page.
+const MAX_MARKS: usize = 5000;
 
 const PAGE: Page = Page {
     body: include_str!("../../web/replay/replay.html"),
@@ -23,17 +25,22 @@ const PAGE: Page = Page {
         include_str!("../../web/replay/look.js"),
         include_str!("../../web/replay/layers.js"),
         include_str!("../../web/replay/board.js"),
+        include_str!("../../web/replay/cursor.js"),
         include_str!("../../web/replay/player.js"),
+        include_str!("../../web/replay/marks.js"),
         include_str!("../../web/replay/panel.js"),
+        include_str!("../../web/replay/commands.js"),
         include_str!("../../web/replay/replay.js"),
     ],
 };
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Data<'a> {
     about: Value,
     squares: &'a [u16],
     sides: &'a str,
+    sides_from: &'a [u32],
     paints: [Vec<i32>; 3],
     actors: Vec<ActorData<'a>>,
     gauges: Vec<GaugeData<'a>>,
@@ -44,7 +51,7 @@ struct Data<'a> {
 struct ActorData<'a> {
     colour: Colour,
     trail: Trail,
-    poses: [Vec<i32>; 5],
+    poses: [Vec<i32>; 6],
     gauges: Vec<GaugeData<'a>>,
 }
 
@@ -68,6 +75,7 @@ pub(crate) fn replay_page(
         about: about(subject, look, home),
         squares: &scene.squares,
         sides: str::from_utf8(scene.sides.as_flattened()).expect("sides are ASCII"),
+        sides_from: &scene.sides_from,
         paints: columns(&scene.paints, |paint| [paint.time, paint.square, paint.style.into()]),
         actors: scene.actors.iter().map(actor).collect(),
         gauges: gauges(&scene.gauges),
@@ -81,6 +89,7 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
         "name": subject.name,
         "verdict": subject.verdict_line(),
         "valid": subject.verdict.as_ref().map(Result::is_ok),
+        "story": scene.story,
         "home": home,
         "showWaste": look.wasted,
         "width": scene.width,
@@ -93,12 +102,15 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
         "legend": scene.legend(),
         "badges": scene.badges,
         "figures": scene.figures,
+        "actions": scene.actions,
+        "marks": &scene.marks[..scene.marks.len().min(MAX_MARKS)],
+        "named": scene.named,
+        "rings": scene.rings(),
         "palette": {
             "paper": colour::PAPER,
             "ink": colour::INK,
             "floor": colour::FLOOR,
             "muted": colour::MUTED,
-            "waste": colour::WASTE,
             "fault": colour::FAULT,
         },
     })
@@ -107,7 +119,7 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
 fn actor(actor: &Actor) -> ActorData<'_> {
     let poses = columns(&actor.poses, |pose| {
         let jumped = pose.arrival == Arrival::Jumped;
-        [pose.time, pose.square, pose.figure, jumped.into(), pose.wasted.into()]
+        [pose.time, pose.square, pose.figure, jumped.into(), pose.wasted.into(), pose.action]
     });
     ActorData { colour: actor.colour, trail: actor.trail, poses, gauges: gauges(&actor.gauges) }
 }

@@ -109,7 +109,7 @@ fn cells(scene: &Scene, look: Look) -> Vec<Cell> {
         for pair in actor.poses.windows(2) {
             let (from, to) = (pair[0].square, pair[1].square);
             if look.wasted && pair[1].wasted {
-                cells[to as usize] = Cell::of(&Style::ground("", colour::WASTE, '*'), look);
+                cells[to as usize] = Cell::of(&Style::ground("", actor.colour.strong(), '*'), look);
             } else if actor.trail == Trail::Bold && pair[1].arrival == Arrival::Walked {
                 let cell = &mut cells[from as usize];
                 cell.text = arrow(scene, from, to).to_string();

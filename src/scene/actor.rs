@@ -24,6 +24,8 @@ pub(crate) struct Pose {
     pub(crate) square: Square,
     /// An index into the scene's figures.
     pub(crate) figure: u32,
+    /// What led here, as an index into the scene's actions if it has any. A first pose has none.
+    pub(crate) action: u32,
     pub(crate) arrival: Arrival,
     /// Whether the step that led here achieved nothing.
     pub(crate) wasted: bool,
@@ -31,7 +33,7 @@ pub(crate) struct Pose {
 
 impl Pose {
     pub(crate) fn new(time: Time, square: Square, figure: u32) -> Self {
-        Self { time, square, figure, arrival: Arrival::Walked, wasted: false }
+        Self { time, square, figure, action: 0, arrival: Arrival::Walked, wasted: false }
     }
 }
 

@@ -16,7 +16,6 @@ pub(crate) const WALL: Colour = Colour::new(0x39414F, 0x0A0C10);
 pub(crate) const FLOOR: Colour = Colour::new(0xF7F5F0, 0x4A5260);
 /// Work done, in the view of wasted steps.
 pub(crate) const MUTED: Colour = Colour::new(0xDADDE2, 0x69727F);
-pub(crate) const WASTE: Colour = Colour::new(0xC84B00, 0xFFB14E);
 pub(crate) const FAULT: Colour = Colour::new(0xD7191C, 0xFF5A52);
 
 pub(crate) const BLUE: Colour = Colour::new(0x0072B2, 0x4AA3F0);
@@ -42,6 +41,11 @@ impl Colour {
     /// This colour with a `share` of `other` in it.
     pub(crate) fn towards(self, other: Self, share: f32) -> Self {
         Self { light: mix(self.light, other.light, share), dark: mix(self.dark, other.dark, share) }
+    }
+
+    /// The version for wasted steps, in which even yellow stands out on [`MUTED`].
+    pub(crate) fn strong(self) -> Self {
+        self.towards(INK, 0.15)
     }
 
     /// A pale version, on which the full colour stands out.

@@ -3,10 +3,13 @@
 
 mod actor;
 pub(crate) mod colour;
+mod ring;
+mod story;
 mod style;
 
 pub(crate) use actor::{Actor, Arrival, Figure, Gauge, Pose, Trail};
 pub(crate) use colour::Colour;
+pub(crate) use story::{Mark, Story, counted};
 pub(crate) use style::{Role, Style, StyleId};
 
 /// A square's index, row by row from the top left.
@@ -47,16 +50,19 @@ pub(crate) struct Numbering {
     pub(crate) first: (i32, i32),
     /// Whether the first row is the bottom one.
     pub(crate) upwards: bool,
+    /// The pattern for the top row, if that has a name in place of a number.
+    pub(crate) top: Option<&'static str>,
 }
 
 impl Default for Numbering {
     fn default() -> Self {
-        Self { pattern: "({x},{y})", first: (0, 0), upwards: false }
+        Self { pattern: "({x},{y})", first: (0, 0), upwards: false, top: None }
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scene {
+    pub(crate) story: Story,
     pub(crate) width: usize,
     pub(crate) height: usize,
     pub(crate) numbering: Numbering,
@@ -68,16 +74,24 @@ pub(crate) struct Scene {
     pub(crate) squares: Vec<StyleId>,
     /// One for each square, or none at all.
     pub(crate) sides: Vec<Sides>,
+    /// When each square's sides appear, or nothing if they are there from the start.
+    pub(crate) sides_from: Vec<Time>,
     /// In order of time.
     pub(crate) paints: Vec<Paint>,
     pub(crate) badges: Vec<Badge>,
     pub(crate) figures: Vec<Figure>,
     pub(crate) actors: Vec<Actor>,
     pub(crate) gauges: Vec<Gauge>,
+    /// What actors do, in words. Poses refer to them.
+    pub(crate) actions: Vec<String>,
+    /// In order of time.
+    pub(crate) marks: Vec<Mark>,
     /// Whether poses say which steps were wasted.
     pub(crate) records_waste: bool,
     /// What makes the answer invalid, marked at the last moment.
     pub(crate) faults: Vec<Square>,
+    /// The square that the judge's message points to.
+    pub(crate) named: Option<Square>,
 }
 
 impl Scene {
@@ -126,6 +140,26 @@ impl Scene {
 
     pub(crate) fn paint(&mut self, time: Time, square: Square, style: StyleId) {
         self.paints.push(Paint { time, square, style });
+    }
+
+    /// The number of a new action.
+    pub(crate) fn add_action(&mut self, words: impl Into<String>) -> u32 {
+        self.actions.push(words.into());
+        self.actions.len() as u32 - 1
+    }
+
+    /// Marks `faulty`, of which the judge's message tells by naming `named`.
+    pub(crate) fn blame(&mut self, faulty: Square, named: Square) {
+        self.faults.push(faulty);
+        self.named = Some(named);
+    }
+
+    /// A square's sides at `time`. Those on the board's edge are always there.
+    pub(crate) fn sides_at(&self, square: Square, time: Time) -> Sides {
+        let ((x, y), sides) = (self.place(square), self.sides[square as usize]);
+        let is_due = self.sides_from.get(square as usize).is_none_or(|&from| from <= time);
+        let is_edge = [y == 0, y + 1 == self.height, x + 1 == self.width, x == 0];
+        std::array::from_fn(|side| if is_due || is_edge[side] { sides[side] } else { OPEN })
     }
 
     /// Each square's style at `time`.

@@ -50,6 +50,13 @@ fn wasted_steps_are_marked_and_counted() {
 }
 
 #[test]
+fn the_step_onto_a_booster_is_not_wasted_but_the_one_after_it_is() {
+    let sandbox = sandbox("(0,0),(6,0),(6,2),(0,2)#(0,0)##F(1,1)", "DWSDDD");
+    let ran = sandbox.run("show task.txt answer --wasted").exits(1);
+    ran.prints("!!.f........\n..**.... 1..").prints("wasted steps: 1,");
+}
+
+#[test]
 fn a_maze_shows_its_route() {
     draws("#####\n#S  #\n###E#", "RRD", 0, &["██ S → ↓██", "██████ @██", "ok 3"]);
 }

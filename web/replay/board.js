@@ -3,10 +3,12 @@
 /** The least pixels to a square at which each detail can be made out. */
 const FOR_SIDES = 5;
 const FOR_GRID = 10;
-const FOR_SIDE_DIGITS = 32;
+const FOR_SIDE_DIGITS = 28;
 const MIN_RADIUS = 6;
-/** More faults than this are plain to see without a ring around each. */
-const MAX_RINGS = 60;
+/** A cluster of faults with a greater radius in pixels is plain to see without a ring. */
+const MAX_RINGED = 40;
+/** Small faults are solid red up to this many; more would pass for a worker's colour. */
+const MAX_SOLID = 2000;
 const SIDE_OFFSETS = [
   [0, -1],
   [0, 1],
@@ -43,7 +45,8 @@ class Board {
     this.trails = new TrailLayer(recording, camera, look);
   }
 
-  draw() {
+  /** @param {number | null} pointed */
+  draw(pointed) {
     const { pen, about, recording } = this;
     const { scale, left, top, canvas } = this.camera;
     const faults = recording.time === about.duration ? recording.faults : new Int32Array();
@@ -59,22 +62,12 @@ class Board {
     if (scale >= FOR_GRID) this.#labels();
     this.#badges();
     for (const actor of recording.actors) this.#figure(actor);
-    if (faults.length === 1 || (faults.length <= MAX_RINGS && scale < FOR_GRID)) {
-      for (const square of faults) this.#ring(square);
-    }
+    if (faults.length && about.named !== null) this.#rings(about.named);
+    if (pointed !== null) this.#cursor(pointed);
   }
 
   get #radius() {
     return Math.max(0.42 * this.camera.scale, MIN_RADIUS);
-  }
-
-  /** @param {number} square */
-  #centre(square) {
-    const [{ scale, left, top }, { width }] = [this.camera, this.about];
-    return [
-      left + ((square % width) + 0.5) * scale,
-      top + (Math.floor(square / width) + 0.5) * scale,
-    ];
   }
 
   /** The first column and row in view, and the first beyond it. */
@@ -112,7 +105,7 @@ class Board {
   #faults(faults) {
     if (!faults.length) return;
     const [{ pen, look }, { scale }] = [this, this.camera];
-    const isSolid = scale < FOR_GRID && faults.length <= MAX_RINGS;
+    const isSolid = scale < FOR_GRID && faults.length <= MAX_SOLID;
     const red = css(look.rgb("fault"));
     pen.fillStyle = isSolid
       ? red
@@ -123,7 +116,9 @@ class Board {
       while (faults[end] === faults[end - 1] + 1 && faults[end] % this.about.width) end++;
       const [column, row] = [faults[first] % this.about.width, faults[first] / this.about.width];
       if (column + end - first < left || column >= right || row < top || row >= bottom) continue;
-      const [x, y] = this.#centre(faults[first]).map((middle) => Math.floor(middle - scale / 2));
+      const [x, y] = this.camera
+        .centreOf(faults[first])
+        .map((middle) => Math.floor(middle - scale / 2));
       pen.fillRect(x, y, Math.ceil((end - first) * scale), Math.ceil(scale));
     }
   }
@@ -133,11 +128,11 @@ class Board {
    * @param {number} square
    */
   #sides(square) {
-    const [{ pen }, { scale }, [x, y]] = [this, this.camera, this.#centre(square)];
+    const [{ pen }, { scale }, [x, y]] = [this, this.camera, this.camera.centreOf(square)];
     const thick = Math.max(1, Math.floor(scale / 18));
     const ink = this.look.rgb("ink");
-    SIDE_OFFSETS.forEach(([dx, dy], side) => {
-      const mark = this.recording.sides[4 * square + side];
+    this.recording.sidesOf(square).forEach((mark, side) => {
+      const [dx, dy] = SIDE_OFFSETS[side];
       /** @type {(out: number, aside: number) => [number, number]} */
       const at = (out, aside) => [
         x + scale * (dx * out - dy * aside),
@@ -151,10 +146,10 @@ class Board {
         pen.beginPath();
         for (const spot of [at(0.53, -0.17), at(0.36, 0), at(0.53, 0.17)]) pen.lineTo(...spot);
         Object.assign(pen, { lineWidth: Math.max(1, 0.7 * thick), strokeStyle: css(ink) }).stroke();
-      } else if (mark !== " " && scale >= FOR_SIDE_DIGITS) {
+      } else if (/\d/.test(mark) && scale >= FOR_SIDE_DIGITS) {
         // Beside the line along which a trail would leave.
         pen.fillStyle = css(mix(ink, this.look.rgb("floor"), 0.3));
-        this.#write(mark, ...at(0.35, 0.21), 0.22 * scale);
+        this.#write(mark, ...at(0.35, 0.21), Math.max(8, 0.22 * scale));
       }
     });
   }
@@ -163,7 +158,7 @@ class Board {
     this.#eachInView((square) => {
       const style = this.about.styles[this.recording.squares[square]];
       if (!style.label) return;
-      const [x, y] = this.#centre(square);
+      const [x, y] = this.camera.centreOf(square);
       // The disc keeps trails and stripes from crossing the label.
       this.#circle(x, y, 0.32 * this.camera.scale);
       Object.assign(this.pen, { fillStyle: css(this.look.fill(style)) }).fill();
@@ -184,13 +179,13 @@ class Board {
 
   /** @param {Actor} actor */
   #figure(actor) {
-    const pose = countUntil(actor.times, this.recording.time) - 1;
+    const pose = actor.poseAt(this.recording.time);
     if (pose < 0) return;
     const [{ pen, look }, { scale }] = [this, this.camera];
     const { style, arms } = this.about.figures[actor.figures[pose]];
     const { colour, label } = this.about.styles[style];
-    const [x, y] = this.#centre(actor.squares[pose]);
-    pen.fillStyle = css(mix(look.rgb(colour), look.rgb("ink"), 0.35));
+    const [x, y] = this.camera.centreOf(actor.squares[pose]);
+    pen.fillStyle = css(look.arm(colour));
     for (const [dx, dy] of arms) {
       this.#circle(x + dx * scale, y + dy * scale, Math.max(0.24 * scale, 1.2));
       pen.fill();
@@ -202,12 +197,50 @@ class Board {
     this.#disc(actor.squares[pose], radius, look.rgb(colour), label);
   }
 
+  /** @param {number} named */
+  #rings(named) {
+    const [{ pen, look, about }, { scale, left, top }] = [this, this.camera];
+    const [red, [x, y]] = [look.rgb("fault"), this.camera.centreOf(named)];
+    const reach = 1.5 * this.#radius + 6;
+    if (scale < FOR_GRID) {
+      for (const ring of about.rings) {
+        const [atX, atY, radius] = [
+          left + ring.x * scale,
+          top + ring.y * scale,
+          ring.radius * scale,
+        ];
+        if (radius > MAX_RINGED || Math.hypot(atX - x, atY - y) + radius <= reach) continue;
+        this.#circle(atX, atY, radius + 5);
+        this.#outline(red, 1.5);
+      }
+      // A worker's disc is larger than a square here, and may hide this one from beside it.
+      if (this.recording.actors.every(({ squares }) => squares.at(-1) !== named)) {
+        this.#circle(x, y, Math.max(scale / 2, 2.5));
+        this.#outline(red, 0.5);
+        Object.assign(pen, { fillStyle: css(red) }).fill();
+      }
+    }
+    this.#circle(x, y, reach);
+    this.#outline(red, 3.5);
+  }
+
   /** @param {number} square */
-  #ring(square) {
-    const [{ pen, look }, [x, y]] = [this, this.#centre(square)];
-    this.#circle(x, y, 1.5 * this.#radius + 4);
-    Object.assign(pen, { lineWidth: 5, strokeStyle: css(look.rgb("paper")) }).stroke();
-    Object.assign(pen, { lineWidth: 2.5, strokeStyle: css(look.rgb("fault")) }).stroke();
+  #cursor(square) {
+    const [[x, y], side] = [this.camera.centreOf(square), Math.max(this.camera.scale, 7)];
+    this.pen.beginPath();
+    this.pen.rect(x - side / 2, y - side / 2, side, side);
+    this.#outline(this.look.rgb("ink"), 2);
+  }
+
+  /**
+   * Strokes the current path, with a rim that parts it from any ground.
+   * @param {Rgb} rgb
+   * @param {number} lineWidth
+   */
+  #outline(rgb, lineWidth) {
+    const rim = { lineWidth: lineWidth + 2.5, strokeStyle: css(this.look.rgb("paper")) };
+    Object.assign(this.pen, rim).stroke();
+    Object.assign(this.pen, { lineWidth, strokeStyle: css(rgb) }).stroke();
   }
 
   /**
@@ -217,7 +250,7 @@ class Board {
    * @param {string} label
    */
   #disc(square, radius, fill, label) {
-    const [{ pen }, [x, y]] = [this, this.#centre(square)];
+    const [{ pen }, [x, y]] = [this, this.camera.centreOf(square)];
     this.#circle(x, y, radius);
     pen.fillStyle = css(fill);
     pen.fill();

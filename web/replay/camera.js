@@ -4,6 +4,9 @@ const MARGIN = 16;
 const MAX_FITTED_SCALE = 72;
 const MAX_SCALE = 160;
 
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
 class Camera {
   /** CSS pixels to a square. */
   scale = 1;
@@ -55,10 +58,38 @@ class Camera {
    * @param {number} factor
    */
   zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const scale = Math.max(this.#fittedScale / 2, Math.min(this.scale * factor, MAX_SCALE));
+    const scale = clamp(this.scale * factor, this.#fittedScale / 2, MAX_SCALE);
     const shrinkage = 1 - scale / this.scale;
     this.scale = scale;
     this.pan((x - this.left) * shrinkage, (y - this.top) * shrinkage);
+  }
+
+  /**
+   * Keeps `square` where it is if that is in view, and otherwise the middle.
+   * @param {number | null} square
+   * @param {number} factor
+   */
+  zoomOn(square, factor) {
+    if (square !== null && this.#isInView(square)) this.zoom(factor, ...this.centreOf(square));
+    else this.zoom(factor);
+  }
+
+  /** @param {number} square */
+  centreOn(square, scale = this.scale) {
+    this.scale = scale;
+    const [x, y] = this.centreOf(square);
+    this.pan(this.canvas.clientWidth / 2 - x, this.canvas.clientHeight / 2 - y);
+  }
+
+  /** @param {number} square */
+  reveal(square) {
+    if (!this.#isInView(square)) this.centreOn(square);
+  }
+
+  /** @param {number} square */
+  #isInView(square) {
+    const [[x, y], { clientWidth, clientHeight }] = [this.centreOf(square), this.canvas];
+    return Math.min(x, y, clientWidth - x, clientHeight - y) >= this.scale / 2;
   }
 
   /**
@@ -69,7 +100,7 @@ class Camera {
   pan(dx, dy) {
     /** @type {(edge: number, squares: number, room: number) => number} */
     const inSight = (edge, squares, room) =>
-      Math.max(2 * MARGIN - squares * this.scale, Math.min(edge, room - 2 * MARGIN));
+      clamp(edge, 2 * MARGIN - squares * this.scale, room - 2 * MARGIN);
     this.left = inSight(this.left + dx, this.board.width, this.canvas.clientWidth);
     this.top = inSight(this.top + dy, this.board.height, this.canvas.clientHeight);
     this.isFitted = false;
@@ -83,6 +114,26 @@ class Camera {
    */
   placeAt(x, y) {
     return [Math.floor((x - this.left) / this.scale), Math.floor((y - this.top) / this.scale)];
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  squareAt(x, y) {
+    const [[column, row], { width, height }] = [this.placeAt(x, y), this.board];
+    return column >= 0 && row >= 0 && column < width && row < height ? row * width + column : null;
+  }
+
+  /**
+   * @param {number} square
+   * @returns {[number, number]}
+   */
+  centreOf(square) {
+    return [
+      this.left + ((square % this.board.width) + 0.5) * this.scale,
+      this.top + (Math.floor(square / this.board.width) + 0.5) * this.scale,
+    ];
   }
 
   /** @param {WheelEvent} event */

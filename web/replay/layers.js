@@ -1,8 +1,5 @@
 // The two costly parts of the picture, each kept on a canvas of its own between frames.
 
-/** The least pixels to a square at which a faint trail can be made out. */
-const FOR_TRAILS = 3;
-
 /** @param {HTMLCanvasElement} canvas */
 function penOf(canvas) {
   const pen = canvas.getContext("2d");
@@ -120,13 +117,15 @@ class TrailLayer {
     const [{ look }, { scale }] = [this, this.camera];
     pen.lineCap = "square";
     if (look.waste || actor.trail === "bold") {
-      pen.lineWidth = Math.max(1, scale * (this.recording.sides ? 0.14 : 0.4));
-      pen.strokeStyle = pen.fillStyle = css(look.rgb(look.waste ? "waste" : actor.colour));
+      pen.lineWidth = Math.max(look.waste ? 1.5 : 1, scale * (this.recording.sides ? 0.14 : 0.4));
+      pen.strokeStyle = pen.fillStyle = css(
+        look.waste ? look.strong(actor.colour) : look.rgb(actor.colour),
+      );
       return look.waste || look.trails;
     }
     pen.lineWidth = Math.max(0.6, Math.min(0.1 * scale, 2.5));
     pen.strokeStyle = css(mix(look.rgb(actor.colour), look.rgb("ink"), 0.1));
-    return look.trails && scale * devicePixelRatio >= FOR_TRAILS;
+    return look.trails;
   }
 
   /**

@@ -40,6 +40,19 @@ class Look {
     return this.dark ? dark : light;
   }
 
+  /**
+   * The version for wasted steps, in which even yellow stands out on grey.
+   * @param {Colour} colour
+   */
+  strong(colour) {
+    return mix(this.rgb(colour), this.rgb("ink"), 0.15);
+  }
+
+  /** @param {Colour} colour */
+  arm(colour) {
+    return mix(this.rgb(colour), this.rgb("ink"), 0.35);
+  }
+
   /** @param {Style} style */
   fill(style) {
     return this.rgb(this.waste && style.role === "work" ? "muted" : style.colour);

@@ -77,10 +77,10 @@ class Player {
 
   /** @param {number} position */
   #moveTo(position) {
-    this.#position = Math.max(0, Math.min(position, this.duration));
+    this.#position = clamp(position, 0, this.duration);
     const time = Math.floor(this.#position);
     this.#scrubber.valueAsNumber = time;
-    this.#clock.textContent = this.#reading(time);
+    this.#clock.textContent = this.#scrubber.ariaValueText = this.#reading(time);
     this.onTime(time);
   }
 

@@ -46,7 +46,39 @@ class Actor {
     this.figures = runningSums(poses[2]);
     this.jumped = runningSums(poses[3]);
     this.wasted = runningSums(poses[4]);
+    this.actions = runningSums(poses[5]);
     this.gauges = gauges.map((gauge) => new Gauge(gauge));
+  }
+
+  /**
+   * -1 before the actor appears.
+   * @param {number} time
+   */
+  poseAt(time) {
+    return countUntil(this.times, time) - 1;
+  }
+
+  /**
+   * What the actor does in the step that ends at `time`.
+   * @param {number} time
+   * @param {string[]} words
+   */
+  actionAt(time, words) {
+    const pose = this.poseAt(time);
+    if (pose < 0) return "not there yet";
+    if (this.times[pose] < time) return "takes no action";
+    if (pose === 0) return "starts here";
+    return words[this.actions[pose]] + (this.wasted[pose] ? " (wasted)" : "");
+  }
+
+  /**
+   * How many wasted steps have ended on `square` by `time`.
+   * @param {number} square
+   * @param {number} time
+   */
+  wastedOn(square, time) {
+    const wasted = this.wasted.subarray(0, this.poseAt(time) + 1);
+    return wasted.reduce((sum, one, pose) => (this.squares[pose] === square ? sum + one : sum), 0);
   }
 }
 
@@ -58,6 +90,7 @@ class Recording {
   constructor(data) {
     this.about = data.about;
     this.sides = data.sides;
+    this.sidesFrom = data.sidesFrom;
     this.faults = runningSums(data.faults);
     this.actors = data.actors.map((actor) => new Actor(actor));
     this.gauges = data.gauges.map((gauge) => new Gauge(gauge));
@@ -66,6 +99,19 @@ class Recording {
     this.paintTimes = runningSums(data.paints[0]);
     this.paintSquares = runningSums(data.paints[1]);
     this.paintStyles = runningSums(data.paints[2]);
+  }
+
+  /**
+   * A square's top, bottom, right and left sides. Those on the board's edge are always there.
+   * @param {number} square
+   */
+  sidesOf(square) {
+    const sides = [...this.sides.slice(4 * square, 4 * square + 4)];
+    if ((this.sidesFrom[square] ?? 0) <= this.time) return sides;
+    const { width, height } = this.about;
+    const [x, y] = [square % width, Math.floor(square / width)];
+    const isEdge = [y === 0, y === height - 1, x === width - 1, x === 0];
+    return sides.map((mark, side) => (isEdge[side] ? mark : " "));
   }
 
   /**

@@ -2,131 +2,157 @@
 
 const PAN_STEP = 80;
 const ZOOM_STEP = 1.5;
+/** Pixels to a square when the fault is shown close up. */
+const CLOSE_UP = 24;
 
-withData((/** @type {ReplayData} */ data) => {
-  const recording = new Recording(data);
-  const { about } = recording;
-  const canvas = byId("board", HTMLCanvasElement);
-  const trailsBox = byId("trails", HTMLInputElement);
-  const wasteBox = byId("waste", HTMLInputElement);
-  const darkTheme = matchMedia("(prefers-color-scheme: dark)");
+class Replay {
+  #trailsBox = byId("trails", HTMLInputElement);
+  #wasteBox = byId("waste", HTMLInputElement);
+  #darkTheme = matchMedia("(prefers-color-scheme: dark)");
+  #isDrawPending = false;
 
-  const look = new Look(about.palette);
-  const camera = new Camera(canvas, about, redrawAll);
-  const board = new Board(recording, camera, look);
-  const panel = new Panel(recording, look);
-  const player = new Player(about, (time) => {
-    recording.windTo(time, (square) => board.squares.update(square));
-    panel.update();
-    redraw();
-  });
-  let isDrawPending = false;
-
-  /** Draws once before the next frame, however often it is asked. */
-  function redraw() {
-    if (isDrawPending) return;
-    isDrawPending = true;
-    requestAnimationFrame(() => {
-      isDrawPending = false;
-      board.draw();
-    });
+  /** @param {ReplayData} data */
+  constructor(data) {
+    const [{ about }, canvas] = [data, byId("board", HTMLCanvasElement)];
+    this.about = about;
+    this.recording = new Recording(data);
+    this.look = new Look(about.palette);
+    this.camera = new Camera(canvas, about, () => this.#redrawAll());
+    this.cursor = new Cursor(this.recording, this.camera, () => this.#redraw());
+    this.board = new Board(this.recording, this.camera, this.look);
+    this.panel = new Panel(this.recording, this.look);
+    this.player = new Player(about, (time) => this.#windTo(time));
+    this.marks = new Marks(this.recording, ({ time, square }) => this.#visit(time, square));
   }
 
-  function redrawAll() {
-    board.trails.forget();
-    redraw();
-  }
-
-  function restyle() {
-    Object.assign(look, {
-      dark: darkTheme.matches,
-      trails: trailsBox.checked,
-      waste: wasteBox.checked,
-    });
-    board.squares.restyle(look);
-    panel.build();
-    panel.update();
-    redrawAll();
-  }
-
-  function showHeading() {
-    document.title = byId("name", HTMLElement).textContent = about.name;
-    const verdict = byId("verdict", HTMLElement);
-    verdict.textContent = about.verdict;
-    verdict.className = about.valid === false ? "bad" : "quiet";
-    if (about.home)
-      Object.assign(byId("home", HTMLAnchorElement), { href: about.home, hidden: false });
-    byId("views", HTMLElement).hidden = !recording.actors.length || !about.duration;
+  show() {
+    const { about, camera } = this;
+    showStory(about);
+    byId("views", HTMLElement).hidden = !this.recording.actors.some((it) => it.times.length > 1);
     byId("waste-choice", HTMLElement).hidden = !about.recordsWaste;
-    wasteBox.checked = about.showWaste;
+    byId("stage", HTMLElement).style.setProperty("--tallness", `${about.height / about.width}`);
+    this.#wasteBox.checked = about.showWaste;
+    for (const choice of [this.#trailsBox, this.#wasteBox, this.#darkTheme]) {
+      choice.addEventListener("change", () => this.#restyle());
+    }
+    bindCommands([...this.#timeCommands(), ...this.#viewCommands()]);
+    const onResize = () => (camera.isFitted ? camera.fit() : this.#redrawAll());
+    new ResizeObserver(onResize).observe(camera.canvas);
+    this.#restyle();
+    this.player.goTo(about.duration);
+    camera.fit();
+  }
+
+  /** @returns {Command[]} */
+  #timeCommands() {
+    const { player, marks, about } = this;
+    return [
+      { button: "play", keys: [" "], act: () => player.toggle() },
+      { button: "first", keys: ["home"], act: () => player.goTo(0) },
+      { button: "last", keys: ["end"], act: () => player.goTo(about.duration) },
+      { button: "back", keys: ["arrowleft"], act: (event) => player.step(-stride(event)) },
+      { button: "forward", keys: ["arrowright"], act: (event) => player.step(stride(event)) },
+      { keys: ["arrowup"], act: () => player.changeSpeed(1) },
+      { keys: ["arrowdown"], act: () => player.changeSpeed(-1) },
+      { button: "previous-mark", keys: ["["], act: () => marks.step(-1) },
+      { button: "next-mark", keys: ["]"], act: () => marks.step(1) },
+      { button: "to-fault", keys: ["f"], act: () => this.#showFault() },
+    ];
+  }
+
+  /** @returns {Command[]} */
+  #viewCommands() {
+    const { camera, cursor, about } = this;
+    /** @type {(factor: number) => void} */
+    const zoom = (factor) => camera.zoomOn(cursor.chosen, factor);
+    return [
+      { button: "zoom-in", keys: ["+", "="], act: () => zoom(ZOOM_STEP) },
+      { button: "zoom-out", keys: ["-"], act: () => zoom(1 / ZOOM_STEP) },
+      { button: "fit", keys: ["0"], act: () => camera.fit() },
+      { keys: ["w"], act: () => camera.pan(0, PAN_STEP) },
+      { keys: ["s"], act: () => camera.pan(0, -PAN_STEP) },
+      { keys: ["a"], act: () => camera.pan(PAN_STEP, 0) },
+      { keys: ["d"], act: () => camera.pan(-PAN_STEP, 0) },
+      { keys: ["i"], act: (event) => cursor.move(0, -stride(event)) },
+      { keys: ["k"], act: (event) => cursor.move(0, stride(event)) },
+      { keys: ["j"], act: (event) => cursor.move(-stride(event), 0) },
+      { keys: ["l"], act: (event) => cursor.move(stride(event), 0) },
+      { keys: ["escape"], act: () => cursor.choose(null) },
+      { keys: ["t"], act: () => this.#trailsBox.click() },
+      { keys: ["v"], act: () => about.recordsWaste && this.#wasteBox.click() },
+    ];
+  }
+
+  #showFault() {
+    const { named, duration } = this.about;
+    if (named === null) return;
+    this.#visit(duration, named);
+    if (this.camera.scale < CLOSE_UP) this.camera.centreOn(named, CLOSE_UP);
   }
 
   /**
-   * Names the square under the pointer, as the judge's messages do.
-   * @param {PointerEvent} event
+   * @param {number} time
+   * @param {number} square
    */
-  function showPointed(event) {
-    const [x, row] = camera.placeAt(event.offsetX, event.offsetY);
-    const pointed = byId("pointed", HTMLElement);
-    const isOnBoard = x >= 0 && row >= 0 && x < about.width && row < about.height;
-    pointed.hidden = !isOnBoard || event.type === "pointerleave";
-    const { pattern, first, upwards } = about.numbering;
-    const y = upwards ? about.height - 1 - row : row;
-    pointed.textContent = pattern
-      .replace("{x}", `${first[0] + x}`)
-      .replace("{y}", `${first[1] + y}`);
+  #visit(time, square) {
+    this.player.goTo(time);
+    this.cursor.choose(square);
+    this.camera.reveal(square);
   }
 
-  /** @type {{button?: string, keys: string[], act: (event: MouseEvent | KeyboardEvent) => void}[]} */
-  const COMMANDS = [
-    { button: "play", keys: [" "], act: () => player.toggle() },
-    { button: "first", keys: ["home"], act: () => player.goTo(0) },
-    { button: "last", keys: ["end"], act: () => player.goTo(about.duration) },
-    { button: "back", keys: ["arrowleft"], act: (event) => player.step(event.shiftKey ? -10 : -1) },
-    {
-      button: "forward",
-      keys: ["arrowright"],
-      act: (event) => player.step(event.shiftKey ? 10 : 1),
-    },
-    { keys: ["arrowup"], act: () => player.changeSpeed(1) },
-    { keys: ["arrowdown"], act: () => player.changeSpeed(-1) },
-    { button: "zoom-in", keys: ["+", "="], act: () => camera.zoom(ZOOM_STEP) },
-    { button: "zoom-out", keys: ["-"], act: () => camera.zoom(1 / ZOOM_STEP) },
-    { button: "fit", keys: ["0"], act: () => camera.fit() },
-    { keys: ["w"], act: () => camera.pan(0, PAN_STEP) },
-    { keys: ["s"], act: () => camera.pan(0, -PAN_STEP) },
-    { keys: ["a"], act: () => camera.pan(PAN_STEP, 0) },
-    { keys: ["d"], act: () => camera.pan(-PAN_STEP, 0) },
-    { keys: ["t"], act: () => trailsBox.click() },
-    { keys: ["v"], act: () => about.recordsWaste && wasteBox.click() },
-  ];
-
-  /** @param {KeyboardEvent} event */
-  function onKey(event) {
-    const command = COMMANDS.find(({ keys }) => keys.includes(event.key.toLowerCase()));
-    if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
-    // Space must still press a control that was reached with the Tab key.
-    const focused = document.activeElement;
-    if (event.key === " " && focused?.matches("button, select, summary, [type=checkbox]")) return;
-    event.preventDefault();
-    command.act(event);
+  /** @param {number} time */
+  #windTo(time) {
+    this.recording.windTo(time, (square) => this.board.squares.update(square));
+    this.panel.update();
+    this.marks.update();
+    this.#redraw();
   }
 
-  for (const { button, act } of COMMANDS) {
-    if (button) byId(button, HTMLElement).addEventListener("click", act);
+  #restyle() {
+    Object.assign(this.look, {
+      dark: this.#darkTheme.matches,
+      trails: this.#trailsBox.checked,
+      waste: this.#wasteBox.checked,
+    });
+    this.board.squares.restyle(this.look);
+    this.marks.restyle(this.look);
+    this.panel.build();
+    this.panel.update();
+    this.#redrawAll();
   }
-  // A click leaves no focus behind, so that Space goes on meaning play or pause.
-  document.addEventListener("click", ({ detail, target }) => {
-    if (detail && target instanceof HTMLElement) target.closest("button")?.blur();
-  });
-  document.addEventListener("keydown", onKey);
-  canvas.addEventListener("pointermove", showPointed);
-  canvas.addEventListener("pointerleave", showPointed);
-  for (const choice of [trailsBox, wasteBox, darkTheme]) choice.addEventListener("change", restyle);
-  new ResizeObserver(() => (camera.isFitted ? camera.fit() : redrawAll())).observe(canvas);
 
-  showHeading();
-  restyle();
-  player.goTo(about.duration);
-  camera.fit();
-});
+  #redrawAll() {
+    this.board.trails.forget();
+    this.#redraw();
+  }
+
+  /** Draws once before the next frame, however often it is asked. */
+  #redraw() {
+    if (this.#isDrawPending) return;
+    this.#isDrawPending = true;
+    requestAnimationFrame(() => {
+      this.#isDrawPending = false;
+      this.board.draw(this.cursor.square);
+      this.cursor.describe(this.look);
+    });
+  }
+}
+
+/** @param {MouseEvent | KeyboardEvent} event */
+function stride({ shiftKey }) {
+  return shiftKey ? 10 : 1;
+}
+
+/** @param {About} about */
+function showStory({ name, story, verdict, valid, home, named }) {
+  document.title = byId("name", HTMLElement).textContent = name;
+  byId("kind", HTMLElement).textContent = story.kind;
+  byId("goal", HTMLElement).textContent = story.goal;
+  byId("verdict", HTMLElement).textContent = valid ? story.outcome : verdict;
+  byId("verdict", HTMLElement).classList.toggle("bad", valid === false);
+  byId("detail", HTMLElement).textContent = story.detail;
+  byId("to-fault", HTMLElement).hidden = named === null;
+  if (home) Object.assign(byId("home", HTMLAnchorElement), { href: home, hidden: false });
+}
+
+withData((/** @type {ReplayData} */ data) => new Replay(data).show());

@@ -31,19 +31,36 @@ interface ActorData {
     figures: Differences,
     jumped: Differences,
     wasted: Differences,
+    actions: Differences,
   ];
   gauges: GaugeData[];
 }
 
+interface Story {
+  kind: string;
+  goal: string;
+  outcome: string;
+  detail: string;
+  sideNames: [closed: string, wayIn: string, digit: string];
+}
+
+interface Mark {
+  time: number;
+  square: number;
+  style: number;
+  text: string;
+}
+
 interface About {
   name: string;
+  story: Story;
   verdict: string;
   valid: boolean | null;
   home: string | null;
   showWaste: boolean;
   width: number;
   height: number;
-  numbering: { pattern: string; first: [number, number]; upwards: boolean };
+  numbering: { pattern: string; first: [number, number]; upwards: boolean; top: string | null };
   recordsWaste: boolean;
   unit: string;
   duration: number;
@@ -51,7 +68,13 @@ interface About {
   legend: number[];
   badges: { square: number; style: number; from: number; spent: number | null }[];
   figures: { style: number; arms: [number, number][] }[];
-  palette: Record<"paper" | "ink" | "floor" | "muted" | "waste" | "fault", Colour>;
+  actions: string[];
+  marks: Mark[];
+  /** The square that the judge's message points to. */
+  named: number | null;
+  /** One about each cluster of faults, in squares. */
+  rings: { x: number; y: number; radius: number }[];
+  palette: Record<"paper" | "ink" | "floor" | "muted" | "fault", Colour>;
 }
 
 interface ReplayData {
@@ -59,6 +82,8 @@ interface ReplayData {
   squares: number[];
   /** Four characters to a square: top, bottom, right, left. */
   sides: string;
+  /** When each square's sides appear; empty if they are there from the start. */
+  sidesFrom: number[];
   paints: [times: Differences, squares: Differences, styles: Differences];
   actors: ActorData[];
   gauges: GaugeData[];

@@ -1,172 +1,220 @@
+// What a replay says and shows. controls.test.js works its controls.
+
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { after, test } from "node:test";
-import { HOSTILE, ready, scrollsSideways, startHarness } from "./harness.js";
-
-/** @import { Page } from "playwright-core" */
+import { around, pixelsOf, spotOf } from "./board.js";
+import {
+  boxOf,
+  inEachBrowser,
+  open,
+  PHONE,
+  press,
+  scrollsSideways,
+  text,
+  texts,
+} from "./browsers.js";
+import { HOSTILE, path, replayOf, run, write } from "./folder.js";
 
 const LIGHT_FLOOR = [0xf7, 0xf5, 0xf0];
 const DARK_FLOOR = [0x4a, 0x52, 0x60];
+const INK = [0x1d, 0x23, 0x2c];
 const FAULT = [0xd7, 0x19, 0x1c];
-const WASTE = [0xc8, 0x4b, 0x00];
+/** Of the first worker and the second. */
+const WASTE = [
+  [4, 102, 158],
+  [200, 140, 7],
+];
 
-const { path, write, run, visit, stop } = await startHarness();
-after(stop);
+write("large.desc", run(["generate", "wrappers", "--seed", "1", "--size", "400"]));
+run(["solve", "large.desc", "--strategy", "greedy", "--output", "large.sol"]);
+const LARGE_STEPS = run(["show", "large.desc", "large.sol", "--output", "large.html"]).slice(3, -1);
 
-const CORRIDOR = `${HOSTILE}.desc`;
-write(CORRIDOR, "(0,0),(8,0),(8,3),(0,3)#(0,1)#(4,1),(5,1),(5,2),(4,2)#L(1,1);C(2,1);X(3,1)");
-write("corridor.sol", "QQQQDDDCLDDD#WDDDD");
-run(["show", CORRIDOR, "corridor.sol", "--output", "corridor.html"]);
-
-/**
- * How many pixels of the board have exactly this colour.
- * @param {Page} page
- * @param {number[]} rgb
- */
-async function pixelsOf(page, rgb) {
-  await ready(page);
-  return page.evaluate(([red, green, blue]) => {
-    const board = /** @type {HTMLCanvasElement} */ (document.querySelector("#board"));
-    const pen = new OffscreenCanvas(board.width, board.height).getContext("2d");
-    pen?.drawImage(board, 0, 0);
-    const pixels = new Uint32Array(
-      pen?.getImageData(0, 0, board.width, board.height).data.buffer ?? [],
-    );
-    const [wanted] = new Uint32Array(Uint8Array.of(red, green, blue, 255).buffer);
-    return pixels.filter((pixel) => pixel === wanted).length;
-  }, rgb);
-}
-
-/** @type {(page: Page, name: string) => Promise<string>} */
-const gauge = (page, name) =>
-  page.locator("#gauges tr", { hasText: name }).locator("td").innerText();
-/** @type {(page: Page) => Promise<string>} */
-const clock = (page) => page.locator("#clock").innerText();
-
-/**
- * Drags the scrubber's thumb from one end to past the other.
- * @param {Page} page
- */
-async function scrubToEnd(page) {
-  const box = await page.locator("#scrubber").boundingBox();
-  assert(box);
-  await page.mouse.move(box.x + 4, box.y + box.height / 2);
-  await page.mouse.down();
-  await page.mouse.move(box.x + box.width + 20, box.y + box.height / 2, { steps: 4 });
-  await page.mouse.up();
-}
-
-test("scrubbing a 400 x 400 mine to the end wraps every square in the judge's time", async () => {
-  write("large.desc", run(["generate", "wrappers", "--seed", "1", "--size", "400"]));
-  run(["solve", "large.desc", "--strategy", "greedy", "--output", "large.sol"]);
-  const time = run(["check", "large.desc", "large.sol"]).trim().replace("ok ", "");
-  run(["show", "large.desc", "large.sol", "--output", "large.html"]);
-  assert(statSync(path("large.html")).size < 2_000_000);
-  await visit("large.html", async (page) => {
+inEachBrowser("a 400 x 400 mine is wrapped in the judge's time, and shows trails at Fit", (visit) =>
+  visit(path("large.html"), async (page) => {
+    assert(statSync(path("large.html")).size < 2_000_000);
     await page.click("#first");
     const bare = await pixelsOf(page, LIGHT_FLOOR);
     assert(bare > 10_000);
-    await scrubToEnd(page);
-    assert.equal(await clock(page), `step ${time} of ${time}`);
-    assert.equal(await gauge(page, "Left to wrap"), "0");
-    assert.equal(await pixelsOf(page, LIGHT_FLOOR), 0);
-    assert((await page.locator("#actors tr").count()) > 2, "the answer should use clones");
-    await page.keyboard.press("Home");
-    assert.equal(await pixelsOf(page, LIGHT_FLOOR), bare);
-  });
-});
-
-test("a name is shown as typed", () =>
-  visit("corridor.html", async (page) => {
-    assert.equal(await page.locator("h1").innerText(), CORRIDOR);
-    assert.equal(await page.title(), CORRIDOR);
-    assert.equal(await page.locator("img").count(), 0);
-  }));
-
-test("stepping shows the stock and each worker's timers", () =>
-  visit("corridor.html", async (page) => {
-    const workers = () => page.locator("#actors td.number").allInnerTexts();
-    await page.keyboard.press("Shift+ArrowLeft");
-    for (let step = 3; step < 7; step++) await page.keyboard.press("ArrowRight");
-    assert.equal(await clock(page), "step 7 of 13");
-    assert.deepEqual([await gauge(page, "drills"), await gauge(page, "clones")], ["1", "1"]);
-    assert.equal((await workers())[4], "–");
-    for (let step = 7; step < 10; step++) await page.click("#forward");
-    assert.deepEqual([await gauge(page, "drills"), await gauge(page, "clones")], ["0", "0"]);
-    const [arms, wheels, drill, , clonesArms] = await workers();
-    assert.deepEqual([arms, wheels, drill, clonesArms], ["3", "0", "29", "3"]);
-  }));
-
-test("playing starts over, pauses, and runs to the end at the chosen speed", () =>
-  visit("corridor.html", async (page) => {
-    await page.keyboard.press("Space");
-    assert.equal(await page.locator("#play").innerText(), "Pause");
-    await page.keyboard.press("Space");
-    assert.equal(await page.locator("#play").innerText(), "Play");
-    assert.notEqual(await clock(page), "step 13 of 13");
-    for (let notch = 0; notch < 6; notch++) await page.keyboard.press("ArrowUp");
-    assert.equal(await page.inputValue("#speed"), "100");
-    await page.click("#play");
-    await page.getByText("step 13 of 13").waitFor();
-    assert.equal(await page.locator("#play").innerText(), "Play");
-  }));
-
-test("the mouse and the keys zoom and pan", () =>
-  visit("corridor.html", async (page) => {
-    const box = await page.locator("#board").boundingBox();
-    assert(box);
-    const [x, y] = [box.x + box.width / 2 + 20, box.y + box.height / 2];
-    const squareAt = async (dx = 0) => {
-      await page.mouse.move(x + dx, y, { steps: 2 });
-      return page.locator("#pointed").innerText();
-    };
-    assert.deepEqual([await squareAt(216), await squareAt()], ["(7,1)", "(4,1)"]);
-    await page.mouse.wheel(0, -2000);
-    await ready(page);
-    assert.deepEqual([await squareAt(216), await squareAt()], ["(5,1)", "(4,1)"]);
+    const { x, y, width, height } = await boxOf(page, "#scrubber");
+    await page.mouse.move(x + 4, y + height / 2);
     await page.mouse.down();
-    await page.mouse.move(x + 320, y);
+    await page.mouse.move(x + width + 10, y + height / 2, { steps: 2 });
     await page.mouse.up();
-    assert.equal(await squareAt(), "(2,1)");
-    for (const key of "0dd") await page.keyboard.press(key);
-    assert.equal(await squareAt(), "(6,1)");
-    for (const key of "0+") await page.keyboard.press(key);
-    assert.equal(await squareAt(216), "(6,1)");
-  }));
+    assert.equal(await text(page, "#clock"), `step ${LARGE_STEPS} of ${LARGE_STEPS}`);
+    assert.equal(await text(page, "#verdict"), `Wraps the mine in ${LARGE_STEPS} steps`);
+    assert.match(await text(page, "#gauges"), /Left to wrap\s+0\n/);
+    assert.equal(await pixelsOf(page, LIGHT_FLOOR), 0);
+    const wrapped = () => pixelsOf(page, [124, 180, 209]);
+    const betweenTrails = await wrapped();
+    await press(page, "t");
+    assert((await wrapped()) > 1.5 * betweenTrails);
+    await press(page, "Home");
+    assert.equal(await pixelsOf(page, LIGHT_FLOOR), bare);
+  }),
+);
 
-test("wasted steps are a view of their own", () =>
-  visit("corridor.html", async (page) => {
-    assert.equal(await pixelsOf(page, WASTE), 0);
-    await page.keyboard.press("v");
-    assert((await pixelsOf(page, WASTE)) > 100);
-  }));
-
-test("an invalid answer ends at its fault, which is marked", async () => {
-  write("crash.sol", "DDDDDD");
-  run(["show", CORRIDOR, "crash.sol", "--output", "crash.html"], 1);
-  await visit("crash.html", async (page) => {
-    assert.match(await page.locator("#verdict").innerText(), /^invalid: step 4, .*wall at \(4,1\)/);
-    assert.equal(await clock(page), "step 4 of 4");
-    assert((await pixelsOf(page, FAULT)) > 100);
-    await page.click("#back");
-    assert.equal(await pixelsOf(page, FAULT), 0);
-  });
-});
-
-for (const kind of ["maze", "dungeon", "rectangles", "troll"]) {
-  test(`${kind}: replays in a dark, narrow window`, async () => {
-    write(`${kind}.txt`, run(["generate", kind, "--seed", "1"]));
-    run(["solve", `${kind}.txt`, "--output", `${kind}.sol`]);
-    const verdict = run(["show", `${kind}.txt`, `${kind}.sol`, "--output", `${kind}.html`]);
-    const viewport = { width: 360, height: 740 };
-    /** @param {Page} page */
-    const check = async (page) => {
-      assert.equal(await page.locator("#verdict").innerText(), verdict.trim());
-      assert(!(await scrollsSideways(page)));
-      const atEnd = await pixelsOf(page, DARK_FLOOR);
-      await page.click("#first");
-      assert.notEqual(await pixelsOf(page, DARK_FLOOR), atEnd);
-    };
-    await visit(`${kind}.html`, check, { colorScheme: "dark", viewport });
-  });
+const KINDS = [
+  { kind: "Maze", score: /^Reaches the goal in \d+ steps$/, legend: ["wall", "start", "goal"] },
+  {
+    kind: "Dungeon",
+    score: /^Escapes at time \d+$/,
+    legend: ["no passage", "one-way passage", "time to leave by that side", "water"],
+  },
+  { kind: "Rectangles", score: /^Exactly 1 way to cut this board$/, legend: ["clue", "border"] },
+  { kind: "Troll", score: /^Reaches the gold in \d+ turns$/, legend: ["wall", "stack", "gold"] },
+];
+for (const { kind, score, legend } of KINDS) {
+  write(`${kind}.txt`, run(["generate", kind.toLowerCase(), "--seed", "1"]));
+  run(["solve", `${kind}.txt`, "--output", `${kind}.sol`]);
+  run(["show", `${kind}.txt`, `${kind}.sol`, "--output", `${kind}.html`]);
+  inEachBrowser(`${kind} is explained on a dark phone`, (visit) =>
+    visit(
+      path(`${kind}.html`),
+      async (page) => {
+        assert.equal(await text(page, "#kind"), kind);
+        assert.match(await text(page, "#goal"), /\w+ .*\.$/);
+        assert.match(await text(page, "#verdict"), score);
+        const entries = await text(page, "#legend li");
+        for (const entry of legend) assert(entries.includes(entry), entry);
+        assert(!(await scrollsSideways(page)));
+        const atEnd = await pixelsOf(page, DARK_FLOOR);
+        await press(page, "Home");
+        assert.notEqual(await pixelsOf(page, DARK_FLOOR), atEnd);
+      },
+      { ...PHONE, dark: true },
+    ),
+  );
 }
+
+const INNER_ROWS = ["#@o.G#", ...Array(15).fill("#....#")].map((row) => row.padEnd(18, "#"));
+/** @type {[string, RegExp][]} */
+const IMPOSSIBLE = [
+  [
+    replayOf(
+      "poor",
+      ["troll 1", "#".repeat(18), ...INNER_ROWS, "#".repeat(18)].join("\n"),
+      "impossible: no",
+    ),
+    /only 1 of the 22 blocks/,
+  ],
+  [replayOf("sealed", `{"x"} {"x"} {"x"} {"x"} 0 0`, "-1"), /No passages lead/],
+  [replayOf("deep", `{"1","9"} {"x","x"} {"x","x"} {"x","x"} 1 0`, "-1"), /the water cuts off/],
+  [replayOf("odd", "+--+--+\n| 3   |\n+--+--+\n"), /add up to 3, but the board's area is 2/],
+];
+inEachBrowser("an impossible task gives its reason", (visit) =>
+  visit(IMPOSSIBLE[0][0], async (page) => {
+    for (const [file, reason] of IMPOSSIBLE) {
+      await open(page, file);
+      assert.match(await text(page, "#result"), /^Impossible: /);
+      assert.match(await text(page, "#detail"), reason);
+    }
+  }),
+);
+
+const DROWNED = replayOf("drowned", `{"1","9"} {"x","x"} {"x","x"} {"x","x"} 1 0`, "10\nUU", 1);
+inEachBrowser("a dungeon's squares are named as its judge names them", (visit) =>
+  visit(DROWNED, async (page) => {
+    assert.match(await text(page, "#verdict"), /level 1, column 0: 'U' arrives/);
+    await press(page, "f");
+    assert.match(await text(page, "#pointed"), /^level 1, column 0.*↑9/);
+    await press(page, "i i");
+    assert.equal(await text(page, "#place"), "surface, column 0");
+  }),
+);
+
+const TILED = replayOf("tiled", "+--+--+--+\n| 1  1  1|\n+--+--+--+\n");
+inEachBrowser("a rectangle's border appears with it", (visit) =>
+  visit(TILED, async (page) => {
+    const borderAfter = async (/** @type {number} */ column) =>
+      pixelsOf(page, INK, { box: around(await spotOf(page, [3, 1], column + 0.5, 0), 8) });
+    await press(page, "Home");
+    assert.deepEqual([await borderAfter(0), await borderAfter(1)], [0, 0]);
+    assert((await borderAfter(2)) > 0, "the board keeps its outline");
+    await press(page, "ArrowRight");
+    assert((await borderAfter(0)) > 0);
+    assert.equal(await borderAfter(1), 0);
+  }),
+);
+
+// Worker 1 needs the wheels that worker 3 collects, and the beacon that it plants.
+const CREW = "(0,0),(12,0),(12,3),(0,3)#(0,1)##C(1,1);C(2,1);X(3,1);R(3,0);F(4,0)";
+const UNREADABLE = ["xDD#SRDZ", "B(1,"].map((rest, number) =>
+  replayOf(`unreadable-${number}`, CREW, `DDDCCZZZZFT(3,0)ZZ#DDDDDDD${rest}`, 1),
+);
+inEachBrowser("the ring is on the worker whose route cannot be read", (visit) =>
+  visit(UNREADABLE[0], async (page) => {
+    const others = ["teleports: T(3,0)", "takes no action"];
+    for (const [number, file] of UNREADABLE.entries()) {
+      await open(page, file);
+      assert.match(await text(page, "#detail"), /^Worker 2 comes to this text after step 11/);
+      assert.equal((await texts(page, ".action"))[0].replace(" (wasted)", ""), others[number]);
+      assert.match(await text(page, "#gauges"), /wheels \(F\)\s+0\n/);
+      const box = around(await spotOf(page, [12, 3], 10, 1), 56);
+      const ringed = await pixelsOf(page, FAULT, { box });
+      assert(ringed > 300);
+      assert.equal(await pixelsOf(page, FAULT), ringed);
+      await page.click("#to-fault");
+      assert.match(await text(page, "#pointed"), /^\(10,1\).*fault · worker 2$/);
+      await page.click("#back");
+      assert.equal(await pixelsOf(page, FAULT), 0);
+    }
+  }),
+);
+
+const POCKETS = [250, 150, 50];
+const OUTLINE = POCKETS.map((x) => `(${x + 3},3),(${x + 3},11),(${x},11),(${x},3)`).join(",");
+const COMB = `(0,0),(300,0),(300,3),${OUTLINE},(0,3)#(0,1)##`;
+const BARE = replayOf("bare", COMB, "D".repeat(298) + "A".repeat(297), 1);
+inEachBrowser("each bare cluster is ringed, and no worker hides the named square", (visit) =>
+  visit(BARE, async (page) => {
+    assert.match(await text(page, "#verdict"), /74 squares are unwrapped, the first at \(0,0\)/);
+    for (const x of POCKETS) {
+      const beside = around(await spotOf(page, [300, 11], x - 5, 3.5), 5);
+      assert((await pixelsOf(page, FAULT, { box: beside, slack: 70 })) > 5, `at x = ${x}`);
+    }
+    const named = await spotOf(page, [300, 11], 0, 10);
+    assert.equal(await pixelsOf(page, FAULT, { box: around(named, 1), slack: 70 }), 4);
+    const ring = around({ x: named.x, y: named.y + 15 }, 1);
+    assert.equal(await pixelsOf(page, FAULT, { box: ring, slack: 70 }), 4);
+    await press(page, "f");
+    assert.equal(await text(page, "#pointed"), "(0,0) unwrapped · fault");
+  }),
+);
+
+const DETOUR = replayOf("detour", "(0,0),(6,0),(6,2),(0,2)#(0,0)##F(1,1)", "DWZZSDDD", 1);
+const IDLERS = replayOf("idlers", CREW, "DDDCAAZ#DDZDDD", 1);
+inEachBrowser("the step onto a booster is not wasted, and waste has its worker's colour", (visit) =>
+  visit(DETOUR, async (page) => {
+    await press(page, "Home ArrowRight ArrowRight");
+    assert.equal(await text(page, ".action"), "goes up: W");
+    await press(page, "ArrowRight");
+    assert.equal(await text(page, ".action"), "waits: Z (wasted)");
+    assert.equal((await texts(page, "#actors td.number"))[3], "1");
+
+    await open(page, IDLERS);
+    const wasteAt = async (/** @type {number} */ worker, /** @type {number} */ column) => {
+      const box = around(await spotOf(page, [12, 3], column, 1), 36);
+      return pixelsOf(page, WASTE[worker], { box, slack: 2 });
+    };
+    assert.equal(await wasteAt(1, 5), 0);
+    await press(page, "v");
+    assert((await wasteAt(0, 2)) > 100 && (await wasteAt(1, 5)) > 100);
+    assert.deepEqual([await wasteAt(1, 2), await wasteAt(0, 5)], [0, 0]);
+    const { x, y } = await spotOf(page, [12, 3], 5, 1);
+    await page.mouse.click(x, y);
+    assert.match(await text(page, "#pointed"), /1 wasted by worker 2/);
+  }),
+);
+
+inEachBrowser("the title names the answer and the task as typed", (visit) =>
+  visit(
+    replayOf(HOSTILE, CREW, "D", 1),
+    async (page) => {
+      const title = `${HOSTILE}.sol on ${HOSTILE}.txt`;
+      assert.deepEqual([await text(page, "h1"), await page.title()], [title, title]);
+      assert.equal(await page.$("img"), null);
+      assert(!(await scrollsSideways(page)));
+    },
+    PHONE,
+  ),
+);

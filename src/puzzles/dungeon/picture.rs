@@ -3,18 +3,23 @@
 use super::judge::{self, Place};
 use super::{DOWN, Dungeon, EAST, Room, UP, WEST};
 use crate::scene::{
-    Actor, CLOSED, Colour, Gauge, OPEN, Pose, Scene, Sides, Style, Trail, WAY_IN, colour,
+    Actor, CLOSED, Colour, Gauge, Mark, OPEN, Pose, Scene, Sides, Story, Style, Trail, WAY_IN,
+    colour,
 };
 use crate::solve::Score;
 
+const GOAL: &str = "Reach the surface as early as possible, while water rises from below.";
+const SIDE_NAMES: [&str; 3] = ["no passage", "one-way passage", "time to leave by that side"];
 const WATER: Colour = Colour::new(0x9CCFF0, 0x1F5F94);
 
 pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(dungeon.width, dungeon.levels + 1, "time");
     scene.numbering.pattern = "level {y}, column {x}";
     scene.numbering.first = (0, -1);
+    scene.numbering.top = Some("surface, column {x}");
+    scene.story = Story { side_names: SIDE_NAMES, ..Story::new("Dungeon", GOAL) };
     let surface = scene.style(Style::ground("surface", colour::GREEN.tint(), '"'));
-    scene.squares = vec![scene.style(Style::floor("")); dungeon.width * scene.height];
+    scene.squares = vec![scene.style(Style::floor("dry room")); dungeon.width * scene.height];
     scene.squares[..dungeon.width].fill(surface);
     let ceiling = |column| sides(dungeon, Room { level: 0, column })[UP];
     let sky = |column| [OPEN, if ceiling(column) == CLOSED { CLOSED } else { OPEN }, OPEN, OPEN];
@@ -32,15 +37,43 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
 
     let figure = scene.add_figure(Style::disc("route", colour::VERMILION, '@'), Vec::new());
     let mut walker = Actor::new(colour::VERMILION, Trail::Bold, Pose::new(0, start, figure));
+    let mut has_drowned = false;
     let verdict = judge::judge(dungeon, answer, |place, time| {
+        has_drowned = matches!(place, Place::Room(room) if time >= dungeon.full_at(room.level));
         walker.poses.push(Pose::new(time, locate(place), figure));
     });
     let last = walker.last_pose();
     scene.duration = if verdict == Ok(Score::Impossible) { dungeon.full_at(0) } else { last.time };
-    scene.faults.extend(verdict.is_err().then_some(last.square));
+    match verdict {
+        Ok(Score::Cost(time)) => scene.story.outcome = format!("Escapes at time {time}"),
+        Ok(_) => {
+            scene.story.outcome = "Impossible: there is no escape".into();
+            scene.story.detail = why_trapped(dungeon).into();
+        }
+        // The message names the room that the fatal step leaves.
+        Err(_) if has_drowned => {
+            scene.blame(last.square, walker.poses[walker.poses.len() - 2].square);
+        }
+        Err(_) => scene.blame(last.square, last.square),
+    }
     scene.actors.push(walker);
     flood(dungeon, &mut scene);
     scene
+}
+
+fn why_trapped(dungeon: &Dungeon) -> &'static str {
+    let mut visited = vec![false; dungeon.levels * dungeon.width];
+    let mut pending = vec![Place::Room(dungeon.start)];
+    while let Some(place) = pending.pop() {
+        let Place::Room(room) = place else {
+            return "Passages lead to the surface, but the water cuts off every route.";
+        };
+        if !std::mem::replace(&mut visited[room.level * dungeon.width + room.column], true) {
+            let ways = (0..4).flat_map(|direction| judge::follow(dungeon, room, direction));
+            pending.extend(ways.map(|(next, _)| next));
+        }
+    }
+    "No passages lead from the start to the surface, even without the water."
 }
 
 fn sides(dungeon: &Dungeon, room: Room) -> Sides {
@@ -72,6 +105,13 @@ fn flood(dungeon: &Dungeon, scene: &mut Scene) {
             break;
         }
         flooded.set(time, flooded.latest() + 1);
+        let square = ((level + 1) * dungeon.width) as u32;
+        scene.marks.push(Mark {
+            time,
+            square,
+            style: water,
+            text: format!("level {level} floods"),
+        });
         for column in 0..dungeon.width {
             scene.paint(time, ((level + 1) * dungeon.width + column) as u32, water);
         }

@@ -1,10 +1,14 @@
 //! A maze and the route that the judge walked.
 
 use super::{Maze, judge};
-use crate::scene::{Actor, Pose, Scene, Style, Trail, colour};
+use crate::scene::{Actor, Pose, Scene, Story, Style, Trail, colour, counted};
+use crate::solve::Score;
+
+const GOAL: &str = "Walk from the start to the goal in the fewest steps.";
 
 pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(maze.width, maze.height, "step");
+    scene.story = Story::new("Maze", GOAL);
     let styles = [Style::wall(), Style::floor("")].map(|style| scene.style(style));
     let rows = maze.open.chunks(maze.stride()).skip(1).take(maze.height);
     let squares = rows.flat_map(|row| &row[1..=maze.width]);
@@ -28,7 +32,16 @@ pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
             walker.poses.push(Pose::new(scene.duration, last, figure));
         }
     });
-    scene.faults.extend(verdict.is_err().then_some(last));
+    match verdict {
+        Ok(Score::Cost(steps)) => {
+            scene.story.outcome = format!("Reaches the goal in {}", counted(steps, "step"));
+        }
+        Ok(_) => {
+            scene.story.outcome = "Impossible: there is no route".into();
+            scene.story.detail = "Walls part the start from the goal.".into();
+        }
+        Err(_) => scene.blame(last, walker.last_pose().square),
+    }
     scene.actors.push(walker);
     scene
 }

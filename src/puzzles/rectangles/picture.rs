@@ -3,15 +3,20 @@
 use super::board::Board;
 use super::judge::inspect;
 use crate::scene::colour::SERIES;
-use crate::scene::{CLOSED, OPEN, Scene, Square, Style};
+use crate::scene::{CLOSED, OPEN, Scene, Square, Story, Style};
+use crate::solve::{Count, Score};
+
+const GOAL: &str = "Cut the board into rectangles that each hold one clue, equal to their area, \
+                    and count the ways to do so.";
 
 pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(board.width, board.height, "rectangle");
     scene.numbering.pattern = "row {y}, column {x}";
     scene.numbering.first = (1, 1);
+    scene.story = Story { side_names: ["border", "", ""], ..Story::new("Rectangles", GOAL) };
     let index = |(x, y): (usize, usize)| y * board.width + x;
     let with_clue = |style: Style, (x, y)| match board.clue(x, y) {
-        Some(area) => style.labelled(area),
+        Some(area) => Style { name: "clue: its rectangle's area".into(), ..style.labelled(area) },
         None => style,
     };
     let cells = board.whole().cells();
@@ -29,14 +34,20 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
             scene.duration += 1;
             for cell in rectangle.cells() {
                 owners[index(cell)] = Some(hues.len());
-                let style =
-                    scene.style(with_clue(Style::ground("", SERIES[hue].tint(), ' '), cell));
+                let style = scene
+                    .style(with_clue(Style::ground("rectangle", SERIES[hue].tint(), ' '), cell));
                 scene.paint(scene.duration, index(cell) as Square, style);
             }
             hues.push(hue);
         }
         scene.faults = inspection.offending.into_iter().map(|cell| index(cell) as Square).collect();
+        scene.named = scene.faults.first().copied();
+        if let Ok(Score::Count(count)) = &inspection.verdict {
+            tell(board, count, &mut scene);
+        }
     }
+    let from = |owner: &Option<usize>| owner.map_or(scene.duration, |owner| owner as u32 + 1);
+    scene.sides_from = owners.iter().map(from).collect();
     let sides = |cell| {
         let is_joined = |other: usize| owners[other] == owners[index(cell)];
         neighbours(board, cell)
@@ -44,6 +55,28 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     };
     scene.sides = board.whole().cells().map(sides).collect();
     scene
+}
+
+fn tell(board: &Board, count: &Count, scene: &mut Scene) {
+    let (bound, ways) = match count {
+        Count::Exact(ways) => ("Exactly", ways),
+        Count::AtLeast(ways) => ("At least", ways),
+    };
+    let is_impossible = matches!(count, Count::Exact(ways) if ways.bits() == 0);
+    scene.story.outcome = match ways.bits() {
+        _ if is_impossible => "Impossible: no way to cut this board".into(),
+        1 => format!("{bound} 1 way to cut this board"),
+        _ => format!("{bound} {ways} ways to cut this board"),
+    };
+    let (clues, area) = (board.clues_in(board.whole()).sum::<usize>(), board.whole().area());
+    if clues != area {
+        scene.story.detail =
+            format!("The clues add up to {clues}, but the board's area is {area}.");
+    } else if is_impossible {
+        scene.story.detail = "The clues add up, but their rectangles cannot all fit.".into();
+    } else if scene.duration == 0 {
+        scene.story.detail = "The answer is a count, so it draws no rectangles.".into();
+    }
 }
 
 /// The index of the cell beyond each side of this one.

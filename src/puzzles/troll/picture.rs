@@ -3,20 +3,30 @@
 use super::game::Game;
 use super::judge::replay;
 use super::map::{Map, Square};
-use super::rules::{GOLD_LEVEL, SIDE};
+use super::rules::{BLOCKS_NEEDED, GOLD_LEVEL, SIDE, STEPS};
 use super::senses::Tile;
-use crate::scene::{Actor, Colour, Gauge, Pose, Scene, Style, Time, Trail, colour};
+use crate::scene::{
+    Actor, Colour, Gauge, Mark, Pose, Scene, Story, Style, Time, Trail, colour, counted,
+};
+use crate::solve::Score;
 
+const GOAL: &str = "Find the gold on its tower, and stack blocks into a staircase up to it, \
+                    in the fewest turns.";
 const FOG: Colour = Colour::new(0x8E96A3, 0x14181E);
+const ACTIONS: [&str; 6] =
+    ["goes left", "goes up", "goes right", "goes down", "picks up a block", "drops a block"];
 const LOWEST_STACK: Colour = Colour::new(0xF3D9A8, 0x8A6A3C);
 const HIGHEST_STACK: Colour = Colour::new(0x7A3B0A, 0xFFE2B8);
 
 pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(SIDE, SIDE, "turn");
-    // Without an answer there is no game, and so no fog.
-    let mut seen = [answer.is_none(); SIDE * SIDE];
+    scene.story = Story::new("Troll", GOAL);
+    let verdict = answer.map(|answer| replay(map, answer, |_| {}));
+    // Where no game is played, there is no fog.
+    let is_clear = matches!(verdict, None | Some(Ok(Score::Impossible)));
+    let mut seen = [is_clear; SIDE * SIDE];
     let tiles = Square::all().map(|square| map.board[square]);
-    scene.squares = tiles.map(|tile| scene.style(style(tile, answer.is_none()))).collect();
+    scene.squares = tiles.map(|tile| scene.style(style(tile, is_clear))).collect();
     let mut shown = scene.squares.clone();
     let figures = [("troll", colour::BLUE, "@"), ("carrying a block", colour::GREEN, "&")].map(
         |(name, colour, label)| scene.add_figure(Style::disc(name, colour, label), Vec::new()),
@@ -25,28 +35,67 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     let mut troll = Actor::new(colour::SKY, Trail::Faint, start);
     let mut gauges = ["Level", "Blocks in hand", "Squares seen"].map(Gauge::new);
 
-    let verdict = replay(map, answer.unwrap_or_default(), |game: &Game| {
+    scene.actions = ACTIONS.map(String::from).into();
+
+    let watch = |game: &Game| {
         let (time, here) = (game.turns() as Time, game.troll());
         for square in here.neighbours().into_iter().chain([here]) {
-            seen[index(square)] = true;
             let style = scene.style(style(game.board()[square], true));
+            if !std::mem::replace(&mut seen[index(square)], true) && square == map.gold {
+                let text = "the troll sees the gold".into();
+                scene.marks.push(Mark { time, square: index(square) as u32, style, text });
+            }
             if std::mem::replace(&mut shown[index(square)], style) != style {
                 scene.paint(time, index(square) as u32, style);
             }
         }
         let carrying = game.is_carrying();
-        troll.poses.push(Pose::new(time, index(here) as u32, figures[usize::from(carrying)]));
+        let pose = Pose::new(time, index(here) as u32, figures[usize::from(carrying)]);
+        if time > 0 {
+            troll.poses.push(Pose { action: action(troll.last_pose(), pose, carrying), ..pose });
+        }
         let squares_seen = seen.iter().filter(|&&seen| seen).count() as u32;
         let values = [game.board()[here].level(), carrying.into(), squares_seen];
         gauges.iter_mut().zip(values).for_each(|(gauge, value)| gauge.set(time, value));
         scene.duration = time;
-    });
-    if answer.is_some() {
-        scene.faults.extend(verdict.is_err().then_some(troll.last_pose().square));
+    };
+    replay(map, answer.unwrap_or_default(), watch).ok();
+    match verdict {
+        Some(Ok(Score::Cost(turns))) => {
+            scene.story.outcome = format!("Reaches the gold in {}", counted(turns, "turn"));
+        }
+        Some(Ok(_)) => {
+            scene.story.outcome = "Impossible: the gold cannot be reached".into();
+            scene.story.detail = why_impossible(map);
+        }
+        Some(Err(_)) => scene.blame(troll.last_pose().square, troll.last_pose().square),
+        None => {}
+    }
+    if !is_clear {
         scene.gauges = gauges.into();
     }
     scene.actors.push(troll);
     scene
+}
+
+/// What leads from one pose to the next, as an index into [`ACTIONS`].
+fn action(from: Pose, to: Pose, is_carrying: bool) -> u32 {
+    let (step, row) = (i64::from(to.square) - i64::from(from.square), SIDE as i64);
+    let moved = [-1, -row, 1, row].iter().position(|&way| way == step);
+    moved.unwrap_or(if is_carrying { 4 } else { 5 }) as u32
+}
+
+/// In the judge's terms: the reason that an answer gives is not checked.
+fn why_impossible(map: &Map) -> String {
+    let region = map.board.region(map.start);
+    let blocks = region.iter().filter(|&&square| map.board[square] == Tile::BLOCK).count();
+    if blocks < BLOCKS_NEEDED {
+        format!("The troll can reach only {blocks} of the {BLOCKS_NEEDED} blocks that it needs.")
+    } else if !map.gold.neighbours().iter().any(|square| region.contains(square)) {
+        "Walls part the troll from the gold.".into()
+    } else {
+        format!("There is no room beside the gold for a staircase of {STEPS} steps.")
+    }
 }
 
 fn index(square: Square) -> usize {
@@ -57,7 +106,7 @@ fn style(tile: Tile, is_seen: bool) -> Style {
     let clear = match tile {
         Tile::Wall => Style::wall(),
         Tile::Gold => Style::ground("gold", colour::YELLOW, ' ').labelled('G'),
-        Tile::Stack(0) => Style::floor("seen"),
+        Tile::Stack(0) => Style::floor("ground"),
         Tile::Stack(height) => {
             let share = (height.min(GOLD_LEVEL) - 1) as f32 / (GOLD_LEVEL - 1) as f32;
             let colour = LOWEST_STACK.towards(HIGHEST_STACK, share);
@@ -68,9 +117,10 @@ fn style(tile: Tile, is_seen: bool) -> Style {
         return clear;
     }
     let (name, glyph) = match tile {
-        Tile::Stack(0) => ("not seen", '░'),
-        Tile::Wall => ("", '▓'),
-        _ => ("", '░'),
+        Tile::Stack(0) => ("ground, not seen", '░'),
+        Tile::Wall => ("wall, not seen", '▓'),
+        Tile::Gold => ("gold, not seen", '░'),
+        Tile::Stack(_) => ("block, not seen", '░'),
     };
     Style { name: name.into(), colour: clear.colour.towards(FOG, 0.55), glyph, ..clear }
 }

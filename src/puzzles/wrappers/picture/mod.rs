@@ -1,59 +1,63 @@
 //! A mine, and what each worker did to it as the judge replayed the answer.
 
-use std::collections::HashMap;
+mod salvage;
 
-use super::action::{Action, WrittenRoute, parse_routes};
+use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
+
+use self::salvage::{Salvage, Stop};
+use super::action::{Action, parse_routes};
 use super::judge::{self, Cause, Fault, Observer, Stock, Turn, Worker};
 use super::map::{Booster, Mine, Point};
 use crate::scene::colour::{self, SERIES};
 use crate::scene::{
-    Actor, Arrival, Colour, Gauge, Pose, Role, Scene, Square, Style, StyleId, Time, Trail,
+    Actor, Arrival, Colour, Gauge, Mark, Pose, Role, Scene, Square, Story, Style, StyleId, Time,
+    Trail, counted,
 };
 
+const GOAL: &str = "Wrap every square of the mine in the fewest steps.";
 const DRILLED: Colour = Colour::new(0x8A6B4A, 0x9A7550);
 /// In the order of [`Booster::ALL`].
 const BOOSTER_COLOURS: [Colour; 5] =
     [colour::YELLOW, colour::VERMILION, colour::GREEN, colour::VIOLET, colour::SKY];
-const WORKER_GAUGES: [&str; 4] = ["Arms", "Wheels", "Drill", "Wasted"];
+const WORKER_GAUGES: [&str; 3] = ["Arms", "Wheels, steps left", "Drill, steps left"];
 
 pub(super) fn scene(mine: &Mine, answer: Option<&str>) -> Scene {
     let mut recorder = Recorder::new(mine);
     let Some(answer) = answer else { return recorder.finish() };
     recorder.scene.records_waste = true;
-    let (routes, is_whole) = readable_routes(answer);
-    match judge::replay(mine, &routes, &mut recorder) {
-        Ok(_) => {}
-        Err(Fault::Action { step, number, square, cause, .. }) => {
-            recorder.record_changes(step as Time, number);
-            let offending = match cause {
-                Cause::Wall(wall) => wall,
-                _ => square,
-            };
-            recorder.scene.faults.push(locate(&recorder.scene, offending));
+    match parse_routes(answer) {
+        Ok(routes) => {
+            let result = judge::replay(mine, &routes, &mut recorder);
+            recorder.conclude(result);
         }
-        Err(Fault::Unwrapped { .. }) if is_whole => recorder.mark_unwrapped(),
-        Err(Fault::Unwrapped { .. }) => {}
+        Err(error) => recorder.replay_salvaged(mine, &Salvage::new(mine, answer, &error)),
     }
-    let mut scene = recorder.finish();
-    if !is_whole && scene.faults.is_empty() {
-        let broken = &scene.actors[routes.len().min(scene.actors.len()) - 1];
-        scene.faults.push(broken.last_pose().square);
-    }
-    scene
+    recorder.finish()
 }
 
-/// The routes up to the first thing that is no action, and whether that is all of them.
-fn readable_routes(answer: &str) -> (Vec<WrittenRoute<'_>>, bool) {
-    let error = match parse_routes(answer) {
-        Ok(routes) => return (routes, true),
-        Err(error) => error,
+fn booster_style(booster: Booster) -> Style {
+    Style::disc(booster.name(), BOOSTER_COLOURS[booster as usize], booster.letter())
+}
+
+/// What an action does, and how the answer writes it.
+fn describe(action: Action) -> String {
+    let words = match action {
+        Action::Right => "goes right",
+        Action::Up => "goes up",
+        Action::Left => "goes left",
+        Action::Down => "goes down",
+        Action::Clockwise => "turns clockwise",
+        Action::Anticlockwise => "turns anticlockwise",
+        Action::Wait => "waits",
+        Action::Attach(_) => "attaches an arm",
+        Action::Wheels => "starts wheels",
+        Action::Drill => "starts a drill",
+        Action::Beacon => "plants a beacon",
+        Action::Teleport(_) => "teleports",
+        Action::Clone => "makes a clone",
     };
-    let line: usize = answer.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
-    let column: usize = answer[line..].chars().take(error.column - 1).map(char::len_utf8).sum();
-    let before = &answer[..line + column];
-    let before_last_point = &before[..before.rfind(['B', 'T']).unwrap_or(0)];
-    let routes = parse_routes(before).or_else(|_| parse_routes(before_last_point));
-    (routes.unwrap_or_else(|_| vec![WrittenRoute::default()]), false)
+    format!("{words}: {action}")
 }
 
 fn locate(scene: &Scene, point: Point) -> Square {
@@ -68,12 +72,18 @@ struct Recorder {
     wrapped: [StyleId; SERIES.len()],
     /// The figure for each worker and set of arms that has occurred.
     figures: HashMap<(usize, Vec<Point>), u32>,
+    /// The scene's number for each action that has occurred.
+    actions: HashMap<(Discriminant<Action>, Option<Point>), u32>,
     /// The badge of each booster on the map.
     badges: HashMap<Point, usize>,
     /// What the turn under way has changed. Its time and worker are not known until it ends.
     changes: Vec<(Point, Change)>,
     left_to_wrap: Gauge,
     stock: [Gauge; Booster::ALL.len()],
+    /// What the judge's stock holds beyond the real one.
+    lent: Stock,
+    /// Later turns are not recorded.
+    last_step: u64,
 }
 
 enum Change {
@@ -86,6 +96,7 @@ impl Recorder {
     fn new(mine: &Mine) -> Self {
         let mut scene = Scene::new(mine.width as usize, mine.height as usize, "step");
         scene.numbering.upwards = true;
+        scene.story = Story::new("Wrappers", GOAL);
         let (wall, bare) = (scene.style(Style::wall()), scene.style(Style::floor("unwrapped")));
         let squares = mine.open.chunks(scene.width).rev().flatten();
         scene.squares = squares.map(|&open| if open { bare } else { wall }).collect();
@@ -94,7 +105,7 @@ impl Recorder {
             let glyph = char::from(b"._:-'~,"[number]);
             scene.style(Style {
                 role: Role::Work,
-                ..Style::ground("", SERIES[number].tint(), glyph)
+                ..Style::ground("wrapped", SERIES[number].tint(), glyph)
             })
         });
         let badges = add_badges(&mut scene, mine);
@@ -104,19 +115,56 @@ impl Recorder {
             drilled,
             wrapped,
             figures: HashMap::new(),
+            actions: HashMap::new(),
             badges,
             changes: Vec::new(),
             left_to_wrap: Gauge::new("Left to wrap"),
             stock: Booster::ALL.map(|booster| {
                 Gauge::new(format!("Stock of {} ({})", booster.name(), booster.letter()))
             }),
+            lent: Stock::default(),
+            last_step: u64::MAX,
         };
         recorder.left_to_wrap.set(0, mine.area() as u32);
-        let mut stock = Stock::default();
-        mine.purchases.iter().for_each(|&booster| stock[booster as usize] += 1);
-        recorder.record_stock(0, &stock);
+        recorder.record_stock(0, &judge::first_stock(mine));
         recorder.add_worker(0, mine.start);
         recorder
+    }
+
+    fn conclude(&mut self, result: Result<u64, Fault>) {
+        match result {
+            Ok(steps) => {
+                self.scene.story.outcome = format!("Wraps the mine in {}", counted(steps, "step"));
+            }
+            Err(Fault::Action { step, number, square, cause, .. }) => {
+                self.record_changes(step as Time, number);
+                let faulty = if let Cause::Wall(wall) = cause { wall } else { square };
+                self.scene.blame(locate(&self.scene, faulty), locate(&self.scene, square));
+            }
+            Err(Fault::Unwrapped { first, .. }) => {
+                self.mark_unwrapped();
+                self.scene.named = Some(locate(&self.scene, first));
+            }
+        }
+    }
+
+    fn replay_salvaged(&mut self, mine: &Mine, salvage: &Salvage) {
+        mine.boosters.iter().for_each(|&(booster, _)| self.lent[booster as usize] += 1);
+        let worker = salvage.broken + 1;
+        self.scene.story.detail = match &salvage.stop {
+            Stop::Reached(step) => {
+                self.last_step = *step;
+                format!("Worker {worker} comes to this text after step {step}, at the ring.")
+            }
+            Stop::Fault(fault) => {
+                format!("This text is in route {worker}. The replay stops before it: {fault}.")
+            }
+            Stop::NoWorker => format!("This text is in route {worker}, which no worker takes."),
+        };
+        judge::replay(&salvage.mine, &salvage.routes, self).ok();
+        if let Some(pose) = self.scene.actors.get(salvage.broken).map(Actor::last_pose) {
+            self.scene.blame(pose.square, pose.square);
+        }
     }
 
     fn add_worker(&mut self, time: Time, position: Point) {
@@ -155,7 +203,41 @@ impl Recorder {
     }
 
     fn record_stock(&mut self, time: Time, stock: &Stock) {
-        self.stock.iter_mut().zip(stock).for_each(|(gauge, &held)| gauge.set(time, held));
+        for ((gauge, held), lent) in self.stock.iter_mut().zip(stock).zip(self.lent) {
+            gauge.set(time, held.saturating_sub(lent));
+        }
+    }
+
+    /// The scene's number for `action`. Using a booster leaves a mark too.
+    fn record_action(&mut self, action: Action, number: usize, pose: Pose) -> u32 {
+        let point = match action {
+            Action::Attach(point) | Action::Teleport(point) => Some(point),
+            _ => None,
+        };
+        if let Some(booster) = action.booster().or(point.map(|_| Booster::Teleport)) {
+            let style = self.scene.style(booster_style(booster));
+            let text = format!("worker {} {}", number + 1, describe(action));
+            self.scene.marks.push(Mark { time: pose.time, square: pose.square, style, text });
+        }
+        let entry = self.actions.entry((discriminant(&action), point));
+        *entry.or_insert_with(|| self.scene.add_action(describe(action)))
+    }
+
+    /// Whether the turn under way has wrapped or collected anything. The judge collects a booster
+    /// at the start of the turn after the step onto it, so that step is given the credit.
+    fn credit_changes(&mut self, number: usize) -> bool {
+        let last = self.scene.actors[number].poses.len() - 1;
+        let mut has_gained = false;
+        for (point, change) in &self.changes {
+            let square = locate(&self.scene, *point);
+            let before = &mut self.scene.actors[number].poses[last];
+            match change {
+                Change::Collected if square == before.square => before.wasted = false,
+                Change::Collected | Change::Wrapped => has_gained = true,
+                Change::Drilled => {}
+            }
+        }
+        has_gained
     }
 
     fn mark_unwrapped(&mut self) {
@@ -165,6 +247,13 @@ impl Recorder {
     }
 
     fn finish(mut self) -> Scene {
+        for actor in &mut self.scene.actors {
+            let mut waste = Gauge::new("Wasted steps");
+            for pose in actor.poses.iter().filter(|pose| pose.wasted) {
+                waste.set(pose.time, waste.latest() + 1);
+            }
+            actor.gauges.push(waste);
+        }
         self.scene.gauges.push(self.left_to_wrap);
         self.scene.gauges.extend(self.stock);
         self.scene
@@ -174,8 +263,7 @@ impl Recorder {
 fn add_badges(scene: &mut Scene, mine: &Mine) -> HashMap<Point, usize> {
     let mut badges = HashMap::new();
     for booster in Booster::ALL {
-        let style =
-            Style::disc(booster.name(), BOOSTER_COLOURS[booster as usize], booster.letter());
+        let style = booster_style(booster);
         for &(_, point) in mine.boosters.iter().filter(|(found, _)| *found == booster) {
             badges.insert(point, scene.badges.len());
             scene.add_badge(locate(scene, point), style.clone(), 0);
@@ -201,13 +289,17 @@ impl Observer for Recorder {
     }
 
     fn turn_ended(&mut self, &Turn { step, number, action, worker, stock }: &Turn) {
+        if step > self.last_step {
+            return self.changes.clear();
+        }
         let (time, square) = (step as Time, locate(&self.scene, worker.position));
-        let wasted = self.changes.iter().all(|(_, change)| matches!(change, Change::Drilled))
-            && action.is_some_and(|action| action.booster().is_none());
+        let wasted =
+            !self.credit_changes(number) && action.is_some_and(|action| action.booster().is_none());
         self.record_changes(time, number);
         self.record_stock(time, stock);
         let mut pose = Pose { time, square, wasted, ..self.scene.actors[number].last_pose() };
         pose.arrival = Arrival::Walked;
+        pose.action = action.map_or(0, |action| self.record_action(action, number, pose));
         match action {
             Some(Action::Clockwise | Action::Anticlockwise | Action::Attach(_)) => {
                 pose.figure = self.figure(number, worker);
@@ -221,8 +313,7 @@ impl Observer for Recorder {
         }
         let actor = &mut self.scene.actors[number];
         actor.poses.extend(action.map(|_| pose));
-        let waste = actor.gauges[3].latest() + u32::from(wasted);
-        let values = [worker.arms.len() as u32, worker.wheels, worker.drill, waste];
+        let values = [worker.arms.len() as u32, worker.wheels, worker.drill];
         actor.gauges.iter_mut().zip(values).for_each(|(gauge, value)| gauge.set(time, value));
     }
 }

@@ -1,0 +1,40 @@
+//! The words that tell a viewer what a scene is about.
+
+use serde::Serialize;
+
+use super::{Square, StyleId, Time};
+
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Story {
+    pub(crate) kind: &'static str,
+    /// The puzzle's aim, in a line.
+    pub(crate) goal: &'static str,
+    /// What a valid answer's score means, such as "Escapes at time 4".
+    pub(crate) outcome: String,
+    /// The reason for the outcome, or what a fault's message leaves out. It may be empty.
+    pub(crate) detail: String,
+    /// The legend's entries for a closed side, a way in and a side's digit.
+    pub(crate) side_names: [&'static str; 3],
+}
+
+impl Story {
+    pub(crate) fn new(kind: &'static str, goal: &'static str) -> Self {
+        Self { kind, goal, ..Self::default() }
+    }
+}
+
+/// A moment worth jumping to.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Mark {
+    pub(crate) time: Time,
+    pub(crate) square: Square,
+    /// It takes this style's colour.
+    pub(crate) style: StyleId,
+    pub(crate) text: String,
+}
+
+/// Such as "1 step" or "2 steps".
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,73 @@
+// The moments worth jumping to: ticks under the slider, and a list.
+
+/** Marks nearer than one part in this many share a tick. */
+const TICK_PLACES = 400;
+
+class Marks {
+  #list = byId("mark-list", HTMLSelectElement);
+  #ticks = byId("ticks", HTMLElement);
+
+  /**
+   * @param {Recording} recording
+   * @param {(mark: Mark) => void} onJump
+   */
+  constructor(recording, onJump) {
+    const { marks, unit, duration } = recording.about;
+    this.recording = recording;
+    this.marks = marks;
+    this.times = Int32Array.from(marks, ({ time }) => time);
+    this.onJump = onJump;
+    this.#ticks.hidden = byId("marks", HTMLElement).hidden = !marks.length;
+    const options = marks.map(({ time, text }) => new Option(`${unit} ${time}: ${text}`));
+    this.#list.append(new Option(`Marks (${marks.length})`), ...options);
+    this.#list.addEventListener("change", () => this.#jump(this.#list.selectedIndex - 1));
+    this.#ticks.addEventListener("click", ({ clientX }) => {
+      const { left, width } = this.#ticks.getBoundingClientRect();
+      const time = ((clientX - left) / width) * duration;
+      const distances = marks.map((mark) => Math.abs(mark.time - time));
+      this.#jump(distances.indexOf(Math.min(...distances)));
+    });
+  }
+
+  /** @param {Look} look */
+  restyle(look) {
+    const { styles, duration } = this.recording.about;
+    const places = new Map(
+      this.marks.map((mark) => [Math.round((TICK_PLACES * mark.time) / duration), mark]),
+    );
+    const ticks = [...places.values()].map(({ time, style, text }) => {
+      const tick = Object.assign(element("span", ""), { title: text });
+      tick.style.left = `${(100 * time) / duration}%`;
+      tick.style.background = css(look.rgb(styles[style].colour));
+      return tick;
+    });
+    this.#ticks.replaceChildren(...ticks);
+  }
+
+  /** Makes the list show a mark of the present moment, if there is one. */
+  update() {
+    const { time } = this.recording;
+    if (this.times[this.#list.selectedIndex - 1] === time) return;
+    const next = countUntil(this.times, time - 1);
+    const wanted = this.times[next] === time ? next + 1 : 0;
+    if (this.#list.selectedIndex !== wanted) this.#list.selectedIndex = wanted;
+  }
+
+  /**
+   * Goes round from the last mark to the first, since a replay opens at its end.
+   * @param {1 | -1} direction
+   */
+  step(direction) {
+    const shown = this.#list.selectedIndex - 1;
+    const next = countUntil(this.times, this.recording.time);
+    const wanted = shown >= 0 ? shown + direction : next + Math.min(direction, 0);
+    this.#jump((wanted + this.marks.length) % this.marks.length);
+  }
+
+  /** @param {number} index */
+  #jump(index) {
+    if (!(index in this.marks)) return;
+    this.#list.selectedIndex = index + 1;
+    this.onJump(this.marks[index]);
+  }
+}

@@ -1,0 +1,61 @@
+// Reads a replay's board as a viewer does: by its pixels.
+
+import { boxOf, drawn } from "./browsers.js";
+
+/** @import { Page } from "puppeteer-core" */
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+/**
+ * How many pixels of the board, or of a box in the window, are within `slack` of this colour.
+ * @param {Page} page
+ * @param {number[]} rgb
+ * @param {{box?: Box, slack?: number}} options
+ */
+export async function pixelsOf(page, rgb, { box, slack = 0 } = {}) {
+  await drawn(page);
+  return page.$eval(
+    "canvas",
+    (board, [red, green, blue], box, slack) => {
+      const whole = board.getBoundingClientRect();
+      const { x, y, width, height } = box ?? whole;
+      const pen = new OffscreenCanvas(width, height).getContext("2d");
+      if (!pen) throw new Error("no canvas");
+      pen.drawImage(board, Math.round(whole.x - x), Math.round(whole.y - y));
+      const { data } = pen.getImageData(0, 0, width, height);
+      const { abs, max } = Math;
+      let count = 0;
+      for (let at = 0; at < data.length; at += 4) {
+        const gap = max(abs(data[at] - red), abs(data[at + 1] - green), abs(data[at + 2] - blue));
+        if (data[at + 3] === 255 && gap <= slack) count++;
+      }
+      return count;
+    },
+    rgb,
+    box,
+    slack,
+  );
+}
+
+/**
+ * Where a square's centre is in the window, while the whole board is shown.
+ * @param {Page} page
+ * @param {[number, number]} size The board's width and height.
+ * @param {number} column
+ * @param {number} row From the top.
+ */
+export async function spotOf(page, [width, height], column, row) {
+  const box = await boxOf(page, "#board");
+  const scale = Math.min((box.width - 32) / width, (box.height - 32) / height, 72);
+  return {
+    x: box.x + box.width / 2 + (column + 0.5 - width / 2) * scale,
+    y: box.y + box.height / 2 + (row + 0.5 - height / 2) * scale,
+  };
+}
+
+/** @type {(spot: {x: number, y: number}, reach: number) => Box} */
+export const around = ({ x, y }, reach) => ({
+  x: x - reach,
+  y: y - reach,
+  width: 2 * reach,
+  height: 2 * reach,
+});

@@ -1,0 +1,177 @@
+// Opens pages from disk in Chromium and in Firefox.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { dirname } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import puppeteer from "puppeteer-core";
+
+/** @import { Browser, Page } from "puppeteer-core" */
+/** @typedef {{width?: number, height?: number, touch?: boolean, dark?: boolean}} Device */
+/** @typedef {(file: string, use: (page: Page) => Promise<void>, device?: Device) => Promise<void>} Visit */
+
+/** @type {Device} */
+export const PHONE = { width: 320, height: 640, touch: true };
+
+/** @type {(variable: string, names: string) => string} */
+const program = (variable, names) =>
+  process.env[variable] ??
+  execFileSync("sh", ["-c", `for name in ${names}; do command -v $name && break; done`])
+    .toString()
+    .trim();
+
+/** Ample even on a crowded machine. */
+const LAUNCH_MILLISECONDS = 120_000;
+
+const LAUNCHERS = {
+  Chromium: () =>
+    puppeteer.launch({
+      executablePath: program("CHROMIUM", "chromium"),
+      timeout: LAUNCH_MILLISECONDS,
+      args: ["--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
+    }),
+  Firefox: (/** @type {boolean} */ dark) =>
+    puppeteer.launch({
+      browser: "firefox",
+      executablePath: program("FIREFOX", "firefox-esr firefox"),
+      timeout: LAUNCH_MILLISECONDS,
+      extraPrefsFirefox: { "layout.css.prefers-color-scheme.content-override": dark ? 0 : 1 },
+    }),
+};
+
+/** @type {Map<string, Promise<Browser>>} */
+const running = new Map();
+after(() => Promise.allSettled([...running.values()].map(async (it) => (await it).close())));
+
+/**
+ * @param {keyof typeof LAUNCHERS} name
+ * @param {Device} device
+ */
+async function newPage(name, { width = 1280, height = 720, touch = false, dark = false }) {
+  // Firefox takes its theme only as it starts.
+  const key = name === "Firefox" ? `${name} ${dark}` : name;
+  const browser = running.get(key) ?? LAUNCHERS[name](dark);
+  running.set(key, browser);
+  const page = await (await browser).newPage();
+  if (name === "Firefox") {
+    await page.setViewport({ width, height });
+  } else {
+    await page.setViewport({ width, height, hasTouch: touch });
+    const value = dark ? "dark" : "light";
+    await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
+  }
+  return page;
+}
+
+/**
+ * A visit fails if the page logs an error, opens a dialog or asks for anything outside its folder.
+ * @param {keyof typeof LAUNCHERS} name
+ * @returns {Visit}
+ */
+function visitor(name) {
+  return async (file, use, device = {}) => {
+    const page = await newPage(name, device);
+    const allowed = [pathToFileURL(dirname(file)).href, "data:"];
+    /** @type {string[]} */
+    const faults = [];
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("dialog", (dialog) => dialog.dismiss().then(() => faults.push("a dialog opened")));
+    page.on("request", (request) => {
+      if (!allowed.some((start) => request.url().startsWith(start))) faults.push(request.url());
+    });
+    page.on("requestfailed", (request) => {
+      if (!/ABORTED/.test(request.failure()?.errorText ?? "")) faults.push(request.url());
+    });
+    try {
+      await open(page, file);
+      await use(page);
+    } finally {
+      await page.close();
+      assert.deepEqual(faults, []);
+    }
+  };
+}
+
+/**
+ * Declares one test for each browser.
+ * @param {string} promise
+ * @param {(visit: Visit) => Promise<void>} body
+ */
+export function inEachBrowser(promise, body) {
+  for (const name of /** @type {const} */ (["Chromium", "Firefox"])) {
+    test(`${name}: ${promise}`, () => body(visitor(name)));
+  }
+}
+
+/**
+ * @param {Page} page
+ * @param {string} file
+ */
+export async function open(page, file) {
+  await page.goto(pathToFileURL(file).href);
+  await ready(page);
+}
+
+/**
+ * Waits until a page has read its data and drawn it.
+ * @param {Page} page
+ */
+export async function ready(page) {
+  await page.waitForFunction(() => document.querySelector("h1")?.textContent);
+  await drawn(page);
+}
+
+/** @param {Page} page */
+export function drawn(page) {
+  return page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+  });
+}
+
+/**
+ * The text of each visible match, once the page has been drawn.
+ * @param {Page} page
+ * @param {string} selector
+ */
+export function texts(page, selector) {
+  return page.evaluate(async (selector) => {
+    await new Promise(requestAnimationFrame);
+    const matches = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+    return matches.filter((match) => match.checkVisibility()).map((match) => match.innerText);
+  }, selector);
+}
+
+/** @type {(page: Page, selector: string) => Promise<string>} */
+export const text = async (page, selector) => (await texts(page, selector)).join("\n");
+
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+export function boxOf(page, selector) {
+  return page.$eval(selector, (found) => {
+    const { x, y, width, height } = found.getBoundingClientRect();
+    return { x, y, width, height };
+  });
+}
+
+/**
+ * @param {Page} page
+ * @param {string} keys Parted by spaces, such as "Home Shift+ArrowRight".
+ */
+export async function press(page, keys) {
+  for (const chord of keys.split(" ")) {
+    const key = /** @type {import("puppeteer-core").KeyInput} */ (chord.replace("Shift+", ""));
+    if (key !== chord) await page.keyboard.down("Shift");
+    await page.keyboard.press(key === "Space" ? " " : key);
+    if (key !== chord) await page.keyboard.up("Shift");
+  }
+}
+
+/** @param {Page} page */
+export function scrollsSideways(page) {
+  return page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+}
