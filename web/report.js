@@ -1,33 +1,45 @@
 // The report's front page.
 
+/** @param {ReportData} data */
+function showFailures({ failures, rows, steps }) {
+  const replays = new Map(rows.map((row) => [row.task, row.replay]));
+  byId("failures", HTMLElement).hidden = failures.length === 0;
+  byId("failures-heading", HTMLElement).textContent = counted(failures.length, "failure");
+  for (const { task, cause, step, repeat, log } of failures) {
+    const name = element("strong", "", linked(replays.get(task) ?? null, task));
+    const when = element("span", "quiet", step === null ? "" : ` in ${steps[step].run}`);
+    const item = element("li", "", name, when, element("p", "", cause));
+    if (repeat) item.append(commandLine("Repeat:", repeat));
+    if (log) item.append(commandLine("Standard error:", log));
+    byId("failure-list", HTMLElement).append(item);
+  }
+}
+
+/**
+ * The latest runs and the latest tuning, whichever is newer first.
+ * @param {ReportData} data
+ */
+function showLatest(data) {
+  const { races, tuning, steps } = data;
+  const holder = byId("latest", HTMLElement);
+  holder.hidden = !races.length && !tuning;
+  if (races.length) holder.append(raceSection(data));
+  if (!tuning) return;
+  const isNewer = races.every(({ runs }) => runs.every(({ step }) => step < tuning.step));
+  holder[isNewer ? "prepend" : "append"](tuningSection(tuning, steps));
+}
+
 withData((/** @type {ReportData} */ data) => {
-  const replays = new Map(data.rows.map((row) => [row.task, row.replay]));
-
-  /** @param {Failure} failure */
-  function failureItem({ task, cause, run, repeat, log }) {
-    const name = element("strong", "", linked({ replay: replays.get(task) ?? null }, task));
-    const when = element("span", "quiet", run === null ? "" : ` in ${run}`);
-    /** @type {(label: string, text: string | null) => HTMLElement[]} */
-    const hint = (label, text) =>
-      text ? [element("p", "quiet", label, element("code", "", text))] : [];
-    const hints = [...hint("Repeat: ", repeat), ...hint("Standard error: ", log)];
-    return element("li", "", name, when, element("p", "", cause), ...hints);
-  }
-
   document.title = byId("title", HTMLElement).textContent = `Report on ${data.folder}`;
-  const against = data.against === null ? "" : ` A ratio above 1 beats ${data.against}.`;
-  byId("subtitle", HTMLElement).textContent =
-    `${counted(data.rows.length, "task")} and ${counted(data.runs, "run")}, as of ${moment(data.made)}.${against}`;
-
-  for (const progress of data.progress) {
-    const rows = data.rows.filter((row) => row.kind === progress.kind);
-    byId("kinds", HTMLElement).append(kindCard(progress, rows, progress === data.progress[0]));
-  }
-
-  byId("failures", HTMLElement).hidden = data.failures.length === 0;
-  byId("failures-heading", HTMLElement).textContent = counted(data.failures.length, "failure");
-  for (const failure of data.failures)
-    byId("failure-list", HTMLElement).append(failureItem(failure));
-
+  const counts = `${counted(data.rows.length, "task")} and ${counted(data.steps.length, "run")}`;
+  const against = data.against === null ? "" : ` The reference is ${data.against}.`;
+  byId("subtitle", HTMLElement).textContent = `${counts}, as of ${moment(data.made)}.${against}`;
+  showLatest(data);
+  byId("kinds", HTMLElement).append(...data.progress.map((progress) => kindCard(progress, data)));
+  showFailures(data);
   new Table(data).show();
+  const viewer = byId("viewer", HTMLDialogElement);
+  byId("viewer-close", HTMLElement).addEventListener("click", () => viewer.close());
+  viewer.addEventListener("click", ({ target }) => target === viewer && viewer.close());
+  keepScrollPosition();
 });

@@ -1,174 +1,138 @@
-// The table of tasks. Its order and filters live in the address, so they survive a visit to a replay.
-
-/**
- * @typedef {object} Column
- * @property {string} name
- * @property {string} className
- * @property {(row: Row) => string | number | null} key What it sorts by; null sorts last.
- * @property {(row: Row) => Node | string} [cell] What it shows, if not the key.
- */
-
-/** @type {Column[]} */
-const COLUMNS = [
-  { name: "Task", className: "task", key: (row) => row.task, cell: nameCell },
-  { name: "Kind", className: "optional", key: (row) => row.kind },
-  {
-    name: "Size",
-    className: "number optional",
-    key: ({ size }) => size && size[0] * size[1],
-    cell: ({ size }) => size?.join(" × ") ?? "",
-  },
-  {
-    name: "State",
-    className: "optional",
-    key: (row) => row.state,
-    cell: (row) => element("span", row.score === null ? "bad" : "quiet", row.state),
-  },
-  {
-    name: "Score",
-    className: "number",
-    key: (row) => row.value ?? numberIn(row.score),
-    cell: (row) =>
-      row.score === null ? element("span", "bad", "none") : clipped("figure", row.score),
-  },
-  {
-    name: "Reference",
-    className: "number optional",
-    key: (row) => numberIn(row.reference),
-    cell: (row) => clipped("figure", row.reference ?? ""),
-  },
-  {
-    name: "Ratio",
-    className: "number",
-    key: (row) => row.ratio,
-    cell: ({ ratio }) => element("span", ratio && ratio < 1 ? "bad" : "", ratio?.toFixed(3) ?? ""),
-  },
-  {
-    name: "Last gain",
-    className: "number",
-    key: ({ gain }) => gain && Math.abs(gain.share ?? 0),
-    cell: ({ gain }) => (gain ? gainCell(gain) : ""),
-  },
-  {
-    name: "Found by",
-    className: "number optional",
-    key: ({ gain }) => gain && Date.parse(gain.started),
-    cell: ({ gain }) =>
-      gain ? element("div", "", clipped("figure", gain.run), small(moment(gain.started))) : "",
-  },
-];
-
-const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
-
-/** @param {string | null} score */
-function numberIn(score) {
-  const number = Number.parseFloat(score?.replace("at least ", "") ?? "");
-  return Number.isNaN(number) ? null : number;
-}
+// The table of tasks, with its order and its filters.
 
 /** @param {string} text */
-function small(text) {
-  return Object.assign(element("small", "quiet", text), { title: text });
+function folded(text) {
+  return text.normalize("NFC").toLowerCase();
 }
 
 /**
- * Text that is cut short where it is too long, and whole in its tooltip.
- * @param {string} className
- * @param {string} text
+ * Whether a name holds a word, in which `*` and `?` stand for any letters and any one.
+ * @param {string} word
+ * @returns {(name: string) => boolean}
  */
-function clipped(className, text) {
-  return Object.assign(element("span", className, text), { title: text });
-}
-
-/**
- * A long name breaks after a folder, if it can.
- * @param {Row} row
- */
-function nameCell(row) {
-  const parts = row.task.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]);
-  return linked(row, element("span", "", ...parts));
+function matcherFor(word) {
+  const patternOf = (/** @type {string} */ part) =>
+    new RegExp(part.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replaceAll("?", "."), "gsu");
+  const parts = word.split("*").map(patternOf);
+  return (name) => {
+    let from = 0;
+    return parts.every((part) => {
+      part.lastIndex = from;
+      const isFound = part.test(name);
+      from = part.lastIndex;
+      return isFound;
+    });
+  };
 }
 
 /** @param {Gain} gain */
-function gainCell({ from, to, share }) {
-  if (from === null) return element("span", "quiet", "new");
-  const percent =
-    share === null ? "" : `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(2)}%`;
-  return element("div", "", percent, small(`${from} → ${to}`));
-}
-
-/**
- * @param {Pick<Row, "replay">} row
- * @param {Node | string} content
- */
-function linked({ replay }, content) {
-  return replay ? Object.assign(element("a", "", content), { href: replay }) : content;
-}
-
-/** @param {Row} row */
-function pictureCell(row) {
-  if (!row.thumbnail) return element("td", "picture");
-  const image = Object.assign(new Image(), { loading: "lazy", alt: "Replay", src: row.thumbnail });
-  return element("td", "picture", linked(row, image));
+function sourceOf({ arrived, step }) {
+  return arrived ? "merged" : `${step}`;
 }
 
 class Table {
-  #filters = {
-    search: byId("search", HTMLInputElement),
-    kind: byId("kind", HTMLSelectElement),
-    state: byId("state", HTMLSelectElement),
-  };
+  #search = byId("search", HTMLInputElement);
 
   /** @param {ReportData} data */
-  constructor({ rows, against }) {
-    const saved = new URLSearchParams(location.hash.slice(1));
-    this.columns = COLUMNS.filter(
-      ({ name }) => against !== null || !["Reference", "Ratio"].includes(name),
-    );
-    this.sortedBy = this.columns.find(({ name }) => name === saved.get("sort")) ?? COLUMNS[0];
-    this.descending = saved.get("descending") === "true";
-    this.entries = rows.map((row) => ({ row, line: this.#line(row) }));
+  constructor(data) {
+    this.data = data;
+    this.filters = {
+      kind: this.#filter("kind", "Kind", this.#valuesOf("kind")),
+      state: this.#filter("state", "State", this.#valuesOf("state")),
+      run: this.#filter("run", "Improved by", this.#sources()),
+    };
+    this.columns = columnsFor(data, (row) => this.#gainOf(row));
+    this.sortedBy = this.columns.find(({ name }) => name === view.get("sort")) ?? this.columns[0];
+    this.descending = view.get("descending") === "true";
+    this.hasPictures = data.rows.some((row) => row.thumbnail ?? row.picture);
+    /** Each row's line, with the gain that it shows. @type {Map<Row, [Gain | undefined, Node]>} */
+    this.lines = new Map();
     this.headings = this.columns.map((column) => this.#heading(column));
-    byId("headings", HTMLElement).append(element("td", "picture"), ...this.headings);
-    for (const field of /** @type {const} */ (["kind", "state"])) {
-      const choices = [...new Set(rows.map((row) => row[field]))].sort();
-      this.#filters[field].append(...choices.map((choice) => new Option(choice, choice)));
-    }
-    for (const [name, filter] of Object.entries(this.#filters)) {
-      filter.value = saved.get(name) ?? "";
-      filter.addEventListener("input", () => this.#change());
-    }
+    const corner = this.hasPictures ? [element("td", "picture")] : [];
+    byId("headings", HTMLElement).append(...corner, ...this.headings);
+    this.#search.value = view.get("search") ?? "";
+    this.#search.addEventListener("input", () => {
+      remember("search", this.#search.value);
+      this.show();
+    });
   }
 
   show() {
-    const { search, kind, state } = this.#filters;
-    const words = search.value.toLowerCase().split(/\s+/);
-    const shown = this.entries
-      .filter(({ row }) => words.every((word) => row.task.toLowerCase().includes(word)))
-      .filter(
-        ({ row }) => ["", row.kind].includes(kind.value) && ["", row.state].includes(state.value),
-      )
-      .sort((one, other) => this.#compare(one.row, other.row));
+    const { rows } = this.data;
+    const shown = rows.filter(this.#test()).sort((one, other) => this.#compare(one, other));
     const lines = new DocumentFragment();
-    for (const { line } of shown) lines.append(line);
+    for (const row of shown) lines.append(this.#line(row));
     byId("rows", HTMLElement).replaceChildren(lines);
     const direction = this.descending ? "descending" : "ascending";
     this.headings.forEach((heading, at) => {
       heading.ariaSort = this.columns[at] === this.sortedBy ? direction : null;
     });
-    const part = shown.length < this.entries.length ? `${shown.length} of ` : "";
-    const ratio = meanRatio(shown.map(({ row }) => row));
-    byId("count", HTMLElement).textContent = part + counted(this.entries.length, "task") + ratio;
+    const part = shown.length < rows.length ? `${shown.length} of ` : "";
+    const count = part + counted(rows.length, "task");
+    byId("count", HTMLElement).textContent = joined([count, meanRatio(shown)]);
   }
 
-  #change() {
-    const saved = new URLSearchParams({
-      sort: this.sortedBy.name,
-      descending: `${this.descending}`,
-    });
-    for (const [name, { value }] of Object.entries(this.#filters)) saved.set(name, value);
-    history.replaceState(null, "", `#${saved}`);
-    this.show();
+  /**
+   * @param {string} name
+   * @param {string} label
+   * @param {[string, string][]} options
+   */
+  #filter(name, label, options) {
+    const { list, control } = choice({ name, label, options: [["", "any"], ...options] }, () =>
+      this.show(),
+    );
+    control.hidden = options.length < (name === "run" ? 1 : 2);
+    byId("count", HTMLElement).before(control);
+    return list;
+  }
+
+  /**
+   * @param {"kind" | "state"} field
+   * @returns {[string, string][]}
+   */
+  #valuesOf(field) {
+    return [...new Set(this.data.rows.map((row) => row[field]))].sort().map((it) => [it, it]);
+  }
+
+  /**
+   * What has improved a task, the latest first.
+   * @returns {[string, string][]}
+   */
+  #sources() {
+    const { rows, steps } = this.data;
+    const sources = new Set(rows.flatMap(({ gains }) => gains.map(sourceOf)));
+    /** @type {[string, string][]} */
+    const all = steps.map(({ run }, step) => [`${step}`, run]);
+    all.unshift(["merged", "a merge"]);
+    return all.filter(([source]) => sources.has(source)).reverse();
+  }
+
+  /**
+   * Its last gain, or the one that the chosen run made.
+   * @param {Row} row
+   */
+  #gainOf({ gains }) {
+    return gains.findLast((gain) => ["", sourceOf(gain)].includes(this.filters.run.value));
+  }
+
+  /**
+   * Each word must be in the task's name, or in that of the run that found its answer.
+   * @returns {(row: Row) => boolean}
+   */
+  #test() {
+    const { kind, state, run } = this.filters;
+    const matchers = folded(this.#search.value).split(/\s+/).map(matcherFor);
+    const runs = this.data.steps.map(({ run, named }) => (named ? folded(run) : ""));
+    return (row) => {
+      const gain = this.#gainOf(row);
+      const names = [folded(row.task), gain && !gain.arrived ? runs[gain.step] : ""];
+      return (
+        matchers.every((matches) => names.some(matches)) &&
+        ["", row.kind].includes(kind.value) &&
+        ["", row.state].includes(state.value) &&
+        (!run.value || gain !== undefined)
+      );
+    };
   }
 
   /**
@@ -178,11 +142,15 @@ class Table {
   #compare(one, other) {
     const [first, second] = [one, other].map(this.sortedBy.key);
     if (first === null || second === null) return Number(first === null) - Number(second === null);
-    const order =
-      typeof first === "number"
-        ? first - Number(second)
-        : NATURAL_ORDER.compare(first, `${second}`);
-    return this.descending ? -order : order;
+    const theirs = [second].flat();
+    const orders = [first]
+      .flat()
+      .map((key, at) =>
+        typeof key === "number"
+          ? key - Number(theirs[at])
+          : NATURAL_ORDER.compare(key, `${theirs[at]}`),
+      );
+    return (orders.find(Boolean) ?? 0) * (this.descending ? -1 : 1);
   }
 
   /** @param {Column} column */
@@ -191,16 +159,22 @@ class Table {
     button.addEventListener("click", () => {
       this.descending = this.sortedBy === column && !this.descending;
       this.sortedBy = column;
-      this.#change();
+      remember("sort", column.name);
+      remember("descending", this.descending ? "true" : "");
+      this.show();
     });
     return element("th", column.className, button);
   }
 
   /** @param {Row} row */
   #line(row) {
-    const cells = this.columns.map(({ className, key, cell }) =>
-      element("td", className, cell ? cell(row) : `${key(row)}`),
+    const [gain, made] = [this.#gainOf(row), this.lines.get(row)];
+    if (made && made[0] === gain) return made[1];
+    const cells = this.columns.map(({ name, className, key, cell }) =>
+      labelledCell(name, className, cell ? cell(row) : `${key(row)}`),
     );
-    return element("tr", "", pictureCell(row), ...cells);
+    const line = element("tr", "", ...(this.hasPictures ? [pictureCell(row)] : []), ...cells);
+    this.lines.set(row, [gain, line]);
+    return line;
   }
 }

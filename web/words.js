@@ -1,11 +1,45 @@
 // Numbers and times as a report words them.
 
-const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+// Digits beyond these are the noise of adding decimals.
+const DECIMALS = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
+const WHOLES = new Intl.NumberFormat("en");
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
+
+/** @type {Record<Grade, string>} */
+const GRADES = {
+  accepted: "accepted",
+  over_time: "over time",
+  invalid: "invalid",
+  over_memory: "over memory",
+  crashed: "crashed",
+  unjudged: "not judged",
+};
 
 /** @param {number} number */
 function figure(number) {
-  return NUMBERS.format(number);
+  return (Number.isInteger(number) ? WHOLES : DECIMALS).format(number + 0);
+}
+
+/**
+ * Only the best itself reads 100.00%.
+ * @param {number} share
+ */
+function percent(share) {
+  return `${(100 * (share < 1 ? Math.min(share, 0.9999) : share)).toFixed(2)}%`;
+}
+
+/**
+ * @param {number} number
+ * @param {(size: number) => string} words
+ */
+function signed(number, words = figure) {
+  return `${number < 0 ? "−" : number > 0 ? "+" : ""}${words(Math.abs(number))}`;
+}
+
+/** @param {number} share */
+function signedPercent(share) {
+  return signed(share, (size) => `${(100 * size).toFixed(2)}%`);
 }
 
 /** @param {string} timestamp */
@@ -17,18 +51,50 @@ function moment(timestamp) {
  * @param {number} count
  * @param {string} noun
  */
-function counted(count, noun) {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+function counted(count, noun, plural = `${noun}s`) {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
 /**
- * The geometric mean of the ratios that there are, or nothing.
+ * Joins the parts that there are.
+ * @param {(string | false | 0 | null | undefined)[]} parts
+ */
+function joined(parts, separator = ", ") {
+  return parts.filter(Boolean).join(separator);
+}
+
+/** @param {Record<string, string | number>} values */
+function assignments(values) {
+  const pairs = Object.entries(values).map(([name, value]) => `${name}=${value}`);
+  return pairs.join(" ");
+}
+
+/**
+ * The number that a text spells, or null.
+ * @param {string | null | undefined} text
+ */
+function numberIn(text) {
+  return text && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) && Number.isFinite(+text)
+    ? +text
+    : null;
+}
+
+/** @param {number[]} values */
+function meanOf(values) {
+  return values.reduce((sum, next) => sum + next, 0) / values.length;
+}
+
+/**
+ * The geometric mean of the ratios to the reference, or nothing.
  * @param {Row[]} rows
  */
 function meanRatio(rows) {
   const logarithms = rows.flatMap(({ ratio }) => (ratio ? [Math.log(ratio)] : []));
-  if (!logarithms.length) return "";
-  const mean = Math.exp(logarithms.reduce((sum, next) => sum + next) / logarithms.length);
-  const part = logarithms.length < rows.length ? ` on ${logarithms.length}` : "";
-  return `, mean ratio ${mean.toFixed(3)}${part}`;
+  const lacking = rows.filter(({ ratio }) => ratio === 0).length;
+  const part = logarithms.length < rows.length ? ` on ${counted(logarithms.length, "task")}` : "";
+  const mean = Math.exp(meanOf(logarithms)).toFixed(3);
+  return joined([
+    logarithms.length && `mean ratio ${mean}${part} (above 1 is better)`,
+    lacking && `${lacking} at 0`,
+  ]);
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use super::exit::Exit;
 use super::output;
 use super::place::Place;
 use crate::base::{Error, printable};
-use crate::report::pages::write_report;
+use crate::report::pages::{Order, write_report};
 use crate::report::side::Side;
 
 #[derive(clap::Args)]
@@ -23,11 +25,23 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let folder = arguments.place.find()?;
+    if folder.tasks.is_empty() {
+        let tasks = printable(&folder.layout.tasks().to_string_lossy());
+        if arguments.place.json {
+            output::json(&json!({"type": "report", "page": null, "tasks": 0, "replays": 0}))?;
+        } else {
+            output::line(format_args!("No tasks in {tasks}."))?;
+        }
+        return Ok(Exit::failed_if(!folder.unreadable.is_empty()));
+    }
+    let flags = flags_for(&arguments.place);
     let against = arguments.against.map(|side| Side::open(&side, &folder)).transpose()?;
     against.iter().flat_map(|side| &side.warnings).for_each(output::warn);
     let history = folder.history();
     history.unreadable.iter().for_each(output::warn);
-    let written = write_report(&folder, &history.runs, against.as_ref(), &arguments.output)?;
+    let order =
+        Order { folder: &folder, runs: &history.runs, against: against.as_ref(), flags: &flags };
+    let written = write_report(&order, &arguments.output)?;
     written.warnings.iter().for_each(output::warn);
     written.faults.iter().for_each(output::error);
     if arguments.place.json {
@@ -36,4 +50,14 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
         output::line(format_args!("Wrote {}", printable(&written.page)))?;
     }
     Ok(Exit::failed_if(!written.faults.is_empty() || !folder.unreadable.is_empty()))
+}
+
+/// The flags with which another command finds the same tasks and answers.
+fn flags_for(Place { directory, solutions, config, .. }: &Place) -> Vec<String> {
+    let flags = [("--directory", directory), ("--solutions", solutions), ("--config", config)];
+    let words = |(flag, path): (&str, &Option<PathBuf>)| {
+        let path = path.as_ref()?.to_string_lossy();
+        Some([flag.into(), format!("{}{path}", if path.starts_with('-') { "./" } else { "" })])
+    };
+    flags.into_iter().filter_map(words).flatten().collect()
 }

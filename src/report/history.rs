@@ -74,6 +74,45 @@ pub(crate) enum Event<'a> {
     Changed,
 }
 
+/// Follows one task's best through the runs that tried it, oldest first.
+#[derive(Default, Clone)]
+pub(crate) struct Reading {
+    best: Option<Score>,
+    digest: String,
+}
+
+/// What one run's total says of a task's best.
+pub(crate) struct News {
+    /// Whether the task or its purchases were edited before the run.
+    pub(crate) changed: bool,
+    /// A better answer that the run found already there.
+    pub(crate) arrived: Option<Score>,
+    /// The new best that it found itself.
+    pub(crate) gained: Option<Score>,
+}
+
+impl Reading {
+    pub(crate) fn follow(&mut self, total: &Attempt) -> News {
+        let changed = self.turn_to(&total.digest);
+        let arrived = raise(&mut self.best, total.start.as_ref());
+        News { changed, arrived, gained: raise(&mut self.best, total.gained()) }
+    }
+
+    /// Goes on with this version of the task, and tells if it was on another.
+    pub(crate) fn turn_to(&mut self, digest: &str) -> bool {
+        if digest.is_empty() || digest == self.digest {
+            return false;
+        }
+        self.best = None;
+        !std::mem::replace(&mut self.digest, digest.into()).is_empty()
+    }
+
+    /// Today's `kept` score, if it arrived after the last run.
+    pub(crate) fn end(&mut self, kept: Option<&Score>) -> Option<Score> {
+        raise(&mut self.best, kept)
+    }
+}
+
 /// A task's story, oldest first. `kept` is the score of today's kept answer.
 pub(crate) fn story<'a>(
     history: &'a History,
@@ -82,21 +121,16 @@ pub(crate) fn story<'a>(
     warn: impl Fn(Error),
 ) -> Vec<Event<'a>> {
     let names = recorded_as(task);
-    let (mut events, mut best, mut digest) = (Vec::new(), None, String::new());
+    let (mut events, mut reading) = (Vec::new(), Reading::default());
     for run in &history.runs {
         let total = names.iter().find_map(|name| run.result_for(name).map_err(&warn).ok()?);
         let Some(total) = total else { continue };
-        if !total.digest.is_empty() && total.digest != digest {
-            if !digest.is_empty() {
-                events.push(Event::Changed);
-            }
-            (best, digest) = (None, total.digest.clone());
-        }
-        events.extend(raise(&mut best, total.start.as_ref()).map(Event::Arrived));
-        let is_best = raise(&mut best, total.gained()).is_some();
-        events.push(Event::Run { run, total: Box::new(total), is_best });
+        let News { changed, arrived, gained } = reading.follow(&total);
+        events.extend(changed.then_some(Event::Changed));
+        events.extend(arrived.map(Event::Arrived));
+        events.push(Event::Run { run, total: Box::new(total), is_best: gained.is_some() });
     }
-    events.extend(raise(&mut best, kept).map(Event::Arrived));
+    events.extend(reading.end(kept).map(Event::Arrived));
     events
 }
 

@@ -31,14 +31,25 @@ fn every_state_of_an_answer_gets_a_row_and_faults_fail_the_command() {
     sandbox.write("tasks/good.sol", "DDDD");
     sandbox.write("tasks/short.sol", "D");
     sandbox.write("theirs/good.sol", "ZDDDD");
+    sandbox.write("theirs/missing.sol", "DDDD");
+    sandbox.write("theirs/short.sol", "DD");
     let ran = sandbox.run("report --output site --against theirs --json").exits(1);
     let expected = json!({"type": "report", "page": "site/index.html", "tasks": 4, "replays": 3});
+    let ran = ran.warns("theirs: 1 of its answers are invalid, such as short.desc");
     assert_eq!(ran.warns("short.sol").warns("broken.desc").json(), [expected]);
 
     let data = front_page(&sandbox);
     assert_eq!(column(&data["rows"], "state"), json!(["error", "valid", "no answer", "invalid"]));
-    assert_eq!(column(&data["rows"], "ratio"), json!([null, 1.25, null, null]));
+    assert_eq!(column(&data["rows"], "ratio"), json!([null, 1.25, 0.0, null]));
     assert_eq!(column(&data["failures"], "task"), json!(["broken.desc", "short.desc"]));
+    for (failure, cause) in [(0, "error: "), (1, "invalid: ")] {
+        let command = data["failures"][failure]["repeat"].as_str().unwrap();
+        sandbox
+            .run(command.strip_prefix("runner").unwrap())
+            .exits(1)
+            .prints(cause)
+            .prints("0 of 1");
+    }
     for file in ["replay", "thumbnail"].map(|field| data["rows"][3][field].as_str().unwrap()) {
         assert!(sandbox.exists(&format!("site/{file}")), "{file}");
     }
@@ -58,18 +69,19 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.run("report --output site").exits(0).prints("site/index.html");
     let data = front_page(&sandbox);
     let points = &data["progress"][0]["points"];
-    assert_eq!(column(points, "run"), json!(["first", "second", "worse", "crash", null]));
+    assert_eq!(column(points, "cause"), json!(["run", "run", "run", "run", "arrival"]));
     assert_eq!(column(points, "total"), json!([16.0, 12.0, 12.0, 12.0, 10.0]));
-    let gain = &data["rows"][1]["gain"];
-    assert_eq!((&gain["run"], &gain["share"]), (&json!("second"), &json!(-0.25)));
-    assert_eq!(column(&data["failures"], "run"), json!(["crash"]));
+    let gain = &data["rows"][1]["gains"][1];
+    assert_eq!((&gain["step"], &gain["share"]), (&json!(1), &json!(-0.25)));
+    assert_eq!(column(&data["failures"], "step"), json!([3]));
 
     sandbox.write("tasks/b.desc", corridor(5));
     sandbox.write("tasks/b.sol", "DDD");
     sandbox.run("report --output site").exits(0);
     let data = front_page(&sandbox);
-    assert_eq!(data["rows"][1]["gain"], Value::Null);
-    assert_eq!(column(&data["progress"][0]["points"], "total"), json!([11.0, 9.0, 9.0, 9.0, 7.0]));
+    assert_eq!(data["rows"][1]["gains"], json!([]));
+    let totals = column(&data["progress"][0]["points"], "total");
+    assert_eq!(totals, json!([11.0, 11.0, 9.0, 9.0, 9.0, 7.0]));
 }
 
 #[test]
@@ -78,4 +90,65 @@ fn a_place_that_cannot_be_written_stops_the_command() {
     sandbox.write("tasks/a.desc", corridor(6));
     sandbox.write("site", "a file");
     sandbox.run("report --output site").exits(2).warns("site");
+}
+
+#[test]
+fn a_merge_is_a_step_of_its_own_and_shards_are_one() {
+    let sandbox = Sandbox::with_corridors(&["tasks/a.desc", "tasks/b.desc"]);
+    for task in ["a", "b"] {
+        sandbox.write(&format!("tasks/{task}.sol"), "ZZZZZZDDDD");
+        sandbox.write(&format!("theirs/{task}.sol"), "ZDDDD");
+    }
+    for shard in ["1/2", "2/2"] {
+        sandbox
+            .run(&format!("--directory tasks --shard {shard} --solver 'echo ZZZZDDDD'"))
+            .exits(0);
+    }
+    sandbox.run("merge theirs").exits(0);
+    sandbox.run("--directory tasks --name idle --solver 'echo ZZDDDD'").exits(0);
+    sandbox.run("report --output site").exits(0);
+    let data = front_page(&sandbox);
+    let points = &data["progress"][0]["points"];
+    assert_eq!(column(points, "cause"), json!(["start", "run", "arrival", "run"]));
+    assert_eq!(column(points, "total"), json!([20.0, 16.0, 10.0, 10.0]));
+    assert_eq!(column(points, "improved"), json!([0, 2, 2, 0]));
+    assert_eq!(column(&data["rows"][0]["gains"], "arrived"), json!([false, true]));
+    assert_eq!(column(&data["races"][0]["runs"], "step"), json!([0, 1]));
+}
+
+#[test]
+fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
+    let tasks = ["10", "20", "30", "40", "50", "60", "70", "80"];
+    let sandbox = Sandbox::with_heuristic_contest(&tasks, "goal = 'max'\npicture = 'out.svg'");
+    sandbox.write("vis.sh", "read a < $1; echo \"<svg>$a</svg>\" > out.svg; echo Score = $a");
+    sandbox.solve_with("cat", "--name old").exits(0);
+    let script = "read n; if [ -e seen-$n ]; then n=$((n - 5)); else touch seen-$n; fi\n\
+                  echo got $n >&2; echo $n";
+    sandbox.solve_with(script, "--name new --repeat 2 --cores 1").exits(0);
+    sandbox.run("report --output site").exits(0);
+    let data = front_page(&sandbox);
+    let (tally, pair) =
+        (&data["races"][0]["runs"][0]["tally"], sandbox.run("compare old new --json"));
+    assert_eq!(
+        (&tally["verdict"], &tally["mean"]),
+        (&json!("worse"), &pair.json_of("pair")[0]["mean"])
+    );
+
+    let worst = &data["worst"][0];
+    assert_eq!((&worst["task"], &worst["log"]), (&json!("0.txt"), &json!("got 5\n")));
+    sandbox.run(worst["command"].as_str().unwrap().strip_prefix("runner").unwrap()).prints("got 5");
+    let drawn = |it: &Value| sandbox.read(&format!("site/{}", it["address"].as_str().unwrap()));
+    let pictures = [&worst["picture"], &worst["keptPicture"], &data["rows"][7]["picture"]];
+    assert_eq!(pictures.map(drawn), ["<svg>5</svg>\n", "<svg>10</svg>\n", "<svg>80</svg>\n"]);
+
+    sandbox.run("report --output site --only 0.txt").exits(0);
+    assert_eq!(sandbox.files_in("site/tasks").len(), 2);
+}
+
+#[test]
+fn without_tasks_nothing_is_written() {
+    let sandbox = Sandbox::with_corridors(&["tasks/a.desc"]);
+    let listed = sandbox.run("scores --only zzz").prints("No tasks");
+    assert_eq!(sandbox.run("report --output site --only zzz").stdout, listed.stdout);
+    assert!(!sandbox.exists("site"));
 }

@@ -46,8 +46,9 @@ export async function startHarness() {
      * @param {string} name
      * @param {(page: Page) => Promise<void>} use
      * @param {BrowserContextOptions} options
+     * @param {RegExp} [expected] The errors that are no fault.
      */
-    async visit(name, use, options = {}) {
+    async visit(name, use, options = {}, expected) {
       const page = await browser.newPage({ offline: true, ...options });
       /** @type {string[]} */
       const faults = [];
@@ -66,7 +67,10 @@ export async function startHarness() {
         await use(page);
       } finally {
         await page.close();
-        assert.deepEqual(faults, []);
+        assert.deepEqual(
+          faults.filter((fault) => !expected?.test(fault)),
+          [],
+        );
       }
     },
 

@@ -15,7 +15,7 @@ pub(crate) struct Row {
     pub(crate) marks: Vec<Mark>,
     pub(crate) formula: Formula,
     /// The best score that is known besides the sides'. Without it, a pair has only each other.
-    pub(crate) best: Option<Score>,
+    best: Option<Score>,
     /// The merits of the latest runs that are none of the sides.
     rivals: Vec<f64>,
     /// The longer side of its bounding box.
@@ -44,6 +44,16 @@ impl Row {
 
     pub(super) fn of_marks(task: String, marks: Vec<Mark>) -> Self {
         Self { task, marks, ..Self::default() }
+    }
+
+    /// Measures every side against one score: `kept`, or any side's that beats it.
+    pub(crate) fn measure_against(&mut self, kept: Option<&Score>) {
+        let theirs = self.marks.iter().flat_map(Mark::scores).flatten();
+        self.best = best_among(theirs.chain(kept)).cloned();
+    }
+
+    pub(crate) fn best(&self) -> Option<&Score> {
+        self.best.as_ref()
     }
 
     pub(crate) fn score(&self, side: usize) -> Option<&Score> {
@@ -91,13 +101,14 @@ impl Row {
     }
 
     fn best_of<const N: usize>(&self, sides: [usize; N]) -> Option<&Score> {
-        let scores = sides.into_iter().flat_map(|side| self.marks[side].scores().flatten());
-        scores.reduce(
-            |old, new| if relative_scores(Some(old), Some(new))[0] < 1.0 { new } else { old },
-        )
+        best_among(sides.into_iter().flat_map(|side| self.marks[side].scores().flatten()))
     }
 
     fn shares_of<const N: usize>(&self, best: Option<&Score>, sides: [usize; N]) -> [Vec<f64>; N] {
         sides.map(|side| self.marks[side].scores().map(|it| relative_scores(it, best)[0]).collect())
     }
+}
+
+fn best_among<'a>(scores: impl Iterator<Item = &'a Score>) -> Option<&'a Score> {
+    scores.reduce(|old, new| if relative_scores(Some(old), Some(new))[0] < 1.0 { new } else { old })
 }

@@ -1,9 +1,13 @@
 //! Static pages about a whole folder: a front page, and a thumbnail and a replay for each task.
 //! `web/types.d.ts` describes the front page's data.
 
+mod gallery;
 mod progress;
+mod race;
 mod row;
 mod site;
+mod timeline;
+mod worst;
 
 use std::fs;
 use std::path::Path;
@@ -11,25 +15,48 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use self::progress::{Timeline, progress};
-use self::row::Row;
+use self::gallery::Gallery;
+use self::progress::progress;
+use self::race::Entrants;
+use self::row::{Row, Sources};
 use self::site::Site;
+use self::timeline::Timeline;
+use self::worst::Curator;
 use super::side::Side;
 use crate::base::Error;
-use crate::catalog::Folder;
+use crate::catalog::{Folder, TaskFile};
 use crate::draw::page::Page;
+use crate::solve::Score;
 use crate::store::Run;
 
 const FRONT_PAGE: Page = Page {
     body: include_str!("../../../web/report.html"),
-    style: include_str!("../../../web/report.css"),
+    style: concat!(include_str!("../../../web/report.css"), include_str!("../../../web/chart.css")),
     scripts: &[
         include_str!("../../../web/words.js"),
-        include_str!("../../../web/plot.js"),
+        include_str!("../../../web/view.js"),
+        include_str!("../../../web/widgets.js"),
+        include_str!("../../../web/scales.js"),
+        include_str!("../../../web/chart.js"),
+        include_str!("../../../web/progress.js"),
+        include_str!("../../../web/where.js"),
+        include_str!("../../../web/worst.js"),
+        include_str!("../../../web/race.js"),
+        include_str!("../../../web/tuning.js"),
+        include_str!("../../../web/columns.js"),
         include_str!("../../../web/table.js"),
         include_str!("../../../web/report.js"),
     ],
 };
+
+/// What a report is to be made of.
+pub(crate) struct Order<'a> {
+    pub(crate) folder: &'a Folder,
+    pub(crate) runs: &'a [Run],
+    pub(crate) against: Option<&'a Side>,
+    /// Those by which the folder was found, for the commands that the page offers.
+    pub(crate) flags: &'a [String],
+}
 
 /// What [`write_report`] made.
 #[derive(Serialize)]
@@ -43,7 +70,7 @@ pub(crate) struct Written {
     #[serde(skip)]
     pub(crate) faults: Vec<String>,
     #[serde(skip)]
-    pub(crate) warnings: Vec<Error>,
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -51,62 +78,89 @@ struct Failure {
     task: String,
     cause: String,
     /// None for what is wrong with the files as they are now.
-    run: Option<String>,
+    step: Option<usize>,
     repeat: Option<String>,
     log: Option<String>,
 }
 
-pub(crate) fn write_report(
-    folder: &Folder,
-    runs: &[Run],
-    against: Option<&Side>,
-    output: &Path,
-) -> Result<Written, Error> {
+pub(crate) fn write_report(order: &Order, output: &Path) -> Result<Written, Error> {
+    let &Order { folder, runs, against, flags } = order;
     let site = Site::claim(output, folder)?;
-    let timeline = Timeline::of(runs);
-    let rows = folder.map(|file| Row::with_pictures(file, &timeline, against, &site));
-    let rows: Vec<Row> = rows.into_iter().collect::<Result<_, _>>()?;
-    let unreadable = folder
-        .unreadable
-        .iter()
-        .map(|error| Failure { cause: error.to_string(), ..Failure::default() });
-    let failures = rows.iter().flat_map(|row| failures(row, &timeline));
+    let (timeline, gallery) = (&Timeline::of(folder, runs), Gallery::new(&site));
+    let entrants = &Entrants::of(folder, timeline);
+    let sources = Sources { timeline, entrants, against, site: &site, gallery: &gallery };
+    let rows = folder.map(|file| Row::with_pictures(file, &sources));
+    let rows: &[Row] = &rows.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let curator = Curator { folder, rows, gallery: &gallery, flags };
+    let worst: Vec<_> = entrants.iter().map(|it| curator.worst(it)).collect::<Result<_, _>>()?;
+    let mut warnings: Vec<_> = timeline.unreadable.iter().map(Error::to_string).collect();
+    let step = |runs: &Vec<&Run>| {
+        let start = &runs[0].start;
+        json!({"run": start.label(), "named": start.name.is_some(), "started": start.started})
+    };
     let tasks = folder.layout.tasks();
     let tasks = fs::canonicalize(tasks).unwrap_or_else(|_| tasks.into());
     let page = FRONT_PAGE.with(&json!({
         "folder": tasks.file_name().unwrap_or(tasks.as_os_str()).to_string_lossy(),
         "made": jiff::Timestamp::now().to_string(),
-        "runs": runs.len(),
+        "steps": timeline.steps.iter().map(step).collect::<Vec<_>>(),
         "against": against.map(|side| &side.label),
-        "progress": progress(&rows, &timeline),
-        "failures": unreadable.chain(failures).collect::<Vec<_>>(),
+        "races": entrants.iter().filter_map(|it| it.race(rows)).collect::<Vec<_>>(),
+        "worst": worst.into_iter().flatten().collect::<Vec<_>>(),
+        "progress": progress(rows, timeline),
+        "failures": failures(order, rows),
         "rows": rows,
     }));
-    let addresses = rows.iter().flat_map(|row| [&row.replay, &row.thumbnail]).flatten();
-    let front_page = site.finish(&page, &addresses.map(String::as_str).collect())?;
+    warnings.extend(against.and_then(|side| faulty_references(side, rows)));
+    warnings.extend(gallery.warnings());
     Ok(Written {
-        page: front_page.to_string_lossy().into(),
+        page: site.finish(&page)?.to_string_lossy().into(),
         tasks: rows.len(),
         replays: rows.iter().filter(|row| row.replay.is_some()).count(),
-        faults: rows.into_iter().filter_map(|row| row.fault).collect(),
-        warnings: timeline.unreadable,
+        faults: rows.iter().filter_map(|row| row.fault.clone()).collect(),
+        warnings,
     })
 }
 
-/// What is wrong with a task now, and what went wrong in the last run to try it.
-fn failures(row: &Row, timeline: &Timeline) -> Vec<Failure> {
-    let last = timeline.results(&row.task).last();
-    // A malformed task fails each run in the same words, and a mended one has a new digest.
-    let last = last.filter(|(_, result)| row.digest.as_ref() == Some(&result.digest));
-    let in_run = last.and_then(|(run, result)| {
-        Some(Failure {
+/// A score goes to a page as text, because a script would round a long number.
+fn as_text<S: serde::Serializer>(score: &Option<Score>, out: S) -> Result<S::Ok, S::Error> {
+    score.as_ref().map(Score::to_string).serialize(out)
+}
+
+fn faulty_references(side: &Side, rows: &[Row]) -> Option<String> {
+    let mut faulty = rows.iter().filter_map(|it| Some((&it.task, it.faulty_reference.as_ref()?)));
+    let ((task, reason), count) = (faulty.next()?, 1 + faulty.count());
+    Some(format!("{}: {count} of its answers are invalid, such as {task}: {reason}", side.label))
+}
+
+/// What is wrong with each task now, and what went wrong in the last run to try it.
+fn failures(order: &Order, rows: &[Row]) -> Vec<Failure> {
+    let unreadable = |error: &Error| Failure { cause: error.to_string(), ..Failure::default() };
+    let mut failures: Vec<_> = order.folder.unreadable.iter().map(unreadable).collect();
+    for (file, row) in order.folder.tasks.iter().zip(rows) {
+        failures.extend(row.fault.clone().map(|cause| Failure {
             task: row.task.clone(),
-            cause: result.failure.clone()?,
-            run: Some(timeline.runs[*run].label().into()),
-            repeat: result.repeat.clone(),
-            log: result.log.clone(),
-        })
-    });
-    let now = |cause| Failure { task: row.task.clone(), cause, ..Failure::default() };
-    row.fault.clone().map(now).into_iter().chain(in_run).collect()
+            cause,
+            repeat: Some(command_to_see(file, order.flags)),
+            ..Failure::default()
+        }));
+        failures.extend(row.last.as_ref().and_then(|(step, total)| {
+            Some(Failure {
+                task: row.task.clone(),
+                cause: total.failure.clone()?,
+                step: Some(*step),
+                repeat: total.repeat.clone(),
+                log: total.log.clone(),
+            })
+        }));
+    }
+    failures
+}
+
+/// Judges one task's kept answer again, and changes nothing.
+fn command_to_see(file: &TaskFile, flags: &[String]) -> String {
+    let glob = globset::escape(&file.name).replace('\\', "\\\\");
+    let only =
+        ["--only".into(), format!("{}{glob}", if glob.starts_with('-') { "./" } else { "" })];
+    format!("runner scores {}", shell_words::join(flags.iter().chain(&only)))
 }

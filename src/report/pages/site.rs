@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use regex::Regex;
 
 use crate::base::{Digest, Error};
@@ -18,12 +19,14 @@ const FRONT_PAGE: Product =
 
 /// The names that [`file_stem`] gives, which nobody else would choose.
 static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[A-Za-z0-9-]*-[0-9a-f]{12}\.(png|html)$").expect("a valid pattern")
+    Regex::new(r"^[A-Za-z0-9-]*-[0-9a-f]{12}\.(png|svg|html)$").expect("a valid pattern")
 });
 
 pub(super) struct Site {
     root: PathBuf,
     front_page: Output<'static>,
+    /// Of the tasks' files that this report has written.
+    addresses: Mutex<HashSet<String>>,
 }
 
 impl Site {
@@ -51,7 +54,7 @@ impl Site {
         fs::create_dir_all(root).map_err(|cause| refuse(&cause))?;
         let front_page = Output::claim(&root.join("index.html"), FRONT_PAGE, &[])?;
         fs::create_dir_all(pictures).map_err(|cause| refuse(&cause))?;
-        Ok(Self { root: root.to_owned(), front_page })
+        Ok(Self { root: root.to_owned(), front_page, addresses: Mutex::default() })
     }
 
     /// Writes one of a task's files, and returns its address.
@@ -61,11 +64,13 @@ impl Site {
         // Removed first, so that a link of this name is not followed.
         let _ = fs::remove_file(&path);
         fs::write(&path, bytes).map_err(|cause| Error::in_file(&path, cause).before_start())?;
+        self.addresses.lock().insert(address.clone());
         Ok(address)
     }
 
-    /// Writes the front page, removes the tasks' files that it does not lead to, and returns its path.
-    pub(super) fn finish(self, page: &str, addresses: &HashSet<&str>) -> Result<PathBuf, Error> {
+    /// Writes the front page, removes the tasks' files of earlier reports, and returns its path.
+    pub(super) fn finish(self, page: &str) -> Result<PathBuf, Error> {
+        let addresses = self.addresses.into_inner();
         self.front_page.write(page.as_bytes())?;
         for entry in fs::read_dir(self.root.join(TASK_FOLDER)).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();

@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub(crate) use run::Recorded;
+pub(crate) use run::{Recorded, is_outside};
 
 use crate::base::Error;
 use crate::catalog::{Folder, OpenTask, TaskFile};
@@ -129,6 +129,10 @@ impl Side {
             Content::Run(recorded)
         };
         Ok(Self { label: spec.into(), warnings, content })
+    }
+
+    pub(crate) fn of_runs(label: &str, recorded: Recorded) -> Self {
+        Self { label: label.into(), warnings: Vec::new(), content: Content::Run(recorded) }
     }
 
     /// The runs that this side is, if it is any.
