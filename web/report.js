@@ -35,6 +35,7 @@ withData((/** @type {ReportData} */ data) => {
   const against = data.against === null ? "" : ` The reference is ${data.against}.`;
   byId("subtitle", HTMLElement).textContent = `${counts}, as of ${moment(data.made)}.${against}`;
   showLatest(data);
+  if (data.purse) byId("latest", HTMLElement).before(purseSection(data.purse, data.rows));
   byId("kinds", HTMLElement).append(...data.progress.map((progress) => kindCard(progress, data)));
   showFailures(data);
   new Table(data).show();

@@ -163,7 +163,29 @@ interface Failure {
   log: string | null;
 }
 
+interface Purchase {
+  task: string;
+  letters: string;
+  price: number;
+  time: number;
+  /** Null under the user's own `.buy` file, or if there is no answer without purchases. */
+  without: number | null;
+  gain: number | null;
+}
+
+interface Purse {
+  coins: number;
+  spent: number;
+  gain: number;
+  /** What 10,000 more coins would gain, less their price. */
+  next: number;
+  hasRival: boolean;
+  purchases: Purchase[];
+  curve: { coins: number; points: number; isOwn: boolean }[];
+}
+
 interface ReportData {
+  purse: Purse | null;
   folder: string;
   made: string;
   steps: Step[];

@@ -44,6 +44,6 @@ pub(crate) use purchases::{purchases_for, sorted_letters};
 pub(crate) use purse::{Choice, Purse, Stakes};
 pub(crate) use scratch::Scratch;
 pub(crate) use task::{OpenTask, contain_panic, contest_points};
-pub(crate) use task_file::TaskFile;
+pub(crate) use task_file::{Offer, TaskFile};
 pub use verdict::{Verdict, check};
 pub(crate) use workbench::Workbench;

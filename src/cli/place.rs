@@ -36,15 +36,19 @@ pub(super) fn any_name() -> impl TypedValueParser<Value = String> {
 }
 
 impl Place {
-    /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
-    pub(super) fn find(&self) -> Result<Folder, Error> {
-        let folder = Folder::find(&Selection {
+    pub(super) fn selection(&self) -> Selection {
+        Selection {
             path: self.directory.clone(),
             solutions: self.solutions.clone(),
             only: self.only.clone(),
             conditions: self.conditions.clone(),
             config: self.config.clone(),
-        })?;
+        }
+    }
+
+    /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
+    pub(super) fn find(&self) -> Result<Folder, Error> {
+        let folder = Folder::find(&self.selection())?;
         folder.unreadable.iter().for_each(output::error);
         Ok(folder)
     }

@@ -1,14 +1,17 @@
 //! `--coins`: the purse of a command, and the account of how it is spent.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::output;
+use super::place::Place;
 use super::words::counted;
 use crate::base::Error;
-use crate::catalog::{Choice, Folder, Purse};
+use crate::catalog::{Choice, Folder, Purse, Selection, TaskFile};
 use crate::report::side::Side;
+use crate::store::folder_of;
 
 #[derive(clap::Args)]
 pub(super) struct PurseFlags {
@@ -44,6 +47,30 @@ impl PurseFlags {
         spend(self.coins, self.rival(folder)?.as_ref(), folder)
     }
 
+    /// Spends the purse for each side that is a store: the tasks' own, or a folder with `bought/`.
+    pub(super) fn spend_for(
+        &self,
+        sides: &mut [Side],
+        place: &Place,
+    ) -> Result<Vec<Choice>, Error> {
+        let Some(purse) = self.purse(|| Folder::find(&place.selection()))? else {
+            return Ok(Vec::new());
+        };
+        let mut choices = Vec::new();
+        for side in sides.iter_mut().filter(|side| Some(&side.label) != self.against.as_ref()) {
+            if let Some(mut store) = store_at(side.label.as_ref(), place)? {
+                let choice = purse.spend(&mut store)?;
+                choice.warnings.iter().for_each(output::warn);
+                side.submit(&choice, &store);
+                choices.push(choice);
+            }
+        }
+        match choices.is_empty() {
+            true => Err(Error::cannot_start("--coins: no side is the folder of kept answers")),
+            false => Ok(choices),
+        }
+    }
+
     fn rival(&self, folder: &Folder) -> Result<Option<Side>, Error> {
         let side = self.against.as_ref().map(|side| Side::open(side, folder)).transpose()?;
         side.iter().flat_map(|side| &side.warnings).for_each(output::warn);
@@ -61,6 +88,22 @@ pub(super) fn spend(
     let choice = purse(coins, rival, folder).spend(folder)?;
     choice.warnings.iter().for_each(output::warn);
     Ok(Some(choice))
+}
+
+fn store_at(path: &Path, place: &Place) -> Result<Option<Folder>, Error> {
+    let (own, Ok(side)) = (Folder::find(&place.selection())?, path.canonicalize()) else {
+        return Ok(None);
+    };
+    let holds = |file: &TaskFile| {
+        folder_of(file.slot.path()).canonicalize().is_ok_and(|it| it.starts_with(&side))
+    };
+    if own.tasks.iter().any(|file| file.slot.path().exists() && holds(file)) {
+        return Ok(Some(own));
+    }
+    let other = Folder::find(&Selection { solutions: Some(path.into()), ..place.selection() })?;
+    let has_shelves =
+        other.tasks.iter().any(|file| file.slot.shelves().is_ok_and(|it| !it.is_empty()));
+    Ok(has_shelves.then_some(other))
 }
 
 fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::exit::Exit;
-use super::output;
 use super::place::Place;
+use super::{output, purse};
 use crate::base::{Error, printable};
 use crate::report::pages::{Order, write_report};
 use crate::report::side::Side;
@@ -19,12 +19,15 @@ pub(super) struct Arguments {
     /// Show each task's ratio to a folder of answers, a zip, a run's name or a CSV table
     #[arg(long, value_name = "SIDE")]
     against: Option<String>,
+    /// Show what N coins buy among the kept answers: for the margin over --against, if it is given
+    #[arg(long, value_name = "N", value_parser = purse::coins, allow_negative_numbers = true)]
+    coins: Option<u64>,
     #[command(flatten)]
     place: Place,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let folder = arguments.place.find()?;
+    let mut folder = arguments.place.find()?;
     if folder.tasks.is_empty() {
         let tasks = printable(&folder.layout.tasks().to_string_lossy());
         if arguments.place.json {
@@ -37,10 +40,16 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let flags = flags_for(&arguments.place);
     let against = arguments.against.map(|side| Side::open(&side, &folder)).transpose()?;
     against.iter().flat_map(|side| &side.warnings).for_each(output::warn);
+    let choice = purse::spend(arguments.coins, against.as_ref(), &mut folder)?;
     let history = folder.history();
     history.unreadable.iter().for_each(output::warn);
-    let order =
-        Order { folder: &folder, runs: &history.runs, against: against.as_ref(), flags: &flags };
+    let order = Order {
+        folder: &folder,
+        runs: &history.runs,
+        against: against.as_ref(),
+        choice: choice.as_ref(),
+        flags: &flags,
+    };
     let written = write_report(&order, &arguments.output)?;
     written.warnings.iter().for_each(output::warn);
     written.faults.iter().for_each(output::error);
@@ -49,6 +58,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     } else {
         output::line(format_args!("Wrote {}", printable(&written.page)))?;
     }
+    purse::print(choice.as_ref(), arguments.place.json)?;
     Ok(Exit::failed_if(!written.faults.is_empty() || !folder.unreadable.is_empty()))
 }
 

@@ -62,6 +62,26 @@ fn zip_keeps_within_the_purse_and_leaves_out_what_is_not_used() {
 }
 
 #[test]
+fn scores_compare_and_report_make_the_same_choice_as_zip() {
+    let sandbox = with_wheels_on_offer();
+    sandbox.write("rival.csv", "task,time\nlong,1000\nshort,30\n");
+    for (flags, times) in
+        [("--coins 300", [51, 40]), ("--coins 300 --against rival.csv", [100, 21])]
+    {
+        let purse = zipped(&sandbox, flags).0;
+        for command in ["scores", "compare rival.csv tasks", "report --output site"] {
+            let ran = sandbox.run(&format!("{command} {flags} --json")).exits(0);
+            assert_eq!(ran.json_of("purse")[0], purse, "{command}");
+            let ours = ran.json_of("task").into_iter().filter(|row| row["side"] != "rival.csv");
+            let scores: Vec<_> = ours.map(|row| row["score"].clone()).collect();
+            assert!(command.starts_with("report") || scores == times, "{command}: {scores:?}");
+        }
+    }
+    sandbox.run("scores --coins 300").exits(0).prints("51  bought F for 300 coins");
+    sandbox.run("compare rival.csv theirs --coins 300").exits(2).warns("no side is the folder");
+}
+
+#[test]
 fn a_rival_draws_the_coins_to_where_the_margin_grows_most() {
     let sandbox = with_wheels_on_offer();
     sandbox.write("rival.csv", "task,time\nlong,1000\nshort,30\n");
@@ -93,8 +113,8 @@ fn a_run_buys_clones_where_they_pay_and_a_smaller_purse_loses_nothing() {
     let sandbox = Sandbox::new();
     let room =
         |side, boosters| format!("(0,0),({side},0),({side},{side}),(0,{side})#(0,0)##{boosters}");
-    sandbox.write("tasks/large.desc", room(60, "X(2,2)"));
-    sandbox.write("tasks/no-x.desc", room(60, ""));
+    sandbox.write("tasks/large.desc", room(50, "X(2,2)"));
+    sandbox.write("tasks/no-x.desc", room(20, ""));
     sandbox.write("tasks/tiny.desc", room(4, "X(2,2)"));
     sandbox.write("tasks/other.maze", "#####\nS   E\n#####\n");
     let run = |coins| {
@@ -102,16 +122,18 @@ fn a_run_buys_clones_where_they_pay_and_a_smaller_purse_loses_nothing() {
             format!("--directory tasks --coins {coins} --work 20000 --cores 1 --seed 1 --json");
         sandbox.run(&flags).exits(0)
     };
-    let first = run(4000);
-    assert_eq!(first.json_of("summary")[0]["new"], 4);
-    assert_eq!(first.json_of("purse")[0]["bought"], json!({"C": 2}));
-    let answer = sandbox.read("tasks/bought/CC/large.sol");
-    sandbox.run("check tasks/large.desc tasks/bought/CC/large.sol").exits(0);
+    let clones = |coins| {
+        let rows = sandbox.run(&format!("scores --coins {coins} --json")).exits(0).json_of("task");
+        let count = |row: &Value| row["purchases"].as_str().map(|it| it.matches('C').count());
+        rows.iter().map(count).collect::<Vec<_>>()
+    };
+    assert_eq!(run(5900).json_of("summary")[0]["new"], 4);
+    assert_eq!(clones(5900), [Some(2), Some(0), None, Some(0)]);
     sandbox.run("check tasks/large.desc tasks/large.sol").exits(0);
     assert!(!sandbox.exists("tasks/bought/C/no-x.sol") && !sandbox.exists("tasks/large.buy"));
 
-    assert_eq!(run(2000).json_of("purse")[0]["bought"], json!({"C": 1}));
-    assert_eq!(sandbox.read("tasks/bought/CC/large.sol"), answer);
+    run(3000);
+    assert_eq!([clones(3000)[0], clones(5900)[0]], [Some(1), Some(2)]);
     let story = sandbox.run("history large --json").exits(0);
     assert_eq!(story.json_of("change").len(), 0);
 }

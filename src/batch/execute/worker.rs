@@ -97,10 +97,16 @@ impl Bench<'_> {
                 },
             )
         };
+        // A new slot starts with the answer for fewer purchases, which a quick pass will beat.
+        let is_bought = trial.variant.purchases.is_some();
+        let is_an_answer =
+            |start: &Entry| !is_bought || !TaskFile::leaves_a_purchase_unused(&task, start);
         if start.as_ref().is_some_and(|start| start.standing == Standing::Proved) {
             report.seen.record.ending = Conclusion::Skipped;
             return Ok(());
-        } else if trial.stage == Stage::Quick && (start.is_some() || !solver.has_quick_pass()) {
+        } else if trial.stage == Stage::Quick
+            && (start.as_ref().is_some_and(is_an_answer) || !solver.has_quick_pass())
+        {
             (report.seen.record.ending, report.is_worth_a_record) = (Conclusion::Quick, false);
             return Ok(());
         }

@@ -9,6 +9,7 @@ use self::findings::Findings;
 use super::exit::Exit;
 use super::output;
 use super::place::Place;
+use super::purse::{self, PurseFlags};
 use crate::base::Error;
 use crate::report::compare::{Comparison, Grouping, Pairing};
 use crate::report::side::{Outcome, Side};
@@ -30,11 +31,13 @@ pub(super) struct Arguments {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
+    purse: PurseFlags,
+    #[command(flatten)]
     place: Place,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { sides, by, goal, csv, place } = arguments;
+    let Arguments { sides, by, goal, csv, purse, place } = arguments;
     let folder = place.find()?;
     let has_tasks = !folder.tasks.is_empty();
     if has_tasks && goal.is_some() {
@@ -42,7 +45,8 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
     } else if !has_tasks && !by.is_empty() {
         return Err(folder.no_tasks().with("--by needs their features"));
     }
-    let sides = Side::open_all(&sides, &folder)?;
+    let mut sides = Side::open_all(&sides, &folder)?;
+    let choices = purse.spend_for(&mut sides, &place)?;
     let comparison = match goal.as_deref() {
         Some("max") => Comparison::of_tables(&sides, Goal::Max).ok_or_else(|| folder.no_tasks()),
         _ => Comparison::new(&folder, &sides),
@@ -58,6 +62,9 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit, Error> {
         output::line(tables::render(&findings))?;
     }
 
+    for choice in choices.iter().filter(|_| !csv) {
+        purse::print(Some(choice), place.json)?;
+    }
     if !has_tasks && goal.is_none() {
         let note =
             "With no task to give the goal, lower counts as better; --goal max turns that round.";

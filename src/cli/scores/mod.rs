@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::exit::Exit;
 use super::place::Place;
+use super::purse::{self, PurseFlags};
 use super::{output, own_result};
 use crate::base::{Error, printable};
 use crate::catalog::{Holding, KeptState, TaskFile};
@@ -16,11 +17,13 @@ use crate::solve::Score;
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// This run's own results, in place of the kept answers: its name, its id or `last`
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", conflicts_with = "coins")]
     run: Option<String>,
     /// The order of the run's tasks, the worst first [default: task]
     #[arg(long, value_name = "KEY", requires = "run")]
     sort: Option<of_a_run::Order>,
+    #[command(flatten)]
+    purse: PurseFlags,
     #[command(flatten)]
     place: Place,
 }
@@ -35,6 +38,11 @@ struct Row {
     reason: Option<String>,
     /// Whether only the solver vouches for the score.
     unchecked: bool,
+    /// What the purse buys for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    purchases: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<u64>,
 }
 
 #[derive(Default, Serialize)]
@@ -49,11 +57,12 @@ struct Total {
     unchecked: bool,
 }
 
-pub(super) fn run(Arguments { run, sort, place }: Arguments) -> Result<Exit, Error> {
-    let folder = place.find()?;
+pub(super) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Exit, Error> {
+    let mut folder = place.find()?;
     if let Some(name) = run {
         return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
     }
+    let choice = purse.spend(&mut folder)?;
     let rows = folder.map(row);
     let totals = totals(&rows);
     if place.json {
@@ -68,6 +77,7 @@ pub(super) fn run(Arguments { run, sort, place }: Arguments) -> Result<Exit, Err
         output::line(table(&rows))?;
         totals.iter().try_for_each(|total| output::line(sentence(total)))?;
     }
+    purse::print(choice.as_ref(), place.json)?;
     let is_fault = |row: &Row| matches!(row.status, KeptState::Invalid | KeptState::Error);
     Ok(Exit::failed_if(rows.iter().any(is_fault) || !folder.unreadable.is_empty()))
 }
@@ -76,7 +86,9 @@ fn row(file: &TaskFile) -> Row {
     let Holding { state: status, entry, reason, .. } = Holding::of(file);
     let score = entry.map(|entry| entry.score);
     let unchecked = score.is_some() && file.kind.own().is_some_and(|kind| kind.judge.is_none());
-    Row { task: file.name.clone(), kind: file.kind.name().into(), status, score, reason, unchecked }
+    let (purchases, price) = file.chosen.clone().map(|it| (it.purchases, it.price)).unzip();
+    let (task, kind) = (file.name.clone(), file.kind.name().into());
+    Row { task, kind, status, score, reason, unchecked, purchases, price }
 }
 
 fn totals(rows: &[Row]) -> Vec<Total> {
@@ -108,7 +120,11 @@ fn table(rows: &[Row]) -> String {
             KeptState::Error => format!("error: {reason}"),
         };
         let score = row.score.as_ref().map_or("-".into(), Score::to_string);
-        vec![row.task.clone(), row.kind.clone(), score, remark]
+        let bought = row.purchases.as_ref().zip(row.price.filter(|&price| price > 0));
+        let bought = bought.map(|(letters, price)| format!("bought {letters} for {price} coins"));
+        let remarks: Vec<_> =
+            bought.into_iter().chain(Some(remark).filter(|it| !it.is_empty())).collect();
+        vec![row.task.clone(), row.kind.clone(), score, remarks.join(", ")]
     });
     output::table(&["task", "kind", ">score", ""], cells) + "\n"
 }

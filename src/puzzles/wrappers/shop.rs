@@ -12,7 +12,7 @@ pub(super) const WARES: [Ware; 5] = [
     Ware { letter: 'F', price: 300, doubt: 0.4 },
     Ware { letter: 'L', price: 700, doubt: 0.8 },
     Ware { letter: 'R', price: 1200, doubt: 0.8 },
-    Ware { letter: 'C', price: 2000, doubt: 0.12 },
+    Ware { letter: 'C', price: 2000, doubt: 0.08 },
 ];
 
 /// What one worker wraps in a step, over a whole mine.

@@ -3,6 +3,7 @@
 
 mod gallery;
 mod progress;
+mod purse;
 mod race;
 mod row;
 mod site;
@@ -24,7 +25,7 @@ use self::timeline::Timeline;
 use self::worst::Curator;
 use super::side::Side;
 use crate::base::Error;
-use crate::catalog::{Folder, TaskFile};
+use crate::catalog::{Choice, Folder, TaskFile};
 use crate::draw::page::Page;
 use crate::solve::Score;
 use crate::store::Run;
@@ -43,6 +44,7 @@ const FRONT_PAGE: Page = Page {
         include_str!("../../../web/worst.js"),
         include_str!("../../../web/race.js"),
         include_str!("../../../web/tuning.js"),
+        include_str!("../../../web/purse.js"),
         include_str!("../../../web/columns.js"),
         include_str!("../../../web/table.js"),
         include_str!("../../../web/report.js"),
@@ -54,6 +56,8 @@ pub(crate) struct Order<'a> {
     pub(crate) folder: &'a Folder,
     pub(crate) runs: &'a [Run],
     pub(crate) against: Option<&'a Side>,
+    /// How a purse is spent, if there is one. The folder's tasks then point at its answers.
+    pub(crate) choice: Option<&'a Choice>,
     /// Those by which the folder was found, for the commands that the page offers.
     pub(crate) flags: &'a [String],
 }
@@ -84,7 +88,7 @@ struct Failure {
 }
 
 pub(crate) fn write_report(order: &Order, output: &Path) -> Result<Written, Error> {
-    let &Order { folder, runs, against, flags } = order;
+    let &Order { folder, runs, against, choice, flags } = order;
     let site = Site::claim(output, folder)?;
     let (timeline, gallery) = (&Timeline::of(folder, runs), Gallery::new(&site));
     let entrants = &Entrants::of(folder, timeline);
@@ -109,6 +113,7 @@ pub(crate) fn write_report(order: &Order, output: &Path) -> Result<Written, Erro
         "worst": worst.into_iter().flatten().collect::<Vec<_>>(),
         "progress": progress(rows, timeline),
         "failures": failures(order, rows),
+        "purse": choice.map(|choice| purse::data(choice, folder)),
         "rows": rows,
     }));
     warnings.extend(against.and_then(|side| faulty_references(side, rows)));

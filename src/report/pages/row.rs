@@ -98,7 +98,8 @@ impl Row {
 
     fn look_back(&mut self, file: &TaskFile, task: &OpenTask, sources: &Sources) {
         let (digest, kept) = (task.digest().to_string(), self.score.as_ref());
-        let Past { start, gains, last, .. } = sources.timeline.past(&file.name, &digest, kept);
+        let name = file.name_with((!task.has_users_purchases()).then_some(&task.purchases));
+        let Past { start, gains, last, .. } = sources.timeline.past(&name, &digest, kept);
         // A malformed task fails each run in the same words, and a mended one has a new digest.
         self.last = last.filter(|(_, total)| total.digest == digest);
         (self.start, self.gains) = (start, gains);

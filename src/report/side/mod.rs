@@ -10,7 +10,7 @@ use std::path::Path;
 pub(crate) use run::{Recorded, is_outside};
 
 use crate::base::Error;
-use crate::catalog::{Folder, OpenTask, TaskFile};
+use crate::catalog::{Choice, Folder, Offer, OpenTask, TaskFile};
 use crate::exchange::names::parts;
 use crate::exchange::source::{Member, Source};
 use crate::solve::{Ranking, Score};
@@ -92,6 +92,8 @@ pub(crate) struct Side {
     /// To be shown to the user.
     pub(crate) warnings: Vec<String>,
     content: Content,
+    /// By task, in place of what the content has: the answers that a purse takes.
+    chosen: BTreeMap<String, Mark>,
 }
 
 impl Side {
@@ -128,11 +130,26 @@ impl Side {
             warnings.extend(recorded.caveat(spec));
             Content::Run(recorded)
         };
-        Ok(Self { label: spec.into(), warnings, content })
+        Ok(Self { label: spec.into(), warnings, content, chosen: BTreeMap::new() })
+    }
+
+    /// Makes it stand for the submission that a purse buys among its answers, the store of `folder`.
+    pub(crate) fn submit(&mut self, choice: &Choice, folder: &Folder) {
+        for (stall, offer) in &choice.picks {
+            let Some(Offer { purchases, time, .. }) = offer else { continue };
+            let scored = Outcome::Scored(Score::Cost(*time as u64));
+            let mark = Mark { purchases: Some(purchases.clone()), ..scored.into() };
+            self.chosen.insert(folder.tasks[stall.task].name.clone(), mark);
+        }
     }
 
     pub(crate) fn of_runs(label: &str, recorded: Recorded) -> Self {
-        Self { label: label.into(), warnings: Vec::new(), content: Content::Run(recorded) }
+        Self {
+            label: label.into(),
+            warnings: Vec::new(),
+            content: Content::Run(recorded),
+            chosen: BTreeMap::new(),
+        }
     }
 
     /// The runs that this side is, if it is any.
@@ -143,6 +160,7 @@ impl Side {
     /// What this side has for a task. Answers are replayed; a run counts what it found itself.
     pub(crate) fn mark(&self, file: &TaskFile, task: &OpenTask) -> Mark {
         let mark = match &self.content {
+            _ if self.chosen.contains_key(&file.name) => self.chosen.get(&file.name).cloned(),
             Content::Answers(source) => best_answer(source, file, task),
             Content::Run(recorded) => Some(recorded.mark(file, task)),
             Content::Table(scores) => {

@@ -15,6 +15,8 @@ use crate::solve::{SMALLEST_COIN, price};
 const PROBE_NOISE: f64 = 0.035;
 /// How much of a probe's luck lasts, since the long attempt goes on from its answer.
 const LASTING_LUCK: f64 = 0.25;
+/// A long attempt's time as a share of a quick answer's.
+const POLISHED: f64 = 0.6;
 const SWEEPS: usize = 30;
 /// Of one task. It is far more than a purse of any usual size has for one.
 const MOST_PURCHASES: usize = 48;
@@ -27,6 +29,8 @@ pub(super) struct Belief {
     pub(super) probes: BTreeMap<String, Option<f64>>,
     /// How far a long attempt is expected to get below a probe, in log time.
     pub(super) ripening: f64,
+    /// The time of a quick answer without purchases, if this run had to make one.
+    rough: Option<f64>,
     factors: Vec<f64>,
 }
 
@@ -39,9 +43,9 @@ pub(super) struct Prospect {
 }
 
 impl Belief {
-    pub(super) fn new(task: usize, market: Market) -> Self {
+    pub(super) fn new(task: usize, market: Market, rough: Option<f64>) -> Self {
         let factors = vec![1.0; market.wares.len()];
-        Self { task, market, probes: BTreeMap::new(), ripening: 0.0, factors }
+        Self { task, market, probes: BTreeMap::new(), ripening: 0.0, rough, factors }
     }
 
     fn gain(&self, purchases: &str) -> f64 {
@@ -52,14 +56,16 @@ impl Belief {
         self.probes.iter().filter_map(|(purchases, time)| Some((purchases.as_str(), (*time)?)))
     }
 
-    /// The log time of a long attempt without purchases. Before any probe, kept answers tell it.
+    /// The log time of a long attempt without purchases. Without a probe, other answers tell it.
     fn level(&self) -> Option<f64> {
         let levels = self.answered_probes().map(|(purchases, time)| time + self.gain(purchases));
         let (count, sum) =
             levels.fold((0.0, 0.0), |(count, sum), level| (count + 1.0, sum + level));
         let kept =
             self.market.kept.iter().map(|(purchases, time)| time.ln() + self.gain(purchases));
-        (count > 0.0).then(|| sum / count - self.ripening).or(kept.reduce(f64::min))
+        (count > 0.0)
+            .then(|| sum / count - self.ripening)
+            .or(kept.chain(self.rough.map(|time| (POLISHED * time).ln())).reduce(f64::min))
     }
 
     /// What is worth a thought: the purchases that pay, added one by one from the best bargain down,

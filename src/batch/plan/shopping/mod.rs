@@ -18,8 +18,12 @@ const WAVES: usize = 3;
 /// A probe's length on a task of the usual size, as a share of a task's time; and the longest one.
 const PROBE_SHARE: f64 = 0.04;
 const LONGEST_PROBE: Duration = Duration::from_secs(30);
-/// Shorter ones would be all set-up.
-const SHORTEST_PROBE: Duration = Duration::from_millis(5);
+/// With less time for each unit of area a search stays near its first rough answer, whose gains
+/// from a purchase say little of its last one's.
+const TELLING_PROBE: Duration = Duration::from_micros(15);
+const SHORTEST_PROBE: Duration = Duration::from_millis(20);
+/// A task whose probe would take more of its time than this goes by the tasks that are like it.
+const DEAREST_PROBE_SHARE: f64 = 0.08;
 /// Probes grow with this power of the area, so that all get about as far.
 const AREA_POWER: f64 = 0.6;
 /// Of a wave after the first, for each task.
@@ -87,7 +91,12 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
 
     fn probe_length(&self, task: usize, usual_size: f64) -> Duration {
         let share = PROBE_SHARE * self.areas[task].powf(AREA_POWER) / usual_size;
-        self.allowance.mul_f64(share.min(0.2)).clamp(SHORTEST_PROBE, LONGEST_PROBE)
+        let fair = self.allowance.mul_f64(share.min(DEAREST_PROBE_SHARE));
+        fair.min(LONGEST_PROBE).max(self.telling_length(task))
+    }
+
+    fn telling_length(&self, task: usize) -> Duration {
+        TELLING_PROBE.mul_f64(self.areas[task]).max(SHORTEST_PROBE)
     }
 
     /// Queues the next probes, or else makes the choice.
@@ -121,6 +130,9 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
         let net = |it: &Prospect| it.worth - rate * it.price as f64;
         let (mut sure, mut close) = (Vec::new(), Vec::new());
         for (place, (belief, prospects)) in self.beliefs.iter().zip(prospects).enumerate() {
+            if self.telling_length(belief.task) > self.allowance.mul_f64(DEAREST_PROBE_SHARE) {
+                continue;
+            }
             let (chosen, weight) = (&prospects[choice[place]], belief.market.stakes.weight);
             let is_new = |it: &&Prospect| !belief.probes.contains_key(&it.purchases);
             let rivals =
@@ -195,10 +207,9 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Planner for Shopping<
         }
         self.out -= 1;
         let time = |score: &Option<_>| score.as_ref().and_then(Score::value);
-        if let Some(mut market) = seen.market.clone() {
-            market.kept.extend(time(&seen.record.kept).map(|time| (String::new(), time)));
+        if let Some(market) = seen.market.clone() {
             self.areas[trial.task] = seen.area.unwrap_or(1.0);
-            self.beliefs.push(Belief::new(trial.task, market));
+            self.beliefs.push(Belief::new(trial.task, market, time(&seen.record.own)));
         } else if let Ok(place) = self.beliefs.binary_search_by_key(&trial.task, |it| it.task)
             && trial.is_a_probe
         {
