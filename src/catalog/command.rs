@@ -10,6 +10,7 @@ use rustix::fs::{Access, access};
 
 use super::parameters::Parameters;
 use super::pin::Pin;
+use super::program_files::is_machine_code;
 use super::scratch::Scratch;
 use super::shell;
 use crate::base::{Digest, decode};
@@ -51,6 +52,7 @@ pub(crate) struct CommandLine {
     /// Whether its first run got going. A later fault, as during a rebuild, may pass.
     first_start: OnceLock<Result<(), String>>,
     pin: OnceLock<Arc<Pin>>,
+    is_whole: OnceLock<bool>,
 }
 
 impl CommandLine {
@@ -68,7 +70,14 @@ impl CommandLine {
             None => program.into(),
         };
         let (arguments, folder) = (words.collect(), folder.map(Path::to_owned));
-        Ok(Self { program, arguments, folder, first_start: OnceLock::new(), pin: OnceLock::new() })
+        Ok(Self {
+            program,
+            arguments,
+            folder,
+            first_start: OnceLock::new(),
+            pin: OnceLock::new(),
+            is_whole: OnceLock::new(),
+        })
     }
 
     pub(crate) fn uses(&self, wanted: Placeholder) -> bool {
@@ -210,6 +219,14 @@ impl CommandLine {
         };
         let parts: Vec<_> = words.flat_map(with_content).collect();
         Digest::of(parts.iter().map(Vec::as_slice))
+    }
+
+    /// Whether it is a compiled program of the user's own, so that its version covers all its code.
+    pub(super) fn is_whole(&self) -> bool {
+        *self.is_whole.get_or_init(|| {
+            let is_own = self.program.parent().is_some_and(|it| it != "" && !it.ends_with("bin"));
+            is_own && is_machine_code(&self.program)
+        })
     }
 
     /// Why its first run did not get going, if that is known to be so.

@@ -161,7 +161,8 @@ impl OwnKind {
         wants_picture: bool,
         cancel: &Cancel,
     ) -> Result<(Exit, Option<Vec<u8>>), String> {
-        let scratch = &Scratch::new(path, bytes).map_err(|cause| cause.to_string())?;
+        let scratch =
+            &Scratch::new(path, bytes, Some(answer.len())).map_err(|cause| cause.to_string())?;
         scratch.write(&scratch.answer(), answer).map_err(|cause| cause.to_string())?;
         let (limit, parameters) = (self.judge_limit, &Parameters::new());
         let launch = judge.launch(&Values { scratch, seed: 0, limit, parameters });

@@ -12,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 const SCRIPTS: [&str; 12] =
     ["py", "sh", "bash", "rb", "js", "mjs", "cjs", "ts", "pl", "lua", "jl", "php"];
 const COMPILED: [&str; 7] = ["jar", "class", "dll", "exe", "wasm", "pyz", "java"];
-/// Of a script with an interpreter's line, of ELF, and of Mach-O.
-const MAGIC: [&[u8]; 4] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+/// Of ELF, and of Mach-O.
+const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 /// Bounds on the search for a script's modules.
 const MOST_DEPTH: usize = 4;
 const MOST_ENTRIES: usize = 20_000;
@@ -24,13 +24,14 @@ const MOST_SCRIPT_BYTES: u64 = 64 << 10;
 /// The right to run is not enough, as some file systems give it to every file.
 pub(super) fn is_program(path: &Path) -> bool {
     let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return false };
-    let has_magic = || {
-        let start = start_of(path, 4);
-        MAGIC.iter().any(|magic| start.starts_with(magic))
-    };
+    let has_magic = || start_of(path, 2) == b"#!" || is_machine_code(path);
     has_extension(path, &SCRIPTS)
         || has_extension(path, &COMPILED)
         || (file.permissions().mode() & 0o111 != 0 && has_magic())
+}
+
+pub(super) fn is_machine_code(path: &Path) -> bool {
+    path.is_file() && MAGIC.contains(&start_of(path, 4).as_slice())
 }
 
 /// An interpreter or the like, which finds its libraries from where it lies. It is never copied.

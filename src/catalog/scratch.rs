@@ -12,6 +12,12 @@ use crate::store::fault;
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const NAME_BYTES: usize = 240;
 
+/// A folder on a disk costs more to make and remove than a quick solver takes to run.
+const IN_MEMORY: &str = "/dev/shm";
+const MOST_BYTES_IN_MEMORY: usize = 256 << 10;
+/// Room for many such folders at once.
+const LEAST_FREE_BYTES: u64 = 48 << 20;
+
 /// Its paths are safe in a shell, whatever the task's name.
 pub(crate) struct Scratch {
     folder: TempDir,
@@ -20,9 +26,11 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// With a copy of the task at `path`, which holds `bytes`.
-    pub(crate) fn new(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let folder = temporary_folder()?;
+    /// With a copy of the task at `path`, which holds `bytes`. `more` is how many bytes will be
+    /// written besides, if that is known.
+    pub(crate) fn new(path: &Path, bytes: &[u8], more: Option<usize>) -> Result<Self, Error> {
+        let is_small = more.is_some_and(|more| bytes.len() + more <= MOST_BYTES_IN_MEMORY);
+        let folder = is_small.then(folder_in_memory).flatten().map_or_else(temporary_folder, Ok)?;
         let scratch = Self { folder, name: plain_name(path.file_name().unwrap_or_default()) };
         scratch.write(&scratch.task(), bytes).map(|()| scratch)
     }
@@ -51,6 +59,13 @@ pub(super) fn temporary_folder() -> Result<TempDir, Error> {
     let is_plain = usual.to_string_lossy().chars().all(|it| it == '/' || is_plain(it));
     let root = if is_plain && usual.is_absolute() { usual } else { "/tmp".into() };
     TempDir::with_prefix_in("runner-", &root).map_err(|it| unusable(&root, it))
+}
+
+/// None if the user has chosen a place, or if there is little room.
+fn folder_in_memory() -> Option<TempDir> {
+    let room = env::var_os("TMPDIR").is_none().then(|| rustix::fs::statvfs(IN_MEMORY))?.ok()?;
+    let has_room = room.f_bavail.saturating_mul(room.f_frsize) >= LEAST_FREE_BYTES;
+    has_room.then(|| TempDir::with_prefix_in("runner-", IN_MEMORY))?.ok()
 }
 
 fn unusable(root: &Path, cause: io::Error) -> Error {

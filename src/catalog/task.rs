@@ -150,6 +150,15 @@ impl OpenTask {
         drawn.map_err(|cause| Error::in_file(&self.path, cause))
     }
 
+    /// The digest of the answer in `slot`, and the score that the user's judge once gave it. None
+    /// for a script or the like, which may have changed in a module that no command names.
+    pub(crate) fn noted_score(&self, slot: &Slot) -> Option<(Digest, Score)> {
+        let kind =
+            self.kind.own().filter(|it| it.judge.as_ref().is_some_and(|it| it.is_whole()))?;
+        let (answer, text) = slot.noted(self)?;
+        Some((answer, Score::Measure(Measure::parse(&text, kind.goal)?)))
+    }
+
     /// Takes it as known that the answer with this digest has this score.
     pub(crate) fn remember(&self, answer: Digest, score: Score) {
         let mut verdicts = self.verdicts.lock();

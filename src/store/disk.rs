@@ -88,6 +88,20 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)
 }
 
+/// The same, but the old blocks are used again. A file that is emptied and then written is sent to
+/// the disk at once by some file systems.
+pub(super) fn write_over(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    step()?;
+    let open = || File::options().write(true).create(true).truncate(false).open(path);
+    let mut file = with_folder(path, open)?;
+    step()?;
+    file.write_all(bytes)?;
+    match file.metadata()?.len() > bytes.len() as u64 {
+        true => file.set_len(bytes.len() as u64),
+        false => Ok(()),
+    }
+}
+
 pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     step()?;
     with_folder(to, || fs::rename(from, to))

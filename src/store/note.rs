@@ -59,6 +59,11 @@ impl Note {
         }
     }
 
+    /// Whether it was made under the judge as that is now.
+    pub(super) fn is_by(&self, judge: &dyn Judge) -> bool {
+        self.judge.is_some() && self.judge == judge.version().map(|version| version.to_string())
+    }
+
     /// Whether a judge that now rejects the answer is likelier to be right than it was then: it
     /// has been changed, or it gave the 0 that some judges give to a wrong answer.
     pub(super) fn is_suspect(&self, judge: &dyn Judge) -> bool {

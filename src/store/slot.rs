@@ -68,6 +68,13 @@ impl Slot {
         self.believe(self.read(judge)?).map(|reading| reading.kept)
     }
 
+    /// The answer's digest and its score as text, if this very judge is on record as having given one.
+    pub(crate) fn noted(&self, judge: &dyn Judge) -> Option<(Digest, String)> {
+        let answer = Digest::of([&*read_if_present(&self.path).ok()??]);
+        let note = self.notes().read(judge, answer).filter(|note| note.is_by(judge))?;
+        Some((answer, note.score))
+    }
+
     pub(super) fn read(&self, judge: &dyn Judge) -> Result<Reading, Error> {
         let Some(bytes) = read_if_present(&self.path)? else {
             return Ok(Reading { bytes: None, kept: Kept::Missing, doubt: None });
@@ -125,7 +132,7 @@ impl Slot {
     /// Keeps what a solver wrote to standard error, in place of the last such text.
     pub(crate) fn keep_log(&self, suffix: &str, text: &[u8]) -> io::Result<PathBuf> {
         let path = self.private("logs", suffix);
-        disk::write(&path, text).map(|()| path)
+        disk::write_over(&path, text).map(|()| path)
     }
 
     /// Makes the answer's folder, and fails now if an answer of this size could not be saved there.

@@ -116,3 +116,21 @@ fn answers_are_packed_under_the_contests_names_and_found_again() {
     sandbox.reconfigure("{stme}", "../{stem}");
     sandbox.run("zip --output b.zip").exits(2).warns("without a folder");
 }
+
+#[test]
+fn a_compiled_judge_is_spared_most_kept_answers_until_its_verdicts_change() {
+    let sandbox = Sandbox::with_heuristic_contest(&["5"; 60], "goal = 'max'");
+    // As far as its command shows, this judge is one compiled program.
+    std::os::unix::fs::symlink("/bin/sh", sandbox.path("judge")).unwrap();
+    sandbox.reconfigure("sh vis.sh", "./judge -c \". ./rules\" -");
+    let run = |solver: &str, rules: &str| {
+        sandbox.write("rules", format!("echo x >> calls; read a < $1; echo Score = {rules}"));
+        sandbox.write("calls", "");
+        sandbox.solve_with(solver, "--seed 1 --cores 2").exits(0);
+        sandbox.read("calls").lines().count()
+    };
+    assert_eq!(run("echo 7", "$a"), 60);
+    assert!((76..90).contains(&run("echo 6", "$a")));
+    assert_eq!(run("echo 6", "$((10 - a))"), 120);
+    assert!((0..60).all(|task| sandbox.read(&format!("best/{task}.txt.sol")) == "6\n"));
+}

@@ -7,6 +7,7 @@
 mod dispatcher;
 mod memory;
 mod message;
+mod recall;
 mod recorder;
 mod repeat;
 mod saver;

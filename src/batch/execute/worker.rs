@@ -218,7 +218,12 @@ impl Bench<'_> {
                 kept => return Ok(kept.valid()),
             }
         }
-        let kept = file.recover(&shop.writer, task)?;
+        let lot = task_seed(shop.job.options.effort.seed, task);
+        let noted = shop.recall.remind(task, &file.slot_for(task), lot);
+        let kept = file.recover(&shop.writer, task);
+        let judged = kept.as_ref().ok().and_then(Option::as_ref).map(|kept| &kept.score);
+        noted.iter().for_each(|noted| shop.recall.check(noted, judged));
+        let kept = kept?;
         let kept = match shop.job.options.fresh {
             true => kept,
             false => file.adopt_old_answer(&shop.writer, task, kept)?,

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::memory::Memories;
 use super::message::Message;
+use super::recall::Recall;
 use crate::batch::options::Options;
 use crate::batch::plan::Profile;
 use crate::batch::solver::Solver;
@@ -35,6 +36,7 @@ pub(super) struct Workshop<'a> {
     pub(super) writer: Writer,
     pub(super) pack: Mutex<PackWriter>,
     pub(super) memories: Memories,
+    pub(super) recall: Recall,
     pub(super) pool: MemoryPool,
     /// Saves in a row that found the disk unwritable.
     pub(super) disk_faults: AtomicU32,
@@ -56,6 +58,7 @@ impl<'a> Workshop<'a> {
             abandon,
             pack: Mutex::new(PackWriter::beside(journal)),
             memories: Memories::new(job.folder.layout.journals()),
+            recall: Recall::default(),
             pool: job.options.effort.memory_pool(job.threads),
             disk_faults: AtomicU32::new(0),
             dispatcher,

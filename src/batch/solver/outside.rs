@@ -39,9 +39,12 @@ fn run(
     on_gain: &dyn Fn(Entry),
 ) -> Result<(Exit, Result<Vec<u8>, String>), String> {
     let Request { task, limit, seed, parameters, memory, memory_limit, .. } = request;
-    let scratch = &Scratch::new(&task.path, &task.bytes).map_err(|cause| cause.to_string())?;
+    let best = request.start.as_ref().filter(|_| command.uses(Placeholder::Best));
+    let best = best.map_or(&[][..], |best| &best.bytes);
+    let more = (!command.uses(Placeholder::Answer)).then_some(best.len());
+    let scratch =
+        &Scratch::new(&task.path, &task.bytes, more).map_err(|cause| cause.to_string())?;
     if command.uses(Placeholder::Best) {
-        let best = request.start.as_ref().map_or(&[][..], |best| &best.bytes);
         scratch.write(&scratch.best(), best).map_err(|cause| cause.to_string())?;
     }
     let launch = Launch {
