@@ -283,12 +283,24 @@ pub(super) fn last_words(exit: &Exit) -> String {
 
 fn last_line(output: &[u8]) -> Option<String> {
     let text = decode(&output[output.len().saturating_sub(64 << 10)..]);
-    text.lines().map(str::trim).rfind(|line| !line.is_empty()).map(|line| format!(": {line:.200}"))
+    // The last lines of a Rust program's panic are only a backtrace, or advice on getting one.
+    let panic = text.rsplit_once(" panicked at ").and_then(|(_, rest)| rest.lines().nth(1));
+    let panic = panic.filter(|line| !line.is_empty() && text.contains("RUST_BACKTRACE"));
+    let last = || text.lines().map(str::trim).rfind(|line| !line.is_empty());
+    panic.or_else(last).map(|line| format!(": {line:.200}"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_panic_is_told_by_its_message() {
+        let panic = "\nthread 'main' (7) panicked at src/lib.rs:3:5:\nfailed to get the next token\n\
+            note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n";
+        assert_eq!(last_line(panic.as_bytes()).unwrap(), ": failed to get the next token");
+        assert_eq!(last_line(b"first\n last \n\n").unwrap(), ": last");
+    }
 
     #[test]
     fn placeholders_are_replaced_once_inside_a_word() {

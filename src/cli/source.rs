@@ -49,7 +49,7 @@ pub(super) fn run(Arguments { run: name, output: into, place }: Arguments) -> Re
     }
     let params = start.params.iter().map(|(name, value)| format!("{name}={value}"));
     if !start.params.is_empty() {
-        output::note(format_args!("The run had {}", printable(&shell_words::join(params))));
+        output::note(format_args!("The run had {}", printable(&Vec::from_iter(params).join(", "))));
     }
     Ok(Exit::Done)
 }

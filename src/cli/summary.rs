@@ -108,7 +108,9 @@ fn totals(summary: &Summary) -> Vec<String> {
     }
     let mut logs = summary.results.iter().filter(|it| it.total.failure.is_none());
     if let Some(log) = logs.find_map(|result| result.total.log.as_ref()) {
-        lines.push(format!("The solver's standard error is kept, as in {}", printable(log)));
+        let (log, id) = (printable(log), &summary.id);
+        lines.push(format!("The solver's standard error is kept, as in {log}"));
+        lines.push(format!("  after later runs: runner log {id} TASK"));
     }
     lines
 }

@@ -47,9 +47,11 @@ solutions = "best"      # each task's best answer, and the record of runs
 [kind.ahc]
 tasks = "*.txt"
 
-# From the problem statement:
-goal = "{goal}"            # "max" or "min": which score is better
-total = "{total}"           # how the contest adds up: "sum", "relative" or "rank"
+# Which score is better, "max" or "min".
+goal = "{goal}"
+# How the contest adds up the tasks: "sum", "relative" (to the best known) or "rank".
+total = "{total}"
+# The limits for one task.
 seconds = {seconds}
 memory_mb = 1024
 # over_time = "fail"    # a late answer earns nothing; by default it is marked, and still judged
