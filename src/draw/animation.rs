@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use color_quant::NeuQuant;
+
 use super::canvas::Canvas;
 use super::poster::Poster;
 use super::{Look, Subject};
@@ -16,6 +18,10 @@ const LAST_PAUSE: u16 = 250;
 /// A palette's first entry; it leaves a pixel as it was.
 const UNCHANGED: u8 = 0;
 const MAX_COLOURS: usize = 255;
+/// The entries that the rarer colours share in a frame with too many.
+const SHARED_COLOURS: usize = 64;
+/// The quantiser learns too little from fewer pixels.
+const SAMPLES: usize = 8192;
 /// A frame of a larger picture takes seconds to draw, and few viewers could play it.
 const MAX_PIXELS: usize = 4200 * 4200;
 
@@ -76,22 +82,46 @@ fn frame(shown: Option<&Canvas>, next: &Canvas, delay: u16) -> gif::Frame<'stati
     }
 }
 
-/// The commonest colours, and for every colour the entry that is nearest to it.
+/// A palette, and every colour's entry. The commonest stay exact, or flat areas would flicker.
 fn palette(pixels: impl Iterator<Item = Rgb>) -> (Vec<Rgb>, HashMap<Rgb, u8>) {
     let mut counts: HashMap<Rgb, usize> = HashMap::new();
     pixels.for_each(|colour| *counts.entry(colour).or_default() += 1);
     let mut colours: Vec<Rgb> = counts.keys().copied().collect();
     colours.sort_by_key(|colour| (std::cmp::Reverse(counts[colour]), *colour));
-    let chosen = &colours[..colours.len().min(MAX_COLOURS)];
-    let nearest = |colour: Rgb| {
-        let gap = |other: &Rgb| -> u32 {
-            colour.iter().zip(other).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-        };
-        (1..=u8::MAX)
-            .zip(chosen)
-            .min_by_key(|(_, other)| gap(other))
-            .map_or(UNCHANGED, |(at, _)| at)
-    };
-    let indices = colours.iter().map(|&colour| (colour, nearest(colour))).collect();
-    ([&[[0; 3]], chosen].concat(), indices)
+    let fits = colours.len() <= MAX_COLOURS;
+    let (exact, rare) =
+        colours.split_at(if fits { colours.len() } else { MAX_COLOURS - SHARED_COLOURS });
+    let mut palette = [&[[0; 3]], exact].concat();
+    let mut indices: HashMap<Rgb, u8> = exact.iter().copied().zip(1..=u8::MAX).collect();
+    if !fits {
+        let opaque = |&[red, green, blue]: &Rgb| [red, green, blue, u8::MAX];
+        let samples: Vec<u8> =
+            rare.iter().cycle().take(SAMPLES.max(rare.len())).flat_map(opaque).collect();
+        let shared = NeuQuant::new(1, SHARED_COLOURS, &samples);
+        let entry = |colour| (palette.len() + shared.index_of(&opaque(colour))) as u8;
+        indices.extend(rare.iter().map(|colour| (*colour, entry(colour))));
+        palette.extend(shared.color_map_rgb().as_chunks::<3>().0);
+    }
+    (palette, indices)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_many_colours_leave_the_common_ones_exact_and_the_others_near() {
+        let ramp = (0..=255).flat_map(|level| [[level, 40, 200], [level, level, 0]]);
+        let (palette, indices) = palette(ramp.clone().chain([[9, 250, 9]; 2]));
+        assert_eq!(palette.len(), MAX_COLOURS + 1);
+        assert_eq!(palette[usize::from(indices[&[9, 250, 9]])], [9, 250, 9]);
+        for colour in ramp {
+            let shown = palette[usize::from(indices[&colour])];
+            assert_ne!(indices[&colour], UNCHANGED);
+            assert!(
+                (0..3).all(|at| shown[at].abs_diff(colour[at]) < 16),
+                "{colour:?} as {shown:?}"
+            );
+        }
+    }
 }

@@ -4,6 +4,7 @@
 mod animation;
 mod board;
 mod canvas;
+mod legend;
 pub(crate) mod page;
 mod poster;
 mod recognise;

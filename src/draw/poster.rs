@@ -2,7 +2,7 @@
 
 use super::board::{self, Frame, board};
 use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};
-use super::{Look, Subject};
+use super::{Look, Subject, legend};
 use crate::scene::colour::{self, ink_on, mix};
 use crate::scene::{Role, Scene, Style, Time};
 
@@ -60,17 +60,13 @@ impl<'a> Poster<'a> {
         let min_radius = (size as f32 / 170.0).clamp(6.5, 8.0);
         let frame = Frame { scale, margin: MARGIN, min_radius };
         let width = (scene.width * scale + 2 * MARGIN).max(MIN_WIDTH);
-        let verdict = wrap(&subject.verdict_line(), (width - 2 * MARGIN) / LETTER_WIDTH);
-        let (mut left, mut row) = (MARGIN, 0);
-        let place = |style: Style| {
-            let length = SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
-            if left + length > width - MARGIN {
-                (left, row) = (MARGIN, row + 1);
-            }
-            left += length + LETTER_WIDTH;
-            (left - length - LETTER_WIDTH, row)
-        };
-        let legend = look.legend(scene, scene.duration).into_iter().map(place).collect();
+        let room = width - 2 * MARGIN;
+        let caption = subject.verdict_line().replace(char::is_whitespace, " ");
+        let lines = textwrap::wrap(&caption, room / LETTER_WIDTH).into_iter();
+        let verdict = lines.take(MAX_CAPTION_LINES).map(String::from).collect();
+        let length = |style: Style| SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
+        let lengths = look.legend(scene, scene.duration).into_iter().map(length);
+        let legend = legend::places(lengths, LETTER_WIDTH, room);
         Self { scene, look, frame, width, verdict, legend }
     }
 
@@ -88,7 +84,7 @@ impl<'a> Poster<'a> {
             canvas.write(line, MARGIN, board.height + row * ROW_HEIGHT, look.rgb(colour::INK));
         }
         for (style, &(left, row)) in look.legend(scene, time).iter().zip(&self.legend) {
-            self.entry(&mut canvas, style, left, legend_top + row * ROW_HEIGHT);
+            self.entry(&mut canvas, style, MARGIN + left, legend_top + row * ROW_HEIGHT);
         }
         canvas
     }
@@ -107,19 +103,4 @@ impl<'a> Poster<'a> {
         let text = mix(ink, self.look.rgb(colour::PAPER), 0.2);
         canvas.write(&style.name, left + SWATCH + LETTER_WIDTH * 2 / 3, top, text);
     }
-}
-
-/// Breaks `text` into lines of at most `width` characters, between words where it can.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in text.split_whitespace() {
-        for part in word.chars().collect::<Vec<_>>().chunks(width) {
-            match lines.last_mut().filter(|line| line.chars().count() + part.len() <= width) {
-                Some(line) => line.extend(part.iter().chain(&[' '])),
-                None => lines.push(part.iter().chain(&[' ']).collect()),
-            }
-        }
-    }
-    lines.truncate(MAX_CAPTION_LINES);
-    lines
 }

@@ -1,13 +1,13 @@
 //! The last moment of a small scene, as text.
 
-use std::fmt::Write;
+use anstyle::{Color, Reset, RgbColor};
 
-use super::{Look, Subject};
+use super::{Look, Subject, legend};
 use crate::scene::colour::{self, Rgb, ink_on};
 use crate::scene::{Arrival, CLOSED, Role, Scene, Square, Style, Trail, WAY_IN};
 
 const MAX_ROWS: usize = 200;
-const RESET: &str = "\x1B[0m";
+const MAX_LEGEND_COLUMNS: usize = 100;
 
 /// What the terminal can show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,17 @@ pub(crate) enum Colours {
     None,
     Indexed,
     Full,
+}
+
+impl Colours {
+    fn of(self, [red, green, blue]: Rgb) -> Option<Color> {
+        let colour = RgbColor(red, green, blue);
+        match self {
+            Colours::None => None,
+            Colours::Indexed => Some(anstyle_lossy::rgb_to_xterm(colour).into()),
+            Colours::Full => Some(colour.into()),
+        }
+    }
 }
 
 /// What one square shows.
@@ -37,15 +48,9 @@ impl Cell {
         let filler = if colours == Colours::None { self.glyph } else { ' ' };
         let room = width.saturating_sub(self.text.chars().count());
         let text = std::iter::repeat_n(filler, room).chain(self.text.chars()).take(width);
-        for (layer, colour) in [(48, self.background), (38, ink_on(self.background))] {
-            let [red, green, blue] = colour;
-            let written = match colours {
-                Colours::None => Ok(()),
-                Colours::Indexed => write!(out, "\x1B[{layer};5;{}m", nearest_of_256(colour)),
-                Colours::Full => write!(out, "\x1B[{layer};2;{red};{green};{blue}m"),
-            };
-            written.expect("a string takes any text");
-        }
+        let (fill, ink) = (colours.of(self.background), colours.of(ink_on(self.background)));
+        let style = anstyle::Style::new().bg_color(fill).fg_color(ink);
+        *out += &style.render().to_string();
         out.extend(text);
     }
 }
@@ -77,25 +82,22 @@ pub(crate) fn terminal(
             .map(|row| row.iter().map(|cell| (cell.clone(), width)).collect())
             .collect()
     };
-    let reset = if colours == Colours::None { "" } else { RESET };
+    let reset = if colours == Colours::None { String::new() } else { Reset.to_string() };
     let mut out = String::new();
     for row in rows {
         row.iter().for_each(|(cell, width)| cell.write(&mut out, *width, colours));
         out += &format!("{reset}\n");
     }
     out.extend(subject.verdict_line().chars().filter(|letter| !letter.is_control()));
-    let mut column = columns;
-    for mut style in look.legend(scene, scene.duration) {
+    let styles = look.legend(scene, scene.duration);
+    let lengths = styles.iter().map(|style| style.name.len() + 3);
+    let places = legend::places(lengths, 2, columns.min(MAX_LEGEND_COLUMNS));
+    for (mut style, (column, _)) in styles.into_iter().zip(places) {
         if style.role == Role::Disc && style.label.is_empty() {
             // Here a spent badge is told by its lower case.
             style.label = "b".into();
         }
-        let length = style.name.len() + 5;
-        if column + length > columns.min(100) {
-            column = 0;
-        }
         out += if column == 0 { "\n" } else { "  " };
-        column += length;
         Cell::of(&style, look).write(&mut out, 2, colours);
         out += &format!("{reset} {}", style.name);
     }
@@ -196,15 +198,4 @@ fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>
         rows.extend((y < scene.height).then_some(middle));
     }
     rows
-}
-
-/// The entry of the standard palette's colour cube or grey ramp that is nearest to `colour`.
-fn nearest_of_256(colour: Rgb) -> u8 {
-    let (darkest, lightest) =
-        (colour.iter().min().unwrap_or(&0), colour.iter().max().unwrap_or(&0));
-    if lightest - darkest < 24 {
-        return 232 + (colour[1].saturating_sub(3) / 10).min(23);
-    }
-    let [red, green, blue] = colour.map(|channel| channel.saturating_sub(35) / 40);
-    16 + 36 * red + 6 * green + blue
 }

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use zip::ZipReadOptions;
 use zip::read::{Config, OwnedZipFileEntry};
 use zip::result::ZipResult;
@@ -40,7 +40,7 @@ impl Archive {
 
     /// A member whose checksum is right, and whose real size is within the limit.
     pub(super) fn read(&self, index: usize) -> ZipResult<Vec<u8>> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.file.lock();
         let member = &self.members[index];
         let content = member.as_ref().with_reader(&mut *file, ZipReadOptions::new())?;
         Ok(read_all(content, member.size())?)

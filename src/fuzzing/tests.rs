@@ -1,11 +1,15 @@
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 use super::Reader;
-use crate::base::Rng;
 
-const MUTANTS_PER_READER: u64 = 300;
+const MUTANTS_PER_READER: u32 = 300;
 /// What tends to break readers: signs, extremes, nesting, and characters of several bytes.
-const SPLINTERS: [&str; 14] = [
+const SPLINTERS: [&str; 15] = [
     "-",
     "0",
     "99999999999999999999",
@@ -15,6 +19,7 @@ const SPLINTERS: [&str; 14] = [
     "\r",
     "\0",
     " ",
+    "\t",
     "\"",
     "[{(",
     "é",
@@ -22,36 +27,69 @@ const SPLINTERS: [&str; 14] = [
     "\u{FEFF}",
 ];
 
-fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
-    let mut span = || {
-        let (start, longest) = (rng.below(bytes.len() + 1), 1 << rng.below(6));
-        start..(start + rng.below(longest + 1)).min(bytes.len())
+/// Replaces so many bytes, from some place on.
+#[derive(Debug, Clone)]
+struct Edit {
+    start: Index,
+    length: usize,
+    replacement: Replacement,
+}
+
+#[derive(Debug, Clone)]
+enum Replacement {
+    Bytes(Vec<u8>),
+    /// So many bytes from another place of the same text.
+    Copy(Index, usize),
+}
+
+fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    let length = || prop_oneof![3 => 0..3usize, 1 => 0..33usize];
+    let replacement = prop_oneof![
+        vec(any::<u8>(), 0..2).prop_map(Replacement::Bytes),
+        select(&SPLINTERS[..]).prop_map(|splinter| Replacement::Bytes(splinter.into())),
+        (any::<Index>(), length()).prop_map(|(start, length)| Replacement::Copy(start, length)),
+    ];
+    let edit = |(start, length, replacement)| Edit { start, length, replacement };
+    vec((any::<Index>(), length(), replacement).prop_map(edit), 1..5)
+}
+
+fn edited(mut bytes: Vec<u8>, edit: Edit) -> Vec<u8> {
+    let span = |start: Index, length: usize| {
+        let start = start.index(bytes.len() + 1);
+        start..(start + length).min(bytes.len())
     };
-    let (target, source) = (span(), span());
-    let replacement = match rng.below(5) {
-        0 => Vec::new(),
-        1 => vec![rng.bits() as u8],
-        2 => SPLINTERS[rng.below(SPLINTERS.len())].into(),
-        3 => bytes[source].to_vec(),
-        _ => bytes[source.start..].iter().copied().take(target.len()).collect(),
+    let target = span(edit.start, edit.length);
+    let replacement = match edit.replacement {
+        Replacement::Bytes(new) => new,
+        Replacement::Copy(start, length) => bytes[span(start, length)].to_vec(),
     };
     bytes.splice(target, replacement);
+    bytes
 }
 
 #[test]
 fn every_reader_keeps_its_promises_on_damaged_samples() {
+    let config = Config {
+        cases: MUTANTS_PER_READER,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
     for reader in Reader::all() {
-        let (name, samples) = (reader.name(), reader.samples());
-        let mut refused = 0;
-        for seed in 0..MUTANTS_PER_READER {
-            let mut rng = Rng::new(seed);
-            let mut bytes = samples[rng.below(samples.len())].clone();
-            (0..rng.between(1, 4)).for_each(|_| mutate(&mut bytes, &mut rng));
-            let accepted = catch_unwind(AssertUnwindSafe(|| reader.accepts(&bytes)));
-            let accepted = accepted.unwrap_or_else(|_| panic!("{name}: {}", bytes.escape_ascii()));
-            refused += u64::from(!accepted);
+        let mutants = (select(reader.samples().to_vec()), edits())
+            .prop_map(|(sample, edits)| edits.into_iter().fold(sample, edited));
+        let (name, refused) = (reader.name(), Cell::new(0));
+        let outcome = TestRunner::new(config.clone()).run(&mutants, |bytes| {
+            refused.update(|count| count + u32::from(!reader.accepts(&bytes)));
+            Ok(())
+        });
+        if let Err(TestError::Fail(cause, bytes)) = &outcome {
+            panic!("{name}: {cause}\n{}", bytes.escape_ascii());
         }
-        assert!((1..MUTANTS_PER_READER).contains(&refused), "{name} refused {refused}");
+        assert!(
+            outcome.is_ok() && (1..MUTANTS_PER_READER).contains(&refused.get()),
+            "{name} refused {refused:?}"
+        );
     }
 }
 

@@ -1,7 +1,9 @@
 //! What the lanes of one task share.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::{Ranking, Score};
 
@@ -40,7 +42,7 @@ impl Incumbent {
     }
 
     pub(crate) fn found(&self) -> Option<Answer> {
-        self.lock_found().clone()
+        self.found.lock().clone()
     }
 
     /// The better of the starting answer and what this run found.
@@ -58,11 +60,11 @@ impl Incumbent {
     }
 
     pub(super) fn would_admit(&self, score: &Score) -> bool {
-        beats(score, self.lock_found().as_ref())
+        beats(score, self.found.lock().as_ref())
     }
 
     pub(crate) fn admit(&self, answer: Answer) {
-        let mut found = self.lock_found();
+        let mut found = self.found.lock();
         if beats(&answer.score, found.as_ref()) {
             (self.on_gain)(found.insert(answer));
         }
@@ -75,11 +77,6 @@ impl Incumbent {
     pub(super) fn workbench<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let shared = self.workbench.get_or_init(|| Arc::new(T::default()));
         Arc::clone(shared).downcast().expect("a task's lanes agree on one workbench type")
-    }
-
-    fn lock_found(&self) -> MutexGuard<'_, Option<Answer>> {
-        // The value is only ever replaced whole, so a panicking lane leaves it sound.
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

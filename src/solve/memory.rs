@@ -4,9 +4,11 @@
 //! so the pool is overdrawn while a borrower runs beside cores that then all take their shares.
 //! Memory that a search could do without is therefore lent only from one half of the pool.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::base::machine;
 
@@ -75,8 +77,7 @@ impl MemoryPool {
     }
 
     fn leased(&self) -> MutexGuard<'_, Leased> {
-        // Nothing that holds the lock can panic.
-        self.0.leased.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.leased.lock()
     }
 }
 
@@ -114,8 +115,7 @@ impl Account {
             if !could_fit || held > 0 || !goes_on() {
                 return None;
             }
-            let woken = pool.returned.wait_timeout(leased, PATIENCE);
-            leased = woken.unwrap_or_else(PoisonError::into_inner).0;
+            pool.returned.wait_for(&mut leased, PATIENCE);
         }
     }
 

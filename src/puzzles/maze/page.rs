@@ -1,11 +1,16 @@
 //! The visible text of a saved web page, with a way back to places in its source.
 
+use std::convert::Infallible;
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, Tokenizer};
+
 /// Elements whose content a browser does not show.
-const HIDDEN: [&str; 3] = ["script", "style", "title"];
+const HIDDEN: [&str; 6] = ["script", "style", "title", "noscript", "noembed", "iframe"];
 /// Elements that start and end a line.
 const BLOCKS: [&str; 11] = ["div", "p", "pre", "tr", "li", "h1", "h2", "h3", "h4", "h5", "h6"];
-/// The longest entity that is read, `&blacksquare;`.
-const MAX_ENTITY: usize = 13;
+/// The length of HTML's longest character reference.
+const MAX_REFERENCE: usize = 33;
 
 pub(super) fn is_page(text: &str) -> bool {
     text.contains('<')
@@ -31,69 +36,65 @@ pub(super) fn source_offset(source: &str, offset: usize) -> usize {
 }
 
 /// Calls `show` with each visible character and its offset in the source.
-fn render(source: &str, mut show: impl FnMut(usize, char)) {
-    let mut rest = source;
-    let (mut preformatted, mut line_is_empty) = (false, true);
-    while let Some(first) = rest.chars().next() {
-        let origin = source.len() - rest.len();
-        rest = &rest[first.len_utf8()..];
-        let letter = match first {
-            '<' if rest.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)) => {
-                let (name, opens) = take_tag(&mut rest);
-                if name == "pre" {
-                    preformatted = opens;
-                }
-                let ends_line = name == "br" || (!line_is_empty && BLOCKS.contains(&&*name));
-                ends_line.then_some('\n')
-            }
-            '&' => Some(take_entity(&mut rest).unwrap_or('&')),
-            '\n' if !preformatted => {
-                rest = rest.trim_ascii_start();
-                None
-            }
-            letter => Some(letter),
-        };
-        if let Some(letter) = letter {
-            line_is_empty = letter == '\n';
-            show(origin, letter);
+fn render(source: &str, show: impl FnMut(usize, char)) {
+    let mut page =
+        Page { source, show, is_preformatted: false, is_hidden: false, line_is_empty: true };
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span| {
+        match event {
+            CallbackEvent::OpenStartTag { name } => page.tag(name, true, span.start),
+            CallbackEvent::EndTag { name } => page.tag(name, false, span.start),
+            CallbackEvent::String { value } => page.text(&String::from_utf8_lossy(value), span),
+            _ => {}
         }
-    }
+        None::<Infallible>
+    });
+    emitter.naively_switch_states(true);
+    let Ok(()) = Tokenizer::new_with_emitter(source, emitter).finish();
 }
 
-/// Moves past a tag whose `<` has been read, and past any content that it hides.
-/// Returns its name in lower case, and whether it opens an element.
-fn take_tag(rest: &mut &str) -> (String, bool) {
-    let end = if rest.starts_with("!--") { "-->" } else { ">" };
-    let (tag, after) = rest.split_once(end).unwrap_or((rest, ""));
-    *rest = after;
-    let opens = !tag.starts_with('/');
-    let mut words = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric());
-    let name = words.next().unwrap_or_default().to_ascii_lowercase();
-    if opens && HIDDEN.contains(&&*name) {
-        let closes = |&at: &usize| {
-            after.get(at + 2..at + 2 + name.len()).is_some_and(|n| n.eq_ignore_ascii_case(&name))
-        };
-        *rest =
-            after.match_indices("</").map(|(at, _)| at).find(closes).map_or("", |at| &after[at..]);
-    }
-    (name, opens)
+struct Page<'a, Show> {
+    source: &'a str,
+    show: Show,
+    is_preformatted: bool,
+    is_hidden: bool,
+    line_is_empty: bool,
 }
 
-/// Moves past an entity whose `&` has been read, if it is one that a maze may hold.
-fn take_entity(rest: &mut &str) -> Option<char> {
-    let length = rest.bytes().take(MAX_ENTITY).position(|byte| byte == b';')?;
-    let letter = match &rest[..length] {
-        "nbsp" => ' ',
-        "hearts" => '♥',
-        "block" => '█',
-        "blacksquare" | "squf" => '■',
-        name => {
-            let number = name.strip_prefix('#')?;
-            let hex = number.strip_prefix(['x', 'X']);
-            let code = hex.map_or_else(|| number.parse(), |hex| u32::from_str_radix(hex, 16));
-            char::from_u32(code.ok()?)?
+impl<Show: FnMut(usize, char)> Page<'_, Show> {
+    fn put(&mut self, origin: usize, letter: char) {
+        self.line_is_empty = letter == '\n';
+        (self.show)(origin, if letter == '\u{A0}' { ' ' } else { letter });
+    }
+
+    fn tag(&mut self, name: &[u8], opens: bool, origin: usize) {
+        let is_among = |names: &[&str]| names.iter().any(|known| known.as_bytes() == name);
+        self.is_hidden = opens && is_among(&HIDDEN);
+        if name == b"pre" {
+            self.is_preformatted = opens;
         }
-    };
-    *rest = &rest[length + 1..];
-    Some(letter)
+        if name == b"br" || !self.line_is_empty && is_among(&BLOCKS) {
+            self.put(origin, '\n');
+        }
+    }
+
+    /// Outside `pre`, the source's line ends and indentation do not show.
+    fn text(&mut self, text: &str, span: Span) {
+        let (mut origin, mut is_indentation) = (span.start, false);
+        for letter in text.chars() {
+            is_indentation = letter == '\n' && !self.is_preformatted
+                || is_indentation && letter.is_ascii_whitespace();
+            if !is_indentation && !self.is_hidden {
+                self.put(origin, letter);
+            }
+            origin = (origin + self.written_length(origin, letter)).min(span.end);
+        }
+    }
+
+    /// The bytes that `letter` takes in the source, where it may be a reference such as `&nbsp;`.
+    fn written_length(&self, origin: usize, letter: char) -> usize {
+        let reference = self.source.get(origin..).filter(|rest| rest.starts_with('&'));
+        let end =
+            reference.and_then(|rest| rest.bytes().take(MAX_REFERENCE).position(|it| it == b';'));
+        end.map_or(letter.len_utf8(), |end| end + 1)
+    }
 }

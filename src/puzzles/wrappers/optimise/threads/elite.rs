@@ -1,6 +1,8 @@
 //! The best finished plan of all the lanes, from which they go on.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::Snapshot;
 use crate::puzzles::wrappers::action::write_routes;
@@ -13,7 +15,7 @@ pub(crate) struct Elite(Mutex<Option<Arc<Snapshot>>>);
 
 impl Elite {
     pub(crate) fn best(&self) -> Option<Arc<Snapshot>> {
-        self.lock().clone()
+        self.0.lock().clone()
     }
 
     /// Offers a finished draft as an answer, and keeps it unless a better plan is here. Ties
@@ -29,15 +31,10 @@ impl Elite {
             return;
         };
         lane.offer(Score::Cost(time), || write_routes(&routes));
-        let (snapshot, mut best) = (Snapshot::of(draft), self.lock());
+        let (snapshot, mut best) = (Snapshot::of(draft), self.0.lock());
         if !best.as_deref().is_some_and(is_beaten) {
             *best = Some(snapshot);
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<Arc<Snapshot>>> {
-        // The value is only ever replaced whole, so a panicking lane leaves it sound.
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
