@@ -34,6 +34,7 @@ pub(crate) struct OpenTask {
     /// Stops a user's judge.
     pub(crate) cancel: Cancel,
     rules: Rules,
+    revision: Option<u32>,
     digest: Digest,
     /// The answer beside which the user's purchases were looked for; None if they are not those.
     answer: Option<PathBuf>,
@@ -53,13 +54,17 @@ impl OpenTask {
         bytes: Vec<u8>,
         purchases: &str,
     ) -> Result<Self, Error> {
-        let rules = match &kind {
+        let (rules, revision) = match &kind {
             TaskKind::BuiltIn(kind) => {
-                let parsed = contain_panic(|| (kind.parse)(&Input::new(&bytes, purchases)));
+                let input = Input::new(&bytes, purchases);
+                let parsed = contain_panic(|| {
+                    (kind.parse)(&input).map(|task| (task, (kind.revision)(&input)))
+                });
                 let parsed = parsed.and_then(|parsed| parsed.map_err(|cause| cause.to_string()));
-                Rules::BuiltIn(parsed.map_err(|cause| Error::in_file(path, cause))?)
+                let (task, revision) = parsed.map_err(|cause| Error::in_file(path, cause))?;
+                (Rules::BuiltIn(task), Some(revision))
             }
-            TaskKind::Own(kind) => Rules::Own(kind.clone()),
+            TaskKind::Own(kind) => (Rules::Own(kind.clone()), None),
         };
         let purchases = sorted_letters(purchases);
         let digest = Self::digest_of(&bytes, &purchases);
@@ -70,6 +75,7 @@ impl OpenTask {
             purchases,
             cancel: Cancel::default(),
             rules,
+            revision,
             digest,
             answer: None,
             claims: None,
@@ -233,10 +239,7 @@ impl Judge for OpenTask {
     }
 
     fn revision(&self) -> Option<u32> {
-        match self.kind {
-            TaskKind::BuiltIn(kind) => Some(kind.revision),
-            TaskKind::Own(_) => None,
-        }
+        self.revision
     }
 
     fn confirm_unchanged(&self) -> Result<(), Error> {

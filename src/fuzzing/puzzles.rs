@@ -25,6 +25,12 @@ const TYPED_TASKS: &[(&str, &[u8])] = &[
     ("maze", b"\xFE\x01\xFE\r\n\xFE \xFE\r\n\xFE\x03\xFE\r\n"),
     ("maze", b"<html><!-- a --><pre>#&#9786;#<br>#&nbsp;#<br/>#&hearts;#</pre></html>"),
     ("maze", b"#S#\n###\n#E#\n"),
+    ("maze", b"# # # #\n# S . #\n\n# # . #\n# E . #\n# # # #\n"),
+    ("maze", b"2 3\n  A.#\n\n  #.B\n\n  ...\n"),
+    (
+        "dungeon",
+        b"vector<string> goWest = {\"x\"}; // a\nup_grid[1] = (\"3\"), /* b */ \"down\": [\"x\"]\nList.of(\"x\") # east\nx: i32 = 0, y = 0",
+    ),
     (
         "dungeon",
         b"up = [\"x5\"]\ndown = {\"0x\"}, east = {\"19\"}, west = {\"x2\"}, 0, 0\nReturns: -1",
@@ -32,6 +38,12 @@ const TYPED_TASKS: &[(&str, &[u8])] = &[
     ("rectangles", b"3x2:a2b4a"),
     ("rectangles", b"https://puzz.link/p?shikaku/3/2/g2h4g"),
     ("rectangles", b"2 2\n2 .\n. 2\n"),
+    ("rectangles", b"https://example.org/rect.html#2e0.5a:2b2"),
+    ("rectangles", b"https://puzz.link/p?shikaku_edit/v:/3/2/2i4"),
+    ("rectangles", b"2\t2\t2\n\t\t\n"),
+    ("rectangles", b"Title\n2\n3\n2 _ _\n\n_ 4 _\n"),
+    ("rectangles", b",,,\n,2,-,-\n,-,4,-\n,,,\n"),
+    ("rectangles", b"pzprv3\nshikaku\n2\n2\n2 . \n. 2 \n0 \n0 \n0 0 \n"),
 ];
 
 pub(super) fn readers() -> Vec<Reader> {
@@ -62,6 +74,7 @@ fn check_task(kind: &Kind, bytes: &[u8]) -> bool {
     let input = Input::new(bytes, "");
     (kind.recognises)(&input);
     let task = (kind.parse)(&input).inspect_err(|fault| assert_placed(fault, bytes));
+    assert!(task.is_err() || (kind.revision)(&input) > 0);
     if let Ok(task) = &task
         && task.size().0 * task.size().1 <= SOLVED_AREA
     {

@@ -11,7 +11,7 @@ use crate::solve::{Ending, Forecast, Input, Lane, Puzzle, Rejection, Score, Stra
 pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) extension: &'static str,
-    pub(crate) revision: u32,
+    pub(crate) revision: fn(&Input) -> u32,
     pub(crate) wares: &'static [Ware],
     pub(crate) purchases_enough_for: fn(&str) -> String,
     /// The names that `--strategy` may give, apart from `auto`.
@@ -28,7 +28,7 @@ impl Kind {
         Self {
             name: P::NAME,
             extension: P::EXTENSION,
-            revision: P::REVISION,
+            revision: P::revision,
             wares: P::WARES,
             purchases_enough_for: P::purchases_enough_for,
             strategies: || P::STRATEGIES.iter().map(|strategy| strategy.name).collect(),

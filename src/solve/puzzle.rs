@@ -53,8 +53,6 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     const NAME: &'static str;
     /// The extension of its task files, in lower case.
     const EXTENSION: &'static str;
-    /// Raised when a fix makes earlier proofs and counts untrustworthy.
-    const REVISION: u32 = 1;
     /// What `auto` runs, in order: a quick pass, then perhaps one that spends the time limit.
     const AUTO: &'static [Strategy<Self>];
     /// What `--strategy` can name. Any other name falls back to [`Puzzle::AUTO`].
@@ -71,6 +69,12 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     fn recognises(input: &Input) -> bool;
 
     fn parse(input: &Input) -> Result<Self, ParseError>;
+
+    /// Raised when a fix makes earlier proofs and counts untrustworthy: for every task after a
+    /// fix to a strategy, and after a fix to the reader for the texts that it may have misread.
+    fn revision(_valid: &Input) -> u32 {
+        1
+    }
 
     /// Scores an answer's decoded text, without the help of any strategy.
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;

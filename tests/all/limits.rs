@@ -40,9 +40,9 @@ fn oversized_tasks_are_refused() {
         ("a.maze", ragged_maze, "the limit is 50000000 squares"),
         ("a.dungeon", dungeon(format!("\"{}\"", "1".repeat(3001))), "the limit is 3000"),
         ("a.dungeon", dungeon(["\"1\""; 3001].join(",")), "at most 3000 levels"),
-        ("a.rect", "33x1:33zf".into(), "expected 1 to 32 columns"),
-        ("a.rect", "1x4000000000:1".into(), "expected 1 to 32 rows"),
-        ("a.rect", format!("32x32:{}", "1a".repeat(512)), "at most 200 clues"),
+        ("a.rect", "65x1:65zzl".into(), "expected 1 to 64 columns"),
+        ("a.rect", "1x4000000000:1".into(), "expected 1 to 64 rows"),
+        ("a.rect", "1 1 1\n".repeat(100_000), "expected 1 to 64 rows"),
         ("a.rect", "10x10:100zzzu".into(), "a clue from 1 to 99"),
         ("a.troll", format!("{}\n", "#".repeat(2000)).repeat(2000), "a row of 18 cells"),
     ] {

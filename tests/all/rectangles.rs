@@ -19,7 +19,7 @@ fn a_generated_board_is_drawn_and_the_drawing_is_checked() {
         .exits(1)
         .prints("invalid: the ")
         .prints("rectangle at row");
-    sandbox.run("generate rectangles --seed 1 --size 33").exits(2).warns("from 1 to 32");
+    sandbox.run("generate rectangles --seed 1 --size 65").exits(2).warns("from 1 to 64");
 }
 
 #[test]
@@ -45,6 +45,42 @@ fn progtest_answers_in_czech_and_reads_strictly() {
     let refused = sandbox.run_with_input("solve --progtest", &from_windows).exits(1);
     assert_eq!(refused.warns("line 1, column 8").stdout, "Zadejte puzzle:\nNespravny vstup.\n");
     sandbox.run_with_input("solve", from_windows).exits(0).prints("Answers: 2\n");
+}
+
+#[test]
+fn a_board_past_the_contests_limits_is_solved_but_not_as_progtest() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rect", sandbox.run("generate rectangles --seed 1 --size 33").exits(0).stdout);
+    sandbox.run("solve a.rect").exits(0).prints("One Answer:");
+    sandbox.run("solve a.rect --progtest").exits(1).prints("Nespravny").warns("1 to 32 columns");
+}
+
+#[test]
+fn dominoes_on_64_by_8_match_their_transfer_matrix() {
+    let rows = ["2 - ".repeat(32), "- 2 ".repeat(32)].join("\n") + "\n";
+    let ran = Sandbox::new().run_with_input("solve", rows.repeat(4));
+    ran.exits(0).prints("Answers: 3558755147454469968963143382539157800328330578166912693941905\n");
+}
+
+#[test]
+fn the_first_readers_proof_stands_only_where_it_read_the_task_rightly() {
+    for (name, text, stands) in [
+        ("a.rect", "2\t-\n-\t2\n", true),
+        ("a.rect", "2\t\n\t2\n", false),
+        ("a.maze", "S.#\n#.E\n", true),
+        ("a.maze", "S . #\n# . E\n", false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, text);
+        sandbox.run("--directory .").exits(0);
+        let path = format!(".runner/notes/{name}.sol.json");
+        let mut note: serde_json::Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
+        note["revision"] = 1.into();
+        let released = note.to_string();
+        sandbox.write(&path, &released);
+        sandbox.run("--directory .").exits(0);
+        assert_eq!(sandbox.read(&path) == released, stands, "{text}");
+    }
 }
 
 /// The rows of a table in the reference folder, with `\n` turned into line feeds.

@@ -1,7 +1,9 @@
 //! The flooding dungeon (TopCoder's DungeonEscape): reach the surface ahead of the rising water.
 
+mod gap;
 mod generate;
 mod judge;
+mod lists;
 mod parse;
 mod picture;
 mod solve;
@@ -61,7 +63,11 @@ impl Puzzle for Dungeon {
     }
 
     fn parse(input: &Input) -> Result<Self, ParseError> {
-        parse::parse(&input.text)
+        parse::parse(&input.text).map(|(dungeon, _)| dungeon)
+    }
+
+    fn revision(input: &Input) -> u32 {
+        parse::revision(&input.text)
     }
 
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {

@@ -1,65 +1,69 @@
 //! Reads the six arguments as people paste them: bare, labelled, or as a call in source code.
 
+use super::gap::{self, Label, QUOTES, direction_named};
+use super::lists::{CLOSERS, OPENERS, is_passage, list_starts, opens_grid, opens_list};
 use super::{DIRECTIONS, Dungeon, MAX_SIDE, Room};
 use crate::base::ParseError;
 
-const OPENERS: [char; 2] = ['{', '['];
-const CLOSERS: [char; 2] = ['}', ']'];
-const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
-
 /// Whether the text holds several grids, or opens with one.
 pub(super) fn recognises(text: &str) -> bool {
-    let is_grid = |&start: &usize| {
-        let row = text[start + 1..].trim_start().trim_start_matches(QUOTES);
-        let after = row.trim_start_matches(is_passage);
-        let end = after.trim_start_matches(QUOTES).trim_start();
-        after.len() < row.len() && after.starts_with(QUOTES) && end.starts_with([',', '}', ']'])
-    };
+    let is_grid = |&start: &usize| !text[start..].starts_with('(') && opens_grid(&text[start..]);
     let grids: Vec<usize> = list_starts(text).filter(is_grid).take(3).collect();
     let opens_text = |&start: &usize| {
         text[start..].starts_with('{') && !text[..start].trim_start().contains('\n')
     };
-    grids.len() == 3 || grids.first().is_some_and(opens_text)
+    grids.len() == 3 || grids.first().is_some_and(opens_text) || parse(text).is_ok()
 }
 
-fn is_passage(letter: char) -> bool {
-    matches!(letter, '0'..='9' | 'x' | 'X')
+/// 2 where names say more than the first reader saw: it took only the word just before an
+/// argument, and a digit in a name for a number.
+pub(super) fn revision(text: &str) -> u32 {
+    1 + u32::from(!parse(text).is_ok_and(|(_, is_plain)| is_plain))
 }
 
-/// The offset of each bracket that is followed by a quote.
-fn list_starts(text: &str) -> impl Iterator<Item = usize> {
-    let brackets = text.match_indices(OPENERS).map(|(offset, _)| offset);
-    brackets.filter(|&offset| text[offset + 1..].trim_start().starts_with(QUOTES))
-}
-
-pub(super) fn parse(text: &str) -> Result<Dungeon, ParseError> {
+/// The dungeon, and whether the word just before each argument is all that mattered.
+pub(super) fn parse(text: &str) -> Result<(Dungeon, bool), ParseError> {
     let first = list_starts(text).next().ok_or_else(|| {
         ParseError::at(text, 0, "expected four lists of quoted rows, such as {\"0x4\",\"0x3\"}")
     })?;
-    let mut reader = Reader { text, offset: first, width: None, levels: None };
-    let mut label = last_word(text[..first].rsplit('\n').next().unwrap_or_default());
-    let mut grids: [Option<Vec<u8>>; 4] = Default::default();
-    while let Some(unread) = grids.iter().position(Option::is_none) {
-        let named = DIRECTIONS.iter().position(|(name, _)| label.eq_ignore_ascii_case(name));
-        let direction = named.unwrap_or(unread);
-        let name = DIRECTIONS[direction].0;
-        if grids[direction].is_some() {
-            return Err(reader.error(format!("a second {name} grid")));
-        }
-        grids[direction] = Some(reader.grid(name)?);
-        label = reader.skip_to_argument();
-    }
+    let mut reader = Reader {
+        text,
+        offset: first,
+        width: None,
+        levels: None,
+        label: first_label(&text[..first]),
+        is_plain: true,
+    };
+    let passages = reader.grids()?;
     let (levels, width) = (reader.levels.unwrap_or(0), reader.width.unwrap_or(0));
-    let start = reader.start(label, levels, width)?;
+    let start = reader.start(levels, width)?;
     if let Some(next) = list_starts(reader.rest()).next() {
         reader.offset += next;
         return Err(reader.error("a second dungeon begins here; expected one in a file"));
     }
-    Ok(Dungeon { levels, width, passages: grids.map(Option::unwrap_or_default), start })
+    Ok((Dungeon { levels, width, passages, start }, reader.is_plain))
 }
 
-fn last_word(text: &str) -> &str {
-    text.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default()
+/// The end of the text above the first grid: its own line, and the one above if that is bare.
+fn first_label(above: &str) -> &str {
+    let line_start = |text: &str| text.rfind('\n').map_or(0, |at| at + 1);
+    let own = &above[line_start(above)..];
+    if own.contains(char::is_alphabetic) { own } else { &above[line_start(above.trim_end())..] }
+}
+
+/// A grid as it stands in the text.
+struct Grid<'a> {
+    offset: usize,
+    label: Label<'a>,
+    /// By the word just before it, or else by its place.
+    direction: usize,
+    rooms: Vec<u8>,
+}
+
+struct Coordinate<'a> {
+    offset: usize,
+    number: &'a str,
+    label: Label<'a>,
 }
 
 struct Reader<'a> {
@@ -69,6 +73,9 @@ struct Reader<'a> {
     width: Option<usize>,
     /// Set by the first grid.
     levels: Option<usize>,
+    /// What stands before the next argument.
+    label: &'a str,
+    is_plain: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -99,16 +106,55 @@ impl<'a> Reader<'a> {
         after.inspect(|after| self.offset = self.text.len() - after.len()).is_some()
     }
 
-    /// Passes labels and punctuation, and returns the last word among them.
-    fn skip_to_argument(&mut self) -> &'a str {
+    /// Moves on to the next argument, and gives the label of the one just read.
+    fn pass_gap(&mut self) -> Label<'a> {
         let from = self.offset;
-        loop {
-            self.take_while(|c| c.is_alphabetic() || c.is_whitespace() || ",;:=_()".contains(c));
-            match self.rest().strip_prefix("[]") {
-                Some(_) => self.offset += 2,
-                None => return last_word(&self.text[from..self.offset]),
-            }
+        while !opens_list(self.rest()) {
+            let follows_name =
+                self.text[..self.offset].ends_with(|it: char| it.is_alphanumeric() || it == ']');
+            let Some(length) = gap::filler(self.rest(), follows_name) else { break };
+            self.offset += length;
         }
+        let (after, next) = gap::split(&self.text[from..self.offset]);
+        Label { before: std::mem::replace(&mut self.label, next), after }
+    }
+
+    /// The grids in the order of [`DIRECTIONS`]. Any word of a label counts if all four have one.
+    fn grids(&mut self) -> Result<[Vec<u8>; 4], ParseError> {
+        let mut grids: Vec<Grid> = Vec::new();
+        while let Some(unread) =
+            (0..4).find(|&it| grids.len() < 4 && grids.iter().all(|grid| grid.direction != it))
+        {
+            // Above the first grid, a line that ends in a direction may be a title.
+            let is_title = grids.is_empty() && self.label.contains('\n');
+            let named = direction_named(Label { before: self.label, after: "" }.last_word());
+            let (offset, direction) = (self.offset, named.filter(|_| !is_title).unwrap_or(unread));
+            let rooms = self.grid(DIRECTIONS[direction].0)?;
+            grids.push(Grid { offset, direction, rooms, label: self.pass_gap() });
+        }
+        let named: Vec<_> = grids.iter().map(|grid| grid.label.direction()).collect();
+        let is_all_named = (0..4).all(|direction| named.contains(&Some(direction)));
+        let mut passages: [Vec<u8>; 4] = Default::default();
+        for (index, (grid, named)) in grids.into_iter().zip(named).enumerate() {
+            let direction = named.filter(|_| is_all_named).unwrap_or(grid.direction);
+            self.is_plain &= direction == grid.direction;
+            let name = DIRECTIONS[direction].0;
+            let cause = match named.filter(|&named| index > 0 && named != direction) {
+                _ if !passages[direction].is_empty() => format!("a second {name} grid"),
+                Some(named) => {
+                    let named = DIRECTIONS[named].0;
+                    format!(
+                        "this grid is labelled {named}, but stands in the place of {name}; label all four"
+                    )
+                }
+                None => {
+                    passages[direction] = grid.rooms;
+                    continue;
+                }
+            };
+            return Err(ParseError::at(self.text, grid.offset, cause));
+        }
+        Ok(passages)
     }
 
     fn grid(&mut self, name: &str) -> Result<Vec<u8>, ParseError> {
@@ -118,6 +164,10 @@ impl<'a> Reader<'a> {
         let (mut grid, mut levels) = (Vec::new(), 0);
         loop {
             self.take_while(|letter| letter.is_whitespace() || letter == ',');
+            if let Some(length) = gap::comment(self.rest()) {
+                self.offset += length;
+                continue;
+            }
             if levels > 0 && self.rest().starts_with(CLOSERS) {
                 break;
             }
@@ -157,39 +207,43 @@ impl<'a> Reader<'a> {
         Err(ParseError::at(self.text, start + found.min(width).min(MAX_SIDE), cause))
     }
 
-    /// The level comes first, unless its `label` says otherwise.
-    fn start(&mut self, label: &str, levels: usize, width: usize) -> Result<Room, ParseError> {
+    /// The level comes first, unless the labels say otherwise.
+    fn start(&mut self, levels: usize, width: usize) -> Result<Room, ParseError> {
+        let (first, second) = (self.coordinate(), self.coordinate());
+        let column_first = first.label.is_column().or(second.label.is_column().map(|it| !it));
+        let column_first = column_first.unwrap_or(false);
+        let word = first.label.last_word().to_lowercase();
+        self.is_plain &= column_first == (word.contains("east") || word.contains("col"))
+            && [&first, &second].iter().all(|it| !it.label.before.contains(char::is_numeric));
         let mut wanted = [("level", levels), ("column", width)];
-        let column_first = ["east", "col"].iter().any(|hint| label.to_lowercase().contains(hint));
         if column_first {
             wanted.reverse();
         }
-        let first = self.coordinate(label, wanted[0])?;
-        let label = self.skip_to_argument();
-        let second = self.coordinate(label, wanted[1])?;
+        let (first, second) = (self.value(&first, wanted[0])?, self.value(&second, wanted[1])?);
         let (level, column) = if column_first { (second, first) } else { (first, second) };
         Ok(Room { level, column })
     }
 
-    fn coordinate(
-        &mut self,
-        label: &str,
+    fn coordinate(&mut self) -> Coordinate<'a> {
+        let offset = self.offset;
+        let number = self.take_while(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.');
+        Coordinate { offset, number, label: self.pass_gap() }
+    }
+
+    fn value(
+        &self,
+        written: &Coordinate,
         (name, count): (&str, usize),
     ) -> Result<usize, ParseError> {
         let what = format!("the start's {name}, from 0 to {}", count - 1);
-        if label.eq_ignore_ascii_case("returns") {
-            return Err(self.error(format!("found the result; expected {what}")));
+        let (there, number) = (Self { offset: written.offset, ..*self }, written.number);
+        if written.label.last_word().eq_ignore_ascii_case("returns") {
+            return Err(there.error(format!("found the result; expected {what}")));
         }
-        let start = self.offset;
-        let number = self.take_while(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.');
         match number.trim_end_matches('.').parse() {
             Ok(value) if value < count => Ok(value),
-            _ if number.is_empty() => Err(self.expected(&what)),
-            _ => Err(ParseError::at(
-                self.text,
-                start,
-                format!("found {number:.20}; expected {what}"),
-            )),
+            _ if number.is_empty() => Err(there.expected(&what)),
+            _ => Err(there.error(format!("found {number:.20}; expected {what}"))),
         }
     }
 }

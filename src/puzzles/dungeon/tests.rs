@@ -31,10 +31,39 @@ fn every_pasted_form_reads_as_the_clean_dungeon() {
         format!("exitTime({{{up}}}, {{{down}}}, {{{east}}}, new String[]{{{west},}}, 1, 0);"),
         format!("west = {{{west}}}\nup = {{{up}}}\ndown = {{{down}}}\neast = {{{east}}}\n")
             + "startEasting = 0\nstartLevel = 1",
+        GRIDS.map(|grid| format!("const std::vector<std::string> a1 = {{{grid}}};\n")).concat()
+            + "int a4 = 1;\nint a5 = 0;",
+        GRIDS.map(|grid| format!("let a: [&str; 2] = [ // rows\n{grid} /* 2 */];\n")).concat()
+            + "let a: u8 = 1; let b: u8 = 0;",
+        GRIDS.map(|grid| format!("List<String> a = List.of({grid});\n")).concat() + "1, 0",
+        format!(
+            r#"{{"east": [{east}], "up": [{up}], "west": [{west}], "down": [{down}], "x": 0, "y": 1}}"#
+        ),
+        format!(
+            "[{down}]  # down\n[{up}]  # up\n[{west}]  # west\n[{east}]  # east\n0  # column\n1"
+        ),
+        format!("Down:\n{{{down}}}\nUp:\n{{{up}}}\nEast:\n{{{east}}}\nWest:\n{{{west}}}\n1 0"),
+        format!("The way west\n{}", small()),
     ] {
         assert!(parse::recognises(&text), "{text}");
         assert_eq!(read(&text), Ok(read(&small()).unwrap()), "{text}");
     }
+}
+
+#[test]
+fn names_that_were_once_overlooked_are_honoured_under_a_new_revision() {
+    let [up, down, east, west] = GRIDS;
+    for text in [
+        format!(
+            "upGrid={{{up}}} downGrid={{{down}}} west_grid={{{west}}} east_grid={{{east}}} 1 0"
+        ),
+        small().replace("1\n0\n", "col_start = 0, row_start = 1"),
+        small().replace("1\n0\n", "arg0 = 1, arg1 = 0"),
+    ] {
+        assert_eq!(read(&text), Ok(read(&small()).unwrap()), "{text}");
+        assert_eq!(parse::revision(&text), 2, "{text}");
+    }
+    assert_eq!(parse::revision(&small().replace("1\n0\n", "startEasting = 0, startLevel = 1")), 1);
 }
 
 #[test]
@@ -48,6 +77,8 @@ fn a_fault_is_named_with_its_place() {
         ("\n0\n", "\n-1\n", "line 6, column 1: found -1; expected the start's column"),
         ("\n0\n", "\nReturns: 1", "line 6, column 10: found the result; expected the start's"),
         ("\n0\n", "\n0\n{\"1\"}", "line 7, column 1: a second dungeon"),
+        ("{\"19", "westGrid = {\"19", "line 3, column 12: this grid is labelled west, but"),
+        ("{\"19", "up = {\"19", "line 3, column 6: a second up grid"),
         ("x5", &"x".repeat(3001), "line 1, column 3003: this row has 3001 rooms; the limit"),
     ] {
         let text = small().replace(from, to);

@@ -2,11 +2,14 @@
 
 mod generate;
 mod judge;
+mod layout;
+mod marks;
 mod page;
 mod parse;
 mod picture;
 mod rows;
 mod solve;
+mod spacing;
 #[cfg(test)]
 mod tests;
 
@@ -51,6 +54,10 @@ impl Puzzle for Maze {
 
     fn parse(input: &Input) -> Result<Self, ParseError> {
         parse::parse(input)
+    }
+
+    fn revision(input: &Input) -> u32 {
+        parse::revision(input)
     }
 
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {

@@ -2,18 +2,26 @@
 
 use std::borrow::Cow;
 
-use super::rows::{self, Fault, Layout, Square};
-use super::{Maze, page};
+use super::layout::{Layout, lay_out};
+use super::rows::{self, Fault, Square};
+use super::spacing::Spacing;
+use super::{Maze, marks, page};
 use crate::base::{ParseError, decode};
 use crate::solve::Input;
 
 /// The end-of-file mark of DOS editors.
 const CONTROL_Z: char = '\u{1A}';
 
-/// Whether the text holds rows with walls and a mark, or rows that can only be corridors.
 pub(super) fn recognises(input: &Input) -> bool {
     let source = source_text(input);
     let text = visible_text(&source);
+    has_rows(&text)
+        || marks::drawn_in_lines(&text).is_some()
+        || marks::respelled(&text).any(|text| marks::is_telling(&text))
+}
+
+/// Whether the text holds rows with walls and a mark, or rows that can only be corridors.
+fn has_rows(text: &str) -> bool {
     let (mut has_wall, mut has_start, mut has_goal, mut corridors) = (false, false, false, 0);
     for row in text.lines().filter(|line| rows::is_row(line)) {
         let has = |wanted| rows::squares(row).any(|square| square == wanted);
@@ -35,14 +43,46 @@ pub(super) fn recognises(input: &Input) -> bool {
 pub(super) fn parse(input: &Input) -> Result<Maze, ParseError> {
     let source = source_text(input);
     let text = visible_text(&source);
-    let maze = rows::find(&text).and_then(|lines| fill(&rows::lay_out(&lines)?));
-    maze.map_err(|fault| {
-        let mut offset = fault.at.as_ptr().addr() - text.as_ptr().addr();
+    let maze = read(&text).or_else(|usual| {
+        let respelled = marks::respelled(&text).map(|text| read(&text));
+        let drawn = marks::drawn_in_lines(&text).map(|top| {
+            let cause =
+                "this maze is drawn in lines; expected walls of ■, █ or #, one for each square";
+            Err(placed(Fault::new(top, cause), &text))
+        });
+        drawn.or_else(|| respelled.min_by_key(Result::is_err)).unwrap_or(Err(usual))
+    });
+    maze.map_err(|(mut offset, cause)| {
         if page::is_page(&source) {
             offset = page::source_offset(&source, offset);
         }
-        ParseError::at(&source, offset, fault.cause)
+        ParseError::at(&source, offset, cause)
     })
+}
+
+/// 2 for the mazes in which the first reader took white space for floor that is none.
+pub(super) fn revision(input: &Input) -> u32 {
+    let source = source_text(input);
+    let text = visible_text(&source);
+    let is_reshaped = rows::find(&text)
+        .and_then(|lines| Ok(Spacing::of(&lines)?.is_some() || lay_out(&lines)?.is_tidied));
+    1 + u32::from(is_reshaped.unwrap_or(true))
+}
+
+/// A fault as its offset in `text` and its cause.
+fn placed(fault: Fault, text: &str) -> (usize, String) {
+    (fault.at.as_ptr().addr() - text.as_ptr().addr(), fault.cause)
+}
+
+fn read(text: &str) -> Result<Maze, (usize, String)> {
+    let maze = rows::find(text).and_then(|lines| {
+        let Some(spacing) = Spacing::of(&lines)? else { return fill(&lay_out(&lines)?) };
+        let closed: String = lines.iter().map(|line| spacing.closed_up(line) + "\n").collect();
+        let closed: Vec<&str> = closed.lines().collect();
+        let maze = lay_out(&closed).and_then(|layout| fill(&layout));
+        maze.map_err(|fault| spacing.place(fault, &closed, &lines))
+    });
+    maze.map_err(|fault| placed(fault, text))
 }
 
 /// The input as Unicode, from code page 437 if that is what its undecodable bytes suggest.

@@ -1,9 +1,5 @@
-//! Finds a maze's rows in a text, and decides how wide they are meant to be.
-//!
-//! A space is both floor and what editors add or trim. An outer wall settles which is meant:
-//! whatever lies outside it is dropped. Without one, the text is taken as it stands.
+//! A maze's squares, and the lines of a text that hold them.
 
-const MAX_SQUARES: usize = 50_000_000;
 const MAX_ROWS: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +42,7 @@ pub(super) fn squares(line: &str) -> impl DoubleEndedIterator<Item = Square> {
 }
 
 /// The number of squares in a line. Counting characters alone is many times faster.
-fn length_of(line: &str) -> usize {
+pub(super) fn length_of(line: &str) -> usize {
     let may_hold_selector = line.as_bytes().contains(&"\u{FE0F}".as_bytes()[0]);
     if may_hold_selector { squares(line).count() } else { line.chars().count() }
 }
@@ -89,84 +85,34 @@ pub(super) fn find(text: &str) -> Result<Vec<&str>, Fault<'_>> {
     else {
         return Err(Fault::new(text, "expected a maze: rows of ■, █ or #, with a ☺ and a ♥"));
     };
-    let width = length_of(lines[first]);
+    let (top, bottom) = (lines[first], lines[last]);
+    let (width, filled_width) = (length_of(top), length_of(top.trim()));
     let is_floor =
         |line: &str| is_row(line) || (line.trim().is_empty() && length_of(line) == width);
-    first -= lines[..first].iter().rev().take_while(|line| is_floor(line)).count();
-    last += lines[last + 1..].iter().take_while(|line| is_floor(line)).count();
+    // A whole row of dots belongs to the maze even beyond a blank line.
+    let is_dotted = lines[first..=last].iter().any(|line| line.contains('.'));
+    let is_dots = |line: &&str| is_dotted && is_row(line) && length_of(line.trim()) == filled_width;
+    let reach = |beyond: &mut dyn Iterator<Item = &str>, edge: &str| {
+        let beyond: Vec<&str> = beyond.collect();
+        let near = beyond.iter().take_while(|line| is_floor(line) || is_broken_row(line, edge));
+        let far = beyond.iter().take_while(|line| line.trim().is_empty() || is_dots(line)).count();
+        near.count().max(beyond[..far].iter().rposition(is_dots).map_or(0, |at| at + 1))
+    };
+    first -= reach(&mut lines[..first].iter().copied().rev(), top);
+    last += reach(&mut lines[last + 1..].iter().copied(), bottom);
     Ok(lines[first..=last].to_vec())
 }
 
-/// Rows that are at most `width` squares long. What is missing on the right is floor.
-pub(super) struct Layout<'a> {
-    pub(super) rows: Vec<&'a str>,
-    pub(super) width: usize,
-}
-
-pub(super) fn lay_out<'a>(lines: &[&'a str]) -> Result<Layout<'a>, Fault<'a>> {
-    let layout = match inside_outer_wall(lines).map(|rows| walled(&rows)) {
-        Some(Ok(layout)) if layout.rows.len() == lines.len() => layout,
-        // Lines of one length are neither ragged nor double-spaced.
-        Some(layout) if !is_rectangle(lines) => layout?,
-        _ => unwalled(lines),
-    };
-    let (width, height) = (layout.width, layout.rows.len());
-    if width * height > MAX_SQUARES {
-        let cause = format!("the maze is {width} x {height}; the limit is {MAX_SQUARES} squares");
-        return Err(Fault::new(lines[0], cause));
-    }
-    Ok(layout)
-}
-
-/// The rows without indentation and blank lines, if the top, bottom and left sides are closed.
-fn inside_outer_wall<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
-    let filled = || lines.iter().filter(|line| !line.trim_start().is_empty());
-    let indentation = |line: &str| line.len() - line.trim_start().len();
-    let is_closed = |square| !matches!(square, Square::Blank | Square::Dot);
-    let (top, bottom) = (filled().next()?, filled().next_back()?);
-    let closed = [top, bottom].iter().all(|line| squares(line.trim()).all(is_closed))
-        && filled().all(|line| indentation(line) == indentation(top) && !line.starts_with('.'));
-    (closed && filled().count() > 2).then(|| filled().map(|line| line.trim_start()).collect())
-}
-
-/// Most rows of a walled maze end in its right wall. A shorter one may have lost a gap in that
-/// wall to trimming; any other difference is a slip that would shift the row's squares.
-fn walled<'a>(rows: &[&'a str]) -> Result<Layout<'a>, Fault<'a>> {
-    let trimmed: Vec<&str> = rows.iter().map(|row| row.trim_end()).collect();
-    let lengths: Vec<usize> = trimmed.iter().map(|row| length_of(row)).collect();
-    let last = rows.len() - 1;
-    let width = if lengths[0] == lengths[last] {
-        lengths[0]
-    } else {
-        *lengths.clone().select_nth_unstable(rows.len() / 2).1
-    };
-    for (y, (&row, &length)) in trimmed.iter().zip(&lengths).enumerate() {
-        if length == width {
-            continue;
-        }
-        let written = length_of(rows[y]);
-        let ends_in_mark = squares(row).next_back().is_some_and(Square::is_mark);
-        let is_gap = y != 0 && y != last && length + 1 < width;
-        let was_trimmed = written == length && (ends_in_mark || is_gap);
-        if length > width || (written < width && !was_trimmed) {
-            let found = if length > width { length } else { written };
-            let end = rows[y].char_indices().nth(width).map_or(rows[y].len(), |(at, _)| at);
-            let cause = format!("this row has {found} squares; expected {width}, like the others");
-            return Err(Fault::new(&rows[y][end..], cause));
-        }
-    }
-    Ok(Layout { rows: trimmed, width })
-}
-
-fn is_rectangle(lines: &[&str]) -> bool {
-    let width = length_of(lines[0]);
-    lines.iter().all(|line| length_of(line) == width)
-}
-
-/// Rows of one length keep their trailing spaces; otherwise the longest sets the width.
-fn unwalled<'a>(lines: &[&'a str]) -> Layout<'a> {
-    let rows: Vec<&str> = lines.iter().map(|line| line.trim_end()).collect();
-    let measured = if is_rectangle(lines) { lines } else { &rows };
-    let width = measured.iter().map(|row| length_of(row)).max().unwrap_or(0);
-    Layout { rows, width }
+/// Whether a line beside `row` is too like it for a title: as long, and with no word in it.
+fn is_broken_row(line: &str, row: &str) -> bool {
+    let line = line.trim();
+    let pairs = || line.chars().zip(line.chars().skip(1));
+    let has_word = pairs().any(|(a, b)| a != b && a.is_lowercase() && b.is_lowercase());
+    let has_square = squares(line).any(|square| matches!(square, Square::Wall | Square::Dot));
+    let is_one_letter = line.starts_with(char::is_alphanumeric) && pairs().all(|(a, b)| a == b);
+    let has_mark = squares(line).any(Square::is_mark) && !line.contains(' ');
+    line.len() > 1
+        && length_of(line) == length_of(row.trim())
+        && !has_word
+        && (has_square || has_mark || is_one_letter)
 }

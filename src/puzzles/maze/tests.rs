@@ -35,6 +35,11 @@ fn every_form_reads_as_the_clean_maze() {
         SMALL.replace('♥', "♥\u{FE0F}"),
         format!("# Maze 1: from ☺ to ♥\n\n    {}\nGood luck.", SMALL.replace('\n', "\n    ")),
         format!("<title>###</title><script>a<b\n'■■■'</script><!-- > ■■ --><p>Go!</p>{page}"),
+        typed.replace('S', "A").replace('♥', "B"),
+        format!("Maze A to B\n{}", typed.replace('S', "s").replace('♥', "e")),
+        spaced(SMALL, " "),
+        spaced(&typed.replace(' ', "."), "  "),
+        format!("<p title='a > ■■■■■'>{}", page.replace('■', "&num;")),
         format!("<html><PRE>\n{SMALL}</PRE>"),
     ];
     let dos =
@@ -43,6 +48,49 @@ fn every_form_reads_as_the_clean_maze() {
         assert!(is_recognised(bytes), "{}", decode_lossy(bytes));
         assert_eq!(read(bytes), Ok(read(SMALL).unwrap()), "{}", decode_lossy(bytes));
     }
+}
+
+fn spaced(text: &str, space: &str) -> String {
+    let square = |letter| if letter == '\n' { "\n".into() } else { format!("{letter}{space}") };
+    text.chars().map(square).collect()
+}
+
+fn revision(text: &str) -> u32 {
+    Maze::revision(&Input::new(text.as_bytes(), ""))
+}
+
+#[test]
+fn white_space_is_no_way_round_a_wall_and_such_mazes_have_a_new_revision() {
+    let (dotted, blank) = ("...\nS#.\n##E\n", "S# \n # \n  E\n");
+    for (text, clean) in [
+        (spaced(dotted, " "), dotted),
+        (format!("  {}", dotted.replace('\n', "\n  ")), dotted),
+        (dotted.replace('\n', " \n"), dotted),
+        (dotted.replace('\n', "\n\n"), dotted),
+        (blank.replace('\n', "\n\n"), blank),
+    ] {
+        assert_eq!(read(&text), Ok(read(clean).unwrap()), "{text}");
+        assert_eq!((revision(&text), revision(clean)), (2, 1), "{text}");
+    }
+    assert_eq!(revision(&SMALL.replace('\n', " \n\n")), 1);
+    assert_eq!(read("S #\n# E").unwrap().size(), (3, 2));
+}
+
+#[test]
+fn a_second_grid_or_level_is_refused() {
+    for (text, line) in [
+        ("2 2 3\nS.#\n#..\n\n##.\n.E.\n\n0 0 0", 4),
+        ("...\n...\n\nS#.\n.#E", 3),
+        ("S #\n#  \n\n## \n E \n###", 3),
+        ("S #\n#\n\n##\n E", 3),
+        ("###\n#S#\n###\n\n###\n#.#\n#E#\n###", 4),
+        ("####\n#S.#\n\n#.E#\n####", 3),
+        ("S . #\n# . .\n\n# # .\n. E .", 3),
+    ] {
+        let expected = format!("line {line}, column 1: this blank line starts a second grid");
+        assert!(read(text).is_err_and(|error| error.starts_with(&expected)), "{text}");
+    }
+    assert_eq!(read("####\n#S.#\n\n#..#\n#.E#\n####").unwrap().size(), (4, 5));
 }
 
 fn decode_lossy(bytes: &[u8]) -> String {
@@ -68,6 +116,14 @@ fn a_fault_is_named_with_its_place() {
         ("#####\n#SSE#\n#####", "line 2, column 3: a second start"),
         ("#####\n#S?E#\n#####", "line 2, column 3: found '?'"),
         ("■■■■■\n■S■E■\n■■□■■\n■■■■■", "line 3, column 3: found '□'"),
+        ("S..\n#.\n..E", "line 2, column 3: this row has 2 squares; expected 3"),
+        ("XXXX\n#S.#\n#.E#", "line 1, column 1: found 'X'"),
+        ("S#E.\n.#..\n.~~.", "line 3, column 2: found '~'"),
+        ("S #\n\n# #\n\n##E", "line 2, column 1: cannot tell whether the blank lines"),
+        ("# # # #\n# S ? #\n# . E #\n# # # #", "line 2, column 5: found '?'"),
+        ("# # # #\n# S. #\n# . E #\n# # # #", "line 2, column 4: this square is out of line"),
+        ("+--+--+\n|S   E|\n+--+--+", "line 1, column 1: this maze is drawn in lines"),
+        ("┌───┐\n│A B│\n└───┘", "line 1, column 1: this maze is drawn in lines"),
         ("<p>\n#####<br>#S&nbsp;?#<br>###E#", "line 2, column 18: found '?'"),
     ] {
         assert!(is_recognised(text), "{text}");
@@ -88,6 +144,8 @@ fn notes_and_other_puzzles_are_passed_over() {
         "",
         "# Notes\n\nGo from ☺ to ♥.\n\n## SEE ALSO\n...\n",
         "#########\n#       #\n# NOTES #\n#       #\n#########\n",
+        "## A\n\nOne way.\n\n## B\n\nAnother.\n",
+        "| A | B |\n|---|---|\n| 1 | 2 |\n",
         "troll 1\n######\n#.G..#\n#.@.o#\n######\n",
         "<html><body>Results<br>none</body></html>",
     ] {

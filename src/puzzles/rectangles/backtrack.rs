@@ -46,7 +46,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// False if the steps ran out. Each call places a clue, so the limit on clues bounds the depth.
+    /// False if the steps ran out. Each call places a clue, so the board's area bounds the depth.
     fn fill_from(&mut self, row: usize) -> bool {
         let first_free = |y: usize| self.filled[y].trailing_ones() as usize;
         let Some(y) = (row..self.board.height).find(|&y| first_free(y) < self.board.width) else {
@@ -60,7 +60,7 @@ impl Search<'_> {
             }
             self.steps -= 1;
             let rectangle = self.fitting[cell][index];
-            let bits = ((1 << rectangle.width) - 1) << rectangle.x;
+            let bits = rectangle.column_bits();
             if self.filled[rectangle.rows()].iter().all(|row| row & bits == 0) {
                 self.filled[rectangle.rows()].iter_mut().for_each(|row| *row ^= bits);
                 if !self.fill_from(y) {

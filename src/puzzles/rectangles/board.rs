@@ -4,8 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 /// The most rows, and the most columns.
-pub(super) const MAX_SIDE: usize = 32;
-pub(super) const MAX_CLUES: usize = 200;
+pub(super) const MAX_SIDE: usize = 64;
 pub(super) const MAX_AREA: usize = 99;
 
 /// A board within the limits. Its clues need not add up to its area.
@@ -54,6 +53,11 @@ impl Rectangle {
         self.x..self.x + self.width
     }
 
+    /// A bit for each of its columns.
+    pub(super) fn column_bits(self) -> u64 {
+        u64::MAX >> (64 - self.width) << self.x
+    }
+
     pub(super) fn rows(self) -> Range<usize> {
         self.y..self.y + self.height
     }
@@ -75,7 +79,6 @@ impl fmt::Display for Rectangle {
 #[derive(Default)]
 pub(super) struct Cells {
     cells: Vec<u8>,
-    clues: usize,
 }
 
 impl Cells {
@@ -95,10 +98,6 @@ impl Cells {
                 "expected a blank or a clue from 1 to {MAX_AREA}, found {found:?}"
             ));
         };
-        self.clues += 1;
-        if self.clues > MAX_CLUES {
-            return Err(format!("expected at most {MAX_CLUES} clues"));
-        }
         self.cells.push(area);
         Ok(())
     }

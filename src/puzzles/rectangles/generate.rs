@@ -2,7 +2,7 @@
 //! finds that cut.
 
 use super::answer::draw;
-use super::board::{Board, MAX_CLUES, MAX_SIDE, Rectangle};
+use super::board::{Board, MAX_SIDE, Rectangle};
 use super::count::forced_rectangles;
 use crate::base::Rng;
 use crate::solve::{Budget, Cancel};
@@ -18,9 +18,7 @@ pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, Str
     }
     loop {
         let tiling = cut(rng, side, side, side.max(4));
-        if tiling.len() <= MAX_CLUES
-            && let Some(board) = pin_down(rng, side, &tiling)
-        {
+        if let Some(board) = pin_down(rng, side, &tiling) {
             return Ok(draw(&board, &[]));
         }
     }

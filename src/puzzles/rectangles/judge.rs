@@ -14,8 +14,8 @@ use crate::solve::{Count, Rejection, Score};
 
 /// The length of the plain search: about a millisecond.
 const SEARCH_STEPS: u64 = 20_000;
-/// No board within the limits has 2^1024 tilings.
-const MAX_DIGITS: usize = 309;
+/// No board within the limits has 2^4096 tilings.
+const MAX_DIGITS: usize = 1234;
 
 /// What an answer shows, as far as it could be read.
 pub(crate) struct Inspection {

@@ -36,6 +36,10 @@ impl Puzzle for Board {
         parse::parse(&input.text)
     }
 
+    fn revision(input: &Input) -> u32 {
+        parse::revision(&input.text)
+    }
+
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
         judge::inspect(self, answer).verdict
     }

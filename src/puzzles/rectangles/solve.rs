@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::answer::{write_count, write_tiling};
 use super::board::Board;
-use super::count::{Counter, least_bytes};
+use super::count::{Counter, LARGE, SMALL, is_small, least_bytes};
 use crate::solve::{Count, Ending, Lane, Score};
 
 /// The work after deduction that finishes all but the hardest boards, and bounds those.
@@ -19,10 +19,15 @@ pub(super) fn exact(board: &Board, lane: &mut Lane) -> Ending {
 }
 
 fn count_within(board: &Board, lane: &mut Lane, work: u64) -> Ending {
+    let count = if is_small(board) { count_in::<SMALL> } else { count_in::<LARGE> };
+    count(board, lane, work)
+}
+
+fn count_in<const WORDS: usize>(board: &Board, lane: &mut Lane, work: u64) -> Ending {
     let Some(_tables) = lane.budget.wait_for_memory(least_bytes(board)) else {
         return Ending::Stopped;
     };
-    let mut counter = Counter::new(board, &mut lane.budget);
+    let mut counter = Counter::<WORDS>::new(board, &mut lane.budget);
     let end = lane.budget.spent().saturating_add(work);
     loop {
         match counter.count() {

@@ -1,4 +1,4 @@
-use super::parse::{parse, recognises};
+use super::parse::{parse, recognises, revision};
 use super::*;
 use crate::solve::{Ending, try_strategy};
 
@@ -42,6 +42,20 @@ fn every_form_gives_the_same_board() {
         "3 2\n2 0 0\n0 4 0\n",
         "Shikaku 3 x 2\n2 3\n2\t.\t.\n.\t4\t.\n",
         "3,2,\n2,,\n,4,\n",
+        "2\n3\n2 - -\n- 4 -",
+        "No. 7\n3 x 2\n2 _ _\n_ 4 _",
+        "3x2\n\n2 ·  ·\n\n·  4 ·\n\x1A",
+        "Puzzle 7\n3 2\n2 - -\n- 4 -",
+        "2\t\t\n\t4\t\n",
+        "2\t \t \n \t4\t \n",
+        "\t\t\t\n\t2\t-\t-\n\t-\t4\t-\t\n",
+        "2 - -\t\n\t\n- 4 -\n",
+        "2 - -\n- 4 -\nhttps://puzz.link/p?shikaku/3/2/2i4g",
+        "pzprv3\nshikaku\n2\n3\n2 . . \n. 4 . \n1 0 \n0 0 \n0 0 0 \n",
+        "https://puzz.link/p?shikaku_edit/3/2/2i4g",
+        "https://puzz.link/p?shikaku_play/v:/3/2/2i4",
+        "3x2a:2c4a",
+        "https://example.org/js/rect.html#3x2e0.5a%3A2c4a",
         "Sunday;;;\n;;;\n2;;;\n;4;;\n;;;\n",
     ] {
         assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
@@ -63,7 +77,6 @@ fn two_numbers_on_top_are_a_row_only_if_the_clues_then_add_up() {
 
 #[test]
 fn a_broken_board_is_recognised_and_its_fault_is_placed() {
-    let many_clues = format!("32x7:{}w", "1_".repeat(201));
     for (text, expected) in [
         (&*FRAME.replace(" 4", " 0"), "line 4, column 6: expected a blank or a clue from 1 to 99"),
         (&FRAME.replace(" 4", "+4"), "line 4, column 5: expected a blank or a clue"),
@@ -77,21 +90,87 @@ fn a_broken_board_is_recognised_and_its_fault_is_placed() {
         ),
         (&FRAME.repeat(2), "line 6, column 1: expected nothing below the frame"),
         (DRAWING, "line 2, column 4: expected a space between the cells"),
-        (&("+--".repeat(33) + "+"), "line 1, column 1: expected 1 to 32 columns"),
+        (&("+--".repeat(65) + "+"), "line 1, column 1: expected 1 to 64 columns"),
         ("3x2:2c4", "line 1, column 8: expected 6 cells for 3 x 2, found 5"),
         ("3x2:2c4z", "line 1, column 8: expected 6 cells for 3 x 2, found more"),
         ("3x2:2c100a", "line 1, column 7: expected a blank or a clue"),
-        ("3x99999999999999999999:a", "line 1, column 3: expected 1 to 32 rows"),
-        (&many_clues, "line 1, column 406: expected at most 200 clues"),
+        ("3x99999999999999999999:a", "line 1, column 3: expected 1 to 64 rows"),
         ("shikaku/3/2/2i.g", "line 1, column 15: expected a clue, found '.'"),
         ("shikaku/3/2/2i-é", "line 1, column 15: expected a blank or a clue"),
         ("2 - -\n- 4\n- - 3", "line 2, column 4: expected 3 cells"),
         ("2 NaN -\n- 4 -\n- - 3", "line 1, column 3: expected a blank or a clue"),
         ("3 3\n2 - -\n- 4 -", "line 1, column 1: expected 3 x 3 cells, found 3 x 2"),
+        ("3\n3\n2 - -\n- 4 -", "line 1, column 1: expected 3 x 3 cells, found 3 x 2"),
+        ("2 - -\n- 4 -\n\n- 3 -\n3 - -", "line 4, column 1: expected one board in a file"),
+        ("2,-,-\n-,4,-\n,,\n-,3,-\n3,-,-", "line 4, column 1: expected one board in a file"),
+        ("2 - -\n- 5 -\n\n- 3 -\n3 - -", "line 4, column 1: expected one board in a file"),
+        ("2 - -\n- 4 -\n\n2 -\n- 2", "line 4, column 1: expected one board in a file"),
+        (&format!("2:2b2\n{FRAME}"), "line 2, column 1: expected one board in a file"),
+        ("2 -\n- 2\n3x2:2c4a", "line 3, column 1: expected one board in a file"),
+        ("shikaku/3/2/2i", "line 1, column 15: expected 6 cells for 3 x 2, found 4"),
+        ("3x2#12345", "line 1, column 5: expected a game ID, found a random seed"),
+        ("pzprv3\nshikaku\n1\n2\n- .", "line 5, column 1: expected a clue, found '-'"),
+        ("pzprv3\nshikaku\n2\n2\n2 .", "line 5, column 4: expected 2 rows of clues"),
     ] {
         let message = parse(text).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{message}\n{text}");
         assert!(recognises(text), "{text}");
+    }
+}
+
+#[test]
+fn another_puzzle_is_named() {
+    for (text, name) in [
+        ("https://example.org/js/range.html#3x2:2c4a", "range"),
+        ("https://example.org/js/loopy.html#3x2t0:2c3a", "loopy"),
+        ("https://puzz.link/p?nurikabe/3/2/2i4g", "nurikabe"),
+        ("pzprv3\nfillomino\n2\n2\n2 .\n. 2", "fillomino"),
+    ] {
+        assert!(recognises(text), "{text}");
+        assert!(parse(text).unwrap_err().cause.ends_with(&format!("puzzle {name:?}")), "{text}");
+    }
+}
+
+#[test]
+fn no_row_is_lost() {
+    for (text, cells) in [
+        ("\t\n2\t2\n", &[0, 0, 2, 2][..]),
+        ("2\t2\n\t\n1\t1\n", &[2, 2, 0, 0, 1, 1]),
+        ("3,3\n,\n,\n,\n", &[3, 3, 0, 0, 0, 0]),
+        ("_ _ 3\n1 1 1", &[0, 0, 3, 1, 1, 1]),
+        ("3,,\n1,1,1", &[3, 0, 0, 1, 1, 1]),
+        ("2 2\n\n- -\n1 1", &[2, 2, 0, 0, 1, 1]),
+        ("2:2b2", &[2, 0, 0, 2]),
+    ] {
+        assert_eq!(parse(text).map(|board| board.cells).as_deref(), Ok(cells), "{text}");
+    }
+    for (text, expected) in [
+        ("3 x x\n1 1 1", "line 1, column 3: expected a blank or a clue"),
+        ("? ? ?\n2 2 2", "line 1, column 1: expected a blank or a clue"),
+        ("None None 3\n1 1 1", "line 1, column 1: expected a blank or a clue"),
+        ("3 ?\n1 1 1", "line 1, column 3: expected a blank or a clue"),
+        ("2..\n004", "line 1, column 1: expected a blank or a clue"),
+        ("2x\t2\t2\n\t\t\n", "line 1, column 1: expected a blank or a clue"),
+        ("a\tb\n\t\t\t\n", "line 1, column 1: expected a frame"),
+        ("NaN 2\n1 1", "line 1, column 1: expected a blank or a clue"),
+        (",3,2\n,,\n,,1\n,,", "line 1, column 1: cannot tell the board's blanks"),
+        ("20\n02\n11\n11\n11", "line 3, column 1: expected spaces, tabs or commas"),
+        ("2\t2\t2\n\n1\t1\t1", "line 3, column 1: expected one board in a file"),
+        (",,\n2,2,2\n,,", "line 1, column 1: cannot tell the board's blanks"),
+        (&("title\n".repeat(999) + "1 1\n1 1\n1 1"), "line 1001, column 1: expected at most"),
+    ] {
+        let message = parse(text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{message}\n{text}");
+    }
+}
+
+#[test]
+fn only_grids_that_were_once_misread_have_a_new_revision() {
+    for text in [FRAME, "3x2:2c4a", "Title\n3 2\n2 - -\n- 4 -", "2,,,\n,4,,\n,,,", "3\t-\n-\t2"] {
+        assert_eq!(revision(text), 1, "{text}");
+    }
+    for text in ["2\t2\n\t\n", "3 _ _\n1 1 1", ",2,-\n,-,2", "3,3\n,\n,\n,", "2\n1\n2\n-"] {
+        assert_eq!(revision(text), 2, "{text}");
     }
 }
 
@@ -104,6 +183,9 @@ fn notes_are_not_boards() {
         "See https://puzz.link/p?shikaku/3/2/2i4g for a small one.",
         "scores\n12 40 7\n13 38 9\n",
         "7\n",
+        "Lunch\n12:30\n",
+        "+--+--+\n|S    |\n+--+  +\n|E    |\n+--+--+\n",
+        "3 4\nS . . .\n. . . .\n. . # E\n",
         &format!("One Answer:\n{DRAWING}"),
     ] {
         assert!(!recognises(text), "{text}");
@@ -174,6 +256,22 @@ fn a_count_that_is_cut_off_says_at_least() {
     assert_eq!(ending, Ending::Stopped);
     assert!(answer.unwrap().text.starts_with("Answers: at least "));
     assert!(board.judge("Answers: 5").unwrap_err().0.contains("is at least"));
+}
+
+#[test]
+fn progtest_keeps_its_contests_limits() {
+    for (width, height, cause) in [
+        (33, 1, Some("32 columns")),
+        (1, 33, Some("32 rows")),
+        (29, 7, Some("200 clues")),
+        (20, 10, None),
+    ] {
+        let frame = answer::draw(&Board { width, height, cells: vec![1; width * height] }, &[]);
+        assert!(parse(&frame).is_ok());
+        let refusal = progtest::check_input(frame.as_bytes()).err();
+        assert_eq!(refusal.is_some(), cause.is_some());
+        assert!(refusal.zip(cause).is_none_or(|(refusal, cause)| refusal.cause.contains(cause)));
+    }
 }
 
 #[test]

@@ -8,37 +8,48 @@ use std::collections::HashMap;
 use num_bigint::BigUint;
 
 use super::cover::{Cover, Position};
-use super::region::{CELLS, Cell, Region};
+use super::region::{Cell, Region};
 use super::tally::{Allowance, Tally};
 use crate::puzzles::rectangles::board::Rectangle;
 use crate::solve::{Budget, Lease};
 
-const MAX_REMEMBERED: usize = 200_000;
-/// What a place in the table takes, with the table that it replaces as it grows.
-const BYTES_PER_PART: u64 = 300;
+const TABLE_BYTES: usize = 60 << 20;
+/// Keeps the recursion within a search thread's stack. A part that needs more choices than this is
+/// so loose that only a sweep could finish it.
+const MAX_DEPTH: usize = 800;
 
 /// What one search leaves for the next, so that an interrupted one is not wasted.
-pub(super) struct Brancher {
+pub(super) struct Brancher<const WORDS: usize> {
     /// A part's count depends on its cells alone.
-    remembered: HashMap<Region, BigUint>,
+    remembered: HashMap<Region<WORDS>, BigUint>,
     blame: Vec<f32>,
     memory: Lease,
+    depth: usize,
 }
 
-impl Brancher {
+impl<const WORDS: usize> Brancher<WORDS> {
+    /// What a place in the table takes, with the table that it replaces as it grows.
+    const BYTES_PER_PART: usize = 2 * size_of::<(Region<WORDS>, BigUint)>();
+
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { remembered: HashMap::new(), blame: vec![1.0; CELLS], memory: budget.empty_lease() }
+        Self {
+            remembered: HashMap::new(),
+            blame: vec![1.0; Region::<WORDS>::CELLS],
+            memory: budget.empty_lease(),
+            depth: 0,
+        }
     }
 
-    /// Each level of the recursion places a clue, so the limit on clues bounds its depth.
     pub(super) fn count(
         &mut self,
-        cover: &mut Cover,
-        part: &Position,
+        cover: &mut Cover<WORDS>,
+        part: &Position<WORDS>,
         allowance: &mut Allowance,
     ) -> Tally {
         if let Some(count) = self.remembered.get(&part.open) {
             return Tally::exact(count.clone());
+        } else if self.depth == MAX_DEPTH {
+            return Tally::default();
         }
         let mut total = Tally::exact(BigUint::ZERO);
         let cell = self.most_pressing(cover, part);
@@ -60,11 +71,11 @@ impl Brancher {
     }
 
     /// Starts afresh when the table is full and may not grow.
-    fn remember(&mut self, part: Region, count: &BigUint) {
+    fn remember(&mut self, part: Region<WORDS>, count: &BigUint) {
         let parts = self.remembered.len();
         let is_cramped = parts == self.remembered.capacity()
-            && !self.memory.grow_to(2 * parts as u64 * BYTES_PER_PART);
-        if is_cramped || parts == MAX_REMEMBERED {
+            && !self.memory.grow_to((2 * parts * Self::BYTES_PER_PART) as u64);
+        if is_cramped || parts == TABLE_BYTES / Self::BYTES_PER_PART {
             self.remembered.clear();
         }
         self.remembered.insert(part, count.clone());
@@ -72,13 +83,15 @@ impl Brancher {
 
     fn count_parts(
         &mut self,
-        cover: &mut Cover,
-        position: &Position,
+        cover: &mut Cover<WORDS>,
+        position: &Position<WORDS>,
         allowance: &mut Allowance,
     ) -> Tally {
         let mut product = Tally::exact(1u8.into());
-        for part in cover.split(position) {
-            product.multiply(&self.count(cover, &part, allowance));
+        for part in &cover.split(position) {
+            self.depth += 1;
+            product.multiply(&self.count(cover, part, allowance));
+            self.depth -= 1;
             if product.is_zero() {
                 break;
             }
@@ -89,8 +102,8 @@ impl Brancher {
     /// A tiling of `part`, or `None` if there is none or the allowance ran out.
     pub(super) fn find_tiling(
         &mut self,
-        cover: &mut Cover,
-        part: &Position,
+        cover: &mut Cover<WORDS>,
+        part: &Position<WORDS>,
         allowance: &mut Allowance,
     ) -> Option<Vec<Rectangle>> {
         let (mut rest, mut tiling) = (part.clone(), Vec::new());
@@ -107,7 +120,7 @@ impl Brancher {
         Some(tiling)
     }
 
-    fn most_pressing(&self, cover: &Cover, part: &Position) -> Cell {
+    fn most_pressing(&self, cover: &Cover<WORDS>, part: &Position<WORDS>) -> Cell {
         let mut cells = part.open;
         cells.keep(&cover.distinct);
         let slack = |cell| cover.choice_count(part, cell) as f32 / self.blame[cell];

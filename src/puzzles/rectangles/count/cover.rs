@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::region::{CELLS, Cell, Region, members, ones};
+use super::region::{Cell, Region, members, ones};
 use crate::puzzles::rectangles::board::{Board, Rectangle};
 use crate::solve::Budget;
 
@@ -31,14 +31,14 @@ pub(super) fn candidates(board: &Board) -> Vec<Rectangle> {
 
 /// What is left to decide.
 #[derive(Clone)]
-pub(super) struct Position {
+pub(super) struct Position<const WORDS: usize> {
     /// The cells still to cover.
-    pub(super) open: Region,
+    pub(super) open: Region<WORDS>,
     /// A bit for each candidate that may still be used. Each lies within `open`.
     live: Vec<u64>,
 }
 
-impl Position {
+impl<const WORDS: usize> Position<WORDS> {
     pub(super) fn candidates(&self) -> impl Iterator<Item = usize> {
         members(self.live.iter().copied())
     }
@@ -49,14 +49,14 @@ impl Position {
 }
 
 /// Tables for reasoning about one list of candidates, with sets of them as rows of bits.
-pub(super) struct Cover {
+pub(super) struct Cover<const WORDS: usize> {
     pub(super) rectangles: Vec<Rectangle>,
-    regions: Vec<Region>,
+    regions: Vec<Region<WORDS>>,
     words: usize,
     /// For each cell, the non-zero words of the set of candidates over it.
     over: Vec<Vec<(usize, u64)>>,
     /// One of each group of cells that lie in the same candidates. The others follow from it.
-    pub(super) distinct: Region,
+    pub(super) distinct: Region<WORDS>,
     /// For each candidate, the set of those that overlap it, itself included.
     clashes: Vec<u64>,
     /// The candidates about to be dropped.
@@ -65,12 +65,12 @@ pub(super) struct Cover {
     examined: u64,
 }
 
-impl Cover {
+impl<const WORDS: usize> Cover<WORDS> {
     /// The tables, and the position in which all of `open` is still to cover.
-    pub(super) fn new(rectangles: Vec<Rectangle>, open: Region) -> (Self, Position) {
+    pub(super) fn new(rectangles: Vec<Rectangle>, open: Region<WORDS>) -> (Self, Position<WORDS>) {
         let words = rectangles.len().div_ceil(64);
         let regions: Vec<_> = rectangles.iter().map(|&rectangle| Region::of(rectangle)).collect();
-        let mut over = vec![Vec::new(); CELLS];
+        let mut over = vec![Vec::new(); Region::<WORDS>::CELLS];
         let mut live = vec![0; words];
         for (candidate, region) in regions.iter().enumerate() {
             let (word, bit) = (candidate / 64, 1 << (candidate % 64));
@@ -104,19 +104,23 @@ impl Cover {
     }
 
     /// The live candidates over a cell.
-    pub(super) fn choices(&self, position: &Position, cell: Cell) -> impl Iterator<Item = usize> {
+    pub(super) fn choices(
+        &self,
+        position: &Position<WORDS>,
+        cell: Cell,
+    ) -> impl Iterator<Item = usize> {
         let live = self.over[cell].iter().map(|&(word, bits)| (word, bits & position.live[word]));
         live.flat_map(|(word, bits)| ones(bits).map(move |bit| word * 64 + bit))
     }
 
-    pub(super) fn choice_count(&self, position: &Position, cell: Cell) -> u32 {
+    pub(super) fn choice_count(&self, position: &Position<WORDS>, cell: Cell) -> u32 {
         self.over[cell].iter().map(|&(word, bits)| (bits & position.live[word]).count_ones()).sum()
     }
 
     /// Draws the conclusions from using a candidate. See [`Cover::propagate`].
     pub(super) fn place(
         &mut self,
-        position: &mut Position,
+        position: &mut Position<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
@@ -127,7 +131,7 @@ impl Cover {
     /// Draws the conclusions from doing without a candidate. See [`Cover::propagate`].
     fn forbid(
         &mut self,
-        position: &mut Position,
+        position: &mut Position<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
@@ -139,7 +143,7 @@ impl Cover {
     /// with large clues this removes nine in ten of those that propagation leaves.
     pub(super) fn probe(
         &mut self,
-        position: &mut Position,
+        position: &mut Position<WORDS>,
         placed: &mut Vec<Rectangle>,
         budget: &mut Budget,
     ) -> Result<(), Cell> {
@@ -161,8 +165,8 @@ impl Cover {
     /// some cell's, until nothing changes. Fails with a cell that nothing can cover.
     pub(super) fn propagate(
         &mut self,
-        position: &mut Position,
-        mut changed: Region,
+        position: &mut Position<WORDS>,
+        mut changed: Region<WORDS>,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
         while !changed.is_empty() {
@@ -190,17 +194,17 @@ impl Cover {
     /// Uses a candidate, and gives the cells that lost a choice.
     fn fix(
         &mut self,
-        position: &mut Position,
+        position: &mut Position<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
-    ) -> Region {
+    ) -> Region<WORDS> {
         placed.push(self.rectangles[candidate]);
         position.open.remove(&self.regions[candidate]);
         self.doom_clashes(position, candidate);
         self.drop_doomed(position)
     }
 
-    fn doom_clashes(&mut self, position: &Position, candidate: usize) {
+    fn doom_clashes(&mut self, position: &Position<WORDS>, candidate: usize) {
         let clashes = &self.clashes[candidate * self.words..][..self.words];
         for ((doomed, live), clashes) in self.doomed.iter_mut().zip(&position.live).zip(clashes) {
             *doomed = live & clashes;
@@ -208,7 +212,7 @@ impl Cover {
     }
 
     /// Dooms the candidates that would leave `cell` with no choice, and says if there are any.
-    fn doom_blockers(&mut self, position: &Position, cell: Cell, first: usize) -> bool {
+    fn doom_blockers(&mut self, position: &Position<WORDS>, cell: Cell, first: usize) -> bool {
         self.doom_clashes(position, first);
         self.over[cell].iter().for_each(|&(word, bits)| self.doomed[word] &= !bits);
         // The last choices lie farthest from the first, so they clear the set soonest.
@@ -229,7 +233,7 @@ impl Cover {
     }
 
     /// Gives the cells that lost a choice.
-    fn drop_doomed(&self, position: &mut Position) -> Region {
+    fn drop_doomed(&self, position: &mut Position<WORDS>) -> Region<WORDS> {
         let mut changed = Region::default();
         for (word, (live, &doomed)) in position.live.iter_mut().zip(&self.doomed).enumerate() {
             *live &= !doomed;
@@ -239,7 +243,7 @@ impl Cover {
     }
 
     /// The parts that no live candidate links, smallest first. Their counts multiply.
-    pub(super) fn split(&mut self, position: &Position) -> Vec<Position> {
+    pub(super) fn split(&mut self, position: &Position<WORDS>) -> Vec<Position<WORDS>> {
         let mut parts = Vec::new();
         let mut unclaimed = position.live.clone();
         let mut pending = Vec::new();

@@ -49,7 +49,8 @@ pub(super) fn first_layer(width: usize) -> Box<dyn Layer> {
         0..=64 => start::<1>(),
         65..=128 => start::<2>(),
         129..=256 => start::<4>(),
-        _ => start::<16>(),
+        257..=1024 => start::<16>(),
+        _ => start::<64>(),
     }
 }
 
@@ -228,8 +229,9 @@ impl<const KEY: usize, const LIMBS: usize> Layer for Sorted<KEY, LIMBS> {
             let longer = match LIMBS {
                 1 => self.lengthened::<2>(room.beside(0)),
                 2 => self.lengthened::<4>(room.beside(0)),
-                // Sixteen are enough: the clues' numbers of candidates multiply to under 2^900.
-                _ => self.lengthened::<16>(room.beside(0)),
+                4 => self.lengthened::<16>(room.beside(0)),
+                // A clue of area n has at most 2^n candidates, so no count passes 2^4096.
+                _ => self.lengthened::<65>(room.beside(0)),
             };
             return longer?.advance(step, room, budget);
         }

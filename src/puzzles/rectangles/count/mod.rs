@@ -20,6 +20,7 @@ use num_bigint::BigUint;
 use self::branch::Brancher;
 use self::cover::{Cover, Position};
 use self::region::Region;
+pub(super) use self::region::{LARGE, SMALL, is_small};
 use self::sweep::Race;
 use self::tally::{Allowance, Tally};
 use super::board::{Board, Rectangle};
@@ -35,23 +36,23 @@ const LOOSE_BITS: u64 = 32;
 /// The memory that a count cannot do without: two sets of tables, in which each pair of
 /// candidates has a bit, and the routes and the recursion.
 pub(super) fn least_bytes(board: &Board) -> u64 {
-    let candidates = cover::candidates(board).len() as u64;
-    candidates * (candidates / 4 + 2000)
+    let candidates = if board.adds_up() { cover::candidates(board).len() as u64 } else { 0 };
+    candidates * (candidates / 4 + if is_small(board) { 2000 } else { 3000 })
 }
 
 /// What deduction leaves of a board.
-struct Deduced {
+struct Deduced<const WORDS: usize> {
     /// The rectangles that every tiling has.
     placed: Vec<Rectangle>,
-    parts: Vec<Part>,
+    parts: Vec<Part<WORDS>>,
 }
 
 /// `None` if it shows that there is no tiling.
-fn deduce(board: &Board, budget: &mut Budget) -> Option<Deduced> {
+fn deduce<const WORDS: usize>(board: &Board, budget: &mut Budget) -> Option<Deduced<WORDS>> {
     if !board.adds_up() {
         return None;
     }
-    let (whole, mut placed) = (Region::of(board.whole()), Vec::new());
+    let (whole, mut placed) = (Region::<WORDS>::of(board.whole()), Vec::new());
     let (mut cover, mut position) = Cover::new(cover::candidates(board), whole);
     cover.propagate(&mut position, whole, &mut placed).ok()?;
     // Renumbering what is left shortens every set of candidates.
@@ -64,38 +65,43 @@ fn deduce(board: &Board, budget: &mut Budget) -> Option<Deduced> {
 /// The rectangles that deduction shows every tiling to have. If they fill the board, it has
 /// exactly one.
 pub(super) fn forced_rectangles(board: &Board, budget: &mut Budget) -> Vec<Rectangle> {
-    deduce(board, budget).map(|deduced| deduced.placed).unwrap_or_default()
+    let placed = if is_small(board) {
+        deduce::<SMALL>(board, budget).map(|deduced| deduced.placed)
+    } else {
+        deduce::<LARGE>(board, budget).map(|deduced| deduced.placed)
+    };
+    placed.unwrap_or_default()
 }
 
-struct Part {
-    cells: Region,
+struct Part<const WORDS: usize> {
+    cells: Region<WORDS>,
     candidates: Vec<Rectangle>,
     tally: Tally,
 }
 
-impl Part {
-    fn new(cover: &Cover, position: &Position) -> Self {
+impl<const WORDS: usize> Part<WORDS> {
+    fn new(cover: &Cover<WORDS>, position: &Position<WORDS>) -> Self {
         let candidates = position.candidates().map(|index| cover.rectangles[index]).collect();
         Self { cells: position.open, candidates, tally: Tally::default() }
     }
 
-    fn tables(&self) -> (Cover, Position) {
+    fn tables(&self) -> (Cover<WORDS>, Position<WORDS>) {
         Cover::new(self.candidates.clone(), self.cells)
     }
 }
 
 /// The work in progress on one part.
-struct Attempt {
+struct Attempt<const WORDS: usize> {
     part: usize,
-    cover: Cover,
-    position: Position,
-    brancher: Brancher,
+    cover: Cover<WORDS>,
+    position: Position<WORDS>,
+    brancher: Brancher<WORDS>,
     race: Option<Race>,
     turn: u64,
 }
 
-impl Attempt {
-    fn new(index: usize, part: &Part, budget: &Budget) -> Self {
+impl<const WORDS: usize> Attempt<WORDS> {
+    fn new(index: usize, part: &Part<WORDS>, budget: &Budget) -> Self {
         let (cover, position) = part.tables();
         Self {
             part: index,
@@ -126,13 +132,13 @@ impl Attempt {
 }
 
 /// A count in progress.
-pub(super) struct Counter {
+pub(super) struct Counter<const WORDS: usize> {
     /// `None` if there is no tiling.
-    deduced: Option<Deduced>,
-    attempt: Option<Attempt>,
+    deduced: Option<Deduced<WORDS>>,
+    attempt: Option<Attempt<WORDS>>,
 }
 
-impl Counter {
+impl<const WORDS: usize> Counter<WORDS> {
     pub(super) fn new(board: &Board, budget: &mut Budget) -> Self {
         Self { deduced: deduce(board, budget), attempt: None }
     }

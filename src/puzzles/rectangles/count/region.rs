@@ -1,10 +1,18 @@
 //! Sets of cells.
 
-use crate::puzzles::rectangles::board::{MAX_SIDE, Rectangle};
+use crate::puzzles::rectangles::board::{Board, MAX_SIDE, Rectangle};
 
-/// A cell as `y * MAX_SIDE + x`, whatever the board's width.
+/// A cell as `y * Region::SIDE + x`, whatever the board's width.
 pub(super) type Cell = usize;
-pub(super) const CELLS: usize = MAX_SIDE * MAX_SIDE;
+
+/// The words in a set of cells. Branching spends most of its time on such sets, so boards that fit
+/// a quarter of the largest have code of their own.
+pub(crate) const SMALL: usize = LARGE / 4;
+pub(crate) const LARGE: usize = MAX_SIDE * MAX_SIDE / 64;
+
+pub(crate) fn is_small(board: &Board) -> bool {
+    board.width.max(board.height) <= Region::<SMALL>::SIDE
+}
 
 /// The positions of a word's set bits, lowest first.
 pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
@@ -20,15 +28,23 @@ pub(super) fn members(words: impl IntoIterator<Item = u64>) -> impl Iterator<Ite
     words.into_iter().enumerate().flat_map(|(at, word)| ones(word).map(move |bit| at * 64 + bit))
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Region([u64; CELLS / 64]);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Region<const WORDS: usize>([u64; WORDS]);
 
-impl Region {
+impl<const WORDS: usize> Default for Region<WORDS> {
+    fn default() -> Self {
+        Self([0; WORDS])
+    }
+}
+
+impl<const WORDS: usize> Region<WORDS> {
+    pub(super) const CELLS: usize = 64 * WORDS;
+    pub(super) const SIDE: usize = Self::CELLS.isqrt();
+
     pub(super) fn of(rectangle: Rectangle) -> Self {
         let mut region = Self::default();
-        let row = (1 << rectangle.width) - 1;
-        for start in rectangle.rows().map(|y| y * MAX_SIDE + rectangle.x) {
-            region.0[start / 64] |= row << (start % 64);
+        for start in rectangle.rows().map(|y| y * Self::SIDE) {
+            region.0[start / 64] |= rectangle.column_bits() << (start % 64);
         }
         region
     }
@@ -41,7 +57,7 @@ impl Region {
         self.0[cell / 64] >> (cell % 64) & 1 == 1
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> + use<WORDS> {
         members(self.0)
     }
 

@@ -3,8 +3,8 @@
 //! A cell holds a bit only from its first candidate's step to its last one's, so a state is as
 //! wide as the frontier, not as the board.
 
-use super::region::{CELLS, Cell, Region};
-use crate::puzzles::rectangles::board::{MAX_SIDE, Rectangle};
+use super::region::{Cell, Region};
+use crate::puzzles::rectangles::board::Rectangle;
 
 /// A sweep visits cells by rising `x * self.0 + y * self.1`.
 #[derive(Debug, Clone, Copy)]
@@ -27,8 +27,8 @@ impl Heading {
         self.0.abs() > 1 && self.1.abs() > 1
     }
 
-    fn rank(self, cell: Cell) -> isize {
-        (cell % MAX_SIDE) as isize * self.0 + (cell / MAX_SIDE) as isize * self.1
+    fn rank(self, cell: Cell, side: usize) -> isize {
+        (cell % side) as isize * self.0 + (cell / side) as isize * self.1
     }
 }
 
@@ -49,20 +49,24 @@ pub(super) struct Route {
 
 impl Route {
     /// Only the `distinct` cells are tracked.
-    pub(super) fn new(candidates: &[Rectangle], distinct: &Region, heading: Heading) -> Self {
+    pub(super) fn new<const WORDS: usize>(
+        candidates: &[Rectangle],
+        distinct: &Region<WORDS>,
+        heading: Heading,
+    ) -> Self {
         let start_and_cells = |&rectangle| {
             let mut region = Region::of(rectangle);
             region.keep(distinct);
-            let start = region.cells().map(|cell| heading.rank(cell)).min();
+            let start = region.cells().map(|cell| heading.rank(cell, Region::<WORDS>::SIDE)).min();
             (start, region)
         };
         let mut ordered: Vec<_> = candidates.iter().map(start_and_cells).collect();
         ordered.sort_by_key(|&(start, _)| start);
 
-        let mut uses_left = [0; CELLS];
+        let mut uses_left = vec![0; Region::<WORDS>::CELLS];
         ordered.iter().flat_map(|(_, region)| region.cells()).for_each(|cell| uses_left[cell] += 1);
         let mut route = Self { heading, steps: Vec::new(), width: 0 };
-        let (mut bit_of, mut spare_bits) = ([None; CELLS], Vec::new());
+        let (mut bit_of, mut spare_bits) = (vec![None; Region::<WORDS>::CELLS], Vec::new());
         for group in ordered.chunk_by(|a, b| a.0 == b.0) {
             let mut step = Step { choices: Vec::new(), closing: Vec::new() };
             for (_, region) in group {

@@ -66,7 +66,7 @@ pub(super) struct Race {
 }
 
 impl Race {
-    pub(super) fn new(cover: &Cover, budget: &Budget) -> Self {
+    pub(super) fn new<const WORDS: usize>(cover: &Cover<WORDS>, budget: &Budget) -> Self {
         let room = Room::new(budget);
         let plan = |heading| Rc::new(Route::new(&cover.rectangles, &cover.distinct, heading));
         let routes = HEADINGS.map(plan).to_vec();

@@ -33,11 +33,15 @@ fn lattice(width: usize, height: usize, area: usize) -> Board {
     Board { width, height, cells: (0..width * height).map(clue).collect() }
 }
 
-fn tables(board: &Board) -> (Cover, Position) {
+fn tables(board: &Board) -> (Cover<SMALL>, Position<SMALL>) {
     Cover::new(cover::candidates(board), Region::of(board.whole()))
 }
 
-fn finished(board: &Board) -> Counter {
+fn finished(board: &Board) -> Counter<SMALL> {
+    finished_in(board)
+}
+
+fn finished_in<const WORDS: usize>(board: &Board) -> Counter<WORDS> {
     let budget = &mut unlimited();
     let mut counter = Counter::new(board, budget);
     while matches!(counter.count(), Count::AtLeast(_)) {
@@ -115,7 +119,7 @@ fn states_of_every_width_count_alike() {
 fn counts_grow_past_every_length_without_loss() {
     // Each step covers one cell in any of three ways.
     let step = || route::Step { choices: vec![vec![0]; 3], closing: vec![0] };
-    let steps = std::iter::repeat_with(step).take(500).collect();
+    let steps = std::iter::repeat_with(step).take(2500).collect();
     let route = route::Route { heading: route::HEADINGS[0], steps, width: 1 };
     let swept = sweep::narrow_sweep(
         &route,
@@ -123,7 +127,7 @@ fn counts_grow_past_every_length_without_loss() {
         Room::new(&unlimited()).beside(0),
         &mut unlimited(),
     );
-    assert_eq!(swept, BigUint::from(3u8).pow(500));
+    assert_eq!(swept, BigUint::from(3u8).pow(2500));
 }
 
 #[test]
@@ -139,7 +143,7 @@ fn a_count_cut_off_anywhere_is_a_true_bound() {
     let mut bounds = 0;
     for work in (8..16).map(|power| 1 << power) {
         let budget = &mut Budget::of_work(work, Cancel::default());
-        let mut counter = Counter::new(&board, budget);
+        let mut counter = Counter::<SMALL>::new(&board, budget);
         while budget.spend(1) {
             counter.advance(budget);
         }
@@ -172,7 +176,7 @@ fn a_count_in_little_memory_is_exact_or_a_true_bound_and_returns_its_lease() {
     let outcomes = [0, 1 << 10, 8 << 10, 64 << 10, 8 << 20].map(|bytes| {
         let pool = MemoryPool::new(bytes, 2);
         let budget = &mut Budget::of_work(100_000, Cancel::default()).with_memory(pool.clone());
-        let mut counter = Counter::new(&board, budget);
+        let mut counter = Counter::<SMALL>::new(&board, budget);
         while budget.spend(1) {
             counter.advance(budget);
         }
@@ -187,6 +191,31 @@ fn a_count_in_little_memory_is_exact_or_a_true_bound_and_returns_its_lease() {
             Count::Exact(count) => assert_eq!(count, truth),
             Count::AtLeast(bound) => assert!(bound < truth, "{bound}"),
         }
+    }
+}
+
+#[test]
+fn the_longest_boards_count_as_fibonacci_numbers_either_way_up() {
+    // The dominoes on 2 x n have F(n + 1) tilings.
+    let expected = Count::Exact(17_167_680_177_565u64.into());
+    for board in [lattice(64, 2, 2), lattice(2, 64, 2)] {
+        assert_eq!(finished_in::<LARGE>(&board).count(), expected);
+    }
+}
+
+#[test]
+fn large_sets_of_cells_count_as_brute_force_does_in_the_far_corner() {
+    for seed in 0..12 {
+        let small = random_board(seed);
+        let mut board = Board { width: 64, height: 64, cells: vec![1; 64 * 64] };
+        board.cells[..64].fill(0);
+        board.cells[seed as usize] = 64;
+        for (x, y) in small.whole().cells() {
+            let cell = (64 - small.height + y) * 64 + 64 - small.width + x;
+            board.cells[cell] = small.cells[y * small.width + x];
+        }
+        let count = finished_in::<LARGE>(&board).count();
+        assert_eq!(count, backtrack(&small, u64::MAX), "seed {seed}");
     }
 }
 

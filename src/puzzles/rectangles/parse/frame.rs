@@ -21,15 +21,24 @@ pub(super) fn find(lines: &[Line]) -> Option<usize> {
     })
 }
 
-/// Tables in notes have corners too, but not at every third character.
+/// Tables in notes have corners too, but not at every third character. A maze may be drawn in the
+/// same way, with two marks and no clues.
 pub(super) fn recognises(lines: &[Line]) -> bool {
-    lines.iter().enumerate().any(|(index, line)| {
-        let text = line.text.trim_start();
-        let is_corners = text.starts_with("+--+") || text.starts_with("+  +");
-        let is_ruled = text.bytes().step_by(3).all(|byte| byte == b'+');
-        let next = lines.get(index + 1);
-        is_corners && is_ruled && next.is_none_or(|next| next.text.trim_start().starts_with('|'))
-    })
+    let rows = lines.iter().filter(|line| line.text.contains('|'));
+    let contents =
+        rows.flat_map(|row| row.text.chars()).filter(|&c| c != '|' && !c.is_whitespace());
+    let is_maze = contents.clone().any(|symbol| symbol.is_alphabetic() || !symbol.is_ascii())
+        && !contents.clone().any(|symbol| symbol.is_ascii_digit());
+    !is_maze
+        && lines.iter().enumerate().any(|(index, line)| {
+            let text = line.text.trim_start();
+            let is_corners = text.starts_with("+--+") || text.starts_with("+  +");
+            let is_ruled = text.bytes().step_by(3).all(|byte| byte == b'+');
+            let next = lines.get(index + 1);
+            is_corners
+                && is_ruled
+                && next.is_none_or(|next| next.text.trim_start().starts_with('|'))
+        })
 }
 
 pub(super) fn read_board(lines: &[Line]) -> Result<Board, ParseError> {

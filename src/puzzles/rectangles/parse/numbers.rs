@@ -1,118 +1,189 @@
-//! Grids of numbers, typed or saved from a spreadsheet, perhaps under a size line.
+//! Grids of numbers, typed or saved from a spreadsheet, perhaps under their size.
+//!
+//! Where a text can be read in several ways, the one in which the clues add up is meant.
 
-use super::Line;
+use super::margins::{adds_up, crops, is_beyond_doubt, is_same, packed};
+use super::row::{PLAIN_BLANKS, Row, is_blank, is_cell};
+use super::{Line, ONE_BOARD};
 use crate::base::ParseError;
-use crate::puzzles::rectangles::board::{Board, Cells, MAX_SIDE, check_side};
+use crate::puzzles::rectangles::board::{Board, Cells, check_side};
 
-/// A row's cells, up to one past the limit. Between separators, an empty field is a blank.
-fn fields<'a>(line: &Line<'a>) -> Vec<&'a str> {
-    let unquoted = |field: &'a str| field.trim().trim_matches('"');
-    let separators = if line.text.contains(' ') { ",;" } else { ",;\t" };
-    match separators.chars().find(|&separator| line.text.contains(separator)) {
-        Some(separator) => line.text.split(separator).map(unquoted).take(MAX_SIDE + 1).collect(),
-        None => line.text.split_whitespace().take(MAX_SIDE + 1).collect(),
+/// Two sides, in either order.
+type Size = (usize, usize);
+
+/// Tabs alone make a row only among rows that tabs part.
+fn rows_of<'a>(lines: &[Line<'a>]) -> Vec<Row<'a>> {
+    let mut rows: Vec<_> = lines.iter().copied().map(Row::of).collect();
+    if !rows.iter().any(|row| row.separator == Some('\t') && !row.is_empty()) {
+        rows.retain(|row| !row.line.text.trim().is_empty());
     }
+    rows
 }
 
-fn is_blank(field: &str) -> bool {
-    matches!(field, "" | "-" | "." | "0")
-}
-
-fn is_cell(field: &str) -> bool {
-    is_blank(field) || field.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn cell_count(row: &[&str]) -> usize {
-    row.iter().filter(|field| is_cell(field)).count()
-}
-
-/// The first line below the title. A top row with a slip in it must not pass for a title.
+/// The first line below the title.
 pub(super) fn find(lines: &[Line]) -> Option<usize> {
-    (0..lines.len()).find(|&index| {
-        let row = fields(&lines[index]);
-        let fits_next = lines.get(index + 1).is_some_and(|next| fields(next).len() == row.len());
-        let shows_a_cell = row.iter().any(|field| !field.is_empty() && is_cell(field));
-        let cells = cell_count(&row);
-        cells == row.len() || fits_next && shows_a_cell && 2 * cells >= row.len()
-    })
+    let rows = rows_of(lines);
+    let top = (0..rows.len()).find(|&index| {
+        let is_size = rows[index].numbers().is_some_and(|numbers| numbers.len() == 2);
+        let next = rows.get(index + 1);
+        rows[index].is_row_above(next) || is_size && next.is_some_and(|row| row.is_row_above(None))
+    })?;
+    let top = lines.iter().position(|line| line.number == rows[top].line.number)?;
+    lines[top..].iter().any(|line| !line.text.trim().is_empty()).then_some(top)
 }
 
-/// A table of other figures has few blanks, and does not add up to its area.
+/// A table of other figures has few blanks, and does not add up to its area. A maze has no clues.
 pub(super) fn recognises(lines: &[Line]) -> bool {
     let Some(top) = find(lines) else { return false };
-    let rows: Vec<_> = lines[top..].iter().map(fields).collect();
-    let all = rows.concat();
+    let rows = rows_of(&lines[top..]);
+    let all: Vec<_> = rows.iter().flat_map(|row| &row.fields).collect();
     let blanks = all.iter().filter(|field| is_blank(field)).count();
-    let is_sparse = rows.len() > 1 && 3 * blanks >= all.len() && blanks < cell_count(&all);
+    let cells = all.iter().filter(|field| is_cell(field)).count();
+    let below_size =
+        size_above(&rows).filter(|(_, rest)| rest.iter().any(|row| row.fields.len() > 2));
+    let mut fields = below_size.map_or(&rows[..], |(_, rest)| rest).iter().flat_map(Row::filled);
+    let has_clue = fields.any(|field| is_cell(field) && !is_blank(field));
+    let is_sparse = rows.len() > 1 && 3 * blanks >= all.len() && has_clue;
     let is_board = |board: Board| board.cells.len() > 1 && board.adds_up();
-    is_sparse && 10 * cell_count(&all) >= 8 * all.len() || read(&lines[top..]).is_ok_and(is_board)
+    is_sparse && 10 * cells >= 8 * all.len() || read(&lines[top..]).is_ok_and(is_board)
 }
 
 pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
-    let (Some(size), [_, rows @ ..]) = (size_on(&lines[0]), lines) else { return read_rows(lines) };
-    let as_row = read_rows(lines);
-    if rows.is_empty() || as_row.as_ref().is_ok_and(Board::adds_up) {
-        return as_row;
+    read_fields(&meant(&rows_of(lines))?)
+}
+
+/// Whether a valid grid is read by rules that were always the same: it has only plain blanks, no
+/// empty cell between tabs and no size on a line of one number, and no margin had to be searched.
+pub(super) fn is_plain(lines: &[Line]) -> bool {
+    let rows = rows_of(lines);
+    let Ok(meant) = meant(&rows) else { return false };
+    let is_plain_field = |field: &str| !is_blank(field) || PLAIN_BLANKS.contains(&field);
+    let is_plain_row = |row: &Row| {
+        row.filled().all(is_plain_field)
+            && !(row.separator == Some('\t') && row.fields.contains(&""))
+    };
+    let first = rows.iter().position(|row| !row.is_empty()).unwrap_or(0);
+    let is_size = meant.iter().all(|row| row.line.number != rows[first].line.number);
+    let body = &rows[usize::from(is_size)..];
+    let is_usual = adds_up(body)
+        || packed(body).is_some_and(|packed| packed.len() == meant.len())
+        || !adds_up(&meant);
+    let is_plain_size = first == 0 && (rows[0].filled().count() > 1 || meant[0].fields.len() > 1);
+    rows.iter().all(is_plain_row) && is_usual && (!is_size || is_plain_size)
+}
+
+/// The board's rows, without its size or a spreadsheet's margins. On a board one or two cells
+/// wide, the top rows look like a size.
+fn meant<'a>(rows: &[Row<'a>]) -> Result<Vec<Row<'a>>, ParseError> {
+    let whole = one_grid(rows, None);
+    let Some((size, rest)) = size_above(rows) else { return whole };
+    if whole.as_deref().is_ok_and(adds_up) {
+        return whole;
     }
-    let board = read_rows(rows)?;
-    let (width, height) = (board.width, board.height);
-    if size == (width, height) || size == (height, width) {
-        return Ok(board);
+    let grid = one_grid(rest, Some(size))?;
+    if has_size(&grid, size) {
+        return Ok(grid);
     }
-    as_row.map_err(|_| {
-        let (first, second) = size;
-        let cause = format!("expected {first} x {second} cells, found {width} x {height}");
-        lines[0].fault(0, cause)
+    whole.map_err(|_| {
+        let (width, height) = (grid[0].fields.len(), grid.len());
+        let cause = format!("expected {} x {} cells, found {width} x {height}", size.0, size.1);
+        rows.iter().find(|row| !row.is_empty()).unwrap_or(&rows[0]).line.fault(0, cause)
     })
 }
 
-/// Two numbers: the size, or the top row of a board two cells wide.
-fn size_on(line: &Line) -> Option<(usize, usize)> {
-    match fields(line)[..] {
-        [first, second, ref padding @ ..] if padding.iter().all(|field| field.is_empty()) => {
-            Some((first.parse().ok()?, second.parse().ok()?))
+/// Two numbers on one line or on two, or a square's side; and the rows below.
+fn size_above<'r, 'a>(rows: &'r [Row<'a>]) -> Option<(Size, &'r [Row<'a>])> {
+    let rows = &rows[rows.iter().position(|row| !row.is_empty())?..];
+    let second = rows.get(1)?.numbers().unwrap_or_default();
+    let (size, rest) = match (&rows[0].numbers()?[..], &second[..]) {
+        (&[first, second], _) => ((first, second), &rows[1..]),
+        (&[first], &[second]) if rows.len() > 2 => ((first, second), &rows[2..]),
+        (&[side], _) => ((side, side), &rows[1..]),
+        _ => return None,
+    };
+    // A lone number before empty cells is a clue, unless the rows below have that size.
+    let is_lone = rows[0].fields.len() > 1 && rows[0].numbers()?.len() == 1;
+    let fits =
+        || one_grid(rest, Some(size)).is_ok_and(|grid| has_size(&grid, size) && adds_up(&grid));
+    (!is_lone || fits()).then_some((size, rest))
+}
+
+fn has_size(rows: &[Row], size: Size) -> bool {
+    let (width, height) = (rows[0].fields.len(), rows.len());
+    size == (width, height) || size == (height, width)
+}
+
+/// Rows that make a valid board, and only one.
+fn one_grid<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'a>>, ParseError> {
+    let grid = without_margins(rows, size)?;
+    let board = read_fields(&grid);
+    let gaps = || grid.windows(2).map(|pair| pair[1].line.number - pair[0].line.number);
+    let is_whole = board.as_ref().is_ok_and(Board::adds_up);
+    // Rows are evenly spaced. Among tabs, though, a blank line may be a row that was trimmed away.
+    let is_tabbed = grid[0].separator == Some('\t');
+    let spacing = if is_tabbed && !is_whole { 1 } else { gaps().min().unwrap_or(1) };
+    for (below, _) in (1..).zip(gaps()).filter(|&(_, gap)| gap > spacing) {
+        let line = grid[below].line;
+        if adds_up(&grid[..below]) {
+            return Err(line.fault(0, ONE_BOARD));
+        } else if board.is_ok() && !is_whole {
+            let cause =
+                "expected one board in a file, but a blank line parts this row from the last";
+            return Err(line.fault(0, cause));
         }
-        _ => None,
+    }
+    board.map(|_| grid)
+}
+
+fn without_margins<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'a>>, ParseError> {
+    let fits = |rows: &Vec<Row>| size.is_none_or(|size| has_size(rows, size));
+    if adds_up(rows) || rows.iter().all(Row::is_empty) {
+        return Ok(rows.to_vec());
+    }
+    let packed = packed(rows);
+    let usual = packed.clone().filter(fits);
+    if let Some(usual) = usual.as_ref().filter(|usual| is_beyond_doubt(usual, rows)) {
+        return Ok(usual.clone());
+    }
+    let is_other = |crop: &Vec<Row>| usual.as_ref().is_none_or(|usual| !is_same(usual, crop));
+    let mut readings = usual.clone().into_iter().chain(crops(rows).filter(fits).filter(is_other));
+    match (readings.next(), readings.next()) {
+        (None, _) => Ok(packed.unwrap_or_else(|| rows.to_vec())),
+        (Some(reading), None) => Ok(reading),
+        (Some(_), Some(_)) => {
+            let cause =
+                "cannot tell the board's blanks from the empty cells around it; write them as -";
+            Err(rows[0].line.fault(0, cause))
+        }
     }
 }
 
-/// Spreadsheets add empty rows and columns. They are dropped if the clues add up only without them.
-fn read_rows(lines: &[Line]) -> Result<Board, ParseError> {
-    let mut rows: Vec<_> = lines.iter().map(|line| (line, fields(line))).collect();
-    let as_written = read_fields(&rows);
-    if as_written.as_ref().is_ok_and(Board::adds_up) {
-        return as_written;
-    }
-    rows.retain(|(_, row)| row.iter().any(|field| !field.is_empty()));
-    while !rows.is_empty() {
-        if let Some(board) = read_fields(&rows).ok().filter(Board::adds_up) {
-            return Ok(board);
-        } else if !rows.iter_mut().all(|(_, row)| row.pop() == Some("")) {
-            break;
-        }
-    }
-    as_written
-}
-
-fn read_fields(rows: &[(&Line, Vec<&str>)]) -> Result<Board, ParseError> {
-    let (top, width) = (rows[0].0, rows[0].1.len());
-    check_side(width, "columns").map_err(|cause| top.fault(0, cause))?;
+fn read_fields(rows: &[Row]) -> Result<Board, ParseError> {
+    let width = rows[0].fields.len();
+    check_side(width, "columns").map_err(|cause| rows[0].line.fault(0, cause))?;
     let mut cells = Cells::default();
-    for (height, (line, row)) in (1..).zip(rows) {
+    for (height, Row { line, fields, .. }) in (1..).zip(rows) {
         check_side(height, "rows").map_err(|cause| line.fault(0, cause))?;
-        for &field in row {
+        for &field in fields {
             if is_blank(field) {
                 cells.add_blanks(1);
             } else {
-                cells
-                    .add_clue(field, 10)
-                    .map_err(|cause| line.fault(line.offset_of(field), cause))?;
+                let added = cells.add_clue(field, 10);
+                added.map_err(|cause| line.fault(line.offset_of(field), cause))?;
             }
         }
-        if row.len() != width {
-            let offset = row.get(width).map_or(line.text.len(), |extra| line.offset_of(extra));
+        if fields.len() != width {
+            let offset = fields.get(width).map_or(line.text.len(), |extra| line.offset_of(extra));
             return Err(line.fault(offset, format!("expected {width} cells, as in the top row")));
         }
     }
-    Ok(cells.into_board(width))
+    let board = cells.into_board(width);
+    if width == 1
+        && rows.len() > 1
+        && !board.adds_up()
+        && rows.iter().all(|row| row.fields[0].len() > 1)
+    {
+        return Err(rows[0].line.fault(0, "expected spaces, tabs or commas between the cells"));
+    }
+    Ok(board)
 }
