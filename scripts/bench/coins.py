@@ -84,7 +84,9 @@ def generated(bench: Bench) -> None:
     ours.mkdir()
     plain.mkdir()
     for seed, size in enumerate([8, 10, 14, 20, 30, 40, 50, 60, 70, 80, 100, 120] * 2):
-        mine = measure([bench.runner, "generate", "wrappers", "--seed", seed, "--size", size]).stdout
+        mine = measure(
+            [bench.runner, "generate", "wrappers", "--seed", seed, "--size", size]
+        ).stdout
         outline, start, obstacles, boosters = mine.strip().split("#")
         others = [it for it in boosters.split(";") if it and not it.startswith(("X", "C"))]
         # Two in three get an X, where the worker starts or on a booster's square.

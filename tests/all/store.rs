@@ -229,17 +229,34 @@ fn the_walk_skips_hidden_folders_links_to_folders_and_unknown_files() {
     assert!(sandbox.exists("work/e.sol") && !sandbox.exists("far/d.sol"));
 }
 
-/// `tests/fixtures/store-1` was written by version 0.1.0. Never write it again: add another.
-#[test]
-fn a_store_of_format_1_still_opens() {
+/// A copy of a store that an earlier version wrote. Never write one again: add another.
+fn with_fixture(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let fixture = in_repository("tests/fixtures/store-1");
+    let fixture = in_repository("tests/fixtures").join(name);
     for entry in walkdir::WalkDir::new(&fixture).into_iter().map(Result::unwrap) {
         let name = entry.path().strip_prefix(&fixture).unwrap().to_str().unwrap();
         if entry.file_type().is_file() {
             sandbox.write(&name.replace("dot-runner", ".runner"), fs::read(entry.path()).unwrap());
         }
     }
+    sandbox
+}
+
+#[test]
+fn a_store_with_earlier_answers_purchases_logs_and_sources_still_opens() {
+    let sandbox = with_fixture("store-1-with-earlier");
+    sandbox.run("scores --coins 300").exits(0).prints("6  bought F").prints("total 7");
+    sandbox.run("history").exits(0).prints("2 accepted");
+    assert_eq!(sandbox.run("log first a.in --answer").exits(0).stdout, "answer 5\n");
+    sandbox.run("source first --output old").exits(0);
+    assert!(sandbox.read("old/solver.sh").starts_with("echo answer"));
+    sandbox.run("restore a.in --score 5").exits(0).prints("7 -> 5");
+    sandbox.run("restore strip --score 11").exits(0).prints("10 -> 11");
+}
+
+#[test]
+fn a_store_of_format_1_still_opens() {
+    let sandbox = with_fixture("store-1");
     let rows = sandbox.run("scores --json").exits(0).json();
     let rows: Vec<_> = rows[..4].iter().map(|row| json!([row["status"], row["score"]])).collect();
     let expected = [
