@@ -16,6 +16,7 @@ mod scene;
 mod search;
 mod solve;
 mod store;
+mod tune;
 
 pub use base::Error;
 pub use batch::{Options, Summary, run};

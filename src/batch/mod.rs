@@ -16,14 +16,17 @@ mod run;
 mod solver;
 mod state;
 mod summary;
+mod tuning;
 
 pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use effort::Effort;
 pub use options::Options;
 pub(crate) use options::{LONGEST, Shard};
+pub(crate) use plan::TuningNews;
 pub(crate) use result::{Status, TaskResult};
 pub(crate) use run::Prepared;
 pub use run::run;
 pub(crate) use solver::solve_one;
 pub(crate) use state::{Activity, Monitor, News, Tally};
 pub use summary::Summary;
+pub(crate) use tuning::{PreparedTuning, TuningOptions, TuningSummary, set_flags};

@@ -61,11 +61,19 @@ pub(crate) struct Prepared {
     /// Those that the profiles have not taken.
     turns: Turns,
     journal: Journal,
-    began: Instant,
+    pub(super) began: Instant,
 }
 
 impl Prepared {
-    pub(crate) fn new(mut options: Options) -> Result<Self, Error> {
+    pub(crate) fn new(options: Options) -> Result<Self, Error> {
+        Self::with_journal(options, |_, folder, start| create_journal(folder, start))
+    }
+
+    /// `open` may turn the run into an earlier one, which is then carried on.
+    pub(super) fn with_journal(
+        mut options: Options,
+        open: impl FnOnce(&mut Options, &Folder, &mut RunStart) -> Result<Journal, Error>,
+    ) -> Result<Self, Error> {
         let mut folder = Folder::find(&options.selection)?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
         if let Some(purse) = &mut options.purse {
@@ -85,13 +93,12 @@ impl Prepared {
         let mut turns = folder.turns();
         let profiles = planning::profiles(&folder, &options, &solvers, &mut turns);
         let expected = expected_time(&options, &profiles);
-        let start = RunStart {
+        let mut start = RunStart {
             program: program_version(&solvers),
             sources: saved(&sources, &folder)?,
             ..describe(&options, &folder, list_digest)
         };
-        let journal =
-            Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)?;
+        let journal = open(&mut options, &folder, &mut start)?;
         let monitor = Monitor::new(&folder.tasks);
         Ok(Self {
             options,
@@ -118,7 +125,7 @@ impl Prepared {
         self.run_with(&mut *planner, threads, cancel)
     }
 
-    fn run_with(
+    pub(super) fn run_with(
         mut self,
         planner: &mut dyn Planner,
         threads: usize,
@@ -199,6 +206,10 @@ fn probe_destinations(folder: &Folder) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+pub(super) fn create_journal(folder: &Folder, start: &RunStart) -> Result<Journal, Error> {
+    Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)
 }
 
 fn unwritable(cause: Error) -> Error {

@@ -46,6 +46,8 @@ pub(super) enum Event {
         record: Box<Attempt>,
         weight: Option<f64>,
     },
+    /// A tuning's trial is over, and has changed nothing of its task's result.
+    Probed(Box<Attempt>),
     /// The task's trials so far are in the journal, and worth telling.
     Recorded {
         task: usize,
@@ -186,6 +188,7 @@ impl State {
                 }
                 self.tally.count(&self.results[own], |count| *count += 1);
             }
+            Event::Probed(record) => self.outlook.add(&record),
             Event::Recorded { task } => drop(self.untold.insert(task)),
             Event::Warning(_) if self.warnings.len() == MOST_WARNINGS => self.dropped_warnings += 1,
             Event::Warning(warning) => self.warnings.push(warning),

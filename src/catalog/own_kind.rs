@@ -77,6 +77,13 @@ impl OwnKind {
         })
     }
 
+    /// Changes when the judge does, or the solver: `program`, or else its own.
+    pub(crate) fn version_with(&self, program: Option<&CommandLine>) -> Digest {
+        let solver = program.or(self.solver.as_ref()).map(CommandLine::version);
+        let parts: Vec<_> = solver.iter().chain([&self.version()]).map(Digest::to_string).collect();
+        Digest::of(parts.iter().map(String::as_bytes))
+    }
+
     /// Whether this score may be the 0 that some judges give to a wrong answer, and which nothing
     /// could beat.
     pub(crate) fn may_mean_invalid(&self, score: &Score) -> bool {

@@ -35,7 +35,7 @@ pub(super) struct EffortFlags {
     strategy: String,
     /// [default: a fresh one, so that each rerun tries something new]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub(super) seed: Option<u64>,
     /// Stop after N units of search in place of a time; repeats exactly with --seed and --cores 1
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     work: Option<u64>,

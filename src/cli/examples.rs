@@ -17,6 +17,11 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Judge one that needs purchases", "check prob-001.desc prob-001.sol --buy prob-001.buy"),
     ("Find a maze's shortest route", "solve path.txt --output Final_result.txt"),
     ("Count a board's answers, for half a minute at most", "solve board.rect --minutes 0.5"),
+    ("Search the parameters that runner.toml declares", "tune --runs 1000"),
+    (
+        "All but one of them, on the large tasks, overnight",
+        "tune --until 07:00 --set MOVE=swap --where 'N>50'",
+    ),
     ("Be the troll's brain, on standard input and output", "play"),
     ("List the kept scores", "scores --directory tasks"),
     ("List some, for a script", "scores --directory tasks --only 'prob-2*' --json"),

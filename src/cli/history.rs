@@ -50,8 +50,18 @@ fn print_runs(history: &History, folder: &Folder, as_json: bool) -> Result<(), E
     let briefs: Vec<_> = briefs.collect();
     let has_totals = briefs.iter().any(|brief| !brief.totals.is_empty());
     let rows = briefs.into_iter().map(|brief| {
-        let RunBrief { start, state, elapsed, attempted, new, improved, failed, live, totals } =
-            brief;
+        let RunBrief {
+            start,
+            state,
+            elapsed,
+            attempted,
+            new,
+            improved,
+            failed,
+            live,
+            totals,
+            tuned,
+        } = brief;
         let took = match (state, elapsed.map(seconds)) {
             (State::Finished, Some(took)) => took,
             (_, Some(took)) => format!("{took}, stopped"),
@@ -69,7 +79,8 @@ fn print_runs(history: &History, folder: &Folder, as_json: bool) -> Result<(), E
                 .into_iter()
                 .filter(|_| has_totals),
         );
-        row.push(shell_words::join(&start.arguments));
+        let choice = tuned.map_or(String::new(), |tuned| format!("  => {}", tuned.set));
+        row.push(shell_words::join(&start.arguments) + &choice);
         row
     });
     let mut headings = vec!["run", "started", ">took", ">tasks", ">new", ">improved", ">failed"];

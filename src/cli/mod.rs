@@ -33,6 +33,7 @@ mod source;
 mod status;
 mod summary;
 mod sweep;
+mod tune;
 mod watch;
 mod words;
 mod zip;
@@ -65,6 +66,8 @@ enum Command {
     Check(check::Arguments),
     /// Solve one task and print the answer; stores nothing
     Solve(solve::Arguments),
+    /// Search your solver's parameters, and race the best against the defaults
+    Tune(Box<tune::Arguments>),
     /// Play the troll: reads one JSON cell per line, answers one action per line
     Play,
     /// Replay each task's kept answer, with totals
@@ -115,6 +118,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
     match command {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
+        Command::Tune(arguments) => tune::run(*arguments),
         Command::Play => play::run(),
         Command::Scores(arguments) => scores::run(arguments),
         Command::Show(arguments) => show::run(arguments),

@@ -44,7 +44,7 @@ pub(super) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a
     let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
     let named: Vec<_> =
         runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
-    let advice = match history.runs.last() {
+    let advice = match history.runs.iter().rfind(|run| run.start.tuning.is_none()) {
         _ if !named.is_empty() => return Ok(named),
         Some(last) if name == "last" => return Ok(vec![last]),
         Some(_) => suggestion(name, ["last"].into_iter().chain(runs.map(Run::label).take(8))),

@@ -30,10 +30,20 @@ pub(super) fn run_to_summary(
     interrupt: &Interrupt,
 ) -> Result<(Exit, Option<Summary>), Error> {
     let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
+    let print = move |end: &_| follow(progress, &monitor, end, style);
+    beside(|| prepared.run(&interrupt.cancel), print, interrupt)
+}
+
+/// Does the work here, while `follow` prints on a thread of its own until it is sent the result.
+pub(super) fn beside<T: Clone + Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error>,
+    follow: impl FnOnce(&Receiver<Result<T, Error>>) -> Exit + Send + 'static,
+    interrupt: &Interrupt,
+) -> Result<(Exit, Option<T>), Error> {
     let ((ended, end), (printed, print)) = (bounded(1), bounded(1));
-    let printer = move || printed.send(follow(progress, &monitor, &end, style));
+    let printer = move || printed.send(follow(&end));
     thread::Builder::new().spawn(printer).map_err(Error::cannot_start)?;
-    let result = prepared.run(&interrupt.cancel);
+    let result = work();
     let _ = ended.send(result.clone());
     loop {
         let signalled = interrupt.exit();

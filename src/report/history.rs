@@ -9,7 +9,7 @@ use crate::base::Error;
 use crate::catalog::TaskFile;
 use crate::exchange::names::recorded_as;
 use crate::solve::{Formula, Ranking, Score};
-use crate::store::{Attempt, History, Results, Run, RunStart};
+use crate::store::{Attempt, History, Results, Run, RunStart, Tuned};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +35,9 @@ pub(crate) struct RunBrief<'a> {
     /// Whether it is still going.
     pub(crate) live: bool,
     pub(crate) totals: Vec<Totals>,
+    /// The outcome of a tuning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tuned: Option<Tuned>,
 }
 
 impl<'a> RunBrief<'a> {
@@ -43,7 +46,7 @@ impl<'a> RunBrief<'a> {
         field: &Field,
         formulas: &BTreeMap<String, Formula>,
     ) -> Result<Self, Error> {
-        let Results { tasks: results, end } = run.results()?;
+        let Results { tasks: results, end, tuned } = run.results()?;
         let gains = || results.values().filter(|total| total.gained().is_some());
         let new = gains().filter(|total| total.start.is_none()).count();
         Ok(Self {
@@ -60,6 +63,7 @@ impl<'a> RunBrief<'a> {
             failed: results.values().filter(|total| total.failure.is_some()).count(),
             live: end.is_none() && run.is_live(),
             totals: Totals::of(&run.start.id, results.values(), field, formulas),
+            tuned,
         })
     }
 }

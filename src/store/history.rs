@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::files::{MAX_FILE_BYTES, read_line};
 use super::record::{Attempt, FORMAT, Line, RunEnd, RunStart};
+use super::tuning::Tuned;
+use super::tuning_log::TuningLog;
 use crate::base::Error;
 
 /// Where a run's task folder lies from the reader's, with the path between them and a final `/`.
@@ -82,6 +84,7 @@ pub(crate) struct Results {
     /// Each task's attempts as one, by the task's name. See [`Attempt::followed_by`].
     pub(crate) tasks: BTreeMap<String, Attempt>,
     pub(crate) end: Option<RunEnd>,
+    pub(crate) tuned: Option<Tuned>,
 }
 
 impl Run {
@@ -96,6 +99,23 @@ impl Run {
 
     pub(crate) fn results(&self) -> Result<Results, Error> {
         self.results_among(|_| true)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    /// Its trials and its outcome, if it is a tuning. Tasks are named as the run named them.
+    pub(crate) fn tuning(&self) -> Result<TuningLog, Error> {
+        let read = || {
+            let (mut text, mut log) =
+                (BufReader::new(File::open(self.path())?), TuningLog::default());
+            while let Some(line) = read_line(&mut text, MAX_FILE_BYTES)? {
+                Line::parse(&line).into_iter().for_each(|line| log.add(line));
+            }
+            io::Result::Ok(log)
+        };
+        read().map_err(|cause| Error::in_file(self.path(), cause))
     }
 
     /// The same as an entry of [`Run::results`], without parsing the other tasks' lines.
@@ -154,7 +174,9 @@ fn fold(
                 }
             }
             Some(Line::End(end)) => results.end = Some(end),
-            Some(Line::Run(_)) | None => {}
+            Some(Line::Resumed(_)) => results.end = None,
+            Some(Line::Tuned(tuned)) => results.tuned = Some(*tuned),
+            Some(Line::Run(_) | Line::Trial(_)) | None => {}
         }
     }
     Ok(results)

@@ -25,6 +25,8 @@ mod shelf;
 mod slot;
 mod sources;
 mod status;
+mod tuning;
+mod tuning_log;
 mod turns;
 mod writer;
 
@@ -45,6 +47,8 @@ pub(crate) use shelf::is_on_a_shelf;
 pub(crate) use slot::{Kept, Slot};
 pub(crate) use sources::{SourceFile, Sources, save_sources, sources_of};
 pub(crate) use status::{Failure, Gain, RunStatus, StatusFile, Working};
+pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};
+pub(crate) use tuning_log::TuningLog;
 pub(crate) use turns::{Evidence, Turn, Turns};
 pub(crate) use writer::{Offered, Writer};
 

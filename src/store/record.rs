@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::sample::{Grade, Sample};
+use super::tuning::{Tuned, TuningStart, TuningTrial};
 use crate::solve::{Count, Goal, Measure, Ranking, Score};
 
 pub(super) const FORMAT: u32 = 1;
@@ -17,6 +18,10 @@ pub(super) enum Line {
     Run(Box<RunStart>),
     Attempt(Box<Attempt>),
     End(RunEnd),
+    /// A tuning's own: a trial, the time at which it was carried on, and its outcome.
+    Trial(Box<TuningTrial>),
+    Resumed(Timestamp),
+    Tuned(Box<Tuned>),
 }
 
 impl Line {
@@ -70,6 +75,9 @@ pub(crate) struct RunStart {
     /// The name of the list of its saved sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sources: Option<String>,
+    /// Set for `runner tune`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tuning: Option<TuningStart>,
 }
 
 impl RunStart {

@@ -117,7 +117,7 @@ impl Turns {
                     journal.vantage.rename(*it).map_or((), |it| self.add(it))
                 }
                 Some(Line::End(_)) => offset = DONE,
-                Some(Line::Run(_)) | None => {}
+                _ => {}
             }
         }
         self.read.insert(name(journal), offset);

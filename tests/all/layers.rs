@@ -10,8 +10,8 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "puzzles", "draw", "child", "store", "catalog", "exchange",
-    "batch", "report", "cli",
+    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "child", "store", "catalog",
+    "exchange", "batch", "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.

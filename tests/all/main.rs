@@ -32,5 +32,6 @@ mod stalls;
 mod store;
 mod story;
 mod tables;
+mod tune;
 mod verdicts;
 mod wrappers;

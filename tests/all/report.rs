@@ -152,3 +152,22 @@ fn without_tasks_nothing_is_written() {
     assert_eq!(sandbox.run("report --output site --only zzz").stdout, listed.stdout);
     assert!(!sandbox.exists("site"));
 }
+
+#[test]
+fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
+    let keys = "goal = 'min'\n[kind.ahc.params]\nCOST = { default = 5, min = 1, max = 9 }";
+    let sandbox = Sandbox::with_heuristic_contest(&["10", "100000"], keys);
+    sandbox.solve_with("read n; echo $((n * (100 + COST)))", "--name plain").exits(0);
+    sandbox.run("tune --runs 40").exits(0);
+    sandbox.run("report --output site").exits(0);
+    let data = front_page(&sandbox);
+    assert_eq!(column(&data["races"][0]["runs"], "step"), json!([0]));
+    for task in ["0.txt", "1.txt"] {
+        let trials = data["tuning"]["trials"].as_array().unwrap().iter();
+        let spot = |it: &Value| (it["setting"][0].as_f64().unwrap(), it["gain"].as_f64().unwrap());
+        let mut spots: Vec<_> = trials.filter(|it| it["task"] == task).map(spot).collect();
+        spots.sort_by(|one, other| one.0.total_cmp(&other.0));
+        assert!(spots.iter().all(|(_, gain)| gain.abs() < 0.08), "{spots:?}");
+        assert!(spots[0].1 > spots[spots.len() - 1].1, "a lower cost is a gain: {spots:?}");
+    }
+}

@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::mem;
+use std::time::Instant;
 
 use super::message::Report;
+use super::worker::rounded;
 use crate::base::Error;
 use crate::batch::state::{Event, Monitor};
-use crate::store::{Attempt, Conclusion, Journal};
+use crate::store::{Attempt, Conclusion, Journal, TuningTrial};
+use crate::tune::Role;
 
 /// Further trials that bring no news share a line until they have taken this long. Otherwise a
 /// fast solver would write gigabytes of journal in a night.
@@ -23,6 +26,7 @@ pub(super) struct Recorder<'a> {
     /// Faults that may pass. One that has not passed by the end of the run is a failure.
     unresolved: BTreeMap<usize, Attempt>,
     has_warned_of_journal: bool,
+    began: Instant,
 }
 
 impl<'a> Recorder<'a> {
@@ -35,6 +39,7 @@ impl<'a> Recorder<'a> {
             idle: BTreeMap::new(),
             unresolved: BTreeMap::new(),
             has_warned_of_journal: false,
+            began: Instant::now(),
         }
     }
 
@@ -48,6 +53,8 @@ impl<'a> Recorder<'a> {
                 self.monitor.apply(Event::Warning(Error::failed(failure).with("trying again")));
             }
             self.unresolved.insert(task, record);
+        } else if let Some(role) = report.trial.role.filter(|_| report.is_worth_a_record) {
+            self.add_to_tuning(report, role, record);
         } else if report.is_worth_a_record {
             self.add(task, record, report.weight);
         }
@@ -88,13 +95,33 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// A journal that cannot be written costs history only, so it is worth one warning.
+    /// A tuning's trial is an attempt only if it beat the kept answer, and has no verdict there.
+    fn add_to_tuning(&mut self, report: &Report, role: Role, record: Attempt) {
+        let at = rounded(self.began.elapsed());
+        if let Some(trial) = TuningTrial::of(&record, role, report.trial.round, at) {
+            let written = self.journal.record_trial(trial);
+            self.mind(written);
+        }
+        if record.gained().is_some() {
+            let gain = Attempt { verdict: None, failure: None, repeat: None, ..record };
+            self.add(report.trial.task, gain, report.weight);
+        } else {
+            self.monitor.apply(Event::Probed(Box::new(record)));
+        }
+    }
+
     fn publish(&mut self, task: usize, record: Attempt) {
-        if let Err(error) = self.journal.record(record)
+        let written = self.journal.record(record);
+        self.mind(written);
+        self.monitor.apply(Event::Recorded { task });
+    }
+
+    /// A journal that cannot be written costs history only, so it is worth one warning.
+    fn mind(&mut self, written: Result<(), Error>) {
+        if let Err(error) = written
             && !mem::replace(&mut self.has_warned_of_journal, true)
         {
             self.monitor.apply(Event::Warning(error));
         }
-        self.monitor.apply(Event::Recorded { task });
     }
 }

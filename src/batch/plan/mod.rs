@@ -8,6 +8,7 @@ mod single;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod tuning;
 
 pub(super) use night::Night;
 pub(super) use patient::Patient;
@@ -16,3 +17,5 @@ pub(super) use single::Single;
 pub(super) use trial::{
     Away, Manner, Market, Moment, Next, Observation, Planner, Profile, Stage, Trial,
 };
+pub(crate) use tuning::TuningNews;
+pub(super) use tuning::{Tuning, spell};

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::catalog::{Parameters, Stakes};
 use crate::solve::{Forecast, Ware};
 use crate::store::{Attempt, Turn};
+use crate::tune::Role;
 
 /// One go of one solver at one task.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,6 +26,8 @@ pub(crate) struct Trial {
     pub(crate) is_followed: bool,
     /// Whether it counts for itself, as one of several seeds, and not only if it is the best.
     pub(crate) is_a_sample: bool,
+    /// Its part in a tuning, if it has one.
+    pub(crate) role: Option<Role>,
     /// Whether the limit is all that the night has left, so that running out is no failure.
     pub(crate) ends_the_night: bool,
     /// How often it has met a fault that may pass, and whether the next such fault is final.
@@ -44,6 +47,7 @@ impl Trial {
             is_a_probe: false,
             is_followed: false,
             is_a_sample: false,
+            role: None,
             ends_the_night: false,
             retries: 0,
             is_last_try: true,

@@ -8,6 +8,7 @@ mod race;
 mod row;
 mod site;
 mod timeline;
+mod tuning;
 mod worst;
 
 use std::fs;
@@ -113,6 +114,7 @@ pub(crate) fn write_report(order: &Order, output: &Path) -> Result<Written, Erro
         "worst": worst.into_iter().flatten().collect::<Vec<_>>(),
         "progress": progress(rows, timeline),
         "failures": failures(order, rows),
+        "tuning": tuning::latest(&timeline.steps),
         "purse": choice.map(|choice| purse::data(choice, folder)),
         "rows": rows,
     }));

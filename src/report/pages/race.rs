@@ -62,7 +62,7 @@ impl<'a> Entrants<'a> {
     pub(super) fn of(folder: &Folder, timeline: &Timeline<'a>) -> Vec<Self> {
         let most = (MOST_RESULTS / folder.tasks.len().max(1)).clamp(2, MOST_RIVALS);
         let of_kind = |(&kind, steps): (&&'a str, &BTreeMap<usize, bool>)| {
-            let latest = steps.iter().rev();
+            let latest = steps.iter().rev().filter(|(step, _)| !timeline.is_a_tuning(**step));
             latest.clone().next().filter(|(_, is_own)| **is_own)?;
             let side = |(&step, _): (&usize, _)| {
                 let runs = &timeline.steps[step];

@@ -71,6 +71,10 @@ impl<'a> Timeline<'a> {
         Self { steps, pasts, kinds, unreadable }
     }
 
+    pub(super) fn is_a_tuning(&self, step: usize) -> bool {
+        self.steps[step][0].start.tuning.is_some()
+    }
+
     /// Of the task as it is now, up to today's `kept` score.
     pub(super) fn past(&self, task: &str, digest: &str, kept: Option<&Score>) -> Past {
         let mut past = self.pasts.get(task).cloned().unwrap_or_default();

@@ -145,8 +145,13 @@ fn runs_named<'a>(name: &str, history: &'a History) -> Result<Vec<&'a Run>, Erro
     let runs = &history.runs;
     let named: Vec<_> =
         runs.iter().filter(|it| it.label() == name || it.start.id == name).collect();
-    match runs.last() {
+    let is_a_tuning = |run: &&Run| run.start.tuning.is_some();
+    let (tunings, named): (Vec<_>, Vec<_>) = named.into_iter().partition(is_a_tuning);
+    match runs.iter().rfind(|run| !is_a_tuning(run)) {
         _ if !named.is_empty() => Ok(named),
+        _ if !tunings.is_empty() => Err(Error::cannot_start(format_args!(
+            "{name} is a tuning, which has no one result for a task; make a run with its --set line"
+        ))),
         Some(last) if name == "last" => Ok(vec![last]),
         _ => Err(Error::cannot_start(format_args!(
             "{name}: no such folder, file or run; `runner history` lists the runs"

@@ -1,0 +1,234 @@
+//! A whole tuning: check that there is something to tune, find its journal, and record the outcome.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::clock::NightEnd;
+use super::effort::DEFAULT_LIMIT;
+use super::options::Options;
+use super::plan::{Tuning, TuningNews, spell};
+use super::run::{Prepared, create_journal};
+use super::state::Event;
+use super::summary::Summary;
+use crate::base::{Digest, Error};
+use crate::catalog::{CommandLine, Domain, Folder, OwnKind, Parameter, Parameters};
+use crate::solve::Cancel;
+use crate::store::{
+    Extent, Journal, Judge, RaceResult, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
+};
+use crate::tune::Outcome;
+
+/// The model has columns for each parameter and each value of a choice, and its time is cubic.
+const MOST_PARAMETERS: usize = 50;
+const MOST_VALUES: usize = 200;
+
+/// What `runner tune` is asked, beyond a run's options.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct TuningOptions {
+    /// Without it, the budget is the run's night.
+    pub(crate) runs: Option<usize>,
+    /// From `--hours`.
+    pub(crate) length: Option<Duration>,
+    /// Whether the user chose the seed.
+    pub(crate) is_seeded: bool,
+}
+
+/// A tuning that is known to be able to start, or to carry on.
+pub(crate) struct PreparedTuning {
+    pub(crate) prepared: Prepared,
+    pub(crate) start: TuningStart,
+    /// Whether a stopped tuning of these parameters is left alone, as something else has changed.
+    pub(crate) starts_afresh: bool,
+    planner: Tuning,
+}
+
+/// If the summary says that it was cut short, `tuned` is only how things stand.
+#[derive(Debug, Clone)]
+pub(crate) struct TuningSummary {
+    pub(crate) tuned: Tuned,
+    pub(crate) summary: Summary,
+}
+
+impl PreparedTuning {
+    pub(crate) fn new(options: Options, asked: TuningOptions) -> Result<Self, Error> {
+        let (mut past, mut starts_afresh) = (TuningLog::default(), false);
+        // A solver that went on from the kept answer would be scored for the settings before it.
+        let options = Options { fresh: true, ..options };
+        let mut prepared = Prepared::with_journal(options, |options, folder, start| {
+            start.tuning = Some(describe(options, asked, folder, start)?);
+            let mut unfinished = unfinished(folder, start)?;
+            starts_afresh = !unfinished.is_empty();
+            unfinished.retain(|(run, _)| run.start.tuning == start.tuning);
+            let Some((run, log)) = unfinished.pop() else { return create_journal(folder, start) };
+            let journal = Journal::resume(run.path())?;
+            (*start, past, starts_afresh) = (run.start, log, false);
+            options.effort.seed = start.seed;
+            Ok(journal)
+        })?;
+        prepared.count_earlier(Duration::try_from_secs_f64(past.seconds).unwrap_or_default());
+
+        let Prepared { options, folder, start, .. } = &prepared;
+        let limit = options.effort.stated_limit(&folder.tasks[0].kind).unwrap_or(DEFAULT_LIMIT);
+        let tasks: Vec<_> = folder.tasks.iter().map(|task| task.name.as_str()).collect();
+        let tuning = start.tuning.clone().expect("it was described");
+        let planner = Tuning::new(&tuning, &tasks, limit, start.seed, &past);
+        Ok(Self { prepared, start: tuning, starts_afresh, planner })
+    }
+
+    pub(crate) fn news(&self) -> Arc<Mutex<TuningNews>> {
+        self.planner.news.clone()
+    }
+
+    pub(crate) fn run(self, cancel: &Cancel) -> Result<TuningSummary, Error> {
+        let Self { prepared, start, mut planner, .. } = self;
+        let (pinned, cores) =
+            (prepared.options.effort.parameters.clone(), prepared.options.effort.cores);
+        let monitor = prepared.monitor.clone();
+        let mut summary = prepared.run_with(&mut planner, cores, cancel)?;
+        let tuned = tuned(&start.parameters, &pinned, &planner.finish());
+        if !summary.cancelled && summary.given_up.is_none() {
+            if tuned.failed == tuned.runs {
+                let cause = if tuned.runs == 0 { "no run ended in time" } else { "no run scored" };
+                summary.given_up = Some(Error::failed(format_args!("nothing was tuned: {cause}")));
+            }
+            Journal::conclude(&summary.journal, tuned.clone())
+                .unwrap_or_else(|it| monitor.apply(Event::Warning(it)));
+        }
+        Ok(TuningSummary { tuned, summary })
+    }
+}
+
+impl Prepared {
+    /// `--hours` is for the whole tuning, however often it is stopped.
+    fn count_earlier(&mut self, used: Duration) {
+        if let Some(NightEnd::After(end)) = &mut self.options.night {
+            *end = end.checked_sub(used).unwrap_or(self.began);
+        }
+        self.began = self.began.checked_sub(used).unwrap_or(self.began);
+        self.expected = self.options.night.map(NightEnd::remaining);
+    }
+}
+
+fn describe(
+    options: &Options,
+    asked: TuningOptions,
+    folder: &Folder,
+    start: &RunStart,
+) -> Result<TuningStart, Error> {
+    let kind = only_kind(folder)?;
+    let parameters = searched(kind, &options.effort.parameters)?;
+    let tasks = folder.map(|file| file.open().ok().map(|task| task.digest().to_string()));
+    let program = options.solver.as_deref().and_then(|line| CommandLine::parse(line, None).ok());
+    let RunStart { name, seconds, params, list_digest, .. } = start;
+    let terms = json!([
+        [kind.name, kind.version_with(program.as_ref()).to_string(), list_digest, tasks],
+        [name, seconds, params, options.effort.memory_limit(&folder.tasks[0].kind)],
+        [asked.length.map(|length| length.as_secs_f64()), asked.is_seeded.then_some(start.seed)],
+    ]);
+    let digest = Digest::of([terms.to_string().as_bytes()]).to_string();
+    Ok(TuningStart { digest, goal: kind.goal, formula: kind.formula, runs: asked.runs, parameters })
+}
+
+fn only_kind(folder: &Folder) -> Result<&OwnKind, Error> {
+    let first = folder.tasks.first().ok_or_else(|| folder.no_tasks())?;
+    let kinds: BTreeSet<_> = folder.tasks.iter().map(|task| task.kind.name()).collect();
+    if kinds.len() > 1 {
+        let kinds = Vec::from_iter(kinds).join(", ");
+        let cause =
+            format!("a tuning takes tasks of one kind, and here are {kinds}; choose with --only");
+        return Err(Error::in_file(folder.layout.tasks(), cause).before_start());
+    }
+    first.kind.own().ok_or_else(|| {
+        Error::cannot_start(format_args!(
+            "the built-in kind {} has no parameters; declare your solver and its own in runner.toml",
+            first.kind.name()
+        ))
+    })
+}
+
+/// The parameters that have more than one value, and that `--set` has not pinned.
+fn searched(kind: &OwnKind, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
+    let searchable = |Parameter { name, default, domain }: &Parameter| {
+        let extent = match domain {
+            &Domain::Range { min, max, is_log, is_whole } => {
+                Extent::Range { min, max, log: is_log, whole: is_whole }
+            }
+            Domain::Choice(values) if values.len() > 1 => Extent::Choice { values: values.clone() },
+            Domain::Choice(_) | Domain::Free => return None,
+        };
+        Some(Searched { name: name.clone(), default: default.clone(), extent })
+    };
+    let all: Vec<_> = kind.parameters.iter().filter_map(searchable).collect();
+    let free: Vec<_> = all.iter().filter(|it| !pinned.contains_key(&it.name)).cloned().collect();
+    let values = free.iter().map(|it| match &it.extent {
+        Extent::Choice { values } => values.len(),
+        Extent::Range { .. } => 0,
+    });
+    let cause = if all.is_empty() {
+        "no parameter has a range or values; declare one as T0 = { default = 0.5, min = 0.0, max = 1.0 }".into()
+    } else if free.is_empty() {
+        "--set has pinned every parameter that could be tuned".into()
+    } else if free.len() > MOST_PARAMETERS {
+        format!("over the limit of {MOST_PARAMETERS} parameters in a tuning; pin some with --set")
+    } else if values.sum::<usize>() > MOST_VALUES {
+        format!("the choices have over {MOST_VALUES} values in all; give numbers a min and a max")
+    } else {
+        return Ok(free);
+    };
+    Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", kind.name)))
+}
+
+/// The tunings of these parameters on these tasks that have no outcome, oldest first.
+fn unfinished(folder: &Folder, start: &RunStart) -> Result<Vec<(Run, TuningLog)>, Error> {
+    let searched = |start: &RunStart| start.tuning.as_ref().map(|it| it.parameters.clone());
+    let mut found = Vec::new();
+    for run in folder.history().runs {
+        if searched(&run.start) == searched(start) && run.start.list_digest == start.list_digest {
+            let log = run.tuning().map_err(Error::before_start)?;
+            if log.tuned.is_none() {
+                found.push((run, log));
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn tuned(parameters: &[Searched], pinned: &Parameters, outcome: &Outcome) -> Tuned {
+    let names = || parameters.iter().map(|parameter| parameter.name.clone());
+    let values = |setting: &[f64]| {
+        let value = |(parameter, &value): (&Searched, &f64)| match &parameter.extent {
+            Extent::Range { whole: true, .. } => Value::from(value as i64),
+            Extent::Range { .. } => Value::from(value),
+            Extent::Choice { values } => Value::from(values[value as usize].clone()),
+        };
+        names().zip(parameters.iter().zip(setting).map(value)).collect()
+    };
+    let mut set = spell(parameters, &outcome.choice);
+    set.extend(pinned.clone());
+    Tuned {
+        params: values(&outcome.choice),
+        challenger: values(&outcome.challenger),
+        set: set_flags(&set),
+        runs: outcome.runs,
+        failed: outcome.failures,
+        gain_shown: outcome.race.is_some_and(|race| race.shows_gain()),
+        race: outcome.race.map(|race| RaceResult {
+            pairs: race.pairs,
+            gain: race.gain,
+            interval: race.interval,
+            confidence: race.confidence,
+        }),
+        importance: names().zip(outcome.importance.iter().copied()).collect(),
+    }
+}
+
+/// The `--set` flags for these values, as a shell takes them.
+pub(crate) fn set_flags(parameters: &Parameters) -> String {
+    let flags =
+        parameters.iter().map(|(name, it)| format!("--set {name}={}", shell_words::quote(it)));
+    flags.collect::<Vec<_>>().join(" ")
+}

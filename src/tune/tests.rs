@@ -1,0 +1,243 @@
+use std::collections::{HashSet, VecDeque};
+
+use super::race::{Pair, Race};
+use super::space::normal;
+use super::*;
+use crate::base::Rng;
+
+const UNIT: Dimension = Dimension::Range { min: 0.0, max: 1.0, is_log: false, is_whole: false };
+const HIGHER: Objective = Objective { formula: Formula::Relative, is_maximised: true };
+
+type Told = Vec<(Probe, Option<f64>)>;
+
+fn cube(dimensions: usize) -> Space {
+    Space { dimensions: vec![UNIT; dimensions], defaults: vec![0.5; dimensions] }
+}
+
+/// Tasks differ far more than settings do.
+fn size(task: usize) -> f64 {
+    1000.0 * 3f64.powi(task as i32 % 7)
+}
+
+/// 1 at (0.2, 0.7), and 6% less at the defaults.
+fn hill(setting: &[f64]) -> f64 {
+    let (x, y) = (setting[0] - 0.2, setting[1] - 0.7);
+    (-0.4 * x * x - 0.6 * y * y).exp()
+}
+
+fn noise(deviation: f64, rng: &mut Rng) -> f64 {
+    (deviation * normal(rng)).exp()
+}
+
+/// Keeps four runs out at once.
+fn drive(
+    tuner: &mut Tuner,
+    runs: usize,
+    mut solve: impl FnMut(&Probe, &mut Rng) -> Option<f64>,
+) -> Told {
+    let (mut out, mut told) = (VecDeque::new(), Vec::new());
+    loop {
+        while out.len() < 4
+            && let Ask::Run(probe) = tuner.ask(Budget::Runs(runs))
+        {
+            out.push_back(probe);
+        }
+        let Some(probe) = out.pop_front() else { return told };
+        let score =
+            solve(&probe, &mut Rng::new(2 * probe.round + u64::from(probe.role == Role::Defaults)));
+        tuner.tell(&probe, score);
+        told.push((probe, score));
+    }
+}
+
+fn tune(
+    (space, objective, tasks): (Space, Objective, usize),
+    runs: usize,
+    solve: impl FnMut(&Probe, &mut Rng) -> Option<f64>,
+) -> (Outcome, Told) {
+    let mut tuner = Tuner::new(space, objective, tasks, 1, &[]);
+    let told = drive(&mut tuner, runs, solve);
+    (tuner.finish(), told)
+}
+
+fn on_the_hill(probe: &Probe, rng: &mut Rng) -> Option<f64> {
+    Some(size(probe.task) * hill(&probe.setting) * noise(0.02, rng))
+}
+
+#[test]
+fn it_finds_the_optimum_shows_the_gain_and_says_what_matters() {
+    let (outcome, told) = tune((cube(3), HIGHER, 20), 200, on_the_hill);
+    assert!(hill(&outcome.choice) > 0.996, "{outcome:?}");
+    let [low, high] = outcome.race.unwrap().interval.unwrap();
+    assert!(0.0 < low && low < 0.06 && 0.06 < high, "{outcome:?}");
+    assert!(outcome.importance[2] < 0.05 && outcome.importance[0] > 0.2, "{outcome:?}");
+
+    let rounds =
+        |role| told.iter().filter(move |it| it.0.role == role).map(|it| (it.0.round, it.0.task));
+    let raced: HashSet<_> = rounds(Role::Defaults).collect();
+    assert_eq!((told.len(), raced.len()), (200, 12));
+    assert_eq!(raced, rounds(Role::Challenger).collect());
+    assert!(rounds(Role::Search).all(|(round, _)| raced.iter().all(|raced| raced.0 > round)));
+}
+
+#[test]
+fn logs_whole_numbers_and_choices_are_searched_together() {
+    let dimensions = vec![
+        Dimension::Range { min: 1e-6, max: 1.0, is_log: true, is_whole: false },
+        Dimension::Range { min: -3.0, max: 6.0, is_log: false, is_whole: true },
+        Dimension::Choice(4),
+    ];
+    let space = Space { dimensions, defaults: vec![0.1, 0.0, 0.0] };
+    let lower = Objective { is_maximised: false, ..HIGHER };
+    let (outcome, told) = tune((space, lower, 10), 150, |Probe { setting, task, .. }, rng| {
+        let excess = 0.01 * (setting[0].log10() + 4.0).powi(2) + 0.02 * (setting[1] - 4.0).abs();
+        Some(size(*task) * (1.0 + excess + 0.03 * f64::from(setting[2] != 2.0)) * noise(0.005, rng))
+    });
+    assert!((4e-5..2.5e-4).contains(&outcome.choice[0]), "{outcome:?}");
+    assert_eq!(outcome.choice[1..], [4.0, 2.0]);
+    assert!(told.iter().all(|(probe, _)| probe.setting[1].fract() == 0.0));
+}
+
+#[test]
+fn the_formula_decides_between_one_large_task_and_many_small_ones() {
+    for (formula, best) in [(Formula::Sum, 1.0), (Formula::Relative, 0.0), (Formula::Rank, 0.0)] {
+        let (outcome, _) =
+            tune((cube(1), Objective { formula, ..HIGHER }, 6), 120, |probe, rng| {
+                let slope = 0.1 * probe.setting[0];
+                Some(
+                    if probe.task == 0 { 1e6 * (1.0 + slope) } else { 1.0 - slope }
+                        * noise(0.005, rng),
+                )
+            });
+        assert!((outcome.choice[0] - best).abs() < 0.25, "{formula:?}: {outcome:?}");
+    }
+}
+
+#[test]
+fn scores_may_be_zero_or_negative() {
+    let sum = |is_maximised| Objective { formula: Formula::Sum, is_maximised };
+    type Scoring = fn(f64, usize) -> f64;
+    let cases: [(Objective, Scoring); 4] = [
+        (HIGHER, |share, task| -size(task) / share),
+        (sum(true), |share, task| 100.0 * share - 98.0 + task as f64 - 3.0),
+        (sum(false), |share, _| (300.0 * (1.0 - share)).round().max(0.0)),
+        (HIGHER, |share, task| if share < 0.9 { 0.0 } else { share * size(task) }),
+    ];
+    for (case, (objective, score)) in cases.into_iter().enumerate() {
+        let solve = |probe: &Probe, rng: &mut Rng| {
+            Some(score(hill(&probe.setting) * noise(0.005, rng), probe.task))
+        };
+        let (outcome, _) = tune((cube(2), objective, 8), 100, solve);
+        assert!(hill(&outcome.choice) > 0.99, "case {case}: {outcome:?}");
+    }
+}
+
+#[test]
+fn it_goes_up_to_the_edge_of_the_crashes_and_not_over_it() {
+    let sum = |probe: &[f64]| probe[0] + probe[1];
+    let (outcome, _) = tune((cube(2), HIGHER, 10), 200, |probe, rng| {
+        (sum(&probe.setting) < 1.3).then(|| (1.0 + 0.2 * sum(&probe.setting)) * noise(0.01, rng))
+    });
+    assert!((1.2..1.3).contains(&sum(&outcome.choice)), "{outcome:?}");
+    assert!(outcome.failures < 70, "{outcome:?}");
+}
+
+#[test]
+fn chance_crashes_wild_scores_and_a_hopeless_task_do_not_mislead_it() {
+    let (outcome, told) = tune((cube(2), HIGHER, 8), 250, |probe, rng| {
+        let score = on_the_hill(probe, rng).filter(|_| probe.task != 3 && !rng.one_in(12))?;
+        Some(if rng.one_in(25) { score / 100.0 } else { score })
+    });
+    assert!(hill(&outcome.challenger) > 0.993, "{outcome:?}");
+    assert!(told.iter().filter(|(probe, _)| probe.task == 3).count() < 15);
+}
+
+#[test]
+fn any_budget_is_met_exactly_with_any_number_of_tasks_and_parameters() {
+    for (dimensions, tasks, runs) in [(2, 1, 1), (2, 1, 2), (2, 50, 2), (2, 1, 9), (12, 1000, 41)] {
+        for solve in
+            [on_the_hill, |_: &Probe, _: &mut Rng| None, |_: &Probe, _: &mut Rng| Some(7.0)]
+        {
+            let (outcome, told) = tune((cube(dimensions), HIGHER, tasks), runs, solve);
+            assert_eq!((outcome.runs, told.len()), (runs, runs));
+            assert!(outcome.choice.iter().all(|value| (0.0..=1.0).contains(value)), "{outcome:?}");
+        }
+    }
+}
+
+#[test]
+fn scores_that_never_change_leave_the_defaults() {
+    let (outcome, _) = tune((cube(2), HIGHER, 5), 60, |probe, _| Some(size(probe.task)));
+    assert_eq!((outcome.choice, outcome.importance), (vec![0.5; 2], vec![0.0; 2]));
+    assert!(!outcome.race.unwrap().shows_gain());
+}
+
+#[test]
+fn it_is_restored_from_its_runs_in_the_search_and_in_the_race() {
+    let (first, told) = tune((cube(2), HIGHER, 10), 120, on_the_hill);
+    for stop in [50, 107] {
+        let mut tuner = Tuner::new(cube(2), HIGHER, 10, 1, &told[..stop]);
+        let rest = drive(&mut tuner, 120, on_the_hill);
+        let outcome = tuner.finish();
+        assert_eq!((rest.len(), outcome.race.unwrap().pairs), (120 - stop, 12));
+        assert!(hill(&outcome.choice) > 0.99, "{outcome:?}");
+        assert_eq!(outcome.challenger == first.challenger, stop == 107);
+    }
+}
+
+#[test]
+fn a_seed_repeats_a_tuning() {
+    let [one, other] = [(); 2].map(|()| tune((cube(2), HIGHER, 4), 40, on_the_hill));
+    assert_eq!(one, other);
+}
+
+#[test]
+fn values_stay_in_their_range_and_are_short() {
+    let range = |min, max, is_log| Dimension::Range { min, max, is_log, is_whole: false };
+    let dimensions =
+        vec![range(-1e300, 1e300, false), range(1e-300, 1e300, true), range(0.001, 1.0, true)];
+    let space = Space { defaults: vec![1.0; 3], dimensions };
+    for point in space.spread(200, &mut Rng::new(0)) {
+        let setting = space.setting(&point);
+        assert!(
+            space.point(&setting).iter().zip(&point).all(|(back, it)| (back - it).abs() < 1e-3)
+        );
+        assert!(setting[2].to_string().len() <= 8, "{setting:?}");
+    }
+}
+
+/// How many of 1000 races on 25 tasks show a gain.
+fn claims(
+    formula: Formula,
+    mut scores: impl FnMut(u64, usize, &mut Rng) -> [Option<f64>; 2],
+) -> usize {
+    let mut is_claimed = |race| {
+        let mut rng = Rng::new(race);
+        let pair = |at: usize| Pair {
+            task: at % 25,
+            rate: size(at % 25),
+            scores: scores(race, at % 25, &mut rng),
+        };
+        let pairs: Vec<_> = (0..100).map(pair).collect();
+        Race::judge(&pairs, Objective { formula, ..HIGHER }, 0.95).unwrap().shows_gain()
+    };
+    (0..1000).filter(|&race| is_claimed(race)).count()
+}
+
+#[test]
+fn a_race_seldom_shows_a_gain_that_is_not_there() {
+    let run = |task, rng: &mut Rng| (!rng.one_in(30)).then(|| size(task) * noise(0.03, rng));
+    for formula in [Formula::Relative, Formula::Sum, Formula::Rank] {
+        let noisy = claims(formula, |_, task, rng| [run(task, rng), run(task, rng)]);
+        // A solver that ignores its seed has the same luck each time.
+        let repeating = claims(formula, |race, task, _| {
+            let mut rng = Rng::new(race * 25 + task as u64);
+            [run(task, &mut rng), run(task, &mut rng)]
+        });
+        assert!((1..35).contains(&noisy) && repeating < 35, "{formula:?}: {noisy}, {repeating}");
+        let real = claims(formula, |_, task, rng| {
+            [1.0, 1.02].map(|it| Some(it * size(task) * noise(0.03, rng)))
+        });
+        assert!(real > 850, "{formula:?}: {real}");
+    }
+}

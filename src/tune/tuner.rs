@@ -1,0 +1,240 @@
+//! Shares the budget between the search and the race, and says what came of them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::race::{Pair, Race};
+use super::response::Objective;
+use super::rota::Rota;
+use super::search::Search;
+use super::space::{Setting, Space};
+use crate::base::Rng;
+
+/// A task's first run only finds its level, so no more tasks are used than can have this many.
+const RUNS_A_TASK: usize = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Budget {
+    /// In all, with the race and with those that were told at the start.
+    Runs(usize),
+    /// The share of the time that is used.
+    Time(f64),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    Search,
+    /// The two sides of the race.
+    Defaults,
+    Challenger,
+}
+
+/// One run of the solver.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Probe {
+    pub(crate) setting: Setting,
+    pub(crate) task: usize,
+    /// Stands for a seed. Only the two runs of a pair in the race share one.
+    pub(crate) round: u64,
+    pub(crate) role: Role,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Ask {
+    Run(Probe),
+    /// Until a run is told.
+    Wait,
+    Done,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Outcome {
+    /// The challenger, unless the search and the race together do not favour it: then the defaults.
+    pub(crate) choice: Setting,
+    /// The best setting found, other than the defaults.
+    pub(crate) challenger: Setting,
+    pub(crate) race: Option<Race>,
+    /// Each dimension's share. All are 0 if none was seen to matter.
+    pub(crate) importance: Vec<f64>,
+    pub(crate) runs: usize,
+    pub(crate) failures: usize,
+}
+
+/// A pair in the race: the defaults, then the challenger.
+struct Heat {
+    task: usize,
+    is_asked: [bool; 2],
+    scores: [Option<Option<f64>>; 2],
+}
+
+pub(crate) struct Tuner {
+    objective: Objective,
+    search: Search,
+    rota: Rota,
+    /// Set once the race has begun.
+    challenger: Option<Setting>,
+    /// By round.
+    heats: BTreeMap<u64, Heat>,
+    /// The rounds of the heats with a side that is not yet asked for.
+    open: Vec<u64>,
+    next_round: u64,
+    told: usize,
+    failures: usize,
+    outstanding: usize,
+    rng: Rng,
+}
+
+impl Tuner {
+    /// `past` holds the runs of an earlier tuner with the same arguments, which this one carries on.
+    pub(crate) fn new(
+        space: Space,
+        objective: Objective,
+        tasks: usize,
+        seed: u64,
+        past: &[(Probe, Option<f64>)],
+    ) -> Self {
+        let rota = Rota::new(tasks, &mut Rng::new(seed));
+        // The tasks keep their order, but settings must not come again.
+        let mut rng = Rng::new(!seed.wrapping_add(past.len() as u64));
+        let mut tuner = Self {
+            objective,
+            search: Search::new(space, objective, tasks, Rng::new(rng.bits())),
+            rota,
+            challenger: None,
+            heats: BTreeMap::new(),
+            open: Vec::new(),
+            next_round: past.iter().map(|(probe, _)| probe.round + 1).max().unwrap_or(0),
+            told: 0,
+            failures: 0,
+            outstanding: past.len(),
+            rng,
+        };
+        for (probe, score) in past {
+            tuner.tell(probe, *score);
+        }
+        let open = tuner.heats.iter().filter(|(_, heat)| heat.is_asked != [true; 2]);
+        tuner.open = open.map(|(round, _)| *round).collect();
+        if tuner.challenger.is_some() {
+            tuner.search.conclude();
+        }
+        tuner
+    }
+
+    /// May be called again before the run is told.
+    pub(crate) fn ask(&mut self, budget: Budget) -> Ask {
+        let asked = self.told + self.outstanding;
+        let (total, is_spent) = match budget {
+            Budget::Runs(runs) => (runs, asked >= runs),
+            // A guess from the first moments would be wild.
+            Budget::Time(used) => (((asked + 1) as f64 / used.max(0.02)) as usize, used >= 1.0),
+        };
+        let searching = total - 2 * pairs_within(total);
+        let is_racing = self.challenger.is_some() || !self.heats.is_empty() || asked >= searching;
+        if is_spent {
+            return Ask::Done;
+        }
+        // A core is better idle than the choice made without much of the search.
+        if is_racing && self.challenger.is_none() && self.outstanding * 8 > asked {
+            return Ask::Wait;
+        }
+        self.outstanding += 1;
+        Ask::Run(if is_racing { self.race() } else { self.explore(asked, searching) })
+    }
+
+    fn explore(&mut self, asked: usize, searching: usize) -> Probe {
+        let setting = self.search.propose(searching);
+        let in_use = (asked / 3).min(searching / RUNS_A_TASK).max(2);
+        let task = self.rota.next(in_use, &self.search.rates, &mut self.rng);
+        self.next_round += 1;
+        Probe { setting, task, round: self.next_round - 1, role: Role::Search }
+    }
+
+    fn race(&mut self) -> Probe {
+        let challenger = self.challenger().clone();
+        let round = self.open.pop().unwrap_or_else(|| {
+            let task = self.rota.next(usize::MAX, &self.search.rates, &mut self.rng);
+            self.heats.insert(self.next_round, Heat::new(task));
+            self.open.push(self.next_round);
+            self.next_round += 1;
+            self.next_round - 1
+        });
+        let heat = self.heats.get_mut(&round).expect("an open round has a heat");
+        // Going first may help or hurt, so the sides take turns.
+        let first = (round % 2) as usize;
+        let side = if heat.is_asked[first] { 1 - first } else { first };
+        heat.is_asked[side] = true;
+        let (setting, role) = match side {
+            0 => (self.search.space.defaults.clone(), Role::Defaults),
+            _ => (challenger, Role::Challenger),
+        };
+        Probe { setting, task: heat.task, round, role }
+    }
+
+    fn challenger(&mut self) -> &Setting {
+        self.challenger.get_or_insert_with(|| {
+            self.search.conclude();
+            self.rota.end_round();
+            self.search.challenger()
+        })
+    }
+
+    /// `score` is `None` if the run crashed, or its answer does not count.
+    pub(crate) fn tell(&mut self, probe: &Probe, score: Option<f64>) {
+        let score = score.filter(|score| score.is_finite());
+        self.outstanding -= 1;
+        self.told += 1;
+        self.failures += usize::from(score.is_none());
+        if probe.role == Role::Search {
+            return self.search.tell(&probe.setting, probe.task, score);
+        }
+        let side = usize::from(probe.role == Role::Challenger);
+        let heat = self.heats.entry(probe.round).or_insert(Heat::new(probe.task));
+        (heat.is_asked[side], heat.scores[side]) = (true, Some(score));
+        if probe.role == Role::Challenger {
+            self.challenger.get_or_insert_with(|| probe.setting.clone());
+        }
+    }
+
+    /// In place of [`Tuner::tell`], for a run that was stopped. It costs nothing of the budget.
+    pub(crate) fn forget(&mut self) {
+        self.outstanding -= 1;
+    }
+
+    /// The best setting so far, if the runs tell of one.
+    pub(crate) fn favourite(&self) -> Option<Setting> {
+        self.challenger.clone().or_else(|| self.search.favourite())
+    }
+
+    /// What the runs so far show.
+    pub(crate) fn finish(mut self) -> Outcome {
+        let challenger = self.challenger().clone();
+        let pair = |heat: &Heat| {
+            let scores = [heat.scores[0]?, heat.scores[1]?];
+            Some(Pair { task: heat.task, rate: self.search.rates[heat.task], scores })
+        };
+        let pairs: Vec<_> = self.heats.values().filter_map(pair).collect();
+        // Where the search saw nothing, a win in the race is more likely luck.
+        let promise = self.search.promise(&challenger);
+        let race = Race::judge(&pairs, self.objective, if promise > 2.0 { 0.95 } else { 0.99 });
+        let is_favoured = match race {
+            Some(race) if race.shows_gain() || race.shows_loss() => race.shows_gain(),
+            _ => promise + 0.5 * race.map_or(0.0, |race| race.lead) > 1.0,
+        };
+        let choice = if is_favoured { &challenger } else { &self.search.space.defaults }.clone();
+        let importance = self.search.importance(&challenger);
+        Outcome { choice, challenger, race, importance, runs: self.told, failures: self.failures }
+    }
+}
+
+impl Heat {
+    fn new(task: usize) -> Self {
+        Self { task, is_asked: [false; 2], scores: [None; 2] }
+    }
+}
+
+/// A tenth of the runs go to the race, and up to a quarter where that would show nothing.
+fn pairs_within(runs: usize) -> usize {
+    (runs / 20).max((runs / 8).min(12))
+}

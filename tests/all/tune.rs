@@ -1,0 +1,175 @@
+//! `runner tune`, on a stand-in solver.
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::common::{Ran, Running, Sandbox, wait_for};
+
+const KEYS: &str = "invalid = 'Score = 0\\b'\ngoal = 'min'\n[kind.ahc.params]\n\
+    STEP = { default = 90, min = 0, max = 100 }\n\
+    MOVE = { default = 'swap', values = ['swap', \"it's $(x)\", 'crash', 'wrong'] }\n\
+    IDLE = { default = 0.01, min = 0.001, max = 1.0, log = true }\n\
+    NOTE = 'never tuned'";
+
+/// Its cost is least at a step of 30 and with the second move. It logs each call, and holds the
+/// calls from the 25th on for as long as there is a file `hold`.
+const SOLVER: &str = r#"read size; echo "$STEP $NOTE" >> calls
+if [ -e hold ] && [ $(wc -l < calls) -ge 25 ]; then touch held; while [ -e hold ]; do sleep 0.02; done; fi
+case $MOVE in crash) exit 3 ;; wrong) echo no; exit ;; swap) extra=900 ;; *) extra=0 ;; esac
+echo $((size * (10000 + extra + (STEP - 30) * (STEP - 30))))"#;
+
+fn contest() -> Sandbox {
+    let sandbox = Sandbox::with_heuristic_contest(&["1", "20", "300"], KEYS);
+    sandbox.write("solver.sh", SOLVER);
+    sandbox
+}
+
+fn tuned(ran: Ran) -> Value {
+    let last = ran.exits(0).json().pop().unwrap();
+    assert_eq!(last["type"], "tuned", "{last}");
+    last
+}
+
+/// A tuning whose solver is waiting, after 24 calls.
+fn held(sandbox: &Sandbox, arguments: &str) -> Running {
+    sandbox.write("hold", "");
+    let running = sandbox.start(arguments);
+    wait_for(|| sandbox.exists("held") && sandbox.journal("best", "trial").len() == 24);
+    running
+}
+
+fn release(sandbox: &Sandbox) {
+    std::fs::remove_file(sandbox.path("hold")).unwrap();
+}
+
+#[test]
+fn a_tuning_avoids_failures_beats_the_defaults_and_keeps_better_answers() {
+    let sandbox = contest();
+    let tuned = tuned(sandbox.run("tune --runs 120 --seed 1 --cores 2 --json"));
+    assert_eq!((&tuned["runs"], &tuned["gain_shown"]), (&json!(120), &json!(true)), "{tuned}");
+    assert_eq!(sandbox.read("calls").lines().count(), 120);
+    assert!((25..=35).contains(&tuned["params"]["STEP"].as_i64().unwrap()), "{tuned}");
+    assert_eq!(tuned["params"]["MOVE"], "it's $(x)");
+    assert!(tuned["params"]["IDLE"].is_f64() && tuned["params"]["NOTE"].is_null(), "{tuned}");
+    assert!(tuned["failed"].as_u64().unwrap() < 40, "{tuned}");
+    assert!(tuned["importance"]["IDLE"].as_f64().unwrap() < 0.05, "{tuned}");
+
+    let trials = sandbox.journal("best", "trial");
+    let scores =
+        trials.iter().filter(|it| it["task"] == "0.txt").filter_map(|it| it["score"].as_f64());
+    assert_eq!(sandbox.read("best/0.txt.sol").trim().parse().ok(), scores.reduce(f64::min));
+
+    let run = sandbox.run(&format!("--json {}", tuned["set"].as_str().unwrap())).exits(0);
+    assert_eq!(run.json_of("start")[0]["params"]["MOVE"], "it's $(x)");
+}
+
+#[test]
+fn its_words_give_the_interval_the_importance_and_the_set_line_with_what_was_pinned() {
+    let sandbox = contest();
+    let ran = sandbox.run("tune --runs 60 --seed 1 --cores 1 --set MOVE=swap --set NOTE=hi");
+    let ran = ran.exits(0).warns("Tuning STEP, IDLE on 3 tasks").prints("% interval +");
+    let ran = ran.prints("importance").prints("It beats the defaults");
+    let last = ran.stdout.lines().last().unwrap();
+    assert!(
+        last.starts_with("--set IDLE=")
+            && last.contains(" --set MOVE=swap --set NOTE=hi --set STEP=")
+    );
+    assert!(sandbox.read("calls").lines().all(|call| call.ends_with(" hi")));
+}
+
+#[test]
+fn parameters_that_do_nothing_leave_the_defaults() {
+    let sandbox = contest();
+    let ran = sandbox.run("tune --runs 30 --set MOVE=swap --set STEP=5").exits(0);
+    ran.prints("none seen").prints("No gain is shown. Keep the defaults:\n--set IDLE=0.01 ");
+}
+
+#[test]
+fn a_tuning_is_one_entry_in_the_history_and_no_run_to_compare() {
+    let sandbox = contest();
+    sandbox.run("--name plain").exits(0);
+    sandbox.run("tune --runs 30 --name search --set MOVE=swap").exits(0);
+    let history = sandbox.run("history --json").json_of("run");
+    assert_eq!(history.len(), 2);
+    assert_eq!((&history[1]["tuned"]["runs"], &history[1]["totals"]), (&json!(30), &json!([])));
+    sandbox.run("history").prints("=> --set IDLE=");
+    sandbox.run("compare plain search").exits(2).warns("search is a tuning");
+    let [by_name, as_last] =
+        ["plain", "last"].map(|name| sandbox.run(&format!("compare best {name}")).exits(0));
+    assert_eq!(
+        as_last.stdout.split_whitespace().count(),
+        by_name.stdout.split_whitespace().count()
+    );
+}
+
+#[test]
+fn the_same_command_carries_on_after_a_stop_or_a_kill() {
+    for signal in [Signal::TERM, Signal::KILL] {
+        let (sandbox, command) = (contest(), "tune --runs 40 --cores 1 --json");
+        let running = held(&sandbox, command);
+        sandbox.run(command).exits(2).warns("already running");
+        running.signal(signal);
+        let stopped = running.finish();
+        if signal == Signal::TERM {
+            assert_eq!(stopped.exits(143).json_of("stopped")[0]["runs"], 24);
+        }
+        release(&sandbox);
+        assert_eq!(tuned(sandbox.run(command).warns("after 24 runs"))["runs"], 40);
+        // The call that was cut short is made up for.
+        assert_eq!(sandbox.read("calls").lines().count(), 41);
+        let history = sandbox.run("history --json").json_of("run");
+        assert_eq!((history.len(), &history[0]["state"]), (1, &json!("finished")));
+
+        sandbox.run(command).exits(0);
+        assert_eq!(sandbox.journal("best", "tuned").len(), 2);
+    }
+}
+
+#[test]
+fn a_changed_solver_starts_afresh() {
+    let (sandbox, command) = (contest(), "tune --runs 30 --cores 1");
+    let running = held(&sandbox, command);
+    running.signal(Signal::TERM);
+    running.finish().prints("the same command carries on");
+    release(&sandbox);
+    sandbox.solve_with(&SOLVER.replace("900", "800"), command).exits(0).warns("Starting afresh");
+    assert_eq!(sandbox.journal("best", "trial").len(), 24 + 30);
+}
+
+#[test]
+fn a_tuning_by_the_clock_ends_by_itself() {
+    let sandbox = contest();
+    let tuned = tuned(sandbox.run("tune --hours 0.001 --json --set MOVE=swap"));
+    assert_eq!(tuned["runs"], sandbox.journal("best", "trial").len());
+    assert_eq!(tuned["failed"], 0);
+}
+
+#[test]
+fn a_solver_that_never_scores_fails_the_tuning() {
+    let ran = contest().solve_with("echo broken >&2; exit 1", "tune --runs 6");
+    ran.exits(1).warns("broken").warns("repeat: runner ").warns("no run scored");
+}
+
+#[test]
+fn what_cannot_be_tuned_is_refused_before_any_run() {
+    let sandbox = contest();
+    for (flags, cause) in [
+        ("", "--runs <N>|--hours <H>|--until <HH:MM>"),
+        ("--runs 0", "0 is not in"),
+        ("--runs 9 --hours 1", "cannot be used with"),
+        ("--runs 9 --work 5", "cannot be used with"),
+        ("--runs 9 --set STEP=1,2", "only a plain run takes a list"),
+        ("--runs 9 --set STEB=1", "did you mean `STEP`?"),
+        ("--runs 9 --set STEP=1 --set MOVE=swap --set IDLE=1", "pinned every parameter"),
+        ("--runs 9 --only nothing", "no tasks found"),
+    ] {
+        sandbox.run(&format!("tune {flags}")).exits(2).warns(cause);
+    }
+    sandbox.write("in/hall.maze", "#####\nS   E\n#####\n");
+    sandbox.run("tune --runs 9").exits(2).warns("one kind, and here are ahc, maze");
+    sandbox.run("tune --runs 9 --only '*.maze'").exits(2).warns("maze has no parameters");
+    assert!(!sandbox.exists("calls") && sandbox.journal("best", "run").is_empty());
+
+    let bare = Sandbox::with_heuristic_contest(&["1"], "goal = 'min'\nparams.FREE = 1");
+    bare.solve_with("echo 1", "tune --runs 9").exits(2).warns("no parameter has a range or values");
+}
