@@ -21,9 +21,11 @@ fn with_programs(programs: &[(&str, &str)]) -> Sandbox {
     sandbox
 }
 
+/// By task: the journal has a trial only once its answer is saved, so a later one may come first.
 fn verdicts(sandbox: &Sandbox) -> Vec<String> {
-    let attempts = sandbox.journal("best", "attempt").into_iter();
-    attempts.map(|it| format!("{} {}", it["verdict"].as_str().unwrap(), it["own"])).collect()
+    let mut attempts = sandbox.journal("best", "attempt");
+    attempts.sort_by_key(|it| it["task"].to_string());
+    attempts.iter().map(|it| format!("{} {}", it["verdict"].as_str().unwrap(), it["own"])).collect()
 }
 
 #[test]
