@@ -1,9 +1,8 @@
-import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { HOSTILE, scrollsSideways, startHarness } from "./harness.js";
+// The report's section on a tuning.
 
-const { write, run, visit, stop } = await startHarness();
-after(stop);
+import assert from "node:assert/strict";
+import { inEachBrowser, PHONE, scrollsSideways, text, texts } from "./browsers.js";
+import { HOSTILE, path, run, write } from "./folder.js";
 
 write("in/a.txt", "1\n");
 write(
@@ -28,15 +27,16 @@ const tuned = JSON.parse(
 );
 run(["report", "--output", "site"]);
 
-test("a tuning gives its outcome, and a chart for each parameter whose values stay text", () =>
+inEachBrowser("a tuning has its outcome, and a chart for each parameter, as text", (visit) =>
   visit(
-    "site/index.html",
+    path("site/index.html"),
     async (page) => {
-      const words = await page.locator("#tuning").innerText();
+      const words = await text(page, "#tuning");
       assert.match(words, /beat the defaults\s+80 solver runs/);
       assert.ok(words.includes(tuned.set) && words.includes(`chosen: ${HOSTILE}`), words);
-      assert.deepEqual(await page.locator("#tuning h4").allInnerTexts(), ["STEP", "MOVE"]);
+      assert.deepEqual(await texts(page, "#tuning h4"), ["STEP", "MOVE"]);
       assert.equal(await scrollsSideways(page), false);
     },
-    { viewport: { width: 360, height: 700 } },
-  ));
+    PHONE,
+  ),
+);
