@@ -88,7 +88,7 @@ function verdictWords({ runs, formula }, baseline, steps) {
   const remarks = [
     certainty(tally),
     leftOut && `${counted(leftOut, "task")} left out, which only one of them tried.`,
-    ...warnings.map((warning) => `They had ${warning}.`),
+    ...warnings.map((warning) => `${warning}.`),
   ];
   return [
     element("h2", "", headline),

@@ -70,7 +70,7 @@ enum Command {
     Tune(Box<tune::Arguments>),
     /// Play the troll: reads one JSON cell per line, answers one action per line
     Play,
-    /// Replay each task's kept answer, with totals
+    /// Replay each task's kept answer, or list one run's own results, with totals
     Scores(scores::Arguments),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),

@@ -56,7 +56,7 @@ pub(super) fn list(
     let history = folder.history();
     history.unreadable.iter().for_each(output::warn);
     let recorded = Recorded::named(name, &history)?;
-    recorded.caveat(name).iter().for_each(output::warn);
+    recorded.caveats(name).iter().for_each(output::warn);
     let tried: Vec<_> = folder.map(|file| result(&recorded, file)).into_iter().flatten().collect();
 
     let start = &recorded.runs.last().expect("a name has a run").start;

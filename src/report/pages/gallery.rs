@@ -127,16 +127,18 @@ impl State {
 
 /// AtCoder's pages only wrap one SVG, which as an image can be a thumbnail. Any other is fenced.
 fn tamed(page: &str) -> (Media, Vec<u8>) {
-    static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
-        let svg = r#"<svg\s[^>]*xmlns="http://www\.w3\.org/2000/svg".*</svg>"#;
-        Regex::new(&format!(r"(?s)^\s*<html>\s*<body>\s*({svg})\s*</body>\s*</html>\s*$"))
-            .expect("a valid pattern")
-    });
     // What HTML forgives and XML does not: a bare `<`, and most that may follow `&`.
     static LOOSE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"<[^A-Za-z/!]|&[^#lgaq]").expect("a valid pattern"));
-    let svg = WRAPPED.captures(page).and_then(|found| found.get(1)).map(|svg| svg.as_str());
-    match svg.filter(|svg| svg.matches("</svg>").count() == 1 && !LOOSE.is_match(svg)) {
+    let is_sound = |svg: &&str| {
+        let tag = svg.split('>').next().unwrap_or_default();
+        tag.starts_with("<svg")
+            && tag.contains(r#"xmlns="http://www.w3.org/2000/svg""#)
+            && svg.find("</svg>").is_some_and(|end| &svg[end..] == "</svg>")
+            && !LOOSE.is_match(svg)
+    };
+    let body = page.trim().strip_prefix("<html><body>");
+    match body.and_then(|it| it.strip_suffix("</body></html>")).map(str::trim).filter(is_sound) {
         Some(svg) => (Media::Svg, svg.into()),
         None => (Media::Html, [FENCE, page].concat().into()),
     }

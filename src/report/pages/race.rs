@@ -14,7 +14,7 @@ use crate::solve::{Formula, Score};
 use crate::store::Grade;
 
 /// Of runs times tasks. Two runs are shown in any case.
-const MOST_RESULTS: usize = 200_000;
+const MOST_RESULTS: usize = 100_000;
 
 /// The latest runs with results of their own on one kind, oldest first.
 pub(super) struct Entrants<'a> {
@@ -120,6 +120,8 @@ impl<'a> Entrants<'a> {
             let mut verdicts = BTreeMap::new();
             let samples = tried.iter().flat_map(|row| &row.marks[side].samples);
             samples.for_each(|sample| *verdicts.entry(sample.grade).or_default() += 1);
+            let unequal = pairing.inequalities().into_iter().map(|it| format!("They had {it}"));
+            let caveats = [side, last].into_iter().flat_map(|side| &self.sides[side].warnings);
             Entrant {
                 step: self.steps[side],
                 params: self.recorded(side).parameters(),
@@ -128,7 +130,7 @@ impl<'a> Entrants<'a> {
                 results: rows.iter().map(|row| Earned::of(row, side)).collect(),
                 tally: pairing.overall(),
                 left_out: pairing.left_out,
-                warnings: pairing.inequalities(),
+                warnings: unequal.chain(caveats.cloned()).collect(),
             }
         };
         Some(Race {

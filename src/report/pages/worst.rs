@@ -55,7 +55,12 @@ impl<'a> Curator<'a> {
         let mut ranked: Vec<_> = ranked.collect();
         let goodness = |row: &compare::Row| merit(row.score(last));
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(goodness(a.1).total_cmp(&goodness(b.1))));
-        let worst = ranked.into_iter().take(MOST_TASKS);
+        // Failures tend to be alike, and must not crowd out the tasks that merely lose.
+        let (failed, scored): (Vec<_>, Vec<_>) =
+            ranked.into_iter().partition(|it| it.1.score(last).is_none());
+        let losses = scored.iter().filter(|(share, _)| *share < 1.0).count();
+        let failed = failed.into_iter().take(MOST_TASKS - losses.min(MOST_TASKS / 2));
+        let worst = failed.chain(scored).take(MOST_TASKS);
         worst.map(|(_, row)| self.exhibit(row, entrants.recorded(last))).collect()
     }
 

@@ -127,7 +127,7 @@ impl Side {
         } else {
             warnings.extend(history.unreadable.iter().map(Error::to_string));
             let recorded = Recorded::named(spec, history)?;
-            warnings.extend(recorded.caveat(spec));
+            warnings.extend(recorded.caveats(spec));
             Content::Run(recorded)
         };
         Ok(Self { label: spec.into(), warnings, content, chosen: BTreeMap::new() })
@@ -146,7 +146,7 @@ impl Side {
     pub(crate) fn of_runs(label: &str, recorded: Recorded) -> Self {
         Self {
             label: label.into(),
-            warnings: Vec::new(),
+            warnings: recorded.caveats(label),
             content: Content::Run(recorded),
             chosen: BTreeMap::new(),
         }

@@ -53,9 +53,16 @@ impl Recorded {
     }
 
     /// What the user who named it `spec` is to be warned of.
-    pub(crate) fn caveat(&self, spec: &str) -> Option<String> {
-        let warning = || format!("several runs are named {spec}; for each task, the latest counts");
-        self.overlaps.then(warning)
+    pub(crate) fn caveats(&self, spec: &str) -> Vec<String> {
+        let overlap = || format!("several runs are named {spec}; for each task, the latest counts");
+        let rebuilt = self.findings.values().filter(|it| it.total.program.is_some()).count();
+        let mixed = || {
+            let tasks = self.findings.len();
+            format!(
+                "{spec}: its solver changed, and {rebuilt} of its {tasks} tasks had the new one"
+            )
+        };
+        self.overlaps.then(overlap).into_iter().chain((rebuilt > 0).then(mixed)).collect()
     }
 
     pub(crate) fn finding(&self, file: &TaskFile) -> Option<&Finding> {
