@@ -51,8 +51,10 @@ function gainsAt({ points, hasTotal }, at, steps) {
   const [point, before] = [points[at], points[at - 1]?.total];
   if (point.cause === "start") return "Before any recorded run";
   if (point.cause === "now") return "Now: some answers are gone or worse, or cannot be judged";
-  const change = hasTotal && point.improved ? Number((point.total - before).toPrecision(9)) : 0;
-  const part = change && before ? ` (${Math.abs((100 * change) / before).toFixed(1)}%)` : "";
+  const moved = hasTotal && point.improved ? point.total - before : 0;
+  const change = Number.isInteger(moved) ? moved : Number(moved.toPrecision(9));
+  const size = Math.abs((100 * change) / before);
+  const part = change && before ? ` (${size < 0.1 ? size.toPrecision(1) : size.toFixed(1)}%)` : "";
   const gains = joined([
     point.new && `${point.new} new`,
     point.improved && `${point.improved} improved`,

@@ -186,3 +186,11 @@ fn a_run_whose_solver_changed_on_the_way_is_flagged() {
         sandbox.run(command).exits(0).warns("mixed: its solver changed, and 1 of its 9 tasks");
     }
 }
+
+#[test]
+fn a_small_gain_gets_the_decimals_that_show_it() {
+    let sandbox = contest("goal = 'max'");
+    solve(&sandbox, "old", "echo $((n * 100000))", "");
+    solve(&sandbox, "new", "echo $((n * 100003))", "");
+    sandbox.run("compare old new").prints("new is better").prints("Mean ratio 1.000030 ");
+}

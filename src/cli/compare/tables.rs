@@ -73,8 +73,8 @@ fn verdict(tally: &Tally, pairing: &Pairing, [baseline, side]: [String; 2]) -> V
     let tasks = counted(tally.tasks, "task");
     let totals = format!("{formula}, on {tasks}: {side} {ours}, {baseline} {theirs}.");
     let describe = |estimate: Estimate, basis: &str| match interval(estimate) {
-        Some(interval) => format!("{:.3} (95% interval {interval}{basis})", estimate.ratio),
-        None => format!("{:.3} (too few differences for an interval)", estimate.ratio),
+        Some(interval) => format!("{} (95% interval {interval}{basis})", ratio(estimate)),
+        None => format!("{} (too few differences for an interval)", ratio(estimate)),
     };
     let mean = tally.mean.map(|mean| {
         let mean = match tally.basis {
@@ -120,8 +120,20 @@ fn parameters(findings: &Findings, side: usize) -> Option<String> {
     (!changes.is_empty()).then(|| format!("Parameters: {}", changes.join(", ")))
 }
 
+/// Three decimals, or as many as it takes to tell the ratio from 1, up to eight.
+fn decimals(estimate: Estimate) -> usize {
+    let figures = estimate.interval.into_iter().flatten().chain([estimate.ratio]);
+    let reach = figures.map(|it| (it - 1.0).abs()).fold(0.0, f64::max);
+    if reach == 0.0 { 3 } else { (1.0 - reach.log10().floor()).clamp(3.0, 8.0) as usize }
+}
+
+fn ratio(estimate: Estimate) -> String {
+    format!("{:.*}", decimals(estimate), estimate.ratio)
+}
+
 fn interval(estimate: Estimate) -> Option<String> {
-    estimate.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"))
+    let decimals = decimals(estimate);
+    estimate.interval.map(|[low, high]| format!("{low:.decimals$} to {high:.decimals$}"))
 }
 
 fn groups(findings: &Findings, pairing: &Pairing, overall: Tally, labels: [&str; 2]) -> String {
@@ -132,7 +144,7 @@ fn groups(findings: &Findings, pairing: &Pairing, overall: Tally, labels: [&str;
         row.extend(totals.map(|standing| total(standing, formula)));
         row.push(or_dash(points.map(|points| format!("{points:+}"))));
         let mean = mean.filter(|_| tally.basis != Basis::Failures);
-        row.push(or_dash(mean.map(|mean| format!("{:.3}", mean.ratio))));
+        row.push(or_dash(mean.map(ratio)));
         row.push(or_dash(mean.and_then(interval)));
         let by = if tally.basis == Basis::Failures { ", by failures" } else { "" };
         row.push(match tally.verdict {
@@ -168,7 +180,7 @@ fn losses(pairing: &Pairing, side: usize, labels: [&str; 2]) -> Option<String> {
             row.task.clone(),
             or_dash(row.score(0)),
             or_dash(row.score(side)),
-            format!("{share:.3}"),
+            ratio(Estimate { ratio: *share, interval: None }),
         ]
     });
     let [baseline, side] = labels.map(|label| format!(">{}", printable(label)));
