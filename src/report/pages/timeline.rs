@@ -15,8 +15,8 @@ use crate::store::{Attempt, Run};
 pub(super) struct Timeline<'a> {
     /// The runs, oldest first. The shards of one run make one step.
     pub(super) steps: Vec<Vec<&'a Run>>,
-    /// By task.
-    pasts: HashMap<&'a str, Past>,
+    /// By task. One with other purchases than the user's has a name of its own.
+    pasts: HashMap<String, Past>,
     /// For each kind, the steps that tried it, and whether their results were all their own. Those
     /// of a search that goes on from the kept answers are not.
     pub(super) kinds: HashMap<&'a str, BTreeMap<usize, bool>>,
@@ -62,10 +62,13 @@ impl<'a> Timeline<'a> {
         {
             let results = run.results().map_err(|error| unreadable.push(error)).unwrap_or_default();
             for total in results.tasks.into_values() {
-                let Some(file) = files.get(&total.task) else { continue };
+                let Some(file) = files.get(&total.task) else {
+                    pasts.entry(total.task.clone()).or_default().add(step, total);
+                    continue;
+                };
                 let is_own = run.start.fresh || is_outside(&total, &run.start);
                 *kinds.entry(file.kind.name()).or_default().entry(step).or_insert(true) &= is_own;
-                pasts.entry(file.name.as_str()).or_default().add(step, total);
+                pasts.entry(file.name.clone()).or_default().add(step, total);
             }
         }
         Self { steps, pasts, kinds, unreadable }
