@@ -3,22 +3,25 @@
 #
 #     scripts/fuzz.sh [SECONDS [READER...]]      default: 180 seconds for each reader
 #
-# A find is saved in fuzz/artifacts/. `READER=NAME cargo fuzz run --dev --sanitizer none reader FILE`
-# repeats it. The sanitizers need a nightly compiler; overflow checks and assertions are on.
+# It needs a C++ compiler, for libFuzzer. Overflow checks and assertions are on. A find is saved in
+# fuzz/artifacts/, and `READER=NAME fuzz/target/*/debug/examples/reader FILE` repeats it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! cargo fuzz --version >/dev/null 2>&1; then
-  echo "error: cargo-fuzz is missing; run: cargo install cargo-fuzz" >&2
-  exit 2
-fi
 seconds=${1:-180}
 readers=("${@:2}")
 
+flags=(--cfg fuzzing -Cpasses=sancov-module)
+for option in level=4 inline-8bit-counters pc-table trace-compares; do
+  flags+=("-Cllvm-args=-sanitizer-coverage-$option")
+done
 # Start from the versions of the libraries that the program itself is built with.
 cp Cargo.lock fuzz/
-cargo fuzz build --dev --sanitizer none --target-dir fuzz/target reader
-fuzzer=fuzz/target/$(rustc --print host-tuple)/debug/reader
+# Naming the target keeps these flags from build scripts, which are not linked with libFuzzer.
+host=$(rustc --print host-tuple)
+RUSTFLAGS=${flags[*]} cargo build --manifest-path fuzz/Cargo.toml --example reader \
+  --target "$host" --target-dir fuzz/target
+fuzzer=fuzz/target/$host/debug/examples/reader
 if [[ ${#readers[@]} -eq 0 ]]; then
   mapfile -t readers < <(READER='' "$fuzzer" 2>/dev/null)
 fi

@@ -6,4 +6,5 @@ cp Cargo.lock fuzz/
 cargo fmt --manifest-path fuzz/Cargo.toml --check
 # Nothing is linked, so naming a libFuzzer spares compiling one.
 CUSTOM_LIBFUZZER_PATH=/unused/libfuzzer.a RUSTFLAGS='--cfg fuzzing' \
-  cargo clippy --quiet --manifest-path fuzz/Cargo.toml --target-dir fuzz/target/lint -- -D warnings
+  cargo clippy --quiet --manifest-path fuzz/Cargo.toml --examples --target-dir fuzz/target/lint \
+  -- -D warnings
