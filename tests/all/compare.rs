@@ -100,7 +100,7 @@ fn a_table_may_name_tasks_loosely_and_have_other_columns() {
     assert_eq!(pair("records.csv"), json!([6, 1, 1]));
     assert_eq!(pair("records.csv:old"), json!([8, 0, 0]));
     for (text, cause) in [
-        ("name,time\na,6\n", "no heading with the columns task and time"),
+        ("who,time\na,6\n", "no heading with the columns task and time"),
         ("task,time\na,6\nb,soon\n", "line 3: expected a whole number"),
         ("task,time\na,6\na.desc,7\n", "line 3: a second, different score for a.desc"),
     ] {

@@ -46,3 +46,37 @@ fn tables_alone_may_hold_decimals_and_say_which_way_is_better() {
     sandbox.run("compare old.csv new.csv").prints("is worse").prints("lower counts as better");
     sandbox.run("compare old.csv new.csv --goal max").exits(0).prints("new.csv is better");
 }
+
+#[test]
+fn a_failure_is_known_by_any_of_its_usual_signs() {
+    let sandbox = Sandbox::new();
+    for table in [
+        "task,time,verdict\na,7,AC\nb,3,Compile error\nc,9,Not OK\nd,60,Time limit exceeded\n",
+        "task,time,valid\na,7,TRUE\nb,3,FALSE\n",
+        "task,time,note\na,7,no purchases\nb,0,timed out\nc,Failed,\n",
+        "a,7,Ok\nb,0,Failed\n",
+    ] {
+        assert_eq!(scores(&sandbox, table), json!({"a": 7}), "{table}");
+    }
+    let table = "task,time,status\na,7,odd\nb,0,kaputt\nc,0,\n";
+    assert_eq!(scores(&sandbox, table), json!({"a": 7, "c": 0}));
+    (sandbox.run("compare t.csv t.csv"))
+        .warns("line 2: the status \"odd\" is not known; its score counts")
+        .warns("line 3: the status \"kaputt\" is not known; it has no answer")
+        .warns("line 4: 0 counts as the best time");
+    sandbox.write("t.csv", "task,time\na,-1\n");
+    sandbox.run("compare t.csv t.csv").exits(2).warns("line 2: a time of -1");
+}
+
+#[test]
+fn whatever_is_left_out_of_a_table_is_named() {
+    let sandbox = Sandbox::new();
+    let table =
+        "task,time,score\nsum-7,4,1\n,4,1\nTotal (1 task),4,1\nGeometric mean,4,1\nMax,4,1\n";
+    assert_eq!(scores(&sandbox, table), json!({"sum-7": 4}));
+    (sandbox.run("compare t.csv t.csv"))
+        .warns("the column time is read; t.csv:score reads score")
+        .warns("line 3: a row without a task is left out")
+        .warns("line 6: the row Max is left out");
+    assert_eq!(scores(&sandbox, "case,time\nmin,1\nmax,9\n"), json!({"min": 1, "max": 9}));
+}
