@@ -4,6 +4,8 @@
 
 mod files;
 mod puzzles;
+mod scratch;
+mod store;
 #[cfg(test)]
 mod tests;
 
@@ -28,7 +30,7 @@ impl Reader {
 
     /// All of them.
     pub fn all() -> Vec<Reader> {
-        puzzles::readers().into_iter().chain(files::readers()).collect()
+        [puzzles::readers(), files::readers(), store::readers()].into_iter().flatten().collect()
     }
 
     /// Such as `maze-task`.

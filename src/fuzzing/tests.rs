@@ -98,7 +98,8 @@ fn every_reader_accepts_its_samples_as_windows_tools_save_them() {
     for reader in Reader::all() {
         for sample in reader.samples() {
             assert!(reader.accepts(sample), "{}: {}", reader.name(), sample.escape_ascii());
-            let is_written_by_people = !["history", "notes"].contains(&reader.name());
+            let is_written_by_people =
+                !["history", "notes", "run-files", "zip"].contains(&reader.name());
             let (true, Ok(text)) = (is_written_by_people, str::from_utf8(sample)) else { continue };
             let marked = format!("\u{FEFF}{}\r\n", text.trim_end().replace('\n', "\r\n"));
             let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();

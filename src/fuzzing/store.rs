@@ -1,0 +1,146 @@
+//! The store's own files, which a crash, a copy or an editor may have damaged.
+
+use std::fs;
+
+use super::Reader;
+use super::files::as_side;
+use super::scratch::Scratch;
+use crate::base::{Digest, Error};
+use crate::catalog::reported_in;
+use crate::report::pages::{Order, write_report};
+use crate::solve::{Cancel, Score};
+use crate::store::{
+    Entry, Judge, Kept, Pack, Refusal, RunStatus, Slot, Standing, Writer, sources_of,
+};
+
+const JOURNAL_FILE: &str = ".runner/runs/a.jsonl";
+const JOURNAL: &str = r#"{"run":{"format":1,"id":"a","name":"x","started":"2026-01-01T00:00:00Z","seconds":5,"cores":2}}
+{"attempt":{"task":"a.desc","start":null,"own":9,"kept":9,"limit":5,"seconds":1,"ending":"quick"}}
+{"attempt":{"task":"a.desc","start":9,"own":7,"kept":7,"limit":4,"seconds":4,"ending":"limit"}}
+{"attempt":{"task":"b.rect","own":"at least 12","kept":"13","failure":"x","repeat":"y","log":"z"}}
+{"attempt":{"task":"c.desc","goal":"max","start":-2.5,"own":3,"kept":"impossible"}}
+{"end":{"seconds":5.5,"cancelled":false}}
+"#;
+
+const SWEEP: &str = r#"{"run":{"format":1,"id":"a","started":"2026-01-01T00:00:00Z","solver":"x","repeats":2,"params":{"T":"1"}}}
+{"attempt":{"task":"a.in","kind":"own","goal":"max","own":3,"kept":3,"round":0,"verdict":"accepted","solver_seconds":0.1,"data":{"L":"2"}}}
+{"attempt":{"task":"a.in","kind":"own","goal":"max","own":0.5,"kept":3,"round":1,"verdict":"accepted","memory_mb":1.5}}
+{"attempt":{"task":"b.in","kind":"own","goal":"max","round":0,"verdict":"invalid","failure":"x"}}
+"#;
+
+const TUNING: &str = r#"{"run":{"format":1,"id":"a","started":"2026-01-01T00:00:00Z","tuning":{"digest":"d","goal":"max","formula":"sum","runs":9,"parameters":[{"name":"T","default":"1","min":1,"max":9,"log":true,"whole":false},{"name":"M","default":"x","values":["x","2"]}]}}}
+{"trial":{"task":"a.in","role":"search","round":0,"params":{"T":"2","M":"x"},"score":4,"verdict":"accepted","at":1}}
+{"resumed":"2026-01-02T00:00:00Z"}
+{"trial":{"task":"b.in","role":"search","round":1,"params":{"T":"9","M":"2.0"},"score":null,"verdict":"invalid","at":2}}
+{"tuned":{"params":{"T":2},"runs":2,"race":{"pairs":1,"gain":0.1,"interval":[0,1],"confidence":0.9}}}
+"#;
+
+/// A pack, a live run's status, the cache of turns, a list of sources and a solver's log.
+const RUN_FILES: [&str; 5] = [
+    r#"{"trial":{"task":"a.in","goal":"max","own":3},"log":2,"answer":2}
+x
+3
+{"trial":{"task":"a.in","round":1,"failure":"x"},"log":0,"answer":null}
+"#,
+    r#"{"pid":7,"updated":"2026-01-01T00:00:00Z","tasks":2,"gains":[{"task":"a.in","before":null,"after":3}]}"#,
+    r#"{"format":1,"clock":4,"read":{"a":120},"tasks":{"old.in":{"digest":"d","reached":3,"evidence":{"seconds":1,"gained":0.5,"effort":1.5}}}}"#,
+    r#"[{"path":"src/a.sh","digest":"0daf56d7f0c3aa6d10dc8d6e4c14d092","executable":false}]"#,
+    "noise\n[DATA] L = 10\n",
+];
+/// Its digest is in the list above.
+const SOURCE: &str = "echo answer $N; echo Score = $N >&2\n";
+
+pub(super) fn readers() -> Vec<Reader> {
+    vec![history_reader(), run_files_reader(), note_reader()]
+}
+
+/// Two tasks of a user's own kind, which a report need not draw.
+fn own_contest() -> Scratch {
+    let scratch = Scratch::new();
+    let kind = "[kind.own]\ntasks = '*.in'\nsolver = 'x'\nscore = '(.+)'\ngoal = 'max'\n";
+    for (file, text) in [("runner.toml", kind), ("a.in", "1"), ("b.in", "2")] {
+        scratch.write(file, text);
+    }
+    scratch
+}
+
+/// A journal is compared with a table, and gets a report.
+fn history_reader() -> Reader {
+    let (scratch, compare) = (own_contest(), as_side(JOURNAL_FILE, |_| "last".into()));
+    let folder = scratch.tasks();
+    Reader::new("history", [JOURNAL, SWEEP, TUNING], move |bytes| {
+        scratch.write(JOURNAL_FILE, bytes);
+        let runs = &folder.history().runs;
+        let order = Order { folder: &folder, runs, against: None, choice: None, flags: &[] };
+        write_report(&order, &scratch.path("site")).expect("no journal stops a report");
+        compare(bytes)
+    })
+}
+
+/// The bytes take the place of each file that a run leaves beside its journal.
+fn run_files_reader() -> Reader {
+    let scratch = own_contest();
+    let source_file = |bytes: &[u8]| format!(".runner/sources/{}", Digest::of([bytes]));
+    scratch.write(JOURNAL_FILE, JOURNAL);
+    let folder = scratch.tasks();
+    Reader::new("run-files", RUN_FILES, move |bytes| {
+        for file in ["packs/a.pack", "status/a.json", "turns.json"] {
+            scratch.write(&format!(".runner/{file}"), bytes);
+        }
+        scratch.write(&source_file(SOURCE.as_bytes()), SOURCE);
+        let list = scratch.write(&source_file(bytes), bytes);
+        let mut run = folder.history().runs.pop().expect("the journal is sound");
+        run.start.sources = Some(Digest::of([bytes]).to_string());
+        let sources = sources_of(&run);
+        fs::remove_file(list).expect("a scratch file");
+
+        let pack = Pack::of(&run).expect("a torn pack is no error").expect("it was written");
+        for trial in pack.trials("a.in") {
+            assert!(pack.log(trial).is_ok() && pack.answer(trial).is_ok());
+        }
+        folder.turns().tasks.contains_key("old.in")
+            || sources.is_ok()
+            || pack.trials("a.in").count() > 0
+            || RunStatus::of(&run).is_some()
+            || !reported_in(bytes).is_empty()
+    })
+}
+
+/// Whatever its note says, a kept answer stays valid and keeps its score.
+fn note_reader() -> Reader {
+    const NOTE: &str = ".runner/notes/a.sol.json";
+    let scratch = Scratch::new();
+    let slot = Slot::new(scratch.path("a.sol"));
+    let answer = ByLength.check(b"answer").expect("any answer is valid");
+    let proved = Entry { standing: Standing::Proved, ..answer };
+    Writer::new(Cancel::default(), drop).offer(&slot, &ByLength, &proved).expect("a scratch store");
+    let sample = fs::read(scratch.path(NOTE)).expect("a proof has a note");
+    Reader::new("notes", [sample], move |bytes| {
+        scratch.write(NOTE, bytes);
+        match slot.load(&ByLength) {
+            Ok(Kept::Valid(kept)) if kept.score == proved.score => kept == proved,
+            other => panic!("a note changed the answer: {other:?}"),
+        }
+    })
+}
+
+struct ByLength;
+
+impl Judge for ByLength {
+    fn check(&self, answer: &[u8]) -> Result<Entry, Refusal> {
+        let score = Score::Cost(answer.len() as u64);
+        Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged })
+    }
+
+    fn digest(&self) -> Digest {
+        Digest::of([&b"task"[..]])
+    }
+
+    fn revision(&self) -> Option<u32> {
+        Some(1)
+    }
+
+    fn confirm_unchanged(&self) -> Result<(), Error> {
+        Ok(())
+    }
+}
