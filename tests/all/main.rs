@@ -21,6 +21,7 @@ mod night;
 mod own_contest;
 mod own_solver;
 mod parameters;
+mod peoples_files;
 mod play;
 mod rectangles;
 mod report;
