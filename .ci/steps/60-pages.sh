@@ -7,9 +7,11 @@ source .ci/packages.sh
 missing=()
 [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || missing+=(chromium)
 [[ -n ${FIREFOX:-} ]] || command -v firefox-esr firefox >/dev/null || missing+=(firefox-esr)
-((${#missing[@]} == 0)) || install_packages "${missing[@]}" fonts-dejavu-core
+((${#missing[@]} == 0)) || install_packages "${missing[@]}" fonts-dejavu-core &
+installing=$!
 
 cd web
 npm ci --no-audit --no-fund
 npm run --silent lint
+wait "$installing"
 npm test

@@ -145,7 +145,9 @@ function stride({ shiftKey }) {
 
 /** @param {About} about */
 function showStory({ name, story, verdict, valid, home, named }) {
-  document.title = byId("name", HTMLElement).textContent = name;
+  // A report's replays lead home, and have no answer's file to name.
+  const title = home && valid !== null ? `The kept answer on ${name}` : name;
+  document.title = byId("name", HTMLElement).textContent = title;
   byId("kind", HTMLElement).textContent = story.kind;
   byId("goal", HTMLElement).textContent = story.goal;
   byId("verdict", HTMLElement).textContent = valid ? story.outcome : verdict;

@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
 /** @import { Browser, Page } from "puppeteer-core" */
-/** @typedef {{width?: number, height?: number, touch?: boolean, dark?: boolean}} Device */
+/** @typedef {{width?: number, height?: number, touch?: boolean, dark?: boolean, expected?: RegExp}} Device */
 /** @typedef {(file: string, use: (page: Page) => Promise<void>, device?: Device) => Promise<void>} Visit */
 
 /** @type {Device} */
@@ -22,20 +22,20 @@ const program = (variable, names) =>
     .trim();
 
 /** Ample even on a crowded machine. */
-const LAUNCH_MILLISECONDS = 120_000;
+const PATIENCE_MILLISECONDS = 120_000;
 
 const LAUNCHERS = {
   Chromium: () =>
     puppeteer.launch({
       executablePath: program("CHROMIUM", "chromium"),
-      timeout: LAUNCH_MILLISECONDS,
+      timeout: PATIENCE_MILLISECONDS,
       args: ["--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
     }),
   Firefox: (/** @type {boolean} */ dark) =>
     puppeteer.launch({
       browser: "firefox",
       executablePath: program("FIREFOX", "firefox-esr firefox"),
-      timeout: LAUNCH_MILLISECONDS,
+      timeout: PATIENCE_MILLISECONDS,
       extraPrefsFirefox: { "layout.css.prefers-color-scheme.content-override": dark ? 0 : 1 },
     }),
 };
@@ -54,6 +54,7 @@ async function newPage(name, { width = 1280, height = 720, touch = false, dark =
   const browser = running.get(key) ?? LAUNCHERS[name](dark);
   running.set(key, browser);
   const page = await (await browser).newPage();
+  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   if (name === "Firefox") {
     await page.setViewport({ width, height });
   } else {
@@ -66,6 +67,7 @@ async function newPage(name, { width = 1280, height = 720, touch = false, dark =
 
 /**
  * A visit fails if the page logs an error, opens a dialog or asks for anything outside its folder.
+ * Errors that match `expected` are no fault.
  * @param {keyof typeof LAUNCHERS} name
  * @returns {Visit}
  */
@@ -89,7 +91,10 @@ function visitor(name) {
       await use(page);
     } finally {
       await page.close();
-      assert.deepEqual(faults, []);
+      assert.deepEqual(
+        faults.filter((fault) => !device.expected?.test(fault)),
+        [],
+      );
     }
   };
 }
@@ -111,6 +116,17 @@ export function inEachBrowser(promise, body) {
  */
 export async function open(page, file) {
   await page.goto(pathToFileURL(file).href);
+  await ready(page);
+}
+
+/**
+ * Clicks a link to a replay, and waits for that.
+ * @param {Page} page
+ * @param {string} link
+ */
+export async function follow(page, link) {
+  await page.click(link);
+  await page.waitForSelector("#clock");
   await ready(page);
 }
 
@@ -169,6 +185,46 @@ export async function press(page, keys) {
     await page.keyboard.press(key === "Space" ? " " : key);
     if (key !== chord) await page.keyboard.up("Shift");
   }
+}
+
+/**
+ * Replaces a field's text by typing.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} typed
+ */
+export async function fill(page, selector, typed) {
+  await page.click(selector, { count: 3 });
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type(typed);
+}
+
+/**
+ * Chooses from a list by an option's label.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} label
+ */
+export async function choose(page, selector, label) {
+  const options = await page.$$eval(`${selector} option`, (all) =>
+    all.map((it) => [it.label, it.value]),
+  );
+  const value = Object.fromEntries(options)[label];
+  assert(value !== undefined, `${selector} has no option ${label}`);
+  await page.select(selector, value);
+}
+
+/**
+ * An image's own width, or 0 if it is broken. Images load only once they are in view.
+ * @param {Page} page
+ * @param {string} selector
+ */
+export async function imageWidth(page, selector) {
+  const image = await (await page.waitForSelector(selector))?.toElement("img");
+  assert(image);
+  await image.scrollIntoView();
+  await page.waitForFunction((it) => it.complete && it.currentSrc, {}, image);
+  return image.evaluate((it) => it.naturalWidth);
 }
 
 /** @param {Page} page */

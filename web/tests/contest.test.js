@@ -1,13 +1,19 @@
 // The report on a heuristic contest: the last run, where it loses, and what its judge draws.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { HOSTILE, ready, scrollsSideways, startHarness } from "./harness.js";
-
-/** @import { Page } from "playwright-core" */
-
-const { write, run, visit, stop } = await startHarness();
-after(stop);
+import { readFileSync } from "node:fs";
+import {
+  choose,
+  imageWidth,
+  inEachBrowser,
+  PHONE,
+  press,
+  ready,
+  scrollsSideways,
+  text,
+  texts,
+} from "./browsers.js";
+import { HOSTILE, path, run, write } from "./folder.js";
 
 for (let task = 0; task < 9; task++) write(`in/${task}.txt`, `${100 * (task + 1)} ${task % 3}\n`);
 write(
@@ -45,78 +51,97 @@ run(["--name", "second", "--set", "GAIN=10"]);
 run(["--name", HOSTILE, "--set", "GAIN=20"], 1);
 run(["report", "--output", "site"]);
 
-/** @type {(use: (page: Page) => Promise<void>, options?: object) => Promise<void>} */
-const visitReport = (use, options) => visit("site/index.html", use, options, /Blocked script/);
+const INDEX = path("site/index.html");
+const SANDBOXED = { expected: /Blocked script/ };
 
-test("the last run is set against an earlier one of the reader's choice", () =>
-  visitReport(async (page) => {
-    const verdict = page.locator("#verdict");
-    assert.match(
-      await verdict.innerText(),
-      /and second\n.*\(1 failed\).*6 wins, 0 ties, 3 losses/s,
-    );
-    await page.selectOption("#baseline", { label: "first" });
-    assert.equal(
-      await verdict.locator("h2").innerText(),
-      `No clear difference between ${HOSTILE} and first`,
-    );
-    const column = (/** @type {string} */ name) =>
-      page.locator(`#runs [data-label="${name}"]`).allInnerTexts();
-    assert.deepEqual(await column("Verdicts"), [
-      "8 accepted\n1 invalid",
-      "9 accepted",
-      "9 accepted",
-    ]);
-    assert.deepEqual((await column("Sum")).slice(1), ["0.00000459", "0.0000045"]);
-    assert.deepEqual(await page.locator("#runs mark").allInnerTexts(), ["GAIN=10", "GAIN=0"]);
-  }));
+inEachBrowser("the last run is set against an earlier one of the reader's choice", (visit) =>
+  visit(
+    INDEX,
+    async (page) => {
+      assert.match(
+        await text(page, "#verdict"),
+        /and second\n.*\(1 failed\).*6 wins, 0 ties, 3 losses/s,
+      );
+      await choose(page, "#baseline", "first");
+      assert.equal(
+        await text(page, "#verdict h2"),
+        `No clear difference between ${HOSTILE} and first`,
+      );
+      const column = (/** @type {string} */ name) => texts(page, `#runs [data-label="${name}"]`);
+      assert.deepEqual(await column("Verdicts"), [
+        "8 accepted\n1 invalid",
+        "9 accepted",
+        "9 accepted",
+      ]);
+      assert.deepEqual((await column("Sum")).slice(1), ["0.00000459", "0.0000045"]);
+      assert.deepEqual(await texts(page, "#runs mark"), ["GAIN=10", "GAIN=0"]);
+    },
+    SANDBOXED,
+  ),
+);
 
-test("gains are plotted by a feature, and read by keyboard", () =>
-  visitReport(async (page) => {
-    const [plot, reading] = [page.locator("#where svg"), page.locator("#where .reading")];
-    assert.equal(await page.inputValue("#feature"), "M", "the feature that explains the most");
-    assert.equal(await plot.locator(".loss").count(), 3);
-    await page.selectOption("#feature", "N");
-    await ready(page);
-    await plot.press("End");
-    assert.match(
-      await reading.innerText(),
-      /^8\.txt, N=900: .* invalid; second 9\.1e-7 \(100\.00%\)$/,
-    );
-    await page.selectOption("#feature", "mode");
-    await page.selectOption("#measure", "score");
-    await ready(page);
-    await plot.press("Home");
-    assert((await reading.innerText()).includes(`mode=${HOSTILE}0`));
-    assert.equal(await plot.locator(".dot").count(), 18);
-  }));
+inEachBrowser("gains are plotted by a feature, and read by keyboard", (visit) =>
+  visit(
+    INDEX,
+    async (page) => {
+      const readingAt = async (/** @type {string} */ key) => {
+        await ready(page);
+        await page.$eval("#where svg", (plot) => plot.focus());
+        await press(page, key);
+        return text(page, "#where .reading");
+      };
+      const feature = await page.$eval("select#feature", (list) => list.value);
+      assert.equal(feature, "M", "the feature that explains the most");
+      assert.equal((await page.$$("#where svg .loss")).length, 3);
+      await page.select("#feature", "N");
+      assert.match(
+        await readingAt("End"),
+        /^8\.txt, N=900: .* invalid; second 9\.1e-7 \(100\.00%\)$/,
+      );
+      await page.select("#feature", "mode");
+      await page.select("#measure", "score");
+      assert((await readingAt("Home")).includes(`mode=${HOSTILE}0`));
+      assert.equal((await page.$$("#where svg .dot")).length, 18);
+    },
+    SANDBOXED,
+  ),
+);
 
-test("the worst tasks have their logs, and pictures whose scripts never run", () =>
-  visitReport(async (page) => {
-    const cards = page.locator("#worst .card");
-    assert.deepEqual((await cards.locator("h4").allInnerTexts()).slice(0, 3), [
-      "8.txt",
-      "2.txt",
-      "5.txt",
-    ]);
-    await cards.nth(1).getByText("Standard error").click();
-    assert.equal(await cards.nth(1).locator("pre").innerText(), `[DATA] mode = ${HOSTILE}2\n`);
-    assert.equal(await cards.nth(1).locator("iframe").getAttribute("sandbox"), "");
-    await cards.nth(1).frameLocator("iframe").getByText("drawn 151").waitFor();
-    await page.locator("#rows .picture button").first().press("Enter");
-    const image = page.locator("#viewer img");
-    await image.evaluate((image) => /** @type {HTMLImageElement} */ (image).decode());
-    await page.keyboard.press("Escape");
-    assert(await image.isHidden());
-    assert.equal(await page.locator("img[onerror]").count(), 0);
-  }));
+inEachBrowser("the worst tasks have their logs, and pictures whose scripts never run", (visit) =>
+  visit(
+    INDEX,
+    async (page) => {
+      assert.deepEqual((await texts(page, "#worst .card h4")).slice(0, 3), [
+        "8.txt",
+        "2.txt",
+        "5.txt",
+      ]);
+      const card = "#worst .card:nth-child(2)";
+      await page.click(`${card} ::-p-text(Standard error)`);
+      assert.equal(await text(page, `${card} pre`), `[DATA] mode = ${HOSTILE}2\n`);
+      const frame = await page.$(`${card} iframe`);
+      assert.equal(await frame?.evaluate((it) => it.getAttribute("sandbox")), "");
+      const address = await frame?.evaluate((it) => it.src);
+      assert.match(readFileSync(new URL(`${address}`), "utf8"), /drawn 151/);
+      await page.focus("#rows .picture button");
+      await press(page, "Enter");
+      assert((await imageWidth(page, "#viewer img")) > 0);
+      await press(page, "Escape");
+      assert.deepEqual(await texts(page, "#viewer img"), []);
+      assert.equal(await page.$("img[onerror]"), null);
+    },
+    SANDBOXED,
+  ),
+);
 
-test("on a phone nothing scrolls sideways, and a tap reads a dot", () =>
-  visitReport(
+inEachBrowser("on a phone nothing scrolls sideways, and a tap reads a dot", (visit) =>
+  visit(
+    INDEX,
     async (page) => {
       assert(!(await scrollsSideways(page)));
-      await page.locator("#where .cross").tap();
-      assert.match(await page.locator("#where .reading").innerText(), /^8\.txt/);
+      await page.tap("#where .cross");
+      assert.match(await text(page, "#where .reading"), /^8\.txt/);
     },
-    { hasTouch: true, viewport: { width: 320, height: 640 } },
-  ));
+    { ...PHONE, ...SANDBOXED },
+  ),
+);

@@ -2,7 +2,16 @@
 
 import assert from "node:assert/strict";
 import { spotOf } from "./board.js";
-import { boxOf, inEachBrowser, PHONE, press, scrollsSideways, text, texts } from "./browsers.js";
+import {
+  boxOf,
+  choose,
+  inEachBrowser,
+  PHONE,
+  press,
+  scrollsSideways,
+  text,
+  texts,
+} from "./browsers.js";
 import { replayOf } from "./folder.js";
 
 /** @import { Page } from "puppeteer-core" */
@@ -50,7 +59,7 @@ inEachBrowser("keys, ticks and a list lead to where boosters are used", (visit) 
     assert.deepEqual(await here(), clone);
     await page.click("#ticks span:last-child");
     assert.deepEqual(await here(), drill);
-    await page.select("#mark-list", "step 8: worker 1 makes a clone: C");
+    await choose(page, "#mark-list", "step 8: worker 1 makes a clone: C");
     assert.deepEqual(await here(), clone);
   }),
 );

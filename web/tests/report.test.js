@@ -1,11 +1,20 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { HOSTILE, ready, scrollsSideways, startHarness } from "./harness.js";
+import {
+  choose,
+  fill,
+  follow,
+  imageWidth,
+  inEachBrowser,
+  PHONE,
+  press,
+  ready,
+  scrollsSideways,
+  text,
+  texts,
+} from "./browsers.js";
+import { HOSTILE, path, run, write } from "./folder.js";
 
-/** @import { Page } from "playwright-core" */
-
-const { write, run, visit, stop } = await startHarness();
-after(stop);
+/** @import { Page } from "puppeteer-core" */
 
 const NAMED = `${HOSTILE} cafe\u0301.desc`;
 const RUN = `</script>${HOSTILE}`;
@@ -40,95 +49,102 @@ run([...RUN_ALL, "--name", RUN, "--strategy", "greedy"], 1);
 write("tasks/unanswered.desc", corridor(6));
 run(["report", "--directory", "tasks", "--against", "reference.csv", "--output", "site"], 1);
 
+const INDEX = path("site/index.html");
+
 /** @type {(page: Page) => Promise<string[]>} */
-const names = (page) => page.locator("#rows td.task").allInnerTexts();
+const names = (page) => texts(page, "#rows td.task");
 /** @type {(page: Page, name: string) => Promise<void>} */
-const sortBy = (page, name) => page.getByRole("button", { name, exact: true }).click();
-/** @type {(page: Page, task: string, columns: string[]) => Promise<string[]>} */
-const cellsOf = (page, task, columns) => {
-  const row = page.locator("#rows tr", { hasText: task });
-  return Promise.all(columns.map((name) => row.locator(`[data-label="${name}"]`).innerText()));
-};
+const sortBy = (page, name) => page.click(`xpath///th/button[normalize-space()="${name}"]`);
+/** @type {(page: Page, task: string) => Promise<string>} */
+const rowOf = async (page, task) =>
+  `#rows tr:nth-child(${(await names(page)).findIndex((name) => name.includes(task)) + 1})`;
+/** @type {(page: Page, task: string, column: string) => Promise<string>} */
+const cellOf = async (page, task, column) =>
+  text(page, `${await rowOf(page, task)} [data-label="${column}"]`);
 
-test("a row has the score, the ratio, the last gain and a thumbnail", () =>
-  visit("site/index.html", async (page) => {
-    const cells = await cellsOf(page, "prob-9", ["Score", "Reference", "Ratio", "Last gain"]);
+inEachBrowser("a row has the score, the ratio, the last gain and a thumbnail", (visit) =>
+  visit(INDEX, async (page) => {
+    const columns = ["Score", "Reference", "Ratio", "Last gain"];
+    const cells = await Promise.all(columns.map((column) => cellOf(page, "prob-9", column)));
     assert.deepEqual(cells, ["100", "50", "0.500", "−50.00%\n200 → 100"]);
-    assert.match((await cellsOf(page, "prob-10", ["Found by"]))[0], /^merged/);
-    const image = page.locator("#rows tr", { hasText: "prob-9" }).locator("img");
-    await image.evaluate((image) => /** @type {HTMLImageElement} */ (image).decode());
-  }));
+    assert.match(await cellOf(page, "prob-10", "Found by"), /^merged/);
+    assert((await imageWidth(page, `${await rowOf(page, "prob-9")} img`)) > 0);
+  }),
+);
 
-test("names and run names are shown as typed", () =>
-  visit("site/index.html", async (page) => {
-    const row = page.locator("#rows tr", { hasText: NAMED });
-    assert.equal(await row.locator("td.task").innerText(), NAMED);
-    assert.equal(await row.getByText(RUN).count(), 1);
-    assert.equal(await page.locator("img[onerror]").count(), 0);
-  }));
+inEachBrowser("names and run names are shown as typed", (visit) =>
+  visit(INDEX, async (page) => {
+    assert((await names(page)).includes(NAMED));
+    assert.equal((await cellOf(page, NAMED, "Found by")).split("\n")[0], RUN);
+    assert.equal(await page.$("img[onerror]"), null);
+  }),
+);
 
-test("columns sort both ways, and a missing answer is the weakest", () =>
-  visit("site/index.html", async (page) => {
-    await page.selectOption("#kind", "wrappers");
+inEachBrowser("columns sort both ways, and a missing answer is the weakest", (visit) =>
+  visit(INDEX, async (page) => {
+    await page.select("#kind", "wrappers");
     const byScore = [NAMED, "prob-10.desc", "prob-9.desc", "unanswered.desc"];
     await sortBy(page, "Score");
     assert.deepEqual(await names(page), byScore);
-    await page.locator("th[aria-sort] button").click();
+    await page.click("th[aria-sort] button");
     assert.deepEqual(await names(page), byScore.toReversed());
     await sortBy(page, "Ratio");
     assert.deepEqual(await names(page), ["unanswered.desc", "prob-9.desc", "prob-10.desc", NAMED]);
     await sortBy(page, "Last gain");
     assert.deepEqual(await names(page), ["prob-10.desc", NAMED, "prob-9.desc", "unanswered.desc"]);
-  }));
+  }),
+);
 
-test("tasks are found by words, globs, accents and runs", () =>
-  visit("site/index.html", async (page) => {
+inEachBrowser("tasks are found by words, globs, accents and runs", (visit) =>
+  visit(INDEX, async (page) => {
     for (const [search, ...found] of [
       ["PROB 10", "prob-10.desc"],
       ["prob-?.d*c", "prob-9.desc"],
       ["caf\u00e9", NAMED],
       ["</script> prob", "prob-9.desc"],
     ]) {
-      await page.fill("#search", search);
+      await fill(page, "#search", search);
       assert.deepEqual(await names(page), found, search);
     }
-    await page.fill("#search", "");
-    await page.selectOption("#run", { label: "short" });
+    await fill(page, "#search", "");
+    await choose(page, "#run", "short");
     assert.deepEqual(await names(page), ["prob-10.desc"]);
-    assert.match((await cellsOf(page, "prob-10", ["Last gain"]))[0], /9020 → 21/);
-  }));
+    assert.match(await cellOf(page, "prob-10", "Last gain"), /9020 → 21/);
+  }),
+);
 
-test("the order, the filters and the scroll position survive a visit to a replay", () =>
-  visit("site/index.html", async (page) => {
-    await page.fill("#search", "prob");
+inEachBrowser("the order, the filters and the scroll position survive a replay", (visit) =>
+  visit(INDEX, async (page) => {
+    await fill(page, "#search", "prob");
     await sortBy(page, "Score");
-    const link = page.getByRole("link", { name: "prob-10.desc" }).last();
     const scrolled = () => page.evaluate(() => scrollY);
-    for (const leave of [() => page.getByText("← Report").click(), () => page.goBack()]) {
-      await link.scrollIntoViewIfNeeded();
+    for (const leave of [() => page.click("#home"), () => page.evaluate(() => history.back())]) {
+      const link = `${await rowOf(page, "prob-10")} td.task a`;
+      await page.$eval(link, (found) => found.scrollIntoView({ block: "center" }));
       const before = await scrolled();
-      await link.click();
-      await page.getByText("step 20 of 20").waitFor();
+      await follow(page, link);
+      assert.equal(await text(page, "h1"), "The kept answer on prob-10.desc");
+      assert.equal(await text(page, "#clock"), "step 20 of 20");
       await leave();
-      await page.locator("#rows tr").first().waitFor();
+      await page.waitForSelector("#rows tr");
       await ready(page);
       assert.deepEqual(await names(page), ["prob-10.desc", "prob-9.desc"]);
       assert(before > 0 && Math.abs((await scrolled()) - before) < 2);
     }
-  }));
+  }),
+);
 
-test("a kind's plot starts from what was there, and gives a merge a point of its own", () =>
-  visit("site/index.html", async (page) => {
-    const card = page.locator("#kinds .card", { hasText: "wrappers" });
-    assert.equal(
-      await card.locator(".gained").innerText(),
-      `${RUN}: 1 new, 1 improved, −100 (43.5%)`,
-    );
-    assert.match(await card.innerText(), /total 130\s*lower is better/);
+inEachBrowser("a plot starts from what was there, and gives a merge a point of its own", (visit) =>
+  visit(INDEX, async (page) => {
+    const cards = await texts(page, "#kinds .card");
+    const card = `#kinds .card:nth-child(${cards.findIndex((it) => it.includes("wrappers")) + 1})`;
+    assert.equal(await text(page, `${card} .gained`), `${RUN}: 1 new, 1 improved, −100 (43.5%)`);
+    assert.match(await text(page, card), /total 130\s*lower is better/);
     const readings = [];
+    await page.$eval(`${card} svg`, (plot) => plot.focus());
     for (let point = 0; point < 4; point++) {
-      await card.locator("svg").press("ArrowRight");
-      readings.push((await card.locator(".reading").innerText()).split("; ").slice(0, 2));
+      await press(page, "ArrowRight");
+      readings.push((await text(page, `${card} .reading`)).split("; ").slice(0, 2));
     }
     assert.deepEqual(readings, [
       ["Before any recorded run", "total 9,230"],
@@ -136,34 +152,35 @@ test("a kind's plot starts from what was there, and gives a merge a point of its
       ["short: 1 improved, −8,999 (97.5%)", "total 231"],
       ["Merged, or not from a recorded run: 1 improved, −1 (0.4%)", "total 230"],
     ]);
-    assert.equal(await card.locator(".beyond").count(), 2);
-    await card.getByRole("checkbox").check();
+    const count = async (/** @type {string} */ part) => (await page.$$(`${card} ${part}`)).length;
+    assert.equal(await count(".beyond"), 2);
+    await page.click(`${card} [type=checkbox]`);
     await ready(page);
-    assert.deepEqual(
-      [await card.locator(".beyond").count(), await card.locator(".dot").count()],
-      [0, 5],
-    );
-  }));
+    assert.deepEqual([await count(".beyond"), await count(".dot")], [0, 5]);
+  }),
+);
 
-test("failures are listed with their cause", () =>
-  visit("site/index.html", async (page) => {
-    assert.equal(await page.locator("#failures h2").innerText(), "1 failure");
+inEachBrowser("failures are listed with their cause", (visit) =>
+  visit(INDEX, async (page) => {
+    assert.equal(await text(page, "#failures h2"), "1 failure");
     assert.match(
-      await page.locator("#failure-list").innerText(),
+      await text(page, "#failure-list"),
       /broken\.maze.*has no goal.*runner scores --directory tasks --only broken\.maze/s,
     );
-  }));
+  }),
+);
 
-test("a dark, narrow window has the same facts, and needs no sideways scrolling", () =>
+inEachBrowser("a dark phone has the same facts, and needs no sideways scrolling", (visit) =>
   visit(
-    "site/index.html",
+    INDEX,
     async (page) => {
       assert(!(await scrollsSideways(page)));
-      const states = await page.locator('#rows [data-label="State"]:visible').allInnerTexts();
+      const states = await texts(page, '#rows [data-label="State"]');
       assert(states.includes("error") && states.includes("no answer"), `${states}`);
-      assert.equal(await page.locator('#rows [data-label="Found by"]:visible').count(), 4);
+      assert.equal((await texts(page, '#rows [data-label="Found by"]')).length, 4);
       const paper = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
       assert.equal(paper, "rgb(20, 23, 28)");
     },
-    { colorScheme: "dark", viewport: { width: 320, height: 740 } },
-  ));
+    { ...PHONE, dark: true },
+  ),
+);
