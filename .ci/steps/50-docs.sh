@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Runs the commands that the README and the walk-throughs print, and follows the manual's links.
+set -euo pipefail
+# shellcheck source=.ci/packages.sh
+source .ci/packages.sh
+
+command -v g++ >/dev/null || install_packages g++
+contest=scripts/stand-ins/contest
+g++ -std=c++20 -fsyntax-only -Wall -Wextra -Werror "$contest/main.cpp"
+cargo fmt --check --manifest-path "$contest/tools/Cargo.toml"
+cargo clippy --quiet --locked --manifest-path "$contest/tools/Cargo.toml" \
+  --target-dir "${CARGO_TARGET_DIR:-target}/stand-ins" -- -D warnings
+
+scripts/check_docs.py
