@@ -152,6 +152,7 @@ fn no_row_is_lost() {
         ("2..\n004", "line 1, column 1: expected a blank or a clue"),
         ("2x\t2\t2\n\t\t\n", "line 1, column 1: expected a blank or a clue"),
         ("a\tb\n\t\t\t\n", "line 1, column 1: expected a frame"),
+        ("or 2\t\t\t3\n1\t1\t1\t\n", "line 1, column 1: expected a blank or a clue"),
         ("NaN 2\n1 1", "line 1, column 1: expected a blank or a clue"),
         (",3,2\n,,\n,,1\n,,", "line 1, column 1: cannot tell the board's blanks"),
         ("20\n02\n11\n11\n11", "line 3, column 1: expected spaces, tabs or commas"),

@@ -68,6 +68,13 @@ impl<'a> Row<'a> {
     pub(super) fn is_row_above(&self, next: Option<&Row>) -> bool {
         let others: Vec<_> = self.filled().filter(|field| !is_cell(field)).collect();
         let Some(next) = next.filter(|_| !others.is_empty()) else { return others.is_empty() };
+        // A space in one of its cells has kept the tabs from parting this row.
+        let tabbed: Vec<_> = self.line.text.split('\t').map(str::trim).collect();
+        let is_aligned = next.separator == Some('\t') && next.fields.len() == tabbed.len();
+        let has_cell = tabbed.iter().any(|field| !field.is_empty() && is_cell(field));
+        if self.separator.is_none() && is_aligned && tabbed.len() > 2 && has_cell {
+            return true;
+        }
         let letters = self.line.text.chars().map(char::is_alphabetic);
         let has_word = letters.clone().zip(letters.skip(1)).any(|(first, second)| first && second);
         let shows_a_cell = self.filled().any(is_cell);

@@ -55,11 +55,13 @@ impl Table {
             let rows = columns.rows(records.filter(|record| *record != heading), &heading)?;
             return Ok(Self { headings, rows });
         }
-        // A column that the user names needs a heading.
-        for separator in SEPARATORS.into_iter().filter(|_| wanted.len() > 1) {
-            let Some(first) = records(&text, separator).find(is_filled) else { continue };
+        // A column that the user names needs a heading. The comma is tried last, since it may be
+        // the decimal mark between the others.
+        for separator in SEPARATORS.into_iter().rev().filter(|_| wanted.len() > 1) {
+            let mut records = records(&text, separator).skip_while(is_title).peekable();
+            let Some(first) = records.peek().cloned() else { continue };
             let Some(columns) = Columns::without_heading(&first) else { continue };
-            let rows = columns.rows(records(&text, separator), &first)?;
+            let rows = columns.rows(records, &first)?;
             return Ok(Self { headings: Vec::new(), rows });
         }
         Err(format!(
@@ -79,13 +81,15 @@ impl Columns {
 
     /// Such as `a, 14`, or `1, 14, Ok` as the grader of ICFPC 2019 writes it.
     fn without_heading(first: &StringRecord) -> Option<Self> {
-        let status = match first.len() {
+        let count = (0..first.len()).rfind(|&place| !first[place].is_empty())? + 1;
+        let status = match count {
             2 => None,
             3 if Status::of(&first[2]) != Status::Unknown => Some(2),
             _ => return None,
         };
-        let is_row = unquoted(&first[1]).parse::<f64>().is_ok() && !is_among(&first[0], NAMES);
-        is_row.then_some(Self { name: 0, value: 1, status, count: first.len() })
+        let is_number = unquoted(&first[1]).replace(',', ".").parse::<f64>().is_ok();
+        let is_row = is_number && !is_among(&first[0], NAMES);
+        is_row.then_some(Self { name: 0, value: 1, status, count })
     }
 
     fn rows(
@@ -150,6 +154,13 @@ fn is_filled(record: &StringRecord) -> bool {
     record.iter().any(|cell| !cell.is_empty())
 }
 
+/// Above a table without a heading: empty, or one cell that no other separator would part.
+fn is_title(record: &StringRecord) -> bool {
+    let mut cells = record.iter();
+    let may_be_a_row = cells.next().is_some_and(|it| it.bytes().any(|it| SEPARATORS.contains(&it)));
+    !may_be_a_row && cells.all(str::is_empty)
+}
+
 fn is_named(cell: &str, name: &str) -> bool {
     unquoted(cell).eq_ignore_ascii_case(name)
 }
@@ -171,11 +182,18 @@ mod tests {
             "sep=\t\ntask\tscore\n\"a\"\t5\t\n",
             "id,Problem,score\n1,a,5",
             "\na;5\n",
+            "Results,,\n\na, 5, Ok,\n",
         ] {
             let rows = Table::read(text, &["time", "score"]).unwrap().rows;
             let cells: Vec<_> = rows.iter().map(|row| (&*row.name, &*row.value)).collect();
             assert_eq!(cells, [("a", "5")], "{text}");
         }
+    }
+
+    #[test]
+    fn a_decimal_comma_parts_no_cells() {
+        let rows = Table::read("a;5,5\nb;7,25\n", &["time", "score"]).unwrap().rows;
+        assert_eq!([&rows[0].name, &rows[0].value], ["a", "5,5"]);
     }
 
     #[test]
