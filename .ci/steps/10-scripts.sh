@@ -8,8 +8,8 @@ tools=${CARGO_TARGET_DIR:-target}/python-tools
 python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
 
-"$tools/bin/ruff" check --no-cache
-"$tools/bin/ruff" format --check --no-cache
+"$tools/bin/ruff" check --no-cache --config scripts/ruff.toml
+"$tools/bin/ruff" format --check --no-cache --config scripts/ruff.toml
 mapfile -t python < <(git ls-files '*.py')
 "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
 

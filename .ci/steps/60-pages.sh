@@ -10,7 +10,7 @@ missing=()
 ((${#missing[@]} == 0)) || install_packages "${missing[@]}" fonts-dejavu-core &
 installing=$!
 
-cd web
+cd tests/pages
 npm ci --no-audit --no-fund
 npm run --silent lint
 wait "$installing"

@@ -19,9 +19,9 @@ pub(crate) struct Page {
 
 impl Page {
     pub(crate) fn with(&self, data: &impl serde::Serialize) -> String {
-        let scripts = [&[include_str!("../../web/page.js")], self.scripts].concat();
-        include_str!("../../web/page.html")
-            .replace("/* style */", &[include_str!("../../web/page.css"), self.style].concat())
+        let scripts = [&[include_str!("web/page.js")], self.scripts].concat();
+        include_str!("web/page.html")
+            .replace("/* style */", &[include_str!("web/page.css"), self.style].concat())
             .replace("<!-- body -->", self.body)
             .replace("/* script */", &scripts.join("\n"))
             .replace("/* data */", &pack(data))

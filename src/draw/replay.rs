@@ -17,20 +17,20 @@ const MAX_SQUARES: usize = 4096 * 4096;
 const MAX_MARKS: usize = 5000;
 
 const PAGE: Page = Page {
-    body: include_str!("../../web/replay/replay.html"),
-    style: include_str!("../../web/replay/replay.css"),
+    body: include_str!("web/replay/replay.html"),
+    style: include_str!("web/replay/replay.css"),
     scripts: &[
-        include_str!("../../web/replay/recording.js"),
-        include_str!("../../web/replay/camera.js"),
-        include_str!("../../web/replay/look.js"),
-        include_str!("../../web/replay/layers.js"),
-        include_str!("../../web/replay/board.js"),
-        include_str!("../../web/replay/cursor.js"),
-        include_str!("../../web/replay/player.js"),
-        include_str!("../../web/replay/marks.js"),
-        include_str!("../../web/replay/panel.js"),
-        include_str!("../../web/replay/commands.js"),
-        include_str!("../../web/replay/replay.js"),
+        include_str!("web/replay/recording.js"),
+        include_str!("web/replay/camera.js"),
+        include_str!("web/replay/look.js"),
+        include_str!("web/replay/layers.js"),
+        include_str!("web/replay/board.js"),
+        include_str!("web/replay/cursor.js"),
+        include_str!("web/replay/player.js"),
+        include_str!("web/replay/marks.js"),
+        include_str!("web/replay/panel.js"),
+        include_str!("web/replay/commands.js"),
+        include_str!("web/replay/replay.js"),
     ],
 };
 

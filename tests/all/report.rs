@@ -1,4 +1,4 @@
-//! `runner report`: the data on its front page. `web/tests/` opens the pages in a browser.
+//! `runner report`: the data on its front page. `tests/pages/` opens the pages in a browser.
 
 use base64::Engine;
 use serde_json::{Value, json};

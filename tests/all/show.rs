@@ -1,4 +1,4 @@
-//! `runner show`: in the terminal, and as PNG and GIF. `web/tests/` opens the pages in a browser.
+//! `runner show`: in the terminal, and as PNG and GIF. `tests/pages/` opens the pages in a browser.
 
 use std::fs::File;
 use std::io::BufReader;

@@ -1,5 +1,5 @@
 //! Static pages about a whole folder: a front page, and a thumbnail and a replay for each task.
-//! `web/types.d.ts` describes the front page's data.
+//! `../web/types.d.ts` describes the front page's data.
 
 mod gallery;
 mod progress;
@@ -32,23 +32,23 @@ use crate::solve::Score;
 use crate::store::Run;
 
 const FRONT_PAGE: Page = Page {
-    body: include_str!("../../../web/report.html"),
-    style: concat!(include_str!("../../../web/report.css"), include_str!("../../../web/chart.css")),
+    body: include_str!("../web/report.html"),
+    style: concat!(include_str!("../web/report.css"), include_str!("../web/chart.css")),
     scripts: &[
-        include_str!("../../../web/words.js"),
-        include_str!("../../../web/view.js"),
-        include_str!("../../../web/widgets.js"),
-        include_str!("../../../web/scales.js"),
-        include_str!("../../../web/chart.js"),
-        include_str!("../../../web/progress.js"),
-        include_str!("../../../web/where.js"),
-        include_str!("../../../web/worst.js"),
-        include_str!("../../../web/race.js"),
-        include_str!("../../../web/tuning.js"),
-        include_str!("../../../web/purse.js"),
-        include_str!("../../../web/columns.js"),
-        include_str!("../../../web/table.js"),
-        include_str!("../../../web/report.js"),
+        include_str!("../web/words.js"),
+        include_str!("../web/view.js"),
+        include_str!("../web/widgets.js"),
+        include_str!("../web/scales.js"),
+        include_str!("../web/chart.js"),
+        include_str!("../web/progress.js"),
+        include_str!("../web/where.js"),
+        include_str!("../web/worst.js"),
+        include_str!("../web/race.js"),
+        include_str!("../web/tuning.js"),
+        include_str!("../web/purse.js"),
+        include_str!("../web/columns.js"),
+        include_str!("../web/table.js"),
+        include_str!("../web/report.js"),
     ],
 };
 

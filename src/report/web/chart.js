@@ -16,7 +16,8 @@
  * @property {string} [rest] The reading while no dot is chosen.
  */
 
-const LETTER_WIDTH = 7;
+/** Enough for the wide signs of "+70%" in the widest usual font. */
+const LETTER_WIDTH = 8.5;
 const MARGINS = { above: 10, below: 24, inner: 14, failures: 22 };
 const KEY_STEPS = new Map([
   ["ArrowLeft", -1],

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import {
+  boxOf,
   choose,
   imageWidth,
   inEachBrowser,
@@ -139,6 +140,13 @@ inEachBrowser("on a phone nothing scrolls sideways, and a tap reads a dot", (vis
     INDEX,
     async (page) => {
       assert(!(await scrollsSideways(page)));
+      await page.select("#measure", "gain");
+      await ready(page);
+      const plot = await boxOf(page, "#where svg");
+      const starts = await page.$$eval("#where svg text", (labels) =>
+        labels.map((label) => label.getBoundingClientRect().x),
+      );
+      assert(Math.min(...starts) >= plot.x - 0.5, "a label has lost its sign");
       await page.tap("#where .cross");
       assert.match(await text(page, "#where .reading"), /^8\.txt/);
     },

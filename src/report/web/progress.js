@@ -66,12 +66,17 @@ function gainsAt({ points, hasTotal }, at, steps) {
 
 /**
  * The span of the later values, if the first gains are so large that they would flatten them.
+ * It has room towards the first values, so that a line to the chart's edge still slopes.
  * @param {number[]} values
+ * @returns {[number, number] | undefined}
  */
 function laterSpan(values) {
   const size = (/** @type {[number, number]} */ [low, high]) => high - low;
   const spans = [1, 2].map((skipped) => spanOf(values.slice(skipped)));
-  return spans.find((span) => size(span) > 0 && size(span) < size(spanOf(values)) / 5);
+  const later = spans.find((span) => size(span) > 0 && size(span) < size(spanOf(values)) / 5);
+  if (!later) return undefined;
+  const [[low, high], room] = [later, size(later) / 2];
+  return values[0] > high ? [low, high + room] : [low - room, high];
 }
 
 /**

@@ -59,6 +59,7 @@ inEachBrowser("a purse with coins to spare says so on a phone, where a tap reads
     async (page) => {
       assert(!(await scrollsSideways(page)));
       assert.match(await text(page, "#purse"), /^900 of 5,000 coins spent.*would bring nothing/s);
+      assert.equal((await texts(page, "#purse td.name")).at(-1), "short.desc");
       assert.deepEqual(await column(page, "Coins"), ["300", "300", "300"]);
       await page.tap("#purse .dot");
       assert.equal(await reading(page), "0 coins: 0 points more than they cost");
