@@ -127,7 +127,7 @@ def older(bench: Bench) -> None:
     if unknown := set(arguments.cases or []) - set(known):
         raise SystemExit(f"no such case: {', '.join(sorted(unknown))}; try {', '.join(known)}")
     contest = Race(bench.runner, other, arguments.seed, arguments.by_work, arguments.cache)
-    for case in (known[name] for name in arguments.cases or known):
+    for case in (known[name].scaled(arguments.scale) for name in arguments.cases or known):
         pairs = contest.pairs(case)
         logs = [math.log(old.time / new.time) for old, new in pairs]
         wins = f"{sum(log > 0 for log in logs)} of {len(logs)}"
@@ -215,6 +215,7 @@ def main() -> None:
     parser.add_argument("--older", type=Path, help="the build that older races")
     parser.add_argument("--cases", nargs="+", help="the cases in older; default: all")
     parser.add_argument("--seed", type=int, default=1, help="the seed in older")
+    parser.add_argument("--scale", type=float, default=1, help="a factor on the limits in older")
     parser.add_argument("--by-work", action="store_true", help="older limits work, not time")
     parser.add_argument("--cache", type=Path, help="a folder that remembers runs --by-work")
     arguments = parser.parse_args()

@@ -28,6 +28,10 @@ class Case:
     seconds: float
     older_seconds: float
 
+    def scaled(self, factor: float) -> "Case":
+        title = self.title if factor == 1 else f"{self.title}, with {factor:g} of that limit"
+        return Case(title, self.tasks, factor * self.seconds, factor * self.older_seconds)
+
 
 @dataclass(frozen=True)
 class Result:

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{Draft, Mode, Place};
 use super::moves::{
-    Passage, Relink, RelinkTerms, Terms, fetch_boosters, make_feasible, mend, place_boosts,
-    shed_unused,
+    Passage, Relink, RelinkTerms, Terms, fetch_boosters, hurry_to_spawns, make_feasible, mend,
+    place_boosts, shed_unused,
 };
 use super::pacing::Ramp;
 use super::tools::Tools;
@@ -84,6 +84,10 @@ impl Cooling {
             for booster in [Booster::Wheels, Booster::Drill, Booster::Teleport] {
                 fetch_boosters(draft, booster, tools);
             }
+        }
+        // Any later, and relinking would hand these wheels to a worker whose steps are cheaper.
+        if moment.passes(0.0) && draft.focus.is_none() {
+            hurry_to_spawns(draft, self.trials, tools);
         }
         if moment.passes(self.wheels_at) || moment.passes(self.drill_at) {
             place_boosts(draft, Mode::Wheels, self.trials, tools);
@@ -184,12 +188,12 @@ impl Cooling {
             _ => Passage::Walk,
         };
         // Scarce boosters wait for the best use: what they must save falls as time runs out.
-        let toll = if passage == Passage::Walk {
-            0.0
-        } else {
-            self.toll.at((progress - self.fetch_at) / (self.drill_at - self.fetch_at))
+        let toll = self.toll.at((progress - self.fetch_at) / (self.drill_at - self.fetch_at));
+        let toll = match passage {
+            Passage::Walk => 0.0,
+            Passage::Drill => toll,
+            Passage::Jump => toll - self.toll.1 + TUNING.relink.jump_toll,
         };
-        let toll = if passage == Passage::Jump { toll - self.toll.1 } else { toll };
         let reroute = TUNING.reroute.link;
         RelinkTerms { passage, toll, heat: self.heat.at(progress), reroute }
     }

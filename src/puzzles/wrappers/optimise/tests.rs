@@ -254,3 +254,13 @@ fn bare_dead_ends_are_mended_in_steps_that_grow_with_the_area() {
     assert!(finish(&mut draft, 0, &Team::default(), &mut tools(&floor, 0)));
     assert!(draft.plan.step_count() < floor.most_steps());
 }
+
+#[test]
+fn wheels_collect_in_mid_dash_and_such_an_answer_comes_back_as_it_was() {
+    // Only one of two neighbouring squares can be where a dash ends.
+    let mine = parse("(0,0),(301,0),(301,1),(0,1)#(0,0)##F(41,0);F(42,0)", "F").unwrap();
+    let answer = anneal(&mine, None, 1, 100_000);
+    assert_eq!(answer.text.matches('F').count(), 3, "{answer:?}");
+    assert!(time(&answer) <= 156, "{answer:?}");
+    assert_eq!(round_trip(&mine, &answer.text), Some(answer.score));
+}

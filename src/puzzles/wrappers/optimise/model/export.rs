@@ -6,6 +6,7 @@ use std::iter::repeat_n;
 use super::{Act, Cell, Floor, Mode, Plan, Shape, Step};
 use crate::puzzles::wrappers::action::Action;
 use crate::puzzles::wrappers::judge::{DRILL_TIME, Stock, WHEELS_TIME};
+use crate::puzzles::wrappers::map::Booster;
 
 /// A worker's timers. A boost in a plan may be longer or shorter than the real one: dashes after
 /// the wheels have stopped are walked, and wheels that would carry a move too far are waited out.
@@ -42,7 +43,7 @@ impl Timers {
         };
         self.pass(waits);
         let repeats = match step.act {
-            Act::Dash(_) if self.wheels == 0 => 2,
+            Act::Dash(_) | Act::Snatch(..) if self.wheels == 0 => 2,
             Act::Move(_) if self.drill == 0 && !floor.is_open(step.cell()) => return None,
             act => act.takes_time().into(),
         };
@@ -62,6 +63,8 @@ struct Cursor<'a> {
     timers: Timers,
     born: usize,
     actions: Vec<Action>,
+    /// What its latest step collects, which reaches the stock at its next turn.
+    snatched: Option<Booster>,
 }
 
 /// What the workers have provided for each other so far.
@@ -78,6 +81,7 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
         timers: Timers::default(),
         born,
         actions: Vec::new(),
+        snatched: None,
     };
     let mut shared = Shared { stock: Stock::default(), beacons: HashSet::new() };
     floor.purchases.iter().for_each(|&booster| shared.stock[booster as usize] += 1);
@@ -87,7 +91,7 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
         let mut stuck = true;
         for number in 0..workers.len() {
             let worker = &mut workers[number];
-            let left = worker.steps.len();
+            let left = worker.left();
             let is_busy = worker.born + worker.actions.len() > time;
             if !is_busy && let Some(step) = worker.next_step(&mut shared) {
                 if !shared.grants(step) {
@@ -99,7 +103,7 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
                     }
                 }
             }
-            stuck &= !is_busy && workers[number].steps.len() == left;
+            stuck &= !is_busy && workers[number].left() == left;
         }
         if stuck {
             return None;
@@ -116,8 +120,15 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
 }
 
 impl Cursor<'_> {
+    fn left(&self) -> (usize, Option<Booster>) {
+        (self.steps.len(), self.snatched)
+    }
+
     /// The next step that takes time, after those that take none.
     fn next_step(&mut self, shared: &mut Shared) -> Option<Step> {
+        if let Some(booster) = self.snatched.take() {
+            shared.stock[booster as usize] += 1;
+        }
         while let Some(&step) = self.steps.first() {
             if step.act.takes_time() {
                 return Some(step);
@@ -139,6 +150,7 @@ impl Cursor<'_> {
         let timing = self.timers.take(step, floor)?;
         self.actions.extend(repeat_n(Action::Wait, timing.waits as usize));
         self.actions.extend(repeat_n(action(step, floor, shape), timing.repeats as usize));
+        self.snatched = step.act.collected();
         self.steps = &self.steps[1..];
         Some(())
     }
@@ -160,7 +172,7 @@ impl Shared {
 
 fn action(step: Step, floor: &Floor, shape: &Shape) -> Action {
     match step.act {
-        Act::Move(way) | Act::Dash(way) => Action::MOVES[usize::from(way)],
+        Act::Move(way) | Act::Dash(way) | Act::Snatch(way, _) => Action::MOVES[usize::from(way)],
         Act::Turn(1) => Action::Anticlockwise,
         Act::Turn(_) => Action::Clockwise,
         Act::Attach => {

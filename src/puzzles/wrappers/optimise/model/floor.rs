@@ -1,6 +1,6 @@
 //! The mine as a flat array with a rim of rock, so that no move or arm needs a range check.
 
-use super::MAX_ARMS;
+use super::{MAX_ARMS, Rates};
 use crate::puzzles::wrappers::map::{Booster, Mine, Point};
 
 /// A square's place in the flat array.
@@ -63,6 +63,7 @@ pub(crate) struct Floor {
     pub(crate) boosters: Vec<(Booster, Cell)>,
     pub(crate) spawn_points: Vec<Cell>,
     pub(crate) purchases: Vec<Booster>,
+    pub(crate) rates: Rates,
     size: Point,
     rim: i32,
     /// 2^48 over the stride, rounded up, which finds a cell's row without dividing.
@@ -79,6 +80,7 @@ impl Floor {
         let mut open = vec![false; (mine.height + 2 * rim) as usize * stride];
         squares.iter().for_each(|&square| open[square as usize] = true);
         Self {
+            rates: Rates::new(&open, &squares, stride),
             open,
             squares,
             moves: [1, stride as i32, -1, -(stride as i32)],
@@ -137,6 +139,11 @@ impl Floor {
 
     pub(crate) fn sites(&self, wanted: Booster) -> impl Iterator<Item = Cell> {
         self.boosters.iter().filter(move |site| site.0 == wanted).map(|site| site.1)
+    }
+
+    pub(crate) fn allows_clones(&self) -> bool {
+        let clones = self.sites(Booster::Clone).count() + self.bought(Booster::Clone);
+        clones > 0 && !self.spawn_points.is_empty()
     }
 
     pub(crate) fn bought(&self, wanted: Booster) -> usize {

@@ -26,8 +26,8 @@ struct Importer<'a, 'f> {
     trails: Vec<Trail>,
     /// The boosters that no step has collected yet.
     sites: HashMap<Cell, Booster>,
-    /// A plan collects only where a move ends. If the answer relies on an arm or a clone that it
-    /// took in mid-dash, the plan has to give up its wheels there.
+    /// If the answer relies on an arm or a clone that it took in a dash which the plan has to
+    /// walk, that walk has to pass it.
     stops_in_mid_dash: bool,
     /// The squares at which the present turn has to stop for that.
     passed: Vec<Cell>,
@@ -171,6 +171,10 @@ impl Importer<'_, '_> {
             }
         });
         match act {
+            Some(Act::Dash(way)) => {
+                let passed = self.sites.remove(&floor.next(here.cell(), way.into()));
+                self.push(worker, passed.map_or(Act::Dash(way), |it| Act::Snatch(way, it)));
+            }
             Some(act) => self.push(worker, act),
             None if floor.is_open(cell) => self.walk_to(worker, cell),
             None => self.end_boost(worker),

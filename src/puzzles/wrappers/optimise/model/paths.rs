@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Act, Cell, Floor, Pose, Step};
+use super::{Act, Cell, Floor, Mode, Pose, Step};
 use crate::base::Rng;
 
 /// Longer than any walk.
@@ -155,4 +155,19 @@ pub(crate) fn turn_to(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut 
         here = here.then(Act::Turn(quarters as u8), floor);
         route.push(here);
     }
+}
+
+/// Extends `route` by a boost that drills straight to `to`, along one axis and then the other.
+pub(crate) fn tunnel(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut Rng) {
+    let here = *route.last().expect("a route has a start");
+    let way = floor.point(to.cell()) - floor.point(here.cell());
+    let mut runs = [(if way.x < 0 { 2 } else { 0 }, way.x), (if way.y < 0 { 3 } else { 1 }, way.y)];
+    rng.shuffle(&mut runs);
+    let moves =
+        runs.into_iter().flat_map(|(way, squares)| (0..squares.abs()).map(move |_| Act::Move(way)));
+    for act in [Act::Begin(Mode::Drill)].into_iter().chain(moves) {
+        route.push(route[route.len() - 1].then(act, floor));
+    }
+    turn_to(route, to, floor, rng);
+    route.push(route[route.len() - 1].then(Act::Lapse, floor));
 }

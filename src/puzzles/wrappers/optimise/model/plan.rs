@@ -25,8 +25,12 @@ impl Plan {
 
     /// The route and index of each step that does `act`.
     pub(crate) fn places_of(&self, act: Act) -> Vec<Place> {
+        self.places_where(|done| done == act)
+    }
+
+    pub(crate) fn places_where(&self, suits: impl Fn(Act) -> bool + Copy) -> Vec<Place> {
         let places = self.routes.iter().enumerate().flat_map(|(worker, route)| {
-            (0..route.len()).filter(move |&at| route[at].act == act).map(move |at| (worker, at))
+            (0..route.len()).filter(move |&at| suits(route[at].act)).map(move |at| (worker, at))
         });
         places.collect()
     }

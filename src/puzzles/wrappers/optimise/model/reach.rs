@@ -18,7 +18,22 @@ impl Shape {
     /// A straight line ahead. It needs only one row to be clear, so it sees to the end of nooks
     /// that a bar across the front has to enter.
     pub(crate) fn lance(arms: usize) -> Self {
-        Self::of(arms, |nth| Point::new(2 + nth, 0))
+        Self::two_ended(arms, arms)
+    }
+
+    /// A lance of which every second arm after the first `ahead` goes behind.
+    fn two_ended(arms: usize, ahead: usize) -> Self {
+        let ahead = ahead as i32;
+        Self::of(arms, |nth| match nth - ahead {
+            ..0 => Point::new(2 + nth, 0),
+            beyond if beyond % 2 == 0 => Point::new(-1 - beyond / 2, 0),
+            beyond => Point::new(2 + ahead + beyond / 2, 0),
+        })
+    }
+
+    /// The shape that is likeliest to suit a mine.
+    pub(crate) fn suited(arms: usize, floor: &Floor) -> Self {
+        Self::two_ended(arms, floor.rates.longest_lance())
     }
 
     /// Mostly a lance, and otherwise one of the shapes that win on some small maps.

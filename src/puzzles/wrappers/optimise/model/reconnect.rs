@@ -66,6 +66,13 @@ impl Reconnection {
         End(2 * (self.count as u8 - 1) + u8::from(before))
     }
 
+    /// Whether the latest cut was made before.
+    #[inline]
+    pub(crate) fn repeats_a_cut(&self) -> bool {
+        let Some((latest, earlier)) = self.cuts().split_last() else { return false };
+        earlier.iter().any(|cut| (cut.route, cut.left) == (latest.route, latest.left))
+    }
+
     pub(crate) fn join(&mut self, one: End, other: End) {
         self.partners[one.index()] = other;
         self.partners[other.index()] = one;

@@ -140,7 +140,7 @@ impl Schedule {
             self.stock.swap_remove(holding);
         }
         let provided = match step.act {
-            Act::Collect(booster) => Asset::Booster(booster),
+            Act::Collect(booster) | Act::Snatch(_, booster) => Asset::Booster(booster),
             Act::Beacon => Asset::Beacon(step.cell()),
             _ => return Ok(()),
         };
@@ -204,10 +204,13 @@ fn timeline(route: &Route, floor: &Floor) -> Result<Timeline, usize> {
         }
         let timing = timers.take(step, floor).ok_or(index)?;
         line.length += timing.waits as i32;
-        if matches!(step.act, Act::Collect(_)) || needed(step).is_some() {
-            line.events.push(Event { step, index, time: line.length });
-        }
+        let begun = line.length;
         line.length += timing.repeats as i32;
+        if step.act.collected().is_some() {
+            line.events.push(Event { step, index, time: line.length });
+        } else if needed(step).is_some() {
+            line.events.push(Event { step, index, time: begun });
+        }
     }
     Ok(line)
 }

@@ -16,6 +16,8 @@ pub(crate) enum Act {
     Appear,
     /// Holds the route to a booster's square. It takes no time.
     Collect(Booster),
+    /// A dash that collects a booster halfway. Dashes alone reach only one square in four.
+    Snatch(u8, Booster),
     Attach,
     /// Adds the worker with this route.
     Spawn(u8),
@@ -60,6 +62,15 @@ impl Act {
         !matches!(self, Self::Appear | Self::Collect(_) | Self::Lapse)
     }
 
+    /// The booster that this adds to the stock.
+    #[inline]
+    pub(crate) fn collected(self) -> Option<Booster> {
+        match self {
+            Self::Collect(booster) | Self::Snatch(_, booster) => Some(booster),
+            _ => None,
+        }
+    }
+
     /// The booster that this takes from the stock.
     pub(crate) fn booster(self) -> Option<Booster> {
         match self {
@@ -87,7 +98,9 @@ impl Step {
         let mut next = Self { act, worth: 0, ..self };
         match act {
             Act::Move(way) => next.pose = self.pose.shifted(floor.moves[usize::from(way & 3)]),
-            Act::Dash(way) => next.pose = self.pose.shifted(2 * floor.moves[usize::from(way & 3)]),
+            Act::Dash(way) | Act::Snatch(way, _) => {
+                next.pose = self.pose.shifted(2 * floor.moves[usize::from(way & 3)])
+            }
             Act::Turn(quarters) => next.pose = self.pose.turned(quarters.into()),
             Act::Attach => next.arms += 1,
             Act::Spawn(_) => next.stage += 1,
@@ -111,6 +124,7 @@ impl Step {
         let act = match self.act {
             Act::Move(way) => Act::Move(way ^ 2),
             Act::Dash(way) => Act::Dash(way ^ 2),
+            Act::Snatch(way, booster) => Act::Snatch(way ^ 2, booster),
             Act::Turn(quarters) => Act::Turn(quarters ^ 2),
             Act::Begin(_) => Act::Lapse,
             Act::Lapse => Act::Begin(previous.mode),
@@ -145,8 +159,14 @@ impl Step {
     /// The pose halfway through a dash.
     #[inline]
     pub(crate) fn midway(self, floor: &Floor) -> Option<Pose> {
-        let Act::Dash(way) = self.act else { return None };
+        let (Act::Dash(way) | Act::Snatch(way, _)) = self.act else { return None };
         Some(self.pose.shifted(-floor.moves[usize::from(way & 3)]))
+    }
+
+    /// Where the booster lies, if this collects one.
+    #[inline]
+    pub(crate) fn site(self, floor: &Floor) -> Cell {
+        self.midway(floor).unwrap_or(self.pose).cell()
     }
 
     #[inline]

@@ -60,8 +60,12 @@ pub(crate) fn mend(draft: &mut Draft, gaps: &[Cell], tools: &mut Tools) {
 /// Collects those boosters of a kind that the plan passes by, if they are near enough.
 pub(crate) fn fetch_boosters(draft: &mut Draft, booster: Booster, tools: &mut Tools) {
     let collect = Act::Collect(booster);
-    let taken: Vec<Cell> =
-        draft.plan.steps().filter(|step| step.act == collect).map(Step::cell).collect();
+    let taken: Vec<Cell> = draft
+        .plan
+        .steps()
+        .filter(|step| step.act.collected() == Some(booster))
+        .map(|step| step.site(draft.floor))
+        .collect();
     let mut detours = Vec::new();
     tools.visits.record_all(&draft.plan, &mut tools.rng);
     for site in draft.floor.sites(booster) {

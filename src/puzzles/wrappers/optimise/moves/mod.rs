@@ -10,7 +10,7 @@ mod detour;
 mod relink;
 mod reroute;
 
-pub(super) use boosters::{make_feasible, place_boosts, rewalk, shed_unused};
+pub(super) use boosters::{hurry_to_spawns, make_feasible, place_boosts, rewalk, shed_unused};
 pub(super) use detour::{fetch_boosters, mend};
 pub(super) use relink::{Passage, Relink, RelinkTerms};
 pub(super) use reroute::{Advance, Reroute, Stretch, Terms};

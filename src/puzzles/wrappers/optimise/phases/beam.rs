@@ -1,7 +1,7 @@
 //! A beam search over the contest's own actions, for small mines.
 //!
 //! There the wheels run for most of the way, and the best answers use what a plan cannot say: a
-//! drill on wheels, or a booster taken in mid-dash. States rank by the weight of their bare
+//! drill on wheels. States rank by the weight of their bare
 //! squares. Squares that few poses can wrap start heavy, and those that a failed search leaves
 //! bare grow heavier, so that the next search takes them in on its way.
 

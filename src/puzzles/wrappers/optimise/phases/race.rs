@@ -21,7 +21,8 @@ impl<'a> Optimiser<'a> {
     pub(crate) fn lead(&mut self, kept: Option<Draft<'a>>) {
         let (team, shares) = (&self.shared.team, &TUNING.budget);
         let left = remaining(&self.tools.budget) as f32;
-        let full_run = shares.full_work(self.blank.floor.squares.len());
+        let floor = self.blank.floor;
+        let full_run = shares.full_work(floor.squares.len(), floor.allows_clones());
         let runs = left * shares.race_share / full_run;
         if runs >= 3.0 {
             // A larger budget buys longer runs as well as more of them.

@@ -6,9 +6,10 @@
 use std::ops::ControlFlow;
 
 use super::Optimiser;
+use crate::base::Rng;
 use crate::puzzles::wrappers::optimise::cooling::Moment;
 use crate::puzzles::wrappers::optimise::finish::finish;
-use crate::puzzles::wrappers::optimise::model::{Act, Draft, Mode, Region};
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Mode, Region};
 use crate::puzzles::wrappers::optimise::moves::rewalk;
 use crate::puzzles::wrappers::optimise::start::replan;
 use crate::puzzles::wrappers::optimise::threads::Team;
@@ -69,15 +70,28 @@ fn free_boosters(draft: &mut Draft, tools: &mut Tools) {
     }
 }
 
-/// The squares nearest to a random one, as many as so many steps wrap on average.
+/// The squares nearest to a random centre, as many as so many steps wrap on average.
 fn region(draft: &Draft, steps: f32, tools: &mut Tools) -> Region {
     let squares = &draft.floor.squares;
     let size = (steps * squares.len() as f32 / draft.plan.step_count() as f32) as usize;
     let mut region = Region { cells: Vec::new(), members: vec![false; draft.floor.open.len()] };
-    tools.paths.spread(&[squares[tools.rng.below(squares.len())]], |cell, _| {
+    tools.paths.spread(&[centre(draft, &mut tools.rng)], |cell, _| {
         region.cells.push(cell);
         region.members[cell as usize] = true;
         if region.cells.len() < size { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     region
+}
+
+/// Any square, or as often one on the route of the worker that finishes last.
+fn centre(draft: &Draft, rng: &mut Rng) -> Cell {
+    let (squares, finishes) = (&draft.floor.squares, &draft.schedule.finishes);
+    let last = (0..finishes.len()).max_by_key(|&worker| finishes[worker]).unwrap_or(0);
+    let route = &draft.plan.routes[last];
+    let passed = route[rng.below(route.len())].cell();
+    if draft.floor.is_open(passed) && rng.one_in(2) {
+        passed
+    } else {
+        squares[rng.below(squares.len())]
+    }
 }

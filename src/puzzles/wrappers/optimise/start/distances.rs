@@ -1,7 +1,7 @@
 //! Walking distances between the points of a tour: listed for neighbours, measured on demand
 //! and remembered for the rest.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use crate::puzzles::wrappers::map::Point;
 use crate::puzzles::wrappers::optimise::model::{Floor, Paths, Pose};
@@ -31,15 +31,20 @@ pub(super) struct Distances {
 }
 
 impl Distances {
+    /// The `hidden` points are nobody's neighbours. They share a square, and would crowd out the rest.
     pub(super) fn new(
         floor: &Floor,
         poses: Vec<Pose>,
         errands: usize,
+        hidden: Range<usize>,
         paths: &mut Paths,
         budget: &mut Budget,
     ) -> Option<Self> {
         let mut first_on = vec![NO_POINT; floor.open.len()];
         let chain = |(point, pose): (u32, &Pose)| {
+            if hidden.contains(&(point as usize)) {
+                return NO_POINT;
+            }
             std::mem::replace(&mut first_on[pose.cell() as usize], point)
         };
         let next_on = (0..).zip(&poses).map(chain).collect();
@@ -59,8 +64,9 @@ impl Distances {
                     ControlFlow::Continue(())
                 }
             });
+            found.sort_by_key(|&(_, steps)| steps);
             let nearest =
-                |rank: usize| found.get(rank % found.len().max(1)).copied().unwrap_or((point, 0));
+                |rank: usize| found.get(rank).or(found.last()).copied().unwrap_or((point, 0));
             distances.neighbours.push(std::array::from_fn(nearest));
             budget.spend(paths.take_work()).then_some(())?;
         }

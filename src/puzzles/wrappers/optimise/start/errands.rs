@@ -12,12 +12,7 @@ use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Only so many of each booster and of the spawn points are considered: the nearest.
-const MAX_SITES: usize = 32;
-
-/// Squares wrapped per step with so many extra arms, roughly as in finished contest answers.
-pub(super) fn wrapping_rate(arms: f32) -> f32 {
-    0.9 * (3.0 + arms).powf(0.55)
-}
+pub(super) const MAX_SITES: usize = 32;
 
 /// A booster to fetch, and the choices made for it.
 #[derive(Clone, Copy)]
@@ -102,7 +97,7 @@ pub(super) fn survey(
         distances.push(sites.iter().map(&mut blur).collect());
         budget.spend(paths.take_work()).then_some(())?;
     }
-    let rates = (0..=MAX_ARMS).map(|arms| wrapping_rate(arms as f32)).collect();
+    let rates = (0..=MAX_ARMS).map(|arms| floor.rates.with(arms)).collect();
     let errand_yield = (TUNING.opening.errand_yield + variety * (2.0 * rng.unit() - 1.0)).min(0.9);
     let area = floor.squares.len() as f32;
     Some((Estimator { sites, spawn_points, distances, rates, area, errand_yield }, choices))

@@ -4,6 +4,7 @@
 //! fetch the other clones, arms go where they add most, and far boosters are passed by.
 
 use super::errands::survey;
+use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
@@ -55,17 +56,12 @@ impl Opening {
         Some(Self { errands })
     }
 
-    fn arms(&self) -> impl Iterator<Item = usize> {
-        self.errands
-            .iter()
-            .map(|errands| errands.iter().filter(|errand| errand.1 == Act::Attach).count())
+    /// The arms that all workers attach.
+    pub(super) fn arms(&self) -> usize {
+        self.errands.iter().flatten().filter(|errand| errand.1 == Act::Attach).count()
     }
 
-    pub(super) fn most_arms(&self) -> usize {
-        self.arms().max().unwrap_or(0)
-    }
-
-    pub(super) fn mean_arms(&self) -> u8 {
-        (self.arms().sum::<usize>() as f32 / self.errands.len() as f32).round() as u8
+    pub(super) fn collects(&self, booster: Booster, cell: Cell) -> bool {
+        self.errands.iter().flatten().any(|&errand| errand == (cell, Act::Collect(booster)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::forecast::Origin;
 use super::tour::{Brief, Itinerary, Tour};
 use super::waypoints;
 use crate::puzzles::wrappers::optimise::model::{Draft, Step};
@@ -24,13 +25,9 @@ pub(crate) fn replan(draft: &mut Draft, effort: u64, tools: &mut Tools) -> Optio
     let itineraries = holes.iter().map(|&(worker, ref range)| {
         other_time[worker] -= range.len() as f32;
         let route = &draft.plan.routes[worker];
-        let is_closed = range.end < route.len();
-        let end = is_closed.then(|| route[range.end - 1]);
-        Itinerary {
-            worker,
-            errands: [route[range.start - 1]].into_iter().chain(end).collect(),
-            is_closed,
-        }
+        let end = (range.end < route.len()).then(|| route[range.end - 1].pose);
+        let origin = Origin { worker, step: route[range.start - 1], beacon: None };
+        Itinerary { origin, errands: Vec::new(), end }
     });
     let itineraries: Vec<Itinerary> = itineraries.collect();
     let arms = arms.round() as u8;
@@ -39,14 +36,16 @@ pub(crate) fn replan(draft: &mut Draft, effort: u64, tools: &mut Tools) -> Optio
     let allowance = effort * waypoints.len() as u64;
     let brief = Brief {
         itineraries,
+        pickups: Vec::new(),
+        bought_drills: 0,
         waypoints,
         arms,
         area: bared.len(),
-        prices: draft.prices.clone(),
+        most_arms: draft.cover.reach.shape.0.len(),
         other_time,
     };
     let mut tour = Tour::new(draft.floor, brief, tools)?;
-    tour.anneal(allowance, tools);
+    tour.improve(allowance, tools);
     for ((worker, range), steps) in holes.into_iter().zip(tour.walk(draft.floor, tools)).rev() {
         steps[1..].iter().for_each(|&step| draft.cover.lay(step));
         draft.plan.routes[worker].splice(range, steps.into_iter().skip(1));

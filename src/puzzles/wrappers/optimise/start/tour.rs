@@ -1,153 +1,188 @@
 //! The order in which the workers visit the waypoints: a travelling-salesman problem with several
-//! salesmen and fixed errands.
+//! salesmen, fixed errands, boosters to pick up, tunnels to drill and beacons to jump to.
 //!
-//! It is far cheaper than the plan that it stands for, and can be heated enough to change its
-//! overall shape. A waypoint visited with few arms takes extra time, and every step before a spawn
-//! delays the clone too, so the errands pick up only what lies on their way.
+//! It is far cheaper than the plan that it stands for, so a search can change its overall shape.
 
 use std::ops::ControlFlow;
 
 use super::distances::Distances;
-use super::errands::wrapping_rate;
+use super::forecast::{Event, Forecast, Origin};
+use super::order::{Link, Order, Points};
+use super::waypoints::Waypoint;
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{
-    Act, FAR, Floor, Leg, Paths, Pose, Prices, Route, Step,
+    Act, Cell, FAR, Floor, Paths, Pose, Rates, Route, Step, tunnel,
 };
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-#[derive(Clone, Copy)]
-pub(super) struct Stop {
-    pub(super) point: u32,
-    /// The steps from the route's start.
-    pub(super) distance: u32,
-    /// The latest errand on the route, perhaps this stop itself.
-    pub(super) errand: u32,
-}
-
-/// What is fixed about one route of a tour: the whole of a worker's route, or a part of it.
+/// One route of a tour before it has any waypoints: the whole of a worker's route, or a part of it.
 pub(super) struct Itinerary {
-    pub(super) worker: usize,
-    /// The steps that it must take, in order. Only the first needs its facing.
-    pub(super) errands: Vec<Step>,
-    /// Whether it ends with the last of them.
-    pub(super) is_closed: bool,
+    pub(super) origin: Origin,
+    /// What it does and where, in order. Arms and wheels that it collects may pass to other routes.
+    pub(super) errands: Vec<(Cell, Act)>,
+    /// Where it has to end, if anywhere.
+    pub(super) end: Option<Pose>,
 }
 
 /// What the tour is for.
 pub(super) struct Brief {
+    /// Excursions come last.
     pub(super) itineraries: Vec<Itinerary>,
-    pub(super) waypoints: Vec<Pose>,
+    /// Boosters for whichever route suits, and the drills that are in stock from the start.
+    pub(super) pickups: Vec<(Cell, Event)>,
+    pub(super) bought_drills: usize,
+    pub(super) waypoints: Vec<Waypoint>,
     /// The arms for which the waypoints were chosen, and the number of squares they stand for.
     pub(super) arms: u8,
     pub(super) area: usize,
-    pub(super) prices: Prices,
+    /// The most arms that a worker may attach.
+    pub(super) most_arms: usize,
     /// The time that each worker spends outside the tour.
     pub(super) other_time: Vec<f32>,
 }
 
-/// An errand, and what holds from it to the next.
-pub(super) struct Errand {
-    pub(super) step: Step,
-    pub(super) route: usize,
-    pub(super) worker: usize,
-    /// The extra steps that a waypoint takes for lack of arms; negative with arms to spare.
-    pub(super) surcharge: f32,
-}
-
 pub(super) struct Tour {
     pub(super) distances: Distances,
-    /// These are also the first points.
-    pub(super) errands: Vec<Errand>,
-    pub(super) routes: Vec<Vec<Stop>>,
+    pub(super) points: Points,
+    pub(super) order: Order,
+    pub(super) forecast: Forecast,
     pub(super) is_closed: Vec<bool>,
-    /// Each point's route and index.
-    pub(super) places: Vec<(u32, u32)>,
-    pub(super) prices: Prices,
-    pub(super) other_time: Vec<f32>,
-    pub(super) finishes: Vec<i32>,
+    pub(super) has_drills: bool,
     /// The mean distance between waypoints.
     pub(super) spacing: f32,
-    pub(super) legs: Vec<Leg>,
-    pub(super) changes: Vec<f32>,
+}
+
+impl Itinerary {
+    /// Its points in order, if it is the route with this number.
+    fn points(&self, route: usize) -> Vec<(Pose, Event)> {
+        let errands = self.errands.iter().map(|&(cell, act)| (Pose::new(cell, 0), act));
+        let end = self.end.map(|pose| (pose, Act::Appear));
+        let mut points: Vec<(Pose, Event)> = Vec::new();
+        let mut previous = Act::Appear;
+        for (pose, act) in
+            [(self.origin.step.pose, Act::Appear)].into_iter().chain(errands).chain(end)
+        {
+            let errand = Event::Errand { act, route: route as u32, rank: points.len() as u32 };
+            match (std::mem::replace(&mut previous, act), act) {
+                (Act::Collect(Booster::Arm), Act::Attach) => {}
+                (_, Act::Collect(booster @ (Booster::Arm | Booster::Wheels))) => {
+                    points.push((pose, Event::Pickup(booster)))
+                }
+                _ => points.push((pose, errand)),
+            }
+        }
+        points
+    }
 }
 
 impl Tour {
     pub(super) fn new(floor: &Floor, brief: Brief, tools: &mut Tools) -> Option<Self> {
-        let usual_rate = wrapping_rate(brief.arms.into());
+        let usual_rate = floor.rates.with(brief.arms.into());
         let spacing = brief.area as f32 / usual_rate / brief.waypoints.len().max(1) as f32;
-        let mut errands = Vec::new();
-        for (route, &Itinerary { worker, errands: ref steps, .. }) in
-            brief.itineraries.iter().enumerate()
-        {
-            errands.extend(steps.iter().map(|&step| {
-                let surcharge = spacing * (usual_rate / wrapping_rate(step.arms.into()) - 1.0);
-                Errand { step, route, worker, surcharge }
-            }));
-        }
-        let poses: Vec<Pose> =
-            errands.iter().map(|errand| errand.step.pose).chain(brief.waypoints).collect();
+        let is_alone = brief.other_time.len() == 1;
+        let factor = if is_alone { TUNING.tour.lone_surcharge } else { TUNING.tour.surcharge };
+        let surcharge =
+            |arms| factor * (1.0 / floor.rates.with(arms) - 1.0 / usual_rate) / Rates::USUAL_LOAD;
+        let itineraries = brief.itineraries.iter();
+        let fixed: Vec<_> = itineraries.clone().zip(0..).map(|(it, at)| it.points(at)).collect();
+        let pickups = brief.pickups.iter().map(|&(cell, event)| (Pose::new(cell, 0), event));
+        let (mut poses, events): (Vec<_>, Vec<_>) =
+            fixed.iter().flatten().copied().chain(pickups).unzip();
+        let mut loads = vec![0; poses.len()];
+        loads.extend(brief.waypoints.iter().map(|waypoint| waypoint.load));
+        poses.extend(brief.waypoints.iter().map(|waypoint| waypoint.pose));
+        let origins: Vec<Origin> = itineraries.clone().map(|it| it.origin).collect();
+        let excursions = origins.iter().filter(|origin| origin.beacon.is_some()).count();
+        let fixed_points = fixed.iter().map(Vec::len).sum::<usize>();
+        let landings = fixed_points - excursions..fixed_points;
+        let Tools { paths, budget, .. } = tools;
         let mut tour = Self {
-            places: vec![(0, 0); poses.len()],
-            distances: Distances::new(
-                floor,
-                poses,
-                errands.len(),
-                &mut tools.paths,
-                &mut tools.budget,
-            )?,
-            errands,
-            routes: vec![Vec::new(); brief.itineraries.len()],
-            is_closed: brief.itineraries.iter().map(|itinerary| itinerary.is_closed).collect(),
-            prices: brief.prices,
-            finishes: vec![0; brief.other_time.len()],
-            other_time: brief.other_time,
+            order: Order::new(fixed.len(), poses.len()),
+            distances: Distances::new(floor, poses, events.len(), landings, paths, budget)?,
+            forecast: Forecast::new(
+                origins,
+                brief.other_time,
+                (0..=brief.most_arms).map(surcharge).collect(),
+                brief.bought_drills,
+            ),
+            is_closed: itineraries.map(|it| it.end.is_some()).collect(),
+            has_drills: brief.bought_drills > 0 || events.contains(&Event::Pickup(Booster::Drill)),
+            points: Points { events, loads },
             spacing,
-            legs: Vec::new(),
-            changes: Vec::new(),
         };
-        tour.visit_greedily(floor, tools)?;
+        let lengths: Vec<usize> = fixed.iter().map(Vec::len).collect();
+        let is_left = tour.run_errands(floor, &lengths, tools)?;
+        tour.visit_greedily(is_left, tools)?;
+        let Self { order, points, forecast, .. } = &mut tour;
+        order.marks = (0..lengths.len()).map(|route| order.marks_of(route, points)).collect();
+        order.outlook = forecast.of(|route| &order.marks[route])?;
         Some(tour)
     }
 
-    /// The steps of each route. Each stop is reached by a shortest walk.
+    /// The steps of each route. Each stop is reached by a shortest walk or by its tunnel.
     pub(super) fn walk(&self, floor: &Floor, tools: &mut Tools) -> Vec<Route> {
-        let walk = |(stops, &is_closed): (&Vec<Stop>, &bool)| {
-            let mut steps = vec![self.errands[stops[0].point as usize].step];
-            for (at, stop) in stops.iter().enumerate().skip(1) {
+        let mut routes: Vec<Route> = Vec::new();
+        for (stops, origin) in self.order.routes.iter().zip(&self.forecast.origins) {
+            if origin.beacon.is_none() {
+                routes.push(vec![origin.step]);
+            }
+            let steps = routes.last_mut().expect("the first route is no excursion");
+            if origin.beacon.is_some() && stops.len() > 1 {
+                let jump = steps[steps.len() - 1].then(Act::Jump, floor);
+                steps
+                    .push(Step { pose: Pose::new(origin.step.cell(), jump.pose.facing()), ..jump });
+            }
+            for stop in &stops[1..] {
+                let acts = match self.points.events.get(stop.point as usize) {
+                    Some(Event::Errand { act: Act::Appear, .. }) => vec![],
+                    Some(&Event::Errand { act, .. }) => vec![act],
+                    Some(Event::Pickup(Booster::Arm)) => {
+                        vec![Act::Collect(Booster::Arm), Act::Attach]
+                    }
+                    Some(&Event::Pickup(booster)) => vec![Act::Collect(booster)],
+                    Some(Event::Beacon(_)) => vec![Act::Collect(Booster::Teleport), Act::Beacon],
+                    _ => vec![],
+                };
                 let mut pose = self.distances.poses[stop.point as usize];
-                let is_end = is_closed && at + 1 == stops.len();
-                let errand = self.errands.get(stop.point as usize).filter(|_| !is_end);
-                if errand.is_some() {
+                if !acts.is_empty() {
                     pose = Pose::new(pose.cell(), steps[steps.len() - 1].pose.facing());
                 }
-                tools.paths.walk(&mut steps, pose, FAR, &mut tools.rng);
-                steps.extend(
-                    errand.map(|errand| steps[steps.len() - 1].then(errand.step.act, floor)),
-                );
+                if stop.is_drilled {
+                    tunnel(steps, pose, floor, &mut tools.rng);
+                } else {
+                    tools.paths.walk(steps, pose, FAR, &mut tools.rng);
+                }
+                acts.into_iter()
+                    .for_each(|act| steps.push(steps[steps.len() - 1].then(act, floor)));
             }
-            steps
-        };
-        self.routes.iter().zip(&self.is_closed).map(walk).collect()
+        }
+        routes
     }
 
     pub(super) fn step_count(&self) -> usize {
-        self.routes.iter().filter_map(|stops| stops.last()).map(|last| last.distance as usize).sum()
+        let ends = self.order.routes.iter().filter_map(|stops| stops.last());
+        ends.map(|last| last.distance as usize).sum()
     }
 
     /// The mean of the workers' finishing times, as far as the tour can tell.
     pub(super) fn estimate(&self) -> f32 {
-        self.finishes.iter().sum::<i32>() as f32 / self.finishes.len() as f32
+        self.order.outlook.total / self.forecast.workers() as f32
     }
 
-    /// Runs the errands past the waypoints on their way. Then whoever is earliest takes the
-    /// nearest waypoint that is left.
-    fn visit_greedily(&mut self, floor: &Floor, tools: &mut Tools) -> Option<()> {
-        let mut is_left: Vec<bool> =
-            (0..self.places.len()).map(|point| point >= self.errands.len()).collect();
-        for errand in 0..self.errands.len() {
-            let route = self.errands[errand].route;
-            if let Some(last) = self.routes[route].last() {
+    /// Runs each route's own points, of which it has so many, past the others on their way.
+    /// Returns which points are left.
+    fn run_errands(
+        &mut self,
+        floor: &Floor,
+        lengths: &[usize],
+        tools: &mut Tools,
+    ) -> Option<Vec<bool>> {
+        let routes = (0..).zip(lengths).flat_map(|(route, &length)| vec![route; length]);
+        let mut is_left = vec![true; self.order.places.len()];
+        is_left[..lengths.iter().sum()].fill(false);
+        for (errand, route) in routes.enumerate() {
+            if let Some(last) = self.order.routes[route].last() {
                 let mut walk = vec![Step::appear(self.distances.poses[last.point as usize].cell())];
                 tools.paths.walk(&mut walk, self.distances.poses[errand], FAR, &mut tools.rng);
                 for cell in
@@ -163,21 +198,23 @@ impl Tour {
             }
             self.append(route, errand as u32, &mut tools.paths)?;
         }
-        self.update_times();
-        let mut times: Vec<i32> = self
-            .routes
-            .iter()
-            .map(|stops| self.finishes[self.errands[stops[0].point as usize].worker])
-            .collect();
-        let ends: Vec<_> = self
-            .routes
-            .iter_mut()
-            .zip(&self.is_closed)
-            .map(|(stops, &is_closed)| stops.pop_if(|_| is_closed))
-            .collect();
+        Some(is_left)
+    }
+
+    /// Whoever is earliest takes the nearest point that is left.
+    fn visit_greedily(&mut self, mut is_left: Vec<bool>, tools: &mut Tools) -> Option<()> {
+        let routes = 0..self.order.routes.len();
+        let marks: Vec<_> =
+            routes.clone().map(|at| self.order.marks_of(at, &self.points)).collect();
+        self.forecast.of(|route| &marks[route])?;
+        let mut times: Vec<u32> =
+            routes.clone().map(|at| self.forecast.finish(at) as u32).collect();
+        let closed = self.order.routes.iter_mut().zip(&self.is_closed);
+        let ends: Vec<_> = closed.map(|(stops, &is_closed)| stops.pop_if(|_| is_closed)).collect();
         for _ in 0..is_left.iter().filter(|&&is_left| is_left).count() {
-            let route = (0..self.routes.len()).min_by_key(|&route| times[route])?;
-            let last = *self.routes[route].last()?;
+            let walked = routes.clone().filter(|&at| self.forecast.origins[at].beacon.is_none());
+            let route = walked.min_by_key(|&route| times[route])?;
+            let last = *self.order.routes[route].last()?;
             let nearest = tools.paths.spread(
                 &[self.distances.poses[last.point as usize].cell()],
                 |cell, _| {
@@ -187,12 +224,10 @@ impl Tour {
                 },
             )?;
             is_left[nearest as usize] = false;
-            times[route] += self.append(route, nearest, &mut tools.paths)? as i32;
+            times[route] += self.append(route, nearest, &mut tools.paths)?;
             tools.spend().then_some(())?;
         }
-        for (route, end) in
-            ends.into_iter().enumerate().filter_map(|(route, end)| Some((route, end?)))
-        {
+        for (route, end) in routes.zip(ends).filter_map(|(route, end)| Some((route, end?))) {
             self.append(route, end.point, &mut tools.paths)?;
         }
         Some(())
@@ -200,47 +235,10 @@ impl Tour {
 
     /// Returns the steps that it adds.
     fn append(&mut self, route: usize, point: u32, paths: &mut Paths) -> Option<u32> {
-        let last = self.routes[route].last();
+        let last = self.order.routes[route].last();
         let steps =
             last.map_or(Some(0), |last| self.distances.within(last.point, point, FAR, paths))?;
-        self.push(route, point, steps);
+        self.order.push(route, point, Link::walked(steps), &self.points);
         Some(steps)
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, route: usize, point: u32, steps: u32) {
-        let stops = &mut self.routes[route];
-        let (distance, errand) =
-            stops.last().map_or((0, point), |last| (last.distance, last.errand));
-        let errand = if (point as usize) < self.errands.len() { point } else { errand };
-        self.places[point as usize] = (route as u32, stops.len() as u32);
-        stops.push(Stop { point, distance: distance + steps, errand });
-    }
-
-    pub(super) fn update_times(&mut self) {
-        let times = &mut self.changes;
-        times.clone_from(&self.other_time);
-        for (number, errand) in self.errands.iter().enumerate() {
-            let stops = &self.routes[errand.route];
-            let first = self.places[number].1 as usize;
-            let next = self.errands.get(number + 1).filter(|next| next.route == errand.route);
-            let last = next.map_or(stops.len() - 1, |_| self.places[number + 1].1 as usize);
-            // An itinerary's first step was taken before the tour.
-            match errand.step.act {
-                _ if first == 0 => {}
-                Act::Spawn(child) => times[usize::from(child)] = times[errand.worker],
-                Act::Collect(Booster::Wheels) => {
-                    times[errand.worker] -= TUNING.opening.wheels_saving
-                }
-                _ => {}
-            }
-            let steps = stops[last].distance - stops[first].distance;
-            times[errand.worker] +=
-                TUNING.tour.shrinkage * (steps as f32 + (last - first) as f32 * errand.surcharge);
-        }
-        self.finishes.iter_mut().zip(times).for_each(|(finish, time)| *finish = *time as i32);
-        if self.finishes.len() > 1 {
-            self.prices.update(&self.finishes);
-        }
     }
 }

@@ -20,6 +20,7 @@ use super::pacing::Ramp;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Tuning {
     pub(super) budget: Shares,
+    pub(super) arms: Arms,
     pub(super) opening: Opening,
     pub(super) tour: Tour,
     pub(super) whole_plan: Cooling,
@@ -41,6 +42,8 @@ pub(super) struct Shares {
     pub(super) least_work: f32,
     /// The work for each square that is enough for a start on 4000 of them.
     pub(super) enough_work: f32,
+    /// Less, since such starts differ more and a race gains more.
+    pub(super) enough_work_with_clones: f32,
     /// The share for racing sketches, if it pays for three; less beside a kept plan.
     pub(super) race_share: f32,
     pub(super) rerun_race_share: f32,
@@ -58,9 +61,29 @@ pub(super) struct Shares {
 impl Shares {
     /// The work that is enough for a start on so many squares. Large maps get more for each, since
     /// their starts differ less and a race gains them less.
-    pub(super) fn full_work(&self, squares: usize) -> f32 {
-        self.enough_work * squares as f32 * (squares as f32 / 4000.0).powf(0.25)
+    pub(super) fn full_work(&self, squares: usize, has_clones: bool) -> f32 {
+        let work = if has_clones { self.enough_work_with_clones } else { self.enough_work };
+        work * squares as f32 * (squares as f32 / 4000.0).powf(0.25)
     }
+}
+
+/// A fit to the times of finished plans with 0 to 12 arms. A mine's *chord* is the mean length of
+/// its straight runs.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Arms {
+    /// The chord at which turns and nooks halve the rate of a worker without extra arms.
+    pub(super) turning: f32,
+    /// The share of that rate which an arm adds in an endless hall.
+    pub(super) gain: f32,
+    /// The share of the first arm that adds nothing, and its rise with the chord.
+    pub(super) idle: (f32, f32),
+    /// The arms, as a share of the chord, over which a further arm's gain falls by a factor of e.
+    pub(super) enough: f32,
+    /// The arms, as a share of the chord, that all go ahead.
+    pub(super) lance: f32,
+    /// The breadths at which arms matter least and most, and the share of a load that goes by that.
+    pub(super) breadths: (f32, f32),
+    pub(super) room_share: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +92,8 @@ pub(super) struct Opening {
     pub(super) errand_yield: f32,
     /// The largest relative error put into the estimate to vary the openings of a race.
     pub(super) variety: f32,
+    /// The most squares on which a race also tries other arms than the lance.
+    pub(super) odd_arms_area: usize,
     /// As a share of the finishing time.
     pub(super) heat: Ramp,
     /// The steps that wheels save on an errand, and the share of a walk that they can save.
@@ -82,12 +107,50 @@ pub(super) struct Opening {
 pub(super) struct Tour {
     /// In mean distances between waypoints.
     pub(super) heat: Ramp,
-    /// The lead, as a share of the finishing time, that makes a worker's steps e times dearer.
+    /// The lead, as a share of the finishing time, that doubles the price of a worker's steps.
     pub(super) stiffness: Ramp,
+    /// What a tunnel costs beside its steps, since the cooling has other uses for a drill, and what
+    /// it costs on top if no drill is there in time.
+    pub(super) toll: u32,
+    pub(super) fine: Ramp,
+    /// How much longer a change between errands may make the tour and still be priced, in mean
+    /// distances between waypoints.
+    pub(super) leeway: f32,
+    /// A factor on the extra time that waypoints take with few arms, as the rates of wrapping have it.
+    pub(super) surcharge: f32,
+    pub(super) lone_surcharge: f32,
+    /// The steps that wheels need ahead of them to find a good place.
+    pub(super) wheels_room: f32,
+    /// What an excursion from a beacon costs, and the most from each.
+    pub(super) jump_toll: f32,
+    pub(super) excursions: usize,
+    pub(super) kicks: Kicks,
+    /// A waypoint stands for a run of at least so many squares to either side of it.
+    pub(super) stroke: i32,
+    /// A tunnel is worth a kick if the way round is twice as long, and this many steps more.
+    pub(super) way_round: u32,
+    /// The share of what wheels save before a spawn that counts for their own worker. It would have
+    /// had some of that later.
+    pub(super) own_wheels: f32,
+    /// Another worker's drill counts from this multiple of the time at which it is collected.
+    pub(super) drill_lead: f32,
+    /// The most hops from neighbour to neighbour between the cuts of a kick.
+    pub(super) hops: usize,
     /// The work for each waypoint beyond which the tour hardly improves.
     pub(super) work: u64,
     /// A finished plan has about this many steps for each of its tour's.
     pub(super) shrinkage: f32,
+}
+
+/// The shares of the kicks that end a route, dig a tunnel and, if drills are short, give one up.
+/// The rest are double bridges.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Kicks {
+    pub(super) end: f32,
+    pub(super) tunnel: f32,
+    pub(super) walk: f32,
+    /// With less work than this for each waypoint, routes are ended less often.
+    pub(super) bold_work: f32,
 }
 
 /// The weights of bare squares, in steps.
@@ -133,6 +196,10 @@ pub(super) struct Relink {
     pub(super) margin: usize,
     /// What the first jump to a beacon must save, in steps, so that the beacon goes to a good place.
     pub(super) beacon_toll: f32,
+    /// What any jump must save. No move takes one out again, so heat alone must not bring them in.
+    pub(super) jump_toll: f32,
+    /// One cut in so many is at the end of a route.
+    pub(super) end_odds: usize,
     /// Widening a cut stops once the link looks this many steps worse than at its best.
     pub(super) trim_patience: f32,
     /// Ends further apart than this are not worth widening towards each other.
@@ -157,7 +224,7 @@ pub(super) struct Boosters {
     pub(super) lateness: f32,
     /// No boost saves enough to pay for a longer way there and back.
     pub(super) longest_fetch: u32,
-    /// A booster that has to be awaited for longer than this is not worth having.
+    /// A longer wait for a booster is worth it only in place of a still longer way round.
     pub(super) longest_wait: i32,
     /// A booster counts as another worker's to use only this many steps after it is collected.
     pub(super) handover: i32,
@@ -165,6 +232,9 @@ pub(super) struct Boosters {
     pub(super) trials: f32,
     /// The further rounds of trials that a booster gets while those so far disappoint.
     pub(super) patience: usize,
+    /// A factor on the cooling's stiffness while boosts are shared out, which is the cheapest way
+    /// to even the workers' times.
+    pub(super) stiffness: f32,
 }
 
 #[derive(Serialize, Deserialize)]

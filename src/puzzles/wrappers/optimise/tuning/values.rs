@@ -1,45 +1,67 @@
 //! The numbers, set by regression over runs with many of them varied at random, on contest maps
-//! outside the benchmark's panel. Most optima are flat: halving or doubling a number moves the
-//! result by under 1% unless its note says more.
+//! outside the benchmark's panel. Most optima are flat.
 
 use super::{
-    Balance, Beam, Boosters, Cooling, Gaps, Leeway, Opening, Ramp, Rebuild, Relink, Reroute,
-    Shares, Terms, Tour, Tuning,
+    Arms, Balance, Beam, Boosters, Cooling, Gaps, Kicks, Leeway, Opening, Ramp, Rebuild, Relink,
+    Reroute, Shares, Terms, Tour, Tuning,
 };
 
 pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
     budget: Shares {
         least_work: 3.0,
-        enough_work: 200.0,
+        enough_work: 90.0,
+        enough_work_with_clones: 50.0,
         race_share: 0.6,
         rerun_race_share: 0.4,
         cooling_share: 0.8,
-        sketch_share: 0.16,
-        team_sketch_share: 0.23,
+        sketch_share: 0.27,
+        team_sketch_share: 0.33,
         solo_share: 0.06,
         rough: 0.03,
     },
+    arms: Arms {
+        turning: 4.4,
+        gain: 0.225,
+        idle: (0.3, 0.029),
+        enough: 0.61,
+        lance: 0.65,
+        breadths: (2.0, 7.0),
+        room_share: 0.8,
+    },
     opening: Opening {
         errand_yield: 0.45,
-        variety: 0.3,
+        variety: 0.2,
+        odd_arms_area: 2000,
         heat: Ramp(0.01, 0.0003),
         wheels_saving: 40.0,
-        wheels_share: 0.44,
+        wheels_share: 0.38,
         wheels_saving_later: 32.0,
     },
     tour: Tour {
-        // A factor of 1.6 either way costs up to 1%.
-        heat: Ramp(0.52, 0.1),
+        heat: Ramp(0.35, 0.05),
         stiffness: Ramp(1.0, 0.1),
+        toll: 19,
+        fine: Ramp(6.0, 120.0),
+        leeway: 0.4,
+        surcharge: 0.75,
+        lone_surcharge: 1.3,
+        wheels_room: 120.0,
+        jump_toll: 3.0,
+        excursions: 3,
+        kicks: Kicks { end: 0.25, tunnel: 0.05, walk: 0.12, bold_work: 400.0 },
+        stroke: 2,
+        way_round: 40,
+        own_wheels: 0.8,
+        drill_lead: 1.3,
+        hops: 6,
         work: 2000,
         shrinkage: 0.8,
     },
     whole_plan: WHOLE_PLAN,
     gaps: Gaps {
-        // Lower weights let the first sweeps undo the tour: a third of this costs 1%.
-        first_weight: 1.15,
+        // Lower weights let the first sweeps undo the tour.
+        first_weight: 1.0,
         heaviest: 6.0,
-        // Closing all gaps at once instead cost 2% on a trial map.
         settling: 4.0,
         hurried_weights: [3.0, 8.0],
     },
@@ -55,6 +77,8 @@ pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
         leeway: Leeway { proposed: 2.0, walked: 2.0, laid: 3.0 },
         margin: 4,
         beacon_toll: 10.0,
+        jump_toll: 3.0,
+        end_odds: 16,
         trim_patience: 2.5,
         longest_closing: 40,
         bridge_tries: 6,
@@ -66,19 +90,18 @@ pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
         handover: 25,
         trials: 4e-5,
         patience: 4,
+        stiffness: 0.5,
     },
     rebuild: Rebuild {
         cooling: REGION,
         steps: Ramp(60.0, 200.0),
         rounds: 22,
         memory: 0.25,
-        boost_odds: 5,
-        // A new tour gains a quarter as fast while gentle changes still gain at all.
+        boost_odds: 10,
         replan_odds: 12,
         replan_work: 60,
     },
     beam: Beam {
-        // At 200 steps it is 10% behind.
         longest_time: 130,
         share: 0.7,
         // Many narrow searches that learn from each other beat a few wide ones.
@@ -91,27 +114,26 @@ pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
     merit_softness: 0.003,
 };
 
-/// A radius of 1 or 3 is no better in the same time.
 const SWEEP: Terms = Terms { radius: 2, slack: 1.8, noise: 0.1, idle_wheels: 0.45 };
 
 const WHOLE_PLAN: Cooling = Cooling {
-    noise: Ramp(0.48, 0.15),
+    noise: Ramp(0.4, 0.15),
     heat: Ramp(0.4, 0.1),
-    base: Ramp(1.2, 2.6),
+    base: Ramp(1.45, 2.6),
     rise: 0.16,
     decay: 0.025,
-    relinking: Ramp(0.6, 0.45),
+    relinking: Ramp(0.9, 0.45),
     stiffness: Ramp(0.1, 0.03),
     toll: Ramp(25.0, 6.0),
     fetch_at: 0.28,
-    wheels_at: 0.4,
+    wheels_at: 0.47,
     drill_at: 0.6,
     settle_at: 0.77,
     trials: 2,
     uses_passages: true,
 };
 
-/// Gentler than the whole plan's: with a base of 0.75 a region gained half as fast.
+/// Gentler than the whole plan's, since a region starts from a good plan.
 const REGION: Cooling = Cooling {
     noise: Ramp(0.25, 0.1),
     heat: Ramp(0.3, 0.15),
@@ -121,6 +143,7 @@ const REGION: Cooling = Cooling {
     stiffness: Ramp(0.02, 0.02),
     toll: Ramp(10.0, 2.0),
     fetch_at: 0.01,
+    wheels_at: 0.4,
     settle_at: 0.7,
     ..WHOLE_PLAN
 };

@@ -6,6 +6,6 @@ mod shed;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use place::place_boosts;
+pub(crate) use place::{hurry_to_spawns, place_boosts};
 pub(crate) use rewalk::{make_feasible, rewalk};
 pub(crate) use shed::shed_unused;

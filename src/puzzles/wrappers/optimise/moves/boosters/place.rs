@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
-use crate::puzzles::wrappers::optimise::model::{Act, Draft, Floor, Mode, Schedule, Step};
+use crate::puzzles::wrappers::map::Booster;
+use crate::puzzles::wrappers::optimise::model::{Act, Draft, Floor, Mode, Prices, Schedule, Step};
 use crate::puzzles::wrappers::optimise::moves::{Advance, Stretch};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
@@ -15,22 +16,69 @@ struct Site {
     worker: usize,
     /// The steps that a trial replaces.
     range: Range<usize>,
+    /// The stages of its first and last steps.
+    stages: [usize; 2],
+    /// The steps that it might save.
     promise: f32,
-    /// Its gain, and the new steps.
+    /// The steps that it saved, and the new ones.
     trial: Option<(f32, Vec<Step>)>,
 }
 
 /// Uses the spare boosters of `mode` wherever they save a step. Each gets `trials`
 /// new trials, and all earlier ones compete too.
 pub(crate) fn place_boosts(draft: &mut Draft, mode: Mode, trials: usize, tools: &mut Tools) {
+    place(draft, mode, trials, |_, _| true, tools);
+}
+
+/// Uses spare wheels on the way to a spawn only, where they save the clones' time too.
+pub(crate) fn hurry_to_spawns(draft: &mut Draft, trials: usize, tools: &mut Tools) {
+    let is_before_spawn = |draft: &Draft, site: &Site| {
+        let route = &draft.plan.routes[site.worker];
+        let middle = (site.range.start + site.range.end) / 2;
+        route[middle].stage < route[route.len() - 1].stage
+    };
+    if draft.plan.routes.len() > 1 {
+        place(draft, Mode::Wheels, trials, is_before_spawn, tools);
+    }
+}
+
+fn place(
+    draft: &mut Draft,
+    mode: Mode,
+    trials: usize,
+    suits: fn(&Draft, &Site) -> bool,
+    tools: &mut Tools,
+) {
     let Some(booster) = Act::Begin(mode).booster() else { return };
     let has_spare = |schedule: Schedule| schedule.spare_from(booster, 0, 0).is_some();
     if !Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover).is_ok_and(has_spare) {
         return;
     }
+    // A late worker's trials would gain by leaving squares bare, so all are made at steady prices.
+    let mut prices = draft.prices.clone();
+    draft.prices.stages.clone_from(&prices.steady);
+    prices.stiffness *= TUNING.boosters.stiffness;
     let mut sites = survey(draft, mode, tools);
+    sites.retain(|site| suits(draft, site));
+    spend_spares(draft, (booster, mode), sites, trials, &mut prices, tools);
+    draft.prices.update(&draft.schedule.finishes);
+}
+
+/// `prices` follow each boost that is placed, so that the next goes to whoever is late by then.
+fn spend_spares(
+    draft: &mut Draft,
+    (booster, mode): (Booster, Mode),
+    mut sites: Vec<Site>,
+    trials: usize,
+    prices: &mut Prices,
+    tools: &mut Tools,
+) {
     let mut patience = TUNING.boosters.patience;
     while let Ok(schedule) = Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover) {
+        prices.update(&schedule.finishes);
+        let price = |site: &Site| {
+            site.stages.iter().map(|&stage| prices.stages[site.worker][stage] / 2.0).sum::<f32>()
+        };
         sites.retain(|site| {
             let time = schedule.births[site.worker] + site.range.start as i32;
             schedule
@@ -38,10 +86,12 @@ pub(crate) fn place_boosts(draft: &mut Draft, mode: Mode, trials: usize, tools: 
                 .is_some_and(|from| from < time)
         });
         for _ in 0..trials {
-            try_most_promising(draft, &mut sites, mode, tools);
+            try_most_promising(draft, &mut sites, mode, price, tools);
         }
-        let gains =
-            sites.iter().enumerate().filter_map(|(at, site)| Some((at, site.trial.as_ref()?.0)));
+        let gains = sites
+            .iter()
+            .enumerate()
+            .filter_map(|(at, site)| Some((at, site.trial.as_ref()?.0 * price(site))));
         let Some((best, gain)) =
             gains.max_by(|one, other| one.1.total_cmp(&other.1)).filter(|_| tools.spend())
         else {
@@ -51,7 +101,7 @@ pub(crate) fn place_boosts(draft: &mut Draft, mode: Mode, trials: usize, tools: 
         let promised = sites
             .iter()
             .filter(|site| site.trial.is_none())
-            .map(|site| site.promise)
+            .map(|site| site.promise * price(site))
             .fold(0.0, f32::max);
         if mode == Mode::Wheels && gain < 0.6 * promised && patience > 0 {
             patience -= 1;
@@ -98,9 +148,16 @@ fn replace_smoothly(
     is_smooth
 }
 
-fn try_most_promising(draft: &mut Draft, sites: &mut [Site], mode: Mode, tools: &mut Tools) {
+fn try_most_promising(
+    draft: &mut Draft,
+    sites: &mut [Site],
+    mode: Mode,
+    price: impl Fn(&Site) -> f32,
+    tools: &mut Tools,
+) {
     let untried = sites.iter_mut().filter(|site| site.trial.is_none());
-    let Some(site) = untried.max_by(|one, other| one.promise.total_cmp(&other.promise)) else {
+    let worth = |site: &Site| site.promise * price(site);
+    let Some(site) = untried.max_by(|one, other| worth(one).total_cmp(&worth(other))) else {
         return;
     };
     site.trial = Some(try_boost(draft, site, mode, tools));
@@ -129,12 +186,13 @@ fn survey(draft: &Draft, mode: Mode, tools: &mut Tools) -> Vec<Site> {
                     .get(end)
                     .is_some_and(|step| step.mode == Mode::Walk && step.act != Act::Jump)
             {
-                promise += savings[end - stretch.start] * draft.price(worker, route[end]);
+                promise += savings[end - stretch.start];
                 left -= if mode == Mode::Wheels { 1.0 - savings[end - stretch.start] } else { 1.0 };
                 end += 1;
             }
             if route[start - 1].mode == Mode::Walk && end > start + 4 {
-                sites.push(Site { worker, range: start..end, promise, trial: None });
+                let stages = [start, end - 1].map(|at| route[at].stage.into());
+                sites.push(Site { worker, range: start..end, stages, promise, trial: None });
             }
             // Right after a booster is collected is often the only place where it fits.
             let stride = tools.rng.between(4, 4 + (stretch.len() / 100).min(24));
@@ -186,7 +244,7 @@ fn try_boost(draft: &mut Draft, site: &Site, mode: Mode, tools: &mut Tools) -> (
     }
     steps.remove(0);
     draft.cover.exchange(&steps, &old, &mut Vec::new());
-    (-cost, steps)
+    (-cost / price, steps)
 }
 
 /// Reroutes around the end of an empty boost of wheels again and again, which pushes that end
@@ -223,9 +281,8 @@ fn grow_wheels(
         }
     }
     if ends_route && steps[steps.len() - 1].act == Act::Lapse {
-        let used =
-            steps.iter().filter(|step| step.mode == Mode::Wheels && step.act.is_motion()).count();
-        cost -= idle_price * (WHEELS_TIME as f32 - used as f32).max(0.0);
+        let run = steps.iter().filter(|step| step.mode == Mode::Wheels && step.act.takes_time());
+        cost -= idle_price * ((WHEELS_TIME + 1) as f32 - run.count() as f32).max(0.0);
     }
     cost
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::puzzles::wrappers::optimise::model::{Act, Draft, FAR, Mode, Place, Schedule, Step};
+use crate::puzzles::wrappers::optimise::model::{
+    Act, Draft, FAR, Mode, Place, Pose, Schedule, Step,
+};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
@@ -22,7 +24,8 @@ pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
         let (worker, at) =
             match disputed.map_or_else(|| Schedule::of(&draft.plan, draft.floor, 1), Err) {
                 Ok(Schedule { longest_wait: (wait, place), .. })
-                    if wait > TUNING.boosters.longest_wait =>
+                    if wait > TUNING.boosters.longest_wait
+                        && !pays(draft, place, wait as u32, tools) =>
                 {
                     place
                 }
@@ -40,6 +43,18 @@ pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
     }
 }
 
+/// Whether a tunnel or a jump is quicker than the way round, even after so long a wait.
+fn pays(draft: &Draft, (worker, at): Place, wait: u32, tools: &mut Tools) -> bool {
+    let route = &draft.plan.routes[worker];
+    let range = match route[at].act {
+        Act::Begin(Mode::Drill) => boost_around(route, at),
+        Act::Jump => at..at + 1,
+        _ => return false,
+    };
+    let [from, to] = [range.start, range.end].map(|at| route[at - 1].cell());
+    tools.paths.measure(from, to, range.len() as u32 + wait).is_none()
+}
+
 /// Walks the boost that holds a step, or else its jump, or does without its beacon.
 pub(crate) fn rewalk(draft: &mut Draft, (worker, at): Place, tools: &mut Tools) {
     let route = &mut draft.plan.routes[worker];
@@ -54,6 +69,12 @@ pub(crate) fn rewalk(draft: &mut Draft, (worker, at): Place, tools: &mut Tools) 
             Act::Move(_) | Act::Dash(_) | Act::Jump if !draft.floor.is_open(old.cell()) => {}
             Act::Jump if is_boost => steps.push(Step { mode: Mode::Walk, ..old }),
             Act::Move(_) | Act::Dash(_) | Act::Jump => {
+                tools.paths.walk(&mut steps, old.pose, FAR, &mut tools.rng);
+            }
+            Act::Snatch(_, booster) => {
+                let site = Pose::new(old.site(draft.floor), old.pose.facing());
+                tools.paths.walk(&mut steps, site, FAR, &mut tools.rng);
+                steps.push(steps[steps.len() - 1].then(Act::Collect(booster), draft.floor));
                 tools.paths.walk(&mut steps, old.pose, FAR, &mut tools.rng);
             }
             act => steps.push(last.then(act, draft.floor)),

@@ -2,7 +2,7 @@
 
 use super::rewalk::rewalk;
 use crate::puzzles::wrappers::map::Booster;
-use crate::puzzles::wrappers::optimise::model::{Act, Draft, Mode, Schedule};
+use crate::puzzles::wrappers::optimise::model::{Act, Draft, Mode, Schedule, Step};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
@@ -27,20 +27,22 @@ pub(crate) fn shed_unused(draft: &mut Draft, tools: &mut Tools) {
 }
 
 fn stop_fetching_spares(draft: &mut Draft, booster: Booster) {
-    for (worker, at) in draft.plan.places_of(Act::Collect(booster)).into_iter().rev() {
-        let Some(schedule) = Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover)
-            .ok()
-            .filter(|schedule| schedule.spare_from(booster, 0, 0).is_some())
-        else {
-            break;
+    let schedule = |draft: &Draft| Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover);
+    for (worker, at) in
+        draft.plan.places_where(|act| act.collected() == Some(booster)).into_iter().rev()
+    {
+        let has_spare = |schedule: &Schedule| schedule.spare_from(booster, 0, 0).is_some();
+        let Some(before) = schedule(draft).ok().filter(has_spare) else { break };
+        let old = draft.plan.routes[worker][at];
+        let new = match old.act {
+            Act::Snatch(way, _) => vec![Step { act: Act::Dash(way), ..old }],
+            _ => vec![],
         };
-        let collect = draft.plan.routes[worker].remove(at);
-        if Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover)
-            .is_ok_and(|new| new.waited <= schedule.waited)
-        {
-            draft.cover.exchange(&[collect], &[], &mut Vec::new());
+        draft.plan.routes[worker].splice(at..=at, new.iter().copied());
+        if schedule(draft).is_ok_and(|after| after.waited <= before.waited) {
+            draft.cover.exchange(&[old], &new, &mut Vec::new());
         } else {
-            draft.plan.routes[worker].insert(at, collect);
+            draft.plan.routes[worker].splice(at..at + new.len(), [old]);
         }
     }
 }

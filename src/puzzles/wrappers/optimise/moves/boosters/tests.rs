@@ -39,3 +39,23 @@ fn a_drill_that_cuts_nothing_is_shed() {
     shed_unused(&mut draft, &mut tools(&floor, 0));
     assert_eq!(true_cost(&draft), 148.0);
 }
+
+#[test]
+fn wheels_go_to_whoever_is_last_by_then() {
+    let floor =
+        Floor::new(&parse("(0,0),(601,0),(601,1),(0,1)#(300,0)##X(300,0)", "CFFFF").unwrap());
+    let route = |first: &[Act], way| {
+        let mut route = vec![Step::appear(floor.start)];
+        for &act in first.iter().chain(&[Act::Move(way); 300]) {
+            route.push(route[route.len() - 1].then(act, &floor));
+        }
+        route
+    };
+    let routes = vec![route(&[Act::Spawn(1)], 0), route(&[], 2)];
+    let (mut draft, mut tools) = (Draft::new(Plan { routes }, blank(&floor)), tools(&floor, 0));
+    (draft.cover.base, draft.prices.stiffness) = (10.0, 30.0);
+    assert!(make_feasible(&mut draft, &mut tools));
+    place_boosts(&mut draft, Mode::Wheels, 4, &mut tools);
+    let boosts = draft.plan.places_of(Act::Begin(Mode::Wheels));
+    assert_eq!(boosts.iter().map(|place| place.0).collect::<Vec<_>>(), [0, 0, 1, 1]);
+}

@@ -2,7 +2,7 @@
 
 use crate::puzzles::wrappers::judge::DRILL_TIME;
 use crate::puzzles::wrappers::map::Booster;
-use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Mode, Pose, Step, turn_to};
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Mode, Pose, Step, tunnel};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 
 /// How the link that closes a reconnection is travelled. The others are walked.
@@ -90,13 +90,7 @@ fn drill(draft: &Draft, steps: &mut Vec<Step>, to: Pose, tools: &mut Tools) -> O
     let before = steps.len();
     let way = draft.floor.point(to.cell()) - draft.floor.point(steps[before - 1].cell());
     (way.x.unsigned_abs() + way.y.unsigned_abs() + 2 <= DRILL_TIME).then_some(())?;
-    let mut runs = [(if way.x < 0 { 2 } else { 0 }, way.x), (if way.y < 0 { 3 } else { 1 }, way.y)];
-    tools.rng.shuffle(&mut runs);
-    let moves =
-        runs.into_iter().flat_map(|(way, squares)| (0..squares.abs()).map(move |_| Act::Move(way)));
-    extend(steps, [Act::Begin(Mode::Drill)].into_iter().chain(moves), draft);
-    turn_to(steps, to, draft.floor, &mut tools.rng);
-    extend(steps, [Act::Lapse], draft);
+    tunnel(steps, to, draft.floor, &mut tools.rng);
     let mut cells = steps[before..].iter().map(|step| step.cell());
     let meets_rock = cells.clone().any(|cell| !draft.floor.is_open(cell));
     (meets_rock && cells.all(|cell| draft.cover.admits(cell, Mode::Drill))).then_some(())

@@ -64,7 +64,7 @@ impl Proposal {
         }
         for _ in 1..cuts {
             let Some(from) = self.step_at(draft, loose) else { break };
-            let end = if tools.rng.one_in(64) {
+            let end = if tools.rng.one_in(TUNING.relink.end_odds) {
                 let worker = tools.rng.below(draft.plan.routes.len());
                 self.cut(draft, worker, draft.plan.routes[worker].len(), true)?
             } else {

@@ -7,14 +7,14 @@
 //! sideways shifts, moved turns, cut corners and detours, on foot, on wheels or through rock.
 //!
 //! Everything here is inlined into its caller, which is compiled for several instruction sets.
+//! Most windows touch no boost, and get a copy of the search without `BOOSTED`.
 
 use super::boost::{BEFORE, Boost, DURING, Phase};
-use super::offset::{
-    BESIDE_WHEELS, Bearing, Bearings, MOTIONS, OFFSETS, ON_FOOT, ON_WHEELS, Offset, Shift,
-};
-use super::window::{Needs, Window};
+use super::needs::Needs;
+use super::offset::{BESIDE_WHEELS, Bearing, Bearings, OFFSETS, ON_FOOT, ON_WHEELS, Offset, Shift};
+use super::window::Window;
 use crate::base::Rng;
-use crate::puzzles::wrappers::optimise::model::{Act, Cover, Mode, Pose, Step};
+use crate::puzzles::wrappers::optimise::model::{Act, Cover, Mode, Pose, Step, set_bits};
 
 const NOISES: usize = 1024;
 /// The most paths in one column.
@@ -65,6 +65,7 @@ const VACANT: Slot = Slot { total: i32::MAX, path: u8::MAX };
 /// What holds throughout one window.
 pub(super) struct Setting<'a> {
     pub(super) cover: &'a Cover<'a>,
+    pub(super) moves: [i32; 4],
     pub(super) window: &'a Window,
     pub(super) boost: Boost,
     /// This and the next two are in ticks.
@@ -109,7 +110,7 @@ impl Band {
     /// Puts the acts of the best path into `acts`, and returns by how many steps it lengthens the
     /// boost and what it leaves bare. It ends where `old` does, or anywhere near if `is_loose`.
     #[inline(always)]
-    pub(super) fn search(
+    pub(super) fn search<const BOOSTED: bool>(
         &mut self,
         setting: &Setting,
         anchor: Step,
@@ -128,8 +129,8 @@ impl Band {
             std::mem::swap(&mut self.front, &mut earlier);
             (self.front.count, self.front.bound) = (0, i32::MAX);
             match k.checked_sub(1) {
-                None => self.consider(setting, &column, start, None, true),
-                Some(last) => self.cross(
+                None => self.consider::<BOOSTED>(setting, &column, start, None, true),
+                Some(last) => self.cross::<BOOSTED>(
                     setting,
                     &column,
                     &earlier.paths[..earlier.count],
@@ -137,7 +138,7 @@ impl Band {
                     self.columns[last].phase,
                 ),
             }
-            self.insert_acts(setting, &column);
+            self.insert_acts::<BOOSTED>(setting, &column);
         }
         self.earlier = Some(earlier);
         let paths = &self.front.paths[..if is_loose { self.front.count } else { 1 }];
@@ -190,7 +191,7 @@ impl Band {
 
     /// Carries the `earlier` paths past the old step that leads to `column` from `old_phase`.
     #[inline(always)]
-    fn cross(
+    fn cross<const BOOSTED: bool>(
         &mut self,
         setting: &Setting,
         column: &Column,
@@ -198,20 +199,29 @@ impl Band {
         old: Step,
         old_phase: Phase,
     ) {
-        let (shift, used) =
-            (Shift::of(old.act).undone(), i16::from(old_phase == DURING && old.act.takes_time()));
+        let (shift, used) = (
+            Shift::of(old.act).undone(),
+            i16::from(BOOSTED && old_phase == DURING && old.act.takes_time()),
+        );
         let skipped = |path: &Path| Path {
             offset: path.offset.plus(shift),
             longer: path.longer - used,
             ..*path
         };
-        if let (Mode::Walk, Act::Move(way)) = (setting.boost.mode, old.act) {
+        if let (false, Act::Move(way)) = (BOOSTED, old.act) {
             // The common case, spelt out so that its act is known when it is compiled.
             for path in earlier {
                 let is_legal = setting
                     .cover
                     .admits(setting.cover.floor.next(path.pose.cell(), way.into()), Mode::Walk);
-                self.extend(setting, column, &skipped(path), Act::Move(way), BEFORE, is_legal);
+                self.extend::<BOOSTED>(
+                    setting,
+                    column,
+                    &skipped(path),
+                    Act::Move(way),
+                    BEFORE,
+                    is_legal,
+                );
             }
         } else {
             // The old step is legal from its own pose, so the first path always survives.
@@ -228,19 +238,19 @@ impl Band {
                     (path.pose, path.offset) =
                         (Pose::new(old.cell(), path.pose.facing()), path.offset.recentred());
                 }
-                self.extend(setting, column, &path, act, phase, true);
+                self.extend::<BOOSTED>(setting, column, &path, act, phase, true);
             }
         }
         if old.act.is_motion() || column.phase != old_phase {
             for path in earlier {
-                self.consider(setting, column, skipped(path), None, true);
+                self.consider::<BOOSTED>(setting, column, skipped(path), None, true);
             }
         }
     }
 
     /// Extends the column's paths by the acts that may help, until none gains from it.
     #[inline(always)]
-    fn insert_acts(&mut self, setting: &Setting, column: &Column) {
+    fn insert_acts<const BOOSTED: bool>(&mut self, setting: &Setting, column: &Column) {
         while let Some(number) = self.front.pending.checked_ilog2() {
             self.front.pending ^= 1 << number;
             let path = self.front.paths[number as usize % MAX_PATHS];
@@ -250,34 +260,42 @@ impl Band {
             let outlook = path.total + (i32::from(away) + 4) * setting.step_price / 2;
             let may_stray = away < setting.radius
                 && (outlook <= self.front.bound + setting.window.heaviest_gap()
-                    || path.offset.lead() != 0);
-            let mut motions = if may_stray { 0b11_1111 } else { homeward };
-            let mode = setting.boost.mode_in(phase);
-            while motions != 0 {
-                let motion = motions.trailing_zeros() as u8;
-                motions &= motions - 1;
-                if let Act::Turn(quarters) = MOTIONS[usize::from(motion)] {
-                    self.extend(setting, column, &path, Act::Turn(quarters), phase, true);
-                } else if mode != Mode::Wheels {
-                    let is_legal = setting
-                        .cover
-                        .admits(setting.cover.floor.next(path.pose.cell(), motion.into()), mode);
-                    self.extend(setting, column, &path, Act::Move(motion), phase, is_legal);
-                } else if let Some(act) = setting.cover.motion(path.pose.cell(), motion, mode) {
-                    self.extend(setting, column, &path, act, phase, true);
+                    || BOOSTED && path.offset.lead() != 0);
+            let motions = if may_stray { 0b11_1111 } else { homeward };
+            let mode = if BOOSTED { setting.boost.mode_in(phase) } else { Mode::Walk };
+            for way in set_bits(u64::from(motions & 15)).map(|way| way as u8 & 3) {
+                let cell = path.pose.cell();
+                if mode != Mode::Wheels {
+                    let next = cell.wrapping_add_signed(setting.moves[usize::from(way)]);
+                    let is_legal = setting.cover.admits(next, mode);
+                    self.extend::<BOOSTED>(setting, column, &path, Act::Move(way), phase, is_legal);
+                } else if let Some(act) = setting.cover.motion(cell, way, mode) {
+                    self.extend::<BOOSTED>(setting, column, &path, act, phase, true);
                 }
             }
-            if phase < setting.boost.last_phase
+            for turn in set_bits(u64::from(motions >> 4)) {
+                let act = Act::Turn(1 + 2 * turn as u8);
+                self.extend::<BOOSTED>(setting, column, &path, act, phase, true);
+            }
+            if BOOSTED
+                && phase < setting.boost.last_phase
                 && setting.cover.admits(path.pose.cell(), Mode::Walk)
             {
-                self.extend(setting, column, &path, setting.boost.marker(phase), phase, true);
+                self.extend::<BOOSTED>(
+                    setting,
+                    column,
+                    &path,
+                    setting.boost.marker(phase),
+                    phase,
+                    true,
+                );
             }
         }
     }
 
     /// Considers `path` with one more act, taken in `phase`.
     #[inline(always)]
-    fn extend(
+    fn extend<const BOOSTED: bool>(
         &mut self,
         setting: &Setting,
         column: &Column,
@@ -288,10 +306,10 @@ impl Band {
     ) {
         let Path { mut missed, mut pose, mut paid, .. } = *path;
         match act {
-            Act::Move(way) | Act::Dash(way) => {
-                let by = setting.cover.floor.moves[usize::from(way & 3)];
+            Act::Move(way) | Act::Dash(way) | Act::Snatch(way, _) => {
+                let by = setting.moves[usize::from(way & 3)];
                 pose = pose.shifted(by);
-                if let Act::Dash(_) = act {
+                if !matches!(act, Act::Move(_)) {
                     missed = missed & !setting.window.wrapped_at(pose);
                     pose = pose.shifted(by);
                 }
@@ -300,14 +318,14 @@ impl Band {
             _ => {}
         }
         missed = missed & !setting.window.wrapped_at(pose);
-        // Every path does each of the other acts exactly once, so they need no price.
-        if act.is_motion() {
+        // The other acts take every path the same time, so they need no price.
+        if act.is_motion() || matches!(act, Act::Snatch(..)) {
             let noise = self.noises[pose.index().wrapping_add(setting.salt) % NOISES];
             paid += setting.step_price + ((i32::from(noise) * setting.noise) >> 7);
         }
-        let longer = path.longer + i16::from(phase == DURING && act.takes_time());
+        let longer = path.longer + i16::from(BOOSTED && phase == DURING && act.takes_time());
         let offset = path.offset.plus(Shift::of(act));
-        self.consider(
+        self.consider::<BOOSTED>(
             setting,
             column,
             Path { missed, pose, offset, longer, paid, ..*path },
@@ -318,7 +336,7 @@ impl Band {
 
     /// Keeps `path` if it is promising and the best at its offset.
     #[inline(always)]
-    fn consider(
+    fn consider<const BOOSTED: bool>(
         &mut self,
         setting: &Setting,
         column: &Column,
@@ -329,19 +347,17 @@ impl Band {
         let away = column.bearings[path.offset.index()].away;
         path.total = path.paid
             + setting.window.weigh(path.missed & column.unreached)
-            + setting.boost.cost(path.longer.into());
+            + if BOOSTED { setting.boost.cost(path.longer.into()) } else { 0 };
         let outlook = path.total + ((i32::from(away) * setting.step_price) >> 1);
         let slot = &mut self.slots[path.offset.index()];
         // One branch in place of four, since none of them can be predicted.
-        if !(is_legal
-            & (away <= setting.radius)
-            & (outlook <= self.front.bound)
-            & (path.total < slot.total))
-        {
+        let is_near = is_legal & (away <= setting.radius);
+        let limit = self.front.bound.saturating_sub(outlook - path.total).min(slot.total - 1);
+        if path.total > std::hint::select_unpredictable(is_near, limit, i32::MIN) {
             return;
         }
         if path.offset == Offset::HOME {
-            if !setting.boost.allows(path.longer.into()) {
+            if BOOSTED && !setting.boost.allows(path.longer.into()) {
                 return;
             }
             self.front.bound = path.total + setting.slack;
@@ -380,6 +396,17 @@ fn follow(
     // A boost must not start before the act that collects its booster.
     let is_early = phase == DURING && old_phase == BEFORE;
     let is_legal = match old.act {
+        Act::Collect(booster) | Act::Snatch(_, booster) if !is_early => {
+            let (floor, mode) = (setting.cover.floor, setting.boost.mode_in(phase));
+            let site = old.site(floor);
+            if cell == site {
+                return Some(Act::Collect(booster));
+            }
+            let way = (0..4).find(|&way| floor.next(cell, way.into()) == site)?;
+            let is_dash = setting.cover.motion(cell, way, mode) == Some(Act::Dash(way));
+            return is_dash.then_some(Act::Snatch(way, booster));
+        }
+        Act::Collect(_) | Act::Snatch(..) => false,
         Act::Move(way) | Act::Dash(way) => {
             return setting.cover.motion(cell, way, setting.boost.mode_in(phase));
         }

@@ -2,6 +2,7 @@
 
 mod band;
 mod boost;
+mod needs;
 mod offset;
 #[cfg(test)]
 mod tests;
@@ -12,9 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use self::band::{Band, Setting};
 use self::boost::Boost;
-use self::window::{Needs, TICKS, Window};
+use self::needs::Needs;
+use self::window::{TICKS, Window};
 use crate::base::Rng;
-use crate::puzzles::wrappers::optimise::model::{Act, Cover, Pose, Step};
+use crate::puzzles::wrappers::optimise::model::{Act, Cover, Mode, Pose, Step};
 
 /// How hard and how greedily to search.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -52,7 +54,7 @@ pub(crate) struct Advance {
 const MAX_WINDOW: usize = 64;
 /// Steps this far apart do not count as sharing a square when their worth is reckoned.
 const OVERLAP: usize = 4;
-const EFFORT_PER_WORK: usize = 60;
+const EFFORT_PER_WORK: usize = 84;
 
 pub(crate) struct Reroute {
     window: Window,
@@ -115,7 +117,7 @@ impl Reroute {
 /// Most of a run is spent here, counting bits, so the widest instructions that the processor has
 /// are chosen at run time. All versions give the same result.
 #[multiversion(targets(
-    "x86_64+avx512vpopcntdq+avx512vl+avx512bw+avx512dq+bmi1+bmi2+lzcnt+popcnt",
+    "x86_64+avx512bitalg+avx512vl+avx512bw+avx512dq+bmi1+bmi2+lzcnt+popcnt",
     "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt",
     "x86_64+popcnt",
 ))]
@@ -135,6 +137,7 @@ fn advance(
     let boost = Boost::around(done, stretch, taken, price, terms.idle_wheels);
     let setting = Setting {
         cover,
+        moves: cover.floor.moves,
         window: &reroute.window,
         boost,
         step_price: (price * TICKS) as i32,
@@ -145,7 +148,11 @@ fn advance(
         radius: 2 * terms.radius as u8,
     };
     let is_loose = stretch.ends_route && taken == stretch.rest.len();
-    let (longer, missed) = reroute.band.search(&setting, anchor, old, is_loose, &mut reroute.acts);
+    let (longer, missed) = if boost.mode == Mode::Walk {
+        reroute.band.search::<false>(&setting, anchor, old, is_loose, &mut reroute.acts)
+    } else {
+        reroute.band.search::<true>(&setting, anchor, old, is_loose, &mut reroute.acts)
+    };
     for &act in &reroute.acts {
         let mut step = done[done.len() - 1].then(act, cover.floor);
         if act == Act::Jump {
@@ -155,7 +162,8 @@ fn advance(
     }
     reroute.reckon_worth(&mut done[first_new..], cover);
     let new = &done[first_new..];
-    let mut change = reroute.window.close(cover, new) + price * (new.len() as f32 - taken as f32);
+    let time = |steps: &[Step]| steps.iter().filter(|step| step.act.takes_time()).count() as f32;
+    let mut change = reroute.window.close(cover, new) + price * (time(new) - time(old));
     debug_assert!(
         reroute.window.leaves_only(missed, cover),
         "a square that the search counted as wrapped is bare"

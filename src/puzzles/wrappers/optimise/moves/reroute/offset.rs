@@ -25,7 +25,7 @@ impl Shift {
         const WAYS: [u16; 4] = [X, Y, X.wrapping_neg(), Y.wrapping_neg()];
         Self(match act {
             Act::Move(way) => WAYS[way as usize & 3],
-            Act::Dash(way) => WAYS[way as usize & 3].wrapping_mul(2),
+            Act::Dash(way) | Act::Snatch(way, _) => WAYS[way as usize & 3].wrapping_mul(2),
             Act::Turn(quarters) => quarters as u16 * TURN,
             Act::Begin(_) | Act::Lapse => PHASE,
             _ => 0,
@@ -73,7 +73,7 @@ impl Offset {
 }
 
 /// The moves, then the turns: the order of the bits in [`Bearing::homeward`].
-pub(super) const MOTIONS: [Act; 6] =
+const MOTIONS: [Act; 6] =
     [Act::Move(0), Act::Move(1), Act::Move(2), Act::Move(3), Act::Turn(1), Act::Turn(3)];
 
 #[derive(Clone, Copy)]

@@ -3,66 +3,26 @@
 //! Those squares are numbered, and each pose nearby gets the set of them that it wraps. What any
 //! path through the window wraps is then a few bitwise operations, however many arms there are.
 
-use std::ops::{BitAnd, BitOr, Not};
-
+use super::needs::{MAX_NEEDS, Needs, Scales};
 use crate::base::Rng;
 use crate::puzzles::wrappers::map::Point;
 use crate::puzzles::wrappers::optimise::model::{ALIAS_CELLS, Act, Cell, Cover, Mode, Pose, Step};
 
-const WORDS: usize = 4;
-const MAX_NEEDS: usize = 64 * WORDS;
 /// Room that is kept for the gaps near a window.
 const GAP_ROOM: usize = 24;
 /// A window is at most this wide and tall, which keeps the poses in it from aliasing.
 const MAX_EXTENT: i32 = 48;
-/// Weights are rounded to this many bits, so that a set is weighed by as many bit counts.
-const PLANES: usize = 5;
 const POSES: usize = 4 * ALIAS_CELLS;
 
 /// Costs are whole numbers of this share of a step.
 pub(super) const TICKS: f32 = 256.0;
-
-/// A set of a window's squares.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[repr(align(32))]
-pub(super) struct Needs([u64; WORDS]);
-
-impl BitAnd for Needs {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
-    }
-}
-
-impl BitOr for Needs {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-}
-
-impl Not for Needs {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
-    }
-}
 
 pub(super) struct Window {
     /// The squares that only the lifted steps wrapped, then the gaps near them.
     cells: Vec<Cell>,
     /// What each pose wraps. It is all empty between windows.
     wraps: Box<[Needs; POSES]>,
-    /// The squares whose rounded weight has each bit set.
-    planes: [Needs; PLANES],
-    /// What the lowest plane weighs, in ticks.
-    unit: i32,
+    scales: Scales,
     arms: u8,
     /// The weight of the squares that were gaps before the steps were lifted.
     old_gaps: f32,
@@ -75,8 +35,7 @@ impl Window {
         Self {
             cells: Vec::new(),
             wraps,
-            planes: Default::default(),
-            unit: 1,
+            scales: Scales::new(),
             arms: 0,
             old_gaps: 0.0,
             heaviest_gap: 0,
@@ -137,21 +96,12 @@ impl Window {
 
     #[inline(always)]
     fn number_cells(&mut self, cover: &Cover, rng: &mut Rng) {
-        let weights = self.cells.iter().map(|&cell| cover.weight(cell));
-        let levels = (1 << PLANES) - 1;
-        self.unit = (weights.fold(0.0, f32::max) * TICKS) as i32 / levels + 1;
-        let scale = TICKS / self.unit as f32;
-        self.planes = Default::default();
-        let rounding = rng.unit();
-        for (number, &cell) in self.cells.iter().enumerate() {
-            let (word, bit) = (number / 64 % WORDS, number % 64);
-            let level = ((cover.weight(cell) * scale + rounding) as i32).clamp(1, levels);
-            for (plane, needs) in self.planes.iter_mut().enumerate() {
-                needs.0[word] |= (level as u64 >> plane & 1) << bit;
-            }
-            for facing in 0..4 {
-                for (pose, wraps) in cover.reach.wrappers(cell, facing, self.arms) {
-                    self.wraps[pose.index() % POSES].0[word] |= u64::from(wraps) << bit;
+        self.scales.number(self.cells.iter().map(|&cell| cover.weight(cell) * TICKS), rng.unit());
+        let (wraps, reach, arms) = (&mut *self.wraps, &*cover.reach, self.arms);
+        for facing in 0..4 {
+            for (&cell, &number) in self.cells.iter().zip(self.scales.numbers()) {
+                for (pose, sees) in reach.wrappers(cell, facing, arms) {
+                    wraps[pose.index() % POSES].insert_if(number, sees);
                 }
             }
         }
@@ -160,10 +110,11 @@ impl Window {
     /// Lays `steps` in place of the lifted ones, and returns the rise in the weight of the gaps.
     #[inline(always)]
     pub(super) fn close(&mut self, cover: &mut Cover, steps: &[Step]) -> f32 {
-        for &cell in &self.cells {
-            for facing in 0..4 {
-                for (pose, _) in cover.reach.wrappers(cell, facing, self.arms) {
-                    self.wraps[pose.index() % POSES] = Needs::default();
+        let (wraps, reach, arms) = (&mut *self.wraps, &*cover.reach, self.arms);
+        for facing in 0..4 {
+            for &cell in &self.cells {
+                for (pose, _) in reach.wrappers(cell, facing, arms) {
+                    wraps[pose.index() % POSES] = Needs::default();
                 }
             }
         }
@@ -173,11 +124,8 @@ impl Window {
 
     /// Whether every square of the window outside `missed` is wrapped.
     pub(super) fn leaves_only(&self, missed: Needs, cover: &Cover) -> bool {
-        let is_missed = |number: usize| missed.0[number / 64] >> (number % 64) & 1 == 1;
-        self.cells
-            .iter()
-            .enumerate()
-            .all(|(number, &cell)| is_missed(number) || !cover.is_gap(cell))
+        let mut numbered = self.cells.iter().zip(self.scales.numbers());
+        numbered.all(|(&cell, &number)| missed.contains(number) || !cover.is_gap(cell))
     }
 
     /// The weight in ticks of the heaviest square that was a gap before the steps were lifted.
@@ -193,7 +141,7 @@ impl Window {
 
     #[inline(always)]
     pub(super) fn all(&self) -> Needs {
-        self.planes.iter().fold(Needs::default(), |all, &plane| all | plane)
+        self.scales.all()
     }
 
     #[inline(always)]
@@ -209,13 +157,7 @@ impl Window {
     /// The weight of a set, in ticks.
     #[inline(always)]
     pub(super) fn weigh(&self, needs: Needs) -> i32 {
-        let mut sums = [0u64; WORDS];
-        for (plane, members) in self.planes.iter().enumerate() {
-            for (sum, word) in sums.iter_mut().zip((needs & *members).0) {
-                *sum += u64::from(word.count_ones()) << plane;
-            }
-        }
-        sums.iter().sum::<u64>() as i32 * self.unit
+        self.scales.weigh(needs)
     }
 }
 
