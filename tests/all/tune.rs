@@ -146,8 +146,9 @@ fn a_tuning_by_the_clock_ends_by_itself() {
 
 #[test]
 fn a_solver_that_never_scores_fails_the_tuning() {
-    let ran = contest().solve_with("echo broken >&2; exit 1", "tune --runs 6");
-    ran.exits(1).warns("broken").warns("repeat: runner ").warns("no run scored");
+    let ran = contest().solve_with("echo broken >&2; exit 1", "tune --runs 6 --seconds 20");
+    let ran = ran.exits(1).warns("broken").warns("no run scored");
+    ran.warns("repeat: runner ").warns(" --seconds 20 --cores 1 --set ");
 }
 
 #[test]

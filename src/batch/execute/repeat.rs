@@ -12,7 +12,11 @@ use crate::store::folder_of;
 pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) -> String {
     let Options { selection, effort, .. } = options;
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    let minutes = (trial.limit.as_secs_f64() / 60.0 * 1e6).round().max(1.0) / 1e6;
+    // Two seconds have no exact number of minutes.
+    let limit = match trial.limit.as_micros().max(1) {
+        micros if micros % 60_000_000 == 0 => ("--minutes", micros as f64 / 60e6),
+        micros => ("--seconds", micros as f64 / 1e6),
+    };
     let flags = [
         ("--problem-file", Some(text(&task.path))),
         ("--solutions", selection.solutions.as_ref().map(|_| text(folder_of(task.slot.path())))),
@@ -20,7 +24,7 @@ pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) 
         ("--solver", options.solver.clone()),
         ("--strategy", Some(effort.strategy.clone()).filter(|name| name != "auto")),
         ("--seed", Some(effort.seed.wrapping_add(trial.round).to_string())),
-        ("--minutes", Some(minutes.to_string())),
+        (limit.0, Some(limit.1.to_string())),
         ("--work", effort.work.map(|units| units.to_string())),
         ("--memory-mb", effort.memory_limit.map(|bytes| (bytes >> 20).to_string())),
         ("--cores", Some("1".into())),
