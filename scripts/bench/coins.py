@@ -34,6 +34,7 @@ class Bench:
     data: Path
     scratch: Path
     seconds: float
+    night: Path
 
     def choice(self, place: list[object], coins: int) -> tuple[dict[str, int], dict[str, Any]]:
         """Each task's time in the submission for a purse, and the account of that purse."""
@@ -70,7 +71,7 @@ def published(bench: Bench) -> None:
 
 def from_nothing(bench: Bench) -> None:
     """A night on two cores, with `--seconds` of CPU time for each task."""
-    answers, hours = bench.scratch / "night", bench.seconds * 300 / 2 / 3600
+    answers, hours = bench.night, bench.seconds * 300 / 2 / 3600
     place = ["--directory", bench.data / "tasks", "--solutions", answers]
     effort = ["--hours", hours, "--cores", 2, "--coins", ENTRIES[0][2], "--quiet"]
     ran = measure([bench.runner, *place, *effort])
@@ -121,7 +122,7 @@ def choosing(bench: Bench) -> None:
         answers.mkdir(parents=True)
         for task in range(300):
             waits = "Z" * ((400 + 3 * task) // (clones + 1))
-            (answers / f"{task}.sol").write_text(f"{'C' * clones}DDDD{waits}{'#Z' * clones}")
+            (answers / f"{task}.sol").write_text(f"{'C' * clones}{waits}DDDD{'#Z' * clones}")
             if clones:
                 (answers / f"{task}.buy").write_text("C" * clones)
             else:
@@ -139,11 +140,15 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--seconds", type=float, default=3.0, help="a task, in from_nothing")
+    parser.add_argument("--keep", type=Path, help="a new folder for the answers of from_nothing")
     arguments = parser.parse_args()
+    if arguments.keep and arguments.keep.exists():
+        parser.error(f"{arguments.keep} exists, so the night would not start from nothing")
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(find_runner(), arguments.data, Path(scratch), arguments.seconds)
+        night = arguments.keep or Path(scratch, "night")
+        bench = Bench(find_runner(), arguments.data, Path(scratch), arguments.seconds, night)
         for name in arguments.parts or parts:
             parts[name](bench)
 
