@@ -8,7 +8,7 @@ mod child;
 mod cli;
 mod draw;
 mod exchange;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod puzzles;
 mod report;

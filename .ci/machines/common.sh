@@ -5,7 +5,7 @@
 
 set -euo pipefail
 if (($$ != 1)) || [[ $(ip -oneline link show up) ]]; then
-  echo "Run this through .ci/steps/70-several-machines.sh, which isolates it." >&2
+  echo "Run this through .ci/steps/several-machines.sh, which isolates it." >&2
   exit 2
 fi
 ip link set lo up

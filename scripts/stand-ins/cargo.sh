@@ -6,6 +6,6 @@ set -euo pipefail
 case $* in
   'run --release -- '*) exec runner "${@:4}" ;;
   test) echo 'This is run by .ci/run.' ;;
-  'install --locked --path .') echo 'This is run by .ci/steps/80-install.sh.' ;;
+  'install --locked --path .') echo 'This is run by .ci/steps/install.sh.' ;;
   *) echo "cargo $*: nothing in CI runs this" | tee -a "$FAILED_COMMANDS" && exit 1 ;;
 esac

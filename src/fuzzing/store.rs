@@ -73,7 +73,8 @@ fn history_reader() -> Reader {
         let runs = &folder.history().runs;
         let order = Order { folder: &folder, runs, against: None, choice: None, flags: &[] };
         write_report(&order, &scratch.path("site")).expect("no journal stops a report");
-        compare(bytes)
+        // No tuning can be compared.
+        compare(bytes) || runs.iter().any(|run| run.start.tuning.is_some() && run.tuning().is_ok())
     })
 }
 

@@ -1,10 +1,7 @@
 #!/usr/bin/env bash
 # Runs the commands that the README and the walk-throughs print, and follows the manual's links.
 set -euo pipefail
-# shellcheck source=.ci/packages.sh
-source .ci/packages.sh
 
-command -v g++ >/dev/null || install_packages g++
 contest=scripts/stand-ins/contest
 g++ -std=c++20 -fsyntax-only -Wall -Wextra -Werror "$contest/main.cpp"
 cargo fmt --check --manifest-path "$contest/tools/Cargo.toml"

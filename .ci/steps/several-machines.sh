@@ -5,9 +5,6 @@ set -euo pipefail
 # shellcheck source=.ci/packages.sh
 source .ci/packages.sh
 
-install_packages parallel openssh-server openssh-client tcsh iproute2 \
-  slurmctld slurmd slurm-client munge
-
 (($#)) || set -- ssh slurm
 # The tests mostly wait, so they run side by side.
 tests=()

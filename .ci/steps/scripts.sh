@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Lints and type-checks the Python, and lints the shell scripts.
 set -euo pipefail
-# shellcheck source=.ci/packages.sh
-source .ci/packages.sh
 
 tools=${CARGO_TARGET_DIR:-target}/python-tools
 python3 -m venv "$tools"
@@ -13,5 +11,4 @@ python3 -m venv "$tools"
 mapfile -t python < <(git ls-files '*.py')
 "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
 
-command -v shellcheck >/dev/null || install_packages shellcheck
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x

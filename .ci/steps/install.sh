@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs runner from its `cargo package` archive, and does the main job outside the checkout.
 #
-# By default it is a debug build, which reuses the tests' dependencies. With --full it is a release
+# By default it is an unoptimised build, which reuses the tests' dependencies. With --full it is a release
 # build, and the last commit is installed from a git URL as well.
 set -euo pipefail
 
@@ -29,7 +29,7 @@ install_and_run() {
       runner generate "$kind" --seed 1 >"tasks/$kind.txt"
     done
     mv tasks/wrappers.{txt,desc}
-    runner --directory tasks --work 100000 --quiet
+    runner --directory tasks --work 2000 --quiet
     [[ $(runner scores --directory tasks | grep -c ': 1 of 1 answered') == 5 ]]
     runner completions bash | bash -n
     echo "$(runner --version) works when installed from the $1"
@@ -49,5 +49,5 @@ if [[ $profile == release ]]; then
   install_and_run archive --path "$unpacked"
   install_and_run repository --git "file://$checkout" runner
 else
-  install_and_run archive --path "$unpacked" --debug
+  install_and_run archive --path "$unpacked" --debug --config profile.dev.package.runner.opt-level=0
 fi

@@ -5,6 +5,6 @@ set -euo pipefail
 cp Cargo.lock fuzz/
 cargo fmt --manifest-path fuzz/Cargo.toml --check
 # Nothing is linked, so naming a libFuzzer spares compiling one.
-CUSTOM_LIBFUZZER_PATH=/unused/libfuzzer.a RUSTFLAGS='--cfg fuzzing' \
-  cargo clippy --quiet --manifest-path fuzz/Cargo.toml --examples --target-dir fuzz/target/lint \
-  -- -D warnings
+CUSTOM_LIBFUZZER_PATH=/unused/libfuzzer.a \
+  cargo clippy --quiet --manifest-path fuzz/Cargo.toml --examples \
+  --target-dir "${CARGO_TARGET_DIR:-target}/lint" -- -D warnings
