@@ -7,4 +7,4 @@ cargo fmt --manifest-path fuzz/Cargo.toml --check
 # Nothing is linked, so naming a libFuzzer spares compiling one.
 CUSTOM_LIBFUZZER_PATH=/unused/libfuzzer.a \
   cargo clippy --quiet --manifest-path fuzz/Cargo.toml --examples \
-  --target-dir "${CARGO_TARGET_DIR:-target}/lint" -- -D warnings
+  --target-dir "${CARGO_TARGET_DIR:-target}" -- -D warnings
