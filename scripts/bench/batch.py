@@ -156,7 +156,10 @@ def resume(bench: Bench) -> None:
     folder, limit = bench.folder("resume", bench.records), bench.arguments.limit
     flags = ["--cores", "8", "--seconds", str(limit)]
     command = [str(bench.runner), "--directory", str(folder), "--json", *flags]
-    with tempfile.TemporaryFile("w+") as output, subprocess.Popen(command, stdout=output) as first:
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as first,
+    ):
         time.sleep(limit * len(bench.records) / 16)
         first.terminate()
         code = first.wait()

@@ -121,13 +121,15 @@ def choosing(bench: Bench) -> None:
         answers = folder / "bought" / ("C" * clones) if clones else folder
         answers.mkdir(parents=True)
         for task in range(300):
-            waits = "Z" * ((400 + 3 * task) // (clones + 1))
-            (answers / f"{task}.sol").write_text(f"{'C' * clones}{waits}DDDD{'#Z' * clones}")
+            waits = "Z" * ((2000 + 10 * task) // (clones + 1))
+            (answers / f"{task}.sol").write_text("C" * clones + waits + "D" * 200 + "#Z" * clones)
             if clones:
                 (answers / f"{task}.buy").write_text("C" * clones)
             else:
-                (folder / f"{task}.desc").write_text("(0,0),(6,0),(6,1),(0,1)#(0,0)##X(0,0)")
+                (folder / f"{task}.desc").write_text("(0,0),(202,0),(202,1),(0,1)#(0,0)##X(0,0)")
     ran = measure([bench.runner, "scores", "--directory", folder, "--coins", 1_000_000])
+    if "Spent 0 " in ran.stdout:
+        sys.exit(f"nothing was worth buying, so nothing was chosen:\n{ran.stdout[-500:]}")
     print_table(["With all replays", "Seconds"], [[ran.stdout.splitlines()[-1], ran.wall_seconds]])
 
 
