@@ -78,7 +78,7 @@ impl Cooling {
         draft.prices.stiffness =
             (draft.schedule.time() as f32 * self.stiffness.at(progress)).max(2.0);
         draft.prices.drift(&draft.schedule.finishes, (pace * TUNING.balance.drift).min(0.1));
-        draft.prices.update(&draft.schedule.finishes);
+        draft.prices.update(&draft.schedule);
         self.reweigh(draft, moment, tools);
         if moment.passes(self.fetch_at) {
             for booster in [Booster::Wheels, Booster::Drill, Booster::Teleport] {

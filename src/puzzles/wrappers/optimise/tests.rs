@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::cooling::Moment;
 use super::finish::finish;
-use super::model::{Cover, Draft, Floor, Reach, export, import};
+use super::model::{Cover, Draft, Floor, Reach, Schedule, export, import};
 use super::phases::beam;
 use super::phases::rebuild::rebuild;
 use super::solve;
@@ -262,5 +262,18 @@ fn wheels_collect_in_mid_dash_and_such_an_answer_comes_back_as_it_was() {
     let answer = anneal(&mine, None, 1, 100_000);
     assert_eq!(answer.text.matches('F').count(), 3, "{answer:?}");
     assert!(time(&answer) <= 156, "{answer:?}");
+    assert_eq!(round_trip(&mine, &answer.text), Some(answer.score));
+}
+
+#[test]
+fn a_clone_from_a_far_dead_end_is_spawned_by_a_worker_who_stayed_near_the_spawn_point() {
+    let outline = "(0,0),(160,0),(160,1),(60,1),(60,60),(0,60)";
+    let mine = parse(&format!("{outline}#(59,1)##X(59,1);C(159,0)"), "C").unwrap();
+    let (answer, floor) = (anneal(&mine, None, 1, 200_000), Floor::new(&mine));
+    let mut tools = tools(&floor, 0);
+    let (plan, _) = import(&mine, &floor, &answer.text, &mut tools.paths, &mut tools.rng).unwrap();
+    // Carrying it back would take 200 steps.
+    let births = Schedule::of(&plan, &floor, 1).unwrap().births;
+    assert!(births.len() == 3 && births[2] < 140, "{births:?}");
     assert_eq!(round_trip(&mine, &answer.text), Some(answer.score));
 }

@@ -69,6 +69,7 @@ struct Cursor<'a> {
 
 /// What the workers have provided for each other so far.
 struct Shared {
+    /// Clones stay in it when they are used, since a spawn goes by their total.
     stock: Stock,
     beacons: HashSet<Cell>,
 }
@@ -159,6 +160,9 @@ impl Cursor<'_> {
 impl Shared {
     /// Hands over what `step` needs, if it is there.
     fn grants(&mut self, step: Step) -> bool {
+        if let Act::Spawn(child) = step.act {
+            return self.stock[Booster::Clone as usize] >= child.into();
+        }
         if let Some(booster) = step.act.booster() {
             let Some(left) = self.stock[booster as usize].checked_sub(1) else { return false };
             self.stock[booster as usize] = left;

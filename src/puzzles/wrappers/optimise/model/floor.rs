@@ -142,8 +142,12 @@ impl Floor {
     }
 
     pub(crate) fn allows_clones(&self) -> bool {
-        let clones = self.sites(Booster::Clone).count() + self.bought(Booster::Clone);
-        clones > 0 && !self.spawn_points.is_empty()
+        self.count(Booster::Clone) > 0 && !self.spawn_points.is_empty()
+    }
+
+    /// How many of a booster lie in the mine or were bought.
+    pub(crate) fn count(&self, wanted: Booster) -> usize {
+        self.sites(wanted).count() + self.bought(wanted)
     }
 
     pub(crate) fn bought(&self, wanted: Booster) -> usize {

@@ -124,7 +124,10 @@ impl Importer<'_, '_> {
 
     fn push(&mut self, worker: usize, act: Act) {
         let trail = &mut self.trails[worker];
-        trail.steps.push(trail.last().then(act, self.floor));
+        self.is_hopeless |= act.is_milestone() && trail.last().stage == u8::MAX;
+        if !self.is_hopeless {
+            trail.steps.push(trail.last().then(act, self.floor));
+        }
     }
 
     fn collect(&mut self, worker: usize) {

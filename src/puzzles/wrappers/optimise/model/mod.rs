@@ -15,6 +15,8 @@ mod reach;
 mod reconnect;
 mod schedule;
 mod step;
+#[cfg(test)]
+mod tests;
 mod visits;
 
 pub(super) use cover::{Cover, set_bits};

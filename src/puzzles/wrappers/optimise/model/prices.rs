@@ -1,15 +1,15 @@
 //! What a step is worth on each part of each route.
 
-use super::{Act, Plan, Route};
+use super::schedule::Stage;
+use super::{Plan, Route, Schedule};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// What one step costs on each stage of each route. Late workers pay more, so work drifts to the
-/// early ones, and a step before a spawn delays the clone as well.
+/// early ones, and a step before a spawn delays the clone as well. If another worker fetches that
+/// clone, the price falls mostly on whichever of the two is later.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Prices {
-    /// For each worker, the workers that it spawns, in order.
-    children: Vec<Vec<usize>>,
-    /// For each worker, a price for each number of spawns passed.
+    /// For each worker, a price for each number of milestones passed.
     pub(crate) stages: Vec<Vec<f32>>,
     /// The same with less regard to who is late, for rerouting. Most squares have only one worker
     /// near them, which would drop them and take them back at every swing of its price.
@@ -21,22 +21,10 @@ pub(crate) struct Prices {
 }
 
 impl Prices {
-    pub(crate) fn new(children: Vec<Vec<usize>>) -> Self {
-        let stages: Vec<_> =
-            children.iter().map(|children| vec![1.0; children.len() + 1]).collect();
-        Self {
-            drift: vec![0.0; children.len()],
-            children,
-            steady: stages.clone(),
-            stages,
-            stiffness: 1.0,
-        }
-    }
-
     pub(crate) fn of(plan: &Plan) -> Self {
-        let child = |act| if let Act::Spawn(child) = act { Some(usize::from(child)) } else { None };
-        let children = |route: &Route| route.iter().filter_map(|step| child(step.act)).collect();
-        Self::new(plan.routes.iter().map(children).collect())
+        let ones = |route: &Route| vec![1.0; route.last().map_or(0, |last| last.stage.into()) + 1];
+        let stages: Vec<_> = plan.routes.iter().map(ones).collect();
+        Self { drift: vec![0.0; stages.len()], steady: stages.clone(), stages, stiffness: 1.0 }
     }
 
     /// Lets a lasting lead push a price further, by this share of its present effect.
@@ -48,20 +36,27 @@ impl Prices {
         }
     }
 
-    pub(crate) fn update(&mut self, finishes: &[i32]) {
-        let mean = mean(finishes);
-        // A clone's number is above its parent's, so its own price is known in time.
-        for worker in (0..finishes.len()).rev() {
-            let lead = (finishes[worker] as f32 - mean) / self.stiffness;
-            let log_price = (lead + self.drift[worker]).clamp(-1.2, 1.0);
-            for (table, share) in
-                [(&mut self.stages, 1.0), (&mut self.steady, TUNING.balance.steady_share)]
+    pub(crate) fn update(&mut self, schedule: &Schedule) {
+        let (mean, balance) = (mean(&schedule.finishes), &TUNING.balance);
+        for (table, share) in [(&mut self.stages, 1.0), (&mut self.steady, balance.steady_share)] {
+            for ((stages, &finish), drift) in
+                table.iter_mut().zip(&schedule.finishes).zip(&self.drift)
             {
-                let mut price = (log_price * share).exp();
-                for stage in (0..table[worker].len()).rev() {
-                    price += self.children[worker].get(stage).map_or(0.0, |&child| table[child][0]);
-                    table[worker][stage] = price;
+                let lead = (finish as f32 - mean) / self.stiffness;
+                stages.fill(((lead + drift).clamp(-1.2, 1.0) * share).exp());
+            }
+            // All that a spawn holds up has a higher number, and so is priced by then.
+            for (clone, spawn) in schedule.spawns.iter().enumerate().rev() {
+                let (child, (parent, stage)) = (table[clone + 1][0], spawn.parent);
+                let mut passed_on = 0.0;
+                if let Some(supplier) = spawn.supplier {
+                    let lateness = spawn.lateness as f32
+                        / (self.stiffness * balance.supply_stiffness).max(2.0);
+                    let share = (1.0 / (1.0 + (-lateness).exp())).min(balance.supply_share);
+                    passed_on = share * (child + table[parent][stage + 1]);
+                    raise(table, supplier, passed_on);
                 }
+                raise(table, spawn.parent, child - passed_on);
             }
         }
     }
@@ -72,6 +67,11 @@ impl Prices {
         let squares: f32 = changes.iter().map(|change| change * change).sum();
         (squares - sum * sum / changes.len() as f32) / (2.0 * self.stiffness)
     }
+}
+
+/// Adds to the price of a stage and of those before it.
+fn raise(table: &mut [Vec<f32>], (worker, stage): Stage, by: f32) {
+    table[worker][..=stage].iter_mut().for_each(|price| *price += by);
 }
 
 fn mean(finishes: &[i32]) -> f32 {

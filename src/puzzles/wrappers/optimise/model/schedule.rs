@@ -9,18 +9,37 @@ use crate::puzzles::wrappers::map::Booster;
 pub(crate) struct Schedule {
     pub(crate) births: Vec<i32>,
     pub(crate) finishes: Vec<i32>,
-    /// Steps spent waiting for other workers, over all routes.
+    /// The spawn of each worker but the first.
+    pub(crate) spawns: Vec<Spawn>,
+    /// Steps spent waiting for other workers, over all routes, except at spawns.
     pub(crate) waited: i32,
     /// The longest wait for something that the plan could do without, and where it is.
     pub(crate) longest_wait: (i32, Place),
     /// What is still there at the end.
     stock: Vec<Holding>,
+    /// Who collected each clone, in order, and on which stage; nobody for a purchase.
+    suppliers: Vec<Option<Stage>>,
+}
+
+/// A worker, and the number of milestones that it has passed.
+pub(crate) type Stage = (usize, usize);
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Spawn {
+    /// The stage that ends with it.
+    pub(crate) parent: Stage,
+    /// The stage that ends with its clone, if another worker collects that.
+    pub(crate) supplier: Option<Stage>,
+    /// By how many steps the clone comes later than the parent.
+    pub(crate) lateness: i32,
 }
 
 /// What a worker may have to wait for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Asset {
     Booster(Booster),
+    /// The clone that makes the worker with this number.
+    Clone(usize),
     Beacon(Cell),
 }
 
@@ -58,18 +77,12 @@ impl Schedule {
             .map(|(worker, route)| timeline(route, floor).map_err(|index| (worker, index)));
         let timelines: Vec<_> = timelines.collect::<Result<_, _>>()?;
         let mut pending: Vec<_> = timelines.iter().map(|line| line.events.as_slice()).collect();
-        let bought = usable_purchases(floor, &timelines).map(|booster| Holding {
-            asset: Asset::Booster(booster),
-            since: 0,
-            owner: None,
-        });
         let mut schedule = Self {
             births: vec![0; pending.len()],
-            finishes: Vec::new(),
-            waited: 0,
-            longest_wait: (0, (0, 0)),
-            stock: bought.collect(),
+            spawns: vec![Spawn::default(); pending.len() - 1],
+            ..Self::default()
         };
+        usable_purchases(floor, &timelines).for_each(|booster| schedule.supply(booster, 0, None));
         // How far each worker's own clock is behind the common one, once it exists.
         let mut lags = vec![None; pending.len()];
         lags[0] = Some(0);
@@ -132,20 +145,40 @@ impl Schedule {
         if wait > 0 && step.mode == Mode::Drill && step.act != Act::Begin(Mode::Drill) {
             return Err((worker, index));
         }
-        self.waited += wait;
+        let stage = (worker, usize::from(step.stage) - usize::from(step.act.is_milestone()));
+        if let (Act::Spawn(child), Some(holding)) = (step.act, holding) {
+            let clone = usize::from(child) - 1;
+            self.spawns[clone] = Spawn {
+                parent: stage,
+                supplier: self.suppliers[clone].filter(|supplier| supplier.0 != worker),
+                lateness: self.stock[holding].since - (time - wait),
+            };
+        } else {
+            self.waited += wait;
+        }
         if step.is_optional() {
             self.longest_wait = self.longest_wait.max((wait, (worker, index)));
         }
         if let Some(holding) = holding.filter(|_| step.act != Act::Jump) {
             self.stock.swap_remove(holding);
         }
-        let provided = match step.act {
-            Act::Collect(booster) | Act::Snatch(_, booster) => Asset::Booster(booster),
-            Act::Beacon => Asset::Beacon(step.cell()),
-            _ => return Ok(()),
-        };
-        self.stock.push(Holding { asset: provided, since: time, owner: Some(worker) });
+        if let Some(booster) = step.act.collected() {
+            self.supply(booster, time, Some(stage));
+        } else if step.act == Act::Beacon {
+            let asset = Asset::Beacon(step.cell());
+            self.stock.push(Holding { asset, since: time, owner: Some(worker) });
+        }
         Ok(())
+    }
+
+    fn supply(&mut self, booster: Booster, since: i32, supplier: Option<Stage>) {
+        let asset = if booster == Booster::Clone {
+            self.suppliers.push(supplier);
+            Asset::Clone(self.suppliers.len())
+        } else {
+            Asset::Booster(booster)
+        };
+        self.stock.push(Holding { asset, since, owner: supplier.map(|(worker, _)| worker) });
     }
 
     /// The time from which `worker` could have a `booster` that nobody else needs.
@@ -157,7 +190,7 @@ impl Schedule {
     pub(crate) fn beacons(&self) -> impl Iterator<Item = Cell> {
         self.stock.iter().filter_map(|holding| match holding.asset {
             Asset::Beacon(cell) => Some(cell),
-            Asset::Booster(_) => None,
+            Asset::Booster(_) | Asset::Clone(_) => None,
         })
     }
 
@@ -183,12 +216,15 @@ fn usable_purchases(floor: &Floor, timelines: &[Timeline]) -> impl Iterator<Item
 fn needed(step: Step) -> Option<Asset> {
     match step.act {
         Act::Jump => Some(Asset::Beacon(step.cell())),
+        Act::Spawn(child) => Some(Asset::Clone(child.into())),
         act => act.booster().map(Asset::Booster),
     }
 }
 
 impl Holding {
     fn reaches(&self, worker: usize, delay: i32) -> i32 {
+        // Prices keep a clone in time, so it needs no room.
+        let delay = if matches!(self.asset, Asset::Clone(_)) { 1 } else { delay };
         self.since + if self.owner.is_some_and(|owner| owner != worker) { delay } else { 0 }
     }
 }

@@ -19,7 +19,8 @@ pub(crate) enum Act {
     /// A dash that collects a booster halfway. Dashes alone reach only one square in four.
     Snatch(u8, Booster),
     Attach,
-    /// Adds the worker with this route.
+    /// Adds the worker with this route, once so many clones have been bought or collected in all.
+    /// No spawn can then take the clone that an earlier one is waiting for.
     Spawn(u8),
     /// Starts a boost of wheels or drilling.
     Begin(Mode),
@@ -44,7 +45,7 @@ pub(crate) struct Step {
     pub(crate) mode: Mode,
     /// The arms attached so far.
     pub(crate) arms: u8,
-    /// The clones spawned so far on this route.
+    /// The [milestones](Act::is_milestone) so far on this route.
     pub(crate) stage: u8,
     /// Roughly the weight of the squares that only this step wraps, in [`Step::WORTH_UNIT`]s.
     pub(crate) worth: u8,
@@ -71,6 +72,12 @@ impl Act {
         }
     }
 
+    /// Whether this collects or spawns a clone, so that the steps before it hold up other workers.
+    #[inline]
+    pub(crate) fn is_milestone(self) -> bool {
+        matches!(self, Self::Spawn(_)) || self.collected() == Some(Booster::Clone)
+    }
+
     /// The booster that this takes from the stock.
     pub(crate) fn booster(self) -> Option<Booster> {
         match self {
@@ -95,7 +102,8 @@ impl Step {
     /// The step that `act` leads to. The caller checks the ground, and sets a jump's target.
     #[inline]
     pub(crate) fn then(self, act: Act, floor: &Floor) -> Self {
-        let mut next = Self { act, worth: 0, ..self };
+        let mut next =
+            Self { act, worth: 0, stage: self.stage + u8::from(act.is_milestone()), ..self };
         match act {
             Act::Move(way) => next.pose = self.pose.shifted(floor.moves[usize::from(way & 3)]),
             Act::Dash(way) | Act::Snatch(way, _) => {
@@ -103,10 +111,9 @@ impl Step {
             }
             Act::Turn(quarters) => next.pose = self.pose.turned(quarters.into()),
             Act::Attach => next.arms += 1,
-            Act::Spawn(_) => next.stage += 1,
             Act::Begin(mode) => next.mode = mode,
             Act::Lapse => next.mode = Mode::Walk,
-            Act::Appear | Act::Collect(_) | Act::Beacon | Act::Jump => {}
+            Act::Appear | Act::Collect(_) | Act::Spawn(_) | Act::Beacon | Act::Jump => {}
         }
         next
     }

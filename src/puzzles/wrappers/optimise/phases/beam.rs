@@ -88,7 +88,7 @@ pub(crate) fn suits(floor: &Floor, time: usize) -> bool {
 /// The shortest route from a series of searches with one shape of arms, on a floor that [`suits`].
 /// They start from a little above the `time` to beat, since near misses teach the most.
 pub(crate) fn compete(floor: &Floor, time: usize, tools: &mut Tools) -> Option<Vec<Action>> {
-    let arms = floor.sites(Booster::Arm).count() + floor.bought(Booster::Arm);
+    let arms = floor.count(Booster::Arm);
     let mut beam = Beam::new(floor, Reach::new(floor, Shape::random(arms, &mut tools.rng)));
     let mut best: Option<Vec<Action>> = None;
     for _ in 0..TUNING.beam.searches {

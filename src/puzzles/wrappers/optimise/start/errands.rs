@@ -22,6 +22,8 @@ struct Job {
     site: Option<usize>,
     /// The job that spawns the worker who does this one. The first worker steps in for any other.
     doer: usize,
+    /// Who spawns a clone, named in the same way, if not the worker who fetches it.
+    user: Option<usize>,
     spawn_point: usize,
     is_skipped: bool,
 }
@@ -84,6 +86,7 @@ pub(super) fn survey(
                 booster,
                 site,
                 doer: choices.jobs.len(),
+                user: None,
                 spawn_point: 1,
                 is_skipped,
             });
@@ -135,6 +138,9 @@ impl Choices {
                 if rng.one_in(2) {
                     job.doer = rng.below(clones + 1);
                 }
+                if job.booster == Booster::Clone && rng.one_in(2) {
+                    job.user = rng.one_in(2).then(|| rng.below(clones + 1));
+                }
                 if rng.one_in(2) {
                     job.spawn_point = 1 + rng.below(estimator.spawn_points);
                 }
@@ -144,46 +150,57 @@ impl Choices {
 }
 
 impl Estimator {
-    /// Tells `record` each worker's acts in order, and returns the estimated finishing time.
+    /// Tells `record` each worker's acts in order, and when. Returns the estimated finishing time.
     #[inline]
-    pub(super) fn run(&self, choices: &Choices, mut record: impl FnMut(usize, Cell, Act)) -> f32 {
+    pub(super) fn run(
+        &self,
+        choices: &Choices,
+        mut record: impl FnMut(usize, Cell, Act, f32),
+    ) -> f32 {
         const CLONES: usize = 2 * MAX_SITES;
         let mut workers = [Worker::default(); CLONES + 1];
         let mut size = 1;
-        // For each clone's job, the worker who carries it, and then the worker that it became.
-        let (mut carriers, mut spawned) = ([None; CLONES], [0u8; CLONES]);
+        // For each clone's job, who fetched it and when, and then the worker that it became.
+        let (mut fetches, mut spawned) = ([None::<(u8, f32)>; CLONES], [0u8; CLONES]);
         let mut left = self.area;
         for &number in &choices.order {
             let job = choices.jobs[number];
             if job.is_skipped {
                 continue;
             }
-            let carrier = carriers.get(number).copied().flatten();
-            let doer = usize::from(carrier.unwrap_or(spawned.get(job.doer).copied().unwrap_or(0)));
+            let fetch = fetches.get(number).copied().flatten();
+            let named = |job: usize| spawned.get(job).copied().unwrap_or(0);
+            let doer = usize::from(match fetch {
+                Some((fetcher, _)) => job.user.map_or(fetcher, named),
+                None => named(job.doer),
+            });
             let worker = &mut workers[doer];
             if job.booster == Booster::Arm && worker.arms == MAX_ARMS {
                 continue;
             }
             let site =
-                if carrier.is_some() { job.spawn_point } else { job.site.unwrap_or(worker.site) };
+                if fetch.is_some() { job.spawn_point } else { job.site.unwrap_or(worker.site) };
             let distance = self.distances[worker.site][site];
             let saved = worker.wheels.min(distance * TUNING.opening.wheels_share);
             (worker.site, worker.wheels) = (site, worker.wheels - saved);
-            worker.time += distance - saved + 1.0;
-            left -= distance * self.errand_yield * self.rates[worker.arms];
-            let cell = self.sites[site];
-            if carrier.is_none() && job.site.is_some() {
-                record(doer, cell, Act::Collect(job.booster));
+            worker.time += distance - saved;
+            let wait = fetch.map_or(0.0, |(_, time)| (time - worker.time).max(0.0));
+            worker.time += wait + 1.0;
+            left -= (distance * self.errand_yield + wait * TUNING.opening.waiting_yield)
+                * self.rates[worker.arms];
+            let (cell, time) = (self.sites[site], worker.time);
+            if fetch.is_none() && job.site.is_some() {
+                record(doer, cell, Act::Collect(job.booster), time);
             }
             match job.booster {
                 Booster::Arm => {
                     worker.arms += 1;
-                    record(doer, cell, Act::Attach);
+                    record(doer, cell, Act::Attach, time);
                 }
-                Booster::Clone if carrier.is_none() => carriers[number] = Some(doer as u8),
+                Booster::Clone if fetch.is_none() => fetches[number] = Some((doer as u8, time)),
                 Booster::Clone => {
-                    record(doer, cell, Act::Spawn(size as u8));
-                    workers[size] = Worker { site, time: worker.time, ..Worker::default() };
+                    record(doer, cell, Act::Spawn(size as u8), time);
+                    workers[size] = Worker { site, time, ..Worker::default() };
                     spawned[number] = size as u8;
                     size += 1;
                 }

@@ -4,6 +4,7 @@
 //! wheels need room to run, and a tunnel or a jump needs what was collected earlier. All of that is
 //! settled here, so the search may move any stop anywhere and ask what it would cost.
 
+use super::clones::Clones;
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{Act, Step};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
@@ -64,6 +65,7 @@ pub(super) struct Forecast {
     surcharges: Vec<f32>,
     bought_drills: usize,
     times: Vec<f32>,
+    clones: Clones,
     /// When drills were collected that their workers do not use, and when others are wanted.
     offered: Vec<f32>,
     wanted: Vec<f32>,
@@ -80,8 +82,10 @@ impl Forecast {
         other_time: Vec<f32>,
         surcharges: Vec<f32>,
         bought_drills: usize,
+        bought_clones: usize,
     ) -> Self {
-        Self { origins, other_time, surcharges, bought_drills, ..Self::default() }
+        let clones = Clones::new(bought_clones);
+        Self { origins, other_time, surcharges, bought_drills, clones, ..Self::default() }
     }
 
     pub(super) fn workers(&self) -> usize {
@@ -93,12 +97,13 @@ impl Forecast {
         self.times[self.origins[route].worker]
     }
 
-    /// `None` if an errand or a beacon is out of place, or a worker has too many arms.
+    /// `None` if an errand, a clone or a beacon is out of place, or a worker has too many arms.
     pub(super) fn of<'m>(&mut self, marks: impl Fn(usize) -> &'m [Mark]) -> Option<Outlook> {
         self.times.clone_from(&self.other_time);
         self.offered.clear();
         self.wanted.clear();
         self.wheels.clear();
+        self.clones.clear();
         self.planted = 0;
         for route in 0..self.origins.len() {
             let (Origin { worker, step, beacon }, marks) = (self.origins[route], marks(route));
@@ -110,6 +115,7 @@ impl Forecast {
             }
             self.follow(route, marks)?;
         }
+        self.clones.add_waits(&mut self.times)?;
         let total: f32 = self.times.iter().sum();
         let mean = total / self.times.len() as f32;
         let spread = self.times.iter().map(|time| (time - mean).powi(2)).sum();
@@ -120,8 +126,9 @@ impl Forecast {
         let worker = self.origins[route].worker;
         let (mut time, mut arms) = (self.times[worker], self.arms);
         let (mut load, mut distance, mut last_rank) = (0, 0, 0);
-        // The steps that wheels in hand could save, those that they have, and those before a spawn.
+        // The steps that wheels in hand could save, those that they have, and those before a milestone.
         let (mut wheels, mut saved, mut hurried) = (0.0f32, 0.0, 0.0);
+        let mut latest_clone = worker;
         let others_drills = self.offered.len();
         for mark in marks {
             let (steps, work) = ((mark.distance - distance) as f32, (mark.load - load) as f32);
@@ -135,9 +142,14 @@ impl Forecast {
                     last_rank = rank;
                     arms += usize::from(act == Act::Attach);
                     if let Act::Spawn(child) = act {
-                        hurried = saved;
-                        self.times[usize::from(child)] = time - hurried;
+                        (hurried, latest_clone) = (saved, child.into());
+                        self.times[latest_clone] = time - hurried;
+                        self.clones.spawn(latest_clone, worker, time - hurried);
                     }
+                }
+                Event::Pickup(Booster::Clone) => {
+                    hurried = saved;
+                    self.clones.collect(latest_clone, worker, time - hurried);
                 }
                 Event::Pickup(Booster::Arm) => arms += 1,
                 Event::Pickup(Booster::Wheels) => {

@@ -1,8 +1,10 @@
 //! The large-scale shape of a plan: an opening that gathers arms and clones, and a tour of
 //! waypoints. Both leave the detail, and many gaps, to the cooling.
 //!
-//! `tour` builds a tour and walks it, `order` holds it, `forecast` prices it and `reorder` improves it.
+//! `tour` builds a tour and walks it, `order` holds it, `forecast` and `clones` price it, and
+//! `reorder` improves it.
 
+mod clones;
 mod distances;
 mod errands;
 mod forecast;
@@ -49,7 +51,7 @@ pub(super) fn sketch(
     let (floor, timer) = (blank.floor, tools.timer(allowance));
     let variety = if is_varied { TUNING.opening.variety * tools.rng.unit() } else { 0.0 };
     let opening = Opening::plan(floor, variety, allowance / 5, tools)?;
-    let most_arms = (floor.sites(Booster::Arm).count() + floor.bought(Booster::Arm)).min(MAX_ARMS);
+    let most_arms = floor.count(Booster::Arm).min(MAX_ARMS);
     let shape = if is_varied && floor.squares.len() <= TUNING.opening.odd_arms_area {
         Shape::random(most_arms, &mut tools.rng)
     } else {

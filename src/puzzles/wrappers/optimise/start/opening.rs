@@ -3,7 +3,7 @@
 //! The errands are annealed against an estimate of the finishing time. So clones appear early and
 //! fetch the other clones, arms go where they add most, and far boosters are passed by.
 
-use super::errands::survey;
+use super::errands::{Choices, Estimator, survey};
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{Act, Cell, Floor};
 use crate::puzzles::wrappers::optimise::tools::Tools;
@@ -26,7 +26,7 @@ impl Opening {
     ) -> Option<Self> {
         let (estimator, mut choices) = survey(floor, variety, tools)?;
         let Tools { budget, rng, .. } = tools;
-        let mut time = estimator.run(&choices, |_, _, _| {});
+        let mut time = estimator.run(&choices, |_, _, _, _| {});
         let mut best = (time, choices.clone());
         let size = choices.size();
         let rounds = (size * size * 100).min(4 * allowance as usize);
@@ -37,7 +37,7 @@ impl Opening {
             }
             trial.vary(&choices, &estimator, rng);
             let heat = best.0 * TUNING.opening.heat.at(round as f32 / rounds as f32);
-            let trial_time = estimator.run(&trial, |_, _, _| {});
+            let trial_time = estimator.run(&trial, |_, _, _, _| {});
             if trial_time < time - heat * rng.unit().ln() {
                 std::mem::swap(&mut choices, &mut trial);
                 time = trial_time;
@@ -46,14 +46,25 @@ impl Opening {
                 }
             }
         }
+        Some(Self::of(&best.1, &estimator, floor))
+    }
+
+    /// The workers are numbered in the order of their appearance.
+    fn of(choices: &Choices, estimator: &Estimator, floor: &Floor) -> Self {
+        let mut acts = Vec::new();
+        estimator.run(choices, |worker, cell, act, time| acts.push((time, worker, cell, act)));
+        acts.sort_by(|one, other| one.0.total_cmp(&other.0));
         let mut errands = vec![vec![(floor.start, Act::Appear)]];
-        estimator.run(&best.1, |worker, cell, act| {
-            errands[worker].push((cell, act));
-            if let Act::Spawn(_) = act {
+        let mut numbers = vec![0; acts.len() + 1];
+        for (_, worker, cell, mut act) in acts {
+            if let Act::Spawn(child) = &mut act {
+                numbers[usize::from(*child)] = errands.len();
+                *child = errands.len() as u8;
                 errands.push(vec![(cell, Act::Appear)]);
             }
-        });
-        Some(Self { errands })
+            errands[numbers[worker]].push((cell, act));
+        }
+        Self { errands }
     }
 
     /// The arms that all workers attach.

@@ -79,7 +79,7 @@ impl Order {
             stops.last().map_or((0, 0, point), |last| (last.distance, last.load, last.zone));
         let load = load + points.loads[point as usize];
         let zone = match points.events.get(point as usize) {
-            Some(Event::Errand { .. } | Event::Pickup(Booster::Arm)) => point,
+            Some(Event::Errand { .. } | Event::Pickup(Booster::Arm | Booster::Clone)) => point,
             _ => zone,
         };
         self.places[point as usize] = (route as u32, stops.len() as u32);

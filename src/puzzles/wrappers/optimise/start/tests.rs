@@ -20,7 +20,7 @@ fn marks(events: &[(Event, u32)]) -> Vec<Mark> {
 /// Each unit of load takes one more step without an arm than with it.
 fn forecast(workers: usize) -> Forecast {
     let origin = |worker| Origin { worker, step: Step::appear(0), beacon: None };
-    Forecast::new((0..workers).map(origin).collect(), vec![0.0; workers], vec![1.0, 0.0], 0)
+    Forecast::new((0..workers).map(origin).collect(), vec![0.0; workers], vec![1.0, 0.0], 0, 0)
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn an_excursion_needs_its_beacon_from_an_earlier_route() {
     let origins = [None, Some(0)].map(|beacon| Origin { worker: 0, step: Step::appear(0), beacon });
     let is_legal = |first: &[_], second: &[_]| {
         let routes = [marks(first), marks(second)];
-        let mut forecast = Forecast::new(origins.into(), vec![0.0], vec![0.0], 0);
+        let mut forecast = Forecast::new(origins.into(), vec![0.0], vec![0.0], 0, 0);
         forecast.of(|route| &routes[route]).is_some()
     };
     let (beacon, end) = ((Event::Beacon(0), 1), (Event::End, 9));
@@ -107,4 +107,22 @@ fn wheels_that_are_collected_at_the_very_end_are_wasted() {
         forecast(1).of(|_| &marks).unwrap().total
     };
     assert!(total(10) == total(500) && total(999) > total(500) + 20.0);
+}
+
+#[test]
+fn a_clone_serves_any_spawn_that_does_not_come_before_it() {
+    let spawn = |child: u8, at| {
+        (Event::Errand { act: Act::Spawn(child), route: 0, rank: child.into() }, at)
+    };
+    let (clone, end) = (Event::Pickup(Booster::Clone), (Event::End, 100));
+    let third_finish = |first: &[_], second: &[_]| {
+        let routes = [marks(first), marks(second), marks(&[end])];
+        let origins = (0..3).map(|worker| Origin { worker, step: Step::appear(0), beacon: None });
+        let mut forecast = Forecast::new(origins.collect(), vec![0.0; 3], vec![0.0], 0, 1);
+        forecast.of(|route| &routes[route]).map(|_| forecast.finish(2))
+    };
+    let own = third_finish(&[spawn(1, 0), (clone, 50), spawn(2, 50), end], &[end]);
+    assert!(own.is_some());
+    assert_eq!(third_finish(&[spawn(1, 0), spawn(2, 10), end], &[(clone, 50), end]), own);
+    assert_eq!(third_finish(&[spawn(1, 0), spawn(2, 10), (clone, 50), end], &[end]), None);
 }

@@ -19,7 +19,7 @@ use crate::puzzles::wrappers::optimise::tuning::TUNING;
 /// One route of a tour before it has any waypoints: the whole of a worker's route, or a part of it.
 pub(super) struct Itinerary {
     pub(super) origin: Origin,
-    /// What it does and where, in order. Arms and wheels that it collects may pass to other routes.
+    /// What it does and where, in order. What it collects may pass to other routes.
     pub(super) errands: Vec<(Cell, Act)>,
     /// Where it has to end, if anywhere.
     pub(super) end: Option<Pose>,
@@ -66,9 +66,7 @@ impl Itinerary {
             let errand = Event::Errand { act, route: route as u32, rank: points.len() as u32 };
             match (std::mem::replace(&mut previous, act), act) {
                 (Act::Collect(Booster::Arm), Act::Attach) => {}
-                (_, Act::Collect(booster @ (Booster::Arm | Booster::Wheels))) => {
-                    points.push((pose, Event::Pickup(booster)))
-                }
+                (_, Act::Collect(booster)) => points.push((pose, Event::Pickup(booster))),
                 _ => points.push((pose, errand)),
             }
         }
@@ -105,6 +103,7 @@ impl Tour {
                 brief.other_time,
                 (0..=brief.most_arms).map(surcharge).collect(),
                 brief.bought_drills,
+                floor.bought(Booster::Clone),
             ),
             is_closed: itineraries.map(|it| it.end.is_some()).collect(),
             has_drills: brief.bought_drills > 0 || events.contains(&Event::Pickup(Booster::Drill)),

@@ -90,6 +90,8 @@ pub(super) struct Arms {
 pub(super) struct Opening {
     /// The share of its rate at which a worker wraps while on an errand.
     pub(super) errand_yield: f32,
+    /// The same while it keeps near a spawn point, for a clone that another worker fetches.
+    pub(super) waiting_yield: f32,
     /// The largest relative error put into the estimate to vary the openings of a race.
     pub(super) variety: f32,
     /// The most squares on which a race also tries other arms than the lance.
@@ -173,6 +175,10 @@ pub(super) struct Balance {
     pub(super) steady_share: f32,
     /// How fast a lasting lead builds up a worker's price, per whole cooling.
     pub(super) drift: f32,
+    /// A factor on the stiffness, for the race between a spawn and the clone that it needs.
+    pub(super) supply_stiffness: f32,
+    /// The most of a spawn's price that passes to the worker who fetches its clone.
+    pub(super) supply_share: f32,
 }
 
 #[derive(Serialize, Deserialize)]

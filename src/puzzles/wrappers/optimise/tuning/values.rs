@@ -30,6 +30,7 @@ pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
     },
     opening: Opening {
         errand_yield: 0.45,
+        waiting_yield: 0.5,
         variety: 0.2,
         odd_arms_area: 2000,
         heat: Ramp(0.01, 0.0003),
@@ -65,7 +66,7 @@ pub(in crate::puzzles::wrappers::optimise) static TUNING: Tuning = Tuning {
         settling: 4.0,
         hurried_weights: [3.0, 8.0],
     },
-    balance: Balance { steady_share: 0.3, drift: 10.0 },
+    balance: Balance { steady_share: 0.3, drift: 10.0, supply_stiffness: 0.15, supply_share: 0.8 },
     reroute: Reroute {
         sweep: SWEEP,
         wide: Terms { radius: 3, slack: 4.0, noise: 0.0, idle_wheels: 0.3 },

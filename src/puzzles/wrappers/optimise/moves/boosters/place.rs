@@ -61,7 +61,7 @@ fn place(
     let mut sites = survey(draft, mode, tools);
     sites.retain(|site| suits(draft, site));
     spend_spares(draft, (booster, mode), sites, trials, &mut prices, tools);
-    draft.prices.update(&draft.schedule.finishes);
+    draft.prices.update(&draft.schedule);
 }
 
 /// `prices` follow each boost that is placed, so that the next goes to whoever is late by then.
@@ -75,7 +75,7 @@ fn spend_spares(
 ) {
     let mut patience = TUNING.boosters.patience;
     while let Ok(schedule) = Schedule::of(&draft.plan, draft.floor, TUNING.boosters.handover) {
-        prices.update(&schedule.finishes);
+        prices.update(&schedule);
         let price = |site: &Site| {
             site.stages.iter().map(|&stage| prices.stages[site.worker][stage] / 2.0).sum::<f32>()
         };

@@ -30,7 +30,7 @@ pub(crate) fn make_feasible(draft: &mut Draft, tools: &mut Tools) -> bool {
                     place
                 }
                 Ok(schedule) => {
-                    draft.prices.update(&schedule.finishes);
+                    draft.prices.update(&schedule);
                     draft.schedule = schedule;
                     return true;
                 }

@@ -23,7 +23,9 @@ pub(crate) fn shed_unused(draft: &mut Draft, tools: &mut Tools) {
             draft.cover.exchange(&[beacon], &[], &mut Vec::new());
         }
     }
-    Booster::ALL.into_iter().for_each(|booster| stop_fetching_spares(draft, booster));
+    for booster in [Booster::Arm, Booster::Wheels, Booster::Drill, Booster::Teleport] {
+        stop_fetching_spares(draft, booster);
+    }
 }
 
 fn stop_fetching_spares(draft: &mut Draft, booster: Booster) {

@@ -166,7 +166,7 @@ impl Layout {
     }
 
     /// Bills a leg that follows `arrival` if that moves it to another worker or stage, and says
-    /// whether it does. `None` if it may not move, because it attaches arms or spawns.
+    /// whether it does. `None` if it may not move, because it attaches arms or passes a milestone.
     fn relocate(&mut self, draft: &Draft, leg: Leg, arrival: Step) -> Option<bool> {
         let (route, last) = (&draft.plan.routes[leg.route], leg.len() - 1);
         let [entry, exit] = [0, last].map(|nth| route[leg.index(nth)]);

@@ -122,7 +122,7 @@ fn commit(
         return None;
     }
     tools.work += u64::from(moves_events) * draft.plan.step_count() as u64 / 512;
-    draft.prices.update(&draft.schedule.finishes);
+    draft.prices.update(&draft.schedule);
     undo.into_iter()
         .for_each(|(worker, range, _)| tools.visits.record(&draft.plan, worker, range, false));
     Some(())

@@ -170,7 +170,7 @@ fn one_setting(anchor: Step, steps: &[Step]) -> usize {
         match step.act {
             Act::Begin(_) if has_boost => end = end.min(at),
             Act::Begin(_) => has_boost = true,
-            Act::Attach | Act::Spawn(_) => end = end.min(at + 4),
+            act if act == Act::Attach || act.is_milestone() => end = end.min(at + 4),
             Act::Jump => end = end.min(at + 1),
             _ => {}
         }

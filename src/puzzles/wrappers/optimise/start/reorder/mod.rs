@@ -30,12 +30,32 @@ struct Chain {
     saved: i32,
 }
 
+/// The points that are worth a look, since a link of theirs has changed.
+struct Queue {
+    points: Vec<u32>,
+    holds: Vec<bool>,
+}
+
+impl Queue {
+    fn add(&mut self, point: u32) {
+        if !std::mem::replace(&mut self.holds[point as usize], true) {
+            self.points.push(point);
+        }
+    }
+
+    fn take(&mut self) -> Option<u32> {
+        self.points.pop().inspect(|&point| self.holds[point as usize] = false)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+}
+
 struct Search<'t, 'a> {
     tour: &'t mut Tour,
     tools: &'t mut Tools<'a>,
-    /// The points that are worth a look, since a link of theirs has changed.
-    queue: Vec<u32>,
-    is_queued: Vec<bool>,
+    queue: Queue,
     /// The latest reconnection's legs, and the marks of the routes that it changes.
     legs: Vec<Leg>,
     marks: Vec<Vec<Mark>>,
@@ -57,8 +77,7 @@ impl Tour {
         let timer = tools.timer(allowance.min(points as u64 * TUNING.tour.work));
         let boldness = (allowance as f32 / points as f32 / TUNING.tour.kicks.bold_work).min(1.0);
         let mut search = Search {
-            queue: (0..points as u32).collect(),
-            is_queued: vec![true; points],
+            queue: Queue { points: (0..points as u32).collect(), holds: vec![true; points] },
             legs: Vec::new(),
             marks: self.order.marks.clone(),
             stiffness: 1.0,
@@ -104,8 +123,10 @@ impl Search<'_, '_> {
         self.kick();
         self.descend();
         match self.pin.take() {
-            Some(Pin::End(point)) => self.enqueue(point),
-            Some(Pin::Link(one, other)) => [one, other].into_iter().for_each(|at| self.enqueue(at)),
+            Some(Pin::End(point)) => self.queue.add(point),
+            Some(Pin::Link(one, other)) => {
+                [one, other].into_iter().for_each(|at| self.queue.add(at))
+            }
             Some(Pin::Walking) | None => {}
         }
         self.descend();
@@ -121,16 +142,9 @@ impl Search<'_, '_> {
         }
     }
 
-    fn enqueue(&mut self, point: u32) {
-        if !std::mem::replace(&mut self.is_queued[point as usize], true) {
-            self.queue.push(point);
-        }
-    }
-
     /// Makes the first change that pays among those that cut beside the next point of the queue.
     fn look_at_next(&mut self) {
-        let Some(point) = self.queue.pop() else { return };
-        self.is_queued[point as usize] = false;
+        let Some(point) = self.queue.take() else { return };
         self.effort += 50;
         let side = self.tools.rng.one_in(2);
         for before in [side, !side] {
@@ -162,10 +176,10 @@ impl Search<'_, '_> {
             }
         }
         let (route, mut next) = (self.tools.rng.below(2 * self.tour.order.routes.len()), *chain);
-        let Some(end) = self.cut_at_end(&mut next.change, route).filter(|_| depth == 1) else {
-            return false;
-        };
-        self.close_or_extend(next.link(end, 0, 0))
+        depth == 1
+            && self
+                .cut_at_end(&mut next.change, route)
+                .is_some_and(|end| self.close_or_extend(next.link(end, 0, 0)))
     }
 
     #[inline]
@@ -258,11 +272,9 @@ impl Search<'_, '_> {
         let Tour { order, points, .. } = &mut *self.tour;
         for leg in self.legs.iter().filter(|leg| leg.len() > 0) {
             let ends = [leg.entry.map(|_| leg.from), (!leg.is_last).then_some(leg.to)];
-            for point in ends.into_iter().flatten().map(|at| order.routes[leg.route][at].point) {
-                if !std::mem::replace(&mut self.is_queued[point as usize], true) {
-                    self.queue.push(point);
-                }
-            }
+            ends.into_iter()
+                .flatten()
+                .for_each(|at| self.queue.add(order.routes[leg.route][at].point));
         }
         self.effort += 4 * order.reconnect(&self.legs, links, points) as u64;
         for route in self.legs.iter().filter(|leg| leg.entry.is_none()).map(|leg| leg.worker) {
