@@ -24,7 +24,7 @@ pub(super) use draft::{Draft, Frozen, Region};
 pub(super) use export::export;
 pub(super) use floor::{ALIAS_CELLS, Cell, Floor, Pose};
 pub(super) use import::import;
-pub(super) use paths::{FAR, Paths, tunnel, turn_to};
+pub(super) use paths::{FAR, Paths, extend, tunnel, turn_to};
 pub(super) use plan::{Place, Plan, Route};
 pub(super) use prices::Prices;
 pub(super) use rates::Rates;

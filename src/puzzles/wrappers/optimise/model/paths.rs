@@ -165,9 +165,14 @@ pub(crate) fn tunnel(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut R
     rng.shuffle(&mut runs);
     let moves =
         runs.into_iter().flat_map(|(way, squares)| (0..squares.abs()).map(move |_| Act::Move(way)));
-    for act in [Act::Begin(Mode::Drill)].into_iter().chain(moves) {
+    extend(route, [Act::Begin(Mode::Drill)].into_iter().chain(moves), floor);
+    turn_to(route, to, floor, rng);
+    extend(route, [Act::Lapse], floor);
+}
+
+/// Goes on from the end of a route with `acts`.
+pub(crate) fn extend(route: &mut Vec<Step>, acts: impl IntoIterator<Item = Act>, floor: &Floor) {
+    for act in acts {
         route.push(route[route.len() - 1].then(act, floor));
     }
-    turn_to(route, to, floor, rng);
-    route.push(route[route.len() - 1].then(Act::Lapse, floor));
 }

@@ -11,7 +11,7 @@ use super::order::{Link, Order, Points};
 use super::waypoints::Waypoint;
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{
-    Act, Cell, FAR, Floor, Paths, Pose, Rates, Route, Step, tunnel,
+    Act, Cell, FAR, Floor, Paths, Pose, Rates, Route, Step, extend, tunnel,
 };
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
@@ -152,8 +152,7 @@ impl Tour {
                 } else {
                     tools.paths.walk(steps, pose, FAR, &mut tools.rng);
                 }
-                acts.into_iter()
-                    .for_each(|act| steps.push(steps[steps.len() - 1].then(act, floor)));
+                extend(steps, acts, floor);
             }
         }
         routes

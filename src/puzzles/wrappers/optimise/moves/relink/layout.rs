@@ -5,9 +5,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::link::{Linker, Passage, extend};
+use super::link::{Linker, Passage};
 use super::propose::Proposal;
-use crate::puzzles::wrappers::optimise::model::{Draft, Leg, Plan, Step};
+use crate::puzzles::wrappers::optimise::model::{Draft, Leg, Plan, Step, extend};
 use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
@@ -158,7 +158,7 @@ impl Layout {
     ) {
         let route = &draft.plan.routes[leg.route];
         self.lifted.extend(numbers.clone().map(|nth| route[leg.index(nth)]));
-        extend(steps, numbers.map(|nth| step_of(&leg, route, nth).act), draft);
+        extend(steps, numbers.map(|nth| step_of(&leg, route, nth).act), draft.floor);
     }
 
     fn close_joint(&mut self, worker: usize, steps: &mut Vec<Step>, core: Option<Core>) {

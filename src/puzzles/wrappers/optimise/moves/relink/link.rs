@@ -79,12 +79,6 @@ impl Linker {
     }
 }
 
-pub(super) fn extend(steps: &mut Vec<Step>, acts: impl IntoIterator<Item = Act>, draft: &Draft) {
-    for act in acts {
-        steps.push(steps[steps.len() - 1].then(act, draft.floor));
-    }
-}
-
 /// Goes straight to `to`, along one axis and then the other, if a drill lasts that long.
 fn drill(draft: &Draft, steps: &mut Vec<Step>, to: Pose, tools: &mut Tools) -> Option<()> {
     let before = steps.len();
