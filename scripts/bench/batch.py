@@ -2,13 +2,12 @@
 
     python3 scripts/bench/batch.py ../shared/wrappers [PART...]
 
-The folder holds the official `tasks/` and `records.csv`. The whole takes about seven minutes.
+The folder holds the official `tasks/` and `records.csv`. The whole takes about four minutes.
 """
 
 import argparse
 import csv
 import json
-import math
 import shutil
 import signal
 import subprocess
@@ -173,30 +172,6 @@ def resume(bench: Bench) -> None:
     print_table(header, [[code, len(left), len(left & set(order[: len(left) + 8])), valid]])
 
 
-def allocation(bench: Bench) -> None:
-    """Seeds alone move either side's points by about a tenth, so it takes several trials."""
-    numbers = range(1, bench.arguments.trials + 1)
-    trials = [[trial, *allocation_trial(bench, trial)] for trial in numbers]
-    header = ["Trial", "Points by --hours", "Seconds", "Points by equal shares", "Seconds"]
-    print_table(header, trials)
-
-
-def allocation_trial(bench: Bench, trial: int) -> list[float]:
-    seconds = bench.arguments.night
-    night, night_took = bench.night(bench.started_panel(f"night-{trial}"), seconds)
-    equal, equal_took = bench.run(bench.started_panel(f"equal-{trial}"), "--minutes", seconds / 60)
-    # Both sides are scored against one best, as two teams in the contest would be.
-    best = {a["task"]: min(a["score"], b["score"]) for a, b in zip(night, equal, strict=True)}
-    areas = {f"{row['task']}.desc": int(row["width"]) * int(row["height"]) for row in bench.panel()}
-
-    def points(rows: list[dict[str, Any]], field: str) -> int:
-        worth = (math.log2(areas[row["task"]]) * best[row["task"]] / row[field] for row in rows)
-        return sum(math.ceil(1000 * share) for share in worth)
-
-    start = points(equal, "start")
-    return [points(night, "score") - start, night_took, points(equal, "score") - start, equal_took]
-
-
 def nights(bench: Bench) -> None:
     folder, table = bench.started_panel("nights"), []
     for number in (1, 2, 3):
@@ -215,7 +190,6 @@ PARTS: list[Callable[[Bench], None]] = [
     small_tasks,
     long_history,
     resume,
-    allocation,
     nights,
 ]
 
@@ -226,12 +200,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--trials", type=int, default=3, help="of allocation")
     parser.add_argument("--small-tasks", type=int, default=3000)
     for flag, seconds, where in [
         ("--limit", 1.0, "overrun, cores, signals and resume"),
         ("--first", 1.0, "the run that the nights start from"),
-        ("--night", 2.0, "allocation"),
         ("--short-night", 1.5, "each of the three nights"),
     ]:
         parser.add_argument(flag, type=float, default=seconds, help=f"seconds a task in {where}")

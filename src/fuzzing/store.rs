@@ -43,7 +43,7 @@ x
 {"trial":{"task":"a.in","round":1,"failure":"x"},"log":0,"answer":null}
 "#,
     r#"{"pid":7,"updated":"2026-01-01T00:00:00Z","tasks":2,"gains":[{"task":"a.in","before":null,"after":3}]}"#,
-    r#"{"format":1,"clock":4,"read":{"a":120},"tasks":{"old.in":{"digest":"d","reached":3,"evidence":{"seconds":1,"gained":0.5,"effort":1.5}}}}"#,
+    r#"{"format":1,"clock":4,"read":{"a":120},"tasks":{"old.in":{"digest":"d","reached":3}}}"#,
     r#"[{"path":"src/a.sh","digest":"0daf56d7f0c3aa6d10dc8d6e4c14d092","executable":false}]"#,
     "noise\n[DATA] L = 10\n",
 ];

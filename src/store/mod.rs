@@ -49,7 +49,7 @@ pub(crate) use sources::{SourceFile, Sources, save_sources, sources_of};
 pub(crate) use status::{Failure, Gain, RunStatus, StatusFile, Working};
 pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};
 pub(crate) use tuning_log::TuningLog;
-pub(crate) use turns::{Evidence, Turn, Turns};
+pub(crate) use turns::{Turn, Turns};
 pub(crate) use writer::{Offered, Writer};
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What planning needs from the past: whose turn it is, and how each task has repaid its time.
+//! What planning needs from the past: whose turn it is.
 //!
 //! It is folded from the journals, and cached in `.runner/turns.json` with how far each was read.
 //! So a run starts in a time that does not grow with the history. Of journals that the cache has
@@ -15,7 +15,6 @@ use super::disk;
 use super::files::{MAX_FILE_BYTES, read_if_present, read_line};
 use super::history::JournalFile;
 use super::record::{Attempt, Conclusion, Line};
-use crate::solve::Score;
 
 const FORMAT: u32 = 1;
 /// How much unread journal a run reads before it starts: so much, and more for each task.
@@ -25,29 +24,6 @@ const BACKLOG_BYTES_PER_TASK: u64 = 1 << 10;
 const BYTES_PER_FILE: u64 = 4 << 10;
 /// In place of an offset: the journal has ended, or was too old to be worth reading.
 const DONE: u64 = u64::MAX;
-/// Each attempt fades the evidence before it by this factor.
-const FADE: f64 = 0.7;
-
-/// What a task's attempts have gained for their time.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Evidence {
-    pub(crate) seconds: f64,
-    /// Relative gains, and the growth in log time that bought them.
-    pub(crate) gained: f64,
-    pub(crate) effort: f64,
-}
-
-impl Evidence {
-    pub(crate) fn learn(&mut self, seconds: f64, start: Option<&Score>, end: Option<&Score>) {
-        let seconds = seconds.clamp(0.0, 1e9);
-        // A first attempt gains by the weakness of what was there, which says nothing of the next.
-        if let (Some(start), Some(end), true) = (start, end, self.seconds > 1e-6) {
-            self.gained = FADE * self.gained + end.gain_over(start).unwrap_or(0.0).clamp(0.0, 2.0);
-            self.effort = FADE * self.effort + (seconds / self.seconds).ln_1p();
-        }
-        self.seconds += seconds;
-    }
-}
 
 /// The past of one task, as it was when it was last attempted.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,7 +31,6 @@ pub(crate) struct Turn {
     pub(crate) digest: String,
     /// Orders tasks by their latest attempt that was not cut short; 0 for none.
     pub(crate) reached: u64,
-    pub(crate) evidence: Evidence,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -130,13 +105,12 @@ impl Turns {
         }
         let turn = self.tasks.entry(attempt.task).or_default();
         if !attempt.digest.is_empty() && turn.digest != attempt.digest {
-            *turn = Turn { digest: attempt.digest, ..Turn::default() };
+            *turn = Turn { digest: attempt.digest, reached: 0 };
         }
         if attempt.ending != Conclusion::Cancelled {
             self.clock = self.clock.saturating_add(1);
             turn.reached = self.clock;
         }
-        turn.evidence.learn(attempt.seconds, attempt.start.as_ref(), attempt.kept.as_ref());
     }
 }
 

@@ -67,17 +67,12 @@ fn a_killed_run_is_taken_up_with_unsolved_tasks_and_then_those_not_reached() {
 }
 
 #[test]
-fn a_large_map_gets_more_of_the_night_than_a_small_one() {
-    let sandbox = Sandbox::with_corridors(&["work/a-small.desc"]);
-    sandbox.write("work/a-small.sol", "DDDD");
-    sandbox.write("work/b-large.desc", CORRIDOR.replace('6', "400"));
-    sandbox.write("work/b-large.sol", "D".repeat(398));
-    let solver =
-        "sh -c \"echo $(basename $0) $1 > draft; mv draft order; exec sleep 600\" {task} {seconds}";
+fn a_night_shares_its_time_equally() {
+    let sandbox = Sandbox::with_corridors(&["work/a.desc", "work/b.desc", "work/c.desc"]);
+    let solver = "sh -c \"echo $0 > draft; mv draft limit; exec sleep 600\" {seconds}";
     let _run =
         sandbox.start(&format!("--directory work --hours 0.25 --cores 1 --solver '{solver}'"));
-    wait_for(|| sandbox.exists("order"));
-    let first = sandbox.read("order");
-    let seconds: f64 = first.strip_prefix("b-large.desc").expect(&first).trim().parse().unwrap();
-    assert!((600.0..800.0).contains(&seconds), "{seconds} of 900 seconds");
+    wait_for(|| sandbox.exists("limit"));
+    let seconds: f64 = sandbox.read("limit").trim().parse().unwrap();
+    assert!((250.0..=300.0).contains(&seconds), "{seconds} of 900 seconds");
 }

@@ -2,7 +2,6 @@
 
 mod night;
 mod patient;
-mod shares;
 mod shopping;
 mod single;
 #[cfg(test)]

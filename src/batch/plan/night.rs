@@ -1,15 +1,14 @@
 //! A night: it looks at every task, and then works in rounds until its end.
 //!
-//! Each round plans for all of the time that is left. Caps and early finishes leave some for
-//! another, which begins as soon as a worker finds nothing in this one.
+//! Each round shares all of the time that is left equally: an optimiser gains about as much from a
+//! doubling of its time on one task as on another. Caps and early finishes leave some for another
+//! round, which begins as soon as a worker finds nothing in this one.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use super::shares::{Prospect, share_out};
 use super::trial::{Manner, Moment, Next, Observation, Planner, Profile, Stage, Trial};
-use crate::store::{Conclusion, Evidence};
+use crate::store::Conclusion;
 
 /// Long attempts gain most, but a kill loses what an attempt has not yet turned into an answer.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 60);
@@ -28,9 +27,8 @@ pub(crate) struct Night {
     /// The first task that has not been looked at, and how many are being looked at.
     unseen: usize,
     surveying: usize,
-    /// The round's tasks that have not begun, each with its share of the time.
-    queue: VecDeque<(usize, f64)>,
-    unspent: f64,
+    /// The round's tasks that have not begun.
+    queue: VecDeque<usize>,
     /// When each task that is out is due back.
     out: BTreeMap<usize, Duration>,
     /// The latest [`crate::store::Turn::reached`].
@@ -43,7 +41,6 @@ struct Progress {
     is_solved: bool,
     /// Nothing more is to be tried.
     is_settled: bool,
-    area: Option<f64>,
     /// Main trials tonight, and how long the last one took.
     trials: u64,
     last_time: Duration,
@@ -81,7 +78,6 @@ impl Night {
             unseen: 0,
             surveying: 0,
             queue: VecDeque::new(),
-            unspent: 0.0,
             out: BTreeMap::new(),
             clock,
             longest_judging: None,
@@ -103,28 +99,9 @@ impl Night {
         (left.as_secs_f64() * self.cores as f64 - promised.sum::<Duration>().as_secs_f64()).max(0.0)
     }
 
-    fn plan_round(&mut self, now: Moment, left: Duration) {
-        let open: Vec<_> = self.open_tasks().collect();
-        let prospect = |&task: &usize| {
-            let Task { profile, progress } = &self.tasks[task];
-            Prospect { area: progress.area, evidence: profile.turn.evidence }
-        };
-        let seconds = self.free_time(now, left);
-        let shares = share_out(&open.iter().map(prospect).collect::<Vec<_>>(), seconds);
-        let equal = seconds / open.len() as f64;
-        let at_least = |task: usize| if self.tasks[task].progress.is_solved { 0.0 } else { equal };
-        let mut round: Vec<_> =
-            open.into_iter().zip(shares).map(|(task, it)| (task, it.max(at_least(task)))).collect();
-        // Where trials cannot shrink, a small share means sitting out this round.
-        let ready = round.iter().filter(|&&(task, _)| self.is_ready(task, now));
-        let largest = ready.map(|&(_, share)| share).fold(0.0, f64::max);
-        round.retain(|&(task, share)| {
-            let least = self.bounds(task).least.as_secs_f64();
-            self.tasks[task].progress.trials == 0 || 2.0 * share >= least.min(largest)
-        });
-        // Long trials go first, so that the short ones fill the cores evenly at the end.
-        round.sort_by_key(|&(task, share)| (self.urgency(task), Reverse(share.to_bits())));
-        self.unspent = round.iter().map(|(_, share)| share).sum();
+    fn plan_round(&mut self) {
+        let mut round: Vec<_> = self.open_tasks().collect();
+        round.sort_by_key(|&task| self.urgency(task));
         self.queue = round.into();
     }
 
@@ -170,15 +147,13 @@ impl Night {
         left.saturating_sub(reserve + SAVING)
     }
 
-    /// The round's next trial, with its share scaled to the time that is really left.
+    /// The round's next trial, with its share of the time that is really left.
     fn draw(&mut self, now: Moment, left: Duration) -> Option<Trial> {
         loop {
-            let place = self.queue.iter().position(|&(task, _)| self.is_ready(task, now))?;
-            let (task, share) = self.queue.remove(place)?;
-            let fraction = (share / self.unspent.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            self.unspent -= share;
+            let place = self.queue.iter().position(|&task| self.is_ready(task, now))?;
+            let fair = Duration::from_secs_f64(self.free_time(now, left) / self.queue.len() as f64);
+            let task = self.queue.remove(place)?;
             let (bounds, usable) = (self.bounds(task), self.usable(task, left));
-            let fair = Duration::from_secs_f64(self.free_time(now, left) * fraction);
             let limit = fair.max(bounds.least).min(bounds.most).min(usable);
             if usable < bounds.useful || bounds.most < bounds.useful || limit.is_zero() {
                 self.tasks[task].progress.is_settled = true;
@@ -212,7 +187,7 @@ impl Planner for Night {
             } else if !self.open_tasks().any(|task| self.is_ready(task, now)) {
                 break;
             }
-            self.plan_round(now, left);
+            self.plan_round();
         }
         let progress = |task: usize| &self.tasks[task].progress;
         if self.out.is_empty() && self.open_tasks().all(|task| progress(task).is_hopeless) {
@@ -231,7 +206,7 @@ impl Planner for Night {
         let (Task { profile, progress }, record) = (&mut self.tasks[trial.task], &seen.record);
         if !record.digest.is_empty() && record.digest != profile.turn.digest {
             profile.turn.digest.clone_from(&record.digest);
-            (profile.turn.reached, profile.turn.evidence) = (0, Evidence::default());
+            profile.turn.reached = 0;
         }
         progress.learn(trial, seen, profile.manner, now);
         if trial.stage == Stage::Quick {
@@ -241,8 +216,6 @@ impl Planner for Night {
         self.out.remove(&trial.task);
         self.clock += 1;
         profile.turn.reached = self.clock;
-        let end = record.kept.as_ref().or(record.own.as_ref());
-        profile.turn.evidence.learn(record.seconds, record.start.as_ref(), end);
     }
 }
 
@@ -251,7 +224,6 @@ impl Progress {
         let (record, took) = (&seen.record, Duration::from_secs_f64(seen.record.seconds));
         self.is_solved = record.start.is_some() || record.own.is_some();
         self.has_found |= record.own.is_some();
-        self.area = seen.area.or(self.area);
         self.judging = self.judging.max(seen.judging);
         let has_nothing_more = seen.has_run && manner != Manner::Program;
         self.is_settled = match record.ending {
