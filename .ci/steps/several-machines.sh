@@ -2,8 +2,8 @@
 # Tests the several-machines scripts against real sshd and Slurm daemons. These run in namespaces
 # of their own: they see only a private loopback, and they end when the test does.
 set -euo pipefail
-# shellcheck source=.ci/packages.sh
-source .ci/packages.sh
+# shellcheck source=.ci/as-root.sh
+source .ci/as-root.sh
 
 (($#)) || set -- ssh slurm
 # The tests mostly wait, so they run side by side.
