@@ -1,5 +1,5 @@
 //! The numbers, set by regression over runs with many of them varied at random, on contest maps
-//! outside the benchmark's panel. Most optima are flat.
+//! outside the benchmark's panel. Most optima are flat: see "Fitting" in docs/optimiser.md.
 
 use super::{
     Arms, Balance, Beam, Boosters, Cooling, Gaps, Kicks, Leeway, Opening, Ramp, Rebuild, Relink,
