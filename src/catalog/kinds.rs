@@ -10,7 +10,7 @@ use super::parameters::{Assignment, Parameters, settings};
 use super::places::Places;
 use crate::base::Error;
 use crate::puzzles::{KINDS, Kind};
-use crate::solve::{Formula, Input, Ware};
+use crate::solve::{Formula, Input, Item};
 
 #[derive(Debug, Clone)]
 pub(crate) enum TaskKind {
@@ -41,12 +41,12 @@ impl TaskKind {
         declared.map(|it| (it.name.clone(), it.default.clone())).chain(changes.clone()).collect()
     }
 
-    pub(crate) fn wares(&self) -> &'static [Ware] {
-        if let TaskKind::BuiltIn(kind) = self { kind.wares } else { &[] }
+    pub(crate) fn items(&self) -> &'static [Item] {
+        if let TaskKind::BuiltIn(kind) = self { kind.items } else { &[] }
     }
 
     pub(crate) fn takes_purchases(&self) -> bool {
-        !self.wares().is_empty()
+        !self.items().is_empty()
     }
 }
 

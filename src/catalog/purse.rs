@@ -132,7 +132,7 @@ impl Purse {
     pub(crate) fn fixed_cost(&self, tasks: &[TaskFile]) -> Result<u64, Error> {
         let cost = |file: &TaskFile| {
             let bought = purchases_for(&file.path, Some(file.slot.path()));
-            bought.map_or(0, |letters| price(file.kind.wares(), &letters))
+            bought.map_or(0, |letters| price(file.kind.items(), &letters))
         };
         match tasks.iter().filter(|file| file.kind.takes_purchases()).map(cost).sum() {
             cost if cost > self.coins => Err(Error::cannot_start(format_args!(
@@ -206,7 +206,7 @@ impl TaskFile {
             true => task.purchases.clone(),
             false => needed(task, &task.purchases, &entry.bytes),
         };
-        let (price, slot) = (price(self.kind.wares(), &purchases), slot.clone());
+        let (price, slot) = (price(self.kind.items(), &purchases), slot.clone());
         Ok(entry.score.value().map(|time| Offer { purchases, price, time, slot }))
     }
 }

@@ -13,7 +13,7 @@ use super::{OpenTask, TaskFile, TaskKind};
 use crate::base::{Error, ParseError, Rng};
 use crate::puzzles::Kind;
 use crate::scene::Scene;
-use crate::solve::{Cancel, Input, Puzzle, Rejection, Score, Strategy, Ware};
+use crate::solve::{Cancel, Input, Item, Puzzle, Rejection, Score, Strategy};
 use crate::store::{Entry, Judge, Slot, Standing, Writer, cut_off};
 
 const VERSIONS: usize = 2;
@@ -34,7 +34,7 @@ impl Puzzle for Toy {
     const NAME: &'static str = "toy";
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[];
-    const WARES: &'static [Ware] = &[Ware { letter: 'B', price: 100, doubt: 0.0 }];
+    const ITEMS: &'static [Item] = &[Item { letter: 'B', price: 100, doubt: 0.0 }];
 
     fn purchases_enough_for(_: &str) -> String {
         "BCC".into()

@@ -6,7 +6,7 @@ use super::Reader;
 use crate::base::{ParseError, Rng, decode};
 use crate::puzzles::troll::Player;
 use crate::puzzles::{KINDS, Kind, Task};
-use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Input, Lane, Ranking};
+use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Input, Ranking, SearchThread};
 
 /// Larger tasks are read but not solved, which would starve the fuzzer.
 const SOLVED_AREA: usize = 400;
@@ -95,7 +95,7 @@ fn solve(task: &dyn Task) -> (Option<Answer>, bool) {
     let judge = |answer: &str| task.judge(answer);
     let proved = task.passes("auto").iter().any(|pass| {
         let budget = Budget::of_work(SOLVING_WORK, Cancel::default());
-        (pass.run)(&mut Lane::new(budget, 1, &incumbent, &judge)) == Ending::Proved
+        (pass.run)(&mut SearchThread::new(budget, 1, &incumbent, &judge)) == Ending::Proved
     });
     assert_eq!(incumbent.fault(), None);
     (incumbent.found(), proved)

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use crate::base::{ParseError, Rng};
 use crate::scene::Scene;
-use crate::solve::{Ending, Forecast, Input, Lane, Puzzle, Rejection, Score, Strategy, Ware};
+use crate::solve::{
+    Ending, Forecast, Input, Item, Puzzle, Rejection, Score, SearchThread, Strategy,
+};
 
 /// A kind of puzzle, with its type erased. The fields are those of [`Puzzle`].
 #[derive(Debug)]
@@ -12,7 +14,7 @@ pub(crate) struct Kind {
     pub(crate) name: &'static str,
     pub(crate) extension: &'static str,
     pub(crate) revision: fn(&Input) -> u32,
-    pub(crate) wares: &'static [Ware],
+    pub(crate) items: &'static [Item],
     pub(crate) purchases_enough_for: fn(&str) -> String,
     /// The names that `--strategy` may give, apart from `auto`.
     pub(crate) strategies: fn() -> Vec<&'static str>,
@@ -29,7 +31,7 @@ impl Kind {
             name: P::NAME,
             extension: P::EXTENSION,
             revision: P::revision,
-            wares: P::WARES,
+            items: P::ITEMS,
             purchases_enough_for: P::purchases_enough_for,
             strategies: || P::STRATEGIES.iter().map(|strategy| strategy.name).collect(),
             recognises: P::recognises,
@@ -49,7 +51,7 @@ fn strategies<P: Puzzle>(name: &str) -> &'static [Strategy<P>] {
 /// A strategy bound to its task.
 pub(crate) struct Pass<'a> {
     pub(crate) anytime: bool,
-    pub(crate) run: Box<dyn Fn(&mut Lane) -> Ending + 'a>,
+    pub(crate) run: Box<dyn Fn(&mut SearchThread) -> Ending + 'a>,
 }
 
 /// A parsed task of any kind. The methods are those of [`Puzzle`].
@@ -88,7 +90,7 @@ impl<P: Puzzle> Task for P {
             .iter()
             .map(|strategy| Pass {
                 anytime: strategy.anytime,
-                run: Box::new(|lane| (strategy.run)(self, lane)),
+                run: Box::new(|thread| (strategy.run)(self, thread)),
             })
             .collect()
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::memory::Account;
 use super::{Lease, MemoryPool};
 
-/// Work between two looks at the clock. A unit of work takes roughly a microsecond.
+/// Work between two checks of the clock. A unit of work takes roughly a microsecond.
 const WORK_PER_POLL: u64 = 256;
 
 /// Stops a run from another thread. Clones share one flag.
@@ -77,13 +77,13 @@ impl Budget {
         }
     }
 
-    /// Makes this one lane's budget in `pool`. Without one, memory is unlimited.
+    /// Makes this budget lease its memory from `pool`. Without a pool, memory is unlimited.
     pub(crate) fn with_memory(self, pool: MemoryPool) -> Self {
         Self { memory: pool.account(), ..self }
     }
 
-    /// Memory for a further lane on a task: within its share, or a loan that leaves as much again
-    /// for the lane that it helps. It never waits.
+    /// Leases memory for an additional thread on a task, without waiting. More than the thread's
+    /// share is granted only if the same amount remains free for the task's first thread.
     pub(crate) fn lease_to_help(&self, bytes: u64) -> Option<Lease> {
         let (mut lease, mut again) = (self.empty_lease(), self.empty_lease());
         let is_granted =
@@ -91,13 +91,13 @@ impl Budget {
         is_granted.then_some(lease)
     }
 
-    /// A lease for a search that asks as it grows.
+    /// A lease of zero bytes, for a search that extends it with [`Lease::grow_to`].
     pub(crate) fn empty_lease(&self) -> Lease {
         self.memory.empty_lease()
     }
 
-    /// Memory without which the search cannot start. It waits for other lanes to return theirs
-    /// for as long as the budget lasts.
+    /// Leases memory that the search needs in order to start. Waits for other threads to release
+    /// theirs until the budget runs out.
     pub(crate) fn wait_for_memory(&mut self, bytes: u64) -> Option<Lease> {
         let lease = self.memory.wait_for(bytes, || !self.is_cancelled() && self.progress() < 1.0);
         if lease.is_none() && !self.is_cancelled() {
@@ -106,7 +106,7 @@ impl Budget {
         lease
     }
 
-    /// The bytes for lack of which a search could not start, so that the user can be told.
+    /// The bytes that [`Budget::wait_for_memory`] last refused, for the error message.
     pub(crate) fn unmet_need(&self) -> Option<u64> {
         self.unmet_need
     }
@@ -163,12 +163,12 @@ mod tests {
     }
 
     #[test]
-    fn a_further_lane_leaves_room_for_the_one_that_it_helps() {
+    fn an_additional_thread_leaves_memory_for_the_first() {
         let pool = MemoryPool::new(800, 2);
-        let lane = || Budget::of_work(0, Cancel::default()).with_memory(pool.clone());
-        assert!(lane().lease_to_help(401).is_none());
-        let _all = lane().wait_for_memory(800).unwrap();
-        assert!(lane().lease_to_help(400).is_some());
+        let thread = || Budget::of_work(0, Cancel::default()).with_memory(pool.clone());
+        assert!(thread().lease_to_help(401).is_none());
+        let _all = thread().wait_for_memory(800).unwrap();
+        assert!(thread().lease_to_help(400).is_some());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What the lanes of one task share.
+//! The best answer to a task so far, shared by the threads that search for a better one.
 
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
@@ -14,20 +14,21 @@ pub(crate) struct Answer {
     pub(crate) text: Arc<str>,
 }
 
-/// A task's best answers. Only judged ones get in, so a faulty move cannot poison other lanes.
+/// A task's best answers. It holds only judged answers, so a bug on one thread cannot give the
+/// others an invalid starting point.
 pub(crate) struct Incumbent {
-    /// The kept answer that this run may start from.
+    /// The stored answer that this run may start from.
     start: Option<Answer>,
     /// The best that this run found itself, even if `start` is better.
     found: Mutex<Option<Answer>>,
-    /// The first answer that a strategy got wrong.
+    /// Why the judge rejected an answer, for the first one that it rejected.
     fault: OnceLock<String>,
-    workbench: OnceLock<Arc<dyn Any + Send + Sync>>,
+    shared_state: OnceLock<Arc<dyn Any + Send + Sync>>,
     on_gain: Box<dyn Fn(&Answer) + Send + Sync>,
 }
 
 impl Incumbent {
-    /// `on_gain` hears of each answer that beats all that this run found before.
+    /// `on_gain` is called with each answer that beats all that this run found before.
     pub(crate) fn new(
         start: Option<Answer>,
         on_gain: impl Fn(&Answer) + Send + Sync + 'static,
@@ -36,7 +37,7 @@ impl Incumbent {
             start,
             found: Mutex::default(),
             fault: OnceLock::new(),
-            workbench: OnceLock::new(),
+            shared_state: OnceLock::new(),
             on_gain: Box::new(on_gain),
         }
     }
@@ -74,9 +75,9 @@ impl Incumbent {
         self.fault.get_or_init(|| fault);
     }
 
-    pub(super) fn workbench<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let shared = self.workbench.get_or_init(|| Arc::new(T::default()));
-        Arc::clone(shared).downcast().expect("a task's lanes agree on one workbench type")
+    pub(super) fn shared_state<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let shared = self.shared_state.get_or_init(|| Arc::new(T::default()));
+        Arc::clone(shared).downcast().expect("a task's threads all ask for the same type")
     }
 }
 

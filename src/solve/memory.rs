@@ -1,8 +1,8 @@
-//! One allowance of memory for a whole run, which searches lease before they allocate.
+//! The memory budget of a run. A search leases bytes from it before it allocates them.
 //!
-//! Each core may always have its share, and may borrow what is free. A loan cannot be called in,
-//! so the pool is overdrawn while a borrower runs beside cores that then all take their shares.
-//! Memory that a search could do without is therefore lent only from one half of the pool.
+//! Each core is guaranteed an equal share, and may borrow memory that is free. Borrowed memory is
+//! not taken back, so the total can exceed the budget if the other cores then claim their shares.
+//! To limit the excess, optional memory is borrowed from only half of the pool.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,10 +12,10 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::base::machine;
 
-/// Assumed of a system that does not tell its memory.
+/// The memory size assumed if the system does not report one.
 const UNKNOWN_MEMORY: u64 = 4 << 30;
-/// How often a search that waits for memory asks whether it should give up.
-const PATIENCE: Duration = Duration::from_millis(10);
+/// How often a search that waits for memory checks whether it should give up.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// The memory of a run. Clones share it.
 #[derive(Debug, Clone)]
@@ -31,12 +31,12 @@ struct Pool {
 
 #[derive(Debug, Default)]
 struct Leased {
-    in_all: u64,
-    to_lanes: u64,
+    total: u64,
+    to_searches: u64,
 }
 
 impl MemoryPool {
-    /// Make it before the run's threads start: it also bounds what the allocator reserves for them.
+    /// Call this before the run's threads start, because it also limits the allocator's arenas.
     pub(crate) fn new(bytes: u64, cores: usize) -> Self {
         machine::limit_arenas();
         Self::of(bytes, cores)
@@ -51,8 +51,8 @@ impl MemoryPool {
         Self(Arc::new(Pool { bytes, share, leased: Mutex::default(), returned: Condvar::new() }))
     }
 
-    /// Half of what the process may use. The rest is for an overdraft, for the answers on their
-    /// way to the disk, and for other programs.
+    /// Half of what the process may use. The rest is headroom for borrowed memory, for answers
+    /// that are waiting to be saved, and for other programs.
     pub(crate) fn default_bytes() -> u64 {
         machine::usable_memory().unwrap_or(UNKNOWN_MEMORY) / 2
     }
@@ -61,19 +61,19 @@ impl MemoryPool {
         self.0.bytes
     }
 
-    /// What one core may always have.
+    /// The bytes guaranteed to each core.
     pub(crate) fn share(&self) -> u64 {
         self.0.share
     }
 
-    /// Memory for a core's work outside a search: up to a share always, and more if it is free.
+    /// Leases memory for work outside a search. Up to a share is always granted, and more if free.
     pub(crate) fn lease(&self, bytes: u64) -> Option<Lease> {
-        let account = Account { is_lane: false, ..self.account() };
+        let account = Account { is_search: false, ..self.account() };
         account.take(&mut self.leased(), bytes, self.0.bytes).then(|| Lease { account, bytes })
     }
 
     pub(super) fn account(&self) -> Account {
-        Account { pool: self.clone(), held: Arc::default(), is_lane: true }
+        Account { pool: self.clone(), held: Arc::default(), is_search: true }
     }
 
     fn leased(&self) -> MutexGuard<'_, Leased> {
@@ -81,13 +81,13 @@ impl MemoryPool {
     }
 }
 
-/// One lane's leases, which count together against its share.
+/// One thread's leases, which count together against its share.
 #[derive(Debug, Clone)]
 pub(super) struct Account {
     pool: MemoryPool,
     /// Changed only under the pool's lock.
     held: Arc<AtomicU64>,
-    is_lane: bool,
+    is_search: bool,
 }
 
 impl Account {
@@ -99,49 +99,51 @@ impl Account {
         Lease { account: self.clone(), bytes: 0 }
     }
 
-    /// Waits for `bytes` while `goes_on`, unless waiting cannot help.
+    /// Waits for `bytes` while `goes_on` returns true. Fails at once if waiting cannot help.
     pub(super) fn wait_for(&self, bytes: u64, mut goes_on: impl FnMut() -> bool) -> Option<Lease> {
         let pool = &*self.pool.0;
         let mut leased = self.pool.leased();
         loop {
             let held = self.held.load(Ordering::Relaxed);
             let could_fit = held.saturating_add(bytes) <= pool.bytes;
-            // What is leased outside the lanes may be for tasks that are themselves waiting here.
-            let ceiling = if could_fit && leased.to_lanes == held { u64::MAX } else { pool.bytes };
+            // If no other search holds memory, the rest is leased outside searches, perhaps for
+            // tasks that are waiting here. It might never be released, so the request is granted.
+            let ceiling =
+                if could_fit && leased.to_searches == held { u64::MAX } else { pool.bytes };
             if self.take(&mut leased, bytes, ceiling) {
                 return Some(Lease { account: self.clone(), bytes });
             }
-            // Lanes that waited while they held memory could wait for each other.
+            // A thread that holds memory must not wait: two such threads could deadlock.
             if !could_fit || held > 0 || !goes_on() {
                 return None;
             }
-            pool.returned.wait_for(&mut leased, PATIENCE);
+            pool.returned.wait_for(&mut leased, POLL_INTERVAL);
         }
     }
 
     /// Takes `bytes` if they fit the share, or leave the pool's total within `ceiling`.
     fn take(&self, leased: &mut Leased, bytes: u64, ceiling: u64) -> bool {
-        let Some(in_all) = leased.in_all.checked_add(bytes) else { return false };
+        let Some(total) = leased.total.checked_add(bytes) else { return false };
         let fits_share = self.held.load(Ordering::Relaxed) + bytes <= self.pool.share();
-        let is_granted = fits_share || in_all <= ceiling;
+        let is_granted = fits_share || total <= ceiling;
         if is_granted {
             self.held.fetch_add(bytes, Ordering::Relaxed);
-            leased.in_all = in_all;
-            leased.to_lanes += if self.is_lane { bytes } else { 0 };
+            leased.total = total;
+            leased.to_searches += if self.is_search { bytes } else { 0 };
         }
         is_granted
     }
 
-    fn give_back(&self, bytes: u64) {
+    fn release(&self, bytes: u64) {
         let mut leased = self.pool.leased();
         self.held.fetch_sub(bytes, Ordering::Relaxed);
-        leased.in_all -= bytes;
-        leased.to_lanes -= if self.is_lane { bytes } else { 0 };
+        leased.total -= bytes;
+        leased.to_searches -= if self.is_search { bytes } else { 0 };
         self.pool.0.returned.notify_all();
     }
 }
 
-/// The right to so many bytes, which goes back to the pool when this is dropped.
+/// A reservation of memory, released when dropped.
 #[derive(Debug)]
 #[must_use]
 pub(crate) struct Lease {
@@ -150,7 +152,7 @@ pub(crate) struct Lease {
 }
 
 impl Lease {
-    /// Makes this a lease of at least `bytes`, if they can be spared. Never waits.
+    /// Extends the lease to at least `bytes`, and returns whether that was granted. Never waits.
     pub(crate) fn grow_to(&mut self, bytes: u64) -> bool {
         if bytes > self.bytes {
             let pool = &self.account.pool;
@@ -165,7 +167,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.account.give_back(self.bytes);
+        self.account.release(self.bytes);
     }
 }
 
@@ -179,7 +181,7 @@ mod tests {
     }
 
     #[test]
-    fn a_share_is_always_granted_and_a_loan_only_while_memory_is_free() {
+    fn a_share_is_always_granted_and_more_only_while_memory_is_free() {
         let pool = MemoryPool::new(800, 8);
         assert!(pool.lease(801).is_none());
         let loan = pool.lease(800).unwrap();
@@ -189,7 +191,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lanes_leases_count_together_and_borrow_from_half_the_pool() {
+    fn a_threads_leases_count_together_and_borrow_from_half_the_pool() {
         let pool = MemoryPool::new(800, 8);
         let (first, second) = (pool.account(), pool.account());
         assert!(spare(&first, 501).is_none());
@@ -199,21 +201,22 @@ mod tests {
     }
 
     #[test]
-    fn a_lane_waits_until_another_returns_its_memory() {
+    fn a_thread_waits_until_another_returns_its_memory() {
         let pool = MemoryPool::new(800, 8);
         let loan = pool.account().wait_for(800, || false).unwrap();
         assert!(pool.account().wait_for(700, || false).is_none());
         let (is_waiting, heard) = std::sync::mpsc::channel();
         std::thread::scope(|scope| {
-            let lane = scope.spawn(|| pool.account().wait_for(700, || is_waiting.send(()).is_ok()));
+            let thread =
+                scope.spawn(|| pool.account().wait_for(700, || is_waiting.send(()).is_ok()));
             heard.recv().unwrap();
             drop(loan);
-            assert!(lane.join().unwrap().is_some());
+            assert!(thread.join().unwrap().is_some());
         });
     }
 
     #[test]
-    fn no_lane_waits_for_what_can_never_come() {
+    fn no_thread_waits_for_memory_that_cannot_become_free() {
         let pool = MemoryPool::new(800, 8);
         let never = || panic!("it waits");
         assert!(pool.account().wait_for(801, never).is_none());

@@ -1,24 +1,24 @@
-//! What every puzzle and every runner of puzzles agree on.
+//! The interface between the puzzles and the code that runs them.
 //!
 //! Strategies propose answers as text, and only the puzzle's judge gives them a score.
 
 mod budget;
 mod incumbent;
-mod lane;
-mod market;
+mod items;
 mod measure;
 mod memory;
 mod puzzle;
 mod score;
+mod search_thread;
 
 pub(crate) use budget::Budget;
 pub use budget::Cancel;
 pub(crate) use incumbent::{Answer, Incumbent};
-pub(crate) use lane::Lane;
-#[cfg(test)]
-pub(crate) use lane::try_strategy;
-pub(crate) use market::{Forecast, SMALLEST_COIN, Ware, price};
+pub(crate) use items::{Forecast, Item, SMALLEST_COIN, price};
 pub(crate) use measure::{Formula, Goal, Measure};
 pub(crate) use memory::{Lease, MemoryPool};
 pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
 pub(crate) use score::{Count, Ranking, Score};
+pub(crate) use search_thread::SearchThread;
+#[cfg(test)]
+pub(crate) use search_thread::try_strategy;

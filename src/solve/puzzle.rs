@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Forecast, Lane, Score, Ware};
+use super::{Forecast, Item, Score, SearchThread};
 use crate::base::{ParseError, Rng, decode};
 use crate::scene::Scene;
 
@@ -42,9 +42,9 @@ pub(crate) enum Ending {
 /// A way to solve a `P`.
 pub(crate) struct Strategy<P> {
     pub(crate) name: &'static str,
-    /// Whether more time and more lanes give better answers.
+    /// Whether more time and more threads give better answers.
     pub(crate) anytime: bool,
-    pub(crate) run: fn(&P, &mut Lane) -> Ending,
+    pub(crate) run: fn(&P, &mut SearchThread) -> Ending,
 }
 
 /// A parsed task of one kind.
@@ -57,10 +57,10 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     const AUTO: &'static [Strategy<Self>];
     /// What `--strategy` can name. Any other name falls back to [`Puzzle::AUTO`].
     const STRATEGIES: &'static [Strategy<Self>] = &[];
-    /// What a `.buy` file can name. Unless there is any, such a file is no part of a task.
-    const WARES: &'static [Ware] = &[];
+    /// What a `.buy` file can name. If this is empty, `.buy` files are ignored.
+    const ITEMS: &'static [Item] = &[];
 
-    /// Purchases that are enough for `answer`, if any are: all that it could use.
+    /// Every item that `answer` could use. If any purchases make the answer valid, these do.
     fn purchases_enough_for(_answer: &str) -> String {
         String::new()
     }
@@ -70,8 +70,8 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
 
     fn parse(input: &Input) -> Result<Self, ParseError>;
 
-    /// Raised when a fix makes earlier proofs and counts untrustworthy: for every task after a
-    /// fix to a strategy, and after a fix to the reader for the texts that it may have misread.
+    /// A version number that invalidates stored proofs and counts when it rises. Raise it for all
+    /// tasks after a fix to a strategy, and for the affected inputs after a fix to the parser.
     fn revision(_valid: &Input) -> u32 {
         1
     }
@@ -90,7 +90,7 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
         None
     }
 
-    /// What purchases would gain on this task, for a kind that has wares.
+    /// What purchases would gain on this task, for a kind that has items.
     fn forecast(&self) -> Option<Arc<dyn Forecast>> {
         None
     }
@@ -98,7 +98,7 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     /// The text of a new task, or why `size` is out of range.
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String>;
 
-    /// The task as a picture, with what the judge makes of `answer` up to any fault.
+    /// The task as a picture, with `answer` replayed up to its first fault.
     fn scene(&self, answer: Option<&str>) -> Scene;
 
     /// The width and height of the task's bounding box.

@@ -30,7 +30,7 @@ pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) 
         ("--cores", Some("1".into())),
         (
             "--coins",
-            trial.variant.purchases.as_ref().map(|it| price(task.kind.wares(), it).to_string()),
+            trial.variant.purchases.as_ref().map(|it| price(task.kind.items(), it).to_string()),
         ),
     ];
     let mut parameters = effort.parameters.clone();

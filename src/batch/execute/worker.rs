@@ -171,7 +171,7 @@ impl Bench<'_> {
         let offers = if shop.job.options.fresh { Vec::new() } else { file.offers(task).0 };
         let kept = offers.into_iter().map(|offer| (offer.purchases, offer.time)).collect();
         Some(Market {
-            wares: file.kind.wares(),
+            items: file.kind.items(),
             forecast: task.puzzle()?.forecast()?,
             stakes,
             kept,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::catalog::{Parameters, Stakes};
-use crate::solve::{Forecast, Ware};
+use crate::solve::{Forecast, Item};
 use crate::store::{Attempt, Turn};
 use crate::tune::Role;
 
@@ -121,7 +121,7 @@ pub(crate) struct Observation {
 /// What can be bought for a task, and what is kept for it.
 #[derive(Debug, Clone)]
 pub(crate) struct Market {
-    pub(crate) wares: &'static [Ware],
+    pub(crate) items: &'static [Item],
     pub(crate) forecast: Arc<dyn Forecast>,
     pub(crate) stakes: Stakes,
     /// Purchases, each with the time of its answer.

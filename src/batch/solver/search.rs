@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::request::{Outcome, Passes, Request};
 use crate::catalog::{OpenTask, contain_panic};
-use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Lane, MemoryPool};
+use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, MemoryPool, SearchThread};
 use crate::store::{Conclusion, Entry, Standing};
 
 /// Hears of a search that other threads may join.
@@ -72,7 +72,7 @@ impl Search {
         let judge = |answer: &str| puzzle.judge(answer);
         let ending = contain_panic(|| {
             let pass = &puzzle.passes(&self.strategy)[self.pass];
-            let mut running = Lane::new(budget, seed, &self.incumbent, &judge);
+            let mut running = SearchThread::new(budget, seed, &self.incumbent, &judge);
             let ending = (pass.run)(&mut running);
             running.budget.unmet_need().filter(|_| lane == 0).map(|it| self.unmet_need.set(it));
             ending

@@ -1,4 +1,4 @@
-//! How lanes work together, shown with a puzzle whose text says how its lanes behave.
+//! How threads work together, shown with a puzzle whose text says how its threads behave.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::sleep;
@@ -10,7 +10,7 @@ use crate::batch::effort::Effort;
 use crate::catalog::{OpenTask, TaskKind};
 use crate::puzzles::Kind;
 use crate::scene::Scene;
-use crate::solve::{Cancel, Ending, Input, Lane, Puzzle, Rejection, Score, Strategy};
+use crate::solve::{Cancel, Ending, Input, Puzzle, Rejection, Score, SearchThread, Strategy};
 
 const CORES: u64 = 3;
 
@@ -46,16 +46,16 @@ impl Puzzle for Scripted {
     }
 }
 
-/// The last lane to arrive follows the script. The others wait to be stopped.
-fn last_acts(script: &Scripted, lane: &mut Lane) -> Ending {
-    if lane.workbench::<AtomicU64>().fetch_add(1, Ordering::Relaxed) + 1 < CORES {
-        while lane.budget.spend(1000) {
+/// The last thread to arrive follows the script. The others wait to be stopped.
+fn last_acts(script: &Scripted, thread: &mut SearchThread) -> Ending {
+    if thread.shared_state::<AtomicU64>().fetch_add(1, Ordering::Relaxed) + 1 < CORES {
+        while thread.budget.spend(1000) {
             sleep(Duration::from_millis(1));
         }
         return Ending::Stopped;
     }
     assert_ne!(script.0, "panic");
-    lane.offer(Score::Cost(1), || script.0.clone());
+    thread.offer(Score::Cost(1), || script.0.clone());
     Ending::Proved
 }
 
@@ -66,7 +66,7 @@ fn solve(script: &str) -> Result<Score, Error> {
     let effort = Effort { limit, ..Effort::default() };
     let began = std::time::Instant::now();
     let solved = solve_on_lanes(&task.into(), &effort, CORES as usize, &Cancel::default());
-    assert!(Some(began.elapsed()) < limit, "a lane was left to run out its time");
+    assert!(Some(began.elapsed()) < limit, "a thread was left to run out its time");
     solved.map(|entry| entry.score)
 }
 
@@ -76,7 +76,7 @@ fn idle_cores_join_a_task_and_one_proof_stops_them_all() {
 }
 
 #[test]
-fn a_panic_in_any_lane_fails_the_task_and_not_the_process() {
+fn a_panic_in_any_thread_fails_the_task_and_not_the_process() {
     assert!(solve("panic").unwrap_err().to_string().contains("task: a bug in runner: assertion"));
 }
 

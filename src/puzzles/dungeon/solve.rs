@@ -2,7 +2,7 @@
 
 use super::{DIRECTIONS, DOWN, Dungeon, EAST, NO_ESCAPE, Room, UP, WEST};
 use crate::search::{Graph, Outcome, shortest_route};
-use crate::solve::{Ending, Lane, Score};
+use crate::solve::{Ending, Score, SearchThread};
 
 /// Nodes are numbered row by row. The first row is the surface, and level 0 follows.
 impl Graph for Dungeon {
@@ -46,14 +46,14 @@ impl Graph for Dungeon {
     }
 }
 
-pub(super) fn dijkstra(dungeon: &Dungeon, lane: &mut Lane) -> Ending {
+pub(super) fn dijkstra(dungeon: &Dungeon, thread: &mut SearchThread) -> Ending {
     let start = (dungeon.start.level + 1) * dungeon.width + dungeon.start.column;
-    match shortest_route(dungeon, start, &mut lane.budget) {
-        Outcome::Found { cost, exits } => lane.offer(Score::Cost(cost.into()), || {
+    match shortest_route(dungeon, start, &mut thread.budget) {
+        Outcome::Found { cost, exits } => thread.offer(Score::Cost(cost.into()), || {
             let route: String = exits.iter().map(|&exit| DIRECTIONS[usize::from(exit)].1).collect();
             format!("{cost}\n{route}\n")
         }),
-        Outcome::Unreachable => lane.offer(Score::Impossible, || format!("{NO_ESCAPE}\n")),
+        Outcome::Unreachable => thread.offer(Score::Impossible, || format!("{NO_ESCAPE}\n")),
         Outcome::Stopped => return Ending::Stopped,
     }
     Ending::Proved

@@ -2,7 +2,7 @@
 
 use super::{Maze, NO_ROUTE};
 use crate::search::{Graph, Outcome, shortest_route};
-use crate::solve::{Ending, Lane, Score};
+use crate::solve::{Ending, Score, SearchThread};
 
 const LETTERS: [char; 4] = ['L', 'U', 'R', 'D'];
 
@@ -42,7 +42,7 @@ impl Graph for Corridors<'_> {
     }
 }
 
-pub(super) fn astar(maze: &Maze, lane: &mut Lane) -> Ending {
+pub(super) fn astar(maze: &Maze, thread: &mut SearchThread) -> Ending {
     let stride = maze.stride();
     let corridors = Corridors {
         maze,
@@ -50,11 +50,11 @@ pub(super) fn astar(maze: &Maze, lane: &mut Lane) -> Ending {
         goal_column: (maze.goal % stride) as u32,
         goal_row: (maze.goal / stride) as u32,
     };
-    match shortest_route(&corridors, maze.start, &mut lane.budget) {
-        Outcome::Found { cost, exits } => lane.offer(Score::Cost(cost.into()), || {
+    match shortest_route(&corridors, maze.start, &mut thread.budget) {
+        Outcome::Found { cost, exits } => thread.offer(Score::Cost(cost.into()), || {
             exits.iter().map(|&exit| LETTERS[usize::from(exit)]).collect()
         }),
-        Outcome::Unreachable => lane.offer(Score::Impossible, || NO_ROUTE.to_owned()),
+        Outcome::Unreachable => thread.offer(Score::Impossible, || NO_ROUTE.to_owned()),
         Outcome::Stopped => return Ending::Stopped,
     }
     Ending::Proved

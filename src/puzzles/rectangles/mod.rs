@@ -24,7 +24,7 @@ impl Puzzle for Board {
     const EXTENSION: &'static str = "rect";
     const AUTO: &'static [Strategy<Self>] = &[
         Strategy { name: "quick", anytime: false, run: solve::quick },
-        // A second lane would only repeat the first one's steps, and double the memory.
+        // A second thread would only repeat the first one's steps, and double the memory.
         Strategy { name: "count", anytime: false, run: solve::exact },
     ];
 

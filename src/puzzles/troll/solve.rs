@@ -4,14 +4,14 @@ use super::brain::{Brain, Halt};
 use super::game::Game;
 use super::judge::IMPOSSIBLE;
 use super::map::Map;
-use crate::solve::{Ending, Lane, Score};
+use crate::solve::{Ending, Score, SearchThread};
 
 /// A game takes milliseconds and half of one is worth nothing, so no budget cuts it short.
-pub(super) fn play_blind(map: &Map, lane: &mut Lane) -> Ending {
+pub(super) fn play_blind(map: &Map, thread: &mut SearchThread) -> Ending {
     match play(map) {
-        Ok(actions) => lane.offer(Score::Cost(actions.len() as u64), || actions + "\n"),
+        Ok(actions) => thread.offer(Score::Cost(actions.len() as u64), || actions + "\n"),
         Err(Halt::Unwinnable(lack)) => {
-            lane.offer(Score::Impossible, || format!("{IMPOSSIBLE}: {lack}\n"));
+            thread.offer(Score::Impossible, || format!("{IMPOSSIBLE}: {lack}\n"));
             return Ending::Proved;
         }
         Err(_) => {}

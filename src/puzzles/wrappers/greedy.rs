@@ -2,11 +2,11 @@
 
 use super::Mine;
 use super::crew::{Crew, Planning, QUICK_AREA};
-use crate::solve::{Ending, Lane};
+use crate::solve::{Ending, SearchThread};
 
 /// Offers one answer. Only cancelling prevents it: a spent budget just makes it cruder.
-pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
-    if Crew::work(mine, lane, plan) { Ending::GaveUp } else { Ending::Stopped }
+pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
+    if Crew::work(mine, thread, plan) { Ending::GaveUp } else { Ending::Stopped }
 }
 
 fn plan(mut planning: Planning) -> bool {
@@ -73,10 +73,14 @@ mod tests {
                 let mut plans = 0;
                 let budget = Budget::of_work(u64::MAX, Cancel::default());
                 let (incumbent, judge) = (Incumbent::new(None, |_| {}), |it: &str| mine.judge(it));
-                Crew::work(&mine, &mut Lane::new(budget, 0, &incumbent, &judge), |planning| {
-                    plans += 1;
-                    plan(planning)
-                });
+                Crew::work(
+                    &mine,
+                    &mut SearchThread::new(budget, 0, &incumbent, &judge),
+                    |planning| {
+                        plans += 1;
+                        plan(planning)
+                    },
+                );
                 let written = incumbent.found().expect("a valid answer").text.len();
                 assert!(written < 4 * alone, "{written} on {side} with {bought}, {alone} alone");
                 assert!(plans < 500_000 + 4 * mine.area(), "{plans} on {side} with {bought}");
@@ -90,7 +94,8 @@ mod tests {
         let (cancel, incumbent) = (Cancel::default(), Incumbent::new(None, |_| {}));
         cancel.cancel();
         let judge = |answer: &str| mine.judge(answer);
-        let mut lane = Lane::new(Budget::of_work(u64::MAX, cancel), 0, &incumbent, &judge);
-        assert_eq!((solve(&mine, &mut lane), incumbent.found()), (Ending::Stopped, None));
+        let mut thread =
+            SearchThread::new(Budget::of_work(u64::MAX, cancel), 0, &incumbent, &judge);
+        assert_eq!((solve(&mine, &mut thread), incumbent.found()), (Ending::Stopped, None));
     }
 }

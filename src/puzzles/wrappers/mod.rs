@@ -22,7 +22,7 @@ pub(crate) use map::Mine;
 
 use crate::base::{ParseError, Rng};
 use crate::scene::Scene;
-use crate::solve::{Forecast, Input, Puzzle, Rejection, Score, Strategy, Ware};
+use crate::solve::{Forecast, Input, Item, Puzzle, Rejection, Score, Strategy};
 
 const GREEDY: Strategy<Mine> = Strategy { name: "greedy", anytime: false, run: greedy::solve };
 const ASTAR: Strategy<Mine> = Strategy { name: "astar", anytime: false, run: astar::solve };
@@ -33,7 +33,7 @@ impl Puzzle for Mine {
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[GREEDY, ANNEAL];
     const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
-    const WARES: &'static [Ware] = &shop::WARES;
+    const ITEMS: &'static [Item] = &shop::ITEMS;
 
     /// Each action that uses a booster has the booster's letter.
     fn purchases_enough_for(answer: &str) -> String {

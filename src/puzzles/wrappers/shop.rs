@@ -4,15 +4,15 @@
 //! `n` workers finish a large mine about `n` to the power 0.75 times as fast as one.
 
 use super::map::{Booster, Mine};
-use crate::solve::{Forecast, Ware};
+use crate::solve::{Forecast, Item};
 
 /// In the order of [`Booster::ALL`].
-pub(super) const WARES: [Ware; 5] = [
-    Ware { letter: 'B', price: 1000, doubt: 0.3 },
-    Ware { letter: 'F', price: 300, doubt: 0.4 },
-    Ware { letter: 'L', price: 700, doubt: 0.8 },
-    Ware { letter: 'R', price: 1200, doubt: 0.8 },
-    Ware { letter: 'C', price: 2000, doubt: 0.08 },
+pub(super) const ITEMS: [Item; 5] = [
+    Item { letter: 'B', price: 1000, doubt: 0.3 },
+    Item { letter: 'F', price: 300, doubt: 0.4 },
+    Item { letter: 'L', price: 700, doubt: 0.8 },
+    Item { letter: 'R', price: 1200, doubt: 0.8 },
+    Item { letter: 'C', price: 2000, doubt: 0.08 },
 ];
 
 /// What one worker wraps in a step, over a whole mine.
@@ -53,7 +53,7 @@ impl Outlook {
 impl Forecast for Outlook {
     fn gains(&self, purchases: &str) -> Vec<f64> {
         let [arms, wheels, drills, teleports, clones] =
-            WARES.map(|ware| purchases.matches(ware.letter).count() as f64);
+            ITEMS.map(|item| purchases.matches(item.letter).count() as f64);
         let (before, workers) = (self.workers(0.0), self.workers(clones));
         let serial = SERIAL_STEPS + 2.0 * self.walk.unwrap_or(0.0);
         let power = CREW_POWER * self.labour / (self.labour + serial * before);

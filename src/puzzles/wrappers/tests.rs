@@ -1,5 +1,5 @@
 use super::*;
-use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Lane, MemoryPool};
+use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, MemoryPool, SearchThread};
 
 /// A square mine that is all corridor: a comb of dead ends, or one winding way.
 pub(super) fn narrow(side: usize, is_winding: bool, boosters: &str) -> String {
@@ -39,7 +39,7 @@ fn in_memory(mine: &Mine, strategy: &Strategy<Mine>, bytes: u64) -> (Ending, Opt
     let (pool, incumbent) = (MemoryPool::new(bytes, 2), Incumbent::new(None, |_| {}));
     let budget = Budget::of_work(300_000, Cancel::default()).with_memory(pool.clone());
     let judge = |answer: &str| mine.judge(answer);
-    let ending = (strategy.run)(mine, &mut Lane::new(budget, 0, &incumbent, &judge));
+    let ending = (strategy.run)(mine, &mut SearchThread::new(budget, 0, &incumbent, &judge));
     assert!(pool.lease(bytes).is_some() && incumbent.fault().is_none());
     (ending, incumbent.found())
 }

@@ -1,6 +1,6 @@
 //! What each purchase is believed to gain on each task, and so what the purse should take.
 //!
-//! A probe's log time is its task's level, less each ware's forecast gain times a factor. A task's
+//! A probe's log time is its task's level, less each item's forecast gain times a factor. A task's
 //! factors lie near its family's, and those near 1. The likeliest values are found by coordinate
 //! descent, so a task with few probes leans on the tasks that are like it.
 
@@ -44,7 +44,7 @@ pub(super) struct Prospect {
 
 impl Belief {
     pub(super) fn new(task: usize, market: Market, rough: Option<f64>) -> Self {
-        let factors = vec![1.0; market.wares.len()];
+        let factors = vec![1.0; market.items.len()];
         Self { task, market, probes: BTreeMap::new(), ripening: 0.0, rough, factors }
     }
 
@@ -69,7 +69,7 @@ impl Belief {
     }
 
     /// What is worth a thought: the purchases that pay, added one by one from the best bargain down,
-    /// each such set with one other ware, and the sets that have a kept answer.
+    /// each such set with one other item, and the sets that have a kept answer.
     pub(super) fn prospects(&self, coins: u64) -> Vec<Prospect> {
         let level = self.level().unwrap_or(0.0);
         let prospect = |purchases: String| {
@@ -79,14 +79,14 @@ impl Belief {
             let kept = self.market.kept.iter().filter(|(it, _)| *it == purchases).map(|it| it.1);
             let time = kept.fold((expected + LASTING_LUCK * luck).exp(), f64::min);
             let (price, worth) =
-                (price(self.market.wares, &purchases), self.market.stakes.worth(Some(time)));
+                (price(self.market.items, &purchases), self.market.stakes.worth(Some(time)));
             Prospect { purchases, price, worth }
         };
         let mut sets = vec![String::new()];
         let mut last = String::new();
         while last.len() < MOST_PURCHASES {
             let mut steps = self.paying_steps(&last, level);
-            steps.retain(|(_, more)| price(self.market.wares, more) <= coins);
+            steps.retain(|(_, more)| price(self.market.items, more) <= coins);
             steps.sort_by(|(a, _), (b, _)| b.total_cmp(a));
             let Some((_, best)) = steps.first() else { break };
             last.clone_from(best);
@@ -98,12 +98,12 @@ impl Belief {
         sets.into_iter().map(prospect).collect()
     }
 
-    /// `purchases` with one more of each ware that gains more than it costs, and the points a coin.
+    /// `purchases` with one more of each item that gains more than it costs, and the points a coin.
     fn paying_steps(&self, purchases: &str, level: f64) -> Vec<(f64, String)> {
         let worth = |it: &str| self.market.stakes.worth(Some((level - self.gain(it)).exp()));
-        let steps = self.market.wares.iter().map(|ware| {
-            let more = sorted_letters(&format!("{purchases}{}", ware.letter));
-            ((worth(&more) - worth(purchases)) / ware.price as f64, more)
+        let steps = self.market.items.iter().map(|item| {
+            let more = sorted_letters(&format!("{purchases}{}", item.letter));
+            ((worth(&more) - worth(purchases)) / item.price as f64, more)
         });
         steps.filter(|(points_a_coin, _)| *points_a_coin > 1.0).collect()
     }
@@ -121,12 +121,12 @@ impl Belief {
 
     /// What the probes alone say of one factor, given the others: an estimate, times its
     /// precision, and that precision.
-    fn evidence(&self, rows: &[Vec<f64>], ware: usize) -> (f64, f64) {
+    fn evidence(&self, rows: &[Vec<f64>], item: usize) -> (f64, f64) {
         rows.iter().fold((0.0, 0.0), |(pull, precision), row| {
             let gain: f64 = row.iter().zip(&self.factors).map(|(a, b)| a * b).sum();
-            let shown = -row[self.factors.len()] - (gain - row[ware] * self.factors[ware]);
-            let weight = row[ware] / PROBE_NOISE.powi(2);
-            (pull + weight * shown, precision + weight * row[ware])
+            let shown = -row[self.factors.len()] - (gain - row[item] * self.factors[item]);
+            let weight = row[item] / PROBE_NOISE.powi(2);
+            (pull + weight * shown, precision + weight * row[item])
         })
     }
 }
@@ -134,11 +134,11 @@ impl Belief {
 /// Fits every task's factors to the probes so far.
 pub(super) fn learn(beliefs: &mut [Belief]) {
     let rows: Vec<_> = beliefs.iter().map(Belief::centred_probes).collect();
-    let wares = beliefs.first().map_or(&[][..], |belief| belief.market.wares);
-    for (ware, doubt) in (0..SWEEPS).flat_map(|_| wares.iter().map(|it| it.doubt).enumerate()) {
+    let items = beliefs.first().map_or(&[][..], |belief| belief.market.items);
+    for (item, doubt) in (0..SWEEPS).flat_map(|_| items.iter().map(|it| it.doubt).enumerate()) {
         let prior = doubt.powi(-2);
         let evidence: Vec<_> =
-            beliefs.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, ware)).collect();
+            beliefs.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, item)).collect();
         let mut families: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
         for (belief, &(pull, precision)) in beliefs.iter().zip(&evidence) {
             // However sure a task's own factor is, it tells only so much of its family's.
@@ -149,7 +149,7 @@ pub(super) fn learn(beliefs: &mut [Belief]) {
         for (belief, (pull, precision)) in beliefs.iter_mut().zip(evidence) {
             let (family_pull, family_precision) = families[&belief.market.forecast.family()];
             let usual = family_pull / family_precision;
-            belief.factors[ware] = ((pull + prior * usual) / (precision + prior)).max(0.0);
+            belief.factors[item] = ((pull + prior * usual) / (precision + prior)).max(0.0);
         }
     }
 }

@@ -9,10 +9,10 @@ use crate::batch::plan::{
     Manner, Market, Moment, Next, Observation, Planner, Profile, Single, Trial,
 };
 use crate::catalog::Stakes;
-use crate::solve::{Forecast, Score, Ware};
+use crate::solve::{Forecast, Item, Score};
 use crate::store::{Attempt, Conclusion, Turn};
 
-const WARES: [Ware; 1] = [Ware { letter: 'C', price: 2000, doubt: 0.3 }];
+const ITEMS: [Item; 1] = [Item { letter: 'C', price: 2000, doubt: 0.3 }];
 const MINUTE: Duration = Duration::from_secs(60);
 
 /// Of a task in this family.
@@ -52,7 +52,7 @@ fn shop(tasks: &[(u32, f64)], coins: u64) -> (Vec<usize>, Vec<Trial>) {
         let workers = 1 + trial.variant.purchases.as_ref().map_or(0, String::len);
         let time = Some(Score::Cost((1e5 / (workers as f64).powf(power)) as u64));
         let market = Market {
-            wares: &WARES,
+            items: &ITEMS,
             forecast: Arc::new(Guess(family)),
             stakes: Stakes { weight: 14_000.0, rival: None },
             kept: Vec::new(),

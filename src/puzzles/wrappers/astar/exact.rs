@@ -8,7 +8,7 @@ use super::bound::Bound;
 use super::situation::{Graph, Squares};
 use crate::puzzles::wrappers::action::{Action, write_routes};
 use crate::puzzles::wrappers::{Mine, greedy};
-use crate::solve::{Answer, Lane, Score};
+use crate::solve::{Answer, Score, SearchThread};
 
 /// The search's memory cap.
 const MAX_NODES: usize = 900_000;
@@ -17,21 +17,21 @@ const BYTES_PER_NODE: usize = 100;
 /// Each new turn costs time in proportion to the bounding box.
 const MAX_BOX: usize = 1 << 14;
 
-/// Whether the task's best is proved optimal within this share of the lane's budget.
-pub(super) fn prove(mine: &Mine, lane: &mut Lane, share: f64) -> bool {
+/// Whether the task's best is proved optimal within this share of the thread's budget.
+pub(super) fn prove(mine: &Mine, thread: &mut SearchThread, share: f64) -> bool {
     if mine.open.len() > MAX_BOX || mine.area() > Squares::BITS as usize {
         return false;
     }
-    if lane.best().is_none() {
-        greedy::solve(mine, lane);
+    if thread.best().is_none() {
+        greedy::solve(mine, thread);
     }
-    let Some(Answer { score: Score::Cost(best), .. }) = lane.best() else { return false };
+    let Some(Answer { score: Score::Cost(best), .. }) = thread.best() else { return false };
     // Walking round a spanning tree wraps everything, so no longer answer need be looked at.
     let limit = best.min(2 * mine.area() as u64) as u32;
-    let units = (lane.budget.size() as f64 * share) as u64;
-    let end = lane.budget.progress() + share;
-    let memory = lane.budget.empty_lease();
-    let mut allowance = Allowance { budget: &mut lane.budget, end, memory, allocated: 0 };
+    let units = (thread.budget.size() as f64 * share) as u64;
+    let end = thread.budget.progress() + share;
+    let memory = thread.budget.empty_lease();
+    let mut allowance = Allowance { budget: &mut thread.budget, end, memory, allocated: 0 };
     let mut graph = Graph::new(mine, limit);
     let Some(bound) = Bound::new(mine, &mut graph, units / 3, &mut allowance) else { return false };
     let search =
@@ -40,8 +40,8 @@ pub(super) fn prove(mine: &Mine, lane: &mut Lane, share: f64) -> bool {
         None => false,
         Some(Outcome::NoneShorter) => true,
         Some(Outcome::Shortest(steps, routes)) => {
-            lane.offer(Score::Cost(steps), || write_routes(&routes));
-            lane.best().is_some_and(|best| best.score == Score::Cost(steps))
+            thread.offer(Score::Cost(steps), || write_routes(&routes));
+            thread.best().is_some_and(|best| best.score == Score::Cost(steps))
         }
     }
 }

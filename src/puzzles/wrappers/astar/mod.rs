@@ -1,4 +1,4 @@
-//! A*: exact on small tasks, weighted and in stages on the rest. A lane stays under 100 MB on top
+//! A*: exact on small tasks, weighted and in stages on the rest. A thread stays under 100 MB on top
 //! of the map.
 
 mod bound;
@@ -7,22 +7,22 @@ mod situation;
 mod weighted;
 
 use super::{Mine, greedy};
-use crate::solve::{Budget, Ending, Lane, Lease};
+use crate::solve::{Budget, Ending, Lease, SearchThread};
 
 /// Starts from the greedy answer, tries for a proof, then searches with ever more nodes a stage.
-pub(crate) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
-    greedy::solve(mine, lane);
-    if exact::prove(mine, lane, 0.5) { Ending::Proved } else { weighted::improve(mine, lane) }
+pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
+    greedy::solve(mine, thread);
+    if exact::prove(mine, thread, 0.5) { Ending::Proved } else { weighted::improve(mine, thread) }
 }
 
 /// Whether the task's best answer is proved optimal, perhaps after offering a better one.
 ///
-/// It takes at most a tenth of the lane's budget, and nothing on a task that is plainly too big.
-pub(crate) fn try_proof(mine: &Mine, lane: &mut Lane) -> bool {
-    exact::prove(mine, lane, 0.1)
+/// It takes at most a tenth of the thread's budget, and nothing on a task that is plainly too big.
+pub(crate) fn try_proof(mine: &Mine, thread: &mut SearchThread) -> bool {
+    exact::prove(mine, thread, 0.1)
 }
 
-/// A share of a lane's budget.
+/// A share of a thread's budget.
 struct Allowance<'a> {
     budget: &'a mut Budget,
     /// The budget's progress at which the share ends.

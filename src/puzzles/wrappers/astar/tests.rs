@@ -75,8 +75,8 @@ fn a_proof_uses_each_booster_that_helps() {
 #[test]
 fn a_tenth_of_a_second_proves_a_small_room() {
     let mine = parse("(0,0),(6,0),(6,1),(8,1),(8,2),(6,2),(6,3),(0,3)#(0,0)##", "").unwrap();
-    let prove = |mine: &Mine, lane: &mut Lane| {
-        if try_proof(mine, lane) { Ending::Proved } else { Ending::GaveUp }
+    let prove = |mine: &Mine, thread: &mut SearchThread| {
+        if try_proof(mine, thread) { Ending::Proved } else { Ending::GaveUp }
     };
     let (ending, optimal) = try_strategy(&mine, prove, None, 0, 1_000_000);
     assert_eq!((ending, steps(optimal.clone())), (Ending::Proved, 9));
@@ -87,9 +87,9 @@ fn a_tenth_of_a_second_proves_a_small_room() {
 #[test]
 fn a_search_that_is_cut_short_claims_no_proof_and_keeps_to_its_share() {
     let mine = parse("(0,0),(11,0),(11,11),(0,11)#(0,0)##B(3,3);L(5,5)", "").unwrap();
-    let prove = |mine: &Mine, lane: &mut Lane| {
-        assert!(!try_proof(mine, lane));
-        assert!(lane.budget.progress() < 0.11);
+    let prove = |mine: &Mine, thread: &mut SearchThread| {
+        assert!(!try_proof(mine, thread));
+        assert!(thread.budget.progress() < 0.11);
         Ending::GaveUp
     };
     try_strategy(&mine, prove, None, 0, 200_000);

@@ -12,7 +12,7 @@ use std::ops::Range;
 use crate::puzzles::wrappers::Mine;
 use crate::puzzles::wrappers::action::Action;
 use crate::puzzles::wrappers::crew::{Cell, Crew, Floor, Planning, Pose, QUICK_AREA};
-use crate::solve::{Ending, Lane};
+use crate::solve::{Ending, SearchThread};
 
 /// The nodes expanded in each stage of successive answers. More than this gains nothing, as
 /// what is then left to gain lies in the order of regions.
@@ -34,13 +34,13 @@ const ACTIONS: [Action; 6] = [
 
 /// Offers one answer for each entry of [`EXPANSIONS`]. If the budget ends partway through one,
 /// greedy moves complete it when that is quick.
-pub(super) fn improve(mine: &Mine, lane: &mut Lane) -> Ending {
+pub(super) fn improve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     let mut stage = Stage::default();
     for expansions in EXPANSIONS {
-        if !lane.budget.spend(0) {
+        if !thread.budget.spend(0) {
             return Ending::Stopped;
         }
-        let is_whole = Crew::work(mine, lane, |mut planning| {
+        let is_whole = Crew::work(mine, thread, |mut planning| {
             if !planning.budget.spend(0) {
                 planning.head_for_best_pose();
                 return planning.floor.bare() <= QUICK_AREA;
@@ -54,7 +54,7 @@ pub(super) fn improve(mine: &Mine, lane: &mut Lane) -> Ending {
             return Ending::Stopped;
         }
     }
-    if lane.budget.spend(0) { Ending::GaveUp } else { Ending::Stopped }
+    if thread.budget.spend(0) { Ending::GaveUp } else { Ending::Stopped }
 }
 
 struct Node {

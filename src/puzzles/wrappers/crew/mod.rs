@@ -21,7 +21,7 @@ use wave::Wave;
 use super::Mine;
 use super::action::Action;
 use super::judge::FIRST_ARMS;
-use crate::solve::{Budget, Lane, Score};
+use crate::solve::{Budget, Score, SearchThread};
 
 /// Greedy moves wrap this many cells in under a tenth of a second, which may overrun a budget.
 pub(super) const QUICK_AREA: usize = 100_000;
@@ -64,14 +64,16 @@ impl Crew {
     /// the run is cancelled, or if there is no memory for it.
     pub(super) fn work(
         mine: &Mine,
-        lane: &mut Lane,
+        thread: &mut SearchThread,
         planner: impl FnMut(Planning) -> bool,
     ) -> bool {
         let bytes = BYTES_PER_SQUARE * mine.open.len() + BYTES_PER_OPEN_SQUARE * mine.area();
-        let Some(_lease) = lane.budget.wait_for_memory(bytes as u64) else { return false };
-        let Some(logs) = Self::new(mine).wrap_all(&mut lane.budget, planner) else { return false };
+        let Some(_lease) = thread.budget.wait_for_memory(bytes as u64) else { return false };
+        let Some(logs) = Self::new(mine).wrap_all(&mut thread.budget, planner) else {
+            return false;
+        };
         let (routes, steps) = Log::in_order(&logs);
-        lane.offer(Score::Cost(steps), || routes.join("#"));
+        thread.offer(Score::Cost(steps), || routes.join("#"));
         true
     }
 

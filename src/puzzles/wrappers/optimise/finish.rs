@@ -28,7 +28,7 @@ pub(super) fn finish(draft: &mut Draft, sweeps: usize, team: &Team, tools: &mut 
         if !close_gaps(draft, tools) {
             return false;
         }
-        // Lanes side by side can open gaps, so one lane has the last word.
+        // Threads side by side can open gaps, so one thread has the last word.
         if left > 0 {
             team.sweep(draft, TUNING.reroute.tidy, tools)
         } else {

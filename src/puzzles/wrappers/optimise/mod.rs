@@ -7,7 +7,7 @@
 //! | `cooling`, `finish` | Guided local search over a sketch, and its way back to a valid answer |
 //! | `moves` | The changes that the search makes |
 //! | `model` | The mine, a plan, and what a change to it costs |
-//! | `threads` | What the lanes of a task share |
+//! | `threads` | What the threads of a task share |
 //! | `tuning` | Every tuned number |
 
 mod cooling;
@@ -30,23 +30,23 @@ use self::phases::Optimiser;
 use self::threads::Shared;
 use super::{Mine, astar, greedy};
 use crate::base::Rng;
-use crate::solve::{Ending, Lane};
+use crate::solve::{Ending, SearchThread};
 
-/// One lane's run. The first lane to arrive leads, and the others help it until it calls a race.
-pub(super) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
-    let shared = lane.workbench::<Shared>();
+/// One thread's run. The first thread to arrive leads, and the others help it until it calls a race.
+pub(super) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
+    let shared = thread.shared_state::<Shared>();
     let leadership = shared.team.claim_lead();
-    if leadership.is_some() && lane.best().is_none() {
-        greedy::solve(mine, lane);
+    if leadership.is_some() && thread.best().is_none() {
+        greedy::solve(mine, thread);
     }
-    if leadership.is_some() && astar::try_proof(mine, lane) {
+    if leadership.is_some() && astar::try_proof(mine, thread) {
         return Ending::Proved;
     }
-    let Some(_memory) = phases::afford(mine, &mut lane.budget, leadership.is_some()) else {
+    let Some(_memory) = phases::afford(mine, &mut thread.budget, leadership.is_some()) else {
         return Ending::GaveUp;
     };
-    let (floor, rng) = (Floor::new(mine), Rng::new(lane.rng.bits()));
-    let mut optimiser = Optimiser::new(&floor, lane, &shared, rng);
+    let (floor, rng) = (Floor::new(mine), Rng::new(thread.rng.bits()));
+    let mut optimiser = Optimiser::new(&floor, thread, &shared, rng);
     match leadership {
         Some(_dismisses_when_dropped) => {
             let kept = optimiser.warm_start(mine);
@@ -57,6 +57,6 @@ pub(super) fn solve(mine: &Mine, lane: &mut Lane) -> Ending {
     optimiser.race();
     optimiser.try_beams();
     optimiser.rebuild_regions();
-    lane.budget = optimiser.into_budget();
+    thread.budget = optimiser.into_budget();
     Ending::Stopped
 }

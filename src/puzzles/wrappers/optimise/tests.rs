@@ -14,7 +14,9 @@ use crate::base::Rng;
 use crate::puzzles::wrappers::action::write_routes;
 use crate::puzzles::wrappers::parse::parse;
 use crate::puzzles::wrappers::{Mine, greedy};
-use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, Lane, Puzzle, Score, try_strategy};
+use crate::solve::{
+    Answer, Budget, Cancel, Ending, Incumbent, Puzzle, Score, SearchThread, try_strategy,
+};
 
 fn anneal(mine: &Mine, start: Option<Answer>, seed: u64, work: u64) -> Answer {
     try_strategy(mine, solve, start, seed, work).1.expect("every run has an answer")
@@ -187,20 +189,22 @@ fn the_cover_and_the_schedule_stay_true_to_the_plan() {
 }
 
 #[test]
-fn several_lanes_give_valid_answers() {
+fn several_threads_give_valid_answers() {
     for (seed, purchases) in [(1, ""), (2, "CC")] {
         let mine = generated(seed, 100, purchases);
         let greedy = try_strategy(&mine, greedy::solve, None, seed, 0).1.unwrap();
         let incumbent = Incumbent::new(None, |_| {});
         std::thread::scope(|scope| {
-            for lane in 0..3 {
+            for thread in 0..3 {
                 let (mine, incumbent) = (&mine, &incumbent);
                 scope.spawn(move || {
                     let budget = Budget::of_work(100_000, Cancel::default());
                     solve(
                         mine,
-                        &mut Lane::new(budget, lane, incumbent, &|answer| mine.judge(answer))
-                            .checking_claims(),
+                        &mut SearchThread::new(budget, thread, incumbent, &|answer| {
+                            mine.judge(answer)
+                        })
+                        .checking_claims(),
                     )
                 });
             }
@@ -223,9 +227,9 @@ fn a_cancelled_cooling_leaves_what_it_had_reached() {
         }
     });
     let judge = |answer: &str| mine.judge(answer);
-    let mut lane = Lane::new(Budget::of_work(6_000_000, cancel), 0, &incumbent, &judge);
-    solve(&mine, &mut lane);
-    assert!(lane.budget.progress() < 0.5);
+    let mut thread = SearchThread::new(Budget::of_work(6_000_000, cancel), 0, &incumbent, &judge);
+    solve(&mine, &mut thread);
+    assert!(thread.budget.progress() < 0.5);
     assert!(time(&incumbent.found().unwrap()) < rough * 9 / 10);
 }
 

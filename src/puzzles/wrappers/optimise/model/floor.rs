@@ -131,7 +131,7 @@ impl Floor {
         cell.wrapping_add_signed(self.moves[direction & 3])
     }
 
-    /// A plan with more steps over all its workers is given up, which bounds a lane's memory. One
+    /// A plan with more steps over all its workers is given up, which bounds a thread's memory. One
     /// worker never needs a third as many.
     pub(crate) fn most_steps(&self) -> usize {
         6 * self.squares.len() + 500_000

@@ -68,7 +68,7 @@ impl Optimiser<'_> {
         while timer.progress(&self.tools.budget).is_some() && self.tools.spend() {
             self.tools.work += 1;
             if let Some(route) = compete(floor, time, &mut self.tools) {
-                self.lane.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
+                self.thread.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
             }
         }
     }

@@ -65,7 +65,7 @@ impl<'a> Optimiser<'a> {
             self.tools.budget = budget;
         }
         if is_finished {
-            self.shared.elite.enter(&draft, self.lane);
+            self.shared.elite.enter(&draft, self.thread);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The phases of a run, and the state that one lane takes through them.
+//! The phases of a run, and the state that one thread takes through them.
 
 pub(super) mod beam;
 mod cool;
@@ -17,17 +17,17 @@ use super::tools::Tools;
 use super::tuning::TUNING;
 use crate::base::Rng;
 use crate::puzzles::wrappers::Mine;
-use crate::solve::{Budget, Lane, Lease};
+use crate::solve::{Budget, Lease, SearchThread};
 
 pub(super) struct Optimiser<'a> {
-    lane: &'a Lane<'a>,
+    thread: &'a SearchThread<'a>,
     shared: &'a Shared,
     /// A cover with nothing on it, to be copied.
     blank: Cover<'a>,
     tools: Tools<'a>,
 }
 
-/// A lane's memory, if the run has both that and the time for it.
+/// A thread's memory, if the run has both that and the time for it.
 pub(super) fn afford(mine: &Mine, budget: &mut Budget, is_leader: bool) -> Option<Lease> {
     can_afford(mine, budget).then_some(())?;
     let (cells, area) = ((mine.width + 80) as u64 * (mine.height + 16) as u64, mine.area() as u64);
@@ -43,10 +43,15 @@ fn can_afford(mine: &Mine, budget: &Budget) -> bool {
 }
 
 impl<'a> Optimiser<'a> {
-    pub(super) fn new(floor: &'a Floor, lane: &'a Lane<'a>, shared: &'a Shared, rng: Rng) -> Self {
-        let tools = Tools::new(floor, lane.budget.clone(), rng);
+    pub(super) fn new(
+        floor: &'a Floor,
+        thread: &'a SearchThread<'a>,
+        shared: &'a Shared,
+        rng: Rng,
+    ) -> Self {
+        let tools = Tools::new(floor, thread.budget.clone(), rng);
         let blank = Cover::new(floor, Arc::new(Reach::new(floor, Shape::lance(0))));
-        Self { lane, shared, blank, tools }
+        Self { thread, shared, blank, tools }
     }
 
     /// Does the leader's jobs until it has no more.

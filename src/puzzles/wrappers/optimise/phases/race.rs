@@ -1,4 +1,4 @@
-//! Divides the budget: one cooling for all the lanes, or a race of starts that each makes alone.
+//! Divides the budget: one cooling for all the threads, or a race of starts that each makes alone.
 
 use super::Optimiser;
 use crate::puzzles::wrappers::optimise::model::{Cover, Draft};

@@ -17,13 +17,13 @@ use crate::puzzles::wrappers::optimise::tools::Tools;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 impl Optimiser<'_> {
-    /// Lanes do this side by side without waiting: few tries gain, so few gains collide.
+    /// Threads do this side by side without waiting: few tries gain, so few gains collide.
     pub(crate) fn rebuild_regions(&mut self) {
         while let Some(best) = self.shared.elite.best().filter(|_| self.tools.spend()) {
             let mut draft = best.restore(&self.blank);
             self.tools.work += 1 + draft.plan.step_count() as u64 / 64;
             if rebuild(&mut draft, &mut self.tools).is_some() {
-                self.shared.elite.enter(&draft, self.lane);
+                self.shared.elite.enter(&draft, self.thread);
             }
         }
     }

@@ -15,12 +15,12 @@ impl<'a> Optimiser<'a> {
         let floor = self.blank.floor;
         // An answer this long is worse than any that a run finds at once.
         let kept =
-            self.lane.best().filter(|kept| kept.text.len() < 4 * floor.squares.len() + 10_000)?;
+            self.thread.best().filter(|kept| kept.text.len() < 4 * floor.squares.len() + 10_000)?;
         let (plan, shape) =
             import(mine, floor, &kept.text, &mut self.tools.paths, &mut self.tools.rng)?;
         let mut draft = self.draft(plan, Arc::new(Reach::new(floor, shape)));
         finish(&mut draft, 0, &Team::default(), &mut self.tools).then_some(())?;
-        self.shared.elite.enter(&draft, self.lane);
+        self.shared.elite.enter(&draft, self.thread);
         self.is_worth_cooling(&draft).then_some(draft)
     }
 

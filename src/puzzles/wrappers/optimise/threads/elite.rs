@@ -1,4 +1,4 @@
-//! The best finished plan of all the lanes, from which they go on.
+//! The best finished plan of all the threads, from which they go on.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::Snapshot;
 use crate::puzzles::wrappers::action::write_routes;
 use crate::puzzles::wrappers::optimise::model::{Draft, Schedule, export};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
-use crate::solve::{Lane, Score};
+use crate::solve::{Score, SearchThread};
 
 #[derive(Default)]
 pub(crate) struct Elite(Mutex<Option<Arc<Snapshot>>>);
@@ -20,7 +20,7 @@ impl Elite {
 
     /// Offers a finished draft as an answer, and keeps it unless a better plan is here. Ties
     /// replace the old plan: most gains lie beyond a stretch of equal ones.
-    pub(crate) fn enter(&self, draft: &Draft, lane: &Lane) {
+    pub(crate) fn enter(&self, draft: &Draft, thread: &SearchThread) {
         let is_beaten = |best: &Snapshot| merit(&best.schedule) < merit(&draft.schedule);
         let is_slower = |best: &Snapshot| best.schedule.time() <= draft.schedule.time();
         if self.best().is_some_and(|best| is_beaten(&best) && is_slower(&best)) {
@@ -30,7 +30,7 @@ impl Elite {
         else {
             return;
         };
-        lane.offer(Score::Cost(time), || write_routes(&routes));
+        thread.offer(Score::Cost(time), || write_routes(&routes));
         let (snapshot, mut best) = (Snapshot::of(draft), self.0.lock());
         if !best.as_deref().is_some_and(is_beaten) {
             *best = Some(snapshot);

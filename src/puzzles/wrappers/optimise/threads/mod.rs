@@ -1,4 +1,4 @@
-//! What the lanes of one task share.
+//! What the threads of one task share.
 
 mod elite;
 mod snapshot;

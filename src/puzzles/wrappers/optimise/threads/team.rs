@@ -1,7 +1,7 @@
 //! Several cores on one plan.
 //!
-//! The first lane leads. For each round it deals the routes out in unbroken shares; every lane
-//! improves its share against the others as they stood, and the shares are joined again. Two lanes
+//! The first thread leads. For each round it deals the routes out in unbroken shares; every thread
+//! improves its share against the others as they stood, and the shares are joined again. Two threads
 //! may both drop a square that each thinks the other wraps, but that is only a gap like any other.
 
 use std::sync::Arc;
@@ -30,7 +30,7 @@ enum Job {
 /// What a helper does with its share.
 type Work = dyn Fn(&mut Draft, &mut Tools) + Send + Sync;
 
-/// A new team has no helpers, and serves a lane that works alone.
+/// A new team has no helpers, and serves a thread that works alone.
 pub(crate) struct Team {
     jobs: (Sender<Job>, Receiver<Job>),
     helpers: AtomicUsize,
@@ -59,7 +59,7 @@ impl Default for Team {
 }
 
 impl Team {
-    /// Only the first lane to ask gets it.
+    /// Only the first thread to ask gets it.
     pub(crate) fn claim_lead(&self) -> Option<Leadership<'_>> {
         (!self.has_leader.swap(true, Ordering::Relaxed)).then(|| Leadership(self))
     }
@@ -96,7 +96,7 @@ impl Team {
         self.helpers.fetch_sub(1, Ordering::Relaxed);
     }
 
-    /// The most promising of one sketch from each lane.
+    /// The most promising of one sketch from each thread.
     pub(crate) fn sketch(
         &self,
         blank: &Cover,
@@ -152,14 +152,14 @@ impl Team {
         helpers: Arc<Work>,
         own: impl FnOnce(&mut Draft, &mut Tools),
     ) -> bool {
-        let lanes =
+        let threads =
             (1 + self.helpers.load(Ordering::Relaxed)).min(draft.plan.step_count() / LEAST_SHARE);
-        if lanes < 2 {
+        if threads < 2 {
             own(draft, tools);
             return false;
         }
-        let (start, mut shares) = (Snapshot::of(draft), deal(&draft.plan, lanes, &mut tools.rng));
-        draft.frozen = shares.swap_remove(tools.rng.below(lanes));
+        let (start, mut shares) = (Snapshot::of(draft), deal(&draft.plan, threads, &mut tools.rng));
+        draft.frozen = shares.swap_remove(tools.rng.below(threads));
         let job = |share: &Vec<Frozen>, reply| Job::Share {
             start: Arc::clone(&start),
             share: share.clone(),
@@ -195,33 +195,33 @@ impl Team {
 
 /// Lays the routes end to end in a random order and cuts them into nearly equal shares. The cuts
 /// vary, so that no step is always at a border.
-fn deal(plan: &Plan, lanes: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
+fn deal(plan: &Plan, threads: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
     let mut order: Vec<usize> = (0..plan.routes.len()).collect();
     rng.shuffle(&mut order);
-    let size = plan.step_count() / lanes;
+    let size = plan.step_count() / threads;
     let mut borders: Vec<usize> =
-        (1..lanes).map(|lane| lane * size - size / 8 + rng.below(size / 4)).collect();
+        (1..threads).map(|thread| thread * size - size / 8 + rng.below(size / 4)).collect();
     borders.push(usize::MAX);
     let untouchable = |route: &Route| Frozen { head: route.len(), tail: 0, has_end: false };
-    let mut shares = vec![plan.routes.iter().map(untouchable).collect::<Vec<_>>(); lanes];
-    let (mut lane, mut passed) = (0, 0);
+    let mut shares = vec![plan.routes.iter().map(untouchable).collect::<Vec<_>>(); threads];
+    let (mut thread, mut passed) = (0, 0);
     for worker in order {
         let route = &plan.routes[worker];
         let mut head = 1;
-        // A border inside a boost would let two lanes change its length.
-        while let Some(border) = (borders[lane].saturating_sub(passed).max(head + 1)..route.len())
+        // A border inside a boost would let two threads change its length.
+        while let Some(border) = (borders[thread].saturating_sub(passed).max(head + 1)..route.len())
             .find(|&at| route[at].is_plain())
         {
-            shares[lane][worker] = Frozen { head, tail: route.len() - border, has_end: false };
-            (lane, head) = (lane + 1, border);
+            shares[thread][worker] = Frozen { head, tail: route.len() - border, has_end: false };
+            (thread, head) = (thread + 1, border);
         }
-        shares[lane][worker] = Frozen { head, tail: 0, has_end: true };
+        shares[thread][worker] = Frozen { head, tail: 0, has_end: true };
         passed += route.len();
     }
     shares
 }
 
-/// A worker's route, put together from each lane's share of it.
+/// A worker's route, put together from each thread's share of it.
 fn join(parts: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
     let mut pieces: Vec<_> =
         parts.iter().map(|(share, plan)| (share[worker], &plan.routes[worker])).collect();
@@ -240,7 +240,7 @@ mod tests {
     };
 
     #[test]
-    fn several_lanes_each_improve_their_share_of_one_plan() {
+    fn several_threads_each_improve_their_share_of_one_plan() {
         let floor = Floor::new(&generated(2, 100, "CC"));
         let (team, mut own_tools) = (Team::default(), tools(&floor, 0));
         let mut draft = sketched(&floor, &mut own_tools);

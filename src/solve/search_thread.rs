@@ -1,4 +1,4 @@
-//! One thread's share of a task.
+//! The context that a strategy gets on each thread that works on a task.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -8,17 +8,18 @@ use crate::base::Rng;
 
 type Judge<'a> = dyn Fn(&str) -> Result<Score, Rejection> + 'a;
 
-/// All that a strategy sees of the world. One lane with a seed and a work limit is reproducible.
-pub(crate) struct Lane<'a> {
+/// A strategy's budget, random numbers and access to the task's best answer. A search on a single
+/// thread is reproducible from its seed and work limit.
+pub(crate) struct SearchThread<'a> {
     pub(crate) budget: Budget,
     pub(crate) rng: Rng,
     incumbent: &'a Incumbent,
     judge: &'a Judge<'a>,
-    /// Whether a claim that the judge does not confirm counts as a fault.
+    /// Whether it is a fault if the judge's score differs from the one that the strategy claims.
     checks_claims: bool,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> SearchThread<'a> {
     pub(crate) fn new(
         budget: Budget,
         seed: u64,
@@ -28,19 +29,20 @@ impl<'a> Lane<'a> {
         Self { budget, rng: Rng::new(seed), incumbent, judge, checks_claims: false }
     }
 
-    /// For tests of a strategy: a wrong claim loses no answer, but shows that it misprices a move.
+    /// Makes a wrongly claimed score a fault. Tests use this to find moves whose cost is
+    /// miscalculated, which would otherwise go unnoticed.
     #[cfg(test)]
     pub(crate) fn checking_claims(self) -> Self {
         Self { checks_claims: true, ..self }
     }
 
-    /// The best answer so far: kept from an earlier run, or found by any lane of this one.
+    /// The best answer so far: stored by an earlier run, or found by any thread of this run.
     pub(crate) fn best(&self) -> Option<Answer> {
         self.incumbent.best()
     }
 
-    /// Proposes an answer said to be worth `score`. It is written out and judged only if that
-    /// would be this run's best; the judge's word counts, not the claim.
+    /// Submits an answer with a claimed `score`. The text is built and judged only if that score
+    /// would be this run's best. The answer is recorded with the judge's score.
     pub(crate) fn offer(&self, score: Score, answer: impl FnOnce() -> String) {
         if !self.incumbent.would_admit(&score) {
             return;
@@ -55,9 +57,9 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// State that this task's lanes share in order to work side by side.
-    pub(crate) fn workbench<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        self.incumbent.workbench()
+    /// State shared by all threads on this task. The first call creates it.
+    pub(crate) fn shared_state<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        self.incumbent.shared_state()
     }
 }
 
@@ -66,7 +68,7 @@ impl<'a> Lane<'a> {
 #[cfg(test)]
 pub(crate) fn try_strategy<P: super::Puzzle>(
     puzzle: &P,
-    run: fn(&P, &mut Lane) -> super::Ending,
+    run: fn(&P, &mut SearchThread) -> super::Ending,
     start: Option<Answer>,
     seed: u64,
     work: u64,
@@ -74,7 +76,8 @@ pub(crate) fn try_strategy<P: super::Puzzle>(
     let incumbent = Incumbent::new(start, |_| {});
     let judge = |answer: &str| puzzle.judge(answer);
     let budget = Budget::of_work(work, super::Cancel::default());
-    let ending = run(puzzle, &mut Lane::new(budget, seed, &incumbent, &judge).checking_claims());
+    let ending =
+        run(puzzle, &mut SearchThread::new(budget, seed, &incumbent, &judge).checking_claims());
     assert_eq!(incumbent.fault(), None, "seed {seed}");
     (ending, incumbent.found())
 }
