@@ -3,7 +3,6 @@
 
 mod base;
 mod batch;
-mod catalog;
 mod child;
 mod cli;
 mod draw;
@@ -16,10 +15,11 @@ mod scene;
 mod search;
 mod solve;
 mod store;
+mod tasks;
 mod tune;
 
 pub use base::Error;
 pub use batch::{Options, Summary, run};
-pub use catalog::{Verdict, check};
 pub use cli::cli_main;
 pub use solve::Cancel;
+pub use tasks::{Judgement as Verdict, check};

@@ -5,8 +5,8 @@ use std::num::NonZero;
 use std::thread;
 use std::time::Duration;
 
-use crate::catalog::{Parameters, TaskKind};
 use crate::solve::MemoryPool;
+use crate::tasks::{Parameters, TaskKind};
 
 pub(super) const DEFAULT_LIMIT: Duration = Duration::from_secs(600);
 

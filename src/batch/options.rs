@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::clock::NightEnd;
 use super::effort::Effort;
-use crate::catalog::{Purse, Selection, Workbench};
+use crate::tasks::{Purse, Selection, Workbench};
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]

@@ -7,8 +7,8 @@ use super::options::{Options, Shard};
 use super::plan::{Night, Planner, Profile, Shopping, Single};
 use super::solver::Solver;
 use crate::base::Error;
-use crate::catalog::{Folder, Purse, TaskFile};
 use crate::store::Turns;
+use crate::tasks::{Folder, Purse, TaskFile};
 
 /// What is left after the user's own purchases. A shard gets a part, by its part of the tasks.
 pub(super) fn coins_to_spend(

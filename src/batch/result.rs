@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::catalog::{TaskFile, contest_points};
 use crate::solve::Score;
-use crate::store::{Attempt, Conclusion};
+use crate::store::{Ending, TrialRecord};
+use crate::tasks::{TaskFile, contest_points};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +25,7 @@ pub(crate) struct TaskResult {
     pub(crate) index: usize,
     /// Set if it is that task with other purchases than the user's.
     pub(crate) bought_for: Option<usize>,
-    pub(crate) total: Attempt,
+    pub(crate) total: TrialRecord,
     /// Whether it has had a main attempt that was not cut short.
     pub(crate) reached: bool,
     attempts: u32,
@@ -37,7 +37,7 @@ pub(crate) struct TaskResult {
 impl TaskResult {
     pub(super) fn untouched((index, file): (usize, &TaskFile)) -> Self {
         let (task, kind) = (file.name.clone(), file.kind.name().into());
-        let total = Attempt { task, kind, ending: Conclusion::Cancelled, ..Attempt::default() };
+        let total = TrialRecord { task, kind, ending: Ending::Cancelled, ..TrialRecord::default() };
         let had_file = file.slot.path().exists();
         Self { index, bought_for: None, total, reached: false, attempts: 0, had_file, weight: None }
     }
@@ -46,8 +46,8 @@ impl TaskResult {
         Self { index, bought_for: Some(self.index), reached: false, attempts: 0, ..self.clone() }
     }
 
-    pub(super) fn add(&mut self, attempt: Attempt, weight: Option<f64>) {
-        self.reached |= !matches!(attempt.ending, Conclusion::Quick | Conclusion::Cancelled);
+    pub(super) fn add(&mut self, attempt: TrialRecord, weight: Option<f64>) {
+        self.reached |= !matches!(attempt.ending, Ending::Quick | Ending::Cancelled);
         self.weight = weight.or(self.weight);
         self.attempts += 1;
         if self.attempts == 1 { self.total = attempt } else { self.total.followed_by(attempt) }
@@ -58,7 +58,7 @@ impl TaskResult {
             _ if self.total.failure.is_some() => Status::Failed,
             (None, Some(_)) => Status::New,
             (Some(_), Some(_)) => Status::Improved,
-            _ if self.total.ending == Conclusion::Skipped => Status::Skipped,
+            _ if self.total.ending == Ending::Skipped => Status::Skipped,
             _ if self.reached => Status::Unchanged,
             _ => Status::NotReached,
         }

@@ -15,10 +15,10 @@ use super::solver::Solver;
 use super::state::{Event, Monitor};
 use super::summary::Summary;
 use crate::base::{Digest, Error};
-use crate::catalog::{CommandLine, Folder, TaskFile, Workbench};
 use crate::child::dismiss_idle_keepers;
 use crate::solve::{Cancel, Formula};
 use crate::store::{Journal, RunEnd, RunStart, Sources, Turns, folder_of, save_sources};
+use crate::tasks::{CommandLine, Folder, TaskFile, Workbench};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///

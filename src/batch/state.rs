@@ -14,9 +14,9 @@ use serde_json::json;
 
 use super::result::{Status, TaskResult};
 use crate::base::Error;
-use crate::catalog::TaskFile;
 use crate::solve::{Ranking, Score};
-use crate::store::{Attempt, Conclusion, Failure, Gain};
+use crate::store::{Ending, Failure, Gain, TrialRecord};
+use crate::tasks::TaskFile;
 
 /// Of warnings that no watcher has taken; later ones are counted.
 const MOST_WARNINGS: usize = 1000;
@@ -43,11 +43,11 @@ pub(super) enum Event {
     /// A trial is over, and its answer is saved.
     Tried {
         task: usize,
-        record: Box<Attempt>,
+        record: Box<TrialRecord>,
         weight: Option<f64>,
     },
     /// A tuning's trial is over, and has changed nothing of its task's result.
-    Probed(Box<Attempt>),
+    Probed(Box<TrialRecord>),
     /// The task's trials so far are in the journal, and worth telling.
     Recorded {
         task: usize,
@@ -130,7 +130,7 @@ impl Monitor {
     }
 
     /// Where the results of `record`, a trial of this task, are added up.
-    pub(super) fn row_for(&self, task: usize, record: &Attempt) -> usize {
+    pub(super) fn row_for(&self, task: usize, record: &TrialRecord) -> usize {
         let State { results, bought, .. } = &mut *self.0.lock();
         if results[task].total.task == record.task {
             return task;
@@ -207,8 +207,8 @@ impl State {
 }
 
 impl Outlook {
-    fn add(&mut self, trial: &Attempt) {
-        if trial.ending != Conclusion::Quick {
+    fn add(&mut self, trial: &TrialRecord) {
+        if trial.ending != Ending::Quick {
             self.trials += 1;
             self.trial_seconds += trial.seconds;
         }

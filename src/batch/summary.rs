@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::result::{Status, TaskResult};
 use crate::base::Error;
 use crate::solve::Formula;
-use crate::store::{Attempt, Run};
+use crate::store::{Run, TrialRecord};
 
 /// What a [`run`](crate::run) achieved.
 #[derive(Debug, Clone)]
@@ -35,7 +35,7 @@ impl Summary {
     }
 
     /// Each task's attempts as one.
-    pub(crate) fn attempts(&self) -> impl Iterator<Item = &Attempt> {
+    pub(crate) fn attempts(&self) -> impl Iterator<Item = &TrialRecord> {
         self.results.iter().map(|result| &result.total)
     }
 

@@ -15,11 +15,11 @@ use super::run::{Prepared, create_journal};
 use super::state::Event;
 use super::summary::Summary;
 use crate::base::{Digest, Error};
-use crate::catalog::{CommandLine, Domain, Folder, OwnKind, Parameter, Parameters};
 use crate::solve::Cancel;
 use crate::store::{
     Extent, Journal, Judge, RaceResult, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
 };
+use crate::tasks::{CommandLine, Domain, Folder, OwnKind, Parameter, Parameters};
 use crate::tune::Outcome;
 
 /// The model has columns for each parameter and each value of a choice, and its time is cubic.

@@ -1,48 +1,23 @@
 //! The command line: the only code that prints.
-//!
-//! Each command has a file with its `Arguments` and a `run` that says how the process exits.
 
-mod answer_file;
-mod bars;
-mod check;
-mod compare;
-mod completions;
-mod effort;
+mod commands;
 mod examples;
 mod exit;
-mod generate;
-mod history;
-mod init;
-mod log;
-mod merge;
-mod output;
-mod own_result;
-mod place;
-mod play;
-mod progress;
-mod purse;
-mod recorded;
-mod report;
-mod restore;
-mod run;
-mod scores;
-mod show;
+mod flags;
+mod render;
 mod signals;
-mod solve;
-mod source;
-mod status;
-mod summary;
-mod sweep;
-mod tune;
-mod watch;
-mod words;
-mod zip;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::commands::{
+    check, compare, completions, generate, history, init, log, merge, play, report, restore, run,
+    scores, show, solve, source, status, tune, zip,
+};
 use self::exit::Exit;
+use self::flags::place;
+use self::render::output;
 use crate::base::Error;
 use crate::child::dismiss_idle_keepers;
 

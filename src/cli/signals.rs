@@ -12,11 +12,11 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::low_level;
 
 use super::exit::Exit;
-use super::output;
 use crate::base::{Error, printable};
-use crate::catalog::Workbench;
 use crate::child::{is_ignored, suspend};
+use crate::cli::render::output;
 use crate::solve::Cancel;
+use crate::tasks::Workbench;
 
 /// `timeout` and shells send one signal twice, and that must not count as impatience.
 const SAME_REQUEST: Duration = Duration::from_millis(500);

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::names::{path_inside, text_of};
 use super::source::{Member, Source};
 use crate::base::{Error, composed};
-use crate::catalog::{Folder, OpenTask, TaskFile};
 use crate::solve::{Goal, Score};
 use crate::store::{Entry, Kept, Writer, import_journals};
+use crate::tasks::{Folder, OpenTask, TaskFile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

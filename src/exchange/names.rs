@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::{Error, composed, folded, spelled};
-use crate::catalog::{Folder, TaskFile};
+use crate::tasks::{Folder, TaskFile};
 
 /// The tasks by their names. Letter case is ignored, as it is in the store.
 pub(crate) struct Names<'a> {

@@ -9,8 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::archive::Archive;
 use super::names::{Fit, Names, parts, text_of};
 use crate::base::{Error, decode};
-use crate::catalog::{Folder, OpenTask, purchases_for, sorted_letters};
 use crate::store::{Judge, Kept, Refusal, Slot, is_on_a_shelf, read_if_present};
+use crate::tasks::{Folder, OpenTask, purchases_for, sorted_letters};
 
 /// Answers that fit several tasks alike are tried on each, up to this many trials for one set of
 /// namesakes, or this many for each of its tasks and answers if that is more.

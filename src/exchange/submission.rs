@@ -11,9 +11,9 @@ use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
 
 use crate::base::{Error, folded, spelled};
-use crate::catalog::{Folder, Holding, KeptState, OpenTask, Output, Product, TaskFile};
 use crate::solve::Score;
 use crate::store::folder_of;
+use crate::tasks::{Folder, KeptState, OpenTask, Output, Product, StoredAnswer, TaskFile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,8 +49,8 @@ fn item(file: &TaskFile) -> Item {
         reason,
         members: Vec::new(),
     };
-    match Holding::of(file) {
-        Holding { entry: Some(entry), task: Some(OpenTask { purchases, .. }), .. } => {
+    match StoredAnswer::of(file) {
+        StoredAnswer { entry: Some(entry), task: Some(OpenTask { purchases, .. }), .. } => {
             let name =
                 |path: &Path| spelled(path.file_name().unwrap_or_default().as_encoded_bytes());
             let mut members = vec![(
@@ -65,9 +65,9 @@ fn item(file: &TaskFile) -> Item {
             }
             Item { score: Some(entry.score), members, ..left_out(Status::Packed, None) }
         }
-        Holding { state: KeptState::Missing, .. } => left_out(Status::Missing, None),
-        Holding { state: KeptState::Invalid, reason, .. } => left_out(Status::Invalid, reason),
-        Holding { reason, .. } => left_out(Status::Error, reason),
+        StoredAnswer { state: KeptState::Missing, .. } => left_out(Status::Missing, None),
+        StoredAnswer { state: KeptState::Invalid, reason, .. } => left_out(Status::Invalid, reason),
+        StoredAnswer { reason, .. } => left_out(Status::Error, reason),
     }
 }
 

@@ -10,9 +10,9 @@ use zip::{CompressionMethod, ZipWriter};
 use super::Reader;
 use super::puzzles::MINE;
 use super::scratch::Scratch;
-use crate::catalog::Kinds;
 use crate::report::compare::{Comparison, Pairing, Tally};
 use crate::report::side::Side;
+use crate::tasks::Kinds;
 
 const CONFIG: &str = r#"directory = "in"
 solutions = "out"

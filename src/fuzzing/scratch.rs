@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::catalog::{Folder, Selection};
 use crate::store::folder_of;
+use crate::tasks::{Folder, Selection};
 
 pub(super) struct Scratch(TempDir);
 

@@ -6,12 +6,12 @@ use super::Reader;
 use super::files::as_side;
 use super::scratch::Scratch;
 use crate::base::{Digest, Error};
-use crate::catalog::reported_in;
 use crate::report::pages::{Order, write_report};
 use crate::solve::{Cancel, Score};
 use crate::store::{
     Entry, Judge, Kept, Pack, Refusal, RunStatus, Slot, Standing, Writer, sources_of,
 };
+use crate::tasks::reported_in;
 
 const JOURNAL_FILE: &str = ".runner/runs/a.jsonl";
 const JOURNAL: &str = r#"{"run":{"format":1,"id":"a","name":"x","started":"2026-01-01T00:00:00Z","seconds":5,"cores":2}}

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::totals::{Field, Totals};
 use crate::base::Error;
-use crate::catalog::TaskFile;
 use crate::exchange::names::recorded_as;
 use crate::solve::{Formula, Ranking, Score};
-use crate::store::{Attempt, History, Results, Run, RunStart, Tuned};
+use crate::store::{History, Results, Run, RunStart, TrialRecord, Tuned};
+use crate::tasks::TaskFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +71,7 @@ impl<'a> RunBrief<'a> {
 /// What happened to a task.
 pub(crate) enum Event<'a> {
     /// All of one run's work on it, and whether that gave a new best.
-    Run { run: &'a Run, total: Box<Attempt>, is_best: bool },
+    Run { run: &'a Run, total: Box<TrialRecord>, is_best: bool },
     /// A better answer turned up that no recorded run found, as after merging a zip.
     Arrived(Score),
     /// The task or its purchases were edited, so earlier scores no longer count.
@@ -96,7 +96,7 @@ pub(crate) struct News {
 }
 
 impl Reading {
-    pub(crate) fn follow(&mut self, total: &Attempt) -> News {
+    pub(crate) fn follow(&mut self, total: &TrialRecord) -> News {
         let changed = self.turn_to(&total.digest);
         let arrived = raise(&mut self.best, total.start.as_ref());
         News { changed, arrived, gained: raise(&mut self.best, total.gained()) }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::compare::relative_scores;
 use crate::solve::{Formula, Goal, Ranking, Score};
-use crate::store::{Attempt, Grade, Run, Sample};
+use crate::store::{Run, Sample, TrialRecord, Verdict};
 
 /// A rank is among this many of the latest runs.
 pub(super) const MOST_RIVALS: usize = 20;
@@ -15,7 +15,7 @@ pub(super) const MOST_RIVALS: usize = 20;
 /// A task by its name and its digest: scores of different versions do not compare.
 type Key = (String, String);
 
-fn key(total: &Attempt) -> Key {
+fn key(total: &TrialRecord) -> Key {
     (total.task.clone(), total.digest.clone())
 }
 
@@ -43,7 +43,7 @@ impl Field {
     }
 
     /// Adds a later run, with its total for each task.
-    pub(crate) fn enter<'a>(&mut self, id: &str, totals: impl Iterator<Item = &'a Attempt>) {
+    pub(crate) fn enter<'a>(&mut self, id: &str, totals: impl Iterator<Item = &'a TrialRecord>) {
         let mut merits = HashMap::new();
         for total in totals {
             self.kept.extend(total.kept.clone().map(|kept| (key(total), kept)));
@@ -58,11 +58,11 @@ impl Field {
     }
 
     /// A score's share of the best one for the task of `total`; 0 for none.
-    pub(crate) fn share(&self, total: &Attempt, score: Option<&Score>) -> f64 {
+    pub(crate) fn share(&self, total: &TrialRecord, score: Option<&Score>) -> f64 {
         relative_scores(score, self.kept.get(&key(total)))[0]
     }
 
-    fn place(&self, id: &str, total: &Attempt, score: Option<&Score>) -> f64 {
+    fn place(&self, id: &str, total: &TrialRecord, score: Option<&Score>) -> f64 {
         place_among(&self.merits(&key(total), |other| other != id), score)
     }
 
@@ -72,7 +72,7 @@ impl Field {
     }
 
     /// Takes `kept` as the best score for the task of `total`, whatever the runs have seen.
-    pub(crate) fn keep(&mut self, total: &Attempt, kept: Score) {
+    pub(crate) fn keep(&mut self, total: &TrialRecord, kept: Score) {
         self.kept.insert(key(total), kept);
     }
 
@@ -104,7 +104,7 @@ pub(crate) fn merit(score: Option<&Score>) -> f64 {
 }
 
 /// None for trials with parameters of their own, which say nothing of the run as a whole.
-fn samples_of(total: &Attempt) -> Vec<Sample> {
+fn samples_of(total: &TrialRecord) -> Vec<Sample> {
     if total.params.is_empty() { total.samples() } else { Vec::new() }
 }
 
@@ -152,7 +152,7 @@ impl Totals {
     /// One for each kind on which the run `id` has results of its own.
     pub(crate) fn of<'a>(
         id: &str,
-        totals: impl Iterator<Item = &'a Attempt>,
+        totals: impl Iterator<Item = &'a TrialRecord>,
         field: &Field,
         formulas: &BTreeMap<String, Formula>,
     ) -> Vec<Self> {
@@ -176,7 +176,7 @@ impl Totals {
         kinds.into_iter().map(finish).collect()
     }
 
-    fn add(&mut self, id: &str, total: &Attempt, samples: &[Sample], field: &Field) {
+    fn add(&mut self, id: &str, total: &TrialRecord, samples: &[Sample], field: &Field) {
         let mean = |of: &dyn Fn(Option<&Score>) -> f64| {
             mean(samples, |sample| of(sample.score.as_ref())).unwrap_or(0.0)
         };
@@ -187,7 +187,7 @@ impl Totals {
         self.unchecked |= total.unchecked;
         self.is_lower_better = total.goal != Some(Goal::Max);
         for sample in samples {
-            *self.count_of(sample.grade) += 1;
+            *self.count_of(sample.verdict) += 1;
             self.scoreless += usize::from(sample.score.is_none());
             let beats = |new: &Score, old: &Score| new.against(old) == Ranking::Better;
             match (&sample.score, &total.start) {
@@ -204,14 +204,14 @@ impl Totals {
         }
     }
 
-    fn count_of(&mut self, grade: Grade) -> &mut usize {
-        match grade {
-            Grade::Accepted => &mut self.accepted,
-            Grade::OverTime => &mut self.over_time,
-            Grade::Invalid => &mut self.invalid,
-            Grade::OverMemory => &mut self.over_memory,
-            Grade::Crashed => &mut self.crashed,
-            Grade::Unjudged => &mut self.unjudged,
+    fn count_of(&mut self, verdict: Verdict) -> &mut usize {
+        match verdict {
+            Verdict::Accepted => &mut self.accepted,
+            Verdict::OverTime => &mut self.over_time,
+            Verdict::Invalid => &mut self.invalid,
+            Verdict::OverMemory => &mut self.over_memory,
+            Verdict::Crashed => &mut self.crashed,
+            Verdict::Unjudged => &mut self.unjudged,
         }
     }
 
@@ -231,19 +231,19 @@ mod tests {
     use crate::solve::Measure;
 
     /// A run on tasks named by their place, whose kept costs are all 100.
-    fn run(costs: &[Option<u32>]) -> Vec<Attempt> {
+    fn run(costs: &[Option<u32>]) -> Vec<TrialRecord> {
         let cost = |it: u32| Score::Measure(Measure { number: it.into(), goal: Goal::Min });
-        let total = |(task, own): (usize, &Option<u32>)| Attempt {
+        let total = |(task, own): (usize, &Option<u32>)| TrialRecord {
             task: task.to_string(),
             own: own.map(cost),
             kept: Some(cost(100)),
-            verdict: Some(if own.is_some() { Grade::Accepted } else { Grade::Invalid }),
-            ..Attempt::default()
+            verdict: Some(if own.is_some() { Verdict::Accepted } else { Verdict::Invalid }),
+            ..TrialRecord::default()
         };
         costs.iter().enumerate().map(total).collect()
     }
 
-    fn totals(formula: Formula, runs: &[Vec<Attempt>]) -> Vec<Totals> {
+    fn totals(formula: Formula, runs: &[Vec<TrialRecord>]) -> Vec<Totals> {
         let (mut field, formulas) = (Field::default(), BTreeMap::from([(String::new(), formula)]));
         let named = || runs.iter().enumerate().map(|(id, run)| (id.to_string(), run));
         named().for_each(|(id, run)| field.enter(&id, run.iter()));

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::files::{MAX_FILE_BYTES, read_line};
-use super::record::{Attempt, FORMAT, Line, RunEnd, RunStart};
+use super::record::{FORMAT, Line, RunEnd, RunStart, TrialRecord};
 use super::tuning::Tuned;
 use super::tuning_log::TuningLog;
 use crate::base::Error;
@@ -21,7 +21,7 @@ pub(super) enum Vantage {
 
 impl Vantage {
     /// The attempt with its task named as the reader names it; None if the task lies elsewhere.
-    pub(super) fn rename(&self, mut attempt: Attempt) -> Option<Attempt> {
+    pub(super) fn rename(&self, mut attempt: TrialRecord) -> Option<TrialRecord> {
         match self {
             Vantage::Same => {}
             Vantage::Below(path) => attempt.task.insert_str(0, path),
@@ -81,8 +81,8 @@ pub(crate) struct Run {
 /// What a run did.
 #[derive(Debug, Default)]
 pub(crate) struct Results {
-    /// Each task's attempts as one, by the task's name. See [`Attempt::followed_by`].
-    pub(crate) tasks: BTreeMap<String, Attempt>,
+    /// Each task's attempts as one, by the task's name. See [`TrialRecord::followed_by`].
+    pub(crate) tasks: BTreeMap<String, TrialRecord>,
     pub(crate) end: Option<RunEnd>,
     pub(crate) tuned: Option<Tuned>,
 }
@@ -119,7 +119,7 @@ impl Run {
     }
 
     /// The same as an entry of [`Run::results`], without parsing the other tasks' lines.
-    pub(crate) fn result_for(&self, task: &str) -> Result<Option<Attempt>, Error> {
+    pub(crate) fn result_for(&self, task: &str) -> Result<Option<TrialRecord>, Error> {
         // Letters and digits are spelled alike by every writer of JSON.
         let file_name = task.rsplit('/').next().unwrap_or(task);
         let words = file_name.split(|letter: char| !letter.is_ascii_alphanumeric());
@@ -221,7 +221,7 @@ mod tests {
 {"attempt":{"task":"t","start":9,"own":7,"kept":7,"limit":4,"seconds":4,"ending":"limit"}}
 "#;
 
-    fn total(text: &str) -> Option<Attempt> {
+    fn total(text: &str) -> Option<TrialRecord> {
         fold(text.as_bytes(), &Vantage::Same, |_| true).unwrap().tasks.remove("t")
     }
 

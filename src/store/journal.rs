@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::disk::with_folder;
-use super::record::{Attempt, FORMAT, Line, RunEnd, RunStart};
+use super::record::{FORMAT, Line, RunEnd, RunStart, TrialRecord};
 use super::tuning::{Tuned, TuningTrial};
 use crate::base::Error;
 
@@ -65,7 +65,7 @@ impl Journal {
         &self.path
     }
 
-    pub(crate) fn record(&mut self, attempt: Attempt) -> Result<(), Error> {
+    pub(crate) fn record(&mut self, attempt: TrialRecord) -> Result<(), Error> {
         self.append(&Line::Attempt(Box::new(attempt)))
     }
 

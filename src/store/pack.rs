@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::disk::{Draft, with_folder};
 use super::files::{folder_of, read_line};
 use super::history::{Run, is_held};
-use super::record::Attempt;
+use super::record::TrialRecord;
 use crate::base::Error;
 use crate::solve::Ranking;
 
@@ -27,7 +27,7 @@ const MOST_HEAD_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Head {
-    trial: Attempt,
+    trial: TrialRecord,
     log: u64,
     answer: Option<u64>,
 }
@@ -41,7 +41,7 @@ enum Role {
 }
 
 impl Role {
-    fn of(trial: &Attempt) -> Self {
+    fn of(trial: &TrialRecord) -> Self {
         match trial.round.filter(|_| trial.params.is_empty()) {
             Some(round) => Role::Seed(round),
             None if trial.own.is_some() => Role::Best,
@@ -54,7 +54,7 @@ impl Role {
 #[derive(Debug, Clone)]
 pub(crate) struct Packed {
     /// Its record, as it was before its answer was saved.
-    pub(crate) trial: Attempt,
+    pub(crate) trial: TrialRecord,
     /// Where its head starts, and where its log does.
     start: u64,
     body: u64,
@@ -108,7 +108,7 @@ impl Pack {
     fn read(
         file: File,
         path: &Path,
-        rename: impl Fn(Attempt) -> Option<Attempt>,
+        rename: impl Fn(TrialRecord) -> Option<TrialRecord>,
     ) -> io::Result<Self> {
         let size = file.metadata()?.len();
         let mut text = BufReader::with_capacity(2048, file.try_clone()?);
@@ -140,7 +140,7 @@ impl Pack {
         self.file.read_exact_at(&mut bytes, from).map(|()| bytes)
     }
 
-    fn wants(&self, trial: &Attempt) -> bool {
+    fn wants(&self, trial: &TrialRecord) -> bool {
         let role = Role::of(trial);
         let Some(old) = self.tasks.get(&trial.task).and_then(|it| it.get(&role)) else {
             return true;
@@ -189,7 +189,7 @@ impl PackWriter {
     /// Keeps the trial, unless a better one of its role is kept. Short of room, the answer goes first.
     pub(crate) fn offer(
         &mut self,
-        trial: &Attempt,
+        trial: &TrialRecord,
         log: &[u8],
         answer: Option<&[u8]>,
     ) -> Result<(), Error> {
@@ -199,7 +199,7 @@ impl PackWriter {
         })
     }
 
-    fn append(&mut self, trial: &Attempt, log: &[u8], answer: Option<&[u8]>) -> io::Result<()> {
+    fn append(&mut self, trial: &TrialRecord, log: &[u8], answer: Option<&[u8]>) -> io::Result<()> {
         let pack = match &mut self.pack {
             Some(pack) => pack,
             None => {
@@ -276,8 +276,8 @@ mod tests {
     use super::*;
     use crate::solve::Score;
 
-    fn trial(task: &str, cost: Option<u64>) -> Attempt {
-        Attempt { task: task.into(), own: cost.map(Score::Cost), ..Attempt::default() }
+    fn trial(task: &str, cost: Option<u64>) -> TrialRecord {
+        TrialRecord { task: task.into(), own: cost.map(Score::Cost), ..TrialRecord::default() }
     }
 
     fn logs(path: &Path, task: &str) -> Vec<String> {

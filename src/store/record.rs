@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::sample::{Grade, Sample};
+use super::sample::{Sample, Verdict};
 use super::tuning::{Tuned, TuningStart, TuningTrial};
 use crate::solve::{Count, Goal, Measure, Ranking, Score};
 
@@ -16,7 +16,7 @@ pub(super) const FORMAT: u32 = 1;
 #[serde(rename_all = "lowercase")]
 pub(super) enum Line {
     Run(Box<RunStart>),
-    Attempt(Box<Attempt>),
+    Attempt(Box<TrialRecord>),
     End(RunEnd),
     /// A tuning's own: a trial, the time at which it was carried on, and its outcome.
     Trial(Box<TuningTrial>),
@@ -90,7 +90,7 @@ impl RunStart {
 /// The record of a trial. A run may hold several for a task.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Attempt {
+pub(crate) struct TrialRecord {
     /// The task's path inside the task folder, with `/` between its parts.
     pub(crate) task: String,
     pub(crate) kind: String,
@@ -115,7 +115,7 @@ pub(crate) struct Attempt {
     /// The kept answer's score afterwards.
     #[serde(deserialize_with = "score")]
     pub(crate) kept: Option<Score>,
-    pub(crate) ending: Conclusion,
+    pub(crate) ending: Ending,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) failure: Option<String>,
     /// The shell command that repeats a failure.
@@ -126,7 +126,7 @@ pub(crate) struct Attempt {
     pub(crate) log: Option<String>,
     /// None if it was stopped, or if a built-in search could go on from a kept answer.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) verdict: Option<Grade>,
+    pub(crate) verdict: Option<Verdict>,
     /// Whether only the solver vouches for the score.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unchecked: bool,
@@ -161,7 +161,7 @@ pub(crate) struct Attempt {
 /// Why an attempt ended. Any of these may come with a failure.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Conclusion {
+pub(crate) enum Ending {
     /// It was the quick first answer, and the main attempt was still to come.
     Quick,
     /// The kept answer is optimal.
@@ -186,10 +186,10 @@ pub(crate) struct RunEnd {
     pub(crate) cancelled: bool,
 }
 
-impl Attempt {
+impl TrialRecord {
     /// The kept score, if this attempt, and not only another run beside it, beat what was there.
     pub(crate) fn gained(&self) -> Option<&Score> {
-        let Attempt { start, own, kept, .. } = self;
+        let TrialRecord { start, own, kept, .. } = self;
         let gains =
             |new: &&Score| start.as_ref().is_none_or(|it| new.against(it) == Ranking::Better);
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
@@ -197,7 +197,7 @@ impl Attempt {
 
     /// Whether it is more than a quick answer, or an attempt that was stopped.
     pub(crate) fn is_whole(&self) -> bool {
-        self.had_a_whole_one || !matches!(self.ending, Conclusion::Quick | Conclusion::Cancelled)
+        self.had_a_whole_one || !matches!(self.ending, Ending::Quick | Ending::Cancelled)
     }
 
     /// Its own results: one for each seed under `--repeat`, and otherwise at most one.
@@ -210,10 +210,10 @@ impl Attempt {
     }
 
     fn sample(&self) -> Option<Sample> {
-        let grade = self.verdict?;
+        let verdict = self.verdict?;
         Some(Sample {
-            grade,
-            score: self.own.clone().filter(|_| grade <= Grade::OverTime),
+            verdict,
+            score: self.own.clone().filter(|_| verdict <= Verdict::OverTime),
             seconds: self.solver_seconds.unwrap_or(self.seconds),
             memory_mb: self.memory_mb,
         })
@@ -221,7 +221,7 @@ impl Attempt {
 
     /// Adds a later attempt on the same task: the first start, the best own score and verdict, the
     /// total time, the solver's greatest use, and the last of all else. A failure stays on record.
-    pub(crate) fn followed_by(&mut self, later: Attempt) {
+    pub(crate) fn followed_by(&mut self, later: TrialRecord) {
         let mut earlier = std::mem::replace(self, later);
         self.had_a_whole_one = earlier.is_whole();
         if self.round.is_some() {
@@ -244,7 +244,7 @@ impl Attempt {
         };
         self.kept = self.kept.take().or(earlier.kept);
         // What a quick pass leaves of its limit is the main attempt's limit.
-        let was_quick = earlier.ending == Conclusion::Quick;
+        let was_quick = earlier.ending == Ending::Quick;
         let allowed = if was_quick { Some(earlier.seconds) } else { earlier.limit };
         let allowed = allowed.filter(|_| earlier.round.is_none());
         self.limit = self.limit.map(|limit| limit + allowed.unwrap_or(0.0));
@@ -301,9 +301,9 @@ mod tests {
             (measure("-2.5"), Some(Goal::Max)),
             (measure("10362.810163757771"), Some(Goal::Max)),
         ] {
-            let written = Attempt { own: Some(score), goal, ..Attempt::default() };
+            let written = TrialRecord { own: Some(score), goal, ..TrialRecord::default() };
             let line = serde_json::to_string(&written).unwrap();
-            let mut read: Attempt = serde_json::from_str(&line).unwrap();
+            let mut read: TrialRecord = serde_json::from_str(&line).unwrap();
             read.apply_goal();
             assert_eq!(read, written, "{line}");
         }

@@ -7,7 +7,7 @@ use crate::solve::Score;
 /// The verdict on a trial, mildest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Grade {
+pub(crate) enum Verdict {
     Accepted,
     /// It has a score too, if its kind judges what a late solver wrote.
     OverTime,
@@ -19,15 +19,15 @@ pub(crate) enum Grade {
     Unjudged,
 }
 
-impl Grade {
+impl Verdict {
     pub(crate) fn words(self) -> &'static str {
         match self {
-            Grade::Accepted => "accepted",
-            Grade::OverTime => "over time",
-            Grade::Invalid => "invalid",
-            Grade::OverMemory => "over memory",
-            Grade::Crashed => "crashed",
-            Grade::Unjudged => "not judged",
+            Verdict::Accepted => "accepted",
+            Verdict::OverTime => "over time",
+            Verdict::Invalid => "invalid",
+            Verdict::OverMemory => "over memory",
+            Verdict::Crashed => "crashed",
+            Verdict::Unjudged => "not judged",
         }
     }
 }
@@ -35,7 +35,7 @@ impl Grade {
 /// What one seed earned on one task.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Sample {
-    pub(crate) grade: Grade,
+    pub(crate) verdict: Verdict,
     /// None if it earns nothing.
     pub(crate) score: Option<Score>,
     /// The solver's own time, and its tree's peak memory.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::sample::Grade;
+use super::sample::Verdict;
 use crate::solve::{Formula, Goal};
 use crate::tune::{Dimension, Role};
 
@@ -75,7 +75,7 @@ pub(crate) struct TuningTrial {
     pub(crate) params: BTreeMap<String, String>,
     /// None if it earns nothing.
     pub(crate) score: Option<f64>,
-    pub(crate) verdict: Option<Grade>,
+    pub(crate) verdict: Option<Verdict>,
     /// When it ended: the seconds since the tuning began or last carried on.
     pub(crate) at: f64,
 }

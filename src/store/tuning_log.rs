@@ -1,16 +1,16 @@
 //! How a tuning's lines are made from attempts, and read back.
 
-use super::record::{Attempt, Conclusion, Line};
-use super::sample::Grade;
+use super::record::{Ending, Line, TrialRecord};
+use super::sample::Verdict;
 use super::tuning::{Tuned, TuningTrial};
 use crate::solve::Score;
 use crate::tune::Role;
 
 impl TuningTrial {
     /// None for a trial that was stopped before the solver could be judged.
-    pub(crate) fn of(attempt: &Attempt, role: Role, round: u64, at: f64) -> Option<Self> {
-        let is_cut_short = attempt.ending == Conclusion::Cancelled
-            || (attempt.verdict == Some(Grade::Unjudged) && attempt.failure.is_none());
+    pub(crate) fn of(attempt: &TrialRecord, role: Role, round: u64, at: f64) -> Option<Self> {
+        let is_cut_short = attempt.ending == Ending::Cancelled
+            || (attempt.verdict == Some(Verdict::Unjudged) && attempt.failure.is_none());
         let score = attempt.samples().pop().and_then(|sample| sample.score);
         (!is_cut_short).then(|| Self {
             task: attempt.task.clone(),

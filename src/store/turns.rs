@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::disk;
 use super::files::{MAX_FILE_BYTES, read_if_present, read_line};
 use super::history::JournalFile;
-use super::record::{Attempt, Conclusion, Line};
+use super::record::{Ending, Line, TrialRecord};
 
 const FORMAT: u32 = 1;
 /// How much unread journal a run reads before it starts: so much, and more for each task.
@@ -99,15 +99,15 @@ impl Turns {
         Ok(())
     }
 
-    fn add(&mut self, attempt: Attempt) {
-        if attempt.ending == Conclusion::Quick {
+    fn add(&mut self, attempt: TrialRecord) {
+        if attempt.ending == Ending::Quick {
             return;
         }
         let turn = self.tasks.entry(attempt.task).or_default();
         if !attempt.digest.is_empty() && turn.digest != attempt.digest {
             *turn = Turn { digest: attempt.digest, reached: 0 };
         }
-        if attempt.ending != Conclusion::Cancelled {
+        if attempt.ending != Ending::Cancelled {
             self.clock = self.clock.saturating_add(1);
             turn.reached = self.clock;
         }

@@ -10,7 +10,7 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "child", "store", "catalog",
+    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "child", "store", "tasks",
     "exchange", "batch", "report", "cli",
 ];
 
@@ -122,7 +122,7 @@ fn circles(sources: &[Source], layer: &str) -> BTreeSet<Vec<String>> {
 
 #[test]
 fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
-    for layer in ["store", "catalog", "batch", "cli"] {
+    for layer in ["store", "tasks", "batch", "cli"] {
         assert_eq!(circles(&sources(), layer), BTreeSet::new());
     }
     let circle = [("cli/a.rs", "use super::b::B;"), ("cli/b.rs", "use super::a::A;")];
@@ -133,9 +133,9 @@ fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
 #[test]
 fn files_printing_and_processes_stay_in_their_layers() {
     let rules: [(&str, &[&str]); 3] = [
-        (r"\bfs::|\bFile::", &["child", "store", "catalog", "exchange", "batch", "report", "cli"]),
+        (r"\bfs::|\bFile::", &["child", "store", "tasks", "exchange", "batch", "report", "cli"]),
         (r"\be?print(ln)?!|\bdbg!|io::(stdout|stderr)\b", &["cli"]),
-        (r"\bthread::|\brayon\b|process::Command", &["child", "catalog", "batch", "cli"]),
+        (r"\bthread::|\brayon\b|process::Command", &["child", "tasks", "batch", "cli"]),
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();

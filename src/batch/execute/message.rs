@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::base::Error;
 use crate::batch::plan::{Observation, Trial};
 use crate::batch::solver::Search;
-use crate::catalog::OpenTask;
 use crate::solve::Ranking;
 use crate::store::Entry;
+use crate::tasks::OpenTask;
 
 /// Counts the trials of a run.
 pub(super) type TrialId = u64;

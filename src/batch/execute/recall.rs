@@ -6,9 +6,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use crate::catalog::OpenTask;
 use crate::solve::Score;
 use crate::store::Slot;
+use crate::tasks::OpenTask;
 
 const PROOFS_NEEDED: u64 = 16;
 const CHECKED_ONE_IN: u64 = 32;

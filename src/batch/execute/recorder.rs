@@ -8,7 +8,7 @@ use super::message::Report;
 use super::worker::rounded;
 use crate::base::Error;
 use crate::batch::state::{Event, Monitor};
-use crate::store::{Attempt, Conclusion, Journal, TuningTrial};
+use crate::store::{Ending, Journal, TrialRecord, TuningTrial};
 use crate::tune::Role;
 
 /// Further trials that bring no news share a line until they have taken this long. Otherwise a
@@ -22,9 +22,9 @@ pub(super) struct Recorder<'a> {
     reached: HashSet<usize>,
     failed: HashSet<usize>,
     /// Trials that brought no news and are not yet in the journal, added up.
-    idle: BTreeMap<usize, Attempt>,
+    idle: BTreeMap<usize, TrialRecord>,
     /// Faults that may pass. One that has not passed by the end of the run is a failure.
-    unresolved: BTreeMap<usize, Attempt>,
+    unresolved: BTreeMap<usize, TrialRecord>,
     has_warned_of_journal: bool,
     began: Instant,
 }
@@ -70,8 +70,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn add(&mut self, task: usize, mut record: Attempt, weight: Option<f64>) {
-        let is_whole = matches!(record.ending, Conclusion::Finished | Conclusion::Limit);
+    fn add(&mut self, task: usize, mut record: TrialRecord, weight: Option<f64>) {
+        let is_whole = matches!(record.ending, Ending::Finished | Ending::Limit);
         let is_first = is_whole && self.reached.insert(task);
         let is_first_failure = record.failure.is_some() && self.failed.insert(task);
         let is_news =
@@ -96,21 +96,21 @@ impl<'a> Recorder<'a> {
     }
 
     /// A tuning's trial is an attempt only if it beat the kept answer, and has no verdict there.
-    fn add_to_tuning(&mut self, report: &Report, role: Role, record: Attempt) {
+    fn add_to_tuning(&mut self, report: &Report, role: Role, record: TrialRecord) {
         let at = rounded(self.began.elapsed());
         if let Some(trial) = TuningTrial::of(&record, role, report.trial.round, at) {
             let written = self.journal.record_trial(trial);
             self.mind(written);
         }
         if record.gained().is_some() {
-            let gain = Attempt { verdict: None, failure: None, repeat: None, ..record };
+            let gain = TrialRecord { verdict: None, failure: None, repeat: None, ..record };
             self.add(report.trial.task, gain, report.weight);
         } else {
             self.monitor.apply(Event::Probed(Box::new(record)));
         }
     }
 
-    fn publish(&mut self, task: usize, record: Attempt) {
+    fn publish(&mut self, task: usize, record: TrialRecord) {
         let written = self.journal.record(record);
         self.mind(written);
         self.monitor.apply(Event::Recorded { task });

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::batch::options::Options;
 use crate::batch::plan::Trial;
-use crate::catalog::TaskFile;
 use crate::solve::price;
 use crate::store::folder_of;
+use crate::tasks::TaskFile;
 
 /// To be run in the folder in which the run was started.
 pub(super) fn repeat_command(options: &Options, task: &TaskFile, trial: &Trial) -> String {

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::message::{Candidate, Message, Report};
 use super::workshop::Workshop;
 use crate::base::Error;
-use crate::catalog::TaskFile;
 use crate::store::{Judge, Offered};
+use crate::tasks::TaskFile;
 
 /// The pauses between tries double from this one, and last about 16 seconds in all.
 const FIRST_PAUSE: Duration = Duration::from_millis(250);

@@ -13,10 +13,10 @@ use crate::base::Error;
 use crate::batch::plan::{Away, Manner, Market, Observation, Stage, Trial};
 use crate::batch::solver::{Outcome, Passes, Request, Search, Solver, task_seed};
 use crate::batch::state::Event;
-use crate::catalog::{OpenTask, TaskFile, reported_in};
 use crate::child::time_suspended;
 use crate::solve::Ranking;
-use crate::store::{Attempt, Conclusion, Entry, Grade, Judge, Kept, Refusal, Standing};
+use crate::store::{Ending, Entry, Judge, Kept, Refusal, Standing, TrialRecord, Verdict};
+use crate::tasks::{OpenTask, TaskFile, reported_in};
 
 /// While the kept answer leaves a purchase unused, one trial in this many starts from nothing.
 const COLD_STARTS: u64 = 4;
@@ -34,7 +34,7 @@ pub(super) fn work(shop: &Workshop, worker: usize, orders: &Receiver<Order>) {
 fn attempt(shop: &Workshop, id: TrialId, trial: Trial) -> Report {
     let (file, solver) = (&shop.job.folder.tasks[trial.task], shop.job.solvers[trial.task]);
     let is_timed = shop.job.options.effort.work.is_none() || solver.manner() == Manner::Program;
-    let record = Attempt {
+    let record = TrialRecord {
         task: file.name_with(trial.variant.purchases.as_deref()),
         kind: file.kind.name().into(),
         goal: file.kind.own().map(|kind| kind.goal),
@@ -42,7 +42,7 @@ fn attempt(shop: &Workshop, id: TrialId, trial: Trial) -> Report {
         round: trial.is_a_sample.then_some(trial.round),
         takes_best: solver.takes_best(),
         limit: is_timed.then(|| rounded(trial.limit)),
-        ..Attempt::default()
+        ..TrialRecord::default()
     };
     let seen = Observation { record, ..Observation::default() };
     let mut report = Report { id, trial, seen, best: None, weight: None, is_worth_a_record: true };
@@ -102,12 +102,12 @@ impl Bench<'_> {
         let is_an_answer =
             |start: &Entry| !is_bought || !TaskFile::leaves_a_purchase_unused(&task, start);
         if start.as_ref().is_some_and(|start| start.standing == Standing::Proved) {
-            report.seen.record.ending = Conclusion::Skipped;
+            report.seen.record.ending = Ending::Skipped;
             return Ok(());
         } else if trial.stage == Stage::Quick
             && (start.as_ref().is_some_and(is_an_answer) || !solver.has_quick_pass())
         {
-            (report.seen.record.ending, report.is_worth_a_record) = (Conclusion::Quick, false);
+            (report.seen.record.ending, report.is_worth_a_record) = (Ending::Quick, false);
             return Ok(());
         }
         let effort = &shop.job.options.effort;
@@ -257,30 +257,30 @@ impl Bench<'_> {
             || self.began.elapsed() < trial.limit
             || self.shop.job.options.night.is_some();
         let is_followed = trial.is_a_probe || (trial.stage == Stage::Quick && has_time_left);
-        if is_followed && outcome.ending != Conclusion::Proved {
-            outcome.ending = Conclusion::Quick;
+        if is_followed && outcome.ending != Ending::Proved {
+            outcome.ending = Ending::Quick;
             return;
         }
-        let ran_out = outcome.ending == Conclusion::Limit && outcome.found.is_none();
+        let ran_out = outcome.ending == Ending::Limit && outcome.found.is_none();
         if ran_out && trial.ends_the_night && self.solver.manner() == Manner::Program {
-            (outcome.ending, outcome.failure) = (Conclusion::Cancelled, None);
+            (outcome.ending, outcome.failure) = (Ending::Cancelled, None);
         }
         let is_unsolved = seen.record.start.is_none() && outcome.found.is_none();
-        if is_unsolved && outcome.ending != Conclusion::Cancelled {
+        if is_unsolved && outcome.ending != Ending::Cancelled {
             outcome.failure = outcome.failure.take().or(Some(outcome.lack_of_answer().into()));
         }
     }
 
     /// Records the trial's own result. A built-in search has one only if it started from nothing.
-    fn grade(&self, task: &OpenTask, outcome: &Outcome, record: &mut Attempt) {
+    fn grade(&self, task: &OpenTask, outcome: &Outcome, record: &mut TrialRecord) {
         let of_a_search = || match (&outcome.found, outcome.ending) {
             _ if !self.shop.job.options.fresh || self.solver.manner() == Manner::Program => None,
-            (Some(_), _) => Some(Grade::Accepted),
-            (None, _) if outcome.failure.is_none() => Some(Grade::Accepted),
-            (None, Conclusion::Limit) => Some(Grade::OverTime),
-            (None, _) => Some(Grade::Crashed),
+            (Some(_), _) => Some(Verdict::Accepted),
+            (None, _) if outcome.failure.is_none() => Some(Verdict::Accepted),
+            (None, Ending::Limit) => Some(Verdict::OverTime),
+            (None, _) => Some(Verdict::Crashed),
         };
-        let is_whole = !matches!(outcome.ending, Conclusion::Quick | Conclusion::Cancelled);
+        let is_whole = !matches!(outcome.ending, Ending::Quick | Ending::Cancelled);
         record.verdict = outcome.grade.or_else(of_a_search).filter(|_| is_whole);
         record.unchecked = task.is_unchecked();
         record.solver_seconds = outcome.usage.map(|usage| rounded(usage.wall));
@@ -299,7 +299,7 @@ impl Bench<'_> {
     }
 
     /// Keeps what the trial wrote, for `runner log`.
-    fn pack(&self, outcome: &Outcome, record: &Attempt) {
+    fn pack(&self, outcome: &Outcome, record: &TrialRecord) {
         let found = outcome.found.as_ref().map(|found| &*found.bytes);
         let answer = found.or(outcome.written.as_deref());
         let has_written = answer.is_some() || !outcome.stderr.is_empty();

@@ -13,9 +13,9 @@ use crate::batch::options::Options;
 use crate::batch::plan::Profile;
 use crate::batch::solver::Solver;
 use crate::batch::state::{Event, Monitor};
-use crate::catalog::Folder;
 use crate::solve::{Cancel, MemoryPool};
 use crate::store::{PackWriter, Writer};
+use crate::tasks::Folder;
 
 /// What the executor is given. The slices have an item for each task.
 pub(crate) struct Job<'a> {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use super::trial::{Manner, Moment, Next, Observation, Planner, Profile, Stage, Trial};
-use crate::store::Conclusion;
+use crate::store::Ending;
 
 /// Long attempts gain most, but a kill loses what an attempt has not yet turned into an answer.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 60);
@@ -227,15 +227,13 @@ impl Progress {
         self.judging = self.judging.max(seen.judging);
         let has_nothing_more = seen.has_run && manner != Manner::Program;
         self.is_settled = match record.ending {
-            Conclusion::Proved | Conclusion::Skipped => true,
-            Conclusion::Finished => has_nothing_more,
+            Ending::Proved | Ending::Skipped => true,
+            Ending::Finished => has_nothing_more,
             _ => false,
         };
         if trial.stage == Stage::Main {
             (self.trials, self.last_time) = (self.trials + 1, took);
-            if record.ending == Conclusion::Limit
-                && (record.own.is_none() || manner == Manner::Exact)
-            {
+            if record.ending == Ending::Limit && (record.own.is_none() || manner == Manner::Exact) {
                 self.too_short = trial.limit;
             }
         }

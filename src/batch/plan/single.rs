@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::trial::{Manner, Moment, Next, Observation, Planner, Profile, Stage, Trial};
-use crate::store::Conclusion;
+use crate::store::Ending;
 
 pub(crate) struct Single {
     tasks: Vec<Task>,
@@ -84,7 +84,7 @@ impl Planner for Single {
         self.out -= 1;
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);
         task.is_solved = record.start.is_some() || record.own.is_some();
-        task.is_settled = record.ending != Conclusion::Quick;
+        task.is_settled = record.ending != Ending::Quick;
         if seen.has_run && trial.stage == Stage::Quick {
             task.quick_time = Duration::from_secs_f64(record.seconds);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Away, Manner, Moment, Next, Night, Observation, Patient, Planner, Profile};
 use super::{Single, Stage, Trial};
 use crate::solve::Score;
-use crate::store::{Attempt, Conclusion, Turn};
+use crate::store::{Ending, TrialRecord, Turn};
 
 const HOUR: f64 = 3600.0;
 
@@ -36,17 +36,18 @@ fn minute_programs(count: usize) -> Vec<Profile> {
 /// A solver that has an answer, and uses all of its time.
 fn steady(trial: &Trial, _: f64) -> Observation {
     let (ending, seconds) = match trial.stage {
-        Stage::Quick => (Conclusion::Quick, 0.01),
-        Stage::Main => (Conclusion::Limit, trial.limit.as_secs_f64()),
+        Stage::Quick => (Ending::Quick, 0.01),
+        Stage::Main => (Ending::Limit, trial.limit.as_secs_f64()),
     };
     let score = Some(Score::Cost(9));
     let record =
-        Attempt { start: score.clone(), own: score, ending, seconds, ..Attempt::default() };
+        TrialRecord { start: score.clone(), own: score, ending, seconds, ..TrialRecord::default() };
     Observation { record, has_run: true, ..Observation::default() }
 }
 
 fn failing(away: Option<Away>) -> Observation {
-    let record = Attempt { failure: Some("gone".into()), seconds: 0.001, ..Attempt::default() };
+    let record =
+        TrialRecord { failure: Some("gone".into()), seconds: 0.001, ..TrialRecord::default() };
     Observation { record, away, ..Observation::default() }
 }
 
@@ -125,7 +126,7 @@ fn a_quick_answer_counts_against_the_limit_and_a_proof_ends_the_task() {
     let solver = |trial: &Trial, now| {
         let mut seen = steady(trial, now);
         if trial.task == 0 {
-            seen.record.ending = Conclusion::Proved;
+            seen.record.ending = Ending::Proved;
         }
         seen
     };

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::catalog::{Parameters, Stakes};
 use crate::solve::{Forecast, Item};
-use crate::store::{Attempt, Turn};
+use crate::store::{TrialRecord, Turn};
+use crate::tasks::{Parameters, Stakes};
 use crate::tune::Role;
 
 /// One go of one solver at one task.
@@ -105,7 +105,7 @@ pub(crate) struct Moment {
 /// What came of a trial.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Observation {
-    pub(crate) record: Attempt,
+    pub(crate) record: TrialRecord,
     /// Whether the solver was run, and so the task could be read.
     pub(crate) has_run: bool,
     /// Set if it failed for a cause that may pass.

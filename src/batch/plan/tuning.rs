@@ -7,9 +7,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::trial::{Moment, Next, Observation, Planner, Stage, Trial};
-use crate::catalog::Parameters;
 use crate::solve::{Formula, Goal};
 use crate::store::{Extent, Searched, TuningLog, TuningStart, TuningTrial};
+use crate::tasks::Parameters;
 use crate::tune::{self, Ask, Budget, Objective, Outcome, Probe, Role, Setting, Space, Tuner};
 
 /// If this many runs bring no score at all, the fault is not in the parameters.
@@ -189,7 +189,7 @@ pub(crate) fn spell(parameters: &[Searched], setting: &[f64]) -> Parameters {
 mod tests {
     use super::*;
     use crate::solve::{Measure, Score};
-    use crate::store::{Attempt, Conclusion, Grade};
+    use crate::store::{Ending, TrialRecord, Verdict};
 
     const SECOND: Duration = Duration::from_secs(1);
 
@@ -218,15 +218,15 @@ mod tests {
     }
 
     /// A second's work, whose cost is the step.
-    fn scored(trial: &Trial) -> Attempt {
+    fn scored(trial: &Trial) -> TrialRecord {
         let params = trial.variant.parameters.clone();
-        Attempt {
+        TrialRecord {
             task: ["a", "b"][trial.task].into(),
             own: Measure::parse(&params["STEP"], Goal::Min).map(Score::Measure),
-            verdict: Some(Grade::Accepted),
+            verdict: Some(Verdict::Accepted),
             seconds: 1.0,
             params,
-            ..Attempt::default()
+            ..TrialRecord::default()
         }
     }
 
@@ -234,7 +234,7 @@ mod tests {
     fn drive(
         planner: &mut Tuning,
         night: Option<u32>,
-        solve: impl Fn(&Trial) -> Attempt,
+        solve: impl Fn(&Trial) -> TrialRecord,
     ) -> (Vec<TuningTrial>, Next) {
         let mut trials = Vec::new();
         let at = |seconds| Moment {
@@ -290,7 +290,7 @@ mod tests {
     fn a_stopped_trial_is_no_failure_and_no_run() {
         let mut planner = planner(Some(12), &TuningLog::default());
         let stop = |trial: &Trial| match trial.round {
-            3 => Attempt { ending: Conclusion::Cancelled, ..Attempt::default() },
+            3 => TrialRecord { ending: Ending::Cancelled, ..TrialRecord::default() },
             _ => scored(trial),
         };
         assert_eq!(drive(&mut planner, None, stop).0.len(), 12);
@@ -299,7 +299,8 @@ mod tests {
 
     #[test]
     fn a_solver_that_never_scores_is_given_up() {
-        let crash = |_: &Trial| Attempt { failure: Some("boom".into()), ..Attempt::default() };
+        let crash =
+            |_: &Trial| TrialRecord { failure: Some("boom".into()), ..TrialRecord::default() };
         let (trials, end) = drive(&mut planner(Some(5000), &TuningLog::default()), None, crash);
         assert_eq!(trials.len(), MOST_FRUITLESS_RUNS);
         assert!(matches!(end, Next::GiveUp(cause) if cause.contains("boom")));

@@ -5,8 +5,8 @@ use super::search::Recruit;
 use super::{outside, search};
 use crate::base::Error;
 use crate::batch::plan::Manner;
-use crate::catalog::{CommandLine, Placeholder, TaskKind};
 use crate::store::Entry;
+use crate::tasks::{CommandLine, Placeholder, TaskKind};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Solver<'a> {

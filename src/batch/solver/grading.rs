@@ -1,9 +1,9 @@
 //! What a run of the user's own solver has earned: its verdict, and the answer that may be kept.
 
 use super::request::{Outcome, Request};
-use crate::catalog::{CommandLine, OpenTask, Placeholder, WhenLate, ending_of, last_error};
 use crate::child::{Cause, Exit};
-use crate::store::{Conclusion, Entry, Grade, Judge, Refusal, Standing};
+use crate::store::{Ending, Entry, Judge, Refusal, Standing, Verdict};
+use crate::tasks::{CommandLine, OpenTask, Placeholder, WhenLate, ending_of, last_error};
 
 /// Whether an answer can be scored, and may be kept, while its solver still runs.
 pub(super) fn counts_before_its_end(task: &OpenTask) -> bool {
@@ -32,9 +32,9 @@ pub(super) fn conclude(
     let has_slack = command.uses(Placeholder::Seconds) && !fails_if_late(&request.task);
     let is_late = cause == Cause::OverTime || (usage.wall > request.limit && !has_slack);
     let ending = match cause {
-        Cause::OverTime => Conclusion::Limit,
-        Cause::Stopped => Conclusion::Cancelled,
-        _ => Conclusion::Finished,
+        Cause::OverTime => Ending::Limit,
+        Cause::Stopped => Ending::Cancelled,
+        _ => Ending::Finished,
     };
     let mut outcome = Outcome { found, ending, usage: Some(usage), ..Outcome::default() };
     let has_crashed = !matches!(cause, Cause::Exited(0) | Cause::OverTime | Cause::Stopped);
@@ -53,21 +53,21 @@ pub(super) fn conclude(
         Ok(answer) if answer.is_empty() && has_crashed => {}
         // A file caught half written is no fault if an earlier one was whole.
         Ok(answer) => {
-            let has_spare = ending != Conclusion::Finished && outcome.found.is_some();
+            let has_spare = ending != Ending::Finished && outcome.found.is_some();
             faults.extend(judge(answer, &exit, &request.task, &mut outcome).filter(|_| !has_spare));
         }
     }
     outcome.grade = Some(match (cause, &outcome.refused) {
-        (Cause::OverMemory, _) => Grade::OverMemory,
-        _ if has_crashed => Grade::Crashed,
-        _ if is_late => Grade::OverTime,
-        (_, Some((_, Refusal::JudgeFailed(_) | Refusal::JudgeAway(_)))) => Grade::Unjudged,
-        _ if faults.is_empty() => Grade::Accepted,
-        _ => Grade::Invalid,
+        (Cause::OverMemory, _) => Verdict::OverMemory,
+        _ if has_crashed => Verdict::Crashed,
+        _ if is_late => Verdict::OverTime,
+        (_, Some((_, Refusal::JudgeFailed(_) | Refusal::JudgeAway(_)))) => Verdict::Unjudged,
+        _ if faults.is_empty() => Verdict::Accepted,
+        _ => Verdict::Invalid,
     });
     if outcome.found.is_none() && request.cancel.is_cancelled() {
         // Whatever went wrong, being stopped may have caused it.
-        outcome.ending = Conclusion::Cancelled;
+        outcome.ending = Ending::Cancelled;
     } else if !faults.is_empty() {
         outcome.failure = Some(faults.join("; "));
     }

@@ -9,9 +9,9 @@ use super::request::{Passes, Request, STACK_BYTES, task_seed};
 use super::search::Search;
 use crate::base::Error;
 use crate::batch::effort::{DEFAULT_LIMIT, Effort, cpus};
-use crate::catalog::OpenTask;
 use crate::solve::Cancel;
 use crate::store::Entry;
+use crate::tasks::OpenTask;
 
 pub(crate) fn solve_one(
     task: &Arc<OpenTask>,

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::grading;
 use super::request::{Outcome, Request};
-use crate::catalog::{CommandLine, Placeholder, Scratch, Values};
 use crate::child::{Cause, Child, Exit, Launch};
 use crate::solve::Ranking;
 use crate::store::{Entry, Judge, MAX_FILE_BYTES, read_if_present};
+use crate::tasks::{CommandLine, Placeholder, Scratch, Values};
 
 /// A solver that uses all of `{seconds}` still has to start up and to print.
 const LEAST_SLACK: Duration = Duration::from_millis(100);

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::base::Digest;
-use crate::catalog::{OpenTask, Parameters};
 use crate::child::Usage;
 use crate::solve::{Cancel, MemoryPool};
-use crate::store::{Conclusion, Entry, Grade, Judge, Refusal};
+use crate::store::{Ending, Entry, Judge, Refusal, Verdict};
+use crate::tasks::{OpenTask, Parameters};
 
 /// Of a thread that runs a search.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -45,7 +45,7 @@ pub(crate) struct Outcome {
     pub(crate) found: Option<Entry>,
     /// The answer that it proved optimal, which may be the one that it started from.
     pub(crate) proved: Option<Entry>,
-    pub(crate) ending: Conclusion,
+    pub(crate) ending: Ending,
     pub(crate) failure: Option<String>,
     /// Whether the failure is that the solver could not start.
     pub(crate) is_away: bool,
@@ -53,7 +53,7 @@ pub(crate) struct Outcome {
     /// An outside solver's last answer, whatever became of it.
     pub(crate) written: Option<Vec<u8>>,
     /// Of an outside solver that has run.
-    pub(crate) grade: Option<Grade>,
+    pub(crate) grade: Option<Verdict>,
     pub(crate) usage: Option<Usage>,
     /// An answer that got no score, and why. Unless the judge said so, it may well be good.
     pub(crate) refused: Option<(Vec<u8>, Refusal)>,
@@ -62,8 +62,8 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(crate) fn lack_of_answer(&self) -> &'static str {
         match self.ending {
-            Conclusion::Limit => "no answer within the limit",
-            Conclusion::Cancelled => "stopped before any answer",
+            Ending::Limit => "no answer within the limit",
+            Ending::Cancelled => "stopped before any answer",
             _ => "the solver found no answer",
         }
     }

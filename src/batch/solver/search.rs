@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::request::{Outcome, Passes, Request};
-use crate::catalog::{OpenTask, contain_panic};
-use crate::solve::{Answer, Budget, Cancel, Ending, Incumbent, MemoryPool, SearchThread};
-use crate::store::{Conclusion, Entry, Standing};
+use crate::solve::{
+    Answer, Budget, Cancel, Ending as SearchEnding, Incumbent, MemoryPool, SearchThread,
+};
+use crate::store::{Ending, Entry, Standing};
+use crate::tasks::{OpenTask, contain_panic};
 
 /// Hears of a search that other threads may join.
 pub(crate) type Recruit<'a> = &'a dyn Fn(&Arc<Search>);
@@ -78,12 +80,12 @@ impl Search {
             ending
         });
         // Under a work limit there is no deadline to share, so the first lane sets the end.
-        let ends_all = !matches!(ending, Ok(Ending::Stopped | Ending::GaveUp))
+        let ends_all = !matches!(ending, Ok(SearchEnding::Stopped | SearchEnding::GaveUp))
             || (lane == 0 && self.deadline.is_none());
         match ending {
-            Ok(Ending::Proved) => self.proved.store(true, Ordering::Relaxed),
-            Ok(Ending::Stopped) => self.ran_out.store(true, Ordering::Relaxed),
-            Ok(Ending::GaveUp) => {}
+            Ok(SearchEnding::Proved) => self.proved.store(true, Ordering::Relaxed),
+            Ok(SearchEnding::Stopped) => self.ran_out.store(true, Ordering::Relaxed),
+            Ok(SearchEnding::GaveUp) => {}
             Err(panic) => drop(self.panic.set(panic)),
         }
         if ends_all {
@@ -108,15 +110,15 @@ impl Search {
         }))
     }
 
-    fn conclusion(&self, cancel: &Cancel) -> Conclusion {
+    fn conclusion(&self, cancel: &Cancel) -> Ending {
         if self.proved.load(Ordering::Relaxed) {
-            Conclusion::Proved
+            Ending::Proved
         } else if !self.ran_out.load(Ordering::Relaxed) {
-            Conclusion::Finished
+            Ending::Finished
         } else if cancel.is_cancelled() {
-            Conclusion::Cancelled
+            Ending::Cancelled
         } else {
-            Conclusion::Limit
+            Ending::Limit
         }
     }
 }
@@ -160,12 +162,12 @@ pub(super) fn solve(
         search.lead();
         outcome.failure = outcome.failure.or(search.fault());
         outcome.ending = search.conclusion(&request.cancel);
-        if matches!(outcome.ending, Conclusion::Proved | Conclusion::Cancelled) {
+        if matches!(outcome.ending, Ending::Proved | Ending::Cancelled) {
             break;
         }
     }
     let fault = incumbent.fault().map(|it| format!("a bug in runner: an invalid answer: {it}"));
-    let proved = incumbent.best().filter(|_| outcome.ending == Conclusion::Proved);
+    let proved = incumbent.best().filter(|_| outcome.ending == Ending::Proved);
     Outcome {
         found: incumbent.found().map(as_entry),
         proved: proved.map(|best| Entry { standing: Standing::Proved, ..as_entry(best) }),

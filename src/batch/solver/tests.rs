@@ -7,10 +7,10 @@ use std::time::Duration;
 use super::once::solve_on_lanes;
 use crate::base::{Error, ParseError, Rng};
 use crate::batch::effort::Effort;
-use crate::catalog::{OpenTask, TaskKind};
 use crate::puzzles::Kind;
 use crate::scene::Scene;
 use crate::solve::{Cancel, Ending, Input, Puzzle, Rejection, Score, SearchThread, Strategy};
+use crate::tasks::{OpenTask, TaskKind};
 
 const CORES: u64 = 3;
 

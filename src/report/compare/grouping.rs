@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use crate::catalog::number_in;
+use crate::tasks::number_in;
 
 /// Unless told otherwise, up to this many numbers have a group each, and more share a few.
 const MOST_SINGLE: usize = 8;

@@ -12,13 +12,13 @@ pub(crate) use grouping::Grouping;
 pub(crate) use pairing::{Group, Pairing};
 pub(crate) use row::Row;
 pub(crate) use statistics::{Estimate, mean, relative_scores};
-pub(crate) use tally::{Basis, Standing, Tally, Verdict};
+pub(crate) use tally::{Basis, Difference, Standing, Tally};
 
 use super::side::{Mark, Outcome, Side};
 use super::totals::Field;
 use crate::base::Error;
-use crate::catalog::{Features, Folder};
 use crate::solve::{Goal, Measure, Score};
+use crate::tasks::{Features, Folder};
 
 pub(crate) struct Comparison {
     pub(crate) rows: Vec<Row>,

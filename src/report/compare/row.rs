@@ -1,11 +1,11 @@
 //! One task in a comparison, and what each side's scores on it are worth.
 
 use super::statistics::{mean, relative_scores};
-use crate::catalog::{OpenTask, TaskFile, contest_points};
 use crate::report::side::{Mark, Side};
 use crate::report::totals::{Field, merit, place_among};
 use crate::solve::{Formula, Score};
 use crate::store::Judge;
+use crate::tasks::{OpenTask, TaskFile, contest_points};
 
 /// One task, and what each side has for it.
 #[derive(Default)]

@@ -11,7 +11,7 @@ use crate::solve::{Formula, Goal, Score};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+pub(crate) enum Difference {
     Better,
     Worse,
     Unclear,
@@ -52,7 +52,7 @@ pub(crate) struct Tally {
     pub(crate) mean: Option<Estimate>,
     pub(crate) formula: Formula,
     pub(crate) totals: [Standing; 2],
-    pub(crate) verdict: Verdict,
+    pub(crate) verdict: Difference,
     pub(crate) basis: Basis,
 }
 
@@ -96,12 +96,12 @@ impl Tally {
             Formula::Relative | Formula::Rank => estimate(&worths),
         };
         let verdict = match mean.map(|mean| (mean.ratio, mean.interval)) {
-            Some((ratio, _)) if basis == Basis::Failures && ratio > 1.0 => Verdict::Better,
-            Some(_) if basis == Basis::Failures => Verdict::Worse,
-            Some((_, Some([low, _]))) if low > 1.0 => Verdict::Better,
-            Some((_, Some([_, high]))) if high < 1.0 => Verdict::Worse,
-            None if wins > 0 => Verdict::Better,
-            _ => Verdict::Unclear,
+            Some((ratio, _)) if basis == Basis::Failures && ratio > 1.0 => Difference::Better,
+            Some(_) if basis == Basis::Failures => Difference::Worse,
+            Some((_, Some([low, _]))) if low > 1.0 => Difference::Better,
+            Some((_, Some([_, high]))) if high < 1.0 => Difference::Worse,
+            None if wins > 0 => Difference::Better,
+            _ => Difference::Unclear,
         };
         let gain = |row: &&Row| Some(row.points(sides[1])? as i64 - row.points(sides[0])? as i64);
         let points = rows.iter().filter_map(gain).reduce(|sum, gain| sum + gain);
@@ -234,7 +234,7 @@ mod tests {
                         ratio <= before || (is_sum && ratio <= 0.5),
                         "{seed} {formula:?} {goal:?}"
                     );
-                    assert!(!is_sum || goal == Goal::Max || after.verdict == Verdict::Worse);
+                    assert!(!is_sum || goal == Goal::Max || after.verdict == Difference::Worse);
                 }
             }
         }
@@ -247,10 +247,14 @@ mod tests {
                 (0..8).map(|task| [0, 20].map(|it| Some(lowest + 100 * task + it))).collect();
             assert_eq!(
                 tally(Formula::Sum, Goal::Max, &scores).verdict,
-                Verdict::Better,
+                Difference::Better,
                 "{lowest}"
             );
-            assert_eq!(tally(Formula::Sum, Goal::Min, &scores).verdict, Verdict::Worse, "{lowest}");
+            assert_eq!(
+                tally(Formula::Sum, Goal::Min, &scores).verdict,
+                Difference::Worse,
+                "{lowest}"
+            );
         }
     }
 }

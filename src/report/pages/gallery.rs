@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::site::Site;
 use crate::base::{Error, decode};
-use crate::catalog::{Media, OpenTask, Picture};
+use crate::tasks::{Media, OpenTask, Picture};
 
 const LARGEST_PICTURE: usize = 8 << 20;
 /// Of the kept answers' pictures together: their number, their bytes, and their judges' time.

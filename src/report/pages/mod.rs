@@ -26,10 +26,10 @@ use self::timeline::Timeline;
 use self::worst::Curator;
 use super::side::Side;
 use crate::base::Error;
-use crate::catalog::{Choice, Folder, TaskFile};
 use crate::draw::page::Page;
 use crate::solve::Score;
 use crate::store::Run;
+use crate::tasks::{Choice, Folder, TaskFile};
 
 const FRONT_PAGE: Page = Page {
     body: include_str!("../web/report.html"),

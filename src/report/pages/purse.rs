@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::{Choice, Folder};
 use crate::solve::SMALLEST_COIN;
+use crate::tasks::{Choice, Folder};
 
 /// Of the curve of points against coins.
 const MOST_DOTS: usize = 120;

@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::row::Row;
 use super::timeline::Timeline;
-use crate::catalog::{Features, Folder, OpenTask, Parameters, TaskFile};
 use crate::report::compare::{self, Pairing, Standing, Tally, mean};
 use crate::report::side::{Recorded, Side};
 use crate::report::totals::{Field, MOST_RIVALS};
 use crate::solve::{Formula, Score};
-use crate::store::Grade;
+use crate::store::Verdict;
+use crate::tasks::{Features, Folder, OpenTask, Parameters, TaskFile};
 
 /// Of runs times tasks. Two runs are shown in any case.
 const MOST_RESULTS: usize = 100_000;
@@ -38,7 +38,7 @@ struct Entrant<'a> {
     params: Option<&'a Parameters>,
     /// On all the tasks that it tried.
     standing: Standing,
-    verdicts: BTreeMap<Grade, usize>,
+    verdicts: BTreeMap<Verdict, usize>,
     /// For each of the race's tasks; None if it was not tried.
     results: Vec<Option<Earned>>,
     /// The last run against this one as its baseline.
@@ -52,7 +52,7 @@ struct Entrant<'a> {
 pub(super) struct Earned {
     score: Option<String>,
     pub(super) share: f64,
-    verdict: Grade,
+    verdict: Verdict,
     seconds: f64,
     memory: Option<f64>,
 }
@@ -119,7 +119,7 @@ impl<'a> Entrants<'a> {
                 rows.iter().copied().filter(|it| it.marks[side].is_tried()).collect();
             let mut verdicts = BTreeMap::new();
             let samples = tried.iter().flat_map(|row| &row.marks[side].samples);
-            samples.for_each(|sample| *verdicts.entry(sample.grade).or_default() += 1);
+            samples.for_each(|sample| *verdicts.entry(sample.verdict).or_default() += 1);
             let unequal = pairing.inequalities().into_iter().map(|it| format!("They had {it}"));
             let caveats = [side, last].into_iter().flat_map(|side| &self.sides[side].warnings);
             Entrant {
@@ -146,7 +146,7 @@ impl Earned {
     pub(super) fn of(row: &compare::Row, side: usize) -> Option<Self> {
         let samples = &row.marks[side].samples;
         Some(Self {
-            verdict: samples.iter().map(|sample| sample.grade).max()?,
+            verdict: samples.iter().map(|sample| sample.verdict).max()?,
             score: row.score(side).map(Score::to_string),
             share: mean(row.shares([side]).concat()),
             seconds: samples.iter().map(|sample| sample.seconds).fold(0.0, f64::max),

@@ -7,12 +7,12 @@ use super::race::Entrants;
 use super::site::Site;
 use super::timeline::{Gain, Past, Timeline};
 use crate::base::{Error, decode};
-use crate::catalog::{Features, Holding, KeptState, OpenTask, TaskFile};
 use crate::draw::{self, Look, Subject};
 use crate::report::compare::{self, relative_scores};
 use crate::report::side::{Mark, Outcome, Side};
 use crate::solve::{Rejection, Score};
-use crate::store::{Attempt, Judge, read_if_present};
+use crate::store::{Judge, TrialRecord, read_if_present};
+use crate::tasks::{Features, KeptState, OpenTask, StoredAnswer, TaskFile};
 
 #[derive(Default, Serialize)]
 pub(super) struct Row {
@@ -37,7 +37,7 @@ pub(super) struct Row {
     pub(super) start: Option<Score>,
     /// The last step that tried the task as it is now, and its total.
     #[serde(skip)]
-    pub(super) last: Option<(usize, Attempt)>,
+    pub(super) last: Option<(usize, TrialRecord)>,
     /// What its kind's latest runs earned on it.
     #[serde(skip)]
     pub(super) results: Option<(compare::Row, Features)>,
@@ -62,7 +62,7 @@ impl Row {
     pub(super) fn with_pictures(file: &TaskFile, sources: &Sources) -> Result<Self, Error> {
         let mut row =
             Self { task: file.name.clone(), kind: file.kind.name().into(), ..Self::default() };
-        let Holding { state, task, entry, reason } = Holding::of(file);
+        let StoredAnswer { state, task, entry, reason } = StoredAnswer::of(file);
         row.state = match state {
             KeptState::Valid => "valid",
             KeptState::Proved => "proved",

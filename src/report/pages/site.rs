@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use regex::Regex;
 
 use crate::base::{Digest, Error};
-use crate::catalog::{Folder, Output, Product};
 use crate::draw::is_own_page;
+use crate::tasks::{Folder, Output, Product};
 
 /// Where each task's files go.
 const TASK_FOLDER: &str = "tasks";

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use crate::base::Error;
-use crate::catalog::Folder;
 use crate::exchange::names::recorded_as;
 use crate::report::history::{News, Reading};
 use crate::report::side::is_outside;
 use crate::solve::Score;
-use crate::store::{Attempt, Run};
+use crate::store::{Run, TrialRecord};
+use crate::tasks::Folder;
 
 pub(super) struct Timeline<'a> {
     /// The runs, oldest first. The shards of one run make one step.
@@ -31,7 +31,7 @@ pub(super) struct Past {
     pub(super) start: Option<Score>,
     pub(super) gains: Vec<Gain>,
     /// The last step that tried it, and its total.
-    pub(super) last: Option<(usize, Attempt)>,
+    pub(super) last: Option<(usize, TrialRecord)>,
 }
 
 #[derive(Clone, Serialize)]
@@ -91,7 +91,7 @@ impl<'a> Timeline<'a> {
 }
 
 impl Past {
-    fn add(&mut self, step: usize, total: Attempt) {
+    fn add(&mut self, step: usize, total: TrialRecord) {
         let News { changed, arrived, gained } = self.reading.follow(&total);
         if changed {
             self.forget();

@@ -6,12 +6,12 @@ use super::gallery::{Drawing, Gallery};
 use super::race::{Earned, Entrants};
 use super::row::Row;
 use crate::base::{Error, decode};
-use crate::catalog::{Folder, Holding, OpenTask, TaskFile};
 use crate::report::compare::{self, relative_scores};
 use crate::report::side::Recorded;
 use crate::report::totals::merit;
 use crate::solve::Score;
 use crate::store::{Pack, Packed};
+use crate::tasks::{Folder, OpenTask, StoredAnswer, TaskFile};
 
 const MOST_TASKS: usize = 6;
 /// Of the end of each log.
@@ -111,7 +111,7 @@ impl<'a> Curator<'a> {
             Some(Err(cause)) => exhibit.lack = Some(cause),
             None => exhibit.lack = Some("the run left no answer to draw".into()),
         }
-        let kept = Holding::of(file).entry.filter(|it| Some(&*it.bytes) != answer.as_deref());
+        let kept = StoredAnswer::of(file).entry.filter(|it| Some(&*it.bytes) != answer.as_deref());
         exhibit.kept_picture = match (kept, &row.picture) {
             (Some(_), Some(picture)) => Some(picture.clone()),
             (Some(kept), None) => self.gallery.draw(&row.task, task, &kept.bytes)?.ok(),

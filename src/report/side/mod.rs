@@ -10,11 +10,11 @@ use std::path::Path;
 pub(crate) use run::{Recorded, is_outside};
 
 use crate::base::Error;
-use crate::catalog::{Choice, Folder, Offer, OpenTask, TaskFile};
 use crate::exchange::names::parts;
 use crate::exchange::source::{Member, Source};
 use crate::solve::{Ranking, Score};
 use crate::store::{History, Kept, Sample};
+use crate::tasks::{Choice, Folder, Offer, OpenTask, TaskFile};
 
 /// What a side has to show for one task.
 #[derive(Debug, Clone, PartialEq)]

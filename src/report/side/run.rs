@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use super::{Mark, Outcome, Terms};
 use crate::base::Error;
-use crate::catalog::{OpenTask, Parameters, Placeholder, TaskFile};
 use crate::exchange::names::recorded_as;
 use crate::solve::Score;
-use crate::store::{Attempt, Conclusion, Grade, History, Run, RunStart};
+use crate::store::{Ending, History, Run, RunStart, TrialRecord, Verdict};
+use crate::tasks::{OpenTask, Parameters, Placeholder, TaskFile};
 
 /// One run, or several that count as one, as shards and restarts do.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(crate) struct Recorded {
 /// A run's work on one task.
 pub(crate) struct Finding {
     /// It has a verdict if the task was tried, even where the journal has none.
-    pub(crate) total: Attempt,
+    pub(crate) total: TrialRecord,
     /// Its place among [`Recorded::runs`].
     pub(crate) run: usize,
 }
@@ -78,10 +78,10 @@ impl Recorded {
         let Some(Finding { total, run }) = self.finding(file) else {
             return Outcome::Untried(None).into();
         };
-        let Attempt { ending, failure, digest, purchases, .. } = total;
+        let TrialRecord { ending, failure, digest, purchases, .. } = total;
         let samples = total.samples();
         let untried = |reason: &str| Outcome::Untried(Some(reason.into())).into();
-        if *ending == Conclusion::Skipped {
+        if *ending == Ending::Skipped {
             return Outcome::Skipped.into();
         } else if *digest != OpenTask::digest_of(&task.bytes, purchases).to_string() {
             return untried("the task has changed since this run");
@@ -90,7 +90,7 @@ impl Recorded {
         }
         let outcome = match Score::mean(samples.iter().flat_map(|sample| &sample.score)) {
             Some(score) => Outcome::Scored(score),
-            None => Outcome::Missing(failure.clone().or(Some(samples[0].grade.words().into()))),
+            None => Outcome::Missing(failure.clone().or(Some(samples[0].verdict.words().into()))),
         };
         let start = &self.runs[*run].start;
         let terms = Terms {
@@ -105,40 +105,40 @@ impl Recorded {
 
 impl Finding {
     fn is_finished(&self) -> bool {
-        self.total.is_whole() && self.total.ending != Conclusion::Skipped
+        self.total.is_whole() && self.total.ending != Ending::Skipped
     }
 }
 
 /// Gives a verdict to what was tried and has none: in a journal of runner 0.1.0, or from a search
 /// that could go on from a kept answer.
-fn graded(mut total: Attempt, run: &RunStart, ran_its_course: bool) -> Attempt {
+fn graded(mut total: TrialRecord, run: &RunStart, ran_its_course: bool) -> TrialRecord {
     let has_failed = total.failure.is_some();
     let is_tried = total.is_whole() || has_failed || (ran_its_course && total.own.is_some());
-    if total.ending == Conclusion::Proved {
+    if total.ending == Ending::Proved {
         // A search that proves the kept answer has found its score, though it wrote nothing.
         total.own = total.kept.clone().or(total.own);
     } else if total.own.is_none() && !has_failed && !run.fresh && !is_outside(&total, run) {
         // It found nothing better than the answer that it went on from.
         total.own = total.start.clone();
     }
-    if total.verdict.is_none() && is_tried && total.ending != Conclusion::Skipped {
+    if total.verdict.is_none() && is_tried && total.ending != Ending::Skipped {
         total.verdict = Some(match (&total.own, &total.failure) {
-            (Some(_), _) => Grade::Accepted,
-            (None, Some(cause)) if cause.contains("invalid answer") => Grade::Invalid,
-            _ if total.ending == Conclusion::Limit => Grade::OverTime,
-            _ => Grade::Crashed,
+            (Some(_), _) => Verdict::Accepted,
+            (None, Some(cause)) if cause.contains("invalid answer") => Verdict::Invalid,
+            _ if total.ending == Ending::Limit => Verdict::OverTime,
+            _ => Verdict::Crashed,
         });
     }
     total
 }
 
 /// Whether the user's own program was the solver.
-pub(crate) fn is_outside(total: &Attempt, run: &RunStart) -> bool {
+pub(crate) fn is_outside(total: &TrialRecord, run: &RunStart) -> bool {
     run.solver.is_some() || total.goal.is_some()
 }
 
 /// Whether the solver was handed the kept answer.
-fn starts_warm(total: &Attempt, run: &RunStart, task: &OpenTask) -> bool {
+fn starts_warm(total: &TrialRecord, run: &RunStart, task: &OpenTask) -> bool {
     // Where the journal does not say, the command does: for a kind's own solver, today's.
     let by_command = || match (&run.solver, task.kind.own()) {
         (Some(command), _) => command.contains("{best}"),

@@ -7,9 +7,9 @@
 use std::collections::BTreeMap;
 
 use crate::batch::plan::trial::Market;
-use crate::catalog::sorted_letters;
 use crate::search::knapsack::{self, Item};
 use crate::solve::{SMALLEST_COIN, price};
+use crate::tasks::sorted_letters;
 
 /// The spread of a probe's log time from seed to seed.
 const PROBE_NOISE: f64 = 0.035;

@@ -8,9 +8,9 @@ use super::Shopping;
 use crate::batch::plan::{
     Manner, Market, Moment, Next, Observation, Planner, Profile, Single, Trial,
 };
-use crate::catalog::Stakes;
 use crate::solve::{Forecast, Item, Score};
-use crate::store::{Attempt, Conclusion, Turn};
+use crate::store::{Ending, TrialRecord, Turn};
+use crate::tasks::Stakes;
 
 const ITEMS: [Item; 1] = [Item { letter: 'C', price: 2000, doubt: 0.3 }];
 const MINUTE: Duration = Duration::from_secs(60);
@@ -57,11 +57,11 @@ fn shop(tasks: &[(u32, f64)], coins: u64) -> (Vec<usize>, Vec<Trial>) {
             stakes: Stakes { weight: 14_000.0, rival: None },
             kept: Vec::new(),
         };
-        let record = Attempt {
+        let record = TrialRecord {
             own: time.clone(),
             kept: time,
-            ending: Conclusion::Limit,
-            ..Attempt::default()
+            ending: Ending::Limit,
+            ..TrialRecord::default()
         };
         let market = (trials.len() < tasks.len()).then_some(market);
         planner.observe(

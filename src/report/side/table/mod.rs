@@ -11,10 +11,10 @@ use indexmap::IndexMap;
 use self::rows::{Row, Table};
 use super::unmatched;
 use crate::base::{Error, decode, spelled};
-use crate::catalog::{Folder, TaskKind};
 use crate::exchange::names::Names;
 use crate::solve::{Goal, Measure, Score};
 use crate::store::read_file;
+use crate::tasks::{Folder, TaskKind};
 
 /// Of one sort of remark, so many are given in full.
 const MOST_REMARKS: usize = 5;
@@ -187,7 +187,7 @@ mod tests {
         for cell in ["1,234", "1.000", "inf", "soon"] {
             assert!(read(cell, false).is_err(), "{cell}");
         }
-        let wrappers = TaskKind::BuiltIn(crate::catalog::built_in_kind("wrappers").unwrap());
+        let wrappers = TaskKind::BuiltIn(crate::tasks::built_in_kind("wrappers").unwrap());
         for cell in ["1.000", "12.5", "-3"] {
             assert!(score(cell, Some(&wrappers), true).is_err(), "{cell}");
         }

@@ -1,0 +1,43 @@
+//! `runner check`: judges one answer.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::base::{Error, printable};
+use crate::cli::exit::Exit;
+use crate::cli::render::output;
+use crate::tasks::{Judgement, Kinds, OpenTask};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The task's file
+    task: PathBuf,
+    /// The answer's file
+    answer: PathBuf,
+    /// Boosters bought beforehand; default: the .buy file beside the answer or the task
+    #[arg(long, value_name = "FILE")]
+    buy: Option<PathBuf>,
+    /// Your own kinds of task; default: runner.toml in the current folder
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print the verdict as a JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> Result<Exit, Error> {
+    let kinds = Kinds::load(config.as_deref())?;
+    let task = OpenTask::named(&kinds, &task, Some(&answer), buy.as_deref())?;
+    let verdict = Judgement::on(&task, &answer)?;
+    if json {
+        let (valid, score) = (verdict.is_valid(), verdict.0.as_ref().ok());
+        output::json(&json!({"valid": valid, "score": score, "reason": verdict.reason()}))?;
+    } else {
+        output::line(printable(&verdict.to_string()))?;
+    }
+    if buy.is_none() && !task.purchases.is_empty() {
+        output::note(format_args!("with {} from a .buy file", printable(&task.purchases)));
+    }
+    Ok(Exit::failed_if(!verdict.is_valid()))
+}

@@ -1,0 +1,85 @@
+//! `runner compare`: pairs each side with the first, task by task.
+
+mod findings;
+mod records;
+mod spreadsheet;
+mod tables;
+
+use self::findings::Findings;
+use crate::base::Error;
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::Place;
+use crate::cli::flags::purse::{self, PurseFlags};
+use crate::cli::render::output;
+use crate::report::compare::{Comparison, Grouping, Pairing};
+use crate::report::side::{Outcome, Side};
+use crate::solve::Goal;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Each is a folder of answers, a zip, a run's name or a CSV with the columns task,time.
+    /// The first is the baseline
+    #[arg(required = true, num_args = 2.., value_name = "SIDE")]
+    sides: Vec<String>,
+    /// Add rows by a feature: N, N:3 for three groups, or N:10,50 for their upper ends; may be repeated
+    #[arg(long, value_name = "FEATURE[:GROUPS]")]
+    by: Vec<Grouping>,
+    /// Which way is better, for tables without their tasks [default: min]
+    #[arg(long, value_parser = ["min", "max"])]
+    goal: Option<String>,
+    /// One row per task and side, for a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    purse: PurseFlags,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let Arguments { sides, by, goal, csv, purse, place } = arguments;
+    let folder = place.find()?;
+    let has_tasks = !folder.tasks.is_empty();
+    if has_tasks && goal.is_some() {
+        return Err(Error::cannot_start("--goal is for tables alone; these tasks have their own"));
+    } else if !has_tasks && !by.is_empty() {
+        return Err(folder.no_tasks().with("--by needs their features"));
+    }
+    let mut sides = Side::open_all(&sides, &folder)?;
+    let choices = purse.spend_for(&mut sides, &place)?;
+    let comparison = match goal.as_deref() {
+        Some("max") => Comparison::of_tables(&sides, Goal::Max).ok_or_else(|| folder.no_tasks()),
+        _ => Comparison::new(&folder, &sides),
+    }?;
+    let pairings = (1..sides.len()).map(|side| Pairing::new(&comparison.rows, [0, side])).collect();
+    let splits = comparison.splits(&folder, &by)?;
+    let findings = Findings { sides: &sides, comparison: &comparison, pairings, splits };
+    if place.json {
+        records::json(&findings).iter().try_for_each(output::json)?;
+    } else if csv {
+        output::print(spreadsheet::csv(&findings))?;
+    } else {
+        output::line(tables::render(&findings))?;
+    }
+
+    for choice in choices.iter().filter(|_| !csv) {
+        purse::print(Some(choice), place.json)?;
+    }
+    if !has_tasks && goal.is_none() {
+        let note =
+            "With no task to give the goal, lower counts as better; --goal max turns that round.";
+        if place.json || csv { output::note(note) } else { output::line(format!("\n{note}"))? }
+    }
+    comparison.errors.iter().for_each(output::error);
+    sides.iter().flat_map(|side| &side.warnings).for_each(output::warn);
+    for (_, label, pairing) in findings.challengers() {
+        for inequality in pairing.inequalities() {
+            output::warn(format_args!("{} and {label} had {inequality}", findings.baseline()));
+        }
+    }
+    let mut marks = comparison.rows.iter().flat_map(|row| &row.marks);
+    let any_invalid = marks.any(|mark| matches!(mark.outcome, Outcome::Invalid(_)));
+    Ok(Exit::failed_if(
+        any_invalid || !comparison.errors.is_empty() || !folder.unreadable.is_empty(),
+    ))
+}

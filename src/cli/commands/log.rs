@@ -1,0 +1,50 @@
+//! `runner log`: what a recorded run's solver wrote on one task.
+
+use serde_json::json;
+
+use crate::base::{Error, printable};
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::{Place, any_name};
+use crate::cli::flags::recorded::{Which, trial_of};
+use crate::cli::render::output;
+use crate::exchange::names::find_task;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A run's name or id, or `last`
+    run: String,
+    /// The task; its folders and extension may be left out
+    #[arg(value_parser = any_name())]
+    task: String,
+    /// Print its answer, valid or not, in place of its standard error
+    #[arg(long)]
+    answer: bool,
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let Arguments { run, task, answer, which, place } = arguments;
+    let folder = place.find()?;
+    let recorded = trial_of(&folder, &run, find_task(&folder, &task)?, which)?;
+    let (bytes, trial) =
+        (if answer { recorded.answer()? } else { recorded.log()? }, recorded.trial());
+    if place.json {
+        output::json(&json!({
+            "type": if answer { "answer" } else { "log" }, "run": recorded.run, "task": trial.task,
+            "seed": trial.seed, "own": trial.own, "verdict": trial.verdict,
+            "failure": trial.failure, "params": trial.params, "text": String::from_utf8_lossy(&bytes),
+        }))?;
+        return Ok(Exit::Done);
+    }
+    output::print(&bytes)?;
+    if bytes.is_empty() && !answer {
+        output::note("The solver wrote nothing to standard error.");
+    }
+    if let Some(failure) = &trial.failure {
+        output::note(format_args!("This trial failed: {}", printable(failure)));
+    }
+    Ok(Exit::Done)
+}

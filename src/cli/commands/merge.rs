@@ -1,0 +1,73 @@
+//! `runner merge`: takes the better answers from folders and zips.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::base::Error;
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::Place;
+use crate::cli::render::output;
+use crate::cli::render::words::counted;
+use crate::exchange::merge::{Change, Merged, Merger};
+use crate::report::side::unmatched;
+use crate::solve::{Cancel, Score};
+use crate::store::Writer;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Folders or zips of answers
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// Leave behind the runs that a source folder has on record
+    #[arg(long)]
+    no_history: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result<Exit, Error> {
+    let folder = place.find_some()?;
+    let merger = Merger::new(&folder, &sources)?;
+    for (source, strays) in merger.strays().filter(|_| place.only.is_empty()) {
+        unmatched(&source.to_string_lossy(), "answer", strays).into_iter().for_each(output::warn);
+    }
+    let merged = merger.merge_answers(&Writer::new(Cancel::default(), output::warn));
+    let journals = if no_history { Vec::new() } else { merger.merge_history() };
+    let mut faults: Vec<_> = merged.iter().flat_map(|task| task.faults.clone()).collect();
+    faults.extend(journals.iter().filter_map(|copy| copy.as_ref().err().map(Error::to_string)));
+    faults.iter().for_each(output::error);
+
+    let count = |change| merged.iter().filter(|task| task.status == change).count();
+    let [new, improved, unchanged] = [Change::New, Change::Improved, Change::Unchanged].map(count);
+    let runs = journals.iter().flatten().count();
+    if place.json {
+        merged.iter().try_for_each(output::json)?;
+        output::json(&json!({
+            "type": "total", "new": new, "improved": improved, "unchanged": unchanged,
+            "faults": faults.len(), "runs": runs,
+        }))?;
+    } else {
+        if new + improved > 0 {
+            output::line(format_args!("{}\n", gains(&merged)))?;
+        }
+        let (faults, runs) = (counted(faults.len(), "fault"), counted(runs, "run"));
+        output::line(format_args!(
+            "{new} new, {improved} improved, {unchanged} unchanged, {faults}; {runs} added to the history"
+        ))?;
+    }
+    Ok(Exit::failed_if(!faults.is_empty() || !folder.unreadable.is_empty()))
+}
+
+fn gains(merged: &[Merged]) -> String {
+    let shown = |score: &Option<Score>| output::or_dash(score.as_ref());
+    let rows = merged.iter().filter_map(|task| {
+        let name = match task.purchases.as_deref() {
+            None => task.task.clone(),
+            Some("") => format!("{}, nothing bought", task.task),
+            Some(bought) => format!("{}, bought {bought}", task.task),
+        };
+        Some(vec![name, shown(&task.before), shown(&task.after), task.from.clone()?])
+    });
+    output::table(&["task", ">before", ">after", "from"], rows)
+}

@@ -1,0 +1,140 @@
+//! `runner` without a command: solves a folder, or one task, and keeps the best answers.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::sweep;
+use crate::base::Error;
+use crate::batch::{NightEnd, Options, Prepared, Shard};
+use crate::cli::exit::Exit;
+use crate::cli::flags::effort::{EffortFlags, duration};
+use crate::cli::flags::purse::{self, PurseFlags};
+use crate::cli::render::output::{self, Style};
+use crate::cli::render::watch;
+use crate::cli::signals::Interrupt;
+use crate::tasks::{Condition, Folder, Kinds, Parameters, Selection};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]))]
+pub(crate) struct Arguments {
+    /// Solve every task in and under DIR [default: the key `directory` in runner.toml]
+    #[arg(long, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Solve one task, with all cores
+    #[arg(long, value_name = "FILE")]
+    problem_file: Option<PathBuf>,
+    #[command(flatten)]
+    effort: EffortFlags,
+    /// Keep answers in DIR, mirroring the task tree
+    #[arg(long, value_name = "DIR")]
+    solutions: Option<PathBuf>,
+    /// Do not start from the kept answer (it is still replaced only by a better one)
+    #[arg(long)]
+    fresh: bool,
+    /// Label the run in the history
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Only the tasks whose relative path matches; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = crate::cli::flags::place::any_name())]
+    only: Vec<String>,
+    /// Only the tasks whose features fit, such as 'N<=50'; may be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<Condition>,
+    /// Try each task with N seeds, which all count; implies --fresh
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(conflicts_with_all = ["until", "hours", "coins"])]
+    repeat: Option<u32>,
+    /// Work in rounds until this time of day, where points are likeliest
+    #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
+    #[arg(conflicts_with_all = ["hours", "work"])]
+    until: Option<NightEnd>,
+    /// The same, for this many hours; decimals allowed
+    #[arg(long, value_name = "H", value_parser = hours, conflicts_with = "work")]
+    hours: Option<NightEnd>,
+    /// Run your own program in place of the built-in strategies. It reads the task and prints the
+    /// answer; {task}, {best}, {answer}, {seed} and {seconds} are replaced
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work", "coins"])]
+    solver: Option<String>,
+    #[command(flatten)]
+    purse: PurseFlags,
+    /// Your own kinds of task [default: runner.toml in the current folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Take the I-th of N shares of the tasks, from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print errors only
+    #[arg(long)]
+    quiet: bool,
+    /// One JSON object per line on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+fn hours(text: &str) -> Result<NightEnd, &'static str> {
+    duration(text, 3600.0).map(|length| NightEnd::After(Instant::now() + length))
+}
+
+/// `help` is what a bare `runner` shows where there is nothing to run.
+pub(crate) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result<Exit, Error> {
+    let style = Style { quiet: arguments.quiet, json: arguments.json };
+    let kinds = Kinds::load(arguments.config.as_deref())?;
+    if [&arguments.directory, &arguments.problem_file, &kinds.places.directory] == [&None; 3] {
+        if env::args_os().len() > 1 {
+            let advice = "pass --directory or --problem-file, or set `directory` in runner.toml";
+            return Err(Error::cannot_start(format_args!("tasks are required: {advice}")));
+        }
+        output::note(help().trim_end());
+        return Ok(Exit::CannotStart);
+    }
+    let settings = kinds.settings(&arguments.effort.assignments, arguments.solver.as_deref())?;
+    let mut options = options(arguments, settings[0].clone())?;
+    let interrupt = Interrupt::listen()?;
+    options.workbench = interrupt.workbench(style.quiet);
+    let ended = match settings.len() {
+        1 => run_once(options, style, &interrupt),
+        _ if options.night.is_some() => {
+            Err(Error::cannot_start("--set: a night takes one value; `runner tune` searches many"))
+        }
+        _ => sweep::run(&options, &settings, style, &interrupt),
+    };
+    ended.or_else(|error| interrupt.excuse(error))
+}
+
+/// A run with a purse ends with what `zip` would spend now.
+fn run_once(options: Options, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+    let (purse, selection) = (options.purse.clone(), options.selection.clone());
+    let exit = watch::run(Prepared::new(options)?, style, interrupt)?;
+    if let (Some(purse), Exit::Done | Exit::Failed) =
+        (purse.filter(|_| style.json || !style.quiet), exit)
+    {
+        purse::print(Some(&purse.spend(&mut Folder::find(&selection)?)?), style.json)?;
+    }
+    Ok(exit)
+}
+
+fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Error> {
+    let Arguments { solutions, only, conditions, config, name, solver, shard, .. } = arguments;
+    let path = match (arguments.directory, arguments.problem_file) {
+        (Some(path), _) if path.is_file() => Err((path, "is a file; use --problem-file")),
+        (_, Some(path)) if path.is_dir() => Err((path, "is a folder; use --directory")),
+        (directory, file) => Ok(directory.or(file)),
+    };
+    let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
+    let repeats = arguments.repeat.filter(|&count| count > 1);
+    let selection = Selection { path, solutions, only, conditions, config };
+    Ok(Options {
+        purse: arguments.purse.purse(|| Folder::find(&selection))?,
+        selection,
+        effort: arguments.effort.with(parameters),
+        night: arguments.until.or(arguments.hours),
+        arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
+        fresh: arguments.fresh || repeats.is_some(),
+        repeats,
+        name,
+        solver,
+        shard,
+        ..Options::default()
+    })
+}

@@ -1,0 +1,137 @@
+//! `runner scores`: replays each task's kept answer, or lists one run's own results.
+
+mod of_a_run;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::base::{Error, printable};
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::Place;
+use crate::cli::flags::purse::{self, PurseFlags};
+use crate::cli::render::output;
+use crate::cli::render::own_result;
+use crate::solve::Score;
+use crate::tasks::{KeptState, StoredAnswer, TaskFile};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// This run's own results, in place of the kept answers: its name, its id or `last`
+    #[arg(long, value_name = "NAME", conflicts_with = "coins")]
+    run: Option<String>,
+    /// The order of the run's tasks, the worst first [default: task]
+    #[arg(long, value_name = "KEY", requires = "run")]
+    sort: Option<of_a_run::Order>,
+    #[command(flatten)]
+    purse: PurseFlags,
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "task")]
+struct Row {
+    task: String,
+    kind: String,
+    status: KeptState,
+    score: Option<Score>,
+    reason: Option<String>,
+    /// Whether only the solver vouches for the score.
+    unchecked: bool,
+    /// What the purse buys for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    purchases: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<u64>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(tag = "type", rename = "total")]
+struct Total {
+    kind: String,
+    tasks: usize,
+    answered: usize,
+    proved: usize,
+    /// Of the scores that are numbers to add; None if the kind has none.
+    sum: Option<f64>,
+    unchecked: bool,
+}
+
+pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Exit, Error> {
+    let mut folder = place.find()?;
+    if let Some(name) = run {
+        return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
+    }
+    let choice = purse.spend(&mut folder)?;
+    let rows = folder.map(row);
+    let totals = totals(&rows);
+    if place.json {
+        rows.iter().try_for_each(output::json)?;
+        totals.iter().try_for_each(output::json)?;
+    } else if rows.is_empty() {
+        output::line(format_args!(
+            "No tasks in {}.",
+            printable(&folder.layout.tasks().to_string_lossy())
+        ))?;
+    } else {
+        output::line(table(&rows))?;
+        totals.iter().try_for_each(|total| output::line(sentence(total)))?;
+    }
+    purse::print(choice.as_ref(), place.json)?;
+    let is_fault = |row: &Row| matches!(row.status, KeptState::Invalid | KeptState::Error);
+    Ok(Exit::failed_if(rows.iter().any(is_fault) || !folder.unreadable.is_empty()))
+}
+
+fn row(file: &TaskFile) -> Row {
+    let StoredAnswer { state: status, entry, reason, .. } = StoredAnswer::of(file);
+    let score = entry.map(|entry| entry.score);
+    let unchecked = score.is_some() && file.kind.own().is_some_and(|kind| kind.judge.is_none());
+    let (purchases, price) = file.chosen.clone().map(|it| (it.purchases, it.price)).unzip();
+    let (task, kind) = (file.name.clone(), file.kind.name().into());
+    Row { task, kind, status, score, reason, unchecked, purchases, price }
+}
+
+fn totals(rows: &[Row]) -> Vec<Total> {
+    let mut totals = BTreeMap::new();
+    for row in rows {
+        let empty = || Total { kind: row.kind.clone(), ..Total::default() };
+        let total = totals.entry(&row.kind).or_insert_with(empty);
+        total.tasks += 1;
+        total.unchecked |= row.unchecked;
+        total.answered += usize::from(row.score.is_some());
+        total.proved += usize::from(row.status == KeptState::Proved);
+        if let Some(value) = row.score.as_ref().and_then(Score::value) {
+            *total.sum.get_or_insert(0.0) += value;
+        }
+    }
+    totals.into_values().collect()
+}
+
+fn table(rows: &[Row]) -> String {
+    let cells = rows.iter().map(|row| {
+        let reason = row.reason.as_deref().unwrap_or_default();
+        let remark = match row.status {
+            KeptState::Valid if row.unchecked => "unchecked".into(),
+            KeptState::Valid => String::new(),
+            KeptState::Proved => "proved".into(),
+            KeptState::Unconfirmed => "unconfirmed".into(),
+            KeptState::Missing => "no answer".into(),
+            KeptState::Invalid => format!("invalid: {reason}"),
+            KeptState::Error => format!("error: {reason}"),
+        };
+        let score = row.score.as_ref().map_or("-".into(), Score::to_string);
+        let bought = row.purchases.as_ref().zip(row.price.filter(|&price| price > 0));
+        let bought = bought.map(|(letters, price)| format!("bought {letters} for {price} coins"));
+        let remarks: Vec<_> =
+            bought.into_iter().chain(Some(remark).filter(|it| !it.is_empty())).collect();
+        vec![row.task.clone(), row.kind.clone(), score, remarks.join(", ")]
+    });
+    output::table(&["task", "kind", ">score", ""], cells) + "\n"
+}
+
+fn sentence(Total { kind, tasks, answered, proved, sum, unchecked }: &Total) -> String {
+    let sum = sum.map_or(String::new(), |sum| format!(", total {}", own_result::sum(sum)));
+    let unchecked = if *unchecked { ", unchecked: the kind has no judge" } else { "" };
+    format!("{}: {answered} of {tasks} answered, {proved} proved{sum}{unchecked}", printable(kind))
+}

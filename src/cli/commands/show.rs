@@ -1,0 +1,215 @@
+//! `runner show`: draws a task, with or without an answer.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use crate::base::{Error, decode, printable};
+use crate::cli::exit::Exit;
+use crate::cli::flags::recorded::{Which, trial_of};
+use crate::cli::render::output;
+use crate::draw::{self, Colours, Look, Subject};
+use crate::exchange::names::{find_task, text_of};
+use crate::store::{TrialRecord, read_file, read_if_present};
+use crate::tasks::{
+    Folder, Judgement, Kinds, Media, OpenTask, Output, Picture, Product, Selection,
+};
+
+const PNG_SIZE: usize = 1200;
+const GIF_SIZE: usize = 800;
+/// The widest drawing that goes into a file or a pipe.
+const PLAIN_COLUMNS: usize = 200;
+const DRAWING: Product = Product {
+    name: "a picture or a page that runner made",
+    is_expendable: &|bytes| draw::is_own_page(bytes) || draw::is_own_picture(bytes),
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The task's file, or its name in the task folder
+    task: PathBuf,
+    /// The answer's file; without one, the task is drawn alone, or by your judge with the kept one
+    answer: Option<PathBuf>,
+    /// A .png, .gif, .html or .svg file; default: the terminal, or the name in the key `picture`
+    #[arg(long, value_name = "FILE", value_parser = destination)]
+    output: Option<(PathBuf, Option<Format>)>,
+    /// Draw the answer that this run gave: a name, an id or `last`
+    #[arg(long, value_name = "NAME", conflicts_with = "answer")]
+    run: Option<String>,
+    #[command(flatten)]
+    which: Which,
+    /// The folder in which to look for a task's name [default: as runner.toml says]
+    #[arg(long, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Answers and runs are kept in DIR
+    #[arg(long, value_name = "DIR")]
+    solutions: Option<PathBuf>,
+    /// Your own kinds of task [default: runner.toml in the current folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Boosters bought beforehand; default: the .buy file beside the answer or the task
+    #[arg(long, value_name = "FILE")]
+    buy: Option<PathBuf>,
+    /// Show the steps of a wrappers answer that achieved nothing
+    #[arg(long)]
+    wasted: bool,
+    /// Use the dark palette; an HTML replay follows the browser instead
+    #[arg(long)]
+    dark: bool,
+    /// The board's longer side at most, down to a pixel a square; default: 1200, or 800 in a GIF
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u16).range(100..=8000))]
+    size: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Format {
+    Png,
+    Gif,
+    Html,
+}
+
+/// The format is None for what only a judge draws.
+fn destination(text: &str) -> Result<(PathBuf, Option<Format>), String> {
+    let extension = Path::new(text).extension().unwrap_or_default().to_ascii_lowercase();
+    let format = match extension.to_str() {
+        Some("png") => Some(Format::Png),
+        Some("gif") => Some(Format::Gif),
+        Some("html" | "htm") => Some(Format::Html),
+        Some("svg") => None,
+        _ => {
+            return Err(
+                "the name must end in .png, .gif or .html, or .svg for a judge's picture".into()
+            );
+        }
+    };
+    Ok((text.into(), format))
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let Arguments { output, buy, wasted, dark, size, .. } = &arguments;
+    let (task, answer) = read(&arguments)?;
+    let path = &task.path;
+    let inputs = [path].into_iter().chain(&arguments.answer).chain(buy);
+    let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
+    let Some(puzzle) = task.puzzle() else {
+        return by_the_judge(&task, answer, output.as_ref().map(|(file, _)| &**file), &inputs);
+    };
+    let claim = |(file, format): &(PathBuf, Option<Format>)| {
+        let cause = "for a built-in kind, the name must end in .png, .gif or .html";
+        let format = format.ok_or_else(|| Error::in_file(file, cause).before_start())?;
+        Output::claim(file, DRAWING, &inputs).map(|output| (output, format))
+    };
+    let output = output.as_ref().map(claim).transpose()?;
+    let answer = answer.map(|bytes| decode(&bytes));
+    let subject = Subject {
+        scene: &puzzle.scene(answer.as_deref()),
+        name: &title(&arguments, path),
+        verdict: answer.map(|answer| puzzle.judge(&answer)),
+    };
+    if *wasted && !subject.scene.records_waste {
+        output::warn("only a wrappers answer has a view of wasted steps");
+    }
+    let look = Look { dark: *dark, wasted: *wasted && subject.scene.records_waste };
+    let too_large = |cause| Error::in_file(path, cause).before_start();
+    if let Some((file, format)) = output {
+        let size = size.map(usize::from);
+        let bytes = match format {
+            Format::Png => Ok(draw::png(&subject, look, size.unwrap_or(PNG_SIZE))),
+            Format::Gif => draw::gif(&subject, look, size.unwrap_or(GIF_SIZE)),
+            Format::Html => draw::replay_page(&subject, look, None).map(String::into_bytes),
+        };
+        file.write(&bytes.map_err(too_large)?)?;
+        output::line(printable(&subject.verdict_line()))?;
+    } else {
+        output::print(in_terminal(&subject, look).map_err(too_large)?)?;
+    }
+    Ok(Exit::failed_if(matches!(subject.verdict, Some(Err(_)))))
+}
+
+/// Names the answer, or the run that gave it, and the task.
+fn title(arguments: &Arguments, task: &Path) -> String {
+    let name = |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let run = arguments.run.as_ref().map(|run| format!("Run {run}"));
+    let answer = arguments.answer.as_deref().map(name).or(run);
+    answer.map_or_else(|| name(task), |answer| format!("{answer} on {}", name(task)))
+}
+
+/// The task, and the answer to draw. A judge needs one, so it gets the kept one by default.
+fn read(arguments: &Arguments) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
+    let Arguments { task: named, answer, buy, run, which, config, .. } = arguments;
+    let kinds = Kinds::load(config.as_deref())?;
+    let open = |path| OpenTask::named(&kinds, path, answer.as_deref(), buy.as_deref());
+    let given = || answer.as_deref().map(read_file).transpose();
+    let is_a_name =
+        !named.exists() && (arguments.directory.is_some() || kinds.places.directory.is_some());
+    if !is_a_name && run.is_none() {
+        let task = open(named)?;
+        if answer.is_some() || task.puzzle().is_some() {
+            return Ok((task, given()?));
+        }
+    }
+    let folder = Folder::find(&Selection {
+        path: arguments.directory.clone().or((!is_a_name).then(|| named.clone())),
+        solutions: arguments.solutions.clone(),
+        config: config.clone(),
+        ..Selection::default()
+    })?;
+    let file = find_task(&folder, &text_of(named))?;
+    let task = if answer.is_some() || buy.is_some() { open(&file.path)? } else { file.open()? };
+    let Some(run) = run else {
+        let is_kept_wanted = answer.is_none() && task.puzzle().is_none();
+        let answer = if is_kept_wanted { read_if_present(file.slot.path())? } else { given()? };
+        return Ok((task, answer));
+    };
+    let recorded = trial_of(&folder, run, file, *which)?;
+    let TrialRecord { digest, purchases, .. } = recorded.trial();
+    if *digest != OpenTask::digest_of(&task.bytes, purchases).to_string() {
+        output::warn(Error::in_file(&task.path, "the task has changed since that run"));
+    }
+    let task = if buy.is_none() { task.with_purchases(purchases)? } else { task };
+    Ok((task, Some(recorded.answer()?)))
+}
+
+/// A terminal cannot show what a judge draws, so it goes to a file in any case.
+fn by_the_judge(
+    task: &OpenTask,
+    answer: Option<Vec<u8>>,
+    file: Option<&Path>,
+    inputs: &[&Path],
+) -> Result<Exit, Error> {
+    let refusal = |path, cause: &str| Error::in_file(path, cause).before_start();
+    let Some(easel) = task.kind.own().and_then(|kind| kind.picture.as_ref()) else {
+        let cause = "only the built-in kinds have pictures, and those with the key `picture`";
+        return Err(refusal(&task.path, cause));
+    };
+    let file = file.unwrap_or(Path::new(easel.file.file_name().unwrap_or_default()));
+    if Media::of(file) != Some(easel.media) {
+        let (drawn, end) = (easel.file.display(), easel.media.extension());
+        return Err(refusal(
+            file,
+            &format!("the judge draws {drawn}, so the name must end in .{end}"),
+        ));
+    }
+    let lack = "the judge draws a task only with an answer, and none is kept; name one";
+    let answer = answer.ok_or_else(|| refusal(&task.path, lack))?;
+    let output = Output::claim(file, DRAWING, inputs).map_err(|it| it.with("see --output"))?;
+    let Picture { bytes, verdict, .. } = task.picture(&answer)?;
+    output.write(&bytes)?;
+    let verdict = Judgement(verdict);
+    output::line(printable(&format!("{}: {verdict}", file.display())))?;
+    Ok(Exit::failed_if(!verdict.is_valid()))
+}
+
+fn in_terminal(subject: &Subject, look: Look) -> Result<String, String> {
+    let variable = |name| env::var(name).unwrap_or_default();
+    let is_terminal = io::stdout().is_terminal();
+    let colours = match &*variable("COLORTERM") {
+        _ if !is_terminal || !variable("NO_COLOR").is_empty() => Colours::None,
+        _ if variable("TERM") == "dumb" => Colours::None,
+        "truecolor" | "24bit" => Colours::Full,
+        _ => Colours::Indexed,
+    };
+    let window = comfy_table::Table::new().width().filter(|&columns| columns > 0);
+    draw::terminal(subject, look, colours, window.map_or(PLAIN_COLUMNS, usize::from))
+        .map_err(|cause| format!("{cause}; use --output with a .png, .gif or .html file"))
+}

@@ -1,0 +1,88 @@
+//! `runner solve`: solves one task and prints the answer.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::answer_file;
+use crate::base::Error;
+use crate::batch::solve_one;
+use crate::cli::exit::Exit;
+use crate::cli::flags::effort::EffortFlags;
+use crate::cli::render::output;
+use crate::cli::signals::Interrupt;
+use crate::puzzles::rectangles::progtest;
+use crate::store::{read_all, read_file};
+use crate::tasks::{Kinds, OpenTask, TaskKind, purchases_for};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The task [default: standard input]
+    file: Option<PathBuf>,
+    /// wrappers, maze, dungeon, rectangles, troll or your own [default: told from the file]
+    #[arg(long, default_value_if("progtest", "true", "rectangles"))]
+    kind: Option<String>,
+    /// Write the answer to FILE in place of standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    effort: EffortFlags,
+    /// Your own kinds of task [default: runner.toml in the current folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Rectangles as the original judge wants them: strict input, Czech output
+    #[arg(long, conflicts_with = "output")]
+    progtest: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let kinds = Kinds::load(arguments.config.as_deref())?;
+    let task = Arc::new(read_task(&arguments, &kinds)?);
+    let effort = arguments.effort.single(&kinds, None)?;
+    let interrupt = Interrupt::listen()?;
+    if let Err(error) = interrupt.workbench(false).prepare([&task.kind].into_iter(), None) {
+        return interrupt.excuse(error);
+    }
+    arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
+    let solved = solve_one(&task, &effort, &interrupt.cancel);
+    let mut answer = match (solved, interrupt.exit()) {
+        (Err(_), Some(exit)) => return Ok(exit),
+        (solved, _) => solved?,
+    };
+    if matches!(task.kind, TaskKind::BuiltIn(_)) && !answer.bytes.ends_with(b"\n") {
+        answer.bytes = [&answer.bytes[..], b"\n"].concat().into();
+    }
+    match &arguments.output {
+        // The search is not lost with its file.
+        Some(file) => answer_file::write(file, &task, &answer).or_else(|error| {
+            output::print(&answer.bytes)?;
+            Err(error.with("the new answer is on standard output"))
+        })?,
+        None if arguments.progtest => {
+            output::print(progtest::translate(&String::from_utf8_lossy(&answer.bytes)))?;
+        }
+        None => output::print(&answer.bytes)?,
+    }
+    Ok(interrupt.exit().unwrap_or(Exit::Done))
+}
+
+fn read_task(arguments: &Arguments, kinds: &Kinds) -> Result<OpenTask, Error> {
+    let kind = arguments.kind.as_deref().map(|name| kinds.named(name)).transpose()?;
+    let (path, bytes, purchases) = match arguments.file.clone().filter(|file| file != "-") {
+        Some(file) => (file.clone(), read_file(&file)?, purchases_for(&file, None)?),
+        None => {
+            let name = PathBuf::from("standard input");
+            let bytes = read_all(io::stdin(), 0).map_err(|cause| Error::in_file(&name, cause))?;
+            (name, bytes, String::new())
+        }
+    };
+    if arguments.progtest {
+        output::line(progtest::PROMPT)?;
+        if let Err(cause) = progtest::check_input(&bytes) {
+            output::line(progtest::REFUSAL)?;
+            return Err(Error::in_file(&path, cause));
+        }
+    }
+    let kind = kind.map_or_else(|| kinds.detect(&path, &bytes), Ok)?;
+    OpenTask::new(&path, kind, bytes, &purchases)
+}

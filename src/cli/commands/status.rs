@@ -1,0 +1,105 @@
+//! `runner status`: what the live runs on a folder are doing.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::base::{Error, printable};
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::Place;
+use crate::cli::render::output;
+use crate::cli::render::words::{counted, local_time, span};
+use crate::store::{Run, RunStatus};
+
+/// A run that has told nothing for this long is suspended, or its disk is stuck.
+const SILENCE: Duration = Duration::from_secs(10);
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "status")]
+struct Line<'a> {
+    id: &'a str,
+    name: Option<&'a str>,
+    started: Timestamp,
+    arguments: &'a [String],
+    #[serde(flatten)]
+    status: Option<RunStatus>,
+}
+
+pub(crate) fn run(place: Place) -> Result<Exit, Error> {
+    let history = place.find()?.history();
+    history.unreadable.iter().for_each(output::warn);
+    let live: Vec<_> = history.runs.iter().filter(|run| run.is_live()).collect();
+    if place.json {
+        for run @ Run { start, .. } in live {
+            let (id, name, arguments) = (&start.id, start.name.as_deref(), &start.arguments);
+            let status = RunStatus::of(run);
+            output::json(&Line { id, name, started: start.started, arguments, status })?;
+        }
+    } else if live.is_empty() {
+        output::line("No run is live.")?;
+    } else {
+        output::line(live.into_iter().map(in_words).collect::<Vec<_>>().join("\n\n"))?;
+    }
+    Ok(Exit::Done)
+}
+
+fn in_words(run: &Run) -> String {
+    let (now, start) = (Timestamp::now(), &run.start);
+    let (age, command) = (span(between(start.started, now)), shell_words::join(&start.arguments));
+    let mut lines = vec![format!("{}: started {age} ago, as runner {command}", run.label())];
+    lines.extend(RunStatus::of(run).iter().flat_map(|status| details(status, now)));
+    lines.iter().map(|line| printable(line.trim_end())).collect::<Vec<_>>().join("\n  ")
+}
+
+fn details(status: &RunStatus, now: Timestamp) -> Vec<String> {
+    let RunStatus { pid, tasks, reached, new, improved, failed, trials, .. } = *status;
+    let trials = match status.planned_trials {
+        Some(planned) if planned == tasks => String::new(),
+        Some(planned) => format!(", {trials} of {planned} trials"),
+        None => format!(", {}", counted(trials, "trial")),
+    };
+    let tasks = counted(tasks, "task");
+    let mut lines = vec![format!(
+        "{reached} of {tasks}{trials}: {new} new, {improved} improved, {failed} failed"
+    )];
+    lines.push(match (between(status.updated, now), status.expected_end) {
+        (silence, _) if silence > SILENCE => {
+            format!("no news for {}: process {pid} may be suspended", span(silence))
+        }
+        (_, Some(end)) => {
+            format!("expected end: {}, in {}", local_time(end), span(between(now, end)))
+        }
+        (_, None) => "expected end: not known yet".into(),
+    });
+    for work in &status.working {
+        let allowed = work.deadline.map(|end| format!(" of {}", span(between(work.since, end))));
+        let best = (!work.best.is_null()).then(|| format!(", best {}", score(&work.best)));
+        let (took, rest) = (span(between(work.since, now)), [allowed, best]);
+        let rest: String = rest.into_iter().flatten().collect();
+        lines.push(format!("working on {}: {took}{rest}", work.task));
+    }
+    for gain in &status.gains {
+        lines.push(format!(
+            "gain on {}: {} -> {}",
+            gain.task,
+            score(&gain.before),
+            score(&gain.after)
+        ));
+    }
+    lines.extend(status.failures.iter().map(|it| format!("failure: {}", it.failure)));
+    lines
+}
+
+fn between(earlier: Timestamp, later: Timestamp) -> Duration {
+    Duration::try_from(later.duration_since(earlier)).unwrap_or_default()
+}
+
+fn score(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::String(text) => text.clone(),
+        number => number.to_string(),
+    }
+}

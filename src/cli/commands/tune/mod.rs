@@ -1,0 +1,89 @@
+//! `runner tune`: searches a solver's parameters, and races its choice against the defaults.
+
+mod outcome;
+mod progress;
+
+use std::env;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::value_parser;
+
+use self::progress::Progress;
+use crate::base::Error;
+use crate::batch::{NightEnd, Options, PreparedTuning, TuningOptions};
+use crate::cli::exit::Exit;
+use crate::cli::flags::effort::{EffortFlags, duration};
+use crate::cli::flags::place::Place;
+use crate::cli::render::output::Style;
+use crate::cli::render::watch;
+use crate::cli::signals::Interrupt;
+use crate::tasks::{Kinds, Selection};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("budget").args(["runs", "hours", "until"]).required(true))]
+#[command(mut_arg("work", |flag| flag.hide(true).conflicts_with("budget")))]
+#[command(mut_arg("strategy", |flag| flag.hide(true)))]
+#[command(mut_arg("assignments", |flag| flag.help("Pin a parameter, which is then not tuned; may be repeated")))]
+pub(crate) struct Arguments {
+    /// Run the solver N times in all, with the final race
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    runs: Option<u32>,
+    /// Or tune for this many hours; decimals allowed
+    #[arg(long, value_name = "H", value_parser = |text: &str| duration(text, 3600.0))]
+    hours: Option<Duration>,
+    /// Or until this time of day
+    #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
+    until: Option<NightEnd>,
+    #[command(flatten)]
+    place: Place,
+    /// Tune on one task
+    #[arg(long, value_name = "FILE", conflicts_with = "directory")]
+    problem_file: Option<PathBuf>,
+    #[command(flatten)]
+    effort: EffortFlags,
+    /// Run this program in place of the kind's solver
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
+    /// Label the tuning in the history
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Print only errors and the `--set` line
+    #[arg(long)]
+    quiet: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let Arguments { runs, hours, until, place, problem_file, effort, solver, name, quiet } =
+        arguments;
+    let Place { directory, solutions, only, conditions, config, json } = place;
+    let kinds = Kinds::load(config.as_deref())?;
+    let asked = TuningOptions {
+        runs: runs.map(|runs| runs as usize),
+        length: hours,
+        is_seeded: effort.seed.is_some(),
+    };
+    let path = directory.or(problem_file);
+    let interrupt = Interrupt::listen()?;
+    let options = Options {
+        workbench: interrupt.workbench(quiet),
+        selection: Selection { path, solutions, only, conditions, config },
+        effort: effort.single(&kinds, solver.as_deref())?,
+        night: until.or(hours.map(|length| NightEnd::After(Instant::now() + length))),
+        arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
+        name,
+        solver,
+        ..Options::default()
+    };
+    let tuning = match PreparedTuning::new(options, asked) {
+        Ok(tuning) => tuning,
+        Err(error) => return interrupt.excuse(error),
+    };
+    let (style, start) = (Style { quiet, json }, tuning.start.clone());
+    let progress = Progress::new(style, &tuning);
+    let print = move |end: &_| match progress.follow(end) {
+        Some(ended) => outcome::print(&start, ended, style),
+        None => Exit::Failed,
+    };
+    watch::beside(|| tuning.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)
+}

@@ -1,0 +1,126 @@
+//! A tuning as it goes: what it is about, its first failures, and a line for each twentieth.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use crate::base::{Error, printable};
+use crate::batch::{Monitor, PreparedTuning, TuningNews, set_flags};
+use crate::cli::render::output::{self, Style};
+use crate::cli::render::words::{counted, span};
+
+const TICK: Duration = Duration::from_millis(50);
+const LINES: f64 = 20.0;
+
+pub(super) struct Progress {
+    style: Style,
+    /// What is said at the start: as errors, as JSON, and in words.
+    opening: (Vec<Error>, Value, Vec<String>),
+    monitor: Monitor,
+    news: Arc<Mutex<TuningNews>>,
+    /// Of the last line: its place among the lines, and whether the race was on.
+    last_line: (usize, bool),
+    failures_told: usize,
+}
+
+impl Progress {
+    /// Prints nothing yet.
+    pub(super) fn new(style: Style, tuning: &PreparedTuning) -> Self {
+        let (prepared, news) = (&tuning.prepared, tuning.news());
+        let (start, cores, past) =
+            (&prepared.start, prepared.options.effort.cores, news.lock().runs);
+        let names: Vec<_> = tuning.start.parameters.iter().map(|it| it.name.as_str()).collect();
+        let json = json!({
+            "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
+            "tasks": start.tasks, "cores": cores, "params": start.params, "tuning": names,
+            "earlier_runs": past, "solutions": prepared.folder.layout.answers().to_string_lossy(),
+            "expected_seconds": prepared.expected.map(|time| time.as_secs_f64()),
+        });
+        let budget = match tuning.start.runs {
+            Some(runs) => counted(runs, "run"),
+            None => span(prepared.expected.unwrap_or_default()),
+        };
+        let (tasks, cores) = (counted(start.tasks, "task"), counted(cores, "core"));
+        let mut words = vec![format!(
+            "Tuning {} on {tasks} and {cores}, for {budget}, seed {}",
+            names.join(", "),
+            start.seed
+        )];
+        if past > 0 {
+            words.push(format!("Carrying on {} after {}", start.label(), counted(past, "run")));
+        } else if tuning.starts_afresh {
+            words.push(
+                "Starting afresh: the stopped tuning had another solver, budget or options".into(),
+            );
+        }
+        Self {
+            style,
+            opening: (prepared.folder.unreadable.clone(), json, words),
+            monitor: prepared.monitor.clone(),
+            news,
+            last_line: (0, false),
+            failures_told: 0,
+        }
+    }
+
+    /// Prints until the tuning's result comes. None if it never will.
+    pub(super) fn follow<T>(mut self, end: &Receiver<T>) -> Option<T> {
+        let (unreadable, json, words) = &self.opening;
+        unreadable.iter().for_each(output::error);
+        self.say(json, &words.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"));
+        loop {
+            let result = end.recv_timeout(TICK);
+            self.show();
+            match result {
+                Ok(result) => return Some(result),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return None,
+            }
+        }
+    }
+
+    fn say(&self, json: &Value, words: &str) {
+        if self.style.json {
+            // A lasting fault of standard output is reported with the outcome.
+            let _ = output::json(json);
+        }
+        if !self.style.quiet {
+            output::note(words);
+        }
+    }
+
+    fn show(&mut self) {
+        let (warnings, news) = (self.monitor.news().warnings, self.news.lock().clone());
+        if !self.style.quiet {
+            warnings.iter().for_each(output::warn);
+            for (failure, repeat) in &news.failures[self.failures_told..] {
+                output::warn(failure);
+                repeat
+                    .iter()
+                    .for_each(|it| output::note(format_args!("  repeat: {}", printable(it))));
+            }
+            self.failures_told = news.failures.len();
+        }
+        let line = ((news.used * LINES) as usize, news.is_racing);
+        if line <= self.last_line || news.used >= 1.0 {
+            return;
+        }
+        self.last_line = line;
+        let TuningNews { runs, failed, used, is_racing, favourite, .. } = news;
+        let json = json!({
+            "type": "tuning", "runs": runs, "failed": failed, "used": used, "racing": is_racing,
+            "favourite": favourite,
+        });
+        let doing = match favourite.as_ref().map(set_flags) {
+            Some(flags) if is_racing => format!("racing the defaults with {flags}"),
+            Some(flags) => format!("best so far: {flags}"),
+            None => "exploring".into(),
+        };
+        let failed = if failed > 0 { format!(", {failed} failed") } else { String::new() };
+        let runs = counted(runs, "run");
+        self.say(&json, &format!("[{:2.0}%] {runs}{failed}; {}", used * 100.0, printable(&doing)));
+    }
+}

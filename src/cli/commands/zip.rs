@@ -1,0 +1,53 @@
+//! `runner zip`: writes the checked contest submission.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::base::{Error, printable};
+use crate::cli::exit::Exit;
+use crate::cli::flags::place::Place;
+use crate::cli::flags::purse::{self, PurseFlags};
+use crate::cli::render::output;
+use crate::exchange::submission::{self, Status};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The archive to write
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    purse: PurseFlags,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
+    let mut folder = place.find_some()?;
+    let choice = purse.spend(&mut folder)?;
+    let archive = submission::claim(&path)?;
+    let items = submission::gather(&folder);
+    for item in &items {
+        let (task, reason) = (&item.task, item.reason.as_deref().unwrap_or_default());
+        match item.status {
+            Status::Packed => {}
+            Status::Missing => output::warn(format_args!("{task} is left out: no answer")),
+            Status::Invalid => output::warn(format_args!("{task} is left out: invalid: {reason}")),
+            Status::Error => output::warn(format_args!("{task} is left out: {reason}")),
+        }
+    }
+    let (tasks, name) = (items.len(), path.to_string_lossy());
+    let packed = items.iter().filter(|item| item.status == Status::Packed).count();
+    if packed == 0 {
+        return Err(Error::in_file(&path, "not written, as there is no valid answer"));
+    }
+    submission::write(&items, &archive)?;
+    if place.json {
+        items.iter().try_for_each(output::json)?;
+        output::json(&json!({"type": "total", "output": name, "tasks": tasks, "packed": packed}))?;
+    } else {
+        output::line(format_args!("{}: {packed} of {tasks} tasks packed", printable(&name)))?;
+    }
+    purse::print(choice.as_ref(), place.json)?;
+    Ok(Exit::failed_if(packed < tasks || !folder.unreadable.is_empty()))
+}

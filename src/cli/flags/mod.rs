@@ -1,0 +1,6 @@
+//! The flags and arguments that several commands share.
+
+pub(super) mod effort;
+pub(super) mod place;
+pub(super) mod purse;
+pub(super) mod recorded;

@@ -1,0 +1,9 @@
+//! Turns results into terminal text and JSON lines.
+
+mod bars;
+pub(super) mod output;
+pub(super) mod own_result;
+pub(super) mod progress;
+pub(super) mod summary;
+pub(super) mod watch;
+pub(super) mod words;

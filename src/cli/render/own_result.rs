@@ -1,0 +1,106 @@
+//! A run's own results in words: for a task, and in total.
+
+use super::words::counted;
+use crate::base::printable;
+use crate::report::compare::relative_scores;
+use crate::report::totals::Totals;
+use crate::solve::{Formula, Score};
+use crate::store::{Sample, TrialRecord, Verdict};
+
+/// The task's latest seed, with its share of the kept score.
+pub(crate) fn latest(total: &TrialRecord) -> Option<(Sample, f64)> {
+    let sample = total.pooled.last().cloned().or_else(|| total.samples().pop())?;
+    let share = relative_scores(sample.score.as_ref(), total.kept.as_ref())[0];
+    Some((sample, share))
+}
+
+pub(crate) fn of_a_task(total: &TrialRecord) -> Option<String> {
+    let (Sample { verdict, score, seconds, memory_mb }, share) = latest(total)?;
+    let unchecked = if total.unchecked { " unchecked" } else { "" };
+    let scored = |score: Score| format!("{score}{unchecked}, {} of the best", percent(share));
+    let parts = [
+        score.map(scored),
+        (verdict != Verdict::Accepted).then(|| verdict.words().into()),
+        Some(format!("{seconds:.3} s")),
+        memory_mb.map(|megabytes| format!("{megabytes:.0} MB")),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+/// By the contest's formula.
+pub(crate) fn total(totals: &Totals) -> String {
+    match totals.formula {
+        Formula::Sum => sum(totals.sum),
+        Formula::Relative | Formula::Rank => percent(totals.total),
+    }
+}
+
+/// The counts that are not 0, after that of the accepted.
+pub(crate) fn verdicts(totals: &Totals) -> String {
+    let counts =
+        counts(totals).into_iter().filter(|&(count, it)| count > 0 || it == Verdict::Accepted);
+    listed(counts)
+}
+
+pub(crate) fn lines(totals: &Totals) -> Vec<String> {
+    let (relative, sum) = (percent(totals.relative), sum(totals.sum));
+    let total = match totals.formula {
+        Formula::Relative => format!("{relative} of the best on average (sum {sum})"),
+        Formula::Sum => format!("sum {sum} ({relative} of the best on average)"),
+        Formula::Rank => format!("{} by rank among the latest runs (sum {sum})", total(totals)),
+    };
+    let (kind, tasks) = (printable(&totals.kind), counted(totals.tasks, "task"));
+    let unchecked = if totals.unchecked { ", unchecked: the kind has no judge" } else { "" };
+    let counts =
+        counts(totals).into_iter().filter(|&(count, it)| count > 0 || it != Verdict::Unjudged);
+    let Totals { better, equal, worse, slowest_task, slowest_seconds, .. } = totals;
+    let memory = totals.most_memory_mb.map(|most| format!("; most memory: {most:.0} MB"));
+    let mut lines = vec![
+        format!("This run on {tasks} of {kind}: {total}{unchecked}"),
+        format!("  {}", listed(counts)),
+        format!(
+            "  Slowest: {}, {slowest_seconds:.3} s{}",
+            printable(slowest_task),
+            memory.unwrap_or_default()
+        ),
+    ];
+    if better + equal + worse > 0 {
+        lines.insert(
+            2,
+            format!(
+                "  Against the answers kept before: {better} better, {equal} equal, {worse} worse"
+            ),
+        );
+    }
+    lines
+}
+
+fn counts(totals: &Totals) -> [(usize, Verdict); 6] {
+    [
+        (totals.accepted, Verdict::Accepted),
+        (totals.invalid, Verdict::Invalid),
+        (totals.over_time, Verdict::OverTime),
+        (totals.over_memory, Verdict::OverMemory),
+        (totals.crashed, Verdict::Crashed),
+        (totals.unjudged, Verdict::Unjudged),
+    ]
+}
+
+fn listed(counts: impl Iterator<Item = (usize, Verdict)>) -> String {
+    counts
+        .map(|(count, verdict)| format!("{count} {}", verdict.words()))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// Only the best itself reads 100.00%.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * if share < 1.0 { share.min(0.9999) } else { share })
+}
+
+/// Rounding to 12 digits hides the noise of adding decimals.
+pub(crate) fn sum(sum: f64) -> String {
+    let digits = if sum.fract() == 0.0 { sum.to_string() } else { format!("{sum:.11e}") };
+    // Adding 0 turns a negative zero into a plain one.
+    (digits.parse().unwrap_or(sum) + 0.0).to_string()
+}

@@ -1,0 +1,166 @@
+//! A run as it goes: bars on a terminal, plain lines anywhere else.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::bars::Bars;
+use super::output::{self, Style};
+use super::own_result;
+use super::summary::{change, json_row};
+use super::words::{counted, in_local_zone, span};
+use crate::base::{Error, printable};
+use crate::batch::{News, Prepared, Status, TaskResult};
+use crate::store::{Ending, RunStart, folder_of};
+use crate::tasks::Folder;
+
+pub(crate) struct Progress {
+    style: Style,
+    /// What is said at the start: as errors, as JSON, and in words.
+    opening: (Vec<Error>, Value, Vec<String>),
+    tasks: usize,
+    night: Option<Duration>,
+    bars: Option<Bars>,
+    /// A night tries a task many times, and only a change is worth a line.
+    last_lines: HashMap<usize, (String, bool)>,
+    reached: usize,
+}
+
+impl Progress {
+    /// Prints nothing yet.
+    pub(crate) fn new(style: Style, Prepared { folder, start, expected, .. }: &Prepared) -> Self {
+        let json = json!({
+            "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
+            "tasks": start.tasks, "cores": start.cores, "params": start.params,
+            "solutions": folder.layout.answers().to_string_lossy(),
+            "expected_seconds": expected.map(|time| time.as_secs_f64()),
+        });
+        let words = match folder.tasks.is_empty() {
+            true => {
+                vec![format!("warning: no task to solve in {}", folder.layout.tasks().display())]
+            }
+            false => vec![plan(start), destination(folder), expected_end(*expected, start)],
+        };
+        Self {
+            style,
+            opening: (folder.unreadable.clone(), json, words),
+            tasks: folder.tasks.len(),
+            night: expected.filter(|_| start.night_seconds.is_some()),
+            bars: None,
+            last_lines: HashMap::new(),
+            reached: 0,
+        }
+    }
+
+    pub(crate) fn begin(&mut self) {
+        let (unreadable, json, words) = &self.opening;
+        unreadable.iter().for_each(output::error);
+        if self.style.json {
+            // A lasting fault of standard output is reported with the summary.
+            let _ = output::json(json);
+        }
+        if !self.style.quiet {
+            words.iter().for_each(|line| output::note(printable(line)));
+            self.bars = Bars::on_terminal(self.night).filter(|_| self.tasks > 0);
+        }
+    }
+
+    pub(crate) fn show(&mut self, news: &News) {
+        if !self.style.quiet && !news.warnings.is_empty() {
+            self.above_bars(|| news.warnings.iter().for_each(output::warn));
+        }
+        news.results.iter().for_each(|result| self.recorded(result));
+        if let Some(bars) = &mut self.bars {
+            bars.show(news);
+        }
+    }
+
+    fn above_bars(&self, print: impl FnOnce()) {
+        match &self.bars {
+            Some(bars) => bars.suspend(print),
+            None => print(),
+        }
+    }
+
+    fn recorded(&mut self, result: &TaskResult) {
+        if result.reached && self.style.json {
+            self.above_bars(|| drop(output::json(&json_row(result))));
+        }
+        // Of several seeds, only the one that failed is shown as a failure.
+        let has_scored = result.total.pooled.last().is_some_and(|seed| seed.score.is_some());
+        let failure = result.total.failure.clone().filter(|_| !has_scored);
+        let line = failure.clone().unwrap_or_else(|| describe(result, self.night.is_some()));
+        let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
+        let (last_line, was_reached) = last.unwrap_or_default();
+        self.reached += usize::from(result.reached && !was_reached && result.bought_for.is_none());
+        if line == last_line {
+            return;
+        }
+        let is_a_result = result.total.verdict.is_some() && self.night.is_none();
+        if failure.is_some() {
+            self.above_bars(|| output::error(line));
+        } else if (self.bars.is_none() || is_a_result) && !self.style.quiet {
+            let line = format!("[{}/{}] {}", self.reached, self.tasks, printable(&line));
+            self.above_bars(|| output::note(line));
+        }
+    }
+}
+
+fn plan(start: &RunStart) -> String {
+    let limit = match (start.work, start.seconds.map(Duration::from_secs_f64), start.night_seconds)
+    {
+        (Some(units), ..) => format!("{units} units of work each"),
+        (_, Some(limit), None) => format!("up to {} each", span(limit)),
+        (_, Some(limit), Some(_)) => format!("in rounds of up to {} each", span(limit)),
+        (_, None, _) => "in rounds".into(),
+    };
+    let (tasks, cores) = (counted(start.tasks, "task"), counted(start.cores, "core"));
+    let shard = start.shard.as_ref().map_or(String::new(), |shard| format!(" (shard {shard})"));
+    let repeats = start.repeats.map_or(String::new(), |count| format!(" with {count} seeds each"));
+    let params: String = start.params.iter().map(|(name, it)| format!(", {name}={it}")).collect();
+    format!("{tasks}{shard}{repeats} on {cores}, {limit}, seed {}{params}", start.seed)
+}
+
+fn describe(result: &TaskResult, is_night: bool) -> String {
+    let (task, change) = (&result.total.task, change(result));
+    let remark = match (result.total.ending, result.status()) {
+        (Ending::Skipped, _) => "proved before, skipped",
+        (Ending::Quick, _) => "quick answer",
+        (Ending::Cancelled, _) => "stopped",
+        (_, Status::New) => "new",
+        (_, Status::Improved) => "improved",
+        _ => "unchanged",
+    };
+    let proved = if result.total.ending == Ending::Proved { ", proved" } else { "" };
+    match own_result::of_a_task(&result.total).filter(|_| !is_night) {
+        Some(own) => format!("{task}: {own}; kept: {change}, {remark}{proved}"),
+        None => format!("{task}: {change}, {remark}{proved}"),
+    }
+}
+
+fn destination(folder: &Folder) -> String {
+    let mirrored =
+        folder.tasks.iter().filter(|task| folder_of(task.slot.path()) != folder_of(&task.path));
+    let places: Vec<&Path> = mirrored.map(|task| folder_of(task.slot.path())).collect();
+    let Some(first) = places.first() else { return "Answers go beside their tasks".into() };
+    let common = first.ancestors().find(|above| places.iter().all(|it| it.starts_with(above)));
+    let rest = if places.len() < folder.tasks.len() { ", or else beside their tasks" } else { "" };
+    format!("Answers go to {}{rest}", folder_of(&common.unwrap_or(first).join("-")).display())
+}
+
+fn expected_end(expected: Option<Duration>, start: &RunStart) -> String {
+    let now = in_local_zone(Timestamp::now());
+    match expected.and_then(|time| Some((time, now.checked_add(time).ok()?))) {
+        Some((time, end)) => {
+            let end = end.checked_add(Duration::from_millis(500)).unwrap_or(end);
+            let end =
+                end.strftime(if end.date() == now.date() { "%H:%M:%S" } else { "%a %d %b %H:%M" });
+            format!("Expected end: {end}, in {}; sooner if tasks finish early", span(time))
+        }
+        None if start.work.is_some() => "Expected end: when the work is done".into(),
+        None => "Expected end: as soon as each task is solved".into(),
+    }
+}

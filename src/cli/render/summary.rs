@@ -1,0 +1,203 @@
+//! The one screen that is read in the morning.
+
+use serde_json::{Value, json};
+
+use super::output::{self, Style};
+use super::own_result;
+use super::words::{counted, span};
+use crate::base::{Error, printable};
+use crate::batch::{Status, Summary, TaskResult};
+use crate::report::totals::{Field, Totals};
+use crate::solve::Score;
+use crate::store::Ending;
+
+const MOST_GAINS: usize = 5;
+const MOST_FAILURES: usize = 5;
+const MOST_NAMES: usize = 4;
+
+pub(crate) fn print(summary: &Summary, style: Style) -> Result<(), Error> {
+    summary.given_up.iter().for_each(output::error);
+    if style.json {
+        let mut unreported = summary.results.iter().filter(|result| !result.reached);
+        unreported.try_for_each(|result| output::json(&json_row(result)))?;
+        return output::json(&json_totals(summary));
+    }
+    if style.quiet {
+        return Ok(());
+    }
+    let own = own_totals(summary).iter().flat_map(own_result::lines).collect();
+    let sections = [totals(summary), own, gains(summary), not_reached(summary), failures(summary)];
+    let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
+    output::line(sections.collect::<Vec<_>>().join("\n\n"))
+}
+
+fn own_totals(summary: &Summary) -> Vec<Totals> {
+    let mut field = Field::of_latest(&summary.rivals);
+    field.enter(&summary.id, summary.attempts());
+    Totals::of(&summary.id, summary.attempts(), &field, &summary.formulas)
+}
+
+pub(crate) fn json_row(result: &TaskResult) -> Value {
+    let total = &result.total;
+    let (seed, share) = own_result::latest(total).unzip();
+    json!({
+        "type": "task", "task": total.task, "kind": total.kind, "status": result.status(),
+        "start": total.start, "own": total.own, "score": total.kept,
+        "proved": is_proved(result), "reached": result.reached,
+        "points_gained": result.points_gained(), "seed": total.seed, "seconds": total.seconds,
+        "failure": total.failure, "repeat": total.repeat, "log": total.log,
+        "verdict": seed.map(|seed| seed.verdict), "share": share, "unchecked": total.unchecked,
+        "solver_seconds": total.solver_seconds, "memory_mb": total.memory_mb, "data": total.data,
+    })
+}
+
+fn json_totals(summary: &Summary) -> Value {
+    let count = |status| summary.count(status);
+    json!({
+        "type": "summary", "tasks": summary.results.len(),
+        "new": count(Status::New), "improved": count(Status::Improved),
+        "unchanged": count(Status::Unchanged), "skipped": count(Status::Skipped),
+        "failed": count(Status::Failed), "not_reached": count(Status::NotReached),
+        "unreadable": summary.unreadable.len(), "passed_over": summary.passed_over,
+        "points_gained": summary.results.iter().filter_map(TaskResult::points_gained).sum::<u64>(),
+        "seconds": summary.elapsed.as_secs_f64(), "cancelled": summary.cancelled,
+        "totals": own_totals(summary),
+    })
+}
+
+fn is_proved(result: &TaskResult) -> bool {
+    matches!(result.total.ending, Ending::Proved | Ending::Skipped)
+}
+
+fn totals(summary: &Summary) -> Vec<String> {
+    let count = |status| summary.count(status);
+    let [new, improved, unchanged, failed] =
+        [Status::New, Status::Improved, Status::Unchanged, Status::Failed].map(count);
+    let mut counts =
+        format!("{new} new, {improved} improved, {unchanged} unchanged, {failed} failed");
+    for (status, words) in
+        [(Status::Skipped, "skipped as proved"), (Status::NotReached, "not reached")]
+    {
+        if count(status) > 0 {
+            counts += &format!(", {} {words}", count(status));
+        }
+    }
+    let (tasks, time) = (counted(summary.results.len(), "task"), span(summary.elapsed));
+    let when =
+        if summary.cancelled || summary.given_up.is_some() { ", stopped after" } else { " in" };
+    let mut lines = vec![format!("{tasks}{when} {time}: {counts}")];
+    lines.extend(points(summary));
+    if !summary.bought.is_empty() {
+        let count = |status| summary.bought.iter().filter(|it| it.status() == status).count();
+        let (sets, new, improved) =
+            (summary.bought.len(), count(Status::New), count(Status::Improved));
+        lines.push(format!(
+            "With purchases: {} tried, {new} new, {improved} improved",
+            counted(sets, "set")
+        ));
+    }
+    let proved = summary.results.iter().filter(|it| it.total.ending == Ending::Proved).count();
+    if proved > 0 {
+        lines.push(format!("Proved in this run: {}", counted(proved, "task")));
+    }
+    if summary.passed_over > 0 {
+        lines.push(format!(
+            "Passed over: {} of no known kind",
+            counted(summary.passed_over, "file")
+        ));
+    }
+    let mut logs = summary.results.iter().filter(|it| it.total.failure.is_none());
+    if let Some(log) = logs.find_map(|result| result.total.log.as_ref()) {
+        let (log, id) = (printable(log), &summary.id);
+        lines.push(format!("The solver's standard error is kept, as in {log}"));
+        lines.push(format!("  after later runs: runner log {id} TASK"));
+    }
+    lines
+}
+
+fn points(summary: &Summary) -> Option<String> {
+    let sum = |had_answer: bool| -> Option<u64> {
+        let results = summary.results.iter().filter(|it| it.total.start.is_some() == had_answer);
+        results.filter_map(TaskResult::points_gained).reduce(|sum, points| sum + points)
+    };
+    Some(match (sum(false), sum(true)) {
+        (None, None) => return None,
+        (Some(new), None) => format!("Points gained: {new}, all by first answers"),
+        (None, Some(better)) => format!("Points gained: {better}"),
+        (Some(new), Some(better)) => {
+            format!(
+                "Points gained: {} ({new} by first answers, {better} by better ones)",
+                new + better
+            )
+        }
+    })
+}
+
+/// The largest gains, and then first answers if there is room.
+fn gains(summary: &Summary) -> Vec<String> {
+    let mut gains: Vec<_> = summary.results.iter().filter(|it| it.gained().is_some()).collect();
+    let size = |it: &TaskResult| {
+        let percent = it.relative_gain().unwrap_or(0.0).to_bits();
+        (it.total.start.is_some(), it.points_gained(), percent)
+    };
+    gains.sort_by_key(|result| std::cmp::Reverse(size(result)));
+    let relative: Vec<_> = gains.iter().filter_map(|result| result.relative_gain()).collect();
+    let heading = match relative.len() {
+        _ if gains.is_empty() => return Vec::new(),
+        0 => "Largest gains:".into(),
+        count => {
+            let mean = 100.0 * relative.iter().sum::<f64>() / count as f64;
+            let better = counted(count, "better answer");
+            format!("Largest gains of the kept answers ({better}, by {mean:.2}% on average):")
+        }
+    };
+    let rows = gains.iter().take(MOST_GAINS).map(|result| {
+        let points =
+            result.points_gained().map_or(String::new(), |points| format!("+{points} points"));
+        let new = if result.total.start.is_none() { " (new)" } else { "" };
+        vec![format!("  {}", result.total.task), change(result) + new, points]
+    });
+    let table = output::table(&["", "", ">"], rows);
+    [heading].into_iter().chain(table.lines().skip(1).map(String::from)).collect()
+}
+
+fn not_reached(summary: &Summary) -> Vec<String> {
+    let left = summary.results.iter().filter(|it| !it.reached && it.total.failure.is_none());
+    let names: Vec<_> = left.map(|result| printable(&result.total.task)).collect();
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let (shown, rest) = names.split_at(names.len().min(MOST_NAMES));
+    let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    vec![format!("Not reached or cut short, and first in the next run: {}{rest}", shown.join(", "))]
+}
+
+fn failures(summary: &Summary) -> Vec<String> {
+    let results = summary.results.iter().chain(&summary.bought);
+    let failed: Vec<_> = results.filter(|it| it.total.failure.is_some()).collect();
+    let mut lines: Vec<_> =
+        summary.unreadable.iter().take(MOST_FAILURES).map(|it| format!("  {it}")).collect();
+    for attempt in failed.iter().take(MOST_FAILURES).map(|result| &result.total) {
+        lines.extend(attempt.failure.iter().map(|failure| format!("  {failure}")));
+        lines.extend(attempt.log.iter().map(|log| format!("    standard error: {log}")));
+        lines.extend(attempt.repeat.iter().map(|command| format!("    repeat: {command}")));
+    }
+    if failed.len() > MOST_FAILURES {
+        let (rest, journal) = (failed.len() - MOST_FAILURES, summary.journal.display());
+        lines.push(format!("  and {rest} more, each with its command in {journal}"));
+    }
+    if !lines.is_empty() {
+        lines.insert(0, "Failed:".into());
+    }
+    lines.iter().map(|line| printable(line)).collect()
+}
+
+/// The kept score, with where it came from if this run improved it.
+pub(crate) fn change(result: &TaskResult) -> String {
+    let kept = result.total.kept.as_ref().map_or("no answer".into(), Score::to_string);
+    match (&result.total.start, result.gained(), result.relative_gain()) {
+        (Some(start), Some(_), Some(gain)) => format!("{start} -> {kept} ({:.2}%)", 100.0 * gain),
+        (Some(start), Some(_), None) => format!("{start} -> {kept}"),
+        _ => kept,
+    }
+}

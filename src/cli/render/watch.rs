@@ -1,0 +1,80 @@
+//! Prints a run on a thread of its own. A pager, Ctrl-S or a stalled ssh may block that thread
+//! for ever, and the run saves and stops all the same.
+
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
+
+use super::output::{self, Style};
+use super::progress::Progress;
+use super::summary;
+use crate::base::Error;
+use crate::batch::{Monitor, Prepared, Summary};
+use crate::cli::exit::Exit;
+use crate::cli::signals::Interrupt;
+
+const TICK: Duration = Duration::from_millis(50);
+/// After a signal, how long the output may take to be read.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+
+/// Does the run, with its progress and its summary.
+pub(crate) fn run(prepared: Prepared, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+    run_to_summary(prepared, style, interrupt).map(|(exit, _)| exit)
+}
+
+/// The same, and gives the summary of a run that ended without an error or a signal.
+pub(crate) fn run_to_summary(
+    prepared: Prepared,
+    style: Style,
+    interrupt: &Interrupt,
+) -> Result<(Exit, Option<Summary>), Error> {
+    let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
+    let print = move |end: &_| follow(progress, &monitor, end, style);
+    beside(|| prepared.run(&interrupt.cancel), print, interrupt)
+}
+
+/// Does the work here, while `follow` prints on a thread of its own until it is sent the result.
+pub(crate) fn beside<T: Clone + Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error>,
+    follow: impl FnOnce(&Receiver<Result<T, Error>>) -> Exit + Send + 'static,
+    interrupt: &Interrupt,
+) -> Result<(Exit, Option<T>), Error> {
+    let ((ended, end), (printed, print)) = (bounded(1), bounded(1));
+    let printer = move || printed.send(follow(&end));
+    thread::Builder::new().spawn(printer).map_err(Error::cannot_start)?;
+    let result = work();
+    let _ = ended.send(result.clone());
+    loop {
+        let signalled = interrupt.exit();
+        match (print.recv_timeout(if signalled.is_some() { LAST_WORDS } else { TICK }), signalled) {
+            // A terminal that has closed cannot take the summary.
+            (_, Some(exit)) => return Ok((exit, None)),
+            (Ok(exit), None) => return Ok((interrupt.exit().unwrap_or(exit), result.ok())),
+            (Err(RecvTimeoutError::Timeout), None) => {}
+            (Err(RecvTimeoutError::Disconnected), None) => panic!("the printer has panicked"),
+        }
+    }
+}
+
+fn follow(
+    mut progress: Progress,
+    monitor: &Monitor,
+    end: &Receiver<Result<Summary, Error>>,
+    style: Style,
+) -> Exit {
+    progress.begin();
+    let result = loop {
+        let result = end.recv_timeout(TICK);
+        progress.show(&monitor.news());
+        match result {
+            Ok(result) => break result,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Exit::Failed,
+        }
+    };
+    drop(progress);
+    let printed = result.and_then(|it| summary::print(&it, style).map(|()| it.is_success()));
+    // The error is printed here too, as standard error may be what is blocked.
+    printed.map_or_else(|error| output::fail(&error), |is_success| Exit::failed_if(!is_success))
+}

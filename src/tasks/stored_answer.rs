@@ -1,0 +1,55 @@
+//! What is kept for a task, as every command that only reads shows it.
+
+use serde::Serialize;
+
+use super::task::OpenTask;
+use super::task_file::TaskFile;
+use crate::store::{Entry, Kept, Standing};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum KeptState {
+    Valid,
+    Proved,
+    /// A count or "impossible" that no note vouches for.
+    Unconfirmed,
+    Missing,
+    Invalid,
+    /// The task or its answer cannot be read, or the judge failed.
+    Error,
+}
+
+pub(crate) struct StoredAnswer {
+    pub(crate) state: KeptState,
+    /// None for an error.
+    pub(crate) task: Option<OpenTask>,
+    pub(crate) entry: Option<Entry>,
+    /// Why it is invalid, or the error.
+    pub(crate) reason: Option<String>,
+}
+
+impl StoredAnswer {
+    /// Replays the answer for the user's purchases, or the one that a purse has chosen.
+    pub(crate) fn of(file: &TaskFile) -> Self {
+        let slot = file.chosen.as_ref().map_or(&file.slot, |chosen| &chosen.slot);
+        let task = file.open_with(file.chosen.as_ref().map(|chosen| chosen.purchases.as_str()));
+        let loaded = task.and_then(|task| Ok((slot.load(&task)?, task)));
+        let (kept, task) = match loaded {
+            Ok((kept, task)) => (kept, Some(task)),
+            Err(error) => {
+                let reason = Some(error.to_string());
+                return Self { state: KeptState::Error, task: None, entry: None, reason };
+            }
+        };
+        let (state, entry, reason) = match kept {
+            Kept::Missing => (KeptState::Missing, None, None),
+            Kept::Invalid(reason) => (KeptState::Invalid, None, Some(reason)),
+            Kept::Valid(it) if it.standing == Standing::Proved => {
+                (KeptState::Proved, Some(it), None)
+            }
+            Kept::Valid(it) if it.is_trusted() => (KeptState::Valid, Some(it), None),
+            Kept::Valid(it) => (KeptState::Unconfirmed, Some(it), None),
+        };
+        Self { state, task, entry, reason }
+    }
+}
