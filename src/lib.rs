@@ -3,12 +3,12 @@
 
 mod base;
 mod batch;
-mod child;
 mod cli;
 mod draw;
 mod exchange;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
+mod process;
 mod puzzles;
 mod report;
 mod scene;
@@ -21,5 +21,6 @@ mod tune;
 pub use base::Error;
 pub use batch::{Options, Summary, run};
 pub use cli::cli_main;
+pub use process::enable_supervisor_processes;
 pub use solve::Cancel;
 pub use tasks::{Judgement as Verdict, check};

@@ -1,7 +1,7 @@
 //! How much memory the system lets this process have.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
 
@@ -34,44 +34,49 @@ fn address_space() -> Option<u64> {
     getrlimit(Resource::As).current
 }
 
-fn physical_memory() -> Option<u64> {
+pub(crate) fn physical_memory() -> Option<u64> {
     // SAFETY: `sysconf` only reads a setting, and returns -1 for one that it lacks.
     let setting = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
     setting(libc::_SC_PHYS_PAGES)?.checked_mul(setting(libc::_SC_PAGESIZE)?)
 }
 
+/// Only Linux has cgroups.
+#[cfg(not(target_os = "linux"))]
+fn cgroup_limit(_read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
+    None
+}
+
 /// The lowest limit on the process's cgroups and their parents, in either version of cgroups.
+#[cfg(target_os = "linux")]
 fn cgroup_limit(read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
-    let groups = read(Path::new("/proc/self/cgroup"))?;
-    let mounts = read(Path::new("/proc/self/mountinfo"))?;
-    let files = mounts.lines().filter_map(|mount| limit_files(mount, &groups)).flatten();
-    // No limit is written as "max", or as a number beyond any machine.
-    files.filter_map(|file| read(&file)?.trim().parse().ok()).min()
-}
+    use procfs::process::MountInfo;
+    use procfs::{FromRead, ProcessCGroups};
 
-/// The files that may hold a limit under one line of `mountinfo`; see proc(5) and cgroups(7).
-fn limit_files(mount: &str, groups: &str) -> Option<Vec<PathBuf>> {
-    let (place, system) = mount.split_once(" - ")?;
-    let lists = |list: &str, name| list.split(',').any(|item| item == name);
-    let (controller, names): (_, &[&str]) = match system.split(' ').collect::<Vec<_>>()[..] {
-        ["cgroup2", ..] => ("", &["memory.max", "memory.high"]),
-        ["cgroup", _, options] if lists(options, "memory") => {
-            ("memory", &["memory.limit_in_bytes"])
-        }
-        _ => return None,
+    let groups =
+        ProcessCGroups::from_read(read(Path::new("/proc/self/cgroup"))?.as_bytes()).ok()?;
+    let limit_under = |mount: MountInfo| {
+        let (group, files): (_, &[&str]) = match mount.fs_type.as_str() {
+            "cgroup2" => {
+                (groups.0.iter().find(|it| it.hierarchy == 0)?, &["memory.max", "memory.high"])
+            }
+            "cgroup" if mount.super_options.contains_key("memory") => {
+                let group = groups.0.iter().find(|it| it.controllers.contains(&"memory".into()))?;
+                (group, &["memory.limit_in_bytes"])
+            }
+            _ => return None,
+        };
+        // A container sees only its own part of the tree.
+        let below = Path::new(&group.pathname).strip_prefix(&mount.root).unwrap_or(Path::new(""));
+        let folders = below.ancestors().map(|level| mount.mount_point.join(level));
+        let paths = folders.flat_map(|folder| files.iter().map(move |file| folder.join(file)));
+        // No limit is written as "max", or as a number beyond any machine.
+        paths.filter_map(|path| read(&path)?.trim().parse().ok()).min()
     };
-    let group = groups.lines().find_map(|line| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        lists(controllers, controller).then_some(Path::new(group))
-    })?;
-    let mut fields = place.split(' ').skip(3);
-    let (root, folder) = (fields.next()?, Path::new(fields.next()?));
-    // A container sees only its own part of the tree.
-    let below = group.strip_prefix(root).unwrap_or(Path::new(""));
-    let levels = below.ancestors().map(|level| folder.join(level));
-    Some(levels.flat_map(|level| names.iter().map(move |name| level.join(name))).collect())
+    let mounts = read(Path::new("/proc/self/mountinfo"))?;
+    mounts.lines().filter_map(|line| limit_under(MountInfo::from_line(line).ok()?)).min()
 }
 
+#[cfg(target_os = "linux")]
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,7 +15,7 @@ use super::solver::Solver;
 use super::state::{Event, Monitor};
 use super::summary::Summary;
 use crate::base::{Digest, Error};
-use crate::child::dismiss_idle_keepers;
+use crate::process::shut_down_idle_supervisors;
 use crate::solve::{Cancel, Formula};
 use crate::store::{Journal, RunEnd, RunStart, Sources, Turns, folder_of, save_sources};
 use crate::tasks::{CommandLine, Folder, TaskFile, Workbench};
@@ -43,7 +43,7 @@ use crate::tasks::{CommandLine, Folder, TaskFile, Workbench};
 pub fn run(options: &Options, cancel: &Cancel) -> Result<Summary, Error> {
     let options = Options { workbench: Workbench::new(cancel, None), ..options.clone() };
     let summary = Prepared::new(options).and_then(|prepared| prepared.run(cancel));
-    dismiss_idle_keepers();
+    shut_down_idle_supervisors();
     summary
 }
 

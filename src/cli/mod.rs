@@ -19,7 +19,7 @@ use self::exit::Exit;
 use self::flags::place;
 use self::render::output;
 use crate::base::Error;
-use crate::child::dismiss_idle_keepers;
+use crate::process::{enable_supervisor_processes, shut_down_idle_supervisors};
 
 #[derive(Parser)]
 #[command(name = "runner", version, about)]
@@ -75,8 +75,9 @@ enum Command {
 
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
+    enable_supervisor_processes();
     let ended = dispatch(Arguments::parse());
-    dismiss_idle_keepers();
+    shut_down_idle_supervisors();
     let code = match ended.unwrap_or_else(|error| output::fail(&error)) {
         Exit::Done => 0,
         Exit::Failed => 1,

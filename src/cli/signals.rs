@@ -13,8 +13,8 @@ use signal_hook::low_level;
 
 use super::exit::Exit;
 use crate::base::{Error, printable};
-use crate::child::{is_ignored, suspend};
 use crate::cli::render::output;
+use crate::process::{is_ignored, suspend};
 use crate::solve::Cancel;
 use crate::tasks::Workbench;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::command::ending_of;
 use crate::base::{Error, decode};
-use crate::child::{Cause, Child, Launch};
+use crate::process::{Cause, Child, Launch};
 use crate::solve::Cancel;
 
 /// Of a failed build's standard output. Its standard error is cut to a like size when it is read.
@@ -33,7 +33,7 @@ impl Build {
             folder: Some(self.folder.clone()),
             ..Launch::default()
         };
-        let child = Child::spawn_quickly(&launch).map_err(|cause| {
+        let child = Child::spawn(&launch).map_err(|cause| {
             Error::cannot_start(format_args!("the build cannot start: {cause}"))
         })?;
         let exit = child.wait(|| cancel.is_cancelled());

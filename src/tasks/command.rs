@@ -14,7 +14,7 @@ use super::program_files::is_machine_code;
 use super::scratch::Scratch;
 use super::shell;
 use crate::base::{Digest, decode};
-use crate::child::{Cause, Child, Exit, Launch};
+use crate::process::{Cause, Child, Exit, Launch};
 use crate::store::{MAX_FILE_BYTES, read_if_present};
 
 /// What the placeholders stand for in one run of a command.

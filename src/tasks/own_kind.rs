@@ -16,7 +16,7 @@ use super::scratch::Scratch;
 use super::sources::SourcePattern;
 use super::submitted_name::SubmittedName;
 use crate::base::{Digest, decode};
-use crate::child::{Cause, Child, Exit, Launch};
+use crate::process::{Cause, Child, Exit, Launch};
 use crate::solve::{Cancel, Formula, Goal, Measure, Score};
 use crate::store::Refusal;
 
@@ -175,7 +175,7 @@ impl OwnKind {
         let launch = judge.launch(&Values { scratch, seed: 0, limit, parameters });
         let usual = launch.folder.clone();
         let run_in = |folder| {
-            let child = Child::spawn_quickly(&Launch { folder, time_limit: Some(limit), ..launch });
+            let child = Child::spawn(&Launch { folder, time_limit: Some(limit), ..launch });
             let child = judge.started(child);
             let exit = child.map_err(|cause| cause.to_string())?.wait(|| cancel.is_cancelled());
             judge.confirm_started(&exit).map(|()| exit)

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::kinds::Kinds;
 use super::task::OpenTask;
 use crate::base::Error;
-use crate::child::dismiss_idle_keepers;
+use crate::process::shut_down_idle_supervisors;
 use crate::solve::Score;
 use crate::store::{Judge, Refusal, read_file};
 
@@ -58,6 +58,6 @@ impl fmt::Display for Judgement {
 pub fn check(task: impl AsRef<Path>, answer: impl AsRef<Path>) -> Result<Judgement, Error> {
     let task = OpenTask::named(&Kinds::load(None)?, task.as_ref(), Some(answer.as_ref()), None)?;
     let verdict = Judgement::on(&task, answer.as_ref());
-    dismiss_idle_keepers();
+    shut_down_idle_supervisors();
     verdict
 }

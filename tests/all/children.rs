@@ -15,7 +15,7 @@ use crate::common::{Ran, Running, Sandbox, wait_for};
 
 const RUN: &str = "--directory work --solver 'sh solver.sh'";
 
-/// Notes the ids of the keeper, the runner, itself and a child in another session. It answers when
+/// Writes down the ids of the supervisor, the runner, itself and a child in another session. It answers when
 /// it finds the file `go`, and has a worse answer ready before that.
 const SOLVER: &str = r#"
     trap 'touch interrupted' INT
@@ -28,7 +28,7 @@ const SOLVER: &str = r#"
 "#;
 
 struct Family {
-    keeper: Pid,
+    supervisor: Pid,
     runner: Pid,
     solver: Pid,
     stray: Pid,
@@ -39,12 +39,12 @@ impl Family {
         wait_for(|| sandbox.exists("ids"));
         let text = sandbox.read("ids");
         let mut ids = text.split_whitespace().map(|id| Pid::from_raw(id.parse().unwrap()).unwrap());
-        let [keeper, runner, solver, stray] = [(); 4].map(|()| ids.next().unwrap());
-        Self { keeper, runner, solver, stray }
+        let [supervisor, runner, solver, stray] = [(); 4].map(|()| ids.next().unwrap());
+        Self { supervisor, runner, solver, stray }
     }
 
     fn wait_until_gone(&self) {
-        let all = [self.keeper, self.runner, self.solver, self.stray];
+        let all = [self.supervisor, self.runner, self.solver, self.stray];
         wait_for(|| all.iter().all(|&id| matches!(state(id), None | Some('Z'))));
     }
 
@@ -120,12 +120,20 @@ fn a_typed_ctrl_c_saves_spares_the_solver_and_ends_the_shells_loop() {
 #[test]
 fn sigint_from_a_program_gives_an_exit_code_even_in_a_terminal() {
     // What a solver sends to its parent is meant for the runner.
-    for target in [|family: Family| family.runner, |family: Family| family.keeper] {
+    for target in [|family: Family| family.runner, |family: Family| family.supervisor] {
         let sandbox = sandbox();
         let terminal = Terminal::open(&sandbox, &format!("exec \"$0\" {RUN}"));
         kill_process(target(Family::once_started(&sandbox)), Signal::INT).unwrap();
         terminal.shell.finish().exits(130).prints("1 new");
     }
+}
+
+#[test]
+fn a_program_that_asks_at_the_terminal_gets_an_error_and_does_not_hang() {
+    let sandbox = sandbox();
+    sandbox.write("solver.sh", "(read reply < /dev/tty) || echo DDDD");
+    let terminal = Terminal::open(&sandbox, &format!("exec \"$0\" {RUN}"));
+    terminal.shell.finish().exits(0).prints("1 new");
 }
 
 /// Bash with job control, which brings the run back when it reads a line.
@@ -138,7 +146,7 @@ fn suspended(sandbox: &Sandbox) -> (Terminal, Family) {
 }
 
 #[test]
-fn ctrl_z_stops_the_tree_and_fg_lets_it_go_on() {
+fn ctrl_z_stops_the_tree_and_fg_resumes_it() {
     let sandbox = sandbox();
     let (mut terminal, family) = suspended(&sandbox);
     sandbox.write("go", "");
@@ -158,16 +166,16 @@ fn a_suspended_tree_ends_when_the_runner_is_killed() {
 }
 
 #[test]
-fn attempts_share_a_few_keepers_and_leave_no_descriptor_behind() {
+fn trials_share_a_few_supervisors_and_leave_no_descriptor_behind() {
     let tasks: Vec<_> = (0..60).map(|number| format!("work/{number}.desc")).collect();
     let sandbox = Sandbox::with_corridors(&Vec::from_iter(tasks.iter().map(String::as_str)));
-    sandbox.write("solver.sh", "setsid sleep 600 & echo $PPID >> keepers; echo DDDD");
+    sandbox.write("solver.sh", "setsid sleep 600 & echo $PPID >> supervisors; echo DDDD");
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("ulimit -n 48; exec \"$0\" {RUN} --cores 2")]);
     shell.arg(env!("CARGO_BIN_EXE_runner")).current_dir(sandbox.path(""));
     Ran::from(shell.output().unwrap()).exits(0).prints("60 new");
-    let keepers = sandbox.read("keepers");
-    let keepers: HashSet<_> = keepers.lines().map(|id| id.parse().unwrap()).collect();
-    assert!(keepers.len() <= 4, "{keepers:?}");
-    assert!(keepers.into_iter().all(|id| state(Pid::from_raw(id).unwrap()).is_none()));
+    let supervisors = sandbox.read("supervisors");
+    let supervisors: HashSet<_> = supervisors.lines().map(|id| id.parse().unwrap()).collect();
+    assert!(supervisors.len() <= 4, "{supervisors:?}");
+    assert!(supervisors.into_iter().all(|id| state(Pid::from_raw(id).unwrap()).is_none()));
 }

@@ -10,7 +10,7 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "child", "store", "tasks",
+    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "tasks",
     "exchange", "batch", "report", "cli",
 ];
 
@@ -132,10 +132,11 @@ fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
 
 #[test]
 fn files_printing_and_processes_stay_in_their_layers() {
-    let rules: [(&str, &[&str]); 3] = [
-        (r"\bfs::|\bFile::", &["child", "store", "tasks", "exchange", "batch", "report", "cli"]),
-        (r"\be?print(ln)?!|\bdbg!|io::(stdout|stderr)\b", &["cli"]),
-        (r"\bthread::|\brayon\b|process::Command", &["child", "tasks", "batch", "cli"]),
+    let rules: [(&str, &[&str]); 4] = [
+        (r"\bfs::|\bFile::", &["process", "store", "tasks", "exchange", "batch", "report", "cli"]),
+        (r"\be?print(ln)?!|\bdbg!|io::stdout\b", &["cli"]),
+        (r"io::stderr\b", &["process", "cli"]),
+        (r"\bthread::|\brayon\b|process::Command", &["process", "tasks", "batch", "cli"]),
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();

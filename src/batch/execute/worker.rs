@@ -13,7 +13,7 @@ use crate::base::Error;
 use crate::batch::plan::{Away, Manner, Market, Observation, Stage, Trial};
 use crate::batch::solver::{Outcome, Passes, Request, Search, Solver, task_seed};
 use crate::batch::state::Event;
-use crate::child::time_suspended;
+use crate::process::time_suspended;
 use crate::solve::Ranking;
 use crate::store::{Ending, Entry, Judge, Kept, Refusal, Standing, TrialRecord, Verdict};
 use crate::tasks::{OpenTask, TaskFile, reported_in};

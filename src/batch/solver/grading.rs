@@ -1,7 +1,7 @@
 //! What a run of the user's own solver has earned: its verdict, and the answer that may be kept.
 
 use super::request::{Outcome, Request};
-use crate::child::{Cause, Exit};
+use crate::process::{Cause, Exit};
 use crate::store::{Ending, Entry, Judge, Refusal, Standing, Verdict};
 use crate::tasks::{CommandLine, OpenTask, Placeholder, WhenLate, ending_of, last_error};
 

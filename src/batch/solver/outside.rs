@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::grading;
 use super::request::{Outcome, Request};
-use crate::child::{Cause, Child, Exit, Launch};
+use crate::process::{Cause, Child, Exit, Launch};
 use crate::solve::Ranking;
 use crate::store::{Entry, Judge, MAX_FILE_BYTES, read_if_present};
 use crate::tasks::{CommandLine, Placeholder, Scratch, Values};
@@ -50,6 +50,8 @@ fn run(
     let launch = Launch {
         time_limit: Some(*limit + LEAST_SLACK.max(*limit / 200)),
         memory_limit: Some(memory_limit.unwrap_or(u64::MAX).min(memory.bytes())),
+        stack_limit: *memory_limit,
+        measure_memory: true,
         ..command.launch(&Values { scratch, seed: *seed, limit: *limit, parameters })
     };
     let child = command.started(Child::spawn(&launch)).map_err(|cause| cause.to_string())?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::base::Digest;
-use crate::child::Usage;
+use crate::process::Usage;
 use crate::solve::{Cancel, MemoryPool};
 use crate::store::{Ending, Entry, Judge, Refusal, Verdict};
 use crate::tasks::{OpenTask, Parameters};

@@ -15,7 +15,7 @@ pub(crate) fn time_suspended() -> Duration {
     *SUSPENDED.lock()
 }
 
-/// Stops every program and then this process, as SIGTSTP would. Returns when they all go on.
+/// Stops every program and then this process, as SIGTSTP would. Returns when they continue.
 pub(crate) fn suspend() {
     pool::while_paused(|| {
         let mut total = SUSPENDED.lock();
@@ -30,14 +30,4 @@ pub(crate) fn suspend() {
         }
         *total += began.elapsed();
     });
-}
-
-/// `nohup` works by having a signal ignored, which a handler would undo.
-pub(crate) fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only reads.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
 }

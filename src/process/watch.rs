@@ -1,0 +1,129 @@
+//! One program's clock and limits: when it must be ended, and with which cause.
+//!
+//! Every time here is an age: the time since the program started, less the time paused.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
+
+use super::capture::Capture;
+use super::protocol::Request;
+use super::sampler::Sampler;
+use super::spawn::{Mode, spawn};
+use super::tree::Tree;
+use super::types::{Cause, Exit, Launch, Usage};
+
+/// Enough time between SIGTERM and SIGKILL to print an answer.
+const DEFAULT_GRACE: Duration = Duration::from_millis(100);
+
+pub(super) struct Watch<'a> {
+    pub(super) launch: &'a Launch,
+    pub(super) tree: Tree,
+    pub(super) output: Capture,
+    pub(super) errors: Capture,
+    sampler: Sampler,
+    /// Moved forward by each pause.
+    started: Instant,
+    paused: Option<Instant>,
+    /// Why the supervisor is ending the program, and the age at which it sends SIGKILL.
+    stop: Option<(Cause, Duration)>,
+    ended_at: Option<Duration>,
+}
+
+impl<'a> Watch<'a> {
+    pub(super) fn start(launch: &'a Launch, mode: Mode) -> io::Result<Self> {
+        let ((output, output_end), (errors, errors_end)) = (Capture::new()?, Capture::new()?);
+        let started = Instant::now();
+        let tree = Tree::new(spawn(launch, mode, output_end, errors_end)?, mode);
+        let (sampler, paused, stop, ended_at) = (Sampler::new(), None, None, None);
+        Ok(Self { launch, tree, output, errors, sampler, started, paused, stop, ended_at })
+    }
+
+    fn age(&self) -> Duration {
+        self.paused.unwrap_or_else(Instant::now) - self.started
+    }
+
+    pub(super) fn time_to_next_check(&self) -> Duration {
+        if self.paused.is_some() {
+            return Duration::MAX;
+        }
+        let deadline = self.stop.map(|(_, kill_at)| kill_at).or(self.launch.time_limit);
+        self.sampler.due.min(deadline.unwrap_or(Duration::MAX)).saturating_sub(self.age())
+    }
+
+    pub(super) fn is_being_stopped(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    /// Returns whether the whole tree is gone.
+    pub(super) fn reap(&mut self) -> bool {
+        self.tree.reap();
+        if self.tree.end.is_some() && self.ended_at.is_none() {
+            self.ended_at = Some(self.age());
+        }
+        self.tree.is_gone()
+    }
+
+    pub(super) fn handle(&mut self, request: Request) {
+        match request {
+            Request::Stop => self.terminate(Cause::Stopped),
+            Request::Kill | Request::Launch(_) => {
+                self.stop.get_or_insert((Cause::Stopped, Duration::ZERO)).1 = Duration::ZERO;
+            }
+            Request::Pause => {
+                self.tree.pause();
+                self.paused.get_or_insert_with(Instant::now);
+            }
+            Request::Resume => {
+                self.started += self.paused.take().map_or(Duration::ZERO, |since| since.elapsed());
+                self.tree.signal(Signal::CONT);
+            }
+        }
+    }
+
+    /// Sends SIGTERM, once, and starts the grace period.
+    fn terminate(&mut self, cause: Cause) {
+        if self.stop.is_none() {
+            self.tree.signal(Signal::TERM);
+            let grace = self.launch.grace.unwrap_or(DEFAULT_GRACE);
+            self.stop = Some((cause, self.age().saturating_add(grace)));
+        }
+    }
+
+    /// Breaks when the tree must be killed.
+    pub(super) fn enforce_limits(&mut self) -> ControlFlow<()> {
+        let age = self.age();
+        if self.launch.time_limit.is_some_and(|limit| age >= limit) {
+            self.terminate(Cause::OverTime);
+        }
+        if age >= self.sampler.due {
+            self.sampler.sample(&mut self.tree.tracker, age);
+        }
+        if self.excess().is_some() || self.stop.is_some_and(|(_, kill_at)| age >= kill_at) {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn peak_bytes(&self) -> u64 {
+        self.tree.largest_bytes.max(self.sampler.peak)
+    }
+
+    fn excess(&self) -> Option<Cause> {
+        let is_over = self.launch.memory_limit.is_some_and(|limit| self.peak_bytes() > limit);
+        self.output
+            .is_full()
+            .then_some(Cause::TooMuchOutput)
+            .or(is_over.then_some(Cause::OverMemory))
+    }
+
+    pub(super) fn into_exit(self) -> Exit {
+        let stop = self.stop.map(|(cause, _)| cause);
+        let cause = self.excess().or(stop).or(self.tree.end).unwrap_or(Cause::Stopped);
+        let wall = self.ended_at.unwrap_or_else(|| self.age());
+        let usage = Usage { wall, cpu: self.tree.cpu, peak_bytes: self.peak_bytes() };
+        Exit { cause, output: self.output.into_start(), errors: self.errors.into_ends(), usage }
+    }
+}
