@@ -179,15 +179,15 @@ def boosters(bench: Bench) -> None:
 
 
 def rerun(bench: Bench) -> None:
-    """A rerun from the kept answer, against a fresh run of the same length."""
-    kept, seconds = bench.scratch / "kept", bench.arguments.short
-    first = bench.run(bench.panel, seconds, cores=2, answers=kept)
+    """A rerun from the stored answer, against a fresh run of the same length."""
+    stored, seconds = bench.scratch / "stored", bench.arguments.short
+    first = bench.run(bench.panel, seconds, cores=2, answers=stored)
     again, fresh = side_by_side(
-        partial(bench.run, bench.panel, seconds, answers=kept),
+        partial(bench.run, bench.panel, seconds, answers=stored),
         partial(bench.run, bench.panel, seconds),
     )
     rows = []
-    for name, other in [("the kept answer", first), ("a fresh run", fresh)]:
+    for name, other in [("the stored answer", first), ("a fresh run", fresh)]:
         logs = log_ratios(bench.panel, other, again)
         rows.append([name, f"{sum(log > 0 for log in logs)} of {len(logs)}", mean_ratio(logs)])
     print_table([f"A rerun of {seconds} s against", "Wins", "Its time over the rerun's"], rows)

@@ -9,7 +9,7 @@ pub(crate) struct Item {
     pub(crate) value: f64,
 }
 
-/// The place of the item taken from each group. Every group must have an item of size 0.
+/// The index of the item chosen from each group. Every group must have an item of size 0.
 pub(crate) fn choose(groups: &[Vec<Item>], capacity: usize) -> Vec<usize> {
     if let [group] = groups {
         let fitting = (0..group.len()).rev().filter(|&place| group[place].size <= capacity);
@@ -28,7 +28,7 @@ pub(crate) fn choose(groups: &[Vec<Item>], capacity: usize) -> Vec<usize> {
     [choose(left, room), choose(right, capacity - room)].concat()
 }
 
-/// The most value within each capacity from 0. It ends early where more room is of no use.
+/// The best total value for each capacity from 0. The list ends where more capacity cannot help.
 pub(crate) fn best_values(groups: &[Vec<Item>], capacity: usize) -> Vec<f64> {
     let mut best = vec![0.0];
     for group in groups {

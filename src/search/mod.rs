@@ -1,15 +1,16 @@
-//! Shortest routes over dense indices, under a [`Budget`].
+//! Shortest paths in a graph with densely numbered nodes, under a [`Budget`].
 //!
-//! A* with a ring of buckets in place of a heap: steps cost little, so the estimates of all
-//! waiting nodes lie close together. Time and memory (five bytes a node) are linear in the graph.
+//! This is A* with a circular bucket queue (Dial's algorithm) in place of a heap. Edge costs are
+//! small, so the estimates of all open nodes lie close together. Time and memory are linear in the
+//! graph.
 
 pub(crate) mod knapsack;
 
 use crate::solve::Budget;
 
-/// One step may raise cost plus estimate by less than this.
+/// One edge must raise cost plus estimate by less than this.
 const BUCKETS: usize = 16;
-/// The tables, and a share of the buckets and of the route.
+/// Five bytes for the tables, and two for the queue and the path.
 const BYTES_PER_NODE: u64 = 7;
 const NODES_PER_WORK_UNIT: u32 = 64;
 

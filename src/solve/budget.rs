@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::memory::Account;
-use super::{Lease, MemoryPool};
+use super::memory::{Account, Lease, MemoryPool};
 
 /// Work between two checks of the clock. A unit of work takes roughly a microsecond.
 const WORK_PER_POLL: u64 = 256;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Ranking, Score};
+use super::score::{Ranking, Score};
 
 /// An answer that the judge has accepted.
 #[derive(Debug, Clone, PartialEq)]

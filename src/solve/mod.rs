@@ -8,8 +8,11 @@ mod items;
 mod measure;
 mod memory;
 mod puzzle;
+mod rejection;
 mod score;
 mod search_thread;
+#[cfg(test)]
+mod testing;
 
 pub(crate) use budget::Budget;
 pub use budget::Cancel;
@@ -17,8 +20,9 @@ pub(crate) use incumbent::{Answer, Incumbent};
 pub(crate) use items::{Forecast, Item, SMALLEST_COIN, price};
 pub(crate) use measure::{Formula, Goal, Measure};
 pub(crate) use memory::{Lease, MemoryPool};
-pub(crate) use puzzle::{Ending, Input, Puzzle, Rejection, Strategy};
+pub(crate) use puzzle::{Ending, Input, Puzzle, Strategy};
+pub(crate) use rejection::Rejection;
 pub(crate) use score::{Count, Ranking, Score};
 pub(crate) use search_thread::SearchThread;
 #[cfg(test)]
-pub(crate) use search_thread::try_strategy;
+pub(crate) use testing::try_strategy;

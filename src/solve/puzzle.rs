@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Forecast, Item, Score, SearchThread};
+use super::items::{Forecast, Item};
+use super::rejection::Rejection;
+use super::score::Score;
+use super::search_thread::SearchThread;
 use crate::base::{ParseError, Rng, decode};
 use crate::scene::Scene;
 
@@ -22,11 +25,6 @@ impl<'a> Input<'a> {
         Self { bytes, text: decode(bytes), purchases }
     }
 }
-
-/// Why an answer is invalid, with the place of its fault.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Rejection(pub(crate) String);
 
 /// How a strategy's run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

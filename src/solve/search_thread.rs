@@ -3,7 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Answer, Budget, Incumbent, Rejection, Score};
+use super::budget::Budget;
+use super::incumbent::{Answer, Incumbent};
+use super::rejection::Rejection;
+use super::score::Score;
 use crate::base::Rng;
 
 type Judge<'a> = dyn Fn(&str) -> Result<Score, Rejection> + 'a;
@@ -61,23 +64,4 @@ impl<'a> SearchThread<'a> {
     pub(crate) fn shared_state<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         self.incumbent.shared_state()
     }
-}
-
-/// Runs one strategy under a work limit, and fails the test if it offers an invalid answer or
-/// claims a wrong score.
-#[cfg(test)]
-pub(crate) fn try_strategy<P: super::Puzzle>(
-    puzzle: &P,
-    run: fn(&P, &mut SearchThread) -> super::Ending,
-    start: Option<Answer>,
-    seed: u64,
-    work: u64,
-) -> (super::Ending, Option<Answer>) {
-    let incumbent = Incumbent::new(start, |_| {});
-    let judge = |answer: &str| puzzle.judge(answer);
-    let budget = Budget::of_work(work, super::Cancel::default());
-    let ending =
-        run(puzzle, &mut SearchThread::new(budget, seed, &incumbent, &judge).checking_claims());
-    assert_eq!(incumbent.fault(), None, "seed {seed}");
-    (ending, incumbent.found())
 }

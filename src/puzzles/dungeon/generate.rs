@@ -1,6 +1,6 @@
-//! Dungeons with few stairs, so that the water matters, and one planted way out.
+//! Generates dungeons with few stairs, so that the water matters, and at least one way out.
 
-use super::{DIRECTIONS, EAST, MAX_SIDE, UP, WEST};
+use super::map::{DIRECTIONS, EAST, MAX_SIDE, UP, WEST};
 use crate::base::Rng;
 
 const DEFAULT_SIDE: usize = 20;
@@ -28,7 +28,8 @@ pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, Str
     Ok(text + &format!("startLevel = {}\nstartEasting = {start}\n", side - 1))
 }
 
-/// Climbs from the bottom, spending less than `side` on each level: as long as it takes to fill.
+/// Adds a route from the bottom to the surface. It spends less than `side` on each level, which is
+/// the time that a level takes to fill.
 fn plant_way_out(rng: &mut Rng, grids: &mut [Vec<u8>; 4], side: usize, mut column: usize) {
     for level in (0..side).rev() {
         let stairs = rng.below(side);

@@ -1,9 +1,10 @@
-//! Replays a route against the water. A claim of -1 is checked too, by a search of its own.
+//! Replays a route and checks it against the water level. An answer of -1 is checked by a search
+//! that is independent of the solver.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{DIRECTIONS, DOWN, Dungeon, EAST, NO_ESCAPE, Room, UP};
+use super::map::{DIRECTIONS, DOWN, Dungeon, EAST, NO_ESCAPE, Room, UP};
 use crate::solve::{Rejection, Score};
 
 /// Where a passage leads.
@@ -13,7 +14,8 @@ pub(super) enum Place {
     Surface { column: usize },
 }
 
-/// Scores `answer`, and tells `arrive` of each place reached and when, a flooded one included.
+/// Scores `answer`. Calls `arrive` with each place reached and the time, even if the place is
+/// flooded.
 pub(super) fn judge(
     dungeon: &Dungeon,
     answer: &str,

@@ -1,8 +1,8 @@
 //! Reads the six arguments as people paste them: bare, labelled, or as a call in source code.
 
-use super::gap::{self, Label, QUOTES, direction_named};
 use super::lists::{CLOSERS, OPENERS, is_passage, list_starts, opens_grid, opens_list};
-use super::{DIRECTIONS, Dungeon, MAX_SIDE, Room};
+use super::map::{DIRECTIONS, Dungeon, MAX_SIDE, Room};
+use super::separator::{self, Label, QUOTES, direction_named};
 use crate::base::ParseError;
 
 /// Whether the text holds several grids, or opens with one.
@@ -15,13 +15,13 @@ pub(super) fn recognises(text: &str) -> bool {
     grids.len() == 3 || grids.first().is_some_and(opens_text) || parse(text).is_ok()
 }
 
-/// 2 where names say more than the first reader saw: it took only the word just before an
-/// argument, and a digit in a name for a number.
+/// The parser revision for this text. It is 2 if revision 1 could have misread it: that used only
+/// the word just before an argument as its label, and took a digit in a name for a number.
 pub(super) fn revision(text: &str) -> u32 {
     1 + u32::from(!parse(text).is_ok_and(|(_, is_plain)| is_plain))
 }
 
-/// The dungeon, and whether the word just before each argument is all that mattered.
+/// Returns the dungeon, and whether revision 1 of the parser reads the text the same way.
 pub(super) fn parse(text: &str) -> Result<(Dungeon, bool), ParseError> {
     let first = list_starts(text).next().ok_or_else(|| {
         ParseError::at(text, 0, "expected four lists of quoted rows, such as {\"0x4\",\"0x3\"}")
@@ -44,7 +44,8 @@ pub(super) fn parse(text: &str) -> Result<(Dungeon, bool), ParseError> {
     Ok((Dungeon { levels, width, passages, start }, reader.is_plain))
 }
 
-/// The end of the text above the first grid: its own line, and the one above if that is bare.
+/// The first grid's label: the text before it on its line, or the line above if that has no
+/// letters.
 fn first_label(above: &str) -> &str {
     let line_start = |text: &str| text.rfind('\n').map_or(0, |at| at + 1);
     let own = &above[line_start(above)..];
@@ -55,7 +56,7 @@ fn first_label(above: &str) -> &str {
 struct Grid<'a> {
     offset: usize,
     label: Label<'a>,
-    /// By the word just before it, or else by its place.
+    /// Taken from the word just before the grid, or else from its position.
     direction: usize,
     rooms: Vec<u8>,
 }
@@ -106,20 +107,21 @@ impl<'a> Reader<'a> {
         after.inspect(|after| self.offset = self.text.len() - after.len()).is_some()
     }
 
-    /// Moves on to the next argument, and gives the label of the one just read.
-    fn pass_gap(&mut self) -> Label<'a> {
+    /// Skips to the next argument, and returns the label of the one just read.
+    fn skip_separator(&mut self) -> Label<'a> {
         let from = self.offset;
         while !opens_list(self.rest()) {
             let follows_name =
                 self.text[..self.offset].ends_with(|it: char| it.is_alphanumeric() || it == ']');
-            let Some(length) = gap::filler(self.rest(), follows_name) else { break };
+            let Some(length) = separator::filler(self.rest(), follows_name) else { break };
             self.offset += length;
         }
-        let (after, next) = gap::split(&self.text[from..self.offset]);
+        let (after, next) = separator::split(&self.text[from..self.offset]);
         Label { before: std::mem::replace(&mut self.label, next), after }
     }
 
-    /// The grids in the order of [`DIRECTIONS`]. Any word of a label counts if all four have one.
+    /// Reads the grids, and returns them in the order of [`DIRECTIONS`]. If all four labels name a
+    /// direction anywhere in their text, those names decide the order.
     fn grids(&mut self) -> Result<[Vec<u8>; 4], ParseError> {
         let mut grids: Vec<Grid> = Vec::new();
         while let Some(unread) =
@@ -130,7 +132,7 @@ impl<'a> Reader<'a> {
             let named = direction_named(Label { before: self.label, after: "" }.last_word());
             let (offset, direction) = (self.offset, named.filter(|_| !is_title).unwrap_or(unread));
             let rooms = self.grid(DIRECTIONS[direction].0)?;
-            grids.push(Grid { offset, direction, rooms, label: self.pass_gap() });
+            grids.push(Grid { offset, direction, rooms, label: self.skip_separator() });
         }
         let named: Vec<_> = grids.iter().map(|grid| grid.label.direction()).collect();
         let is_all_named = (0..4).all(|direction| named.contains(&Some(direction)));
@@ -164,7 +166,7 @@ impl<'a> Reader<'a> {
         let (mut grid, mut levels) = (Vec::new(), 0);
         loop {
             self.take_while(|letter| letter.is_whitespace() || letter == ',');
-            if let Some(length) = gap::comment(self.rest()) {
+            if let Some(length) = separator::comment(self.rest()) {
                 self.offset += length;
                 continue;
             }
@@ -227,7 +229,7 @@ impl<'a> Reader<'a> {
     fn coordinate(&mut self) -> Coordinate<'a> {
         let offset = self.offset;
         let number = self.take_while(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.');
-        Coordinate { offset, number, label: self.pass_gap() }
+        Coordinate { offset, number, label: self.skip_separator() }
     }
 
     fn value(

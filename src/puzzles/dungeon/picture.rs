@@ -1,7 +1,7 @@
 //! A dungeon under a row of sky, with the route that the judge walked and the rising water.
 
 use super::judge::{self, Place};
-use super::{DOWN, Dungeon, EAST, Room, UP, WEST};
+use super::map::{DOWN, Dungeon, EAST, Room, UP, WEST};
 use crate::scene::{
     Actor, CLOSED, Colour, Gauge, Mark, OPEN, Pose, Scene, Sides, Story, Style, Trail, WAY_IN,
     colour,

@@ -1,6 +1,6 @@
-//! Dijkstra's search on arrival times. It is exact, since arriving earlier never drowns anyone.
+//! Dijkstra's algorithm on arrival times. It is exact, because arriving earlier is never worse.
 
-use super::{DIRECTIONS, DOWN, Dungeon, EAST, NO_ESCAPE, Room, UP, WEST};
+use super::map::{DIRECTIONS, DOWN, Dungeon, EAST, NO_ESCAPE, Room, UP, WEST};
 use crate::search::{Graph, Outcome, shortest_route};
 use crate::solve::{Ending, Score, SearchThread};
 

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::map::Room;
 use super::*;
 use crate::solve::{Ending, try_strategy};
 

@@ -9,10 +9,12 @@ pub(super) const ONE: &str = "One Answer:";
 pub(super) const NONE: &str = "No Answer.";
 pub(super) const SEVERAL: &str = "Answers:";
 pub(super) const AT_LEAST: &str = "at least";
+/// The first line of every output in the original judge's dialect.
+pub(crate) const PROMPT: &str = "Zadejte puzzle:";
 
 /// Whether a text that starts with this line is an answer, though it may hold a frame.
 pub(super) fn opens_an_answer(line: &str) -> bool {
-    line == ONE || line == super::progtest::PROMPT
+    line == ONE || line == PROMPT
 }
 
 /// The answer that draws the only tiling.

@@ -1,16 +1,16 @@
-//! Counts tilings one by one, in the plainest way. It shares nothing with the real counter, so it
-//! can check that counter's claims.
+//! Counts tilings one by one with plain backtracking. It shares no code with the counter, so the
+//! judge and the tests can use it to check the counter.
 
 use super::board::{Board, MAX_SIDE, Rectangle};
 use crate::solve::Count;
 
-/// The count, or as much of it as shows in about `steps` tries of a rectangle.
+/// The exact count, or a lower bound if `steps` rectangle placements are not enough.
 pub(super) fn backtrack(board: &Board, steps: u64) -> Count {
     if !board.adds_up() {
         return Count::Exact(0u8.into());
     }
     let fitting = board.whole().cells().map(|(x, y)| fitting_at(board, x, y)).collect();
-    let mut search = Search { board, fitting, filled: [0; MAX_SIDE], steps, found: 0 };
+    let mut search = Backtracker { board, fitting, filled: [0; MAX_SIDE], steps, found: 0 };
     let count: fn(_) -> Count = if search.fill_from(0) { Count::Exact } else { Count::AtLeast };
     count(search.found.into())
 }
@@ -36,7 +36,7 @@ fn fitting_at(board: &Board, x: usize, y: usize) -> Vec<Rectangle> {
     fitting
 }
 
-struct Search<'a> {
+struct Backtracker<'a> {
     board: &'a Board,
     fitting: Vec<Vec<Rectangle>>,
     /// A bit for each covered cell of each row.
@@ -45,7 +45,7 @@ struct Search<'a> {
     found: u64,
 }
 
-impl Search<'_> {
+impl Backtracker<'_> {
     /// False if the steps ran out. Each call places a clue, so the board's area bounds the depth.
     fn fill_from(&mut self, row: usize) -> bool {
         let first_free = |y: usize| self.filled[y].trailing_ones() as usize;

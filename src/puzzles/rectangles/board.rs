@@ -75,7 +75,7 @@ impl fmt::Display for Rectangle {
     }
 }
 
-/// Collects a board's cells, and holds every format to the same limits.
+/// Collects a board's cells while parsing, and applies the same limits to every format.
 #[derive(Default)]
 pub(super) struct Cells {
     cells: Vec<u8>,

@@ -18,7 +18,7 @@ pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, Str
     }
     loop {
         let tiling = cut(rng, side, side, side.max(4));
-        if let Some(board) = pin_down(rng, side, &tiling) {
+        if let Some(board) = place_clues(rng, side, &tiling) {
             return Ok(draw(&board, &[]));
         }
     }
@@ -53,8 +53,8 @@ pub(super) fn scatter_clue(rng: &mut Rng, board: &mut Board, rectangle: Rectangl
     }
 }
 
-/// A board whose only answer is `tiling`.
-fn pin_down(rng: &mut Rng, side: usize, tiling: &[Rectangle]) -> Option<Board> {
+/// Places clues so that `tiling` is the only answer. `None` if that fails within [`ROUNDS`].
+fn place_clues(rng: &mut Rng, side: usize, tiling: &[Rectangle]) -> Option<Board> {
     let mut board = Board { width: side, height: side, cells: vec![0; side * side] };
     let mut forced = Vec::new();
     for _ in 0..ROUNDS {

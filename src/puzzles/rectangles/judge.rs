@@ -1,7 +1,8 @@
-//! Checks an answer without the counter's help.
+//! Checks an answer independently of the counter.
 //!
-//! A drawing is checked in full. A count has no short proof, so it is held against a brief plain
-//! search, which settles small boards and exposes counts that are too low on the others.
+//! A drawing is checked in full. A count has no short proof, so it is compared with a short
+//! backtracking search. That decides small boards, and refutes counts that are too low on the
+//! others.
 
 use num_bigint::BigUint;
 
@@ -12,7 +13,7 @@ use super::parse::{Drawing, Line, lines, read_drawing};
 use crate::base::ParseError;
 use crate::solve::{Count, Rejection, Score};
 
-/// The length of the plain search: about a millisecond.
+/// The limit of the backtracking search: about a millisecond.
 const SEARCH_STEPS: u64 = 20_000;
 /// No board within the limits has 2^4096 tilings.
 const MAX_DIGITS: usize = 1234;
@@ -58,18 +59,18 @@ fn read_claim(lines: &[Line]) -> Result<(Count, Option<Drawing>), ParseError> {
     let count = if text.starts_with('+') {
         return Ok((Count::AtLeast(1u8.into()), Some(read_drawing(lines)?)));
     } else if text == ONE && rest.is_empty() {
-        return Err(heading.fault(0, "expected a drawing below this line"));
+        return Err(heading.error_at(0, "expected a drawing below this line"));
     } else if text == ONE {
         return Ok((Count::Exact(1u8.into()), Some(read_drawing(rest)?)));
     } else if text == NONE {
         Count::Exact(BigUint::ZERO)
     } else if let Some(figure) = text.strip_prefix(SEVERAL).map(str::trim_start) {
-        read_count(figure).map_err(|cause| heading.fault(heading.offset_of(figure), cause))?
+        read_count(figure).map_err(|cause| heading.error_at(heading.offset_of(figure), cause))?
     } else {
-        return Err(heading.fault(0, expected));
+        return Err(heading.error_at(0, expected));
     };
     match rest.first() {
-        Some(extra) => Err(extra.fault(0, "expected nothing below the count")),
+        Some(extra) => Err(extra.error_at(0, "expected nothing below the count")),
         None => Ok((count, None)),
     }
 }
@@ -104,7 +105,7 @@ fn check_same_board(board: &Board, drawn: &Board) -> Result<(), String> {
     Err(format!("row {row}, column {column}: the drawing has {drawn} where the board has {given}"))
 }
 
-/// The groups of cells that no border parts, each with its first cell in reading order first.
+/// The connected regions between the borders. Each starts with its first cell in reading order.
 fn regions(drawing: &Drawing) -> Vec<Vec<(usize, usize)>> {
     let Drawing { board, border_right, border_below } = drawing;
     let index = |(x, y)| y * board.width + x;

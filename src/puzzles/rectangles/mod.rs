@@ -24,7 +24,8 @@ impl Puzzle for Board {
     const EXTENSION: &'static str = "rect";
     const AUTO: &'static [Strategy<Self>] = &[
         Strategy { name: "quick", anytime: false, run: solve::quick },
-        // A second thread would only repeat the first one's steps, and double the memory.
+        // Not anytime: a second thread would only repeat the first one's work, and double the
+        // memory.
         Strategy { name: "count", anytime: false, run: solve::exact },
     ];
 

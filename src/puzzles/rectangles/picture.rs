@@ -43,7 +43,7 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
         scene.faults = inspection.offending.into_iter().map(|cell| index(cell) as Square).collect();
         scene.named = scene.faults.first().copied();
         if let Ok(Score::Count(count)) = &inspection.verdict {
-            tell(board, count, &mut scene);
+            describe_count(board, count, &mut scene);
         }
     }
     let from = |owner: &Option<usize>| owner.map_or(scene.duration, |owner| owner as u32 + 1);
@@ -57,7 +57,7 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     scene
 }
 
-fn tell(board: &Board, count: &Count, scene: &mut Scene) {
+fn describe_count(board: &Board, count: &Count, scene: &mut Scene) {
     let (bound, ways) = match count {
         Count::Exact(ways) => ("Exactly", ways),
         Count::AtLeast(ways) => ("At least", ways),

@@ -1,12 +1,11 @@
 //! The dialect of the original judge, CTU Prague's Progtest: strict input and Czech output.
 
+pub(crate) use super::answer::PROMPT;
 use super::answer::{NONE, ONE, SEVERAL, draw};
 use super::board::Board;
 use super::parse::parse;
 use crate::base::{ParseError, decode};
 
-/// The first line of every output.
-pub(crate) const PROMPT: &str = "Zadejte puzzle:";
 /// The second and last line, if the input is refused.
 pub(crate) const REFUSAL: &str = "Nespravny vstup.";
 

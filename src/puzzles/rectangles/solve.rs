@@ -1,4 +1,4 @@
-//! Runs the counter under a thread's budget, and offers each gain.
+//! Runs the counter within a thread's budget, and submits each better bound or count.
 
 use num_bigint::BigUint;
 
@@ -7,7 +7,7 @@ use super::board::Board;
 use super::count::{Counter, LARGE, SMALL, is_small, least_bytes};
 use crate::solve::{Count, Ending, Score, SearchThread};
 
-/// The work after deduction that finishes all but the hardest boards, and bounds those.
+/// The work of the quick pass after deduction. It finishes all but the hardest boards.
 const QUICK_WORK: u64 = 16_000;
 
 pub(super) fn quick(board: &Board, thread: &mut SearchThread) -> Ending {
@@ -55,7 +55,7 @@ fn count_in<const WORDS: usize>(board: &Board, thread: &mut SearchThread, work: 
 }
 
 fn offer(thread: &SearchThread, count: Count) {
-    // "At least 0" says nothing, and would pass for an answer.
+    // "At least 0" carries no information, so it is not submitted.
     if count != Count::AtLeast(BigUint::ZERO) {
         thread.offer(Score::Count(count.clone()), || write_count(&count));
     }

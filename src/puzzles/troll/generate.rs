@@ -1,4 +1,4 @@
-//! Draws maps with the odds of the original challenge.
+//! Generates maps with the same distribution as the original challenge.
 
 use super::map::{Board, Map, Square};
 use super::rules::{CLEARING, GOLD_LINES, SCATTERED, SIDE};

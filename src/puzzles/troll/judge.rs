@@ -1,4 +1,4 @@
-//! Scores an answer by replaying it. It knows nothing of the brain.
+//! Scores an answer by replaying it, independently of the brain.
 
 use super::game::Game;
 use super::map::{Map, Square};
@@ -14,7 +14,7 @@ pub(super) fn judge(map: &Map, answer: &str) -> Result<Score, Rejection> {
     replay(map, answer, |_| {})
 }
 
-/// Judges `answer`, and shows `watch` the game at its start and after each legal action.
+/// Judges `answer`, and calls `watch` with the game at its start and after each legal action.
 pub(crate) fn replay(
     map: &Map,
     answer: &str,

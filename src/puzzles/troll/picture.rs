@@ -85,7 +85,8 @@ fn action(from: Pose, to: Pose, is_carrying: bool) -> u32 {
     moved.unwrap_or(if is_carrying { 4 } else { 5 }) as u32
 }
 
-/// In the judge's terms: the reason that an answer gives is not checked.
+/// Explains why the map cannot be won. This is recomputed, because the judge does not check the
+/// reason that an answer gives.
 fn why_impossible(map: &Map) -> String {
     let region = map.board.region(map.start);
     let blocks = region.iter().filter(|&&square| map.board[square] == Tile::BLOCK).count();

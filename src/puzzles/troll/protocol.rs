@@ -29,7 +29,7 @@ struct CurrentCell {
     down: Neighbour,
 }
 
-/// Why a line got no action.
+/// Why an input line could not be answered with an action.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
     #[error("column {column}: {cause}")]
@@ -68,7 +68,7 @@ pub(crate) enum Reply {
     GameOver,
 }
 
-/// A brain behind the JSON. After a win, the next line starts a new game.
+/// Adapts a brain to the JSON protocol. After a win, the next line starts a new game.
 pub(crate) struct Player(Brain);
 
 impl Player {

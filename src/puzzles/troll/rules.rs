@@ -13,7 +13,7 @@ pub(crate) const BLOCKS_NEEDED: usize = STEPS * (STEPS + 1) / 2 + 1;
 
 /// How many blocks, and how many walls, are scattered over a random map.
 pub(super) const SCATTERED: usize = 50;
-/// The odds of a block, and also of a wall, on an inner cell of a random map.
+/// The probability of a block, and also of a wall, on an inner cell of a random map.
 pub(super) const DENSITY: f32 = SCATTERED as f32 / ((SIDE - 2) * (SIDE - 2)) as f32;
 /// The columns, and the rows, in which a random map's gold can lie.
 pub(super) const GOLD_LINES: RangeInclusive<usize> = 3..=14;

@@ -1,4 +1,4 @@
-//! All that passes between the game and a brain: a [`Sight`] in, an [`Action`] out.
+//! The interface between the game and a brain: a [`Sight`] in, an [`Action`] out.
 
 use super::rules::GOLD_LEVEL;
 

@@ -1,4 +1,5 @@
-//! Lets the brain play one game. It gets no second try, which would be a look at the map.
+//! Plays one game with the brain. There is no second attempt, since that would use knowledge of the
+//! map.
 
 use super::brain::{Brain, Halt};
 use super::game::Game;
@@ -6,7 +7,7 @@ use super::judge::IMPOSSIBLE;
 use super::map::Map;
 use crate::solve::{Ending, Score, SearchThread};
 
-/// A game takes milliseconds and half of one is worth nothing, so no budget cuts it short.
+/// Plays a whole game, ignoring the budget: it takes milliseconds, and a partial game is worthless.
 pub(super) fn play_blind(map: &Map, thread: &mut SearchThread) -> Ending {
     match play(map) {
         Ok(actions) => thread.offer(Score::Cost(actions.len() as u64), || actions + "\n"),

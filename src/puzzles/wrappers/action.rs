@@ -94,7 +94,8 @@ impl Route for Vec<Action> {
     }
 }
 
-/// A well-formed route, left in its answer's text: a list would take twelve times the room.
+/// A validated route that is parsed from the answer's text on demand. A list of actions would take
+/// twelve times the memory.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct WrittenRoute<'a> {
     /// From the route's first action on.

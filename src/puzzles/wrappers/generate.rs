@@ -1,4 +1,4 @@
-//! Makes mines in the manner of the contest's: rooms and galleries, rough walls, pillars, boosters.
+//! Generates mines like the contest's: rooms and corridors, rough walls, pillars and boosters.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, Str
     let mut digger = Digger::new(side, rng);
     digger.dig_rooms();
     digger.roughen();
-    Ok(describe(&digger.furnish()))
+    Ok(describe(&digger.place_boosters()))
 }
 
 struct Digger<'a> {
@@ -43,7 +43,8 @@ impl<'a> Digger<'a> {
         Self { mine, side, area: 0, rng }
     }
 
-    /// Joins each new room to a near one by a gallery, so the mine stays in one piece.
+    /// Digs rooms, and joins each to the nearest earlier one by a corridor, so the mine stays
+    /// connected.
     fn dig_rooms(&mut self) {
         let last = self.side as i32 - 1;
         let largest = (self.side.isqrt() * 2).min(60);
@@ -56,9 +57,9 @@ impl<'a> Digger<'a> {
             let nearest = rooms.iter().copied().min_by_key(|room| room.distance(centre));
             let nearest = nearest.expect("there is a first room");
             let bend = Point::new(centre.x, nearest.y);
-            let gallery = self.extent(largest / 5);
-            self.fill(centre, bend, gallery, true);
-            self.fill(bend, nearest, gallery, true);
+            let corridor = self.extent(largest / 5);
+            self.fill(centre, bend, corridor, true);
+            self.fill(bend, nearest, corridor, true);
             let room = self.extent(largest);
             self.fill(centre, centre, room, true);
             rooms.push(centre);
@@ -77,7 +78,7 @@ impl<'a> Digger<'a> {
         }
         for _ in 0..self.side * self.side / 250 + 1 {
             let (square, pillar) = (self.any_square(), self.extent(6));
-            // An open ring round the pillar means that it cuts nothing off.
+            // A pillar that is surrounded by open squares cannot disconnect the mine.
             let mut ring = block(square, square, pillar + Point::new(2, 2));
             if ring.all(|square| self.mine.is_open(square)) {
                 self.fill(square, square, pillar, false);
@@ -86,7 +87,7 @@ impl<'a> Digger<'a> {
     }
 
     /// Places the start and boosters, in numbers that grow with the mine as the contest's do.
-    fn furnish(mut self) -> Mine {
+    fn place_boosters(mut self) -> Mine {
         let mut squares: Vec<_> = (0..self.mine.open.len() as u32).collect();
         squares.retain(|&index| self.mine.open[index as usize]);
         self.rng.shuffle(&mut squares);
@@ -193,7 +194,7 @@ mod tests {
             let mut digger = Digger::new(side, &mut rng);
             digger.dig_rooms();
             digger.roughen();
-            let dug = digger.furnish();
+            let dug = digger.place_boosters();
             let text = describe(&dug);
             let read = parse(&text, "").unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!((read.width, read.height), (side as i32, side as i32), "seed {seed}");

@@ -1,16 +1,17 @@
-//! A quick answer in one pass, in time roughly linear in the area.
+//! The `greedy` strategy: builds an answer in one pass, in time roughly linear in the area.
 
-use super::Mine;
 use super::crew::{Crew, Planning, QUICK_AREA};
+use super::map::Mine;
 use crate::solve::{Ending, SearchThread};
 
-/// Offers one answer. Only cancelling prevents it: a spent budget just makes it cruder.
+/// Submits one answer, unless it is cancelled or has no memory. If the budget runs out, it switches
+/// to a faster and worse rule.
 pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
-    if Crew::work(mine, thread, plan) { Ending::GaveUp } else { Ending::Stopped }
+    if Crew::build_answer(mine, thread, plan) { Ending::GaveUp } else { Ending::Stopped }
 }
 
 fn plan(mut planning: Planning) -> bool {
-    if planning.budget.spend(0) || planning.floor.bare() <= QUICK_AREA {
+    if planning.budget.spend(0) || planning.grid.unwrapped() <= QUICK_AREA {
         planning.head_for_best_pose();
     } else {
         planning.head_for_nearest_cell();
@@ -73,7 +74,7 @@ mod tests {
                 let mut plans = 0;
                 let budget = Budget::of_work(u64::MAX, Cancel::default());
                 let (incumbent, judge) = (Incumbent::new(None, |_| {}), |it: &str| mine.judge(it));
-                Crew::work(
+                Crew::build_answer(
                     &mine,
                     &mut SearchThread::new(budget, 0, &incumbent, &judge),
                     |planning| {

@@ -100,7 +100,7 @@ impl Booster {
     }
 }
 
-/// A checked task: the start is open, and every open square can be reached from it.
+/// A validated task: the start is open, and every open square can be reached from it.
 #[derive(Debug, Clone)]
 pub(crate) struct Mine {
     /// The outline's largest x. Squares run from 0 to one less.

@@ -5,13 +5,13 @@ mod astar;
 mod crew;
 mod generate;
 mod greedy;
+mod items;
 pub(crate) mod judge;
 pub(crate) mod map;
 mod optimise;
 mod parse;
 mod picture;
 mod scanner;
-mod shop;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +33,7 @@ impl Puzzle for Mine {
     const EXTENSION: &'static str = "desc";
     const AUTO: &'static [Strategy<Self>] = &[GREEDY, ANNEAL];
     const STRATEGIES: &'static [Strategy<Self>] = &[GREEDY, ASTAR, ANNEAL];
-    const ITEMS: &'static [Item] = &shop::ITEMS;
+    const ITEMS: &'static [Item] = &items::ITEMS;
 
     /// Each action that uses a booster has the booster's letter.
     fn purchases_enough_for(answer: &str) -> String {
@@ -66,7 +66,7 @@ impl Puzzle for Mine {
     }
 
     fn forecast(&self) -> Option<Arc<dyn Forecast>> {
-        Some(Arc::new(shop::Outlook::of(self)))
+        Some(Arc::new(items::GainEstimate::of(self)))
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {

@@ -1,4 +1,4 @@
-//! The tokens that tasks, purchases and answers share. White space between them is ignored.
+//! A tokeniser for tasks, purchases and answers. White space between tokens is ignored.
 
 use super::map::Point;
 use crate::base::ParseError;
@@ -6,8 +6,8 @@ use crate::base::ParseError;
 /// Larger numbers are refused, so that sums of coordinates cannot overflow.
 const MAX_NUMBER: i32 = 100_000_000;
 
-/// Whether the organisers' parser would take the white space in a text that a [`Scanner`] takes.
-/// It knows only that of ASCII, and none inside a number.
+/// Whether the organisers' parser accepts the white space in a text that [`Scanner`] accepts. It
+/// allows only ASCII white space, and none inside a number.
 pub(super) fn is_strict(text: &str) -> bool {
     let words = || text.split([' ', '\t', '\n', '\r']).filter(|word| !word.is_empty());
     let splits_number = |(before, after): (&str, &str)| {
@@ -56,7 +56,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    /// Takes the next character if `meaning` knows it.
+    /// Consumes the next character if `meaning` maps it to a value.
     #[inline]
     pub(super) fn letter<T>(&mut self, meaning: impl Fn(char) -> Option<T>) -> Option<T> {
         let letter = self.peek()?;

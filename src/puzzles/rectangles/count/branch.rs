@@ -1,40 +1,41 @@
-//! Counts by branching on one cell, splitting what is left into parts and remembering each part.
+//! Counts by branching on one cell, with component decomposition and a cache of components.
 //!
-//! This suits boards where most choices are dead ends. Cells that often end up bare are branched
-//! on first (the dom/wdeg rule), so the search homes in on the contradictions.
+//! This suits boards where most choices are dead ends. It branches first on the cells that have
+//! caused the most conflicts for their number of candidates (the dom/wdeg heuristic).
 
 use std::collections::HashMap;
 
 use num_bigint::BigUint;
 
-use super::cover::{Cover, Position};
+use super::cover::{Cover, Subproblem};
+use super::partial::{Allowance, PartialCount};
 use super::region::{Cell, Region};
-use super::tally::{Allowance, Tally};
 use crate::puzzles::rectangles::board::Rectangle;
 use crate::solve::{Budget, Lease};
 
 const TABLE_BYTES: usize = 60 << 20;
-/// Keeps the recursion within a search thread's stack. A part that needs more choices than this is
-/// so loose that only a sweep could finish it.
+/// Keeps the recursion within a search thread's stack. A part that needs more decisions than this
+/// has so many tilings that only a sweep could finish it.
 const MAX_DEPTH: usize = 800;
 
-/// What one search leaves for the next, so that an interrupted one is not wasted.
+/// The cache and the conflict counts. They persist between calls, so an interrupted search is not
+/// wasted.
 pub(super) struct Brancher<const WORDS: usize> {
-    /// A part's count depends on its cells alone.
-    remembered: HashMap<Region<WORDS>, BigUint>,
-    blame: Vec<f32>,
+    /// The exact counts of finished parts. A part's count depends only on its cells.
+    cache: HashMap<Region<WORDS>, BigUint>,
+    conflicts: Vec<f32>,
     memory: Lease,
     depth: usize,
 }
 
 impl<const WORDS: usize> Brancher<WORDS> {
-    /// What a place in the table takes, with the table that it replaces as it grows.
+    /// The memory per cache entry, including the old table while the cache grows.
     const BYTES_PER_PART: usize = 2 * size_of::<(Region<WORDS>, BigUint)>();
 
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
-            remembered: HashMap::new(),
-            blame: vec![1.0; Region::<WORDS>::CELLS],
+            cache: HashMap::new(),
+            conflicts: vec![1.0; Region::<WORDS>::CELLS],
             memory: budget.empty_lease(),
             depth: 0,
         }
@@ -43,16 +44,16 @@ impl<const WORDS: usize> Brancher<WORDS> {
     pub(super) fn count(
         &mut self,
         cover: &mut Cover<WORDS>,
-        part: &Position<WORDS>,
+        part: &Subproblem<WORDS>,
         allowance: &mut Allowance,
-    ) -> Tally {
-        if let Some(count) = self.remembered.get(&part.open) {
-            return Tally::exact(count.clone());
+    ) -> PartialCount {
+        if let Some(count) = self.cache.get(&part.open) {
+            return PartialCount::exact(count.clone());
         } else if self.depth == MAX_DEPTH {
-            return Tally::default();
+            return PartialCount::default();
         }
-        let mut total = Tally::exact(BigUint::ZERO);
-        let cell = self.most_pressing(cover, part);
+        let mut total = PartialCount::exact(BigUint::ZERO);
+        let cell = self.branching_cell(cover, part);
         for candidate in cover.choices(part, cell).collect::<Vec<_>>() {
             total.is_exact &= allowance.spend(cover.take_work());
             if !total.is_exact {
@@ -61,34 +62,34 @@ impl<const WORDS: usize> Brancher<WORDS> {
             let mut rest = part.clone();
             match cover.place(&mut rest, candidate, &mut Vec::new()) {
                 Ok(()) => total.add(self.count_parts(cover, &rest, allowance)),
-                Err(bare) => self.blame[bare] += 1.0,
+                Err(uncovered) => self.conflicts[uncovered] += 1.0,
             }
         }
         if total.is_exact {
-            self.remember(part.open, &total.count);
+            self.cache_count(part.open, &total.count);
         }
         total
     }
 
-    /// Starts afresh when the table is full and may not grow.
-    fn remember(&mut self, part: Region<WORDS>, count: &BigUint) {
-        let parts = self.remembered.len();
-        let is_cramped = parts == self.remembered.capacity()
+    /// Caches a count. The cache is cleared when it is full and cannot grow.
+    fn cache_count(&mut self, part: Region<WORDS>, count: &BigUint) {
+        let parts = self.cache.len();
+        let is_full = parts == self.cache.capacity()
             && !self.memory.grow_to((2 * parts * Self::BYTES_PER_PART) as u64);
-        if is_cramped || parts == TABLE_BYTES / Self::BYTES_PER_PART {
-            self.remembered.clear();
+        if is_full || parts == TABLE_BYTES / Self::BYTES_PER_PART {
+            self.cache.clear();
         }
-        self.remembered.insert(part, count.clone());
+        self.cache.insert(part, count.clone());
     }
 
     fn count_parts(
         &mut self,
         cover: &mut Cover<WORDS>,
-        position: &Position<WORDS>,
+        problem: &Subproblem<WORDS>,
         allowance: &mut Allowance,
-    ) -> Tally {
-        let mut product = Tally::exact(1u8.into());
-        for part in &cover.split(position) {
+    ) -> PartialCount {
+        let mut product = PartialCount::exact(1u8.into());
+        for part in &cover.split(problem) {
             self.depth += 1;
             product.multiply(&self.count(cover, part, allowance));
             self.depth -= 1;
@@ -103,12 +104,12 @@ impl<const WORDS: usize> Brancher<WORDS> {
     pub(super) fn find_tiling(
         &mut self,
         cover: &mut Cover<WORDS>,
-        part: &Position<WORDS>,
+        part: &Subproblem<WORDS>,
         allowance: &mut Allowance,
     ) -> Option<Vec<Rectangle>> {
         let (mut rest, mut tiling) = (part.clone(), Vec::new());
         while !rest.open.is_empty() {
-            let cell = self.most_pressing(cover, &rest);
+            let cell = self.branching_cell(cover, &rest);
             let choices: Vec<_> = cover.choices(&rest, cell).collect();
             let sound = choices.into_iter().find(|&candidate| {
                 let mut trial = rest.clone();
@@ -120,10 +121,10 @@ impl<const WORDS: usize> Brancher<WORDS> {
         Some(tiling)
     }
 
-    fn most_pressing(&self, cover: &Cover<WORDS>, part: &Position<WORDS>) -> Cell {
+    fn branching_cell(&self, cover: &Cover<WORDS>, part: &Subproblem<WORDS>) -> Cell {
         let mut cells = part.open;
         cells.keep(&cover.distinct);
-        let slack = |cell| cover.choice_count(part, cell) as f32 / self.blame[cell];
+        let slack = |cell| cover.choice_count(part, cell) as f32 / self.conflicts[cell];
         let best = cells.cells().map(|cell| (slack(cell), cell)).min_by(|a, b| a.0.total_cmp(&b.0));
         best.expect("a part has a cell").1
     }

@@ -1,7 +1,7 @@
-//! A board as an exact cover: choose candidates so that each cell lies in exactly one.
+//! A board as an exact cover problem: choose candidates so that each cell lies in exactly one.
 //!
-//! A candidate is a rectangle that keeps the rules. Covering a clue's cell once uses that clue
-//! once, so from here on clues need no care of their own.
+//! A candidate is a rectangle that holds one clue and has its area. Covering a clue's cell once
+//! uses that clue once, so clues need no constraints of their own.
 
 use std::collections::HashSet;
 
@@ -29,16 +29,16 @@ pub(super) fn candidates(board: &Board) -> Vec<Rectangle> {
     found
 }
 
-/// What is left to decide.
+/// A subproblem: the uncovered cells, and the candidates that may still cover them.
 #[derive(Clone)]
-pub(super) struct Position<const WORDS: usize> {
+pub(super) struct Subproblem<const WORDS: usize> {
     /// The cells still to cover.
     pub(super) open: Region<WORDS>,
     /// A bit for each candidate that may still be used. Each lies within `open`.
     live: Vec<u64>,
 }
 
-impl<const WORDS: usize> Position<WORDS> {
+impl<const WORDS: usize> Subproblem<WORDS> {
     pub(super) fn candidates(&self) -> impl Iterator<Item = usize> {
         members(self.live.iter().copied())
     }
@@ -48,7 +48,7 @@ impl<const WORDS: usize> Position<WORDS> {
     }
 }
 
-/// Tables for reasoning about one list of candidates, with sets of them as rows of bits.
+/// Tables for constraint propagation over one list of candidates. Sets of candidates are bit sets.
 pub(super) struct Cover<const WORDS: usize> {
     pub(super) rectangles: Vec<Rectangle>,
     regions: Vec<Region<WORDS>>,
@@ -58,16 +58,19 @@ pub(super) struct Cover<const WORDS: usize> {
     /// One of each group of cells that lie in the same candidates. The others follow from it.
     pub(super) distinct: Region<WORDS>,
     /// For each candidate, the set of those that overlap it, itself included.
-    clashes: Vec<u64>,
+    overlaps: Vec<u64>,
     /// The candidates about to be dropped.
-    doomed: Vec<u64>,
+    to_remove: Vec<u64>,
     /// Cells examined since [`Cover::take_work`].
     examined: u64,
 }
 
 impl<const WORDS: usize> Cover<WORDS> {
-    /// The tables, and the position in which all of `open` is still to cover.
-    pub(super) fn new(rectangles: Vec<Rectangle>, open: Region<WORDS>) -> (Self, Position<WORDS>) {
+    /// The tables, and the subproblem in which all of `open` is still to cover.
+    pub(super) fn new(
+        rectangles: Vec<Rectangle>,
+        open: Region<WORDS>,
+    ) -> (Self, Subproblem<WORDS>) {
         let words = rectangles.len().div_ceil(64);
         let regions: Vec<_> = rectangles.iter().map(|&rectangle| Region::of(rectangle)).collect();
         let mut over = vec![Vec::new(); Region::<WORDS>::CELLS];
@@ -86,16 +89,16 @@ impl<const WORDS: usize> Cover<WORDS> {
         open.cells()
             .filter(|&cell| seen.insert(&over[cell]))
             .for_each(|cell| distinct.insert(cell));
-        let mut clashes = vec![0; rectangles.len() * words];
+        let mut overlaps = vec![0; rectangles.len() * words];
         for (candidate, region) in regions.iter().enumerate() {
             for &(word, bits) in region.cells().flat_map(|cell| &over[cell]) {
-                clashes[candidate * words + word] |= bits;
+                overlaps[candidate * words + word] |= bits;
             }
         }
-        let doomed = vec![0; words];
+        let to_remove = vec![0; words];
         let cover =
-            Self { rectangles, regions, words, over, distinct, clashes, doomed, examined: 0 };
-        (cover, Position { open, live })
+            Self { rectangles, regions, words, over, distinct, overlaps, to_remove, examined: 0 };
+        (cover, Subproblem { open, live })
     }
 
     /// The work done since the last call, in a budget's units.
@@ -106,54 +109,55 @@ impl<const WORDS: usize> Cover<WORDS> {
     /// The live candidates over a cell.
     pub(super) fn choices(
         &self,
-        position: &Position<WORDS>,
+        problem: &Subproblem<WORDS>,
         cell: Cell,
     ) -> impl Iterator<Item = usize> {
-        let live = self.over[cell].iter().map(|&(word, bits)| (word, bits & position.live[word]));
+        let live = self.over[cell].iter().map(|&(word, bits)| (word, bits & problem.live[word]));
         live.flat_map(|(word, bits)| ones(bits).map(move |bit| word * 64 + bit))
     }
 
-    pub(super) fn choice_count(&self, position: &Position<WORDS>, cell: Cell) -> u32 {
-        self.over[cell].iter().map(|&(word, bits)| (bits & position.live[word]).count_ones()).sum()
+    pub(super) fn choice_count(&self, problem: &Subproblem<WORDS>, cell: Cell) -> u32 {
+        self.over[cell].iter().map(|&(word, bits)| (bits & problem.live[word]).count_ones()).sum()
     }
 
-    /// Draws the conclusions from using a candidate. See [`Cover::propagate`].
+    /// Places a candidate and propagates. See [`Cover::propagate`].
     pub(super) fn place(
         &mut self,
-        position: &mut Position<WORDS>,
+        problem: &mut Subproblem<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
-        let changed = self.fix(position, candidate, placed);
-        self.propagate(position, changed, placed)
+        let changed = self.fix(problem, candidate, placed);
+        self.propagate(problem, changed, placed)
     }
 
-    /// Draws the conclusions from doing without a candidate. See [`Cover::propagate`].
+    /// Removes a candidate and propagates. See [`Cover::propagate`].
     fn forbid(
         &mut self,
-        position: &mut Position<WORDS>,
+        problem: &mut Subproblem<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
-        position.live[candidate / 64] &= !(1 << (candidate % 64));
-        self.propagate(position, self.regions[candidate], placed)
+        problem.live[candidate / 64] &= !(1 << (candidate % 64));
+        self.propagate(problem, self.regions[candidate], placed)
     }
 
-    /// Drops each candidate whose use fails at once, until none does or the budget ends. On boards
-    /// with large clues this removes nine in ten of those that propagation leaves.
+    /// Failed-literal probing: removes each candidate whose placement leads to a contradiction,
+    /// until none does or the budget ends. On boards with large clues this removes nine in ten of
+    /// the candidates that propagation leaves.
     pub(super) fn probe(
         &mut self,
-        position: &mut Position<WORDS>,
+        problem: &mut Subproblem<WORDS>,
         placed: &mut Vec<Rectangle>,
         budget: &mut Budget,
     ) -> Result<(), Cell> {
         let total = self.rectangles.len();
         let (mut candidate, mut unchanged) = (0, 0);
         while unchanged < total && budget.spend(self.take_work()) {
-            if position.allows(candidate)
-                && self.place(&mut position.clone(), candidate, &mut Vec::new()).is_err()
+            if problem.allows(candidate)
+                && self.place(&mut problem.clone(), candidate, &mut Vec::new()).is_err()
             {
-                self.forbid(position, candidate, placed)?;
+                self.forbid(problem, candidate, placed)?;
                 unchanged = 0;
             }
             (candidate, unchanged) = ((candidate + 1) % total, unchanged + 1);
@@ -161,11 +165,12 @@ impl<const WORDS: usize> Cover<WORDS> {
         Ok(())
     }
 
-    /// Adds to `placed` each candidate that is a cell's last, and drops each that overlaps all of
-    /// some cell's, until nothing changes. Fails with a cell that nothing can cover.
+    /// Propagates to a fixed point: places each candidate that is the only one left for a cell, and
+    /// removes each that overlaps all candidates of some cell. Fails with a cell that nothing can
+    /// cover.
     pub(super) fn propagate(
         &mut self,
-        position: &mut Position<WORDS>,
+        problem: &mut Subproblem<WORDS>,
         mut changed: Region<WORDS>,
         placed: &mut Vec<Rectangle>,
     ) -> Result<(), Cell> {
@@ -173,56 +178,59 @@ impl<const WORDS: usize> Cover<WORDS> {
             let mut batch = std::mem::take(&mut changed);
             batch.keep(&self.distinct);
             for cell in batch.cells() {
-                if !position.open.contains(cell) {
+                if !problem.open.contains(cell) {
                     continue;
                 }
                 self.examined += 1;
                 let (first, second) = {
-                    let mut choices = self.choices(position, cell);
+                    let mut choices = self.choices(problem, cell);
                     (choices.next().ok_or(cell)?, choices.next())
                 };
                 if second.is_none() {
-                    changed.add(&self.fix(position, first, placed));
-                } else if self.doom_blockers(position, cell, first) {
-                    changed.add(&self.drop_doomed(position));
+                    changed.add(&self.fix(problem, first, placed));
+                } else if self.mark_blockers(problem, cell, first) {
+                    changed.add(&self.remove_marked(problem));
                 }
             }
         }
         Ok(())
     }
 
-    /// Uses a candidate, and gives the cells that lost a choice.
+    /// Places a candidate, and returns the cells that lost a candidate.
     fn fix(
         &mut self,
-        position: &mut Position<WORDS>,
+        problem: &mut Subproblem<WORDS>,
         candidate: usize,
         placed: &mut Vec<Rectangle>,
     ) -> Region<WORDS> {
         placed.push(self.rectangles[candidate]);
-        position.open.remove(&self.regions[candidate]);
-        self.doom_clashes(position, candidate);
-        self.drop_doomed(position)
+        problem.open.remove(&self.regions[candidate]);
+        self.mark_overlaps(problem, candidate);
+        self.remove_marked(problem)
     }
 
-    fn doom_clashes(&mut self, position: &Position<WORDS>, candidate: usize) {
-        let clashes = &self.clashes[candidate * self.words..][..self.words];
-        for ((doomed, live), clashes) in self.doomed.iter_mut().zip(&position.live).zip(clashes) {
-            *doomed = live & clashes;
+    fn mark_overlaps(&mut self, problem: &Subproblem<WORDS>, candidate: usize) {
+        let overlaps = &self.overlaps[candidate * self.words..][..self.words];
+        for ((to_remove, live), overlaps) in
+            self.to_remove.iter_mut().zip(&problem.live).zip(overlaps)
+        {
+            *to_remove = live & overlaps;
         }
     }
 
-    /// Dooms the candidates that would leave `cell` with no choice, and says if there are any.
-    fn doom_blockers(&mut self, position: &Position<WORDS>, cell: Cell, first: usize) -> bool {
-        self.doom_clashes(position, first);
-        self.over[cell].iter().for_each(|&(word, bits)| self.doomed[word] &= !bits);
+    /// Marks for removal the candidates that overlap all those of `cell`, and returns whether there
+    /// are any.
+    fn mark_blockers(&mut self, problem: &Subproblem<WORDS>, cell: Cell, first: usize) -> bool {
+        self.mark_overlaps(problem, first);
+        self.over[cell].iter().for_each(|&(word, bits)| self.to_remove[word] &= !bits);
         // The last choices lie farthest from the first, so they clear the set soonest.
         for &(word, bits) in self.over[cell].iter().rev() {
-            for bit in ones(bits & position.live[word]) {
-                let clashes = &self.clashes[(word * 64 + bit) * self.words..][..self.words];
+            for bit in ones(bits & problem.live[word]) {
+                let overlaps = &self.overlaps[(word * 64 + bit) * self.words..][..self.words];
                 let mut any = 0;
-                for (doomed, clashes) in self.doomed.iter_mut().zip(clashes) {
-                    *doomed &= clashes;
-                    any |= *doomed;
+                for (to_remove, overlaps) in self.to_remove.iter_mut().zip(overlaps) {
+                    *to_remove &= overlaps;
+                    any |= *to_remove;
                 }
                 if any == 0 {
                     return false;
@@ -232,24 +240,24 @@ impl<const WORDS: usize> Cover<WORDS> {
         true
     }
 
-    /// Gives the cells that lost a choice.
-    fn drop_doomed(&self, position: &mut Position<WORDS>) -> Region<WORDS> {
+    /// Removes the marked candidates, and returns the cells that lost one.
+    fn remove_marked(&self, problem: &mut Subproblem<WORDS>) -> Region<WORDS> {
         let mut changed = Region::default();
-        for (word, (live, &doomed)) in position.live.iter_mut().zip(&self.doomed).enumerate() {
-            *live &= !doomed;
-            ones(doomed).for_each(|bit| changed.add(&self.regions[word * 64 + bit]));
+        for (word, (live, &to_remove)) in problem.live.iter_mut().zip(&self.to_remove).enumerate() {
+            *live &= !to_remove;
+            ones(to_remove).for_each(|bit| changed.add(&self.regions[word * 64 + bit]));
         }
         changed
     }
 
-    /// The parts that no live candidate links, smallest first. Their counts multiply.
-    pub(super) fn split(&mut self, position: &Position<WORDS>) -> Vec<Position<WORDS>> {
+    /// The connected components under the live candidates, smallest first. Their counts multiply.
+    pub(super) fn split(&mut self, problem: &Subproblem<WORDS>) -> Vec<Subproblem<WORDS>> {
         let mut parts = Vec::new();
-        let mut unclaimed = position.live.clone();
+        let mut unclaimed = problem.live.clone();
         let mut pending = Vec::new();
         while let Some(word) = unclaimed.iter().position(|&bits| bits != 0) {
             let seed = word * 64 + unclaimed[word].trailing_zeros() as usize;
-            let mut part = Position { open: Region::default(), live: vec![0; self.words] };
+            let mut part = Subproblem { open: Region::default(), live: vec![0; self.words] };
             pending.push(self.regions[seed]);
             while let Some(mut fresh) = pending.pop() {
                 fresh.remove(&part.open);

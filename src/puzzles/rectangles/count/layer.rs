@@ -1,16 +1,16 @@
 //! The states of a sweep between two steps: which frontier cells are covered, and in how many ways.
 //!
-//! States are kept sorted. A choice applies to those with certain bits fixed and flips some of
-//! these bits, which keeps their order. So a step is a few merges through consecutive memory,
-//! several times faster than a hash table and less than half its size.
+//! States are kept sorted. A choice applies to the states with certain bits fixed, and flips some
+//! of those bits, which preserves their order. So a step is a few sequential merges, which is
+//! several times faster than a hash table and takes less than half the memory.
 
 use num_bigint::BigUint;
 
-use super::room::Space;
-use super::route::Step;
+use super::memory::Quota;
+use super::order::Step;
 use crate::solve::Budget;
 
-/// States handled between two looks at the budget.
+/// States processed between two checks of the budget.
 const CHUNK: usize = 1 << 14;
 /// States handled in one unit of work.
 const STATES_PER_UNIT: usize = 512;
@@ -18,21 +18,22 @@ const STATES_PER_UNIT: usize = 512;
 /// Why a step was abandoned. The layer is of no use afterwards.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Halt {
-    OutOfRoom,
+    OutOfMemory,
     OutOfBudget,
 }
 
-/// A layer of any width. Narrow keys and short counts are much quicker, so each has its own code.
+/// A layer of any width. Narrow keys and short counts are much faster, so each size is compiled
+/// separately.
 pub(super) trait Layer {
     /// The memory that the states take.
     fn bytes_used(&self) -> usize;
     /// The memory that is allocated, working space included.
     fn bytes_held(&self) -> usize;
-    /// The next layer, made without ever holding more than `room` grants.
+    /// The next layer, made without ever holding more than `memory` grants.
     fn advance(
         self: Box<Self>,
         step: &Step,
-        room: Space,
+        memory: Quota,
         budget: &mut Budget,
     ) -> Result<Box<dyn Layer>, Halt>;
     /// Keeps at most `limit` states: those with the highest counts.
@@ -72,7 +73,7 @@ impl<const KEY: usize, const LIMBS: usize> State<KEY, LIMBS> {
         debug_assert!(!carry, "counts are lengthened before they overflow");
     }
 
-    /// Rises with the count, in sixteen steps for each doubling, and stays below `RANKS`.
+    /// An approximate logarithm of the count, with sixteen steps per doubling. It is below `RANKS`.
     fn rank(&self) -> usize {
         let limb = self.ways.iter().rposition(|&limb| limb != 0).unwrap_or(0);
         let zeros = (self.ways[limb] | 1).leading_zeros() as usize;
@@ -120,31 +121,31 @@ fn charge(budget: &mut Budget, states: usize) -> Result<(), Halt> {
     goes_on.then_some(()).ok_or(Halt::OutOfBudget)
 }
 
-/// Makes space for `length` states, with little to spare.
-fn reserve<T>(states: &mut Vec<T>, length: usize, room: &mut Space) -> Result<(), Halt> {
+/// Grows the capacity to `length` states plus a small margin, if the memory can be leased.
+fn reserve<T>(states: &mut Vec<T>, length: usize, memory: &mut Quota) -> Result<(), Halt> {
     if length <= states.capacity() {
         return Ok(());
     }
-    let capacity = (length + length / 32).min(room.limit() / size_of::<T>());
-    if capacity < length || !room.claim(capacity * size_of::<T>()) {
-        return Err(Halt::OutOfRoom);
+    let capacity = (length + length / 32).min(memory.limit() / size_of::<T>());
+    if capacity < length || !memory.claim(capacity * size_of::<T>()) {
+        return Err(Halt::OutOfMemory);
     }
-    states.try_reserve_exact(capacity - states.len()).map_err(|_| Halt::OutOfRoom)
+    states.try_reserve_exact(capacity - states.len()).map_err(|_| Halt::OutOfMemory)
 }
 
-/// Merges the moved `source` into `target`, from the back so that no third list is needed.
-/// `target` may grow to fill `room`. Gives the bitwise or of the top limbs of all sums.
+/// Applies `choice` to `source` and merges the result into `target`, from the back so that no third
+/// list is needed. Returns the bitwise or of the top limbs of all sums.
 fn merge<const KEY: usize, const LIMBS: usize>(
     target: &mut Vec<State<KEY, LIMBS>>,
     source: &[State<KEY, LIMBS>],
     choice: &Move<KEY>,
-    mut room: Space,
+    mut memory: Quota,
     budget: &mut Budget,
 ) -> Result<u64, Halt> {
     let mut unread = target.len();
     for chunk in source.chunks(CHUNK) {
         let length = target.len() + chunk.iter().filter(|state| choice.applies_to(state)).count();
-        reserve(target, length, &mut room)?;
+        reserve(target, length, &mut memory)?;
         target.resize(length, State::EMPTY);
         charge(budget, chunk.len() / 2)?;
     }
@@ -191,14 +192,15 @@ impl<const KEY: usize, const LIMBS: usize> Sorted<KEY, LIMBS> {
         (u128::from(self.top_bits) + 1) * (choices as u128 + 1) <= 1 << 64
     }
 
-    /// Frees the old states as it goes, from the back, so the two lists are never whole at once.
-    fn lengthened<const MORE: usize>(self, mut room: Space) -> Result<Box<dyn Layer>, Halt> {
+    /// Converts the counts to `MORE` limbs. The old list shrinks as the new one grows, to limit
+    /// peak memory.
+    fn lengthened<const MORE: usize>(self, mut memory: Quota) -> Result<Box<dyn Layer>, Halt> {
         let (mut old, mut new) = (self.states, Vec::new());
         drop(self.extended);
         while !old.is_empty() {
             let chunk = old.len().min(CHUNK);
             let length = new.len() + chunk;
-            reserve(&mut new, length, &mut room)?;
+            reserve(&mut new, length, &mut memory)?;
             new.extend(old.drain(old.len() - chunk..).rev().map(|state| State {
                 covered: state.covered,
                 ways: std::array::from_fn(|limb| state.ways.get(limb).copied().unwrap_or(0)),
@@ -222,25 +224,25 @@ impl<const KEY: usize, const LIMBS: usize> Layer for Sorted<KEY, LIMBS> {
     fn advance(
         mut self: Box<Self>,
         step: &Step,
-        mut room: Space,
+        mut memory: Quota,
         budget: &mut Budget,
     ) -> Result<Box<dyn Layer>, Halt> {
         if !self.has_headroom(step.choices.len()) {
             let longer = match LIMBS {
-                1 => self.lengthened::<2>(room.beside(0)),
-                2 => self.lengthened::<4>(room.beside(0)),
-                4 => self.lengthened::<16>(room.beside(0)),
+                1 => self.lengthened::<2>(memory.without(0)),
+                2 => self.lengthened::<4>(memory.without(0)),
+                4 => self.lengthened::<16>(memory.without(0)),
                 // A clue of area n has at most 2^n candidates, so no count passes 2^4096.
-                _ => self.lengthened::<65>(room.beside(0)),
+                _ => self.lengthened::<65>(memory.without(0)),
             };
-            return longer?.advance(step, room, budget);
+            return longer?.advance(step, memory, budget);
         }
         let Self { states, extended, top_bits } = &mut *self;
         let held = |list: &Vec<_>| list.capacity() * Self::STATE_BYTES;
         extended.clear();
         for chosen in &step.choices {
             let choice = Move::new(chosen, &step.closing);
-            *top_bits |= merge(extended, states, &choice, room.beside(held(states)), budget)?;
+            *top_bits |= merge(extended, states, &choice, memory.without(held(states)), budget)?;
         }
         let no_choice = Move::new(&[], &step.closing);
         charge(budget, states.len())?;
@@ -249,8 +251,8 @@ impl<const KEY: usize, const LIMBS: usize> Layer for Sorted<KEY, LIMBS> {
             *state = no_choice.apply(state);
             applies
         });
-        let room = room.beside(held(extended));
-        *top_bits |= merge(states, extended, &Move::new(&[], &[]), room, budget)?;
+        let memory = memory.without(held(extended));
+        *top_bits |= merge(states, extended, &Move::new(&[], &[]), memory, budget)?;
         Ok(self)
     }
 

@@ -1,40 +1,41 @@
 //! Counts a board's tilings exactly.
 //!
-//! Deduction settles most boards and cuts the others into independent parts. On each part,
-//! branching and sweeping take turns that double in length, so the better method for that part
-//! sets the time. Only one part is worked on at once, which makes the memory cap hold for a board.
+//! Constraint propagation solves most boards, and splits the others into independent parts. On each
+//! part, branching and sweeping alternate in time slices that double, so the total time is within a
+//! constant factor of the better method's. One part is counted at a time, so the memory limit of a
+//! part also holds for the board.
 
 mod branch;
 mod cover;
 mod layer;
+mod memory;
+mod order;
+mod partial;
 mod region;
-mod room;
-mod route;
 mod sweep;
-mod tally;
 #[cfg(test)]
 mod tests;
 
 use num_bigint::BigUint;
 
 use self::branch::Brancher;
-use self::cover::{Cover, Position};
+use self::cover::{Cover, Subproblem};
+use self::partial::{Allowance, PartialCount};
 use self::region::Region;
 pub(super) use self::region::{LARGE, SMALL, is_small};
-use self::sweep::Race;
-use self::tally::{Allowance, Tally};
+use self::sweep::Sweeps;
 use super::board::{Board, Rectangle};
 use crate::solve::{Budget, Count};
 
-/// Enough for branching to finish the small parts, which then need no routes planned.
-const FIRST_TURN: u64 = 2_000;
-/// Shorter turns make no effort for a lower bound, as the count is likely to end soon.
-const BOUNDING_TURN: u64 = 64_000;
-/// A part with a count longer than this is nearly always the sweep's to finish.
-const LOOSE_BITS: u64 = 32;
+/// The first time slice. It is enough for branching to finish small parts, so they need no sweep.
+const FIRST_SLICE: u64 = 2_000;
+/// Shorter slices compute no lower bound, as the exact count is likely to finish soon.
+const BOUNDING_SLICE: u64 = 64_000;
+/// If a part's count has more bits than this, the sweep nearly always finishes first.
+const MANY_TILINGS_BITS: u64 = 32;
 
-/// The memory that a count cannot do without: two sets of tables, in which each pair of
-/// candidates has a bit, and the routes and the recursion.
+/// The minimum memory for a count: two sets of tables with a bit for each pair of candidates, the
+/// sweep orders and the recursion.
 pub(super) fn least_bytes(board: &Board) -> u64 {
     let candidates = if board.adds_up() { cover::candidates(board).len() as u64 } else { 0 };
     candidates * (candidates / 4 + if is_small(board) { 2000 } else { 3000 })
@@ -53,12 +54,12 @@ fn deduce<const WORDS: usize>(board: &Board, budget: &mut Budget) -> Option<Dedu
         return None;
     }
     let (whole, mut placed) = (Region::<WORDS>::of(board.whole()), Vec::new());
-    let (mut cover, mut position) = Cover::new(cover::candidates(board), whole);
-    cover.propagate(&mut position, whole, &mut placed).ok()?;
+    let (mut cover, mut problem) = Cover::new(cover::candidates(board), whole);
+    cover.propagate(&mut problem, whole, &mut placed).ok()?;
     // Renumbering what is left shortens every set of candidates.
-    let (mut cover, mut position) = Part::new(&cover, &position).tables();
-    cover.probe(&mut position, &mut placed, budget).ok()?;
-    let parts = cover.split(&position).iter().map(|part| Part::new(&cover, part)).collect();
+    let (mut cover, mut problem) = Part::new(&cover, &problem).tables();
+    cover.probe(&mut problem, &mut placed, budget).ok()?;
+    let parts = cover.split(&problem).iter().map(|part| Part::new(&cover, part)).collect();
     Some(Deduced { placed, parts })
 }
 
@@ -76,16 +77,16 @@ pub(super) fn forced_rectangles(board: &Board, budget: &mut Budget) -> Vec<Recta
 struct Part<const WORDS: usize> {
     cells: Region<WORDS>,
     candidates: Vec<Rectangle>,
-    tally: Tally,
+    known: PartialCount,
 }
 
 impl<const WORDS: usize> Part<WORDS> {
-    fn new(cover: &Cover<WORDS>, position: &Position<WORDS>) -> Self {
-        let candidates = position.candidates().map(|index| cover.rectangles[index]).collect();
-        Self { cells: position.open, candidates, tally: Tally::default() }
+    fn new(cover: &Cover<WORDS>, problem: &Subproblem<WORDS>) -> Self {
+        let candidates = problem.candidates().map(|index| cover.rectangles[index]).collect();
+        Self { cells: problem.open, candidates, known: PartialCount::default() }
     }
 
-    fn tables(&self) -> (Cover<WORDS>, Position<WORDS>) {
+    fn tables(&self) -> (Cover<WORDS>, Subproblem<WORDS>) {
         Cover::new(self.candidates.clone(), self.cells)
     }
 }
@@ -94,39 +95,42 @@ impl<const WORDS: usize> Part<WORDS> {
 struct Attempt<const WORDS: usize> {
     part: usize,
     cover: Cover<WORDS>,
-    position: Position<WORDS>,
+    problem: Subproblem<WORDS>,
     brancher: Brancher<WORDS>,
-    race: Option<Race>,
-    turn: u64,
+    sweeps: Option<Sweeps>,
+    slice: u64,
 }
 
 impl<const WORDS: usize> Attempt<WORDS> {
     fn new(index: usize, part: &Part<WORDS>, budget: &Budget) -> Self {
-        let (cover, position) = part.tables();
+        let (cover, problem) = part.tables();
         Self {
             part: index,
             cover,
-            position,
+            problem,
             brancher: Brancher::new(budget),
-            race: None,
-            turn: FIRST_TURN,
+            sweeps: None,
+            slice: FIRST_SLICE,
         }
     }
 
-    fn take_turns(&mut self, tally: &mut Tally, budget: &mut Budget) {
-        let turn = self.turn;
-        self.turn = turn.saturating_mul(2);
-        let branching = if tally.count.bits() > LOOSE_BITS { turn / 16 } else { turn };
+    fn run_slice(&mut self, known: &mut PartialCount, budget: &mut Budget) {
+        let slice = self.slice;
+        self.slice = slice.saturating_mul(2);
+        let branching = if known.count.bits() > MANY_TILINGS_BITS { slice / 16 } else { slice };
         let mut allowance = Allowance::new(budget, branching);
-        tally.improve(self.brancher.count(&mut self.cover, &self.position, &mut allowance));
-        if tally.is_exact {
+        known.improve(self.brancher.count(&mut self.cover, &self.problem, &mut allowance));
+        if known.is_exact {
             return;
         }
-        let race = self.race.get_or_insert_with(|| Race::new(&self.cover, budget));
-        if let Some(count) = race.run(&mut Allowance::new(budget, turn.saturating_mul(2))) {
-            *tally = Tally::exact(count);
-        } else if turn >= BOUNDING_TURN || turn == FIRST_TURN {
-            tally.improve(Tally { count: race.lower_bound(turn / 8, budget), is_exact: false });
+        let sweeps = self.sweeps.get_or_insert_with(|| Sweeps::new(&self.cover, budget));
+        if let Some(count) = sweeps.run(&mut Allowance::new(budget, slice.saturating_mul(2))) {
+            *known = PartialCount::exact(count);
+        } else if slice >= BOUNDING_SLICE || slice == FIRST_SLICE {
+            known.improve(PartialCount {
+                count: sweeps.lower_bound(slice / 8, budget),
+                is_exact: false,
+            });
         }
     }
 }
@@ -146,22 +150,22 @@ impl<const WORDS: usize> Counter<WORDS> {
     /// What is known so far.
     pub(super) fn count(&self) -> Count {
         let Some(deduced) = &self.deduced else { return Count::Exact(BigUint::ZERO) };
-        let mut product = Tally::exact(1u8.into());
-        deduced.parts.iter().for_each(|part| product.multiply(&part.tally));
+        let mut product = PartialCount::exact(1u8.into());
+        deduced.parts.iter().for_each(|part| product.multiply(&part.known));
         if product.is_exact { Count::Exact(product.count) } else { Count::AtLeast(product.count) }
     }
 
-    /// Works on one part for a while. Parts with no known tiling come first: until each has one,
-    /// the bound is 0, and any of them may settle the whole count.
+    /// Works on one part for one time slice. Parts with no known tiling come first: the board's
+    /// lower bound is 0 until each has one, and a part with no tiling decides the whole count.
     pub(super) fn advance(&mut self, budget: &mut Budget) {
         let Some(Deduced { parts, .. }) = &mut self.deduced else { return };
-        let unsettled = parts.iter_mut().enumerate().filter(|(_, part)| !part.tally.is_exact);
-        let Some((index, part)) = unsettled.min_by_key(|(_, part)| !part.tally.is_zero()) else {
+        let unsettled = parts.iter_mut().enumerate().filter(|(_, part)| !part.known.is_exact);
+        let Some((index, part)) = unsettled.min_by_key(|(_, part)| !part.known.is_zero()) else {
             return;
         };
         self.attempt.take_if(|attempt| attempt.part != index);
         let attempt = self.attempt.get_or_insert_with(|| Attempt::new(index, part, budget));
-        attempt.take_turns(&mut part.tally, budget);
+        attempt.run_slice(&mut part.known, budget);
     }
 
     /// A tiling, or `None` if there is none or the budget ran out.
@@ -169,10 +173,10 @@ impl<const WORDS: usize> Counter<WORDS> {
         let Deduced { placed, parts } = self.deduced.as_ref()?;
         let mut tiling = placed.clone();
         for part in parts {
-            let (mut cover, position) = part.tables();
+            let (mut cover, problem) = part.tables();
             let mut brancher = Brancher::new(budget);
             let mut allowance = Allowance::new(budget, u64::MAX);
-            tiling.extend(brancher.find_tiling(&mut cover, &position, &mut allowance)?);
+            tiling.extend(brancher.find_tiling(&mut cover, &problem, &mut allowance)?);
         }
         Some(tiling)
     }

@@ -5,8 +5,8 @@ use crate::puzzles::rectangles::board::{Board, MAX_SIDE, Rectangle};
 /// A cell as `y * Region::SIDE + x`, whatever the board's width.
 pub(super) type Cell = usize;
 
-/// The words in a set of cells. Branching spends most of its time on such sets, so boards that fit
-/// a quarter of the largest have code of their own.
+/// The number of words in a cell set, for boards up to 32 x 32 and for the largest. Branching
+/// spends most of its time on these sets, so the code is compiled for both sizes.
 pub(crate) const SMALL: usize = LARGE / 4;
 pub(crate) const LARGE: usize = MAX_SIDE * MAX_SIDE / 64;
 

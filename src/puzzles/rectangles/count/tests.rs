@@ -1,4 +1,4 @@
-use super::room::Room;
+use super::memory::SweepMemory;
 use super::*;
 use crate::base::Rng;
 use crate::puzzles::rectangles::answer::{draw, write_tiling};
@@ -33,7 +33,7 @@ fn lattice(width: usize, height: usize, area: usize) -> Board {
     Board { width, height, cells: (0..width * height).map(clue).collect() }
 }
 
-fn tables(board: &Board) -> (Cover<SMALL>, Position<SMALL>) {
+fn tables(board: &Board) -> (Cover<SMALL>, Subproblem<SMALL>) {
     Cover::new(cover::candidates(board), Region::of(board.whole()))
 }
 
@@ -68,30 +68,31 @@ fn the_count_matches_brute_force() {
 fn each_method_alone_matches_brute_force() {
     for seed in 0..400 {
         let board = random_board(seed);
-        let (mut cover, position) = tables(&board);
-        if position.open.cells().any(|cell| cover.choice_count(&position, cell) == 0) {
+        let (mut cover, problem) = tables(&board);
+        if problem.open.cells().any(|cell| cover.choice_count(&problem, cell) == 0) {
             continue;
         }
         let Count::Exact(expected) = backtrack(&board, u64::MAX) else { unreachable!() };
         let budget = &mut unlimited();
-        for heading in route::HEADINGS {
-            let route = route::Route::new(&cover.rectangles, &cover.distinct, heading);
+        for direction in order::DIRECTIONS {
+            let order = order::SweepOrder::new(&cover.rectangles, &cover.distinct, direction);
             let swept =
-                sweep::narrow_sweep(&route, usize::MAX, Room::new(budget).beside(0), budget);
-            assert_eq!(swept, expected, "seed {seed}, {heading:?}");
+                sweep::beam_sweep(&order, usize::MAX, SweepMemory::new(budget).without(0), budget);
+            assert_eq!(swept, expected, "seed {seed}, {direction:?}");
             assert!(
-                sweep::narrow_sweep(&route, 2, Room::new(budget).beside(0), budget) <= expected,
+                sweep::beam_sweep(&order, 2, SweepMemory::new(budget).without(0), budget)
+                    <= expected,
                 "seed {seed}"
             );
         }
         let allowance = &mut Allowance::new(budget, u64::MAX);
-        let tiling = Brancher::new(&unlimited()).find_tiling(&mut cover, &position, allowance);
+        let tiling = Brancher::new(&unlimited()).find_tiling(&mut cover, &problem, allowance);
         assert_eq!(tiling.is_some(), expected != BigUint::ZERO, "seed {seed}");
         if let Some(tiling) = tiling {
             assert!(board.judge(&draw(&board, &tiling)).is_ok(), "seed {seed}");
         }
-        let branched = Brancher::new(&unlimited()).count(&mut cover, &position, allowance);
-        assert_eq!(branched, Tally::exact(expected), "seed {seed}");
+        let branched = Brancher::new(&unlimited()).count(&mut cover, &problem, allowance);
+        assert_eq!(branched, PartialCount::exact(expected), "seed {seed}");
     }
 }
 
@@ -99,32 +100,33 @@ fn each_method_alone_matches_brute_force() {
 fn states_of_every_width_count_alike() {
     let board = lattice(9, 9, 3);
     let (cover, _) = tables(&board);
-    let mut route = route::Route::new(&cover.rectangles, &cover.distinct, route::HEADINGS[0]);
+    let mut order =
+        order::SweepOrder::new(&cover.rectangles, &cover.distinct, order::DIRECTIONS[0]);
     for _ in 0..4 {
-        let swept = sweep::narrow_sweep(
-            &route,
+        let swept = sweep::beam_sweep(
+            &order,
             usize::MAX,
-            Room::new(&unlimited()).beside(0),
+            SweepMemory::new(&unlimited()).without(0),
             &mut unlimited(),
         );
-        assert_eq!(Count::Exact(swept), backtrack(&board, u64::MAX), "{} bits", route.width);
-        for step in &mut route.steps {
+        assert_eq!(Count::Exact(swept), backtrack(&board, u64::MAX), "{} bits", order.width);
+        for step in &mut order.steps {
             step.choices.iter_mut().flatten().chain(&mut step.closing).for_each(|bit| *bit *= 3);
         }
-        route.width *= 3;
+        order.width *= 3;
     }
 }
 
 #[test]
 fn counts_grow_past_every_length_without_loss() {
     // Each step covers one cell in any of three ways.
-    let step = || route::Step { choices: vec![vec![0]; 3], closing: vec![0] };
+    let step = || order::Step { choices: vec![vec![0]; 3], closing: vec![0] };
     let steps = std::iter::repeat_with(step).take(2500).collect();
-    let route = route::Route { heading: route::HEADINGS[0], steps, width: 1 };
-    let swept = sweep::narrow_sweep(
-        &route,
+    let order = order::SweepOrder { direction: order::DIRECTIONS[0], steps, width: 1 };
+    let swept = sweep::beam_sweep(
+        &order,
         usize::MAX,
-        Room::new(&unlimited()).beside(0),
+        SweepMemory::new(&unlimited()).without(0),
         &mut unlimited(),
     );
     assert_eq!(swept, BigUint::from(3u8).pow(2500));
@@ -162,8 +164,8 @@ fn a_count_cut_off_anywhere_is_a_true_bound() {
 fn sweeps_without_room_give_a_bound_and_no_count() {
     let (cover, _) = tables(&lattice(12, 12, 2));
     let budget = &mut unlimited();
-    let truth = Race::new(&cover, budget).run(&mut Allowance::new(budget, u64::MAX)).unwrap();
-    let mut cramped = Race::new(&cover, &unlimited().with_memory(MemoryPool::new(8 << 10, 1)));
+    let truth = Sweeps::new(&cover, budget).run(&mut Allowance::new(budget, u64::MAX)).unwrap();
+    let mut cramped = Sweeps::new(&cover, &unlimited().with_memory(MemoryPool::new(8 << 10, 1)));
     assert_eq!(cramped.run(&mut Allowance::new(budget, u64::MAX)), None);
     let bound = cramped.lower_bound(1 << 20, budget);
     assert!(BigUint::ZERO < bound && bound < truth, "{bound} of {truth}");

@@ -2,7 +2,7 @@
 //!
 //! Lines of corners (`+--+  +`) alternate with rows of cells (`| 2   |`).
 
-use super::Line;
+use super::line::Line;
 use crate::base::ParseError;
 use crate::puzzles::rectangles::board::{Board, Cells, check_side};
 
@@ -21,8 +21,8 @@ pub(super) fn find(lines: &[Line]) -> Option<usize> {
     })
 }
 
-/// Tables in notes have corners too, but not at every third character. A maze may be drawn in the
-/// same way, with two marks and no clues.
+/// Whether the lines look like a frame. Text tables have corners too, but not at every third
+/// character. A maze may be drawn in the same way, but has letters and no clues.
 pub(super) fn recognises(lines: &[Line]) -> bool {
     let rows = lines.iter().filter(|line| line.text.contains('|'));
     let contents =
@@ -67,7 +67,7 @@ impl Reader {
         let (cells, border_right, border_below) = Default::default();
         let mut reader = Self { inner_borders, indent, width, cells, border_right, border_below };
         let corners = reader.cursor(top)?;
-        check_side(width, "columns").map_err(|cause| corners.fault(cause))?;
+        check_side(width, "columns").map_err(|cause| corners.error_at(cause))?;
         reader.read_corners(top, true)?;
         reader.border_below.clear();
 
@@ -75,9 +75,9 @@ impl Reader {
         for height in 1.. {
             let [row, corners, later @ ..] = rest else {
                 let last = lines[lines.len() - 1];
-                return Err(last.cut_short("expected the frame to go on to its bottom border"));
+                return Err(last.error_at_end("expected the frame to go on to its bottom border"));
             };
-            check_side(height, "rows").map_err(|cause| row.fault(0, cause))?;
+            check_side(height, "rows").map_err(|cause| row.error_at(0, cause))?;
             reader.read_row(*row)?;
             let is_solid = corners.text.trim_start().bytes().all(|byte| b"+-".contains(&byte));
             let goes_on = later.first().is_some_and(|next| next.text.trim_start().starts_with('|'));
@@ -89,7 +89,7 @@ impl Reader {
             }
         }
         if let Some(extra) = rest.first() {
-            return Err(extra.fault(0, "expected nothing below the frame"));
+            return Err(extra.error_at(0, "expected nothing below the frame"));
         }
         let Self { cells, border_right, border_below, .. } = reader;
         Ok(Drawing { board: cells.into_board(width), border_right, border_below })
@@ -130,7 +130,7 @@ impl Reader {
                 "" => self.cells.add_blanks(1),
                 digits => {
                     let added = self.cells.add_clue(digits, 10);
-                    added.map_err(|cause| line.fault(line.offset_of(digits), cause))?;
+                    added.map_err(|cause| line.error_at(line.offset_of(digits), cause))?;
                 }
             }
             let side = match (column == self.width, self.inner_borders) {
@@ -150,8 +150,8 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn fault(&self, cause: String) -> ParseError {
-        self.line.fault(self.offset, cause)
+    fn error_at(&self, cause: String) -> ParseError {
+        self.line.error_at(self.offset, cause)
     }
 
     fn peek(&self) -> Option<char> {
@@ -159,7 +159,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn unexpected(&self, expected: &str) -> ParseError {
-        self.fault(match self.peek() {
+        self.error_at(match self.peek() {
             Some(found) => format!("expected {expected}, found {found:?}"),
             None => format!("expected {expected}, found the end of the line"),
         })

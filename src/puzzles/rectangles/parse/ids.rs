@@ -1,6 +1,6 @@
 //! Boards on one line: Tatham IDs (`3x2:a2b4a`) and puzz.link URLs (`…?shikaku/3/2/g2h4g`).
 
-use super::{Line, ONE_BOARD};
+use super::line::{Line, ONE_BOARD};
 use crate::base::ParseError;
 use crate::puzzles::rectangles::board::{Board, Cells, check_side};
 
@@ -103,15 +103,15 @@ impl<'a> Id<'a> {
         let (mut cells, mut code) = (Cells::default(), self.code);
         while !code.is_empty() {
             let offset = line.offset_of(code);
-            let fault = |cause| line.fault(offset, cause);
+            let error_at = |cause| line.error_at(offset, cause);
             let length = match self.dialect {
                 Dialect::Tatham => decode_tatham(code, &mut cells),
                 Dialect::PuzzLink => decode_puzz_link(code, &mut cells),
                 Dialect::Seed => Err("expected a game ID, found a random seed".into()),
             };
-            code = &code[length.map_err(fault)?..];
+            code = &code[length.map_err(error_at)?..];
             if cells.len() > width * height {
-                return Err(fault(format!("{expected}, found more")));
+                return Err(error_at(format!("{expected}, found more")));
             }
         }
         let found = cells.len();
@@ -121,7 +121,7 @@ impl<'a> Id<'a> {
         if found == width * height || self.dialect == Dialect::PuzzLink && board.adds_up() {
             return Ok(board);
         }
-        Err(line.cut_short(format!("{expected}, found {found}")))
+        Err(line.error_at_end(format!("{expected}, found {found}")))
     }
 }
 
@@ -136,7 +136,7 @@ pub(super) fn find(lines: &[Line]) -> Option<usize> {
     (!super::frame::recognises(rest) && !super::numbers::recognises(rest)).then_some(index)
 }
 
-/// A note that mentions a link in passing is no board.
+/// Whether the last line is only an ID. A note that merely mentions a link is not a board.
 pub(super) fn recognises(lines: &[Line]) -> bool {
     let stands_alone = |line: &&Line| !line.text.trim_start().contains(char::is_whitespace);
     lines.last().filter(stands_alone).and_then(Id::on).is_some()
@@ -146,16 +146,16 @@ pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
     let line = lines[0];
     let id = Id::on(&line).expect("the lines start where an ID was found");
     if let Some(name) = id.other_puzzle {
-        return Err(line.fault(line.offset_of(name), another_puzzle(name)));
+        return Err(line.error_at(line.offset_of(name), another_puzzle(name)));
     }
     let side = |digits: &str, name| {
         check_side(digits.parse().unwrap_or(usize::MAX), name)
-            .map_err(|cause| line.fault(line.offset_of(digits), cause))
+            .map_err(|cause| line.error_at(line.offset_of(digits), cause))
     };
     let (width, height) = (side(id.width, "columns")?, side(id.height, "rows")?);
     let board = id.cells(line, width, height)?;
     match lines.get(1) {
-        Some(extra) => Err(extra.fault(0, ONE_BOARD)),
+        Some(extra) => Err(extra.error_at(0, ONE_BOARD)),
         None => Ok(board),
     }
 }

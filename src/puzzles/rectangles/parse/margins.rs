@@ -1,5 +1,5 @@
-//! Spreadsheets put empty rows and columns around a board, which look like its own blanks. The
-//! clues tell them apart, by adding up to the board's area.
+//! Removes the empty rows and columns that spreadsheets put around a board. They look like the
+//! board's own blanks, so the right crop is the one whose area equals the sum of the clues.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ pub(super) fn adds_up(rows: &[Row]) -> bool {
     !rows.is_empty() && is_even && clue_total(rows) == area(rows)
 }
 
-/// The usual case: the board is what is left without any empty row and some of the last columns.
+/// The usual crop: without all empty rows, and without as many trailing empty columns as needed.
 pub(super) fn packed<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
     let mut rows: Vec<_> = rows.iter().filter(|row| !row.is_empty()).cloned().collect();
     while !adds_up(&rows) {
@@ -33,9 +33,9 @@ pub(super) fn packed<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
     Some(rows)
 }
 
-/// Whether the [`packed`] board has lost no row between its own, and shows no sign of a margin on
-/// the left that a lost row could have made up for.
-pub(super) fn is_beyond_doubt(packed: &[Row], rows: &[Row]) -> bool {
+/// Whether the [`packed`] crop is the only plausible one: it dropped no row inside the board, and
+/// has no empty first column that could have made up for a dropped row.
+pub(super) fn is_unambiguous(packed: &[Row], rows: &[Row]) -> bool {
     let block = rows.iter().skip_while(|row| row.is_empty()).take_while(|row| !row.is_empty());
     let fills_first_column = packed.iter().any(|row| !row.fields[0].is_empty());
     packed.len() == rows.len() || block.count() == packed.len() && fills_first_column

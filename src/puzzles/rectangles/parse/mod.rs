@@ -1,63 +1,20 @@
-//! Reads a board in any of the forms in which people keep one.
+//! Detects the format of a board, and parses it.
 
 mod frame;
 mod ids;
+mod line;
 mod margins;
 mod numbers;
 mod row;
 mod saved;
 
 pub(super) use frame::{Drawing, read_drawing};
+pub(super) use line::{Line, lines};
+use line::{MAX_LINES, lines_with_tabs};
 
 use super::answer::opens_an_answer;
 use super::board::Board;
 use crate::base::ParseError;
-
-const ONE_BOARD: &str = "expected one board in a file, and nothing below it";
-
-/// A line with something on it, less its trailing spaces.
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    number: usize,
-    pub(super) text: &'a str,
-}
-
-impl Line<'_> {
-    /// A fault that starts `offset` bytes into this line.
-    pub(super) fn fault(&self, offset: usize, cause: impl Into<String>) -> ParseError {
-        ParseError { line: self.number, ..ParseError::at(self.text, offset, cause) }
-    }
-
-    /// A fault at the end of this line.
-    fn cut_short(&self, cause: impl Into<String>) -> ParseError {
-        self.fault(self.text.len(), cause)
-    }
-
-    /// Where `piece`, a slice of this line, starts.
-    pub(super) fn offset_of(&self, piece: &str) -> usize {
-        piece.as_ptr().addr() - self.text.as_ptr().addr()
-    }
-}
-
-/// Far more than any board and its title take, so that a huge file costs no memory.
-const MAX_LINES: usize = 1000;
-
-pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    filled_lines(text, str::trim_end)
-}
-
-/// As [`lines`], but with the tabs that part a spreadsheet's empty cells.
-fn lines_with_tabs(text: &str) -> Vec<Line<'_>> {
-    filled_lines(text, |line| line.trim_end_matches(|c: char| c.is_whitespace() && c != '\t'))
-}
-
-/// Stops one line past the limit.
-fn filled_lines(text: &str, trim: fn(&str) -> &str) -> Vec<Line<'_>> {
-    // DOS tools end a file with Ctrl-Z.
-    let numbered = (1..).zip(text.trim_end_matches('\x1A').lines());
-    let lines = numbered.map(|(number, text)| Line { number, text: trim(text) });
-    lines.filter(|line| !line.text.is_empty()).take(MAX_LINES + 1).collect()
-}
 
 /// Whether a text is meant as a board, even as a broken one.
 pub(super) fn recognises(text: &str) -> bool {
@@ -85,16 +42,18 @@ pub(super) fn parse(text: &str) -> Result<Board, ParseError> {
         return Err(ParseError::new(1, 1, cause));
     };
     if let Some(line) = with_tabs.get(MAX_LINES) {
-        return Err(line.fault(0, format!("expected at most {MAX_LINES} lines")));
+        return Err(line.error_at(0, format!("expected at most {MAX_LINES} lines")));
     }
     let title = &with_tabs[..with_tabs.partition_point(|line| line.number < top.number)];
     if boards_in(title).any(|other| other != board) {
-        return Err(top.fault(0, "expected one board in a file, but another stands above this one"));
+        return Err(
+            top.error_at(0, "expected one board in a file, but another stands above this one")
+        );
     }
     Ok(board)
 }
 
-/// A title may give its board once more, in another form.
+/// The boards in the lines above a board. A title may repeat the same board in another format.
 fn boards_in(title: &[Line]) -> impl Iterator<Item = Board> {
     let frame = frame::find(title).map(|top| frame::read_board(&title[top..]));
     let grid = numbers::find(title).map(|top| numbers::read(&title[top..]));
@@ -103,7 +62,7 @@ fn boards_in(title: &[Line]) -> impl Iterator<Item = Board> {
     title.chunks(1).filter_map(|line| ids::read(&line[ids::find(line)?..]).ok()).chain(others)
 }
 
-/// 2 for the grids of numbers that the first reader could take for another board.
+/// The parser revision for this text. It is 2 for grids of numbers that revision 1 could misread.
 pub(super) fn revision(text: &str) -> u32 {
     let (lines, with_tabs) = (lines(text), lines_with_tabs(text));
     let is_grid = ids::find(&lines).is_none() && frame::find(&lines).is_none();

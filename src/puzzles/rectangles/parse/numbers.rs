@@ -1,17 +1,19 @@
-//! Grids of numbers, typed or saved from a spreadsheet, perhaps under their size.
+//! Parses a grid of numbers, typed or saved from a spreadsheet, with an optional size above it.
 //!
-//! Where a text can be read in several ways, the one in which the clues add up is meant.
+//! If a text can be read in several ways, the reading in which the clues add up to the area is
+//! used.
 
-use super::margins::{adds_up, crops, is_beyond_doubt, is_same, packed};
+use super::line::{Line, ONE_BOARD};
+use super::margins::{adds_up, crops, is_same, is_unambiguous, packed};
 use super::row::{PLAIN_BLANKS, Row, is_blank, is_cell};
-use super::{Line, ONE_BOARD};
 use crate::base::ParseError;
 use crate::puzzles::rectangles::board::{Board, Cells, check_side};
 
 /// Two sides, in either order.
 type Size = (usize, usize);
 
-/// Tabs alone make a row only among rows that tabs part.
+/// Splits the lines into rows. A line of only tabs counts as a row only if other rows are
+/// tab-separated.
 fn rows_of<'a>(lines: &[Line<'a>]) -> Vec<Row<'a>> {
     let mut rows: Vec<_> = lines.iter().copied().map(Row::of).collect();
     if !rows.iter().any(|row| row.separator == Some('\t') && !row.is_empty()) {
@@ -32,7 +34,8 @@ pub(super) fn find(lines: &[Line]) -> Option<usize> {
     lines[top..].iter().any(|line| !line.text.trim().is_empty()).then_some(top)
 }
 
-/// A table of other figures has few blanks, and does not add up to its area. A maze has no clues.
+/// Whether the lines look like a board. Other numeric tables have few blanks and do not add up to
+/// their area, and a maze has no clues.
 pub(super) fn recognises(lines: &[Line]) -> bool {
     let Some(top) = find(lines) else { return false };
     let rows = rows_of(&lines[top..]);
@@ -49,32 +52,33 @@ pub(super) fn recognises(lines: &[Line]) -> bool {
 }
 
 pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
-    read_fields(&meant(&rows_of(lines))?)
+    read_fields(&board_rows(&rows_of(lines))?)
 }
 
-/// Whether a valid grid is read by rules that were always the same: it has only plain blanks, no
-/// empty cell between tabs and no size on a line of one number, and no margin had to be searched.
+/// Whether every parser revision reads this valid grid the same way: it has only plain blanks, no
+/// empty cell between tabs, no size on a line of one number, and no margin that needs a search.
 pub(super) fn is_plain(lines: &[Line]) -> bool {
     let rows = rows_of(lines);
-    let Ok(meant) = meant(&rows) else { return false };
+    let Ok(board_rows) = board_rows(&rows) else { return false };
     let is_plain_field = |field: &str| !is_blank(field) || PLAIN_BLANKS.contains(&field);
     let is_plain_row = |row: &Row| {
         row.filled().all(is_plain_field)
             && !(row.separator == Some('\t') && row.fields.contains(&""))
     };
     let first = rows.iter().position(|row| !row.is_empty()).unwrap_or(0);
-    let is_size = meant.iter().all(|row| row.line.number != rows[first].line.number);
+    let is_size = board_rows.iter().all(|row| row.line.number != rows[first].line.number);
     let body = &rows[usize::from(is_size)..];
     let is_usual = adds_up(body)
-        || packed(body).is_some_and(|packed| packed.len() == meant.len())
-        || !adds_up(&meant);
-    let is_plain_size = first == 0 && (rows[0].filled().count() > 1 || meant[0].fields.len() > 1);
+        || packed(body).is_some_and(|packed| packed.len() == board_rows.len())
+        || !adds_up(&board_rows);
+    let is_plain_size =
+        first == 0 && (rows[0].filled().count() > 1 || board_rows[0].fields.len() > 1);
     rows.iter().all(is_plain_row) && is_usual && (!is_size || is_plain_size)
 }
 
 /// The board's rows, without its size or a spreadsheet's margins. On a board one or two cells
 /// wide, the top rows look like a size.
-fn meant<'a>(rows: &[Row<'a>]) -> Result<Vec<Row<'a>>, ParseError> {
+fn board_rows<'a>(rows: &[Row<'a>]) -> Result<Vec<Row<'a>>, ParseError> {
     let whole = one_grid(rows, None);
     let Some((size, rest)) = size_above(rows) else { return whole };
     if whole.as_deref().is_ok_and(adds_up) {
@@ -87,11 +91,12 @@ fn meant<'a>(rows: &[Row<'a>]) -> Result<Vec<Row<'a>>, ParseError> {
     whole.map_err(|_| {
         let (width, height) = (grid[0].fields.len(), grid.len());
         let cause = format!("expected {} x {} cells, found {width} x {height}", size.0, size.1);
-        rows.iter().find(|row| !row.is_empty()).unwrap_or(&rows[0]).line.fault(0, cause)
+        rows.iter().find(|row| !row.is_empty()).unwrap_or(&rows[0]).line.error_at(0, cause)
     })
 }
 
-/// Two numbers on one line or on two, or a square's side; and the rows below.
+/// Splits off a size: two numbers on one line or on two, or a square's side. Also returns the rows
+/// below it.
 fn size_above<'r, 'a>(rows: &'r [Row<'a>]) -> Option<(Size, &'r [Row<'a>])> {
     let rows = &rows[rows.iter().position(|row| !row.is_empty())?..];
     let second = rows.get(1)?.numbers().unwrap_or_default();
@@ -113,7 +118,7 @@ fn has_size(rows: &[Row], size: Size) -> bool {
     size == (width, height) || size == (height, width)
 }
 
-/// Rows that make a valid board, and only one.
+/// The rows without margins. Fails unless they form exactly one valid board.
 fn one_grid<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'a>>, ParseError> {
     let grid = without_margins(rows, size)?;
     let board = read_fields(&grid);
@@ -125,11 +130,11 @@ fn one_grid<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'a>>, Pa
     for (below, _) in (1..).zip(gaps()).filter(|&(_, gap)| gap > spacing) {
         let line = grid[below].line;
         if adds_up(&grid[..below]) {
-            return Err(line.fault(0, ONE_BOARD));
+            return Err(line.error_at(0, ONE_BOARD));
         } else if board.is_ok() && !is_whole {
             let cause =
                 "expected one board in a file, but a blank line parts this row from the last";
-            return Err(line.fault(0, cause));
+            return Err(line.error_at(0, cause));
         }
     }
     board.map(|_| grid)
@@ -142,7 +147,7 @@ fn without_margins<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'
     }
     let packed = packed(rows);
     let usual = packed.clone().filter(fits);
-    if let Some(usual) = usual.as_ref().filter(|usual| is_beyond_doubt(usual, rows)) {
+    if let Some(usual) = usual.as_ref().filter(|usual| is_unambiguous(usual, rows)) {
         return Ok(usual.clone());
     }
     let is_other = |crop: &Vec<Row>| usual.as_ref().is_none_or(|usual| !is_same(usual, crop));
@@ -153,28 +158,28 @@ fn without_margins<'a>(rows: &[Row<'a>], size: Option<Size>) -> Result<Vec<Row<'
         (Some(_), Some(_)) => {
             let cause =
                 "cannot tell the board's blanks from the empty cells around it; write them as -";
-            Err(rows[0].line.fault(0, cause))
+            Err(rows[0].line.error_at(0, cause))
         }
     }
 }
 
 fn read_fields(rows: &[Row]) -> Result<Board, ParseError> {
     let width = rows[0].fields.len();
-    check_side(width, "columns").map_err(|cause| rows[0].line.fault(0, cause))?;
+    check_side(width, "columns").map_err(|cause| rows[0].line.error_at(0, cause))?;
     let mut cells = Cells::default();
     for (height, Row { line, fields, .. }) in (1..).zip(rows) {
-        check_side(height, "rows").map_err(|cause| line.fault(0, cause))?;
+        check_side(height, "rows").map_err(|cause| line.error_at(0, cause))?;
         for &field in fields {
             if is_blank(field) {
                 cells.add_blanks(1);
             } else {
                 let added = cells.add_clue(field, 10);
-                added.map_err(|cause| line.fault(line.offset_of(field), cause))?;
+                added.map_err(|cause| line.error_at(line.offset_of(field), cause))?;
             }
         }
         if fields.len() != width {
             let offset = fields.get(width).map_or(line.text.len(), |extra| line.offset_of(extra));
-            return Err(line.fault(offset, format!("expected {width} cells, as in the top row")));
+            return Err(line.error_at(offset, format!("expected {width} cells, as in the top row")));
         }
     }
     let board = cells.into_board(width);
@@ -183,7 +188,7 @@ fn read_fields(rows: &[Row]) -> Result<Board, ParseError> {
         && !board.adds_up()
         && rows.iter().all(|row| row.fields[0].len() > 1)
     {
-        return Err(rows[0].line.fault(0, "expected spaces, tabs or commas between the cells"));
+        return Err(rows[0].line.error_at(0, "expected spaces, tabs or commas between the cells"));
     }
     Ok(board)
 }

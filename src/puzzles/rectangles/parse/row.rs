@@ -1,6 +1,6 @@
-//! A line as the fields of a grid of numbers, and whether it is a row, a size or a title.
+//! Splits a line into the fields of a number grid, and classifies it as a row, a size or a title.
 
-use super::Line;
+use super::line::Line;
 use crate::puzzles::rectangles::board::MAX_SIDE;
 
 /// Room for a spreadsheet's empty columns around the widest board.
@@ -57,18 +57,20 @@ impl<'a> Row<'a> {
         parts.map(|part| part.trim().parse().ok()).collect()
     }
 
-    /// Such as `Puzzle 7`, which has as many fields as a size.
+    /// Whether this is a title such as `Puzzle 7`, which has as many fields as a size.
     fn is_numbered_title(&self) -> bool {
         let [name, _] = self.fields[..] else { return false };
         name.chars().filter(|letter| letter.is_alphabetic()).count() > 1
             && !MISSING.iter().any(|word| word.eq_ignore_ascii_case(name))
     }
 
-    /// Whether it is a row, perhaps with a slip or an unknown sign for a blank, and so no title.
+    /// Whether this is a row and not a title, given the `next` line. It may have a typo or an
+    /// unknown symbol for a blank.
     pub(super) fn is_row_above(&self, next: Option<&Row>) -> bool {
         let others: Vec<_> = self.filled().filter(|field| !is_cell(field)).collect();
         let Some(next) = next.filter(|_| !others.is_empty()) else { return others.is_empty() };
-        // A space in one of its cells has kept the tabs from parting this row.
+        // A tab-separated row with a space inside a cell was split at spaces, so its tabs are
+        // checked too.
         let tabbed: Vec<_> = self.line.text.split('\t').map(str::trim).collect();
         let is_aligned = next.separator == Some('\t') && next.fields.len() == tabbed.len();
         let has_cell = tabbed.iter().any(|field| !field.is_empty() && is_cell(field));

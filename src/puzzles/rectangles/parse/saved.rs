@@ -2,7 +2,7 @@
 //! the borders that the player has drawn.
 
 use super::ids::another_puzzle;
-use super::{Line, ONE_BOARD};
+use super::line::{Line, ONE_BOARD};
 use crate::base::ParseError;
 use crate::puzzles::rectangles::board::{Board, Cells, check_side};
 
@@ -18,15 +18,15 @@ pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
     let mut rest = lines.iter().skip_while(|line| !is_heading(line)).skip(1);
     let last = lines[lines.len() - 1];
     let mut next =
-        |what: &str| rest.next().ok_or_else(|| last.cut_short(format!("expected {what}")));
+        |what: &str| rest.next().ok_or_else(|| last.error_at_end(format!("expected {what}")));
     let name = next("the puzzle's name")?;
     if name.text.trim_start() != "shikaku" {
-        return Err(name.fault(0, another_puzzle(name.text.trim_start())));
+        return Err(name.error_at(0, another_puzzle(name.text.trim_start())));
     }
     let mut side = |name| {
         let line = next(&format!("the number of {name}"))?;
         check_side(line.text.trim_start().parse().unwrap_or(0), name)
-            .map_err(|it| line.fault(0, it))
+            .map_err(|it| line.error_at(0, it))
     };
     let (height, width) = (side("rows")?, side("columns")?);
     let mut cells = Cells::default();
@@ -41,14 +41,14 @@ pub(super) fn read(lines: &[Line]) -> Result<Board, ParseError> {
                 "-" => Err("expected a clue, found '-': unknown areas are not supported".into()),
                 digits => cells.add_clue(digits, 10),
             };
-            added.map_err(|cause| line.fault(line.offset_of(field), cause))?;
+            added.map_err(|cause| line.error_at(line.offset_of(field), cause))?;
         }
         if cells.len() != row * width {
-            return Err(line.cut_short(format!("expected {width} cells")));
+            return Err(line.error_at_end(format!("expected {width} cells")));
         }
     }
     match rest.find(|line| is_heading(line)) {
-        Some(second) => Err(second.fault(0, ONE_BOARD)),
+        Some(second) => Err(second.error_at(0, ONE_BOARD)),
         None => Ok(cells.into_board(width)),
     }
 }

@@ -1,6 +1,7 @@
-//! The turns spent on a staircase itself, for every stage of building it in the best order.
+//! A dynamic programming table of the turns spent on a staircase, for each stage of building it.
 //!
-//! They depend only on which steps touch each other, so one table serves all stairs of a shape.
+//! The turns depend only on which steps touch each other, so one table serves all stairs of a
+//! shape.
 
 use std::sync::OnceLock;
 
@@ -34,7 +35,7 @@ impl Climbing {
         let shape = SHORTCUTS.iter().fold(0, |shape, pair| 2 * shape + usize::from(touch(pair)));
         TABLES[shape].get_or_init(|| {
             let in_order = (0..TOP).map(|step| (step, step + 1));
-            Self::work_out(in_order.chain(SHORTCUTS.into_iter().filter(touch)).collect())
+            Self::compute(in_order.chain(SHORTCUTS.into_iter().filter(touch)).collect())
         })
     }
 
@@ -54,12 +55,13 @@ impl Climbing {
     }
 
     /// A drop leads to a later stage, so the table is filled backwards from the finished stairs.
-    fn work_out(touching: Vec<(usize, usize)>) -> Self {
+    fn compute(touching: Vec<(usize, usize)>) -> Self {
         let mut table = Self { touching, remaining: vec![f32::INFINITY; STAGES] };
         table.remaining[STAGES - 1] = table.depths(&heights_at(STAGES - 1))[TOP];
         for stage in (0..STAGES - 1).rev() {
             let heights = heights_at(stage);
-            // Without a cliff, the stairs can be used from the foot alone, even between walls.
+            // If neighbouring steps differ by at most 1, the stairs can be climbed from the foot,
+            // even between walls.
             if heights.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 1) {
                 let depths = table.depths(&heights);
                 let trips = (0..STEPS).map(|step| depths[step] + table.after_drop(&heights, step));

@@ -1,28 +1,28 @@
-//! Exploring: find the gold by looking where it is likeliest.
+//! Finds the gold by a Bayesian search.
 //!
 //! The gold lies in a clearing without walls. So each wall rules out the cells around it, and each
-//! open cell makes those around it likelier.
+//! open cell makes those around it more probable.
 
 use std::collections::VecDeque;
 
 use super::grid::{Cell, Grid, SPAN};
 use super::memory::Memory;
-use super::route::{Errand, Goal, Progress, Reach};
+use super::route::{Goal, Lookahead, Progress, Trip};
 use crate::puzzles::troll::rules::DENSITY;
 use crate::puzzles::troll::senses::{Action, Direction, Tile};
 
-/// The turns that it is worth to see a cell that surely holds the gold.
-const FINDING: f32 = 120.0;
+/// The value, in turns, of seeing a cell that certainly holds the gold.
+const GOLD_VIEW_VALUE: f32 = 120.0;
 /// The same for a cell in the gold's clearing, where a wall would rule the place out.
-const TESTING: f32 = 5.5;
-/// How many turns away the troll is drawn by a clearing that surely holds the gold.
-const PULL: f32 = 22.0;
-/// While searching, almost any short walk is worth weighing.
-const REACH: Reach = Reach { steps: 5, detour: 8.0 };
+const CLEARING_VIEW_VALUE: f32 = 5.5;
+/// The bonus, in turns, for a goal in a clearing that certainly holds the gold.
+const GOAL_BONUS: f32 = 22.0;
+/// During the search for the gold, almost any short walk is worth evaluating.
+const LOOKAHEAD: Lookahead = Lookahead { steps: 5, detour: 8.0 };
 
 /// The next action of the search; `None` if the gold is nowhere within reach.
 pub(super) fn next(memory: &Memory) -> Option<Action> {
-    // A block from under foot spares the first trip.
+    // Picking up a block on the way saves the first trip.
     if !memory.carrying && memory.height(memory.here) == 1 {
         return Some(Action::Pickup);
     }
@@ -33,24 +33,24 @@ pub(super) fn next(memory: &Memory) -> Option<Action> {
     }
 }
 
-fn seek_gold(memory: &Memory) -> Errand {
-    let candidates = gold_odds(memory);
-    let mut insight = Grid::filled(0.0);
+fn seek_gold(memory: &Memory) -> Trip {
+    let candidates = gold_probabilities(memory);
+    let mut view_values = Grid::filled(0.0);
     let mut nearby = Grid::filled(0.0);
-    for &(cell, odds) in &candidates {
-        insight[cell] += FINDING * odds;
+    for &(cell, probability) in &candidates {
+        view_values[cell] += GOLD_VIEW_VALUE * probability;
         for other in cell.clearing().filter(|&other| memory.is_unseen(other)) {
-            insight[other] += TESTING * odds;
-            nearby[other] += odds;
+            view_values[other] += CLEARING_VIEW_VALUE * probability;
+            nearby[other] += probability;
         }
     }
     let goals: Vec<Goal> =
-        candidates.iter().map(|&(cell, _)| (cell, -PULL * nearby[cell])).collect();
-    Errand::new(memory, goals, insight, REACH)
+        candidates.iter().map(|&(cell, _)| (cell, -GOAL_BONUS * nearby[cell])).collect();
+    Trip::new(memory, goals, view_values, LOOKAHEAD)
 }
 
-/// The unseen cells that can hold the gold, with odds that add up to 1.
-fn gold_odds(memory: &Memory) -> Vec<(Cell, f32)> {
+/// The unseen cells that can hold the gold, with probabilities that add up to 1.
+fn gold_probabilities(memory: &Memory) -> Vec<(Cell, f32)> {
     let mut evidence = Grid::filled(1.0);
     for &seen in memory.seen() {
         let is_wall = memory.tile(seen) == Some(Tile::Wall);
@@ -58,17 +58,19 @@ fn gold_odds(memory: &Memory) -> Vec<(Cell, f32)> {
         seen.clearing().for_each(|cell| evidence[cell] *= factor);
     }
     let [columns, rows] = memory.lines_fit_for_gold();
-    let mut odds: Vec<(Cell, f32)> = (0..SPAN)
+    let mut probability: Vec<(Cell, f32)> = (0..SPAN)
         .flat_map(|y| (0..SPAN).map(move |x| (Cell::at(x, y), columns[x] * rows[y])))
         .map(|(cell, prior)| (cell, prior * evidence[cell]))
-        .filter(|&(cell, odds)| odds > 0.0 && memory.is_unseen(cell) && memory.admits(cell, 0))
+        .filter(|&(cell, probability)| {
+            probability > 0.0 && memory.is_unseen(cell) && memory.admits(cell, 0)
+        })
         .collect();
-    let total: f32 = odds.iter().map(|(_, odds)| odds).sum();
-    odds.iter_mut().for_each(|(_, odds)| *odds /= total);
-    odds
+    let total: f32 = probability.iter().map(|(_, probability)| probability).sum();
+    probability.iter_mut().for_each(|(_, probability)| *probability /= total);
+    probability
 }
 
-/// A step towards the nearest unseen cell, whatever the odds; `None` once all in reach is seen.
+/// A step towards the nearest unseen cell. `None` once every reachable cell has been seen.
 pub(super) fn survey(memory: &Memory) -> Option<Direction> {
     let mut queued = Grid::filled(false);
     let mut queue = VecDeque::from([(memory.here, None)]);

@@ -1,52 +1,52 @@
-//! Hauling: which block to fetch next, and which step to put it on.
+//! Chooses which block to fetch next, and which step to put it on.
 //!
-//! Every block near enough must be fetched sooner or later, so the nearest is not the best. The
-//! best is the one that costs least now compared with what it would cost later.
+//! Every block that is near enough must be fetched at some time, so the nearest is not the best
+//! choice. The best is the one that costs least now compared with what it would cost later.
 
 use super::climbing::{TOP, full_height};
 use super::grid::{Cell, Grid};
 use super::memory::Memory;
-use super::route::{Costs, Errand, Goal, Reach};
+use super::route::{Costs, Goal, Lookahead, Trip};
 use super::staircase::Staircase;
 use super::supply::Supply;
 use crate::puzzles::troll::rules::{BLOCKS_NEEDED, DENSITY, STEPS};
 use crate::puzzles::troll::senses::Action;
 
-/// The turns that a block saves for each cell that it is nearer. Above the plain 2, it sends the
-/// troll for far blocks first, and those trips show it the most.
+/// The turns that a block saves for each cell that it is nearer. A round trip takes 2. The higher
+/// value sends the troll for far blocks first, and those trips reveal the most.
 const ROUND_TRIP: f32 = 2.5;
-/// The share of an unseen block's saving that is put down to seeing it now and not later.
-const CURIOSITY: f32 = 0.12;
+/// The fraction of an unseen block's saving that is credited to seeing it now and not later.
+const EXPLORATION_SHARE: f32 = 0.12;
 /// The turns charged for seeking the last block among unseen cells. Earlier ones are charged less,
 /// as the search also serves the trips after them.
 const SEARCH_TURNS: f32 = 2.0;
 /// The turns credited for each step nearer the top, where a block suits most other staircases too.
 const TOP_FIRST: f32 = 0.6;
 /// One cell out of the way and back is the longest detour that pays.
-const REACH: Reach = Reach { steps: 7, detour: 2.5 };
+const LOOKAHEAD: Lookahead = Lookahead { steps: 7, detour: 2.5 };
 
-/// Takes the carried block to the stairs.
-pub(super) fn deliver(memory: &Memory, stairs: &Staircase) -> Errand {
+/// Plans a trip that takes the carried block to the stairs.
+pub(super) fn deliver(memory: &Memory, stairs: &Staircase) -> Trip {
     let savings = savings(&stairs.supply(memory));
-    Errand::new(memory, drop_points(memory, stairs), insight(memory, &savings), REACH)
+    Trip::new(memory, drop_points(memory, stairs), view_values(memory, &savings), LOOKAHEAD)
 }
 
-/// Goes for a block, seen or hoped for.
-pub(super) fn fetch(memory: &Memory, stairs: &Staircase) -> Errand {
+/// Plans a trip to a block, or to an unseen cell that may hold one.
+pub(super) fn fetch(memory: &Memory, stairs: &Staircase) -> Trip {
     let savings = savings(&stairs.supply(memory));
     let mut given_up = Grid::filled(0.0);
     savings.iter().for_each(|&(cell, saving)| given_up[cell] = saving);
     let way_back = WayBack::new(memory, stairs);
     let price = |cell: Cell| way_back.after_pickup(cell) + given_up[cell];
     let built = 1.0 - stairs.blocks_to_fetch(memory) as f32 / BLOCKS_NEEDED as f32;
-    let search = |cell| SEARCH_TURNS * built * DENSITY / memory.hidden_block_odds(cell);
+    let search = |cell| SEARCH_TURNS * built * DENSITY / memory.hidden_block_probability(cell);
     let blocks = memory.seen().iter().copied().filter(|&cell| memory.height(cell) > 0);
     let goals = (blocks.map(|cell| (cell, 0.0)))
         .chain(memory.frontier().map(|cell| (cell, search(cell))))
         .filter(|(cell, _)| !stairs.steps.contains(cell))
         .map(|(cell, searching)| (cell, searching + price(cell)))
         .filter(|(_, charge)| charge.is_finite());
-    Errand::new(memory, goals.collect(), insight(memory, &savings), REACH)
+    Trip::new(memory, goals.collect(), view_values(memory, &savings), LOOKAHEAD)
 }
 
 /// The turns that it takes to deliver a block from anywhere.
@@ -93,10 +93,10 @@ fn savings(supply: &Supply) -> Vec<(Cell, f32)> {
     supply.cells.iter().map(saving).collect()
 }
 
-fn insight(memory: &Memory, savings: &[(Cell, f32)]) -> Grid<f32> {
-    let mut insight = Grid::filled(0.0);
+fn view_values(memory: &Memory, savings: &[(Cell, f32)]) -> Grid<f32> {
+    let mut view_values = Grid::filled(0.0);
     for &(cell, saving) in savings {
-        insight[cell] = CURIOSITY * memory.hidden_block_odds(cell) * saving;
+        view_values[cell] = EXPLORATION_SHARE * memory.hidden_block_probability(cell) * saving;
     }
-    insight
+    view_values
 }

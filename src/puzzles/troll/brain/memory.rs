@@ -1,13 +1,13 @@
-//! What the troll has seen and done.
+//! The troll's map of what it has seen, with its own position and load.
 
-use super::Halt;
 use super::bounds::Bounds;
 use super::grid::{Cell, Grid, SPAN};
+use super::halt::Halt;
 use crate::puzzles::troll::rules::DENSITY;
 use crate::puzzles::troll::senses::{Action, Sight, Tile};
 
-/// Routes go through no unseen cell that is less likely than this to be on the board.
-const WORTH_A_VISIT: f32 = 0.2;
+/// Paths avoid unseen cells that are less likely than this to be on the board.
+const MIN_INSIDE_PROBABILITY: f32 = 0.2;
 
 #[derive(Debug, Clone)]
 pub(super) struct Memory {
@@ -19,7 +19,7 @@ pub(super) struct Memory {
     seen: Vec<Cell>,
     columns: Bounds,
     rows: Bounds,
-    /// The odds of each column, and each row, being on the board.
+    /// The probability that each column, and each row, is on the board.
     inside: [[f32; SPAN]; 2],
 }
 
@@ -61,7 +61,7 @@ impl Memory {
         if fits { Ok(()) } else { Err(Halt::BoardTooLarge) }
     }
 
-    /// Follows a legal action of the troll's own.
+    /// Updates the map for a legal action of the troll.
     pub(super) fn act(&mut self, action: Action) {
         let level = self.height(self.here);
         match action {
@@ -72,7 +72,7 @@ impl Memory {
         self.carrying ^= !matches!(action, Action::Go(_));
     }
 
-    /// Stops counting on unseen cells, once none of them can be reached.
+    /// Treats all unseen cells as walls, once none of them can be reached.
     pub(super) fn close_map(&mut self) {
         self.inside = [[0.0; SPAN]; 2];
     }
@@ -98,7 +98,7 @@ impl Memory {
     /// The unseen cells beside seen ones that a route may enter, some more than once.
     pub(super) fn frontier(&self) -> impl Iterator<Item = Cell> {
         let beside = self.seen.iter().flat_map(|cell| cell.neighbours());
-        beside.filter(|&cell| self.is_unseen(cell) && self.footing(cell).is_some())
+        beside.filter(|&cell| self.is_unseen(cell) && self.planned_level(cell).is_some())
     }
 
     /// The blocks known to lie on `cell`.
@@ -106,31 +106,32 @@ impl Memory {
         if let Some(Tile::Stack(height)) = self.tiles[cell] { height } else { 0 }
     }
 
-    /// The level to plan with, taking unseen cells for bare ground; `None` where no route goes.
-    pub(super) fn footing(&self, cell: Cell) -> Option<u32> {
+    /// The level to plan with, taking unseen cells as bare ground. `None` if paths may not enter
+    /// the cell.
+    pub(super) fn planned_level(&self, cell: Cell) -> Option<u32> {
         match self.tiles[cell] {
             Some(Tile::Stack(height)) => Some(height),
-            None if self.odds_inside(cell) >= WORTH_A_VISIT => Some(0),
+            None if self.inside_probability(cell) >= MIN_INSIDE_PROBABILITY => Some(0),
             _ => None,
         }
     }
 
     /// Whether a route may lead from `level` onto `cell`.
     pub(super) fn admits(&self, cell: Cell, level: u32) -> bool {
-        self.footing(cell).is_some_and(|footing| footing.abs_diff(level) <= 1)
+        self.planned_level(cell).is_some_and(|planned_level| planned_level.abs_diff(level) <= 1)
     }
 
-    /// The odds that `cell` holds a block which the troll has yet to see.
-    pub(super) fn hidden_block_odds(&self, cell: Cell) -> f32 {
-        if self.is_unseen(cell) { DENSITY * self.odds_inside(cell) } else { 0.0 }
+    /// The probability that `cell` holds a block that the troll has not seen.
+    pub(super) fn hidden_block_probability(&self, cell: Cell) -> f32 {
+        if self.is_unseen(cell) { DENSITY * self.inside_probability(cell) } else { 0.0 }
     }
 
-    /// What the board's edges alone say of each column, and each row, holding the gold.
+    /// The prior for the gold's column and row, from the board's edges alone.
     pub(super) fn lines_fit_for_gold(&self) -> [[f32; SPAN]; 2] {
         [self.columns.fit_for_gold(), self.rows.fit_for_gold()]
     }
 
-    fn odds_inside(&self, cell: Cell) -> f32 {
+    fn inside_probability(&self, cell: Cell) -> f32 {
         self.inside[0][cell.x()] * self.inside[1][cell.y()]
     }
 }

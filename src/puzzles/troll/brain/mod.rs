@@ -1,21 +1,23 @@
-//! The troll's brain. It is handed a [`Sight`] each turn and never a map, and it uses no chance.
+//! The troll's policy. It receives only a [`Sight`] each turn, never the map, and is deterministic.
 //!
 //! [`explore`] finds the gold, [`staircase`] chooses where to build, and [`haul`] brings the
-//! blocks. All three weigh costs in turns, with weights that were fitted on generated maps.
+//! blocks. All three measure costs in turns, with weights that were fitted on generated maps.
 
 mod bounds;
 mod builder;
 mod climbing;
 mod explore;
 mod grid;
+mod halt;
 mod haul;
 mod memory;
 mod route;
 mod staircase;
 mod supply;
 
-use self::builder::{Builder, Setback};
+use self::builder::{BuildError, Builder};
 use self::grid::Cell;
+pub(crate) use self::halt::{Halt, Lack};
 use self::memory::Memory;
 use super::rules::BLOCKS_NEEDED;
 use super::senses::{Action, Direction, Sight, Tile};
@@ -23,51 +25,27 @@ use super::senses::{Action, Direction, Sight, Tile};
 /// Far more turns than any game takes. It bounds a game's time without a clock.
 const TURN_LIMIT: usize = 20_000;
 
-/// Why the brain has no next action.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Halt {
-    #[error("this map cannot be won: {0}")]
-    Unwinnable(Lack),
-    #[error("the troll found no way to bring enough blocks to a staircase")]
-    Stuck,
-    #[error("this is not what the troll's last action should have led to")]
-    Contradiction,
-    #[error("the board is larger than the rules allow")]
-    BoardTooLarge,
-}
-
-/// What a map lacks, once the troll has seen all that it can reach.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Lack {
-    #[error("the gold cannot be reached")]
-    Gold,
-    #[error("only {0} of the {BLOCKS_NEEDED} blocks needed can be reached")]
-    Blocks(usize),
-    #[error("there is no room for a staircase")]
-    Room,
-}
-
 /// What the troll does once it has found the gold. Most games never leave the first phase.
 #[derive(Clone, Copy)]
 enum Phase {
-    /// Build, counting on what unseen cells are likely to hold.
-    Hopeful,
-    /// That hope has led into a dead end: take back this many drops.
+    /// Build, assuming the expected contents of unseen cells.
+    Optimistic,
+    /// Building reached a dead end: undo this many drops.
     Undoing(usize),
-    /// Everything is taken back: see all that can be reached.
+    /// Everything is undone: explore all reachable cells.
     Surveying,
     /// Build with full knowledge.
-    Certain,
+    Informed,
 }
 
 pub(crate) struct Brain {
     memory: Memory,
     phase: Phase,
     builder: Builder,
-    /// The hopeful actions that have not been taken back.
-    trail: Vec<Action>,
-    /// The drops to take back at the next dead end. It doubles each time.
-    retreat: usize,
+    /// The actions of the optimistic phase that have not been undone.
+    history: Vec<Action>,
+    /// The number of drops to undo at the next dead end. It doubles each time.
+    drops_to_undo: usize,
     turns: usize,
 }
 
@@ -75,15 +53,15 @@ impl Brain {
     pub(crate) fn new() -> Self {
         Self {
             memory: Memory::new(),
-            phase: Phase::Hopeful,
+            phase: Phase::Optimistic,
             builder: Builder::default(),
-            trail: Vec::new(),
-            retreat: 1,
+            history: Vec::new(),
+            drops_to_undo: 1,
             turns: 0,
         }
     }
 
-    /// The next action. It is always legal, and the brain takes it as played.
+    /// The next action. It is always legal, and the brain assumes that it is played.
     pub(crate) fn turn(&mut self, sight: &Sight) -> Result<Action, Halt> {
         self.memory.look(sight)?;
         self.turns += 1;
@@ -111,15 +89,15 @@ impl Brain {
     fn work_towards(&mut self, gold: Cell) -> Result<Action, Halt> {
         loop {
             self.phase = match self.phase {
-                Phase::Hopeful => match self.builder.next(&self.memory, gold) {
+                Phase::Optimistic => match self.builder.next(&self.memory, gold) {
                     Ok(action) => {
-                        self.trail.push(action);
+                        self.history.push(action);
                         return Ok(action);
                     }
-                    Err(_) => self.begin_retreat(),
+                    Err(_) => self.begin_undo(),
                 },
-                Phase::Undoing(0) => Phase::Hopeful,
-                Phase::Undoing(drops) => match self.trail.pop() {
+                Phase::Undoing(0) => Phase::Optimistic,
+                Phase::Undoing(drops) => match self.history.pop() {
                     Some(action) => {
                         self.phase = Phase::Undoing(drops - usize::from(action == Action::Drop));
                         return Ok(action.inverse());
@@ -128,31 +106,29 @@ impl Brain {
                 },
                 Phase::Surveying => match explore::survey(&self.memory) {
                     Some(direction) => return Ok(Action::Go(direction)),
-                    None => self.take_stock()?,
+                    None => self.finish_survey()?,
                 },
-                Phase::Certain => {
-                    return self.builder.next(&self.memory, gold).map_err(
-                        |setback| match setback {
-                            Setback::NoStaircase => Halt::Unwinnable(Lack::Room),
-                            Setback::NoWay => Halt::Stuck,
-                        },
-                    );
+                Phase::Informed => {
+                    return self.builder.next(&self.memory, gold).map_err(|error| match error {
+                        BuildError::NoStaircase => Halt::Unwinnable(Lack::Room),
+                        BuildError::NoWay => Halt::Stuck,
+                    });
                 }
             };
         }
     }
 
-    fn begin_retreat(&mut self) -> Phase {
+    fn begin_undo(&mut self) -> Phase {
         self.builder = Builder::default();
-        let drops = self.retreat;
-        self.retreat *= 2;
+        let drops = self.drops_to_undo;
+        self.drops_to_undo *= 2;
         Phase::Undoing(drops)
     }
 
-    fn take_stock(&mut self) -> Result<Phase, Halt> {
+    fn finish_survey(&mut self) -> Result<Phase, Halt> {
         self.memory.close_map();
         match self.memory.blocks() {
-            BLOCKS_NEEDED.. => Ok(Phase::Certain),
+            BLOCKS_NEEDED.. => Ok(Phase::Informed),
             blocks => Err(Halt::Unwinnable(Lack::Blocks(blocks))),
         }
     }

@@ -1,4 +1,4 @@
-//! Walks towards the cheapest of many goals, by the way that shows the most.
+//! Walks to the cheapest of several goals, preferring paths that reveal useful cells.
 
 use std::collections::VecDeque;
 
@@ -7,9 +7,9 @@ use super::memory::Memory;
 use crate::puzzles::troll::senses::Direction;
 
 /// The extra turns charged for entering an unseen cell, which may be a wall.
-const UNSEEN_TOLL: f32 = 0.4;
-/// A look that comes a step later is worth this much as one now.
-const PATIENCE: f32 = 0.95;
+const UNSEEN_PENALTY: f32 = 0.4;
+/// The discount per step on the value of seeing a cell.
+const DISCOUNT: f32 = 0.95;
 
 /// A place where a walk may end, and the turns charged for ending it there.
 pub(super) type Goal = (Cell, f32);
@@ -44,12 +44,12 @@ impl Costs {
 }
 
 fn step_cost(memory: &Memory, onto: Cell) -> f32 {
-    if memory.is_unseen(onto) { 1.0 + UNSEEN_TOLL } else { 1.0 }
+    if memory.is_unseen(onto) { 1.0 + UNSEEN_PENALTY } else { 1.0 }
 }
 
-/// How widely [`Errand::next`] looks for a better view.
+/// The limits of the lookahead in [`Trip::next`].
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(super) struct Lookahead {
     pub(super) steps: usize,
     /// The most turns that a walk may add to the shortest one.
     pub(super) detour: f32,
@@ -61,31 +61,37 @@ pub(super) enum Progress {
     NoWay,
 }
 
-/// Goals to walk to, and what is worth seeing on the way. It holds until the memory changes.
-pub(super) struct Errand {
+/// Goals to walk to, and the value of seeing cells on the way. It is valid until the memory
+/// changes.
+pub(super) struct Trip {
     goals: Vec<Goal>,
     costs: Costs,
     /// The turns that seeing each unseen cell is expected to save.
-    insight: Grid<f32>,
-    reach: Reach,
+    view_values: Grid<f32>,
+    lookahead: Lookahead,
 }
 
-impl Errand {
-    pub(super) fn new(memory: &Memory, goals: Vec<Goal>, insight: Grid<f32>, reach: Reach) -> Self {
-        Self { costs: Costs::to(memory, &goals), goals, insight, reach }
+impl Trip {
+    pub(super) fn new(
+        memory: &Memory,
+        goals: Vec<Goal>,
+        view_values: Grid<f32>,
+        lookahead: Lookahead,
+    ) -> Self {
+        Self { costs: Costs::to(memory, &goals), goals, view_values, lookahead }
     }
 
-    /// Tries every short walk. The rest of the best one is still on offer next turn, and is then
-    /// a step cheaper, so the troll cannot go round in circles.
+    /// Chooses the next step by trying every short walk. The rest of the best walk is still
+    /// available in the next turn, and is then a step cheaper, so the troll cannot loop.
     pub(super) fn next(&mut self, memory: &Memory) -> Progress {
         let here = memory.here;
-        let limit = self.costs.at(here) + self.reach.detour;
+        let limit = self.costs.at(here) + self.lookahead.detour;
         if limit == f32::INFINITY {
             return Progress::NoWay;
         }
         let staying = self.goals.iter().find(|goal| goal.0 == here);
         let staying = staying.map_or(f32::INFINITY, |goal| goal.1);
-        match self.best_walk(memory, here, self.reach.steps, limit, 1.0) {
+        match self.best_walk(memory, here, self.lookahead.steps, limit, 1.0) {
             Some((direction, cost)) if cost < staying => Progress::Step(direction),
             _ => Progress::Arrived,
         }
@@ -108,17 +114,18 @@ impl Errand {
             if step + onward > limit || !memory.admits(cell, memory.height(from)) {
                 continue;
             }
-            // What this step shows is taken off the grid meanwhile, so that it counts once.
+            // The values of the cells that this step reveals are zeroed during the recursion, so
+            // they count once.
             let shown =
-                cell.neighbours().map(|next| (next, std::mem::take(&mut self.insight[next])));
+                cell.neighbours().map(|next| (next, std::mem::take(&mut self.view_values[next])));
             if steps > 1 {
-                let rest = self.best_walk(memory, cell, steps - 1, limit - step, weight * PATIENCE);
+                let rest = self.best_walk(memory, cell, steps - 1, limit - step, weight * DISCOUNT);
                 onward = rest.map_or(onward, |(_, cost)| cost.min(onward));
             }
             let mut cost = step + onward;
-            for (next, worth) in shown {
-                self.insight[next] = worth;
-                cost -= weight * worth;
+            for (next, value) in shown {
+                self.view_values[next] = value;
+                cost -= weight * value;
             }
             if best.is_none_or(|(_, least)| cost < least) {
                 best = Some((direction, cost));

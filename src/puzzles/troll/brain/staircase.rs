@@ -1,4 +1,4 @@
-//! Choosing the staircase: of all paths of six cells from the gold, the cheapest to finish.
+//! Chooses the staircase: the path of six cells from the gold that is cheapest to finish.
 
 use super::climbing::{Climbing, Heights, TOP, full_height};
 use super::grid::Cell;
@@ -6,13 +6,14 @@ use super::memory::Memory;
 use super::supply::Supply;
 use crate::puzzles::troll::rules::{BLOCKS_NEEDED, STEPS};
 
-/// A staircase is forgotten once it looks this many turns worse than the best.
-const SHORTLIST_MARGIN: f32 = 30.0;
+/// A candidate is dropped once its estimate is this many turns worse than the best.
+const CANDIDATE_MARGIN: f32 = 30.0;
 /// The turns charged for each step on an unseen cell, which may be a wall.
 const UNSEEN_STEP: f32 = 0.5;
-/// Above 1, because the low layers get the very blocks that gain most from a side entrance.
+/// A factor on the share of blocks that can be delivered from the side. It is above 1 because the
+/// low layers get the blocks that gain most from that.
 const SIDE_DELIVERY: f32 = 1.2;
-/// The turns charged for each block besides its way: picking up, dropping and some searching.
+/// The turns charged for each block besides the walk: picking up, dropping and some searching.
 const HANDLING: f32 = 2.6;
 
 #[derive(Clone, Copy)]
@@ -39,14 +40,14 @@ impl Staircase {
     }
 
     /// False once a step has turned out to be a wall.
-    pub(super) fn has_footing(&self, memory: &Memory) -> bool {
-        self.steps.iter().all(|&step| memory.footing(step).is_some())
+    pub(super) fn has_no_wall(&self, memory: &Memory) -> bool {
+        self.steps.iter().all(|&step| memory.planned_level(step).is_some())
     }
 
     /// The expected turns to finish; infinite if it cannot be done.
     fn estimate(&self, memory: &Memory) -> f32 {
         let climbing = self.climbing.remaining(&self.heights(memory));
-        if climbing.is_infinite() || !self.has_footing(memory) {
+        if climbing.is_infinite() || !self.has_no_wall(memory) {
             return f32::INFINITY;
         }
         let handling = HANDLING * self.blocks_to_fetch(memory) as f32;
@@ -54,7 +55,8 @@ impl Staircase {
         climbing + 2.0 * self.hauling_distance(memory) + handling + UNSEEN_STEP * unseen as f32
     }
 
-    /// The two lowest layers can be brought to any side; the rest must come by the foot.
+    /// The expected total distance of the blocks. The two lowest layers can be delivered from any
+    /// side, and the rest only through the foot.
     fn hauling_distance(&self, memory: &Memory) -> f32 {
         let to_foot = self.supply(memory).total_distance();
         let heights = self.heights(memory);
@@ -70,11 +72,11 @@ impl Staircase {
     }
 }
 
-/// The staircases that are still in the running. The choice stays open while they share steps.
+/// The remaining candidate staircases. The choice can change cheaply while they share steps.
 #[derive(Default)]
-pub(super) struct Shortlist(Vec<Staircase>);
+pub(super) struct Candidates(Vec<Staircase>);
 
-impl Shortlist {
+impl Candidates {
     /// The best staircase by what is known now, if any can be finished.
     pub(super) fn choose(&mut self, memory: &Memory, gold: Cell) -> Option<Staircase> {
         self.narrow(memory).or_else(|| {
@@ -88,7 +90,7 @@ impl Shortlist {
         let mut ranked: Vec<(f32, Staircase)> =
             self.0.iter().map(|stairs| (stairs.estimate(memory), *stairs)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let limit = ranked.first()?.0 + SHORTLIST_MARGIN;
+        let limit = ranked.first()?.0 + CANDIDATE_MARGIN;
         self.0 = ranked.iter().filter(|entry| entry.0 < limit).map(|entry| entry.1).collect();
         self.0.first().copied()
     }
@@ -100,7 +102,7 @@ impl Shortlist {
             return self.0.push(Staircase { steps, climbing: Climbing::of(&steps) });
         }
         for next in path[path.len() - 1].neighbours() {
-            if memory.footing(next).is_some() && !path.contains(&next) {
+            if memory.planned_level(next).is_some() && !path.contains(&next) {
                 path.push(next);
                 self.add_paths(memory, path);
                 path.pop();

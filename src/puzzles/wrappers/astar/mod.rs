@@ -1,15 +1,18 @@
-//! A*: exact on small tasks, weighted and in stages on the rest. A thread stays under 100 MB on top
-//! of the map.
+//! The `astar` strategy: exact A* on small tasks, and weighted A* with a node limit on the rest. A
+//! thread uses under 100 MB on top of the map.
 
+mod allowance;
 mod bound;
+mod config;
 mod exact;
-mod situation;
 mod weighted;
 
-use super::{Mine, greedy};
-use crate::solve::{Budget, Ending, Lease, SearchThread};
+use super::greedy;
+use super::map::Mine;
+use crate::solve::{Ending, SearchThread};
 
-/// Starts from the greedy answer, tries for a proof, then searches with ever more nodes a stage.
+/// Builds the greedy answer, tries to prove an optimum, then runs weighted searches of growing
+/// size.
 pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     greedy::solve(mine, thread);
     if exact::prove(mine, thread, 0.5) { Ending::Proved } else { weighted::improve(mine, thread) }
@@ -20,29 +23,6 @@ pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
 /// It takes at most a tenth of the thread's budget, and nothing on a task that is plainly too big.
 pub(crate) fn try_proof(mine: &Mine, thread: &mut SearchThread) -> bool {
     exact::prove(mine, thread, 0.1)
-}
-
-/// A share of a thread's budget.
-struct Allowance<'a> {
-    budget: &'a mut Budget,
-    /// The budget's progress at which the share ends.
-    end: f64,
-    memory: Lease,
-    /// The bytes that the search has allocated so far.
-    allocated: usize,
-}
-
-impl Allowance<'_> {
-    /// Counts work, and is `None` once the share is used.
-    fn spend(&mut self, units: u64) -> Option<()> {
-        (self.budget.spend(units) && self.budget.progress() < self.end).then_some(())
-    }
-
-    /// Counts memory that the search keeps, and is `None` if the run cannot spare it.
-    fn allocate(&mut self, bytes: usize) -> Option<()> {
-        self.allocated += bytes;
-        self.memory.grow_to(self.allocated.next_multiple_of(1 << 16) as u64).then_some(())
-    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What each worker has done, and the answer that this makes.
+//! Records each worker's actions, and assembles the answer from them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,29 +6,30 @@ use std::fmt::Write;
 
 use crate::puzzles::wrappers::action::Action;
 
-/// A place in a route.
+/// A position in a route, counted in actions and in bytes of text.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Mark {
+struct Position {
     actions: usize,
     bytes: usize,
 }
 
-impl Mark {
-    /// The same place, once so many actions of one letter before it are gone.
+impl Position {
+    /// The same position after `letters` one-letter actions before it are removed.
     fn sooner_by(self, letters: usize) -> Self {
         Self { actions: self.actions - letters, bytes: self.bytes - letters }
     }
 }
 
-/// One worker's route, as text, which takes a twelfth of the room of a list of actions.
+/// One worker's route. It is stored as text, which takes a twelfth of the memory of a list of
+/// actions.
 #[derive(Default)]
 pub(super) struct Log {
     text: String,
     actions: usize,
     /// The end of the last action that wrapped anything.
-    useful: Mark,
+    useful: Position,
     /// Where each of its `C` actions ends, and the worker that this made.
-    clones: Vec<(Mark, usize)>,
+    clones: Vec<(Position, usize)>,
 }
 
 impl Log {
@@ -44,7 +45,7 @@ impl Log {
         }
     }
 
-    /// Notes that the last action made this worker.
+    /// Records that the last action spawned the worker `number`.
     pub(super) fn has_cloned(&mut self, number: usize) {
         self.clones.push((self.end(), number));
     }
@@ -55,26 +56,28 @@ impl Log {
         2 * idle > logs.iter().map(|log| log.actions).sum()
     }
 
-    /// Ends each route with its last useful action, and unmakes the clones that have none. What is
-    /// wrapped does not depend on timing, nor does the stock: a worker fetches what it uses.
+    /// Truncates each route after its last useful action, and removes the clones that have none.
+    /// The answer stays valid: coverage does not depend on timing, and each worker collects its own
+    /// boosters.
     pub(super) fn trim(logs: &mut [Self]) {
-        // A clone comes after its maker, and so is trimmed first.
+        // A clone has a higher number than its parent, so it is trimmed first.
         for number in (0..logs.len()).rev() {
             let mut log = std::mem::take(&mut logs[number]);
-            let is_needed = |&(_, clone): &(Mark, usize)| !logs[clone].is_empty();
-            let last_needed = log.clones.iter().copied().rfind(is_needed).map(|(mark, _)| mark);
+            let is_needed = |&(_, clone): &(Position, usize)| !logs[clone].is_empty();
+            let last_needed =
+                log.clones.iter().copied().rfind(is_needed).map(|(position, _)| position);
             log.useful = log.useful.max(last_needed.unwrap_or_default());
-            let mut unmade = 0;
-            for (mark, clone) in std::mem::take(&mut log.clones) {
-                let mark = mark.sooner_by(unmade);
-                if is_needed(&(mark, clone)) {
-                    log.clones.push((mark, clone));
-                } else if mark < log.useful {
-                    log.text.remove(mark.bytes - 1);
-                    (log.useful, unmade) = (log.useful.sooner_by(1), unmade + 1);
-                } else if mark == log.useful {
-                    // Its maker wraps as it appears, and needs a turn for that.
-                    log.text.replace_range(mark.bytes - 1..mark.bytes, "Z");
+            let mut removed = 0;
+            for (position, clone) in std::mem::take(&mut log.clones) {
+                let position = position.sooner_by(removed);
+                if is_needed(&(position, clone)) {
+                    log.clones.push((position, clone));
+                } else if position < log.useful {
+                    log.text.remove(position.bytes - 1);
+                    (log.useful, removed) = (log.useful.sooner_by(1), removed + 1);
+                } else if position == log.useful {
+                    // The parent wrapped something during this action, so it still needs a turn.
+                    log.text.replace_range(position.bytes - 1..position.bytes, "Z");
                 }
             }
             log.text.truncate(log.useful.bytes);
@@ -84,20 +87,23 @@ impl Log {
 
     /// The routes in the order in which their workers appear, and the steps that they take.
     pub(super) fn in_order(logs: &[Self]) -> (Vec<&str>, u64) {
-        // A worker's birth, its maker's place in the order, and its own log.
-        let mut unborn = BinaryHeap::from([Reverse((0, 0, 0))]);
+        // Entries are a worker's start time, its parent's position in the order, and its log's
+        // index.
+        let mut pending = BinaryHeap::from([Reverse((0, 0, 0))]);
         let (mut routes, mut steps) = (Vec::new(), 0);
-        while let Some(Reverse((birth, _, number))) = unborn.pop() {
+        while let Some(Reverse((start_time, _, number))) = pending.pop() {
             let log: &Self = &logs[number];
-            let born = |&(mark, clone): &(Mark, _)| (birth + mark.actions, routes.len(), clone);
-            unborn.extend(log.clones.iter().map(born).map(Reverse));
+            let entry = |&(position, clone): &(Position, _)| {
+                (start_time + position.actions, routes.len(), clone)
+            };
+            pending.extend(log.clones.iter().map(entry).map(Reverse));
             routes.push(log.text.as_str());
-            steps = steps.max(birth + log.actions);
+            steps = steps.max(start_time + log.actions);
         }
         (routes, steps as u64)
     }
 
-    fn end(&self) -> Mark {
-        Mark { actions: self.actions, bytes: self.text.len() }
+    fn end(&self) -> Position {
+        Position { actions: self.actions, bytes: self.text.len() }
     }
 }

@@ -1,10 +1,11 @@
-//! The rules. An answer is replayed step by step, and an [`Observer`] may watch.
+//! The rules of the puzzle. The judge replays an answer step by step, and reports to an
+//! [`Observer`].
 
-mod rota;
+mod turn_queue;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use self::rota::Rota;
+use self::turn_queue::TurnQueue;
 use super::action::{Action, Route};
 use super::map::{Booster, Mine, Point};
 
@@ -41,8 +42,8 @@ pub(crate) struct Turn<'a> {
     pub(crate) stock: &'a Stock,
 }
 
-/// Hears what happens in a replay. Each event belongs to the next turn that is reported, or to
-/// the fault that ends the replay. Clones and beacons appear where the acting worker stands.
+/// Receives the events of a replay. Each belongs to the next turn that is reported, or to the fault
+/// that ends the replay. Clones and beacons appear on the acting worker's square.
 pub(crate) trait Observer {
     /// An open square was wrapped for the first time.
     fn wrapped(&mut self, _square: Point) {}
@@ -94,20 +95,21 @@ pub(crate) fn replay(
     observer: &mut impl Observer,
 ) -> Result<u64, Fault> {
     let mut world = World::new(mine, observer);
-    let (mut crew, mut rota) = (Vec::new(), Rota::default());
+    let (mut workers, mut turn_queue) = (Vec::new(), TurnQueue::default());
     let mut routes = routes.iter().map(Route::actions);
     let (mut newcomer, mut last_step) = (Some((0, mine.start)), 0);
     loop {
-        if let Some((birth, square)) = newcomer.take() {
+        if let Some((start_time, square)) = newcomer.take() {
             let actions = routes.next();
-            last_step = last_step.max(birth + actions.as_ref().map_or(0, |it| it.len() as u64));
-            rota.call((birth + 1, crew.len()));
-            crew.push(Member { worker: Worker::new(square), actions, state: State::Working });
+            last_step =
+                last_step.max(start_time + actions.as_ref().map_or(0, |it| it.len() as u64));
+            turn_queue.add((start_time + 1, workers.len()));
+            workers.push(Replayed { worker: Worker::new(square), actions, state: State::Working });
         }
-        let Some((step, number)) = rota.next().filter(|&(step, _)| step <= last_step) else {
+        let Some((step, number)) = turn_queue.next().filter(|&(step, _)| step <= last_step) else {
             break;
         };
-        let Member { worker, actions, state } = &mut crew[number];
+        let Replayed { worker, actions, state } = &mut workers[number];
         let action = actions.as_mut().and_then(Iterator::next);
         let (square, taken) = (worker.position, action.unwrap_or(Action::Wait));
         let fault = |cause| Fault::Action { step, number, square, action: taken, cause };
@@ -115,27 +117,30 @@ pub(crate) fn replay(
         world.observer.turn_ended(&Turn { step, number, action, worker, stock: &world.stock });
         newcomer = (taken == Action::Clone).then_some((step, square));
         if action.is_some() || worker.wheels > 0 || worker.drill > 0 {
-            rota.go_on((step, number));
+            turn_queue.push_next_step((step, number));
         } else if std::mem::replace(state, State::Idle) == State::Working {
             for &arm in &worker.arms {
-                world.watch(View { number, from: square, arm });
+                world.watch(SightLine { number, from: square, arm });
             }
         }
         while let Some(other) = world.woken.pop() {
-            if std::mem::replace(&mut crew[other].state, State::Woken) == State::Idle {
-                rota.call((step + u64::from(other < number), other));
+            if std::mem::replace(&mut workers[other].state, State::Woken) == State::Idle {
+                turn_queue.add((step + u64::from(other < number), other));
             }
         }
     }
-    let mut bare = (0..world.floor.len()).filter(|&index| world.floor[index] == Floor::Bare);
-    match bare.next().map(|index| mine.square(index)) {
-        Some(first) => Err(Fault::Unwrapped { steps: last_step, count: 1 + bare.count(), first }),
+    let mut unwrapped =
+        (0..world.ground.len()).filter(|&index| world.ground[index] == Ground::Unwrapped);
+    match unwrapped.next().map(|index| mine.square(index)) {
+        Some(first) => {
+            Err(Fault::Unwrapped { steps: last_step, count: 1 + unwrapped.count(), first })
+        }
         None => Ok(last_step),
     }
 }
 
 /// A worker in a replay, with what is left of its route if the answer gives it one.
-struct Member<A> {
+struct Replayed<A> {
     worker: Worker,
     actions: Option<A>,
     state: State,
@@ -146,12 +151,13 @@ enum State {
     Working,
     /// Its route has ended, and it has no turn coming.
     Idle,
-    /// It was idle, and has one turn coming because a drill has opened a view for it.
+    /// It was idle, and has one more turn because a drill removed a wall that blocked one of its
+    /// arms.
     Woken,
 }
 
-/// An idle worker's arm.
-struct View {
+/// The line of sight of one arm of an idle worker.
+struct SightLine {
     number: usize,
     from: Point,
     arm: Point,
@@ -167,8 +173,8 @@ pub(super) struct Changes {
     pub(super) stock: Stock,
 }
 
-/// Plays one turn in a mine that has `changes` but nothing wrapped, and returns the new stock.
-/// It lets a search try actions under these very rules.
+/// Plays one turn in a mine that has `changes` but nothing wrapped, and returns the new stock. The
+/// exact search uses this, so that it follows the same rules as the judge.
 pub(super) fn try_turn(
     mine: &Mine,
     changes: &Changes,
@@ -178,7 +184,7 @@ pub(super) fn try_turn(
 ) -> Result<Stock, Cause> {
     let mut world = World::new(mine, observer);
     for index in changes.drilled.iter().filter_map(|&square| mine.index(square)) {
-        world.floor[index] = Floor::Wrapped;
+        world.ground[index] = Ground::Wrapped;
     }
     for index in changes.collected.iter().filter_map(|&square| mine.index(square)) {
         world.boosters[index] = None;
@@ -214,37 +220,39 @@ impl Worker {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Floor {
+enum Ground {
     Wall,
-    Bare,
+    Unwrapped,
     Wrapped,
 }
 
-/// All that the workers share.
+/// The state that all workers share.
 struct World<'a, O> {
     mine: &'a Mine,
-    floor: Vec<Floor>,
+    ground: Vec<Ground>,
     boosters: Vec<Option<Booster>>,
     spawn_points: HashSet<Point>,
     beacons: HashSet<Point>,
     stock: Stock,
-    /// The idle workers' views of bare squares, each under the first wall that blocks it.
-    blocked: HashMap<Point, Vec<View>>,
-    /// The idle workers whose views a drill has just opened.
+    /// The idle workers' lines of sight to unwrapped squares, keyed by the first wall that blocks
+    /// each.
+    blocked: HashMap<Point, Vec<SightLine>>,
+    /// The idle workers whose line of sight a drill has just cleared.
     woken: Vec<usize>,
     observer: &'a mut O,
 }
 
 impl<'a, O: Observer> World<'a, O> {
     fn new(mine: &'a Mine, observer: &'a mut O) -> Self {
-        let floor = mine.open.iter().map(|&open| if open { Floor::Bare } else { Floor::Wall });
+        let ground =
+            mine.open.iter().map(|&open| if open { Ground::Unwrapped } else { Ground::Wall });
         let mut boosters = vec![None; mine.open.len()];
         for &(booster, square) in &mine.boosters {
             boosters[mine.index(square).expect("boosters lie in the mine")] = Some(booster);
         }
         Self {
             mine,
-            floor: floor.collect(),
+            ground: ground.collect(),
             boosters,
             spawn_points: mine.spawn_points.iter().copied().collect(),
             beacons: HashSet::new(),
@@ -255,7 +263,8 @@ impl<'a, O: Observer> World<'a, O> {
         }
     }
 
-    /// Wrapping comes first as well as last, since another worker may have drilled a view open.
+    /// Plays one turn. The worker also wraps before it acts, because another worker may have
+    /// drilled a wall that blocked its arms.
     fn take_turn(&mut self, worker: &mut Worker, action: Action) -> Result<(), Cause> {
         self.wrap(worker);
         self.collect(worker.position);
@@ -308,13 +317,13 @@ impl<'a, O: Observer> World<'a, O> {
 
     fn enter(&mut self, worker: &mut Worker, square: Point) -> Result<(), Cause> {
         let index = self.mine.index(square).ok_or(Cause::Outside(square))?;
-        if self.floor[index] == Floor::Wall {
+        if self.ground[index] == Ground::Wall {
             if worker.drill == 0 {
                 return Err(Cause::Wall(square));
             }
-            self.floor[index] = Floor::Wrapped;
+            self.ground[index] = Ground::Wrapped;
             self.observer.drilled(square);
-            self.blocked.remove(&square).into_iter().flatten().for_each(|view| self.watch(view));
+            self.blocked.remove(&square).into_iter().flatten().for_each(|line| self.watch(line));
         }
         worker.position = square;
         Ok(())
@@ -331,20 +340,26 @@ impl<'a, O: Observer> World<'a, O> {
         for &offset in [Point::new(0, 0)].iter().chain(&worker.arms) {
             let square = worker.position + offset;
             let Some(index) = self.mine.index(square) else { continue };
-            if self.floor[index] == Floor::Bare && self.obstacle(worker.position, offset).is_none()
+            if self.ground[index] == Ground::Unwrapped
+                && self.obstacle(worker.position, offset).is_none()
             {
-                self.floor[index] = Floor::Wrapped;
+                self.ground[index] = Ground::Wrapped;
                 self.observer.wrapped(square);
             }
         }
     }
 
-    /// Wakes an idle worker if its arm can wrap, or else has a drill in the way tell of it.
-    fn watch(&mut self, view: View) {
-        if self.mine.index(view.from + view.arm).is_some_and(|at| self.floor[at] == Floor::Bare) {
-            match self.obstacle(view.from, view.arm) {
-                Some(wall) => self.blocked.entry(wall).or_default().push(view),
-                None => self.woken.push(view.number),
+    /// Wakes an idle worker if its arm can wrap a square. If a wall is in the way, registers the
+    /// arm to be checked again when that wall is drilled.
+    fn watch(&mut self, line: SightLine) {
+        if self
+            .mine
+            .index(line.from + line.arm)
+            .is_some_and(|at| self.ground[at] == Ground::Unwrapped)
+        {
+            match self.obstacle(line.from, line.arm) {
+                Some(wall) => self.blocked.entry(wall).or_default().push(line),
+                None => self.woken.push(line.number),
             }
         }
     }
@@ -352,7 +367,7 @@ impl<'a, O: Observer> World<'a, O> {
     /// The first square that hides the arm at `offset`.
     fn obstacle(&self, from: Point, offset: Point) -> Option<Point> {
         offset.line_of_sight().map(|between| from + between).find(|&square| {
-            self.mine.index(square).is_none_or(|index| self.floor[index] == Floor::Wall)
+            self.mine.index(square).is_none_or(|index| self.ground[index] == Ground::Wall)
         })
     }
 }

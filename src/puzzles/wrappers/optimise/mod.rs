@@ -1,38 +1,46 @@
-//! `anneal`: the optimiser. `docs/optimiser.md` explains the method.
+//! The `anneal` strategy: a construction heuristic, simulated annealing with dynamic penalties, and
+//! large neighbourhood search. `docs/optimiser.md` explains the method.
 //!
-//! | Where | What |
+//! Each module imports only from those below it in this table.
+//!
+//! | Module | Job |
 //! |---|---|
-//! | `phases` | What a run does, one file for each line of [`solve`] |
-//! | `start` | The opening and the tour, which make a sketch |
-//! | `cooling`, `finish` | Guided local search over a sketch, and its way back to a valid answer |
-//! | `moves` | The changes that the search makes |
-//! | `model` | The mine, a plan, and what a change to it costs |
-//! | `threads` | What the threads of a task share |
-//! | `tuning` | Every tuned number |
+//! | `phases` | The phases of a run, one file for each line of [`solve`] |
+//! | `repair` | Turns an incomplete solution into a valid answer |
+//! | `threads` | Divides one solution among threads, and holds the best one |
+//! | `construct` | Builds an initial plan from a booster assignment and a tour |
+//! | `annealing` | One round of simulated annealing |
+//! | `moves` | The neighbourhood moves |
+//! | `context` | A thread's budget, random numbers and buffers |
+//! | `reroute` | Optimises a short window of steps by dynamic programming |
+//! | `model` | The grid, a plan, its coverage and its schedule |
+//! | `tuning`, `timer` | The tuned parameters, and time limits for phases |
 
-mod cooling;
-mod finish;
+mod annealing;
+mod construct;
+mod context;
 mod model;
 mod moves;
-mod pacing;
 mod phases;
-mod start;
+mod repair;
+mod reroute;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod tools;
+mod timer;
 mod tuning;
 
-use self::model::Floor;
-use self::phases::Optimiser;
-use self::threads::Shared;
-use super::{Mine, astar, greedy};
+use self::model::Grid;
+use self::phases::{Optimiser, Shared};
+use super::map::Mine;
+use super::{astar, greedy};
 use crate::base::Rng;
 use crate::solve::{Ending, SearchThread};
 
-/// One thread's run. The first thread to arrive leads, and the others help it until it calls a race.
+/// Runs the optimiser on one thread. The first thread to arrive is the leader. The others help it
+/// with one solution, or make independent starts if the leader chooses a multi-start.
 pub(super) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     let shared = thread.shared_state::<Shared>();
     let leadership = shared.team.claim_lead();
@@ -42,20 +50,20 @@ pub(super) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     if leadership.is_some() && astar::try_proof(mine, thread) {
         return Ending::Proved;
     }
-    let Some(_memory) = phases::afford(mine, &mut thread.budget, leadership.is_some()) else {
+    let Some(_memory) = phases::lease_memory(mine, &mut thread.budget, leadership.is_some()) else {
         return Ending::GaveUp;
     };
-    let (floor, rng) = (Floor::new(mine), Rng::new(thread.rng.bits()));
-    let mut optimiser = Optimiser::new(&floor, thread, &shared, rng);
+    let (grid, rng) = (Grid::new(mine), Rng::new(thread.rng.bits()));
+    let mut optimiser = Optimiser::new(&grid, thread, &shared, rng);
     match leadership {
-        Some(_dismisses_when_dropped) => {
-            let kept = optimiser.warm_start(mine);
-            optimiser.lead(kept);
+        Some(_releases_helpers_when_dropped) => {
+            let stored = optimiser.warm_start(mine);
+            optimiser.lead(stored);
         }
         None => optimiser.help(),
     }
-    optimiser.race();
-    optimiser.try_beams();
+    optimiser.multi_start();
+    optimiser.beam_search();
     optimiser.rebuild_regions();
     thread.budget = optimiser.into_budget();
     Ending::Stopped

@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
-use super::cooling::Moment;
-use super::finish::finish;
-use super::model::{Cover, Draft, Floor, Reach, Schedule, export, import};
+use super::annealing::Round;
+use super::context::Context;
+use super::model::{Coverage, Grid, Reach, Schedule, Solution, export, import};
 use super::phases::beam;
-use super::phases::rebuild::rebuild;
+use super::phases::lns::rebuild;
+use super::repair::repair;
 use super::solve;
-use super::testing::{generated, sketched, tools, true_cost};
+use super::testing::{context, generated, initial_solution, true_cost};
 use super::threads::Team;
-use super::tools::Tools;
 use super::tuning::TUNING;
 use crate::base::Rng;
 use crate::puzzles::wrappers::action::write_routes;
@@ -27,19 +27,20 @@ fn time(answer: &Answer) -> u64 {
     time
 }
 
-/// Imports an answer, mends it, and gives the judge's verdict on the result.
+/// Imports an answer, repairs it, and returns the judge's score for the result.
 fn round_trip(mine: &Mine, answer: &str) -> Option<Score> {
-    let floor = Floor::new(mine);
-    let mut tools = tools(&floor, 0);
-    let (plan, shape) = import(mine, &floor, answer, &mut tools.paths, &mut tools.rng)?;
-    let mut draft = Draft::new(plan, Cover::new(&floor, Arc::new(Reach::new(&floor, shape))));
-    finish(&mut draft, 0, &Team::default(), &mut tools).then_some(())?;
-    let (routes, time) = export(&draft.plan, &floor, &draft.cover.reach.shape)?;
+    let grid = Grid::new(mine);
+    let mut context = context(&grid, 0);
+    let (plan, shape) = import(mine, &grid, answer, &mut context.paths, &mut context.rng)?;
+    let mut solution =
+        Solution::new(plan, Coverage::new(&grid, Arc::new(Reach::new(&grid, shape))));
+    repair(&mut solution, 0, &Team::default(), &mut context).then_some(())?;
+    let (routes, time) = export(&solution.plan, &grid, &solution.coverage.reach.shape)?;
     assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "{answer}");
     Some(Score::Cost(time))
 }
 
-/// A change that costs more than 2% over these runs fails. One that gains lowers the number.
+/// Fails if a change makes these runs 2% worse. After an improvement, lower `KNOWN`.
 #[test]
 fn seeded_runs_reach_their_known_cost() {
     const KNOWN: f64 = 443.3;
@@ -116,9 +117,9 @@ fn a_booster_that_cannot_pay_is_passed_by() {
 fn the_beam_search_drills_on_wheels() {
     let comb = "(0,0),(24,0),(24,1),(1,1),(1,2),(24,2),(24,3),(0,3)#(0,0)##";
     let mine = parse(comb, "FL").unwrap();
-    let floor = Floor::new(&mine);
-    assert!(beam::suits(&floor, 40));
-    let route = beam::compete(&floor, 40, &mut tools(&floor, 0)).unwrap();
+    let grid = Grid::new(&mine);
+    assert!(beam::suits(&grid, 40));
+    let route = beam::best_route(&grid, 40, &mut context(&grid, 0)).unwrap();
     // Both boosters, a move into the rock, and 22 more squares along it at two a step.
     assert!(route.len() <= 16, "{route:?}");
     assert_eq!(
@@ -131,10 +132,10 @@ fn the_beam_search_drills_on_wheels() {
 fn the_beam_search_keeps_the_rules() {
     for seed in 0..6 {
         let mine = generated(seed, 10, ["F", "FL", "BFLL"][seed as usize % 3]);
-        let floor = Floor::new(&mine);
-        let mut tools =
-            Tools::new(&floor, Budget::of_work(60_000, Cancel::default()), Rng::new(seed));
-        let route = beam::compete(&floor, 60, &mut tools).unwrap();
+        let grid = Grid::new(&mine);
+        let mut context =
+            Context::new(&grid, Budget::of_work(60_000, Cancel::default()), Rng::new(seed));
+        let route = beam::best_route(&grid, 60, &mut context).unwrap();
         let time = Score::Cost(route.len() as u64);
         assert_eq!(mine.judge(&write_routes(&[route])), Ok(time), "seed {seed}");
     }
@@ -150,7 +151,7 @@ fn its_own_answers_come_back_as_they_were() {
 }
 
 #[test]
-fn a_short_rerun_improves_on_a_kept_answer_that_a_fresh_run_cannot_reach() {
+fn a_short_rerun_improves_on_a_stored_answer_that_a_fresh_run_cannot_reach() {
     let mine = generated(5, 120, "");
     let kept = anneal(&mine, None, 1, 300_000);
     let [fresh, rerun] =
@@ -159,31 +160,32 @@ fn a_short_rerun_improves_on_a_kept_answer_that_a_fresh_run_cannot_reach() {
 }
 
 #[test]
-fn the_cover_and_the_schedule_stay_true_to_the_plan() {
+fn the_coverage_and_the_schedule_stay_true_to_the_plan() {
     for seed in 0..4 {
         let mine = generated(seed, 50, "BFFLLRC");
-        let floor = Floor::new(&mine);
-        let mut tools = tools(&floor, seed);
-        let mut draft = sketched(&floor, &mut tools);
+        let grid = Grid::new(&mine);
+        let mut context = context(&grid, seed);
+        let mut solution = initial_solution(&grid, &mut context);
         for round in 0..20 {
             let [previous, progress] = [round, round + 1].map(|round| round as f32 / 20.0);
             assert!(TUNING.whole_plan.prepare(
-                &mut draft,
-                Moment { progress, previous },
-                &mut tools
+                &mut solution,
+                Round { progress, previous },
+                &mut context
             ));
-            TUNING.whole_plan.search(&mut draft, progress, &mut tools, |is_enough| !is_enough);
-            true_cost(&draft);
+            TUNING.whole_plan.search(&mut solution, progress, &mut context, |is_enough| !is_enough);
+            true_cost(&solution);
         }
-        assert!(finish(&mut draft, 1, &Team::default(), &mut tools));
+        assert!(repair(&mut solution, 1, &Team::default(), &mut context));
         for _ in 0..25 {
-            let mut tried = draft.clone();
-            if rebuild(&mut tried, &mut tools).is_some() {
-                draft = tried;
+            let mut tried = solution.clone();
+            if rebuild(&mut tried, &mut context).is_some() {
+                solution = tried;
             }
-            let (routes, time) = export(&draft.plan, &floor, &draft.cover.reach.shape).unwrap();
+            let (routes, time) =
+                export(&solution.plan, &grid, &solution.coverage.reach.shape).unwrap();
             assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "seed {seed}");
-            assert!(time.abs_diff(draft.schedule.time() as u64) <= 1, "seed {seed}");
+            assert!(time.abs_diff(solution.schedule.time() as u64) <= 1, "seed {seed}");
         }
     }
 }
@@ -215,14 +217,14 @@ fn several_threads_give_valid_answers() {
 }
 
 #[test]
-fn a_cancelled_cooling_leaves_what_it_had_reached() {
+fn a_cancelled_annealing_run_leaves_what_it_had_reached() {
     let mine = generated(4, 200, "");
     let greedy = try_strategy(&mine, greedy::solve, None, 0, 0).1.unwrap();
     let cancel = Cancel::default();
-    let (on_gain, rough) = (cancel.clone(), time(&greedy));
-    // The first gain on greedy is the early offer, well before the cooling's end.
+    let (on_gain, greedy_time) = (cancel.clone(), time(&greedy));
+    // The first improvement on greedy is the early checkpoint, well before annealing ends.
     let incumbent = Incumbent::new(Some(greedy), move |answer| {
-        if time(answer) < rough {
+        if time(answer) < greedy_time {
             on_gain.cancel();
         }
     });
@@ -230,12 +232,12 @@ fn a_cancelled_cooling_leaves_what_it_had_reached() {
     let mut thread = SearchThread::new(Budget::of_work(6_000_000, cancel), 0, &incumbent, &judge);
     solve(&mine, &mut thread);
     assert!(thread.budget.progress() < 0.5);
-    assert!(time(&incumbent.found().unwrap()) < rough * 9 / 10);
+    assert!(time(&incumbent.found().unwrap()) < greedy_time * 9 / 10);
 }
 
 #[test]
 #[ignore = "needs RUNNER_SHARED"]
-fn other_programs_answers_are_taken_up() {
+fn other_programs_answers_are_imported() {
     let shared = std::path::PathBuf::from(std::env::var_os("RUNNER_SHARED").unwrap());
     let cases = std::fs::read_to_string(shared.join("wrappers/replay-cases.tsv")).unwrap();
     let cases = cases.lines().skip(1).map(|case| case.split('\t').collect::<Vec<_>>());
@@ -248,15 +250,15 @@ fn other_programs_answers_are_taken_up() {
 }
 
 #[test]
-fn bare_dead_ends_are_mended_in_steps_that_grow_with_the_area() {
+fn uncovered_dead_ends_are_repaired_in_steps_that_grow_with_the_area() {
     use super::model::{Plan, Step};
     use crate::puzzles::wrappers::tests::narrow;
 
-    let floor = Floor::new(&parse(&narrow(301, false, ""), "").unwrap());
-    let plan = Plan { routes: vec![vec![Step::appear(floor.start)]] };
-    let mut draft = Draft::new(plan, super::testing::blank(&floor));
-    assert!(finish(&mut draft, 0, &Team::default(), &mut tools(&floor, 0)));
-    assert!(draft.plan.step_count() < floor.most_steps());
+    let grid = Grid::new(&parse(&narrow(301, false, ""), "").unwrap());
+    let plan = Plan { routes: vec![vec![Step::appear(grid.start)]] };
+    let mut solution = Solution::new(plan, super::testing::empty_coverage(&grid));
+    assert!(repair(&mut solution, 0, &Team::default(), &mut context(&grid, 0)));
+    assert!(solution.plan.step_count() < grid.most_steps());
 }
 
 #[test]
@@ -273,11 +275,12 @@ fn wheels_collect_in_mid_dash_and_such_an_answer_comes_back_as_it_was() {
 fn a_clone_from_a_far_dead_end_is_spawned_by_a_worker_who_stayed_near_the_spawn_point() {
     let outline = "(0,0),(160,0),(160,1),(60,1),(60,60),(0,60)";
     let mine = parse(&format!("{outline}#(59,1)##X(59,1);C(159,0)"), "C").unwrap();
-    let (answer, floor) = (anneal(&mine, None, 1, 200_000), Floor::new(&mine));
-    let mut tools = tools(&floor, 0);
-    let (plan, _) = import(&mine, &floor, &answer.text, &mut tools.paths, &mut tools.rng).unwrap();
+    let (answer, grid) = (anneal(&mine, None, 1, 200_000), Grid::new(&mine));
+    let mut context = context(&grid, 0);
+    let (plan, _) =
+        import(&mine, &grid, &answer.text, &mut context.paths, &mut context.rng).unwrap();
     // Carrying it back would take 200 steps.
-    let births = Schedule::of(&plan, &floor, 1).unwrap().births;
-    assert!(births.len() == 3 && births[2] < 140, "{births:?}");
+    let start_times = Schedule::of(&plan, &grid, 1).unwrap().start_times;
+    assert!(start_times.len() == 3 && start_times[2] < 140, "{start_times:?}");
     assert_eq!(round_trip(&mine, &answer.text), Some(answer.score));
 }

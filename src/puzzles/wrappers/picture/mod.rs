@@ -1,11 +1,11 @@
-//! A mine, and what each worker did to it as the judge replayed the answer.
+//! Draws a mine, and records what each worker does while the judge replays an answer.
 
-mod salvage;
+mod partial;
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
-use self::salvage::{Salvage, Stop};
+use self::partial::{PartialAnswer, Stop};
 use super::action::{Action, parse_routes};
 use super::judge::{self, Cause, Fault, Observer, Stock, Turn, Worker};
 use super::map::{Booster, Mine, Point};
@@ -31,7 +31,7 @@ pub(super) fn scene(mine: &Mine, answer: Option<&str>) -> Scene {
             let result = judge::replay(mine, &routes, &mut recorder);
             recorder.conclude(result);
         }
-        Err(error) => recorder.replay_salvaged(mine, &Salvage::new(mine, answer, &error)),
+        Err(error) => recorder.replay_partial(mine, &PartialAnswer::new(mine, answer, &error)),
     }
     recorder.finish()
 }
@@ -66,7 +66,7 @@ fn locate(scene: &Scene, point: Point) -> Square {
 
 struct Recorder {
     scene: Scene,
-    bare: StyleId,
+    unwrapped: StyleId,
     drilled: StyleId,
     /// The style of the squares wrapped in each colour.
     wrapped: [StyleId; SERIES.len()],
@@ -80,8 +80,8 @@ struct Recorder {
     changes: Vec<(Point, Change)>,
     left_to_wrap: Gauge,
     stock: [Gauge; Booster::ALL.len()],
-    /// What the judge's stock holds beyond the real one.
-    lent: Stock,
+    /// The extra boosters that a partial replay adds to the stock, which are not shown.
+    extra_stock: Stock,
     /// Later turns are not recorded.
     last_step: u64,
 }
@@ -97,9 +97,10 @@ impl Recorder {
         let mut scene = Scene::new(mine.width as usize, mine.height as usize, "step");
         scene.numbering.upwards = true;
         scene.story = Story::new("Wrappers", GOAL);
-        let (wall, bare) = (scene.style(Style::wall()), scene.style(Style::floor("unwrapped")));
+        let (wall, unwrapped) =
+            (scene.style(Style::wall()), scene.style(Style::floor("unwrapped")));
         let squares = mine.open.chunks(scene.width).rev().flatten();
-        scene.squares = squares.map(|&open| if open { bare } else { wall }).collect();
+        scene.squares = squares.map(|&open| if open { unwrapped } else { wall }).collect();
         let drilled = scene.style(Style::ground("drilled", DRILLED, '▒'));
         let wrapped = std::array::from_fn(|number| {
             let glyph = char::from(b"._:-'~,"[number]);
@@ -111,7 +112,7 @@ impl Recorder {
         let badges = add_badges(&mut scene, mine);
         let mut recorder = Self {
             scene,
-            bare,
+            unwrapped,
             drilled,
             wrapped,
             figures: HashMap::new(),
@@ -122,7 +123,7 @@ impl Recorder {
             stock: Booster::ALL.map(|booster| {
                 Gauge::new(format!("Stock of {} ({})", booster.name(), booster.letter()))
             }),
-            lent: Stock::default(),
+            extra_stock: Stock::default(),
             last_step: u64::MAX,
         };
         recorder.left_to_wrap.set(0, mine.area() as u32);
@@ -148,10 +149,10 @@ impl Recorder {
         }
     }
 
-    fn replay_salvaged(&mut self, mine: &Mine, salvage: &Salvage) {
-        mine.boosters.iter().for_each(|&(booster, _)| self.lent[booster as usize] += 1);
-        let worker = salvage.broken + 1;
-        self.scene.story.detail = match &salvage.stop {
+    fn replay_partial(&mut self, mine: &Mine, partial: &PartialAnswer) {
+        mine.boosters.iter().for_each(|&(booster, _)| self.extra_stock[booster as usize] += 1);
+        let worker = partial.broken + 1;
+        self.scene.story.detail = match &partial.stop {
             Stop::Reached(step) => {
                 self.last_step = *step;
                 format!("Worker {worker} comes to this text after step {step}, at the ring.")
@@ -161,8 +162,8 @@ impl Recorder {
             }
             Stop::NoWorker => format!("This text is in route {worker}, which no worker takes."),
         };
-        judge::replay(&salvage.mine, &salvage.routes, self).ok();
-        if let Some(pose) = self.scene.actors.get(salvage.broken).map(Actor::last_pose) {
+        judge::replay(&partial.mine, &partial.routes, self).ok();
+        if let Some(pose) = self.scene.actors.get(partial.broken).map(Actor::last_pose) {
             self.scene.blame(pose.square, pose.square);
         }
     }
@@ -203,8 +204,8 @@ impl Recorder {
     }
 
     fn record_stock(&mut self, time: Time, stock: &Stock) {
-        for ((gauge, held), lent) in self.stock.iter_mut().zip(stock).zip(self.lent) {
-            gauge.set(time, held.saturating_sub(lent));
+        for ((gauge, held), extra_stock) in self.stock.iter_mut().zip(stock).zip(self.extra_stock) {
+            gauge.set(time, held.saturating_sub(extra_stock));
         }
     }
 
@@ -243,7 +244,7 @@ impl Recorder {
     fn mark_unwrapped(&mut self) {
         let squares = (0..).zip(self.scene.squares_at(self.scene.duration));
         self.scene.faults =
-            squares.filter(|&(_, style)| style == self.bare).map(|(at, _)| at).collect();
+            squares.filter(|&(_, style)| style == self.unwrapped).map(|(at, _)| at).collect();
     }
 
     fn finish(mut self) -> Scene {

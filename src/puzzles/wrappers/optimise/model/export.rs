@@ -3,20 +3,25 @@
 use std::collections::HashSet;
 use std::iter::repeat_n;
 
-use super::{Act, Cell, Floor, Mode, Plan, Shape, Step};
+use super::grid::Grid;
+use super::plan::Plan;
+use super::pose::Cell;
+use super::reach::Shape;
+use super::step::{Act, Mode, Step};
 use crate::puzzles::wrappers::action::Action;
 use crate::puzzles::wrappers::judge::{DRILL_TIME, Stock, WHEELS_TIME};
 use crate::puzzles::wrappers::map::Booster;
 
-/// A worker's timers. A boost in a plan may be longer or shorter than the real one: dashes after
-/// the wheels have stopped are walked, and wheels that would carry a move too far are waited out.
+/// A worker's remaining wheels and drill time. A boost in a plan may be longer or shorter than the
+/// real one: a dash after the wheels have run out becomes two moves, and a single move waits until
+/// the wheels have run out.
 #[derive(Default)]
 pub(super) struct Timers {
     wheels: u32,
     drill: u32,
 }
 
-/// What a step comes to in real actions.
+/// The real actions for one step: a number of waits, then its action a number of times.
 pub(super) struct Timing {
     pub(super) waits: u32,
     pub(super) repeats: u32,
@@ -33,24 +38,24 @@ impl Timers {
         self.drill = self.drill.saturating_sub(time);
     }
 
-    /// Takes a step, unless it needs a drill that has run out.
-    pub(super) fn take(&mut self, step: Step, floor: &Floor) -> Option<Timing> {
+    /// Advances the timers over a step. `None` if the step needs a drill that has run out.
+    pub(super) fn take(&mut self, step: Step, grid: &Grid) -> Option<Timing> {
         let waits = match step.act {
             // Rock does not stop a running drill.
-            Act::Move(_) if step.is_bump() => self.wheels.min(self.drill),
-            Act::Move(_) | Act::Begin(Mode::Drill) => self.wheels,
+            Act::Move(_) if step.is_blocked_dash() => self.wheels.min(self.drill),
+            Act::Move(_) | Act::BeginBoost(Mode::Drill) => self.wheels,
             _ => 0,
         };
         self.pass(waits);
         let repeats = match step.act {
-            Act::Dash(_) | Act::Snatch(..) if self.wheels == 0 => 2,
-            Act::Move(_) if self.drill == 0 && !floor.is_open(step.cell()) => return None,
+            Act::Dash(_) | Act::DashCollect(..) if self.wheels == 0 => 2,
+            Act::Move(_) if self.drill == 0 && !grid.is_open(step.cell()) => return None,
             act => act.takes_time().into(),
         };
         self.pass(repeats);
         match step.act {
-            Act::Begin(Mode::Wheels) => self.wheels += WHEELS_TIME,
-            Act::Begin(_) => self.drill += DRILL_TIME,
+            Act::BeginBoost(Mode::Wheels) => self.wheels += WHEELS_TIME,
+            Act::BeginBoost(_) => self.drill += DRILL_TIME,
             _ => {}
         }
         Some(Timing { waits, repeats })
@@ -61,31 +66,32 @@ impl Timers {
 struct Cursor<'a> {
     steps: &'a [Step],
     timers: Timers,
-    born: usize,
+    start_time: usize,
     actions: Vec<Action>,
-    /// What its latest step collects, which reaches the stock at its next turn.
-    snatched: Option<Booster>,
+    /// The booster that its last step collected in mid-dash. It joins the stock at the worker's
+    /// next turn.
+    collected_in_dash: Option<Booster>,
 }
 
-/// What the workers have provided for each other so far.
+/// The boosters and beacons that are available to all workers.
 struct Shared {
-    /// Clones stay in it when they are used, since a spawn goes by their total.
+    /// Used clones are not subtracted, because spawn number n waits for a total of n clones.
     stock: Stock,
     beacons: HashSet<Cell>,
 }
 
 /// The routes in the order of their workers' appearance, and the time that they take. A worker
 /// waits for a booster or beacon that is not there yet; `None` if it would wait for ever.
-pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<Vec<Action>>, u64)> {
-    let cursor = |worker: usize, born| Cursor {
+pub(crate) fn export(plan: &Plan, grid: &Grid, shape: &Shape) -> Option<(Vec<Vec<Action>>, u64)> {
+    let cursor = |worker: usize, start_time| Cursor {
         steps: &plan.routes[worker],
         timers: Timers::default(),
-        born,
+        start_time,
         actions: Vec::new(),
-        snatched: None,
+        collected_in_dash: None,
     };
     let mut shared = Shared { stock: Stock::default(), beacons: HashSet::new() };
-    floor.purchases.iter().for_each(|&booster| shared.stock[booster as usize] += 1);
+    grid.purchases.iter().for_each(|&booster| shared.stock[booster as usize] += 1);
     let mut workers = vec![cursor(0, 0)];
     let mut time = 0;
     while workers.iter().any(|cursor| !cursor.steps.is_empty()) {
@@ -93,12 +99,12 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
         for number in 0..workers.len() {
             let worker = &mut workers[number];
             let left = worker.left();
-            let is_busy = worker.born + worker.actions.len() > time;
+            let is_busy = worker.start_time + worker.actions.len() > time;
             if !is_busy && let Some(step) = worker.next_step(&mut shared) {
                 if !shared.grants(step) {
                     worker.wait();
                 } else {
-                    worker.take(step, floor, shape)?;
+                    worker.take(step, grid, shape)?;
                     if let Act::Spawn(child) = step.act {
                         workers.push(cursor(child.into(), time + 1));
                     }
@@ -116,18 +122,18 @@ pub(crate) fn export(plan: &Plan, floor: &Floor, shape: &Shape) -> Option<(Vec<V
         .iter_mut()
         .filter(|cursor| cursor.actions.is_empty())
         .for_each(|idle| idle.actions.push(Action::Wait));
-    let time = workers.iter().map(|cursor| cursor.born + cursor.actions.len()).max()?;
+    let time = workers.iter().map(|cursor| cursor.start_time + cursor.actions.len()).max()?;
     Some((workers.into_iter().map(|cursor| cursor.actions).collect(), time as u64))
 }
 
 impl Cursor<'_> {
     fn left(&self) -> (usize, Option<Booster>) {
-        (self.steps.len(), self.snatched)
+        (self.steps.len(), self.collected_in_dash)
     }
 
     /// The next step that takes time, after those that take none.
     fn next_step(&mut self, shared: &mut Shared) -> Option<Step> {
-        if let Some(booster) = self.snatched.take() {
+        if let Some(booster) = self.collected_in_dash.take() {
             shared.stock[booster as usize] += 1;
         }
         while let Some(&step) = self.steps.first() {
@@ -147,18 +153,18 @@ impl Cursor<'_> {
         self.actions.push(Action::Wait);
     }
 
-    fn take(&mut self, step: Step, floor: &Floor, shape: &Shape) -> Option<()> {
-        let timing = self.timers.take(step, floor)?;
+    fn take(&mut self, step: Step, grid: &Grid, shape: &Shape) -> Option<()> {
+        let timing = self.timers.take(step, grid)?;
         self.actions.extend(repeat_n(Action::Wait, timing.waits as usize));
-        self.actions.extend(repeat_n(action(step, floor, shape), timing.repeats as usize));
-        self.snatched = step.act.collected();
+        self.actions.extend(repeat_n(action(step, grid, shape), timing.repeats as usize));
+        self.collected_in_dash = step.act.collected();
         self.steps = &self.steps[1..];
         Some(())
     }
 }
 
 impl Shared {
-    /// Hands over what `step` needs, if it is there.
+    /// Takes what `step` needs from the stock. Returns false if it is not there yet.
     fn grants(&mut self, step: Step) -> bool {
         if let Act::Spawn(child) = step.act {
             return self.stock[Booster::Clone as usize] >= child.into();
@@ -174,19 +180,21 @@ impl Shared {
     }
 }
 
-fn action(step: Step, floor: &Floor, shape: &Shape) -> Action {
+fn action(step: Step, grid: &Grid, shape: &Shape) -> Action {
     match step.act {
-        Act::Move(way) | Act::Dash(way) | Act::Snatch(way, _) => Action::MOVES[usize::from(way)],
+        Act::Move(way) | Act::Dash(way) | Act::DashCollect(way, _) => {
+            Action::MOVES[usize::from(way)]
+        }
         Act::Turn(1) => Action::Anticlockwise,
         Act::Turn(_) => Action::Clockwise,
         Act::Attach => {
             Action::Attach(shape.0[usize::from(step.arms) - 1].turned(step.pose.facing()))
         }
         Act::Spawn(_) => Action::Clone,
-        Act::Begin(Mode::Wheels) => Action::Wheels,
-        Act::Begin(_) => Action::Drill,
+        Act::BeginBoost(Mode::Wheels) => Action::Wheels,
+        Act::BeginBoost(_) => Action::Drill,
         Act::Beacon => Action::Beacon,
-        Act::Jump => Action::Teleport(floor.point(step.cell())),
-        Act::Appear | Act::Collect(_) | Act::Lapse => Action::Wait,
+        Act::Jump => Action::Teleport(grid.point(step.cell())),
+        Act::Appear | Act::Collect(_) | Act::EndBoost => Action::Wait,
     }
 }

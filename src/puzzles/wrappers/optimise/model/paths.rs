@@ -1,23 +1,25 @@
-//! Shortest walks over the open squares, with buffers that are reused.
+//! Shortest paths over the open squares, with reused buffers.
 
 use std::ops::ControlFlow;
 
-use super::{Act, Cell, Floor, Mode, Pose, Step};
+use super::grid::Grid;
+use super::pose::{Cell, Pose};
+use super::step::{Act, Mode, Step};
 use crate::base::Rng;
 
 /// Longer than any walk.
 pub(crate) const FAR: u32 = u32::MAX / 4;
 
 #[derive(Clone, Copy, Default)]
-struct Mark {
+struct Label {
     search: u32,
     distance: u32,
 }
 
 #[derive(Clone)]
 pub(crate) struct Paths<'a> {
-    floor: &'a Floor,
-    marks: Vec<Mark>,
+    grid: &'a Grid,
+    labels: Vec<Label>,
     search: u32,
     queues: [Vec<Cell>; 2],
     /// Cells visited since [`Paths::take_work`].
@@ -25,9 +27,9 @@ pub(crate) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub(crate) fn new(floor: &'a Floor) -> Self {
-        let marks = vec![Mark::default(); floor.open.len()];
-        Self { floor, marks, search: 0, queues: Default::default(), visited: 0 }
+    pub(crate) fn new(grid: &'a Grid) -> Self {
+        let labels = vec![Label::default(); grid.open.len()];
+        Self { grid, labels, search: 0, queues: Default::default(), visited: 0 }
     }
 
     /// The units of work done since the last call.
@@ -37,8 +39,8 @@ impl<'a> Paths<'a> {
         work
     }
 
-    /// Visits the open squares in order of their distance from the nearest source.
-    pub(crate) fn spread<T>(
+    /// Visits the open squares in order of distance from the nearest source, until `visit` breaks.
+    pub(crate) fn breadth_first<T>(
         &mut self,
         sources: &[Cell],
         mut visit: impl FnMut(Cell, u32) -> ControlFlow<T>,
@@ -48,14 +50,14 @@ impl<'a> Paths<'a> {
         while let Some(&cell) = self.queues[0].get(head) {
             head += 1;
             self.visited += 1;
-            let distance = self.marks[cell as usize].distance;
+            let distance = self.labels[cell as usize].distance;
             if let ControlFlow::Break(found) = visit(cell, distance) {
                 return Some(found);
             }
             for way in 0..4 {
-                let next = self.floor.next(cell, way);
-                if self.floor.is_open(next) && self.distance(next) == FAR {
-                    self.mark(next, distance + 1);
+                let next = self.grid.next(cell, way);
+                if self.grid.is_open(next) && self.distance(next) == FAR {
+                    self.label(next, distance + 1);
                     self.queues[0].push(next);
                 }
             }
@@ -63,26 +65,28 @@ impl<'a> Paths<'a> {
         None
     }
 
-    /// The length of the shortest walk between two squares, if it is within `limit`. This is A*,
-    /// whose estimate rises by 0 or 2 a move, so two stacks do for a heap.
-    pub(crate) fn measure(&mut self, from: Cell, to: Cell, limit: u32) -> Option<u32> {
+    /// The length of the shortest path between two squares, if it is at most `limit`.
+    ///
+    /// This is A* with the Manhattan distance. A move raises the estimate by 0 or 2, so two stacks
+    /// replace the heap.
+    pub(crate) fn path_length(&mut self, from: Cell, to: Cell, limit: u32) -> Option<u32> {
         self.begin(&[to]);
-        let target = self.floor.point(from);
-        let mut estimate = self.floor.point(to).distance(target);
+        let target = self.grid.point(from);
+        let mut estimate = self.grid.point(to).distance(target);
         while estimate <= limit && !self.queues[0].is_empty() {
             while let Some(cell) = self.queues[0].pop() {
-                let distance = self.marks[cell as usize].distance;
+                let distance = self.labels[cell as usize].distance;
                 if cell == from {
                     return Some(distance);
                 }
                 self.visited += 1;
-                let here = self.floor.point(cell);
+                let here = self.grid.point(cell);
                 let nears =
                     [here.x < target.x, here.y < target.y, here.x > target.x, here.y > target.y];
                 for (way, nears) in nears.into_iter().enumerate() {
-                    let next = self.floor.next(cell, way);
-                    if self.floor.is_open(next) && distance + 1 < self.distance(next) {
-                        self.mark(next, distance + 1);
+                    let next = self.grid.next(cell, way);
+                    if self.grid.is_open(next) && distance + 1 < self.distance(next) {
+                        self.label(next, distance + 1);
                         self.queues[usize::from(!nears)].push(next);
                     }
                 }
@@ -102,20 +106,20 @@ impl<'a> Paths<'a> {
         rng: &mut Rng,
     ) -> bool {
         let from = *route.last().expect("a route has a start");
-        let Some(length) = self.measure(from.cell(), to.cell(), limit) else { return false };
+        let Some(length) = self.path_length(from.cell(), to.cell(), limit) else { return false };
         let turn_after = rng.below(length as usize + 1);
         let mut way = rng.below(4);
         for moved in 0..=length {
             if moved as usize == turn_after {
-                turn_to(route, to, self.floor, rng);
+                turn_to(route, to, self.grid, rng);
             }
             let here = *route.last().expect("a route has a start");
             let left = self.distance(here.cell());
-            // Keeping to one direction gives long straights, which wrap more and suit wheels.
-            let nearer = |way: &usize| self.distance(self.floor.next(here.cell(), *way)) < left;
+            // Keeping the direction gives long straight runs, which cover more and suit wheels.
+            let nearer = |way: &usize| self.distance(self.grid.next(here.cell(), *way)) < left;
             let Some(next) = (way..way + 4).find(nearer) else { continue };
             way = next & 3;
-            route.push(here.then(Act::Move(way as u8), self.floor));
+            route.push(here.then(Act::Move(way as u8), self.grid));
         }
         true
     }
@@ -123,56 +127,56 @@ impl<'a> Paths<'a> {
     /// How far the last search found `cell` to be from its source.
     #[inline]
     pub(crate) fn distance(&self, cell: Cell) -> u32 {
-        let mark = self.marks[cell as usize];
-        if mark.search == self.search { mark.distance } else { FAR }
+        let label = self.labels[cell as usize];
+        if label.search == self.search { label.distance } else { FAR }
     }
 
     fn begin(&mut self, sources: &[Cell]) {
         if self.search == u32::MAX {
-            self.marks.fill(Mark::default());
+            self.labels.fill(Label::default());
             self.search = 0;
         }
         self.search += 1;
         self.queues.iter_mut().for_each(Vec::clear);
         self.queues[0].extend(sources);
-        sources.iter().for_each(|&source| self.mark(source, 0));
+        sources.iter().for_each(|&source| self.label(source, 0));
     }
 
     #[inline]
-    fn mark(&mut self, cell: Cell, distance: u32) {
-        self.marks[cell as usize] = Mark { search: self.search, distance };
+    fn label(&mut self, cell: Cell, distance: u32) {
+        self.labels[cell as usize] = Label { search: self.search, distance };
     }
 }
 
 /// Extends `route` by the turns that give it the facing of `to`.
-pub(crate) fn turn_to(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut Rng) {
+pub(crate) fn turn_to(route: &mut Vec<Step>, to: Pose, grid: &Grid, rng: &mut Rng) {
     let mut here = *route.last().expect("a route has a start");
     let quarters = match (to.facing() + 4 - here.pose.facing()) & 3 {
         2 => 1 + 2 * rng.below(2),
         quarters => quarters,
     };
     while here.pose.facing() != to.facing() {
-        here = here.then(Act::Turn(quarters as u8), floor);
+        here = here.then(Act::Turn(quarters as u8), grid);
         route.push(here);
     }
 }
 
 /// Extends `route` by a boost that drills straight to `to`, along one axis and then the other.
-pub(crate) fn tunnel(route: &mut Vec<Step>, to: Pose, floor: &Floor, rng: &mut Rng) {
+pub(crate) fn tunnel(route: &mut Vec<Step>, to: Pose, grid: &Grid, rng: &mut Rng) {
     let here = *route.last().expect("a route has a start");
-    let way = floor.point(to.cell()) - floor.point(here.cell());
+    let way = grid.point(to.cell()) - grid.point(here.cell());
     let mut runs = [(if way.x < 0 { 2 } else { 0 }, way.x), (if way.y < 0 { 3 } else { 1 }, way.y)];
     rng.shuffle(&mut runs);
     let moves =
         runs.into_iter().flat_map(|(way, squares)| (0..squares.abs()).map(move |_| Act::Move(way)));
-    extend(route, [Act::Begin(Mode::Drill)].into_iter().chain(moves), floor);
-    turn_to(route, to, floor, rng);
-    extend(route, [Act::Lapse], floor);
+    extend(route, [Act::BeginBoost(Mode::Drill)].into_iter().chain(moves), grid);
+    turn_to(route, to, grid, rng);
+    extend(route, [Act::EndBoost], grid);
 }
 
-/// Goes on from the end of a route with `acts`.
-pub(crate) fn extend(route: &mut Vec<Step>, acts: impl IntoIterator<Item = Act>, floor: &Floor) {
+/// Appends a step to `route` for each of `acts`.
+pub(crate) fn extend(route: &mut Vec<Step>, acts: impl IntoIterator<Item = Act>, grid: &Grid) {
     for act in acts {
-        route.push(route[route.len() - 1].then(act, floor));
+        route.push(route[route.len() - 1].then(act, grid));
     }
 }

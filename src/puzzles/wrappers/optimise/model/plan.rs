@@ -1,6 +1,6 @@
-//! An answer in the making.
+//! The routes of all workers.
 
-use super::{Act, Step};
+use super::step::{Act, Step};
 
 /// One worker's steps. The first is where it appears.
 pub(crate) type Route = Vec<Step>;
@@ -8,7 +8,8 @@ pub(crate) type Route = Vec<Step>;
 /// A worker, and the index of a step on its route.
 pub(crate) type Place = (usize, usize);
 
-/// Every worker's route. Route 0 is the first worker's; each other is named by an [`Act::Spawn`].
+/// Every worker's route. Route 0 is the first worker's, and an [`Act::Spawn`] starts each other
+/// one.
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub(crate) routes: Vec<Route>,

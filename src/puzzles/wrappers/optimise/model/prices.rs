@@ -1,22 +1,27 @@
-//! What a step is worth on each part of each route.
+//! The cost of one step on each part of each route.
+//!
+//! The objective is the makespan, which most moves do not change. Prices linearise it, so that
+//! every move can be evaluated by a weighted sum of steps.
 
+use super::plan::{Plan, Route};
+use super::schedule::Schedule;
 use super::schedule::Stage;
-use super::{Plan, Route, Schedule};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-/// What one step costs on each stage of each route. Late workers pay more, so work drifts to the
-/// early ones, and a step before a spawn delays the clone as well. If another worker fetches that
-/// clone, the price falls mostly on whichever of the two is later.
+/// Steps cost more for workers that finish late, so work moves to those that finish early. A step
+/// before a spawn also pays for delaying the clone. If another worker collects that clone, the
+/// extra price falls mostly on whichever of the two arrives later.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Prices {
     /// For each worker, a price for each number of milestones passed.
     pub(crate) stages: Vec<Vec<f32>>,
-    /// The same with less regard to who is late, for rerouting. Most squares have only one worker
-    /// near them, which would drop them and take them back at every swing of its price.
-    pub(crate) steady: Vec<Vec<f32>>,
-    /// A lead of this many steps over the mean raises a worker's price by a factor of e.
+    /// The same with smaller differences between workers, for rerouting. Most squares have only one
+    /// worker nearby, which would otherwise drop them and cover them again whenever its price
+    /// changed.
+    pub(crate) damped: Vec<Vec<f32>>,
+    /// Finishing this many steps after the mean raises a worker's price by a factor of e.
     pub(crate) stiffness: f32,
-    /// The part of each log price that has built up through a lasting lead.
+    /// An integral term in each worker's log price, which grows while the worker stays late.
     drift: Vec<f32>,
 }
 
@@ -24,10 +29,10 @@ impl Prices {
     pub(crate) fn of(plan: &Plan) -> Self {
         let ones = |route: &Route| vec![1.0; route.last().map_or(0, |last| last.stage.into()) + 1];
         let stages: Vec<_> = plan.routes.iter().map(ones).collect();
-        Self { drift: vec![0.0; stages.len()], steady: stages.clone(), stages, stiffness: 1.0 }
+        Self { drift: vec![0.0; stages.len()], damped: stages.clone(), stages, stiffness: 1.0 }
     }
 
-    /// Lets a lasting lead push a price further, by this share of its present effect.
+    /// Adds `share` of each worker's current lateness to its integral term.
     pub(crate) fn drift(&mut self, finishes: &[i32], share: f32) {
         let mean = mean(finishes);
         for (drift, &finish) in self.drift.iter_mut().zip(finishes) {
@@ -38,14 +43,15 @@ impl Prices {
 
     pub(crate) fn update(&mut self, schedule: &Schedule) {
         let (mean, balance) = (mean(&schedule.finishes), &TUNING.balance);
-        for (table, share) in [(&mut self.stages, 1.0), (&mut self.steady, balance.steady_share)] {
+        for (table, share) in [(&mut self.stages, 1.0), (&mut self.damped, balance.damping)] {
             for ((stages, &finish), drift) in
                 table.iter_mut().zip(&schedule.finishes).zip(&self.drift)
             {
                 let lead = (finish as f32 - mean) / self.stiffness;
                 stages.fill(((lead + drift).clamp(-1.2, 1.0) * share).exp());
             }
-            // All that a spawn holds up has a higher number, and so is priced by then.
+            // A spawn delays only workers with higher numbers, so the spawns are priced in reverse
+            // order.
             for (clone, spawn) in schedule.spawns.iter().enumerate().rev() {
                 let (child, (parent, stage)) = (table[clone + 1][0], spawn.parent);
                 let mut passed_on = 0.0;
@@ -61,7 +67,7 @@ impl Prices {
         }
     }
 
-    /// The cost of lengthening the routes by `changes` that their present prices miss.
+    /// The second-order cost of lengthening the routes by `changes`, which linear prices miss.
     pub(crate) fn imbalance(&self, changes: &[f32]) -> f32 {
         let sum: f32 = changes.iter().sum();
         let squares: f32 = changes.iter().map(|change| change * change).sum();

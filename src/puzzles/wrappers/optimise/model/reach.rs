@@ -1,27 +1,27 @@
-//! Where the arms go, and which of them can see from each pose.
+//! Arm shapes, and a table of the squares that each pose covers.
 
-use super::{Cell, Floor, Pose};
+use super::grid::{Grid, MAX_ARMS};
+use super::pose::{Cell, Pose};
 use crate::base::Rng;
 use crate::puzzles::wrappers::judge::FIRST_ARMS;
 use crate::puzzles::wrappers::map::Point;
 
 /// The body and the three first arms.
 const FIRST_PARTS: usize = 4;
-/// The most arms that one worker attaches, so that its parts fit a 32-bit mask.
-pub(crate) const MAX_ARMS: usize = 32 - FIRST_PARTS;
+const _: () = assert!(FIRST_PARTS + MAX_ARMS <= u32::BITS as usize);
 
 /// The offsets of the extra arms in the order of attachment, for a worker that faces +x.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Shape(pub(crate) Vec<Point>);
 
 impl Shape {
-    /// A straight line ahead. It needs only one row to be clear, so it sees to the end of nooks
-    /// that a bar across the front has to enter.
-    pub(crate) fn lance(arms: usize) -> Self {
+    /// A straight line ahead. It needs only one clear row, so it reaches the end of a recess that a
+    /// worker with a bar across its front would have to enter.
+    pub(crate) fn line(arms: usize) -> Self {
         Self::two_ended(arms, arms)
     }
 
-    /// A lance of which every second arm after the first `ahead` goes behind.
+    /// A line in which every second arm after the first `ahead` goes behind the worker.
     fn two_ended(arms: usize, ahead: usize) -> Self {
         let ahead = ahead as i32;
         Self::of(arms, |nth| match nth - ahead {
@@ -31,19 +31,19 @@ impl Shape {
         })
     }
 
-    /// The shape that is likeliest to suit a mine.
-    pub(crate) fn suited(arms: usize, floor: &Floor) -> Self {
-        Self::two_ended(arms, floor.rates.longest_lance())
+    /// The default shape for a mine.
+    pub(crate) fn suited(arms: usize, grid: &Grid) -> Self {
+        Self::two_ended(arms, grid.rates.max_arms_ahead())
     }
 
-    /// Mostly a lance, and otherwise one of the shapes that win on some small maps.
+    /// Usually a line ahead, and otherwise one of the shapes that do better on some small mines.
     pub(crate) fn random(arms: usize, rng: &mut Rng) -> Self {
         let side = 1 - 2 * rng.below(2) as i32;
         match rng.below(10) {
             0 | 1 => Self::of(arms, |nth| Point::new(-1 - nth, 0)),
             2 => Self::of(arms, |nth| Point::new(0, side * (1 + nth))),
             3 => Self::of(arms, |nth| Point::new(1, side * (2 + nth / 2) * (1 - nth % 2 * 2))),
-            _ => Self::lance(arms),
+            _ => Self::line(arms),
         }
     }
 
@@ -62,6 +62,7 @@ impl Shape {
     }
 }
 
+/// The squares that a worker with a given shape covers. Its *parts* are its body and its arms.
 pub(crate) struct Reach {
     pub(crate) shape: Shape,
     /// For each facing, the offset of each part.
@@ -73,16 +74,16 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    pub(crate) fn new(floor: &Floor, shape: Shape) -> Self {
+    pub(crate) fn new(grid: &Grid, shape: Shape) -> Self {
         let first = [Point::new(0, 0)].into_iter().chain(FIRST_ARMS);
         let parts: Vec<Point> = first.chain(shape.0.iter().copied()).collect();
         let offsets = std::array::from_fn(|facing| {
-            parts.iter().map(|part| floor.offset(part.turned(facing))).collect()
+            parts.iter().map(|part| grid.offset(part.turned(facing))).collect()
         });
-        let mut sight = vec![0; 4 * floor.open.len()];
+        let mut sight = vec![0; 4 * grid.open.len()];
         for facing in 0..4 {
             let turned = parts.iter().map(|part| part.turned(facing));
-            for (masks, mask) in sight.chunks_exact_mut(4).zip(sight_of(floor, turned)) {
+            for (masks, mask) in sight.chunks_exact_mut(4).zip(sight_of(grid, turned)) {
                 masks[facing] = mask;
             }
         }
@@ -109,9 +110,10 @@ impl Reach {
     }
 
     /// Each pose with this facing that has a part on `cell`, and whether the part wraps it.
-    /// Sight is mutual, so these are the parts of a worker on `cell` that faces the other way.
+    /// Visibility is symmetric, so these are the parts of a worker on `cell` that faces the other
+    /// way.
     #[inline]
-    pub(crate) fn wrappers(
+    pub(crate) fn poses_covering(
         &self,
         cell: Cell,
         facing: usize,
@@ -124,16 +126,16 @@ impl Reach {
 
 /// For each cell, a bit for each of `parts` that it can see. Whole arrays are shifted and
 /// combined, which vectorises.
-fn sight_of(floor: &Floor, parts: impl Iterator<Item = Point>) -> Vec<u32> {
-    let cells = floor.open.len();
+fn sight_of(grid: &Grid, parts: impl Iterator<Item = Point>) -> Vec<u32> {
+    let cells = grid.open.len();
     let mut masks = vec![0; cells];
     let mut clear = vec![true; cells];
     for (bit, part) in parts.enumerate() {
         clear.fill(true);
         for between in part.line_of_sight().filter(|&between| between != part) {
-            let offset = floor.offset(between);
+            let offset = grid.offset(between);
             let (here, there) = (0.max(-offset) as usize, 0.max(offset) as usize);
-            for (clear, &open) in clear[here..].iter_mut().zip(&floor.open[there..]) {
+            for (clear, &open) in clear[here..].iter_mut().zip(&grid.open[there..]) {
                 *clear &= open;
             }
         }

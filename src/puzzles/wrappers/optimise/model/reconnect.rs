@@ -1,6 +1,7 @@
-//! Cuts routes in a few places, joins the loose ends anew, and traces the routes that result.
+//! k-opt moves over several routes: cut in up to four places, rejoin the ends, and trace the
+//! result.
 //!
-//! Reversals, moved stretches, double bridges and exchanged tails are all such reconnections.
+//! 2-opt, Or-opt, the double bridge and tail exchanges are all special cases.
 
 pub(crate) const MAX_CUTS: usize = 4;
 
@@ -31,7 +32,7 @@ impl End {
     }
 }
 
-/// A stretch of an old route within a new one. It runs backwards if `from` is past `to`.
+/// A segment of an old route within a new one. It is reversed if `from` is greater than `to`.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Leg {
     /// The new route's worker.
@@ -66,7 +67,7 @@ impl Reconnection {
         End(2 * (self.count as u8 - 1) + u8::from(before))
     }
 
-    /// Whether the latest cut was made before.
+    /// Whether the latest cut duplicates an earlier one.
     #[inline]
     pub(crate) fn repeats_a_cut(&self) -> bool {
         let Some((latest, earlier)) = self.cuts().split_last() else { return false };
@@ -91,7 +92,8 @@ impl Reconnection {
         if end.is_right() { cut.right += by } else { cut.left -= by }
     }
 
-    /// Lists the legs of each new route in order. False if cuts overlap or a loop is left over.
+    /// Lists the legs of each new route in order. Returns false if cuts overlap or a subtour is
+    /// left.
     pub(crate) fn trace<T>(&self, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> bool {
         legs.clear();
         let mut workers = 0;
@@ -113,7 +115,7 @@ impl Reconnection {
         legs.len() == self.count + workers
     }
 
-    /// `None` if the worker would run back into another's start.
+    /// Appends the legs of one new route. `None` if it would run backwards into a route's start.
     fn follow<T>(&self, worker: usize, routes: &[Vec<T>], legs: &mut Vec<Leg>) -> Option<()> {
         let mut entry = None;
         loop {

@@ -1,45 +1,45 @@
-use super::{Act, Floor, Plan, Prices, Route, Schedule, Shape, Step, export};
+use super::{Act, Grid, Plan, Prices, Route, Schedule, Shape, Step, export};
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::parse::parse;
 
 /// A corridor that starts on its spawn point, with a clone bought.
-fn corridor() -> Floor {
-    Floor::new(&parse("(0,0),(60,0),(60,1),(0,1)#(0,0)##X(0,0);C(40,0)", "C").unwrap())
+fn corridor() -> Grid {
+    Grid::new(&parse("(0,0),(60,0),(60,1),(0,1)#(0,0)##X(0,0);C(40,0)", "C").unwrap())
 }
 
-fn route(floor: &Floor, runs: &[(Act, usize)]) -> Route {
-    let mut route = vec![Step::appear(floor.start)];
+fn route(grid: &Grid, runs: &[(Act, usize)]) -> Route {
+    let mut route = vec![Step::appear(grid.start)];
     for act in runs.iter().flat_map(|&(act, times)| std::iter::repeat_n(act, times)) {
-        route.push(route[route.len() - 1].then(act, floor));
+        route.push(route[route.len() - 1].then(act, grid));
     }
     route
 }
 
 /// The first clone fetches the second, which the first worker spawns after so many turns.
-fn hand_over(floor: &Floor, turns: usize) -> Plan {
+fn hand_over(grid: &Grid, turns: usize) -> Plan {
     let first = [(Act::Spawn(1), 1), (Act::Turn(1), turns), (Act::Spawn(2), 1)];
     let second = [(Act::Move(0), 40), (Act::Collect(Booster::Clone), 1), (Act::Move(0), 19)];
-    Plan { routes: [&first[..], &second, &[]].map(|runs| route(floor, runs)).into() }
+    Plan { routes: [&first[..], &second, &[]].map(|runs| route(grid, runs)).into() }
 }
 
 #[test]
 fn a_spawn_waits_for_the_clone_that_another_worker_collects() {
-    let floor = corridor();
+    let grid = corridor();
     for (turns, birth, lateness) in [(0, 43, 40), (50, 52, -10)] {
-        let plan = hand_over(&floor, turns);
-        let schedule = Schedule::of(&plan, &floor, 25).unwrap();
-        assert_eq!((schedule.births[2], schedule.spawns[1].lateness), (birth, lateness));
-        assert_eq!(export(&plan, &floor, &Shape::lance(0)).unwrap().0[0].len() as i32, birth);
+        let plan = hand_over(&grid, turns);
+        let schedule = Schedule::of(&plan, &grid, 25).unwrap();
+        assert_eq!((schedule.start_times[2], schedule.spawns[1].lateness), (birth, lateness));
+        assert_eq!(export(&plan, &grid, &Shape::line(0)).unwrap().0[0].len() as i32, birth);
     }
 }
 
 #[test]
 fn the_price_of_a_spawn_falls_on_the_later_of_parent_and_supplier() {
-    let floor = corridor();
+    let grid = corridor();
     let [fetcher_late, parent_late] = [0, 80].map(|turns| {
-        let plan = hand_over(&floor, turns);
+        let plan = hand_over(&grid, turns);
         let (mut prices, mut schedule) =
-            (Prices::of(&plan), Schedule::of(&plan, &floor, 1).unwrap());
+            (Prices::of(&plan), Schedule::of(&plan, &grid, 1).unwrap());
         schedule.finishes.fill(100);
         prices.update(&schedule);
         // Whichever is late, the very first step holds up all three workers.
@@ -53,15 +53,15 @@ fn the_price_of_a_spawn_falls_on_the_later_of_parent_and_supplier() {
 #[test]
 fn an_early_spawn_leaves_its_clone_to_the_one_that_comes_first_in_the_plan() {
     let outline = "(0,0),(60,0),(60,1),(0,1)";
-    let floor = Floor::new(&parse(&format!("{outline}#(0,0)##X(0,0);C(5,0)"), "CC").unwrap());
+    let grid = Grid::new(&parse(&format!("{outline}#(0,0)##X(0,0);C(5,0)"), "CC").unwrap());
     let fetch = [(Act::Move(0), 5), (Act::Collect(Booster::Clone), 1)];
     let routes = [
-        route(&floor, &[(Act::Spawn(1), 1), (Act::Spawn(3), 1)]),
-        route(&floor, &[(Act::Turn(1), 20), (Act::Spawn(2), 1)]),
-        route(&floor, &fetch),
-        route(&floor, &[]),
+        route(&grid, &[(Act::Spawn(1), 1), (Act::Spawn(3), 1)]),
+        route(&grid, &[(Act::Turn(1), 20), (Act::Spawn(2), 1)]),
+        route(&grid, &fetch),
+        route(&grid, &[]),
     ];
     let plan = Plan { routes: routes.into() };
-    assert_eq!(Schedule::of(&plan, &floor, 1).unwrap().births, [0, 1, 22, 29]);
-    assert_eq!(export(&plan, &floor, &Shape::lance(0)).unwrap().0[0].len(), 29);
+    assert_eq!(Schedule::of(&plan, &grid, 1).unwrap().start_times, [0, 1, 22, 29]);
+    assert_eq!(export(&plan, &grid, &Shape::line(0)).unwrap().0[0].len(), 29);
 }

@@ -1,20 +1,24 @@
-//! Finds the steps that pass near a square.
+//! An index from squares to the steps that visit them, for finding where routes pass close by.
 
 use std::ops::Range;
 
-use super::{Cell, Draft, Floor, Mode, Place, Plan, Step};
+use super::grid::Grid;
+use super::plan::{Place, Plan};
+use super::pose::Cell;
+use super::solution::Solution;
+use super::step::{Mode, Step};
 use crate::base::Rng;
 
-/// For each cell, a step on foot that stood there when its route was last recorded: the
-/// worker in the top byte, and one more than the index below it.
-pub(crate) struct Visits(Vec<u32>);
+/// For each cell, one step on foot that was there when its route was last recorded. The top byte is
+/// the worker, and the rest is the step's index plus one.
+pub(crate) struct VisitIndex(Vec<u32>);
 
-impl Visits {
-    /// Changes elsewhere on a route shift its steps; a shift up to this is made good on lookup.
+impl VisitIndex {
+    /// Edits shift a route's indices. A lookup searches this far around the recorded index.
     const DRIFT: usize = 8;
 
-    pub(crate) fn new(floor: &Floor) -> Self {
-        Self(vec![0; floor.open.len()])
+    pub(crate) fn new(grid: &Grid) -> Self {
+        Self(vec![0; grid.open.len()])
     }
 
     /// Records every route. Where a square is passed twice, either pass may be the one kept.
@@ -59,10 +63,11 @@ impl Visits {
         Some((worker, found?))
     }
 
-    /// The first step that suits among those met on a walk of `steps` in one general direction.
-    pub(crate) fn wander(
+    /// Walks up to `steps` squares from `cell` in a random general direction, and returns the first
+    /// route position on the way that `suits`.
+    pub(crate) fn random_walk(
         &mut self,
-        draft: &Draft,
+        solution: &Solution,
         mut cell: Cell,
         steps: usize,
         rng: &mut Rng,
@@ -73,13 +78,14 @@ impl Visits {
         let heading = (bits >> 62) as usize;
         for moved in 0..steps {
             if (moved > 0 || bits >> 61 & 1 == 1)
-                && let Some(found) = self.find(&draft.plan, cell).filter(|&found| suits(found))
+                && let Some(found) = self.find(&solution.plan, cell).filter(|&found| suits(found))
             {
                 return Some(found);
             }
             let veer = (bits >> (moved % 60) & 1) as usize;
-            let ways = [heading + veer, heading + 1 - veer].map(|way| draft.floor.next(cell, way));
-            cell = ways.into_iter().find(|&next| draft.floor.is_open(next))?;
+            let ways =
+                [heading + veer, heading + 1 - veer].map(|way| solution.grid.next(cell, way));
+            cell = ways.into_iter().find(|&next| solution.grid.is_open(next))?;
         }
         None
     }

@@ -1,16 +1,17 @@
-//! The ways in which a draft changes.
+//! The neighbourhood moves.
 //!
-//! - `reroute` improves a short window of steps.
+//! - `sweep` applies `reroute` along the routes.
 //! - `relink` reconnects routes where they pass near each other.
-//! - `detour` closes gaps and fetches boosters.
-//! - `boosters` places wheels and drills, and takes them out again.
+//! - `detour` covers squares and collects boosters by inserting detours.
+//! - `boosters` places wheels and drills, and removes them again.
 
 mod boosters;
 mod detour;
 mod relink;
-mod reroute;
+mod sweep;
 
-pub(super) use boosters::{hurry_to_spawns, make_feasible, place_boosts, rewalk, shed_unused};
-pub(super) use detour::{fetch_boosters, mend};
-pub(super) use relink::{Passage, Relink, RelinkTerms};
-pub(super) use reroute::{Advance, Reroute, Stretch, Terms};
+pub(super) use boosters::{
+    make_feasible, place_boosts, place_wheels_before_spawns, remove_unused, replace_by_walking,
+};
+pub(super) use detour::{cover_by_detours, fetch_boosters};
+pub(super) use relink::{LinkKind, Relink, RelinkParams};

@@ -1,19 +1,19 @@
-//! A beam search over the contest's own actions, for small mines.
+//! Beam search over the contest's own actions, for small mines.
 //!
-//! There the wheels run for most of the way, and the best answers use what a plan cannot say: a
-//! drill on wheels. States rank by the weight of their bare
-//! squares. Squares that few poses can wrap start heavy, and those that a failed search leaves
-//! bare grow heavier, so that the next search takes them in on its way.
+//! On such mines wheels run for most of the route, and the best answers drill on wheels, which a
+//! plan cannot express. States are ranked by the weight of their uncovered squares. Squares that
+//! few poses can cover start with a high weight, and a failed search raises the weights of those
+//! that it missed.
 
 use std::collections::HashSet;
 
-use super::Optimiser;
+use super::optimiser::Optimiser;
 use crate::puzzles::wrappers::action::{Action, write_routes};
 use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
 use crate::puzzles::wrappers::map::Booster;
-use crate::puzzles::wrappers::optimise::model::{Floor, Pose, Reach, Shape, set_bits};
-use crate::puzzles::wrappers::optimise::pacing::remaining;
-use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::context::Context;
+use crate::puzzles::wrappers::optimise::model::{Grid, Pose, Reach, Shape, set_bits};
+use crate::puzzles::wrappers::optimise::timer::remaining;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 use crate::solve::Score;
 
@@ -26,7 +26,7 @@ type Squares = [u64; WORDS];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct State {
-    bare: Squares,
+    uncovered: Squares,
     pose: Pose,
     arms: u8,
     wheels: u8,
@@ -42,14 +42,14 @@ struct State {
 #[derive(Clone, Copy)]
 struct Node {
     state: State,
-    /// The weight of the bare squares, less the promise of the boosters in hand.
+    /// The weight of the uncovered squares, less a bonus for the boosters held.
     cost: f32,
-    /// The node that it came from in the layer before, and by what.
+    /// The index of its parent in the previous layer, and the action taken.
     origin: (u32, Action),
 }
 
 struct Beam<'a> {
-    floor: &'a Floor,
+    grid: &'a Grid,
     shape: Shape,
     /// What each pose wraps, for each number of arms.
     wraps: Vec<Vec<Squares>>,
@@ -58,77 +58,79 @@ struct Beam<'a> {
 }
 
 impl Optimiser<'_> {
-    /// Gives the beam search a share of what is left, if the mine suits it.
-    pub(crate) fn try_beams(&mut self) {
-        let floor = self.blank.floor;
+    /// Runs beam searches for a share of the remaining budget, if they suit the mine.
+    pub(crate) fn beam_search(&mut self) {
+        let grid = self.empty_coverage.grid;
         let best = self.shared.elite.best().map(|best| best.schedule.time() as usize);
-        let Some(time) = best.filter(|&time| suits(floor, time)) else { return };
+        let Some(time) = best.filter(|&time| suits(grid, time)) else { return };
         let timer =
-            self.tools.timer((remaining(&self.tools.budget) as f32 * TUNING.beam.share) as u64);
-        while timer.progress(&self.tools.budget).is_some() && self.tools.spend() {
-            self.tools.work += 1;
-            if let Some(route) = compete(floor, time, &mut self.tools) {
+            self.context.timer((remaining(&self.context.budget) as f32 * TUNING.beam.share) as u64);
+        while timer.progress(&self.context.budget).is_some() && self.context.spend() {
+            self.context.work += 1;
+            if let Some(route) = best_route(grid, time, &mut self.context) {
                 self.thread.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
             }
         }
     }
 }
 
-/// Whether the search has a chance against a plan that takes `time`. It has only one worker.
-pub(crate) fn suits(floor: &Floor, time: usize) -> bool {
-    let boosters = || floor.boosters.iter().map(|site| &site.0).chain(&floor.purchases);
+/// Whether the beam search applies to this mine and may beat a plan that takes `time`. It handles
+/// only one worker.
+pub(crate) fn suits(grid: &Grid, time: usize) -> bool {
+    let boosters = || grid.boosters.iter().map(|site| &site.0).chain(&grid.purchases);
     time <= TUNING.beam.longest_time
-        && floor.squares.len() <= 64 * WORDS
-        && floor.open.len() <= MAX_CELLS
+        && grid.squares.len() <= 64 * WORDS
+        && grid.open.len() <= MAX_CELLS
         && boosters().count() <= MAX_BOOSTERS
         && boosters().any(|&booster| booster == Booster::Wheels)
         && boosters().all(|&booster| booster != Booster::Clone)
 }
 
-/// The shortest route from a series of searches with one shape of arms, on a floor that [`suits`].
-/// They start from a little above the `time` to beat, since near misses teach the most.
-pub(crate) fn compete(floor: &Floor, time: usize, tools: &mut Tools) -> Option<Vec<Action>> {
-    let arms = floor.count(Booster::Arm);
-    let mut beam = Beam::new(floor, Reach::new(floor, Shape::random(arms, &mut tools.rng)));
+/// The shortest route from a series of searches with one arm shape, on a grid that [`suits`]. The
+/// first length limit is a little above `time`, because near misses give the most useful weights.
+pub(crate) fn best_route(grid: &Grid, time: usize, context: &mut Context) -> Option<Vec<Action>> {
+    let arms = grid.count(Booster::Arm);
+    let mut beam = Beam::new(grid, Reach::new(grid, Shape::random(arms, &mut context.rng)));
     let mut best: Option<Vec<Action>> = None;
     for _ in 0..TUNING.beam.searches {
         let limit = best.as_ref().map_or(time + time / 8, |route| route.len() - 1);
-        best = beam.search(limit, tools).or(best);
+        best = beam.search(limit, context).or(best);
     }
     best
 }
 
 impl<'a> Beam<'a> {
-    fn new(floor: &'a Floor, reach: Reach) -> Self {
-        let mut inside = vec![false; floor.open.len()];
-        floor.inside().for_each(|cell| inside[cell as usize] = true);
+    fn new(grid: &'a Grid, reach: Reach) -> Self {
+        let mut inside = vec![false; grid.open.len()];
+        grid.inside().for_each(|cell| inside[cell as usize] = true);
         let mut wraps = vec![vec![Squares::default(); 4 * inside.len()]; reach.shape.0.len() + 1];
-        let mut weights = vec![0.0; floor.squares.len()];
+        let mut weights = vec![0.0; grid.squares.len()];
         for (arms, table) in (0..).zip(&mut wraps) {
-            for (number, &square) in floor.squares.iter().enumerate() {
-                let poses = (0..4).flat_map(|facing| reach.wrappers(square, facing, arms));
+            for (number, &square) in grid.squares.iter().enumerate() {
+                let poses = (0..4).flat_map(|facing| reach.poses_covering(square, facing, arms));
                 let mut ways = 0;
                 for (pose, _) in poses.filter(|&(_, wraps)| wraps) {
                     table[pose.index()][number / 64] |= 1 << (number % 64);
-                    ways += usize::from(floor.is_open(pose.cell()));
+                    ways += usize::from(grid.is_open(pose.cell()));
                 }
                 weights[number] =
-                    (f32::from(4 * (arms + 4)) / ways as f32).powf(TUNING.beam.nook_power);
+                    (f32::from(4 * (arms + 4)) / ways as f32).powf(TUNING.beam.difficulty_power);
             }
         }
-        Self { floor, shape: reach.shape, wraps, inside, weights }
+        Self { grid, shape: reach.shape, wraps, inside, weights }
     }
 
-    /// A route of at most `limit` actions. If there is none, the squares that the best attempt
-    /// left bare weigh more from then on.
-    fn search(&mut self, limit: usize, tools: &mut Tools) -> Option<Vec<Action>> {
-        // How much a step of wheels in hand is worth differs by map, so each search guesses anew.
-        let promise = tools.rng.unit() * self.weights.iter().sum::<f32>() / limit.max(1) as f32;
+    /// Searches for a route of at most `limit` actions. On failure, raises the weights of the
+    /// squares that the best state left uncovered.
+    fn search(&mut self, limit: usize, context: &mut Context) -> Option<Vec<Action>> {
+        // The value of a step of wheels differs between mines, so each search draws it at random.
+        let bonus = context.rng.unit() * self.weights.iter().sum::<f32>() / limit.max(1) as f32;
         let mut layer = vec![self.first_state()];
         let mut origins: Vec<Vec<(u32, Action)>> = Vec::new();
         for time in 0..limit {
-            let mut nodes = self.expand(&layer, promise, limit - time);
-            if let Some(done) = nodes.iter().find(|node| node.state.bare == Squares::default()) {
+            let mut nodes = self.expand(&layer, bonus, limit - time);
+            if let Some(done) = nodes.iter().find(|node| node.state.uncovered == Squares::default())
+            {
                 let earlier = origins.iter().rev().scan(done.origin.0, |number, layer| {
                     let (parent, action) = layer[*number as usize];
                     *number = parent;
@@ -138,25 +140,26 @@ impl<'a> Beam<'a> {
                 route.reverse();
                 return Some(route);
             }
-            tools.work += 1 + nodes.len() as u64 / 10;
-            tools.spend().then_some(())?;
+            context.work += 1 + nodes.len() as u64 / 10;
+            context.spend().then_some(())?;
             self.select(&mut nodes);
             layer = nodes.iter().map(|node| node.state).collect();
             origins.push(nodes.iter().map(|node| node.origin).collect());
         }
-        members(layer.first()?.bare).for_each(|number| self.weights[number] *= TUNING.beam.lesson);
+        members(layer.first()?.uncovered)
+            .for_each(|number| self.weights[number] *= TUNING.beam.miss_factor);
         None
     }
 
     fn first_state(&self) -> State {
-        let floor = self.floor;
-        let mut bare = Squares::default();
-        (0..floor.squares.len()).for_each(|number| bare[number / 64] |= 1 << (number % 64));
+        let grid = self.grid;
+        let mut uncovered = Squares::default();
+        (0..grid.squares.len()).for_each(|number| uncovered[number / 64] |= 1 << (number % 64));
         let stock = [Booster::Arm, Booster::Wheels, Booster::Drill]
-            .map(|booster| floor.bought(booster) as u8);
+            .map(|booster| grid.bought(booster) as u8);
         let mut state = State {
-            bare,
-            pose: Pose::new(floor.start, 0),
+            uncovered,
+            pose: Pose::new(grid.start, 0),
             arms: 0,
             wheels: 0,
             drill: 0,
@@ -164,26 +167,27 @@ impl<'a> Beam<'a> {
             taken: 0,
             drilled: 0,
         };
-        self.settle(&mut state);
+        self.wrap_and_collect(&mut state);
         state
     }
 
     /// Every state that one action leads to, with `left` steps to go.
-    fn expand(&self, layer: &[State], promise: f32, left: usize) -> Vec<Node> {
+    fn expand(&self, layer: &[State], bonus: f32, left: usize) -> Vec<Node> {
         let weigh =
             |squares: Squares| members(squares).map(|number| self.weights[number]).sum::<f32>();
         let mut nodes = Vec::with_capacity(7 * layer.len());
         for (parent, before) in (0..).zip(layer) {
-            let owed = weigh(before.bare);
+            let weight_before = weigh(before.uncovered);
             for (action, state) in (0..9).filter_map(|choice| self.act(*before, choice)) {
-                let wrapped = std::array::from_fn(|word| before.bare[word] & !state.bare[word]);
+                let wrapped =
+                    std::array::from_fn(|word| before.uncovered[word] & !state.uncovered[word]);
                 let [arms, wheels, _] = state.stock.map(u32::from);
                 let fast = (u32::from(state.wheels) + wheels * WHEELS_TIME).min(left as u32);
                 let in_hand =
                     fast as f32 + 0.25 * ((arms + u32::from(state.arms)) * left as u32) as f32;
                 nodes.push(Node {
                     state,
-                    cost: owed - weigh(wrapped) - promise * in_hand,
+                    cost: weight_before - weigh(wrapped) - bonus * in_hand,
                     origin: (parent, action),
                 });
             }
@@ -191,21 +195,22 @@ impl<'a> Beam<'a> {
         nodes
     }
 
-    /// Keeps the cheapest distinct nodes, and only so many at one pose, so that the beam stays wide.
+    /// Keeps the cheapest distinct nodes, with a limit per pose to keep the beam diverse.
     fn select(&self, nodes: &mut Vec<Node>) {
         let mut order: Vec<(f32, usize)> = nodes.iter().map(|node| node.cost).zip(0..).collect();
         order.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-        let (mut crowds, mut seen) = (vec![0; 4 * self.inside.len()], HashSet::new());
+        let (mut states_at, mut seen) = (vec![0; 4 * self.inside.len()], HashSet::new());
         let kept = order.iter().map(|&(_, number)| nodes[number]).filter(|node| {
-            let crowd = &mut crowds[node.state.pose.index()];
-            let is_kept = *crowd < TUNING.beam.crowd && seen.insert(node.state);
+            let crowd = &mut states_at[node.state.pose.index()];
+            let is_kept = *crowd < TUNING.beam.states_per_pose && seen.insert(node.state);
             *crowd += usize::from(is_kept);
             is_kept
         });
         *nodes = kept.take(TUNING.beam.width).collect();
     }
 
-    /// The four moves, the two turns, then an arm, wheels and a drill; `None` if it is illegal.
+    /// Applies action number `choice`: four moves, two turns, then attach, wheels and drill. `None`
+    /// if it is illegal.
     fn act(&self, mut state: State, choice: usize) -> Option<(Action, State)> {
         let action = match choice {
             0..4 => {
@@ -236,15 +241,15 @@ impl<'a> Beam<'a> {
             state.wheels.saturating_sub(1).checked_add(added(Action::Wheels, WHEELS_TIME))?;
         state.drill =
             state.drill.saturating_sub(1).checked_add(added(Action::Drill, DRILL_TIME))?;
-        self.settle(&mut state);
+        self.wrap_and_collect(&mut state);
         Some((action, state))
     }
 
     fn travel(&self, state: &mut State, way: usize) -> Option<()> {
         self.enter(state, way)?;
         if state.wheels > 0 {
-            self.settle(state);
-            let beyond = self.floor.next(state.pose.cell(), way);
+            self.wrap_and_collect(state);
+            let beyond = self.grid.next(state.pose.cell(), way);
             if self.enter(state, way).is_none() && state.drilled >> (beyond % 64) & 1 == 1 {
                 return None;
             }
@@ -253,9 +258,9 @@ impl<'a> Beam<'a> {
     }
 
     fn enter(&self, state: &mut State, way: usize) -> Option<()> {
-        let floor = self.floor;
-        let next = floor.next(state.pose.cell(), way);
-        if !floor.is_open(next) {
+        let grid = self.grid;
+        let next = grid.next(state.pose.cell(), way);
+        if !grid.is_open(next) {
             (state.drill > 0 && self.inside[next as usize]).then_some(())?;
             state.drilled |= 1 << (next % 64);
         }
@@ -264,10 +269,10 @@ impl<'a> Beam<'a> {
     }
 
     /// Wraps and collects where the worker stands.
-    fn settle(&self, state: &mut State) {
+    fn wrap_and_collect(&self, state: &mut State) {
         let wraps = self.wraps[usize::from(state.arms)][state.pose.index()];
-        state.bare = std::array::from_fn(|word| state.bare[word] & !wraps[word]);
-        for (number, &(booster, cell)) in self.floor.boosters.iter().enumerate() {
+        state.uncovered = std::array::from_fn(|word| state.uncovered[word] & !wraps[word]);
+        for (number, &(booster, cell)) in self.grid.boosters.iter().enumerate() {
             if cell == state.pose.cell() && state.taken >> number & 1 == 0 {
                 state.taken |= 1 << number;
                 state.stock.get_mut(booster as usize).into_iter().for_each(|held| *held += 1);

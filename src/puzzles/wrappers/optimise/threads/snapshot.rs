@@ -1,27 +1,29 @@
-//! A draft in a form that other threads can take up.
+//! A copy of a solution that can be sent to other threads.
 
 use std::sync::Arc;
 
-use crate::puzzles::wrappers::optimise::model::{Cover, Draft, Plan, Prices, Reach, Schedule};
+use crate::puzzles::wrappers::optimise::model::{
+    Coverage, Plan, Prices, Reach, Schedule, Solution,
+};
 
 pub(crate) struct Snapshot {
     plan: Plan,
     reach: Arc<Reach>,
-    weights: Vec<f32>,
-    base: f32,
+    penalties: Vec<f32>,
+    min_penalty: f32,
     prices: Prices,
     pub(crate) schedule: Schedule,
 }
 
 impl Snapshot {
-    pub(crate) fn of(draft: &Draft) -> Arc<Self> {
+    pub(crate) fn of(solution: &Solution) -> Arc<Self> {
         Arc::new(Self {
-            plan: draft.plan.clone(),
-            reach: Arc::clone(&draft.cover.reach),
-            weights: draft.cover.weights.clone(),
-            base: draft.cover.base,
-            prices: draft.prices.clone(),
-            schedule: draft.schedule.clone(),
+            plan: solution.plan.clone(),
+            reach: Arc::clone(&solution.coverage.reach),
+            penalties: solution.coverage.penalties.clone(),
+            min_penalty: solution.coverage.min_penalty,
+            prices: solution.prices.clone(),
+            schedule: solution.schedule.clone(),
         })
     }
 
@@ -29,11 +31,11 @@ impl Snapshot {
         &self.plan
     }
 
-    pub(crate) fn restore<'a>(&self, blank: &Cover<'a>) -> Draft<'a> {
-        let mut cover = blank.clone();
-        (cover.reach, cover.base) = (Arc::clone(&self.reach), self.base);
-        cover.weights.copy_from_slice(&self.weights);
-        let draft = Draft::new(self.plan.clone(), cover);
-        Draft { prices: self.prices.clone(), schedule: self.schedule.clone(), ..draft }
+    pub(crate) fn restore<'a>(&self, empty_coverage: &Coverage<'a>) -> Solution<'a> {
+        let mut coverage = empty_coverage.clone();
+        (coverage.reach, coverage.min_penalty) = (Arc::clone(&self.reach), self.min_penalty);
+        coverage.penalties.copy_from_slice(&self.penalties);
+        let solution = Solution::new(self.plan.clone(), coverage);
+        Solution { prices: self.prices.clone(), schedule: self.schedule.clone(), ..solution }
     }
 }

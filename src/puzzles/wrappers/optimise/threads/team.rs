@@ -1,8 +1,9 @@
-//! Several cores on one plan.
+//! Anneals one plan on several threads.
 //!
-//! The first thread leads. For each round it deals the routes out in unbroken shares; every thread
-//! improves its share against the others as they stood, and the shares are joined again. Two threads
-//! may both drop a square that each thinks the other wraps, but that is only a gap like any other.
+//! In each round the leader partitions the routes into contiguous parts. Every thread improves its
+//! part against a snapshot of the others, and the leader joins the results. Two threads may both
+//! drop a square that each expects the other to cover. It is then penalised like any uncovered
+//! square.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,40 +11,38 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::base::Rng;
-use crate::puzzles::wrappers::optimise::cooling::Cooling;
-use crate::puzzles::wrappers::optimise::model::{Cover, Draft, Frozen, Plan, Route};
-use crate::puzzles::wrappers::optimise::moves::Terms;
-use crate::puzzles::wrappers::optimise::start::{Sketch, sketch};
-use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::TUNING;
+use crate::puzzles::wrappers::optimise::construct::{InitialPlan, initial_plan};
+use crate::puzzles::wrappers::optimise::context::Context;
+use crate::puzzles::wrappers::optimise::model::{Coverage, Frozen, Plan, Route, Solution};
+use crate::puzzles::wrappers::optimise::tuning::{Annealing, RerouteParams, TUNING};
 
-/// Shorter shares cost more to hand over than they save.
-const LEAST_SHARE: usize = 400;
+/// The fewest steps in a part. Smaller parts cost more to hand over than they save.
+const MIN_PART_STEPS: usize = 400;
 
 enum Job {
-    Sketch { allowance: u64, reply: Sender<Option<Sketch>> },
-    Share { start: Arc<Snapshot>, share: Vec<Frozen>, work: Arc<Work>, reply: Sender<Plan> },
+    InitialPlan { allowance: u64, reply: Sender<Option<InitialPlan>> },
+    Part { start: Arc<Snapshot>, part: Vec<Frozen>, work: Arc<Work>, reply: Sender<Plan> },
 }
 
-/// What a helper does with its share.
-type Work = dyn Fn(&mut Draft, &mut Tools) + Send + Sync;
+/// The function that a helper runs on its part.
+type Work = dyn Fn(&mut Solution, &mut Context) + Send + Sync;
 
-/// A new team has no helpers, and serves a thread that works alone.
+/// A leader's queue of jobs for its helper threads. With no helpers, the leader does all the work.
 pub(crate) struct Team {
     jobs: (Sender<Job>, Receiver<Job>),
     helpers: AtomicUsize,
     has_leader: AtomicBool,
-    is_dismissed: AtomicBool,
+    is_released: AtomicBool,
 }
 
-/// Dismisses the helpers when dropped, so that a leader that fails leaves nobody waiting.
-pub(crate) struct Leadership<'a>(&'a Team);
+/// Releases the helpers when dropped, so that they do not wait for a leader that has panicked.
+pub(crate) struct LeaderGuard<'a>(&'a Team);
 
-impl Drop for Leadership<'_> {
+impl Drop for LeaderGuard<'_> {
     fn drop(&mut self) {
-        self.0.dismiss();
+        self.0.release_helpers();
     }
 }
 
@@ -53,42 +52,43 @@ impl Default for Team {
             jobs: unbounded(),
             helpers: AtomicUsize::new(0),
             has_leader: AtomicBool::new(false),
-            is_dismissed: AtomicBool::new(false),
+            is_released: AtomicBool::new(false),
         }
     }
 }
 
 impl Team {
-    /// Only the first thread to ask gets it.
-    pub(crate) fn claim_lead(&self) -> Option<Leadership<'_>> {
-        (!self.has_leader.swap(true, Ordering::Relaxed)).then(|| Leadership(self))
+    /// Makes the calling thread the leader, unless there already is one.
+    pub(crate) fn claim_lead(&self) -> Option<LeaderGuard<'_>> {
+        (!self.has_leader.swap(true, Ordering::Relaxed)).then(|| LeaderGuard(self))
     }
 
     pub(crate) fn has_helpers(&self) -> bool {
         self.helpers.load(Ordering::Relaxed) > 0
     }
 
-    /// Lets the helpers go their own ways. They see all that the leader did before.
-    pub(crate) fn dismiss(&self) {
-        self.is_dismissed.store(true, Ordering::Release);
+    /// Makes [`Team::help`] return on every helper. The leader's earlier writes are visible to
+    /// them.
+    pub(crate) fn release_helpers(&self) {
+        self.is_released.store(true, Ordering::Release);
     }
 
-    /// Does the leader's jobs until it is done or the budget ends.
-    pub(crate) fn help(&self, blank: &Cover, tools: &mut Tools) {
+    /// Runs the leader's jobs until the helpers are released or the budget ends.
+    pub(crate) fn help(&self, empty_coverage: &Coverage, context: &mut Context) {
         self.helpers.fetch_add(1, Ordering::Relaxed);
-        while !self.is_dismissed.load(Ordering::Acquire)
-            && !tools.budget.is_cancelled()
-            && tools.budget.progress() < 1.0
+        while !self.is_released.load(Ordering::Acquire)
+            && !context.budget.is_cancelled()
+            && context.budget.progress() < 1.0
         {
-            // A reply that nobody awaits any more is of no concern.
+            // Sending fails only if the leader no longer wants the reply, so errors are ignored.
             match self.jobs.1.recv_timeout(Duration::from_millis(2)) {
-                Ok(Job::Sketch { allowance, reply }) => {
-                    drop(reply.send(sketch(blank, allowance, false, tools)))
+                Ok(Job::InitialPlan { allowance, reply }) => {
+                    drop(reply.send(initial_plan(empty_coverage, allowance, false, context)))
                 }
-                Ok(Job::Share { start, share, work, reply }) => {
-                    let mut draft = Draft { frozen: share, ..start.restore(blank) };
-                    work(&mut draft, tools);
-                    drop(reply.send(draft.plan));
+                Ok(Job::Part { start, part, work, reply }) => {
+                    let mut solution = Solution { frozen: part, ..start.restore(empty_coverage) };
+                    work(&mut solution, context);
+                    drop(reply.send(solution.plan));
                 }
                 Err(_) => {}
             }
@@ -96,88 +96,97 @@ impl Team {
         self.helpers.fetch_sub(1, Ordering::Relaxed);
     }
 
-    /// The most promising of one sketch from each thread.
-    pub(crate) fn sketch(
+    /// Constructs one initial plan on each thread, and returns the one with the best estimate.
+    pub(crate) fn initial_plan(
         &self,
-        blank: &Cover,
+        empty_coverage: &Coverage,
         allowance: u64,
-        tools: &mut Tools,
-    ) -> Option<Sketch> {
+        context: &mut Context,
+    ) -> Option<InitialPlan> {
         let helpers = 0..self.helpers.load(Ordering::Relaxed);
         let replies: Vec<_> =
-            helpers.map(|_| self.post(|reply| Job::Sketch { allowance, reply })).collect();
-        let own = sketch(blank, allowance, false, tools);
+            helpers.map(|_| self.post(|reply| Job::InitialPlan { allowance, reply })).collect();
+        let own = initial_plan(empty_coverage, allowance, false, context);
         self.withdraw_jobs();
         let others = replies.iter().filter_map(|reply| reply.recv().ok()?);
         others.chain(own).min_by(|one, other| one.estimate.total_cmp(&other.estimate))
     }
 
-    /// One round of [`Cooling::search`]. The helpers go on for as long as the leader does.
+    /// Runs [`Annealing::search`] in parallel. The helpers stop when the leader does.
     pub(crate) fn search(
         &self,
-        draft: &mut Draft,
-        cooling: &Cooling,
+        solution: &mut Solution,
+        annealing: &Annealing,
         progress: f32,
-        tools: &mut Tools,
+        context: &mut Context,
     ) {
         let is_over = Arc::new(AtomicBool::new(false));
-        let (modest, signal) = (Cooling { uses_passages: false, ..*cooling }, Arc::clone(&is_over));
-        let helpers = move |draft: &mut Draft, tools: &mut Tools| {
-            modest.search(draft, progress, tools, |_| !signal.load(Ordering::Relaxed));
+        let (walking_only, signal) =
+            (Annealing { links_use_boosters: false, ..*annealing }, Arc::clone(&is_over));
+        let helpers = move |solution: &mut Solution, context: &mut Context| {
+            walking_only.search(solution, progress, context, |_| !signal.load(Ordering::Relaxed));
         };
-        let before = tools.budget.spent();
-        let was_shared = self.share_out(draft, tools, Arc::new(helpers), |draft, tools| {
-            cooling.search(draft, progress, tools, |is_enough| !is_enough);
-            is_over.store(true, Ordering::Relaxed);
-        });
-        if was_shared {
-            let spent = tools.budget.spent();
+        let before = context.budget.spent();
+        let was_divided =
+            self.run_in_parts(solution, context, Arc::new(helpers), |solution, context| {
+                annealing.search(solution, progress, context, |is_enough| !is_enough);
+                is_over.store(true, Ordering::Relaxed);
+            });
+        if was_divided {
+            let spent = context.budget.spent();
             let until = spent + ((spent - before) as f32 * TUNING.budget.solo_share) as u64;
-            cooling.relink(draft, progress, tools, |spent| spent < until);
+            annealing.relink(solution, progress, context, |spent| spent < until);
         }
     }
 
-    /// One [`Draft::sweep`].
-    pub(crate) fn sweep(&self, draft: &mut Draft, terms: Terms, tools: &mut Tools) {
-        let sweep = move |draft: &mut Draft, tools: &mut Tools| draft.sweep(&terms, tools);
-        self.share_out(draft, tools, Arc::new(sweep), sweep);
+    /// Runs [`Solution::sweep`] in parallel.
+    pub(crate) fn sweep(
+        &self,
+        solution: &mut Solution,
+        params: RerouteParams,
+        context: &mut Context,
+    ) {
+        let sweep =
+            move |solution: &mut Solution, context: &mut Context| solution.sweep(&params, context);
+        self.run_in_parts(solution, context, Arc::new(sweep), sweep);
     }
 
-    /// Has the `helpers` work on their shares while the leader does its `own`, and says whether
-    /// there were any.
-    fn share_out(
+    /// Runs `helpers` on the helpers' parts and `own` on the leader's, then joins the parts.
+    /// Returns false if the plan was not divided.
+    fn run_in_parts(
         &self,
-        draft: &mut Draft,
-        tools: &mut Tools,
+        solution: &mut Solution,
+        context: &mut Context,
         helpers: Arc<Work>,
-        own: impl FnOnce(&mut Draft, &mut Tools),
+        own: impl FnOnce(&mut Solution, &mut Context),
     ) -> bool {
-        let threads =
-            (1 + self.helpers.load(Ordering::Relaxed)).min(draft.plan.step_count() / LEAST_SHARE);
+        let threads = (1 + self.helpers.load(Ordering::Relaxed))
+            .min(solution.plan.step_count() / MIN_PART_STEPS);
         if threads < 2 {
-            own(draft, tools);
+            own(solution, context);
             return false;
         }
-        let (start, mut shares) = (Snapshot::of(draft), deal(&draft.plan, threads, &mut tools.rng));
-        draft.frozen = shares.swap_remove(tools.rng.below(threads));
-        let job = |share: &Vec<Frozen>, reply| Job::Share {
+        let (start, mut parts) =
+            (Snapshot::of(solution), partition(&solution.plan, threads, &mut context.rng));
+        solution.frozen = parts.swap_remove(context.rng.below(threads));
+        let job = |part: &Vec<Frozen>, reply| Job::Part {
             start: Arc::clone(&start),
-            share: share.clone(),
+            part: part.clone(),
             work: Arc::clone(&helpers),
             reply,
         };
         let replies: Vec<_> =
-            shares.iter().map(|share| self.post(|reply| job(share, reply))).collect();
-        own(draft, tools);
+            parts.iter().map(|part| self.post(|reply| job(part, reply))).collect();
+        own(solution, context);
         self.withdraw_jobs();
-        let workers = draft.plan.routes.len();
-        let own_share = std::mem::replace(&mut draft.frozen, vec![Frozen::NOTHING; workers]);
-        let mut parts = vec![(own_share, draft.plan.clone())];
-        for (share, reply) in shares.into_iter().zip(replies) {
-            parts.push((share, reply.recv().unwrap_or_else(|_| start.plan().clone())));
+        let workers = solution.plan.routes.len();
+        let own_part = std::mem::replace(&mut solution.frozen, vec![Frozen::NOTHING; workers]);
+        let mut results = vec![(own_part, solution.plan.clone())];
+        for (part, reply) in parts.into_iter().zip(replies) {
+            results.push((part, reply.recv().unwrap_or_else(|_| start.plan().clone())));
         }
-        draft.plan.routes = (0..workers).map(|worker| join(&parts, worker)).collect();
-        draft.cover.recount(&draft.plan);
+        solution.plan.routes = (0..workers).map(|worker| join(&results, worker)).collect();
+        solution.coverage.recount(&solution.plan);
         true
     }
 
@@ -193,17 +202,17 @@ impl Team {
     }
 }
 
-/// Lays the routes end to end in a random order and cuts them into nearly equal shares. The cuts
-/// vary, so that no step is always at a border.
-fn deal(plan: &Plan, threads: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
+/// Concatenates the routes in random order and cuts them into nearly equal parts. The cuts are
+/// random, so that no step is always at a border.
+fn partition(plan: &Plan, threads: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
     let mut order: Vec<usize> = (0..plan.routes.len()).collect();
     rng.shuffle(&mut order);
     let size = plan.step_count() / threads;
     let mut borders: Vec<usize> =
         (1..threads).map(|thread| thread * size - size / 8 + rng.below(size / 4)).collect();
     borders.push(usize::MAX);
-    let untouchable = |route: &Route| Frozen { head: route.len(), tail: 0, has_end: false };
-    let mut shares = vec![plan.routes.iter().map(untouchable).collect::<Vec<_>>(); threads];
+    let all_frozen = |route: &Route| Frozen { head: route.len(), tail: 0, has_end: false };
+    let mut parts = vec![plan.routes.iter().map(all_frozen).collect::<Vec<_>>(); threads];
     let (mut thread, mut passed) = (0, 0);
     for worker in order {
         let route = &plan.routes[worker];
@@ -212,19 +221,19 @@ fn deal(plan: &Plan, threads: usize, rng: &mut Rng) -> Vec<Vec<Frozen>> {
         while let Some(border) = (borders[thread].saturating_sub(passed).max(head + 1)..route.len())
             .find(|&at| route[at].is_plain())
         {
-            shares[thread][worker] = Frozen { head, tail: route.len() - border, has_end: false };
+            parts[thread][worker] = Frozen { head, tail: route.len() - border, has_end: false };
             (thread, head) = (thread + 1, border);
         }
-        shares[thread][worker] = Frozen { head, tail: 0, has_end: true };
+        parts[thread][worker] = Frozen { head, tail: 0, has_end: true };
         passed += route.len();
     }
-    shares
+    parts
 }
 
-/// A worker's route, put together from each thread's share of it.
-fn join(parts: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
+/// Reassembles a worker's route from each thread's part of it.
+fn join(results: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
     let mut pieces: Vec<_> =
-        parts.iter().map(|(share, plan)| (share[worker], &plan.routes[worker])).collect();
+        results.iter().map(|(part, plan)| (part[worker], &plan.routes[worker])).collect();
     pieces.sort_by_key(|(frozen, _)| frozen.head);
     let steps =
         pieces.iter().flat_map(|(frozen, route)| &route[frozen.head..route.len() - frozen.tail]);
@@ -234,41 +243,47 @@ fn join(parts: &[(Vec<Frozen>, Plan)], worker: usize) -> Route {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::puzzles::wrappers::optimise::model::Floor;
+    use crate::puzzles::wrappers::optimise::model::Grid;
     use crate::puzzles::wrappers::optimise::testing::{
-        blank, generated, sketched, tools, true_cost,
+        context, empty_coverage, generated, initial_solution, true_cost,
     };
 
     #[test]
-    fn several_threads_each_improve_their_share_of_one_plan() {
-        let floor = Floor::new(&generated(2, 100, "CC"));
-        let (team, mut own_tools) = (Team::default(), tools(&floor, 0));
-        let mut draft = sketched(&floor, &mut own_tools);
-        let before = true_cost(&draft);
+    fn several_threads_each_improve_their_part_of_one_plan() {
+        let grid = Grid::new(&generated(2, 100, "CC"));
+        let (team, mut own_context) = (Team::default(), context(&grid, 0));
+        let mut solution = initial_solution(&grid, &mut own_context);
+        let before = true_cost(&solution);
         let (report, reports) = unbounded();
-        let sweep = move |draft: &mut Draft, tools: &mut Tools| {
-            let before = true_cost(draft);
-            draft.sweep(&TUNING.reroute.sweep, tools);
-            report.send(before - true_cost(draft)).unwrap();
+        let sweep = move |solution: &mut Solution, context: &mut Context| {
+            let before = true_cost(solution);
+            solution.sweep(&TUNING.reroute.sweep, context);
+            report.send(before - true_cost(solution)).unwrap();
         };
         let mut gains = Vec::new();
         std::thread::scope(|scope| {
             let _leadership = team.claim_lead();
             for seed in 1..3 {
-                let (team, floor) = (&team, &floor);
-                scope.spawn(move || team.help(&blank(floor), &mut tools(floor, seed)));
+                let (team, grid) = (&team, &grid);
+                scope.spawn(move || team.help(&empty_coverage(grid), &mut context(grid, seed)));
             }
             while team.helpers.load(Ordering::Relaxed) < 2 {
                 std::thread::yield_now();
             }
-            team.share_out(&mut draft, &mut own_tools, Arc::new(sweep.clone()), |draft, tools| {
-                sweep(draft, tools);
-                gains
-                    .extend((0..3).map(|_| reports.recv_timeout(Duration::from_secs(60)).unwrap()));
-            });
+            team.run_in_parts(
+                &mut solution,
+                &mut own_context,
+                Arc::new(sweep.clone()),
+                |solution, context| {
+                    sweep(solution, context);
+                    gains.extend(
+                        (0..3).map(|_| reports.recv_timeout(Duration::from_secs(60)).unwrap()),
+                    );
+                },
+            );
         });
         // The joined plan has more than any two of the three gains.
         gains.sort_by(f32::total_cmp);
-        assert!(gains[0] > 0.0 && before - true_cost(&draft) > gains[1] + gains[2], "{gains:?}");
+        assert!(gains[0] > 0.0 && before - true_cost(&solution) > gains[1] + gains[2], "{gains:?}");
     }
 }

@@ -1,18 +1,19 @@
-//! Changes to the tuning, written as `tour.heat.0=0.6 relink.margin=5`.
+//! Changes to the tuning, written as `tour.temperature.0=0.6 relink.margin=5`.
 
 use serde_json::Value;
 
-use super::{Tuning, values};
+use super::params::Tuning;
+use super::values;
 
-/// A benchmark that ran on with a mistyped name would measure nothing, so that stops it.
+/// The parameters with the overrides in `RUNNER_TUNING`. It panics on an unknown name, because a
+/// benchmark with a mistyped name would measure nothing.
 #[cfg(feature = "tuning")]
-pub(in crate::puzzles::wrappers::optimise) static TUNING: std::sync::LazyLock<Tuning> =
-    std::sync::LazyLock::new(|| {
-        changed(&std::env::var("RUNNER_TUNING").unwrap_or_default())
-            .unwrap_or_else(|cause| panic!("RUNNER_TUNING: {cause}"))
-    });
+pub(crate) static TUNING: std::sync::LazyLock<Tuning> = std::sync::LazyLock::new(|| {
+    changed(&std::env::var("RUNNER_TUNING").unwrap_or_default())
+        .unwrap_or_else(|cause| panic!("RUNNER_TUNING: {cause}"))
+});
 
-/// The usual tuning with `changes`. A value for a whole number is rounded.
+/// The default parameters with `changes` applied. A value for an integer parameter is rounded.
 fn changed(changes: &str) -> Result<Tuning, String> {
     let mut tuning = serde_json::to_value(&values::TUNING).map_err(|error| error.to_string())?;
     for change in changes.split_whitespace() {
@@ -35,9 +36,9 @@ mod tests {
 
     #[test]
     fn only_the_named_numbers_change() {
-        let tuning = changed("tour.heat.0=2 relink.margin=6.8").unwrap();
-        assert_eq!((tuning.tour.heat.0, tuning.relink.margin), (2.0, 7));
-        assert_eq!(tuning.tour.heat.1, values::TUNING.tour.heat.1);
+        let tuning = changed("tour.temperature.0=2 relink.margin=6.8").unwrap();
+        assert_eq!((tuning.tour.temperature.0, tuning.relink.margin), (2.0, 7));
+        assert_eq!(tuning.tour.temperature.1, values::TUNING.tour.temperature.1);
     }
 
     #[test]

@@ -1,11 +1,12 @@
-//! Moves that spend a booster, or do without one. A *boost* is a run of wheels or of drilling.
+//! Moves that add or remove the use of a booster. A *boost* is a run of steps on wheels or
+//! drilling.
 
+mod feasibility;
 mod place;
-mod rewalk;
-mod shed;
 #[cfg(test)]
 mod tests;
+mod unused;
 
-pub(crate) use place::{hurry_to_spawns, place_boosts};
-pub(crate) use rewalk::{make_feasible, rewalk};
-pub(crate) use shed::shed_unused;
+pub(crate) use feasibility::{make_feasible, replace_by_walking};
+pub(crate) use place::{place_boosts, place_wheels_before_spawns};
+pub(crate) use unused::remove_unused;

@@ -1,24 +1,26 @@
-//! The routes that a reconnection would give, before they are written into the plan.
+//! The routes that a reconnection would produce, before they are written to the plan.
 //!
-//! A new route is *cores*, which are old steps kept whole and perhaps reversed, between *joints*,
-//! which are a link and a margin on either side of it. Only joints change the cover.
+//! A new route alternates between *cores* and *joints*. A core is a run of old steps, perhaps
+//! reversed. A joint is a new link with a margin of old steps on each side. Only joints change the
+//! coverage.
 
 use std::ops::{Range, RangeInclusive};
 
-use super::link::{Linker, Passage};
+use super::link::{LinkKind, Linker};
 use super::propose::Proposal;
-use crate::puzzles::wrappers::optimise::model::{Draft, Leg, Plan, Step, extend};
-use crate::puzzles::wrappers::optimise::tools::Tools;
+use crate::puzzles::wrappers::optimise::context::Context;
+use crate::puzzles::wrappers::optimise::model::{Leg, Plan, Solution, Step, extend};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-/// The longest leg that may pass to a worker with other arms, since it has to be rerouted whole.
+/// The longest leg that may move to a worker with a different number of arms. Such a leg has to be
+/// rerouted in full.
 const MAX_REFIT: usize = 48;
 
 pub(super) struct Joint {
     pub(super) worker: usize,
     /// The first is the last step of the core before.
     pub(super) steps: Vec<Step>,
-    /// What follows; nothing if the route ends here.
+    /// The core that follows, or `None` if the route ends here.
     core: Option<Core>,
 }
 
@@ -44,39 +46,39 @@ pub(super) struct Layout {
     /// Each changed route's worker, and how many of its first steps stay.
     pub(super) heads: Vec<(usize, usize)>,
     /// The old steps that the joints replace.
-    pub(super) lifted: Vec<Step>,
+    pub(super) removed: Vec<Step>,
     /// By how many steps each route grows, and what they cost.
     pub(super) growth: Vec<f32>,
     pub(super) cost: f32,
 }
 
 impl Layout {
-    fn bill(&mut self, draft: &Draft, worker: usize, at: Step, steps: f32) {
+    fn charge(&mut self, solution: &Solution, worker: usize, at: Step, steps: f32) {
         self.growth[worker] += steps;
-        self.cost += steps * draft.price(worker, at);
+        self.cost += steps * solution.price(worker, at);
     }
 
-    /// Lays out the traced `legs`; `None` if they cannot be joined or moved as they would be.
+    /// Builds the joints for the traced `legs`. `None` if a link is too long or a leg may not move.
     pub(super) fn build(
         &mut self,
-        draft: &Draft,
+        solution: &Solution,
         proposal: &Proposal,
         legs: &[Leg],
-        passage: Passage,
+        link_kind: LinkKind,
         linker: &mut Linker,
-        tools: &mut Tools,
+        context: &mut Context,
     ) -> Option<()> {
         self.joints.clear();
         self.heads.clear();
-        self.lifted.clear();
+        self.removed.clear();
         self.growth.clear();
-        self.growth.resize(draft.plan.routes.len(), 0.0);
+        self.growth.resize(solution.plan.routes.len(), 0.0);
         self.cost = 0.0;
         for cut in proposal.change.cuts() {
-            let route = &draft.plan.routes[cut.route];
-            self.lifted.extend(&route[cut.left + 1..cut.right]);
-            self.bill(
-                draft,
+            let route = &solution.plan.routes[cut.route];
+            self.removed.extend(&route[cut.left + 1..cut.right]);
+            self.charge(
+                solution,
                 cut.route,
                 route[cut.left],
                 -((cut.right.min(route.len() - 1) - cut.left) as f32),
@@ -86,44 +88,44 @@ impl Layout {
         for &leg in legs {
             if leg.is_last
                 && leg.route != leg.worker
-                && !(draft.frozen[leg.route].has_end && draft.frozen[leg.worker].has_end)
+                && !(solution.frozen[leg.route].has_end && solution.frozen[leg.worker].has_end)
             {
                 return None;
             }
             if let Some(entry) = leg.entry.filter(|_| leg.len() > 0) {
-                let passage =
-                    if proposal.closing.contains(&entry) { passage } else { Passage::Walk };
+                let link_kind =
+                    if proposal.closing.contains(&entry) { link_kind } else { LinkKind::Walk };
                 let (from, before) = (steps[steps.len() - 1], steps.len());
-                let to = draft.plan.routes[leg.route][leg.from].pose;
-                linker.link(draft, &mut steps, to, passage, tools)?;
+                let to = solution.plan.routes[leg.route][leg.from].pose;
+                linker.link(solution, &mut steps, to, link_kind, context)?;
                 let time = steps[before..].iter().filter(|step| step.act.takes_time()).count();
-                self.bill(draft, leg.worker, from, time as f32);
+                self.charge(solution, leg.worker, from, time as f32);
             }
-            self.add_leg(draft, leg, &mut steps)?;
+            self.add_leg(solution, leg, &mut steps)?;
         }
         Some(())
     }
 
-    /// Continues the open joint `steps` with a leg, which closes it and opens the next, unless the
-    /// leg is short and has to be rerouted whole.
-    fn add_leg(&mut self, draft: &Draft, leg: Leg, steps: &mut Vec<Step>) -> Option<()> {
+    /// Appends a leg to the open joint `steps`. That normally closes the joint and opens the next,
+    /// but a leg whose arms change becomes part of the joint.
+    fn add_leg(&mut self, solution: &Solution, leg: Leg, steps: &mut Vec<Step>) -> Option<()> {
         let Some(last) = leg.len().checked_sub(1) else {
             self.close_joint(leg.worker, steps, None);
             return Some(());
         };
-        let route = &draft.plan.routes[leg.route];
+        let route = &solution.plan.routes[leg.route];
         let entry = route[leg.from];
         let arrival = steps.last().copied().unwrap_or(entry);
-        let stage = self.relocate(draft, leg, arrival)?.then_some(arrival.stage);
-        let movable = draft.movable(leg.route);
+        let stage = self.relocate(solution, leg, arrival)?.then_some(arrival.stage);
+        let movable = solution.movable(leg.route);
         let is_free = |&nth: &usize| {
             let act_index = leg.index(nth).max(leg.index(nth - 1));
             step_of(&leg, route, nth).is_plain() && movable.contains(&act_index)
         };
         if entry.arms != arrival.arms {
             (last <= MAX_REFIT && (1..=last).all(|nth| is_free(&nth))).then_some(())?;
-            self.lifted.push(entry);
-            self.absorb(draft, leg, 1..=last, steps);
+            self.removed.push(entry);
+            self.absorb(solution, leg, 1..=last, steps);
             if leg.is_last {
                 self.close_joint(leg.worker, steps, None);
             }
@@ -134,8 +136,8 @@ impl Layout {
         let first = (1..=last).take(head).take_while(is_free).count();
         let kept = last - (first + 1..=last).rev().take(tail).take_while(is_free).count();
         if leg.entry.is_some() {
-            self.lifted.push(entry);
-            self.absorb(draft, leg, 1..=first, steps);
+            self.removed.push(entry);
+            self.absorb(solution, leg, 1..=first, steps);
             self.close_joint(leg.worker, steps, Some(Core { leg, first, last: kept, stage }));
         } else {
             self.heads.push((leg.worker, kept + 1));
@@ -143,7 +145,7 @@ impl Layout {
         if !leg.is_last {
             let anchor = route[leg.index(kept)];
             steps.push(Step { stage: stage.unwrap_or(anchor.stage), ..anchor });
-            self.absorb(draft, leg, kept + 1..=last, steps);
+            self.absorb(solution, leg, kept + 1..=last, steps);
         }
         Some(())
     }
@@ -151,24 +153,25 @@ impl Layout {
     /// Moves some of a leg's steps into the open joint.
     fn absorb(
         &mut self,
-        draft: &Draft,
+        solution: &Solution,
         leg: Leg,
         numbers: RangeInclusive<usize>,
         steps: &mut Vec<Step>,
     ) {
-        let route = &draft.plan.routes[leg.route];
-        self.lifted.extend(numbers.clone().map(|nth| route[leg.index(nth)]));
-        extend(steps, numbers.map(|nth| step_of(&leg, route, nth).act), draft.floor);
+        let route = &solution.plan.routes[leg.route];
+        self.removed.extend(numbers.clone().map(|nth| route[leg.index(nth)]));
+        extend(steps, numbers.map(|nth| step_of(&leg, route, nth).act), solution.grid);
     }
 
     fn close_joint(&mut self, worker: usize, steps: &mut Vec<Step>, core: Option<Core>) {
         self.joints.push(Joint { worker, steps: std::mem::take(steps), core });
     }
 
-    /// Bills a leg that follows `arrival` if that moves it to another worker or stage, and says
-    /// whether it does. `None` if it may not move, because it attaches arms or passes a milestone.
-    fn relocate(&mut self, draft: &Draft, leg: Leg, arrival: Step) -> Option<bool> {
-        let (route, last) = (&draft.plan.routes[leg.route], leg.len() - 1);
+    /// Charges for moving a leg to the worker and stage of `arrival`, and returns whether they
+    /// differ from its own. `None` if it may not move, because it attaches an arm or contains a
+    /// milestone.
+    fn relocate(&mut self, solution: &Solution, leg: Leg, arrival: Step) -> Option<bool> {
+        let (route, last) = (&solution.plan.routes[leg.route], leg.len() - 1);
         let [entry, exit] = [0, last].map(|nth| route[leg.index(nth)]);
         let has_milestone = (entry.arms, entry.stage) != (exit.arms, exit.stage);
         let has_moved =
@@ -177,13 +180,13 @@ impl Layout {
             return None;
         }
         if has_moved {
-            self.bill(draft, leg.route, entry, -(last as f32));
-            self.bill(draft, leg.worker, arrival, last as f32);
+            self.charge(solution, leg.route, entry, -(last as f32));
+            self.charge(solution, leg.worker, arrival, last as f32);
         }
         Some(has_moved)
     }
 
-    /// The new steps that the joints have for the cover.
+    /// The steps that the joints add to the coverage.
     pub(super) fn joint_steps(&self) -> impl Iterator<Item = &Step> {
         self.joints.iter().flat_map(|joint| &joint.steps[1..])
     }
@@ -205,7 +208,7 @@ impl Layout {
                 tail = leg.index(first + 1);
                 continue;
             }
-            if leg.is_reversed() && !(first..last).all(|nth| route[leg.index(nth)].can_be_undone())
+            if leg.is_reversed() && !(first..last).all(|nth| route[leg.index(nth)].is_reversible())
             {
                 return None;
             }
@@ -220,5 +223,5 @@ impl Layout {
 #[inline]
 fn step_of(leg: &Leg, route: &[Step], nth: usize) -> Step {
     let at = leg.index(nth);
-    if leg.is_reversed() { route[at + 1].undone(route[at]) } else { route[at] }
+    if leg.is_reversed() { route[at + 1].reversed(route[at]) } else { route[at] }
 }

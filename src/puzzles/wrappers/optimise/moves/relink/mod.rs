@@ -1,5 +1,7 @@
-//! The large move: reconnect the routes, reroute around the new links, and keep the result if it
-//! pays. A raw link nearly always looks bad; only after rerouting can it be judged fairly.
+//! The relink move: a k-opt move over the routes, with rerouting around the new links.
+//!
+//! A new link nearly always looks worse than the steps that it replaces, so the Metropolis
+//! criterion is applied after rerouting.
 
 mod layout;
 mod link;
@@ -8,148 +10,162 @@ mod propose;
 mod tests;
 
 use self::layout::Layout;
+pub(crate) use self::link::LinkKind;
 use self::link::Linker;
-pub(crate) use self::link::Passage;
 use self::propose::propose;
-use super::reroute::Terms;
-use crate::puzzles::wrappers::optimise::model::{Act, Cell, Draft, Leg, Place, Schedule, Step};
-use crate::puzzles::wrappers::optimise::tools::Tools;
-use crate::puzzles::wrappers::optimise::tuning::TUNING;
+use crate::puzzles::wrappers::optimise::context::Context;
+use crate::puzzles::wrappers::optimise::model::{Act, Cell, Leg, Place, Schedule, Solution, Step};
+use crate::puzzles::wrappers::optimise::tuning::{RerouteParams, TUNING};
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct RelinkTerms {
-    pub(crate) passage: Passage,
-    /// What the passage must save, in steps, to be worth its booster.
-    pub(crate) toll: f32,
-    pub(crate) heat: f32,
-    pub(crate) reroute: Terms,
+pub(crate) struct RelinkParams {
+    pub(crate) link_kind: LinkKind,
+    /// The steps that the link must save to justify its booster.
+    pub(crate) min_gain: f32,
+    pub(crate) temperature: f32,
+    pub(crate) reroute: RerouteParams,
 }
 
-/// Buffers that one attempt after another reuses.
+/// Buffers that are reused between attempts.
 #[derive(Default)]
 pub(crate) struct Relink {
     legs: Vec<Leg>,
     layout: Layout,
-    laid: Vec<Step>,
-    bared: Vec<Cell>,
+    added: Vec<Step>,
+    newly_uncovered: Vec<Cell>,
 }
 
 impl Relink {
-    /// Tries one reconnection with a cut at `origin`, and returns its cost if it was made. Each
-    /// stage costs several times the last, and drops what is plainly too dear.
+    /// Tries one reconnection with a cut at `origin`, and returns its cost if it is accepted. It is
+    /// evaluated in stages of rising cost, each of which rejects moves that are clearly too
+    /// expensive.
     pub(crate) fn attempt(
         &mut self,
-        draft: &mut Draft,
+        solution: &mut Solution,
         origin: Place,
-        terms: &RelinkTerms,
-        tools: &mut Tools,
+        params: &RelinkParams,
+        context: &mut Context,
     ) -> Option<f32> {
-        let allowance = -terms.heat * tools.rng.unit().ln() - terms.toll;
-        let proposal =
-            propose(draft, origin, terms.passage, allowance + TUNING.relink.leeway.proposed, tools);
+        let allowance = -params.temperature * context.rng.unit().ln() - params.min_gain;
+        let proposal = propose(
+            solution,
+            origin,
+            params.link_kind,
+            allowance + TUNING.relink.tolerance.proposed,
+            context,
+        );
         let proposal = proposal
-            .filter(|proposal| proposal.change.trace(&draft.plan.routes, &mut self.legs))?;
-        let spare_moves = (allowance + TUNING.relink.leeway.proposed + TUNING.relink.leeway.walked
-            - proposal.estimate) as u32;
+            .filter(|proposal| proposal.change.trace(&solution.plan.routes, &mut self.legs))?;
+        let spare_moves =
+            (allowance + TUNING.relink.tolerance.proposed + TUNING.relink.tolerance.walked
+                - proposal.estimate) as u32;
         let (layout, mut linker) = (&mut self.layout, Linker { spare_moves, new_beacon: None });
-        tools.work += 1;
-        layout.build(draft, &proposal, &self.legs, terms.passage, &mut linker, tools)?;
-        tools.work += 1 + layout.lifted.len() as u64 / 32;
-        self.laid.clear();
-        self.laid.extend(layout.joint_steps());
-        let gaps = draft.cover.exchange(&layout.lifted, &self.laid, &mut self.bared);
-        let beacon = if linker.new_beacon.is_some() { TUNING.relink.beacon_toll } else { 0.0 };
-        let mut cost = layout.cost + draft.prices.imbalance(&layout.growth) + beacon + gaps;
+        context.work += 1;
+        layout.build(solution, &proposal, &self.legs, params.link_kind, &mut linker, context)?;
+        context.work += 1 + layout.removed.len() as u64 / 32;
+        self.added.clear();
+        self.added.extend(layout.joint_steps());
+        let uncovered =
+            solution.coverage.replace(&layout.removed, &self.added, &mut self.newly_uncovered);
+        let beacon = if linker.new_beacon.is_some() { TUNING.relink.beacon_min_gain } else { 0.0 };
+        let mut cost = layout.cost + solution.prices.imbalance(&layout.growth) + beacon + uncovered;
         if cost >= allowance
-            && cost - (1.0 - TUNING.relink.expected_loss) * gaps
-                < allowance + TUNING.relink.leeway.laid
+            && cost - (1.0 - TUNING.relink.expected_loss) * uncovered
+                < allowance + TUNING.relink.tolerance.added
         {
             for joint in &mut layout.joints {
                 let ends_route = joint.ends_route();
-                cost +=
-                    draft.polish(&mut joint.steps, joint.worker, ends_route, &terms.reroute, tools);
+                cost += solution.reroute_steps(
+                    &mut joint.steps,
+                    joint.worker,
+                    ends_route,
+                    &params.reroute,
+                    context,
+                );
             }
-            self.laid.clear();
-            self.laid.extend(layout.joint_steps());
+            self.added.clear();
+            self.added.extend(layout.joint_steps());
         }
-        let is_made = cost < allowance && commit(layout, linker.new_beacon, draft, tools).is_some();
+        let is_made =
+            cost < allowance && commit(layout, linker.new_beacon, solution, context).is_some();
         if !is_made {
-            draft.cover.exchange(&self.laid, &layout.lifted, &mut self.bared);
+            solution.coverage.replace(&self.added, &layout.removed, &mut self.newly_uncovered);
         }
         is_made.then_some(cost)
     }
 }
 
-/// Writes the new routes into the plan, unless their boosters would come in the wrong order.
+/// Writes the new routes to the plan, unless a worker would then have to wait for a booster.
 fn commit(
     layout: &Layout,
     new_beacon: Option<Cell>,
-    draft: &mut Draft,
-    tools: &mut Tools,
+    solution: &mut Solution,
+    context: &mut Context,
 ) -> Option<()> {
     let splices = layout
         .heads
         .iter()
-        .map(|&(worker, head)| Some((worker, layout.splice(&draft.plan, worker, head)?)));
+        .map(|&(worker, head)| Some((worker, layout.splice(&solution.plan, worker, head)?)));
     let splices: Vec<_> = splices.collect::<Option<_>>()?;
     let moves_events =
         splices.iter().any(|(_, (_, steps))| steps.iter().any(|step| !step.act.is_motion()));
     let mut undo = Vec::new();
     for (worker, (range, steps)) in splices {
-        tools.work += steps.len() as u64 / 128;
+        context.work += steps.len() as u64 / 128;
         let new_range = range.start..range.start + steps.len();
         debug_assert!(
-            steps.first().is_none_or(
-                |&step| step.follows(draft.plan.routes[worker][range.start - 1], draft.floor)
-            ),
+            steps
+                .first()
+                .is_none_or(|&step| step
+                    .follows(solution.plan.routes[worker][range.start - 1], solution.grid)),
             "a new route must go on from where its head ends"
         );
-        let old: Vec<Step> = draft.plan.routes[worker].splice(range, steps).collect();
+        let old: Vec<Step> = solution.plan.routes[worker].splice(range, steps).collect();
         undo.push((worker, new_range, old));
     }
     if !moves_events {
         for (worker, range, old) in &undo {
-            draft.schedule.finishes[*worker] += range.len() as i32 - old.len() as i32;
+            solution.schedule.finishes[*worker] += range.len() as i32 - old.len() as i32;
         }
     } else if let Some(schedule) = match new_beacon {
-        Some(site) => plant(draft, site),
-        None => smooth_schedule(draft),
+        Some(site) => plant(solution, site),
+        None => schedule_without_waits(solution),
     } {
-        draft.schedule = schedule;
+        solution.schedule = schedule;
     } else {
         undo.into_iter()
-            .for_each(|(worker, range, old)| drop(draft.plan.routes[worker].splice(range, old)));
+            .for_each(|(worker, range, old)| drop(solution.plan.routes[worker].splice(range, old)));
         return None;
     }
-    tools.work += u64::from(moves_events) * draft.plan.step_count() as u64 / 512;
-    draft.prices.update(&draft.schedule);
+    context.work += u64::from(moves_events) * solution.plan.step_count() as u64 / 512;
+    solution.prices.update(&solution.schedule);
     undo.into_iter()
-        .for_each(|(worker, range, _)| tools.visits.record(&draft.plan, worker, range, false));
+        .for_each(|(worker, range, _)| context.visits.record(&solution.plan, worker, range, false));
     Some(())
 }
 
 /// The plan's schedule, if it has one without new waits.
-fn smooth_schedule(draft: &Draft) -> Option<Schedule> {
-    Schedule::of(&draft.plan, draft.floor, 1)
+fn schedule_without_waits(solution: &Solution) -> Option<Schedule> {
+    Schedule::of(&solution.plan, solution.grid, 1)
         .ok()
-        .filter(|schedule| schedule.waited <= draft.schedule.waited)
+        .filter(|schedule| schedule.waited <= solution.schedule.waited)
 }
 
-/// Plants a beacon on the first visit to `site` that gives a smooth schedule, and returns that.
-fn plant(draft: &mut Draft, site: Cell) -> Option<Schedule> {
-    for worker in 0..draft.plan.routes.len() {
-        for at in draft.movable(worker) {
-            let step = draft.plan.routes[worker][at];
+/// Plants a beacon at the first visit to `site` that causes no new waits, and returns the schedule.
+fn plant(solution: &mut Solution, site: Cell) -> Option<Schedule> {
+    for worker in 0..solution.plan.routes.len() {
+        for at in solution.movable(worker) {
+            let step = solution.plan.routes[worker][at];
             if step.cell() != site || !step.is_plain() {
                 continue;
             }
-            let beacon = step.then(Act::Beacon, draft.floor);
-            draft.plan.routes[worker].insert(at + 1, beacon);
-            if let Some(schedule) = smooth_schedule(draft) {
-                draft.cover.lay(beacon);
+            let beacon = step.then(Act::Beacon, solution.grid);
+            solution.plan.routes[worker].insert(at + 1, beacon);
+            if let Some(schedule) = schedule_without_waits(solution) {
+                solution.coverage.add(beacon);
                 return Some(schedule);
             }
-            draft.plan.routes[worker].remove(at + 1);
+            solution.plan.routes[worker].remove(at + 1);
         }
     }
     None

@@ -1,0 +1,84 @@
+//! Chooses between one long annealing run on all threads and a multi-start, in which each thread
+//! makes shorter independent runs.
+
+use super::optimiser::{MultiStart, Optimiser};
+use crate::puzzles::wrappers::optimise::construct::{InitialPlan, initial_plan};
+use crate::puzzles::wrappers::optimise::context::Context;
+use crate::puzzles::wrappers::optimise::model::{Coverage, Solution};
+use crate::puzzles::wrappers::optimise::threads::Team;
+use crate::puzzles::wrappers::optimise::timer::remaining;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
+
+impl<'a> Optimiser<'a> {
+    /// Announces a multi-start if the budget pays for three starts. Otherwise anneals one plan with
+    /// the helpers. A `stored` solution is annealed first in either case.
+    pub(crate) fn lead(&mut self, stored: Option<Solution<'a>>) {
+        let (team, shares) = (&self.shared.team, &TUNING.budget);
+        let left = remaining(&self.context.budget) as f32;
+        let grid = self.empty_coverage.grid;
+        let full_run = shares.full_work(grid.squares.len(), grid.allows_clones());
+        let runs = left * shares.multi_start_share / full_run;
+        if runs >= 3.0 {
+            // A larger budget buys longer runs as well as more of them.
+            let allowance = (full_run * (runs / 3.0).powf(0.3)) as u64;
+            let share = if stored.is_some() {
+                shares.rerun_multi_start_share
+            } else {
+                shares.multi_start_share
+            };
+            self.shared.multi_start.get_or_init(|| MultiStart { allowance, share });
+            team.release_helpers();
+            return stored
+                .into_iter()
+                .for_each(|solution| self.anneal(solution, allowance, &Team::default()));
+        }
+        let allowance = (left * shares.annealing_share.max(1.0 - runs)) as u64;
+        if let Some(solution) = stored {
+            return self.anneal(solution, allowance, team);
+        }
+        self.start(allowance, team, |empty_coverage, work, context| {
+            team.initial_plan(empty_coverage, work, context)
+        });
+    }
+
+    /// Makes independent starts until the multi-start's share is used. Initial plans differ by a
+    /// few per cent, and annealing does not remove that difference.
+    pub(crate) fn multi_start(&mut self) {
+        let Some(&MultiStart { allowance, share }) = self.shared.multi_start.get() else { return };
+        let reserve = ((1.0 - share) * self.context.budget.size() as f32) as u64;
+        let mut is_varied = false;
+        while self.context.spend() && remaining(&self.context.budget) > reserve + allowance / 2 {
+            self.start(allowance, &Team::default(), |empty_coverage, work, context| {
+                initial_plan(empty_coverage, work, is_varied, context)
+            });
+            is_varied = true;
+        }
+    }
+
+    fn start(
+        &mut self,
+        allowance: u64,
+        team: &Team,
+        initial_plan: impl FnOnce(&Coverage, u64, &mut Context) -> Option<InitialPlan>,
+    ) {
+        let (before, shares) = (remaining(&self.context.budget), &TUNING.budget);
+        let share = if team.has_helpers() {
+            shares.team_construction_share
+        } else {
+            shares.construction_share
+        };
+        let Some(initial_plan) = initial_plan(
+            &self.empty_coverage,
+            (allowance as f32 * share) as u64,
+            &mut self.context,
+        ) else {
+            return;
+        };
+        let used = before.saturating_sub(remaining(&self.context.budget));
+        self.anneal(
+            self.solution(initial_plan.plan, initial_plan.reach),
+            allowance.saturating_sub(used),
+            team,
+        );
+    }
+}
