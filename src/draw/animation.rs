@@ -5,30 +5,30 @@ use std::collections::HashMap;
 use color_quant::NeuQuant;
 
 use super::canvas::Canvas;
-use super::poster::Poster;
+use super::image::ImageLayout;
 use super::{Look, Subject};
 use crate::scene::Time;
 use crate::scene::colour::Rgb;
 
 const MAX_FRAMES: u64 = 120;
-/// In hundredths of a second, as are the pauses.
+/// The animation's length, in hundredths of a second like the pauses.
 const RUNNING_TIME: u64 = 800;
 const FIRST_PAUSE: u16 = 60;
 const LAST_PAUSE: u16 = 250;
-/// A palette's first entry; it leaves a pixel as it was.
+/// The palette's transparent entry, which leaves a pixel as it was in the frame before.
 const UNCHANGED: u8 = 0;
 const MAX_COLOURS: usize = 255;
-/// The entries that the rarer colours share in a frame with too many.
+/// In a frame with too many colours, the rarer ones are quantised to this many entries.
 const SHARED_COLOURS: usize = 64;
-/// The quantiser learns too little from fewer pixels.
+/// The least number of samples for the quantiser, which is inaccurate with fewer.
 const SAMPLES: usize = 8192;
 /// A frame of a larger picture takes seconds to draw, and few viewers could play it.
 const MAX_PIXELS: usize = 4200 * 4200;
 
 /// The whole scene in a few seconds, with its longer side near `size` pixels.
 pub(crate) fn gif(subject: &Subject, look: Look, size: usize) -> Result<Vec<u8>, String> {
-    let poster = Poster::new(subject, look, size);
-    let first = poster.at(0);
+    let layout = ImageLayout::new(subject, look, size);
+    let first = layout.render(0);
     let sides = u16::try_from(first.width).ok().zip(u16::try_from(first.height).ok());
     let Some((width, height)) = sides.filter(|_| first.pixels.len() <= MAX_PIXELS) else {
         return Err(format!("{} x {} pixels is too large for a GIF", first.width, first.height));
@@ -42,7 +42,7 @@ pub(crate) fn gif(subject: &Subject, look: Look, size: usize) -> Result<Vec<u8>,
         encoder.write_frame(&frame(None, &first, FIRST_PAUSE))?;
         let mut shown = first;
         for step in 1..=steps {
-            let next = poster.at((step * duration / steps) as Time);
+            let next = layout.render((step * duration / steps) as Time);
             let delay = if step == steps { LAST_PAUSE } else { delay };
             encoder.write_frame(&frame(Some(&shown), &next, delay))?;
             shown = next;
@@ -52,6 +52,7 @@ pub(crate) fn gif(subject: &Subject, look: Look, size: usize) -> Result<Vec<u8>,
     encode().map_err(|error: gif::EncodingError| error.to_string())
 }
 
+/// Encodes the pixels in which `next` differs from the frame that is `shown`.
 fn frame(shown: Option<&Canvas>, next: &Canvas, delay: u16) -> gif::Frame<'static> {
     let is_changed = |&at: &usize| shown.is_none_or(|shown| shown.pixels[at] != next.pixels[at]);
     let changed: Vec<usize> = (0..next.pixels.len()).filter(is_changed).collect();
@@ -82,7 +83,8 @@ fn frame(shown: Option<&Canvas>, next: &Canvas, delay: u16) -> gif::Frame<'stati
     }
 }
 
-/// A palette, and every colour's entry. The commonest stay exact, or flat areas would flicker.
+/// Returns a palette, and each colour's index in it. The commonest colours stay exact, because flat
+/// areas would otherwise flicker.
 fn palette(pixels: impl Iterator<Item = Rgb>) -> (Vec<Rgb>, HashMap<Rgb, u8>) {
     let mut counts: HashMap<Rgb, usize> = HashMap::new();
     pixels.for_each(|colour| *counts.entry(colour).or_default() += 1);

@@ -1,4 +1,4 @@
-//! Pixels, and the few smooth shapes that pictures are made of.
+//! An RGB pixel buffer, with anti-aliased lines, discs, rings and text.
 
 use std::ops::Range;
 
@@ -6,15 +6,15 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 
 use crate::scene::colour::{Rgb, mix};
 
-/// Edges blend in this many shades, few enough for a GIF's palette.
+/// Anti-aliasing uses this many shades, few enough for a GIF's palette.
 const SHADES: f32 = 6.0;
 /// A glyph's pixel of this intensity is solid. Less than 255 keeps thin strokes dark.
-const FULL_INK: f32 = 220.0;
+const SOLID_INTENSITY: f32 = 220.0;
 pub(super) const LINE_HEIGHT: usize = RasterHeight::Size20.val();
 pub(super) const LETTER_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size20);
 
-/// A place in pixels, from the top left corner.
-pub(super) type Spot = (f32, f32);
+/// A position in pixels, from the top left corner.
+pub(super) type Position = (f32, f32);
 
 #[derive(Clone)]
 pub(super) struct Canvas {
@@ -40,17 +40,17 @@ impl Canvas {
         }
     }
 
-    /// Blends `colour` into a box, as strongly as `cover` says for each pixel's centre.
-    pub(super) fn shade(
+    /// Blends `colour` into a box, with the opacity that `coverage` gives for each pixel's centre.
+    pub(super) fn blend(
         &mut self,
-        low: Spot,
-        high: Spot,
+        low: Position,
+        high: Position,
         colour: Rgb,
-        cover: impl Fn(Spot) -> f32,
+        coverage: impl Fn(Position) -> f32,
     ) {
         for y in low.1 as usize..(high.1.ceil() as usize).min(self.height) {
             for x in low.0 as usize..(high.0.ceil() as usize).min(self.width) {
-                let shades = cover((x as f32 + 0.5, y as f32 + 0.5)).min(1.0) * SHADES + 0.5;
+                let shades = coverage((x as f32 + 0.5, y as f32 + 0.5)).min(1.0) * SHADES + 0.5;
                 if shades >= 1.0 {
                     let pixel = &mut self.pixels[y * self.width + x];
                     *pixel = mix(*pixel, colour, f32::from(shades as u8) / SHADES);
@@ -60,45 +60,46 @@ impl Canvas {
     }
 
     /// A line with round ends.
-    pub(super) fn line(&mut self, from: Spot, to: Spot, width: f32, colour: Rgb) {
+    pub(super) fn line(&mut self, from: Position, to: Position, width: f32, colour: Rgb) {
         let reach = width / 2.0 + 0.5;
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
         let low = (from.0.min(to.0) - reach, from.1.min(to.1) - reach);
         let high = (from.0.max(to.0) + reach, from.1.max(to.1) + reach);
-        self.shade(low, high, colour, |(x, y)| {
+        self.blend(low, high, colour, |(x, y)| {
             let along = ((x - from.0) * dx + (y - from.1) * dy) / (dx * dx + dy * dy).max(1e-6);
             let along = along.clamp(0.0, 1.0);
             reach - distance((x, y), (from.0 + along * dx, from.1 + along * dy))
         });
     }
 
-    pub(super) fn disc(&mut self, centre: Spot, radius: f32, colour: Rgb) {
+    pub(super) fn disc(&mut self, centre: Position, radius: f32, colour: Rgb) {
         self.line(centre, centre, 2.0 * radius, colour);
     }
 
-    pub(super) fn ring(&mut self, centre: Spot, radius: f32, width: f32, colour: Rgb) {
+    pub(super) fn ring(&mut self, centre: Position, radius: f32, width: f32, colour: Rgb) {
         let reach = radius + width;
         let (low, high) =
             ((centre.0 - reach, centre.1 - reach), (centre.0 + reach, centre.1 + reach));
-        self.shade(low, high, colour, |spot| {
-            width / 2.0 + 0.5 - (distance(spot, centre) - radius).abs()
+        self.blend(low, high, colour, |position| {
+            width / 2.0 + 0.5 - (distance(position, centre) - radius).abs()
         });
     }
 
-    /// One line of running text. What is not ASCII shows as a question mark.
+    /// Writes one line of text. A character outside ASCII shows as a question mark.
     pub(super) fn write(&mut self, text: &str, left: usize, top: usize, colour: Rgb) {
         let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size20);
         let glyphs = text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?')));
         for (left, glyph) in (left..).step_by(LETTER_WIDTH).zip(glyphs) {
             let high = ((left + LETTER_WIDTH) as f32, (top + LINE_HEIGHT) as f32);
-            self.shade((left as f32, top as f32), high, colour, |(x, y)| {
-                glyph.pixel(x as usize - left, y as usize - top).map_or(0.0, f32::from) / FULL_INK
+            self.blend((left as f32, top as f32), high, colour, |(x, y)| {
+                glyph.pixel(x as usize - left, y as usize - top).map_or(0.0, f32::from)
+                    / SOLID_INTENSITY
             });
         }
     }
 
     /// Bold text around `centre`, scaled to a line `height`.
-    pub(super) fn label(&mut self, text: &str, centre: Spot, height: f32, colour: Rgb) {
+    pub(super) fn label(&mut self, text: &str, centre: Position, height: f32, colour: Rgb) {
         const SAMPLES: [f32; 3] = [-0.33, 0.0, 0.33];
         let glyphs =
             text.chars().filter_map(|c| get_raster(c, FontWeight::Bold, RasterHeight::Size32));
@@ -112,9 +113,9 @@ impl Canvas {
                     [x - left, y - top].map(|offset| (offset / zoom).floor() as isize as usize);
                 glyph.pixel(x, y).map(f32::from)
             };
-            self.shade((left, top), (left + width, top + height), colour, |(x, y)| {
+            self.blend((left, top), (left + width, top + height), colour, |(x, y)| {
                 let samples = SAMPLES.iter().flat_map(|dx| SAMPLES.map(|dy| ink(x + dx, y + dy)));
-                samples.flatten().sum::<f32>() / (9.0 * FULL_INK)
+                samples.flatten().sum::<f32>() / (9.0 * SOLID_INTENSITY)
             });
         }
     }
@@ -137,6 +138,6 @@ impl Canvas {
     }
 }
 
-fn distance(from: Spot, to: Spot) -> f32 {
+fn distance(from: Position, to: Position) -> f32 {
     ((to.0 - from.0).powi(2) + (to.1 - from.1).powi(2)).sqrt()
 }

@@ -23,18 +23,19 @@ impl Fragment for Entry {
     }
 }
 
-/// The left edge and the row of entries with these `widths`, a `gap` apart in rows `room` wide.
-pub(super) fn places(
+/// Returns the left edge and the row of each entry, given the entries' `widths`, the `gap` between
+/// two entries and the `row_width`.
+pub(super) fn positions(
     widths: impl Iterator<Item = usize>,
     gap: usize,
-    room: usize,
+    row_width: usize,
 ) -> Vec<(usize, usize)> {
     let entries: Vec<Entry> = widths.map(|width| Entry { width, gap }).collect();
-    let rows = wrap_first_fit(&entries, &[room as f64]).into_iter().enumerate();
-    let places = rows.flat_map(|(row, entries)| {
+    let rows = wrap_first_fit(&entries, &[row_width as f64]).into_iter().enumerate();
+    let positions = rows.flat_map(|(row, entries)| {
         entries.iter().scan(0, move |left, entry| {
             Some((std::mem::replace(left, *left + entry.width + gap), row))
         })
     });
-    places.collect()
+    positions.collect()
 }

@@ -4,15 +4,15 @@
 mod animation;
 mod board;
 mod canvas;
+mod image;
 mod legend;
 pub(crate) mod page;
-mod poster;
 mod recognise;
 mod replay;
 mod terminal;
 
 pub(crate) use animation::gif;
-pub(crate) use poster::{png, thumbnail};
+pub(crate) use image::{png, thumbnail};
 pub(crate) use recognise::{is_own_page, is_own_picture};
 pub(crate) use replay::replay_page;
 pub(crate) use terminal::{Colours, terminal};
@@ -21,11 +21,11 @@ use crate::scene::colour::{self, Colour, Rgb};
 use crate::scene::{Role, Scene, Style, Time};
 use crate::solve::{Rejection, Score};
 
-/// A scene, with the words that go beside it.
+/// What to draw: a scene, with its title and verdict.
 pub(crate) struct Subject<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) name: &'a str,
-    /// What the judge made of the answer, if there is one.
+    /// The judge's verdict; `None` if the task is drawn without an answer.
     pub(crate) verdict: Option<Result<Score, Rejection>>,
 }
 
@@ -40,11 +40,11 @@ impl Subject<'_> {
     }
 }
 
-/// The choices that a user has about a picture.
+/// The user's display options.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Look {
     pub(crate) dark: bool,
-    /// Shows the steps that achieved nothing, in place of who did what.
+    /// Greys the finished squares, and shows only the steps that achieved nothing.
     pub(crate) wasted: bool,
 }
 
@@ -57,7 +57,7 @@ impl Look {
         self.rgb(if self.wasted && style.role == Role::Work { colour::MUTED } else { style.colour })
     }
 
-    /// The scene's own legend, then what this look adds to it.
+    /// The scene's legend, followed by entries for collected badges, faults and wasted steps.
     fn legend(self, scene: &Scene, time: Time) -> Vec<Style> {
         let mut legend: Vec<Style> =
             scene.legend().iter().map(|&id| scene.style_of(id).clone()).collect();

@@ -1,4 +1,4 @@
-//! Puts a page together from the files in `web/`, which are embedded at build time.
+//! Assembles an HTML page from the files in `web/`, which are embedded at build time.
 //!
 //! A page's data is JSON, deflated and in base 64, and scripts show it only as text. So nothing
 //! that a user named or a solver printed can become markup.
@@ -18,17 +18,18 @@ pub(crate) struct Page {
 }
 
 impl Page {
+    /// The complete HTML text, with `data` embedded for the scripts.
     pub(crate) fn with(&self, data: &impl serde::Serialize) -> String {
         let scripts = [&[include_str!("web/page.js")], self.scripts].concat();
         include_str!("web/page.html")
             .replace("/* style */", &[include_str!("web/page.css"), self.style].concat())
             .replace("<!-- body -->", self.body)
             .replace("/* script */", &scripts.join("\n"))
-            .replace("/* data */", &pack(data))
+            .replace("/* data */", &compress(data))
     }
 }
 
-fn pack(data: &impl serde::Serialize) -> String {
+fn compress(data: &impl serde::Serialize) -> String {
     let deflate = || -> std::io::Result<Vec<u8>> {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
         let mut buffered = BufWriter::new(&mut encoder);
@@ -37,6 +38,6 @@ fn pack(data: &impl serde::Serialize) -> String {
         drop(buffered);
         encoder.finish()
     };
-    let bytes = deflate().expect("a page's data is plain JSON, and memory takes any bytes");
+    let bytes = deflate().expect("a page's data is plain JSON, and writing to memory cannot fail");
     base64::engine::general_purpose::STANDARD.encode(bytes)
 }

@@ -13,7 +13,7 @@ use crate::scene::{Actor, Arrival, Colour, Gauge, Scene, Trail, colour};
 /// Browsers refuse larger canvases.
 const MAX_SIDE: usize = 16_384;
 const MAX_SQUARES: usize = 4096 * 4096;
-/// A longer list would stall the page.
+/// More marks than this would make the page slow.
 const MAX_MARKS: usize = 5000;
 
 const PAGE: Page = Page {
@@ -89,7 +89,7 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
         "name": subject.name,
         "verdict": subject.verdict_line(),
         "valid": subject.verdict.as_ref().map(Result::is_ok),
-        "story": scene.story,
+        "description": scene.description,
         "home": home,
         "showWaste": look.wasted,
         "width": scene.width,
@@ -104,7 +104,7 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
         "figures": scene.figures,
         "actions": scene.actions,
         "marks": &scene.marks[..scene.marks.len().min(MAX_MARKS)],
-        "named": scene.named,
+        "named": scene.named_square,
         "rings": scene.rings(),
         "palette": {
             "paper": colour::PAPER,
@@ -129,6 +129,7 @@ fn gauges(gauges: &[Gauge]) -> Vec<GaugeData<'_>> {
     gauges.iter().map(|gauge| GaugeData { name: &gauge.name, changes: changes(gauge) }).collect()
 }
 
+/// Transposes `rows` into one list for each field, and delta-encodes each list.
 fn columns<T, const N: usize>(rows: &[T], fields: impl Fn(&T) -> [u32; N]) -> [Vec<i32>; N] {
     std::array::from_fn(|column| {
         let mut previous = 0;

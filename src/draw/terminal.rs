@@ -3,13 +3,13 @@
 use anstyle::{Color, Reset, RgbColor};
 
 use super::{Look, Subject, legend};
-use crate::scene::colour::{self, Rgb, ink_on};
+use crate::scene::colour::{self, Rgb, text_colour_on};
 use crate::scene::{Arrival, CLOSED, Role, Scene, Square, Style, Trail, WAY_IN};
 
 const MAX_ROWS: usize = 200;
 const MAX_LEGEND_COLUMNS: usize = 100;
 
-/// What the terminal can show.
+/// The colours that the terminal supports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Colours {
     None,
@@ -48,7 +48,8 @@ impl Cell {
         let filler = if colours == Colours::None { self.glyph } else { ' ' };
         let room = width.saturating_sub(self.text.chars().count());
         let text = std::iter::repeat_n(filler, room).chain(self.text.chars()).take(width);
-        let (fill, ink) = (colours.of(self.background), colours.of(ink_on(self.background)));
+        let (fill, ink) =
+            (colours.of(self.background), colours.of(text_colour_on(self.background)));
         let style = anstyle::Style::new().bg_color(fill).fg_color(ink);
         *out += &style.render().to_string();
         out.extend(text);
@@ -91,10 +92,10 @@ pub(crate) fn terminal(
     out.extend(subject.verdict_line().chars().filter(|letter| !letter.is_control()));
     let styles = look.legend(scene, scene.duration);
     let lengths = styles.iter().map(|style| style.name.len() + 3);
-    let places = legend::places(lengths, 2, columns.min(MAX_LEGEND_COLUMNS));
-    for (mut style, (column, _)) in styles.into_iter().zip(places) {
+    let positions = legend::positions(lengths, 2, columns.min(MAX_LEGEND_COLUMNS));
+    for (mut style, (column, _)) in styles.into_iter().zip(positions) {
         if style.role == Role::Disc && style.label.is_empty() {
-            // Here a spent badge is told by its lower case.
+            // A terminal shows a collected badge in lower case, so the legend gives an example.
             style.label = "b".into();
         }
         out += if column == 0 { "\n" } else { "  " };
@@ -140,7 +141,7 @@ fn cells(scene: &Scene, look: Look) -> Vec<Cell> {
 }
 
 fn arrow(scene: &Scene, from: Square, to: Square) -> char {
-    let (from, to) = (scene.place(from), scene.place(to));
+    let (from, to) = (scene.position(from), scene.position(to));
     match () {
         () if to.0 < from.0 => '←',
         () if to.0 > from.0 => '→',
@@ -154,7 +155,7 @@ fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>
     let index =
         |x: usize, y: usize| (x < scene.width && y < scene.height).then(|| y * scene.width + x);
     let mark = |at: Option<usize>, side: usize| at.map(|at| scene.sides[at][side]);
-    // The two squares that share the top, or else the left, side of (x, y), and what parts them.
+    // The line on the top side of (x, y), or else on its left side.
     let border = |x: usize, y: usize, is_top: bool| {
         let (before, sides, marks) = if is_top {
             (index(x, y.wrapping_sub(1)), (1, 0), ["──", " ^", " v"])

@@ -1,30 +1,33 @@
-//! Who walks through a scene, and the numbers that change as they do.
+//! The actors that move through a scene, and the gauges that change over time.
 
 use serde::Serialize;
 
 use super::{Colour, Square, StyleId, Time};
 
-/// How an actor looks: a disc, and arms as columns and rows from it, rows counting downwards.
+/// An actor's appearance: a disc, and arms as (column, row) offsets from it. Rows count downwards.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Figure {
     pub(crate) style: StyleId,
     pub(crate) arms: Vec<(i32, i32)>,
 }
 
+/// How an actor got to a pose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Arrival {
     Walked,
-    /// No trail leads to this pose.
+    /// By teleport, so no trail is drawn.
     Jumped,
 }
 
+/// An actor's position and appearance from `time` on.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pose {
     pub(crate) time: Time,
     pub(crate) square: Square,
     /// An index into the scene's figures.
     pub(crate) figure: u32,
-    /// What led here, as an index into the scene's actions if it has any. A first pose has none.
+    /// The action that led here, as an index into the scene's actions. Unused in a first pose, and
+    /// in a scene without actions.
     pub(crate) action: u32,
     pub(crate) arrival: Arrival,
     /// Whether the step that led here achieved nothing.
@@ -37,22 +40,24 @@ impl Pose {
     }
 }
 
+/// How an actor's path is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Trail {
     /// A thin line, left out where squares are too small for it.
     Faint,
-    /// The answer itself, drawn at any scale.
+    /// A thick line at any scale, for a path that is the answer itself.
     Bold,
 }
 
+/// Something that moves, such as a worker.
 #[derive(Debug, Clone)]
 pub(crate) struct Actor {
     pub(crate) colour: Colour,
     pub(crate) trail: Trail,
     /// In order of time, and never empty. The actor does not exist before the first.
     pub(crate) poses: Vec<Pose>,
-    /// The same ones for each actor of a scene.
+    /// Every actor of a scene has the same gauges, in the same order.
     pub(crate) gauges: Vec<Gauge>,
 }
 

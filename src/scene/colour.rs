@@ -1,4 +1,4 @@
-//! The palette. Its hues are Okabe and Ito's, which colour-blind eyes can tell apart.
+//! The palette. Its hues are Okabe and Ito's, which colour-blind viewers can tell apart.
 
 /// Red, green and blue.
 pub(crate) type Rgb = [u8; 3];
@@ -14,7 +14,7 @@ pub(crate) const PAPER: Colour = Colour::new(0xFFFFFF, 0x14171C);
 pub(crate) const INK: Colour = Colour::new(0x1D232C, 0xE8EBF0);
 pub(crate) const WALL: Colour = Colour::new(0x39414F, 0x0A0C10);
 pub(crate) const FLOOR: Colour = Colour::new(0xF7F5F0, 0x4A5260);
-/// Work done, in the view of wasted steps.
+/// Replaces the colour of finished squares in the view of wasted steps.
 pub(crate) const MUTED: Colour = Colour::new(0xDADDE2, 0x69727F);
 pub(crate) const FAULT: Colour = Colour::new(0xD7191C, 0xFF5A52);
 
@@ -27,7 +27,7 @@ pub(crate) const YELLOW: Colour = Colour::new(0xF0E442, 0xF0E442);
 pub(crate) const VERMILION: Colour = Colour::new(0xD55E00, 0xF07A30);
 pub(crate) const VIOLET: Colour = Colour::new(0x4B2E9E, 0xA48CF5);
 
-/// Hues for things that differ only in number, the most distinct first.
+/// Hues for numbered things such as workers, the most distinct first.
 pub(crate) const SERIES: [Colour; 7] = [BLUE, ORANGE, GREEN, PINK, YELLOW, VIOLET, SKY];
 
 impl Colour {
@@ -38,19 +38,19 @@ impl Colour {
         Self { light: channels(light), dark: channels(dark) }
     }
 
-    /// This colour with a `share` of `other` in it.
-    pub(crate) fn towards(self, other: Self, share: f32) -> Self {
+    /// Mixes `other` into this colour: a `share` of 0 gives this one, and 1 gives `other`.
+    pub(crate) fn mixed_with(self, other: Self, share: f32) -> Self {
         Self { light: mix(self.light, other.light, share), dark: mix(self.dark, other.dark, share) }
     }
 
-    /// The version for wasted steps, in which even yellow stands out on [`MUTED`].
+    /// A version with more contrast, for wasted steps. Even yellow then stands out on [`MUTED`].
     pub(crate) fn strong(self) -> Self {
-        self.towards(INK, 0.15)
+        self.mixed_with(INK, 0.15)
     }
 
     /// A pale version, on which the full colour stands out.
     pub(crate) fn tint(self) -> Self {
-        FLOOR.towards(self, 0.5)
+        FLOOR.mixed_with(self, 0.5)
     }
 }
 
@@ -60,7 +60,7 @@ pub(crate) fn mix(base: Rgb, other: Rgb, share: f32) -> Rgb {
 }
 
 /// Black or white, whichever reads better on `background`.
-pub(crate) fn ink_on([red, green, blue]: Rgb) -> Rgb {
+pub(crate) fn text_colour_on([red, green, blue]: Rgb) -> Rgb {
     let brightness = 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
     if brightness > 1300 { INK.light } else { PAPER.light }
 }

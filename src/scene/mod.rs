@@ -1,23 +1,25 @@
-//! What a judge saw, in terms that fit every puzzle: squares that change style, badges that come
-//! and go, and actors that walk. Pictures and replays draw a [`Scene`] and know no rules.
+//! A recording of a judge's replay, in a form that is the same for every puzzle: squares that change
+//! style, badges that appear and are collected, and actors that move.
+//!
+//! Pictures and replays are drawn from a [`Scene`] alone, so they know no puzzle's rules.
 
 mod actor;
 pub(crate) mod colour;
+mod description;
 mod ring;
-mod story;
 mod style;
 
 pub(crate) use actor::{Actor, Arrival, Figure, Gauge, Pose, Trail};
 pub(crate) use colour::Colour;
-pub(crate) use story::{Mark, Story, counted};
+pub(crate) use description::{Description, Mark, counted};
 pub(crate) use style::{Role, Style, StyleId};
 
 /// A square's index, row by row from the top left.
 pub(crate) type Square = u32;
-/// A moment of the recording. The task is as given at 0.
+/// A time in the recording. Time 0 shows the task before any action.
 pub(crate) type Time = u32;
 
-/// What a square's top, bottom, right and left sides show: one of the marks below, or a digit.
+/// What a square's top, bottom, right and left sides show: one of the constants below, or a digit.
 pub(crate) type Sides = [u8; 4];
 pub(crate) const OPEN: u8 = b' ';
 pub(crate) const CLOSED: u8 = b'#';
@@ -32,7 +34,7 @@ pub(crate) struct Paint {
     pub(crate) style: StyleId,
 }
 
-/// Something that lies on a square. Once spent, it is drawn faintly.
+/// A disc on a square, such as a booster. It appears at `from`, and loses its colour at `spent`.
 #[derive(Debug, Clone, Copy, serde::Serialize)]
 pub(crate) struct Badge {
     pub(crate) square: Square,
@@ -60,21 +62,22 @@ impl Default for Numbering {
     }
 }
 
+/// A task, and what an answer does to it over time.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scene {
-    pub(crate) story: Story,
+    pub(crate) description: Description,
     pub(crate) width: usize,
     pub(crate) height: usize,
     pub(crate) numbering: Numbering,
-    /// What the puzzle calls a moment, such as "step".
+    /// The puzzle's unit of time, such as "step".
     pub(crate) unit: &'static str,
     pub(crate) duration: Time,
     pub(crate) styles: Vec<Style>,
     /// Each square's style before any paint.
     pub(crate) squares: Vec<StyleId>,
-    /// One for each square, or none at all.
+    /// The sides of each square; empty if the puzzle has no borders between squares.
     pub(crate) sides: Vec<Sides>,
-    /// When each square's sides appear, or nothing if they are there from the start.
+    /// When each square's sides appear; empty if they are there from the start.
     pub(crate) sides_from: Vec<Time>,
     /// In order of time.
     pub(crate) paints: Vec<Paint>,
@@ -82,16 +85,16 @@ pub(crate) struct Scene {
     pub(crate) figures: Vec<Figure>,
     pub(crate) actors: Vec<Actor>,
     pub(crate) gauges: Vec<Gauge>,
-    /// What actors do, in words. Poses refer to them.
+    /// The descriptions of the actors' actions. [`Pose::action`] is an index into this.
     pub(crate) actions: Vec<String>,
     /// In order of time.
     pub(crate) marks: Vec<Mark>,
     /// Whether poses say which steps were wasted.
     pub(crate) records_waste: bool,
-    /// What makes the answer invalid, marked at the last moment.
+    /// The squares that make the answer invalid. They are drawn only at the end of the recording.
     pub(crate) faults: Vec<Square>,
     /// The square that the judge's message points to.
-    pub(crate) named: Option<Square>,
+    pub(crate) named_square: Option<Square>,
 }
 
 impl Scene {
@@ -109,11 +112,11 @@ impl Scene {
     }
 
     /// A square's column, and its row from the top.
-    pub(crate) fn place(&self, square: Square) -> (usize, usize) {
+    pub(crate) fn position(&self, square: Square) -> (usize, usize) {
         (square as usize % self.width, square as usize / self.width)
     }
 
-    /// The number of `style`, which is added if it is new.
+    /// Returns the id of `style`, and adds the style if it is new.
     pub(crate) fn style(&mut self, style: Style) -> StyleId {
         let known = self.styles.iter().position(|known| *known == style);
         known.unwrap_or_else(|| {
@@ -126,7 +129,7 @@ impl Scene {
         &self.styles[usize::from(id)]
     }
 
-    /// The number of a new figure.
+    /// Adds a figure, and returns its index.
     pub(crate) fn add_figure(&mut self, style: Style, arms: Vec<(i32, i32)>) -> u32 {
         let style = self.style(style);
         self.figures.push(Figure { style, arms });
@@ -142,24 +145,25 @@ impl Scene {
         self.paints.push(Paint { time, square, style });
     }
 
-    /// The number of a new action.
+    /// Adds the description of an action, and returns its index.
     pub(crate) fn add_action(&mut self, words: impl Into<String>) -> u32 {
         self.actions.push(words.into());
         self.actions.len() as u32 - 1
     }
 
-    /// Marks `faulty`, of which the judge's message tells by naming `named`.
-    pub(crate) fn blame(&mut self, faulty: Square, named: Square) {
+    /// Marks the square `faulty`. `named` is the square in the judge's message, which may be another:
+    /// a move into a wall is reported at the square that it leaves.
+    pub(crate) fn mark_fault(&mut self, faulty: Square, named: Square) {
         self.faults.push(faulty);
-        self.named = Some(named);
+        self.named_square = Some(named);
     }
 
     /// A square's sides at `time`. Those on the board's edge are always there.
     pub(crate) fn sides_at(&self, square: Square, time: Time) -> Sides {
-        let ((x, y), sides) = (self.place(square), self.sides[square as usize]);
-        let is_due = self.sides_from.get(square as usize).is_none_or(|&from| from <= time);
+        let ((x, y), sides) = (self.position(square), self.sides[square as usize]);
+        let has_appeared = self.sides_from.get(square as usize).is_none_or(|&from| from <= time);
         let is_edge = [y == 0, y + 1 == self.height, x + 1 == self.width, x == 0];
-        std::array::from_fn(|side| if is_due || is_edge[side] { sides[side] } else { OPEN })
+        std::array::from_fn(|side| if has_appeared || is_edge[side] { sides[side] } else { OPEN })
     }
 
     /// Each square's style at `time`.

@@ -1,11 +1,11 @@
-//! Rings that lead the eye to faults too small to be seen.
+//! Rings around clusters of faulty squares, which may be too small to see on a large board.
 
 use super::{Scene, Square};
 
 /// More rings than this would hide the board.
 const MAX_RINGS: usize = 1000;
 
-/// The least circle about a cluster's bounding box, in squares from the board's top left corner.
+/// The smallest circle around a cluster's bounding box, in squares from the board's top left.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub(crate) struct Ring {
     pub(crate) x: f32,
@@ -25,24 +25,31 @@ impl Scene {
         rings
     }
 
+    /// The ring around the cluster of `first`, whose squares it clears from `is_pending`. Returns
+    /// `None` if an earlier cluster held `first`.
     fn take_cluster(&self, first: Square, is_pending: &mut [bool]) -> Option<Ring> {
         if !std::mem::take(&mut is_pending[first as usize]) {
             return None;
         }
-        let (mut low, mut high) = (self.place(first), self.place(first));
-        let mut front = vec![low];
-        while let Some((x, y)) = front.pop() {
+        let (mut low, mut high) = (self.position(first), self.position(first));
+        let mut stack = vec![low];
+        while let Some((x, y)) = stack.pop() {
             (low, high) = ((low.0.min(x), low.1.min(y)), (high.0.max(x), high.1.max(y)));
             for row in y.saturating_sub(1)..self.height.min(y + 2) {
                 for column in x.saturating_sub(1)..self.width.min(x + 2) {
                     if std::mem::take(&mut is_pending[row * self.width + column]) {
-                        front.push((column, row));
+                        stack.push((column, row));
                     }
                 }
             }
         }
-        let (across, down) = ((high.0 + 1 - low.0) as f32 / 2.0, (high.1 + 1 - low.1) as f32 / 2.0);
-        Some(Ring { x: low.0 as f32 + across, y: low.1 as f32 + down, radius: across.hypot(down) })
+        let (half_width, half_height) =
+            ((high.0 + 1 - low.0) as f32 / 2.0, (high.1 + 1 - low.1) as f32 / 2.0);
+        Some(Ring {
+            x: low.0 as f32 + half_width,
+            y: low.1 as f32 + half_height,
+            radius: half_width.hypot(half_height),
+        })
     }
 }
 

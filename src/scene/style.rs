@@ -20,13 +20,13 @@ pub(crate) enum Role {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(crate) struct Style {
-    /// Its entry in the legend; it has none if this is empty.
+    /// The style's entry in the legend. A style with an empty name is not listed.
     pub(crate) name: String,
     pub(crate) role: Role,
     pub(crate) colour: Colour,
-    /// ASCII, written on it where there is room.
+    /// ASCII text that is written on the square or disc, if there is room.
     pub(crate) label: String,
-    /// What fills it in a terminal without colours.
+    /// The character that fills the square in a terminal without colours.
     #[serde(skip)]
     pub(crate) glyph: char,
 }

@@ -3,8 +3,8 @@
 use super::judge::{self, Place};
 use super::map::{DOWN, Dungeon, EAST, Room, UP, WEST};
 use crate::scene::{
-    Actor, CLOSED, Colour, Gauge, Mark, OPEN, Pose, Scene, Sides, Story, Style, Trail, WAY_IN,
-    colour,
+    Actor, CLOSED, Colour, Description, Gauge, Mark, OPEN, Pose, Scene, Sides, Style, Trail,
+    WAY_IN, colour, counted,
 };
 use crate::solve::Score;
 
@@ -17,7 +17,7 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
     scene.numbering.pattern = "level {y}, column {x}";
     scene.numbering.first = (0, -1);
     scene.numbering.top = Some("surface, column {x}");
-    scene.story = Story { side_names: SIDE_NAMES, ..Story::new("Dungeon", GOAL) };
+    scene.description = Description { side_names: SIDE_NAMES, ..Description::new("Dungeon", GOAL) };
     let surface = scene.style(Style::ground("surface", colour::GREEN.tint(), '"'));
     scene.squares = vec![scene.style(Style::floor("dry room")); dungeon.width * scene.height];
     scene.squares[..dungeon.width].fill(surface);
@@ -44,17 +44,23 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
     });
     let last = walker.last_pose();
     scene.duration = if verdict == Ok(Score::Impossible) { dungeon.full_at(0) } else { last.time };
+    let steps = walker.poses.len() as u64 - 1;
+    if verdict.is_err() && steps > 0 {
+        // The judge's messages count steps, and the replay's clock shows time.
+        let (steps, time) = (counted(steps, "step"), last.time);
+        scene.description.detail = format!("The replay ends at time {time}, after {steps}.");
+    }
     match verdict {
-        Ok(Score::Cost(time)) => scene.story.outcome = format!("Escapes at time {time}"),
+        Ok(Score::Cost(time)) => scene.description.outcome = format!("Escapes at time {time}"),
         Ok(_) => {
-            scene.story.outcome = "Impossible: there is no escape".into();
-            scene.story.detail = why_trapped(dungeon).into();
+            scene.description.outcome = "Impossible: there is no escape".into();
+            scene.description.detail = why_trapped(dungeon).into();
         }
         // The message names the room that the fatal step leaves.
         Err(_) if has_drowned => {
-            scene.blame(last.square, walker.poses[walker.poses.len() - 2].square);
+            scene.mark_fault(last.square, walker.poses[walker.poses.len() - 2].square);
         }
-        Err(_) => scene.blame(last.square, last.square),
+        Err(_) => scene.mark_fault(last.square, last.square),
     }
     scene.actors.push(walker);
     flood(dungeon, &mut scene);

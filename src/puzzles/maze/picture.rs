@@ -1,14 +1,14 @@
 //! A maze and the route that the judge walked.
 
 use super::{Maze, judge};
-use crate::scene::{Actor, Pose, Scene, Story, Style, Trail, colour, counted};
+use crate::scene::{Actor, Description, Pose, Scene, Style, Trail, colour, counted};
 use crate::solve::Score;
 
 const GOAL: &str = "Walk from the start to the goal in the fewest steps.";
 
 pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(maze.width, maze.height, "step");
-    scene.story = Story::new("Maze", GOAL);
+    scene.description = Description::new("Maze", GOAL);
     let styles = [Style::wall(), Style::floor("")].map(|style| scene.style(style));
     let rows = maze.open.chunks(maze.stride()).skip(1).take(maze.height);
     let squares = rows.flat_map(|row| &row[1..=maze.width]);
@@ -34,13 +34,13 @@ pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     });
     match verdict {
         Ok(Score::Cost(steps)) => {
-            scene.story.outcome = format!("Reaches the goal in {}", counted(steps, "step"));
+            scene.description.outcome = format!("Reaches the goal in {}", counted(steps, "step"));
         }
         Ok(_) => {
-            scene.story.outcome = "Impossible: there is no route".into();
-            scene.story.detail = "Walls part the start from the goal.".into();
+            scene.description.outcome = "Impossible: there is no route".into();
+            scene.description.detail = "Walls separate the start from the goal.".into();
         }
-        Err(_) => scene.blame(last, walker.last_pose().square),
+        Err(_) => scene.mark_fault(last, walker.last_pose().square),
     }
     scene.actors.push(walker);
     scene

@@ -1,19 +1,24 @@
 //! A board's clues, and the rectangles that the judge found in the answer.
 
+use super::backtrack::backtrack;
 use super::board::Board;
 use super::judge::inspect;
+use super::parse::{lines, read_drawing};
 use crate::scene::colour::SERIES;
-use crate::scene::{CLOSED, OPEN, Scene, Square, Story, Style};
+use crate::scene::{CLOSED, Description, OPEN, Scene, Square, Style};
 use crate::solve::{Count, Score};
 
 const GOAL: &str = "Cut the board into rectangles that each hold one clue, equal to their area, \
                     and count the ways to do so.";
+/// The length of the plain search that tries to confirm a count: about a millisecond.
+const CONFIRMATION_STEPS: u64 = 20_000;
 
 pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(board.width, board.height, "rectangle");
     scene.numbering.pattern = "row {y}, column {x}";
     scene.numbering.first = (1, 1);
-    scene.story = Story { side_names: ["border", "", ""], ..Story::new("Rectangles", GOAL) };
+    scene.description =
+        Description { side_names: ["border", "", ""], ..Description::new("Rectangles", GOAL) };
     let index = |(x, y): (usize, usize)| y * board.width + x;
     let with_clue = |style: Style, (x, y)| match board.clue(x, y) {
         Some(area) => Style { name: "clue: its rectangle's area".into(), ..style.labelled(area) },
@@ -23,7 +28,8 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     scene.squares = cells.map(|cell| scene.style(with_clue(Style::floor(""), cell))).collect();
 
     let mut owners = vec![None; board.cells.len()];
-    if let Some(inspection) = answer.map(|answer| inspect(board, answer)) {
+    if let Some(answer) = answer {
+        let inspection = inspect(board, answer);
         let mut hues = Vec::new();
         for rectangle in inspection.rectangles {
             let around = rectangle.cells().flat_map(|cell| neighbours(board, cell)).flatten();
@@ -40,8 +46,9 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
             }
             hues.push(hue);
         }
-        scene.faults = inspection.offending.into_iter().map(|cell| index(cell) as Square).collect();
-        scene.named = scene.faults.first().copied();
+        let faulty = inspection.offending.into_iter().chain(changed_clues(board, answer));
+        scene.faults = faulty.map(|cell| index(cell) as Square).collect();
+        scene.named_square = scene.faults.first().copied();
         if let Ok(Score::Count(count)) = &inspection.verdict {
             describe_count(board, count, &mut scene);
         }
@@ -57,25 +64,53 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     scene
 }
 
+/// The cells in which the answer's drawing has another clue than the board.
+fn changed_clues(board: &Board, answer: &str) -> Vec<(usize, usize)> {
+    let lines = lines(answer);
+    // The drawing starts on the first line, or on the one after a heading.
+    let parts = (0..lines.len().min(2)).map(|first| read_drawing(&lines[first..]));
+    let drawn = parts.flatten().map(|drawing| drawing.board).find(|it| it.whole() == board.whole());
+    let Some(drawn) = drawn else { return Vec::new() };
+    board.whole().cells().filter(|&(x, y)| drawn.clue(x, y) != board.clue(x, y)).collect()
+}
+
+/// Whether a short search proves `claim`. The judge also accepts counts that it cannot refute.
+fn is_confirmed(board: &Board, claim: &Count, has_drawing: bool) -> bool {
+    match (claim, backtrack(board, CONFIRMATION_STEPS)) {
+        (Count::Exact(claim), Count::Exact(found)) => *claim == found,
+        (Count::Exact(_), Count::AtLeast(_)) => false,
+        (Count::AtLeast(claim), Count::Exact(found) | Count::AtLeast(found)) => {
+            *claim <= found.max(has_drawing.into())
+        }
+    }
+}
+
 fn describe_count(board: &Board, count: &Count, scene: &mut Scene) {
     let (bound, ways) = match count {
         Count::Exact(ways) => ("Exactly", ways),
         Count::AtLeast(ways) => ("At least", ways),
     };
     let is_impossible = matches!(count, Count::Exact(ways) if ways.bits() == 0);
-    scene.story.outcome = match ways.bits() {
+    scene.description.outcome = match ways.bits() {
         _ if is_impossible => "Impossible: no way to cut this board".into(),
         1 => format!("{bound} 1 way to cut this board"),
         _ => format!("{bound} {ways} ways to cut this board"),
     };
     let (clues, area) = (board.clues_in(board.whole()).sum::<usize>(), board.whole().area());
-    if clues != area {
-        scene.story.detail =
+    let has_drawing = scene.duration > 0;
+    if !is_confirmed(board, count, has_drawing) {
+        let claim = scene.description.outcome.trim_start_matches("Impossible: ").to_lowercase();
+        scene.description.outcome = format!("Unconfirmed claim: {claim}");
+        let drawing = if has_drawing { "The drawing is valid. " } else { "" };
+        scene.description.detail =
+            format!("{drawing}The judge's short search neither confirms nor refutes the count.");
+    } else if clues != area {
+        scene.description.detail =
             format!("The clues add up to {clues}, but the board's area is {area}.");
     } else if is_impossible {
-        scene.story.detail = "The clues add up, but their rectangles cannot all fit.".into();
-    } else if scene.duration == 0 {
-        scene.story.detail = "The answer is a count, so it draws no rectangles.".into();
+        scene.description.detail = "The clues add up, but their rectangles cannot all fit.".into();
+    } else if !has_drawing {
+        scene.description.detail = "The answer is a count, so it draws no rectangles.".into();
     }
 }
 

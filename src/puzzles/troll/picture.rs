@@ -6,13 +6,15 @@ use super::map::{Map, Square};
 use super::rules::{BLOCKS_NEEDED, GOLD_LEVEL, SIDE, STEPS};
 use super::senses::Tile;
 use crate::scene::{
-    Actor, Colour, Gauge, Mark, Pose, Scene, Story, Style, Time, Trail, colour, counted,
+    Actor, Colour, Description, Gauge, Mark, Pose, Scene, Style, Time, Trail, colour, counted,
 };
 use crate::solve::Score;
 
 const GOAL: &str = "Find the gold on its tower, and stack blocks into a staircase up to it, \
                     in the fewest turns.";
 const FOG: Colour = Colour::new(0x8E96A3, 0x14181E);
+/// In the dark theme the fog is nearly the colour of a wall, so a wall in it needs its own hue.
+const WALL_IN_FOG: Colour = Colour::new(0x68707D, 0x3A2452);
 const ACTIONS: [&str; 6] =
     ["goes left", "goes up", "goes right", "goes down", "picks up a block", "drops a block"];
 const LOWEST_STACK: Colour = Colour::new(0xF3D9A8, 0x8A6A3C);
@@ -20,7 +22,7 @@ const HIGHEST_STACK: Colour = Colour::new(0x7A3B0A, 0xFFE2B8);
 
 pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(SIDE, SIDE, "turn");
-    scene.story = Story::new("Troll", GOAL);
+    scene.description = Description::new("Troll", GOAL);
     let verdict = answer.map(|answer| replay(map, answer, |_| {}));
     // Where no game is played, there is no fog.
     let is_clear = matches!(verdict, None | Some(Ok(Score::Impossible)));
@@ -62,13 +64,13 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     replay(map, answer.unwrap_or_default(), watch).ok();
     match verdict {
         Some(Ok(Score::Cost(turns))) => {
-            scene.story.outcome = format!("Reaches the gold in {}", counted(turns, "turn"));
+            scene.description.outcome = format!("Reaches the gold in {}", counted(turns, "turn"));
         }
         Some(Ok(_)) => {
-            scene.story.outcome = "Impossible: the gold cannot be reached".into();
-            scene.story.detail = why_impossible(map);
+            scene.description.outcome = "Impossible: the gold cannot be reached".into();
+            scene.description.detail = why_impossible(map);
         }
-        Some(Err(_)) => scene.blame(troll.last_pose().square, troll.last_pose().square),
+        Some(Err(_)) => scene.mark_fault(troll.last_pose().square, troll.last_pose().square),
         None => {}
     }
     if !is_clear {
@@ -110,7 +112,7 @@ fn style(tile: Tile, is_seen: bool) -> Style {
         Tile::Stack(0) => Style::floor("ground"),
         Tile::Stack(height) => {
             let share = (height.min(GOLD_LEVEL) - 1) as f32 / (GOLD_LEVEL - 1) as f32;
-            let colour = LOWEST_STACK.towards(HIGHEST_STACK, share);
+            let colour = LOWEST_STACK.mixed_with(HIGHEST_STACK, share);
             Style::ground("stack and its height", colour, ' ').labelled(height)
         }
     };
@@ -123,5 +125,6 @@ fn style(tile: Tile, is_seen: bool) -> Style {
         Tile::Gold => ("gold, not seen", '░'),
         Tile::Stack(_) => ("block, not seen", '░'),
     };
-    Style { name: name.into(), colour: clear.colour.towards(FOG, 0.55), glyph, ..clear }
+    let colour = if tile == Tile::Wall { WALL_IN_FOG } else { clear.colour.mixed_with(FOG, 0.55) };
+    Style { name: name.into(), colour, glyph, ..clear }
 }

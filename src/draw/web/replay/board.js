@@ -30,6 +30,9 @@ function stripes(ink, ground) {
 }
 
 class Board {
+  /** Whether any square has a label. A board without one may be too large to look through. */
+  #hasLabels;
+
   /**
    * @param {Recording} recording
    * @param {Camera} camera
@@ -40,6 +43,7 @@ class Board {
     this.about = recording.about;
     this.camera = camera;
     this.look = look;
+    this.#hasLabels = this.about.styles.some(({ role, label }) => role !== "disc" && label);
     this.pen = penOf(camera.canvas);
     this.squares = new SquareLayer(recording);
     this.trails = new TrailLayer(recording, camera, look);
@@ -59,7 +63,7 @@ class Board {
     this.#faults(faults);
     if (scale >= FOR_SIDES && recording.sides) this.#eachInView((square) => this.#sides(square));
     pen.drawImage(this.trails.draw(), 0, 0, canvas.clientWidth, canvas.clientHeight);
-    if (scale >= FOR_GRID) this.#labels();
+    if (this.#hasLabels) this.#labels();
     this.#badges();
     for (const actor of recording.actors) this.#figure(actor);
     if (faults.length && about.named !== null) this.#rings(about.named);
@@ -154,11 +158,16 @@ class Board {
     });
   }
 
+  /** A label that would be too small to read is drawn as a dot. */
   #labels() {
     this.#eachInView((square) => {
       const style = this.about.styles[this.recording.squares[square]];
       if (!style.label) return;
       const [x, y] = this.camera.centreOf(square);
+      if (this.camera.scale < FOR_GRID) {
+        this.#circle(x, y, Math.max(0.25 * this.camera.scale, 1));
+        return Object.assign(this.pen, { fillStyle: inkOn(this.look.fill(style)) }).fill();
+      }
       // The disc keeps trails and stripes from crossing the label.
       this.#circle(x, y, 0.32 * this.camera.scale);
       Object.assign(this.pen, { fillStyle: css(this.look.fill(style)) }).fill();
@@ -226,7 +235,13 @@ class Board {
 
   /** @param {number} square */
   #cursor(square) {
-    const [[x, y], side] = [this.camera.centreOf(square), Math.max(this.camera.scale, 7)];
+    const { time, actors } = this.recording;
+    const hasDisc =
+      actors.some((actor) => actor.squares[actor.poseAt(time)] === square) ||
+      this.about.badges.some((badge) => badge.square === square && badge.from <= time);
+    // A disc may be larger than its square, and the cursor must not cover its label.
+    const side = Math.max(this.camera.scale, hasDisc ? 2 * MIN_RADIUS + 8 : 7);
+    const [x, y] = this.camera.centreOf(square);
     this.pen.beginPath();
     this.pen.rect(x - side / 2, y - side / 2, side, side);
     this.#outline(this.look.rgb("ink"), 2);

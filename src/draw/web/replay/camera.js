@@ -70,7 +70,7 @@ class Camera {
    * @param {number} factor
    */
   zoomOn(square, factor) {
-    if (square !== null && this.#isInView(square)) this.zoom(factor, ...this.centreOf(square));
+    if (square !== null && this.isInView(square)) this.zoom(factor, ...this.centreOf(square));
     else this.zoom(factor);
   }
 
@@ -83,11 +83,11 @@ class Camera {
 
   /** @param {number} square */
   reveal(square) {
-    if (!this.#isInView(square)) this.centreOn(square);
+    if (!this.isInView(square)) this.centreOn(square);
   }
 
   /** @param {number} square */
-  #isInView(square) {
+  isInView(square) {
     const [[x, y], { clientWidth, clientHeight }] = [this.centreOf(square), this.canvas];
     return Math.min(x, y, clientWidth - x, clientHeight - y) >= this.scale / 2;
   }

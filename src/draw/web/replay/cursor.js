@@ -53,14 +53,14 @@ class Cursor {
   }
 
   /**
-   * The first move only shows the cursor, in the middle of the view.
+   * If the cursor is not in view, a move only puts it in the middle of the view.
    * @param {number} dx
    * @param {number} dy
    */
   move(dx, dy) {
     const [{ camera, square }, { width, height }] = [this, this.recording.about];
     const [x, y] =
-      square === null
+      square === null || !camera.isInView(square)
         ? camera.placeAt(camera.canvas.clientWidth / 2, camera.canvas.clientHeight / 2)
         : [(square % width) + dx, Math.floor(square / width) + dy];
     const next = clamp(y, 0, height - 1) * width + clamp(x, 0, width - 1);
@@ -100,7 +100,7 @@ class Cursor {
     const names = [ground.label ? `${ground.name} (${ground.label})` : ground.name];
     const sides = this.recording.sidesOf(square);
     const digits = sides.flatMap((mark, side) => (/\d/.test(mark) ? ["↑↓→←"[side] + mark] : []));
-    if (digits.length) names.push(`${about.story.sideNames[2]}: ${digits.join(" ")}`);
+    if (digits.length) names.push(`${about.description.sideNames[2]}: ${digits.join(" ")}`);
     if (time === about.duration && faults.includes(square)) names.push("fault");
     for (const { square: place, style, from, spent } of about.badges) {
       if (place !== square || from > time) continue;

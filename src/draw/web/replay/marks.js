@@ -21,7 +21,10 @@ class Marks {
     const options = marks.map(({ time, text }) => new Option(`${unit} ${time}: ${text}`));
     this.#list.append(new Option(`Marks (${marks.length})`), ...options);
     this.#list.addEventListener("change", () => this.#jump(this.#list.selectedIndex - 1));
-    this.#ticks.addEventListener("click", ({ clientX }) => {
+    this.#ticks.addEventListener("click", ({ clientX, target }) => {
+      // Ticks overlap, so the one under the pointer need not be the nearest mark.
+      const named = target instanceof HTMLElement ? target.dataset.mark : undefined;
+      if (named !== undefined) return this.#jump(Number(named));
       const { left, width } = this.#ticks.getBoundingClientRect();
       const time = ((clientX - left) / width) * duration;
       const distances = marks.map((mark) => Math.abs(mark.time - time));
@@ -31,12 +34,14 @@ class Marks {
 
   /** @param {Look} look */
   restyle(look) {
-    const { styles, duration } = this.recording.about;
+    const { styles, duration, unit } = this.recording.about;
     const places = new Map(
-      this.marks.map((mark) => [Math.round((TICK_PLACES * mark.time) / duration), mark]),
+      this.marks.map(({ time }, index) => [Math.round((TICK_PLACES * time) / duration), index]),
     );
-    const ticks = [...places.values()].map(({ time, style, text }) => {
-      const tick = Object.assign(element("span", ""), { title: text });
+    const ticks = [...places.values()].map((index) => {
+      const { time, style, text } = this.marks[index];
+      const tick = Object.assign(element("span", ""), { title: `${unit} ${time}: ${text}` });
+      tick.dataset.mark = String(index);
       tick.style.left = `${(100 * time) / duration}%`;
       tick.style.background = css(look.rgb(styles[style].colour));
       return tick;

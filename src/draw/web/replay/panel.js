@@ -1,6 +1,6 @@
 // The numbers and the legend beside the board.
 
-/** How each of a story's `sideNames` is found among the sides, and shown in the legend. */
+/** How each of a description's `sideNames` is found among the sides, and shown in the legend. */
 const SIDE_SIGNS = [
   { mark: /#/, shape: "side", label: "" },
   { mark: />/, shape: "sign", label: "❯" },
@@ -82,7 +82,9 @@ class Panel {
   #signEntries() {
     const [{ about, sides, faults }, { look }] = [this.recording, this];
     const entries = SIDE_SIGNS.flatMap(({ mark, shape, label }, index) =>
-      mark.test(sides) ? [sign(about.story.sideNames[index], shape, look.rgb("ink"), label)] : [],
+      mark.test(sides)
+        ? [sign(about.description.sideNames[index], shape, look.rgb("ink"), label)]
+        : [],
     );
     if (faults.length) entries.push(sign("fault", "stripes", look.rgb("fault")));
     if (about.named !== null) {

@@ -27,7 +27,7 @@ class Replay {
 
   show() {
     const { about, camera } = this;
-    showStory(about);
+    showDescription(about);
     byId("views", HTMLElement).hidden = !this.recording.actors.some((it) => it.times.length > 1);
     byId("waste-choice", HTMLElement).hidden = !about.recordsWaste;
     byId("stage", HTMLElement).style.setProperty("--tallness", `${about.height / about.width}`);
@@ -144,15 +144,15 @@ function stride({ shiftKey }) {
 }
 
 /** @param {About} about */
-function showStory({ name, story, verdict, valid, home, named }) {
+function showDescription({ name, description, verdict, valid, home, named }) {
   // A report's replays lead home, and have no answer's file to name.
   const title = home && valid !== null ? `The kept answer on ${name}` : name;
   document.title = byId("name", HTMLElement).textContent = title;
-  byId("kind", HTMLElement).textContent = story.kind;
-  byId("goal", HTMLElement).textContent = story.goal;
-  byId("verdict", HTMLElement).textContent = valid ? story.outcome : verdict;
+  byId("kind", HTMLElement).textContent = description.kind;
+  byId("goal", HTMLElement).textContent = description.goal;
+  byId("verdict", HTMLElement).textContent = valid ? description.outcome : verdict;
   byId("verdict", HTMLElement).classList.toggle("bad", valid === false);
-  byId("detail", HTMLElement).textContent = story.detail;
+  byId("detail", HTMLElement).textContent = description.detail;
   byId("to-fault", HTMLElement).hidden = named === null;
   if (home) Object.assign(byId("home", HTMLAnchorElement), { href: home, hidden: false });
 }

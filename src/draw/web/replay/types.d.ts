@@ -36,7 +36,7 @@ interface ActorData {
   gauges: GaugeData[];
 }
 
-interface Story {
+interface Description {
   kind: string;
   goal: string;
   outcome: string;
@@ -53,7 +53,7 @@ interface Mark {
 
 interface About {
   name: string;
-  story: Story;
+  description: Description;
   verdict: string;
   valid: boolean | null;
   home: string | null;

@@ -11,8 +11,8 @@ use super::judge::{self, Cause, Fault, Observer, Stock, Turn, Worker};
 use super::map::{Booster, Mine, Point};
 use crate::scene::colour::{self, SERIES};
 use crate::scene::{
-    Actor, Arrival, Colour, Gauge, Mark, Pose, Role, Scene, Square, Story, Style, StyleId, Time,
-    Trail, counted,
+    Actor, Arrival, Colour, Description, Gauge, Mark, Pose, Role, Scene, Square, Style, StyleId,
+    Time, Trail, counted,
 };
 
 const GOAL: &str = "Wrap every square of the mine in the fewest steps.";
@@ -96,7 +96,7 @@ impl Recorder {
     fn new(mine: &Mine) -> Self {
         let mut scene = Scene::new(mine.width as usize, mine.height as usize, "step");
         scene.numbering.upwards = true;
-        scene.story = Story::new("Wrappers", GOAL);
+        scene.description = Description::new("Wrappers", GOAL);
         let (wall, unwrapped) =
             (scene.style(Style::wall()), scene.style(Style::floor("unwrapped")));
         let squares = mine.open.chunks(scene.width).rev().flatten();
@@ -135,24 +135,34 @@ impl Recorder {
     fn conclude(&mut self, result: Result<u64, Fault>) {
         match result {
             Ok(steps) => {
-                self.scene.story.outcome = format!("Wraps the mine in {}", counted(steps, "step"));
+                self.scene.description.outcome =
+                    format!("Wraps the mine in {}", counted(steps, "step"));
             }
-            Err(Fault::Action { step, number, square, cause, .. }) => {
+            Err(Fault::Action { step, number, square, action, cause }) => {
                 self.record_changes(step as Time, number);
+                self.record_refusal(step as Time, number, action);
                 let faulty = if let Cause::Wall(wall) = cause { wall } else { square };
-                self.scene.blame(locate(&self.scene, faulty), locate(&self.scene, square));
+                self.scene.mark_fault(locate(&self.scene, faulty), locate(&self.scene, square));
             }
             Err(Fault::Unwrapped { first, .. }) => {
                 self.mark_unwrapped();
-                self.scene.named = Some(locate(&self.scene, first));
+                self.scene.named_square = Some(locate(&self.scene, first));
             }
         }
+    }
+
+    /// Adds a pose in which the worker stays where it is, so that its row names the invalid action.
+    fn record_refusal(&mut self, time: Time, number: usize, action: Action) {
+        let action = self.scene.add_action(format!("✗ {} (refused)", describe(action)));
+        let actor = &mut self.scene.actors[number];
+        let Pose { square, figure, .. } = actor.last_pose();
+        actor.poses.push(Pose { action, ..Pose::new(time, square, figure) });
     }
 
     fn replay_partial(&mut self, mine: &Mine, partial: &PartialAnswer) {
         mine.boosters.iter().for_each(|&(booster, _)| self.extra_stock[booster as usize] += 1);
         let worker = partial.broken + 1;
-        self.scene.story.detail = match &partial.stop {
+        self.scene.description.detail = match &partial.stop {
             Stop::Reached(step) => {
                 self.last_step = *step;
                 format!("Worker {worker} comes to this text after step {step}, at the ring.")
@@ -164,7 +174,7 @@ impl Recorder {
         };
         judge::replay(&partial.mine, &partial.routes, self).ok();
         if let Some(pose) = self.scene.actors.get(partial.broken).map(Actor::last_pose) {
-            self.scene.blame(pose.square, pose.square);
+            self.scene.mark_fault(pose.square, pose.square);
         }
     }
 

@@ -1,12 +1,13 @@
-//! The words that tell a viewer what a scene is about.
+//! The text that is shown with a scene.
 
 use serde::Serialize;
 
 use super::{Square, StyleId, Time};
 
+/// The replay's headings: the puzzle, its goal and the answer's result.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Story {
+pub(crate) struct Description {
     pub(crate) kind: &'static str,
     /// The puzzle's aim, in a line.
     pub(crate) goal: &'static str,
@@ -18,23 +19,23 @@ pub(crate) struct Story {
     pub(crate) side_names: [&'static str; 3],
 }
 
-impl Story {
+impl Description {
     pub(crate) fn new(kind: &'static str, goal: &'static str) -> Self {
         Self { kind, goal, ..Self::default() }
     }
 }
 
-/// A moment worth jumping to.
+/// An event on the replay's timeline, to which the viewer can jump.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Mark {
     pub(crate) time: Time,
     pub(crate) square: Square,
-    /// It takes this style's colour.
+    /// The style whose colour the mark's tick gets.
     pub(crate) style: StyleId,
     pub(crate) text: String,
 }
 
-/// Such as "1 step" or "2 steps".
+/// A count with its noun, such as "1 step" or "2 steps".
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

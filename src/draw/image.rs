@@ -1,14 +1,14 @@
-//! A board with its caption and legend below it, and the PNG files made of that.
+//! Lays out an image: the board, with its caption and legend below. Encodes images as PNG.
 
-use super::board::{self, Frame, board};
+use super::board::{self, BoardLayout, board};
 use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};
 use super::{Look, Subject, legend};
-use crate::scene::colour::{self, ink_on, mix};
+use crate::scene::colour::{self, mix, text_colour_on};
 use crate::scene::{Role, Scene, Style, Time};
 
 const MARGIN: usize = 16;
 const MAX_SCALE: usize = 56;
-/// Room for a caption under the narrowest board.
+/// The least width, which leaves room for the caption under a narrow board.
 const MIN_WIDTH: usize = 440;
 const ROW_HEIGHT: usize = LINE_HEIGHT + 4;
 const SWATCH: usize = 18;
@@ -18,15 +18,15 @@ const THUMBNAIL_SIDE: usize = 144;
 
 /// The last moment of a scene, with its longer side near `size` pixels.
 pub(crate) fn png(subject: &Subject, look: Look, size: usize) -> Vec<u8> {
-    encode(&Poster::new(subject, look, size).at(subject.scene.duration))
+    encode(&ImageLayout::new(subject, look, size).render(subject.scene.duration))
 }
 
 /// A small PNG of the board alone.
 pub(crate) fn thumbnail(scene: &Scene) -> Vec<u8> {
     let side = scene.width.max(scene.height);
     let scale = (2 * THUMBNAIL_SIDE / side).max(1);
-    let frame = Frame { scale, margin: 0, min_radius: 0.0 };
-    let board = board(scene, scene.duration, Look::default(), frame);
+    let board_layout = BoardLayout { scale, margin: 0, min_radius: 0.0 };
+    let board = board(scene, scene.duration, Look::default(), board_layout);
     encode(&board.shrunk((side * scale).div_ceil(THUMBNAIL_SIDE)))
 }
 
@@ -38,41 +38,42 @@ fn encode(canvas: &Canvas) -> Vec<u8> {
         writer.write_image_data(canvas.pixels.as_flattened())?;
         writer.finish()
     });
-    written.expect("a canvas is a valid image, and memory takes any bytes");
+    written.expect("a canvas is a valid image, and writing to memory cannot fail");
     bytes
 }
 
-/// A layout that stays the same through all moments of a scene.
-pub(super) struct Poster<'a> {
+/// The positions of an image's parts. They are the same at every time, so a GIF does not jump.
+pub(super) struct ImageLayout<'a> {
     scene: &'a Scene,
     look: Look,
-    frame: Frame,
+    board_layout: BoardLayout,
     width: usize,
     verdict: Vec<String>,
     /// The left edge and the row of each entry of the legend.
     legend: Vec<(usize, usize)>,
 }
 
-impl<'a> Poster<'a> {
+impl<'a> ImageLayout<'a> {
     pub(super) fn new(subject: &Subject<'a>, look: Look, size: usize) -> Self {
         let scene = subject.scene;
         let scale = (size / scene.width.max(scene.height)).clamp(1, MAX_SCALE.max(size / 20));
         let min_radius = (size as f32 / 170.0).clamp(6.5, 8.0);
-        let frame = Frame { scale, margin: MARGIN, min_radius };
+        let board_layout = BoardLayout { scale, margin: MARGIN, min_radius };
         let width = (scene.width * scale + 2 * MARGIN).max(MIN_WIDTH);
-        let room = width - 2 * MARGIN;
+        let text_width = width - 2 * MARGIN;
         let caption = subject.verdict_line().replace(char::is_whitespace, " ");
-        let lines = textwrap::wrap(&caption, room / LETTER_WIDTH).into_iter();
+        let lines = textwrap::wrap(&caption, text_width / LETTER_WIDTH).into_iter();
         let verdict = lines.take(MAX_CAPTION_LINES).map(String::from).collect();
         let length = |style: Style| SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
         let lengths = look.legend(scene, scene.duration).into_iter().map(length);
-        let legend = legend::places(lengths, LETTER_WIDTH, room);
-        Self { scene, look, frame, width, verdict, legend }
+        let legend = legend::positions(lengths, LETTER_WIDTH, text_width);
+        Self { scene, look, board_layout, width, verdict, legend }
     }
 
-    pub(super) fn at(&self, time: Time) -> Canvas {
+    /// Draws the scene as it is at `time`.
+    pub(super) fn render(&self, time: Time) -> Canvas {
         let Self { scene, look, .. } = *self;
-        let board = board(scene, time, look, self.frame);
+        let board = board(scene, time, look, self.board_layout);
         let legend_top = board.height + self.verdict.len() * ROW_HEIGHT + 4;
         let legend_rows = self.legend.last().map_or(0, |&(_, row)| row + 1);
         let height = legend_top + legend_rows * ROW_HEIGHT + MARGIN / 2;
@@ -84,12 +85,12 @@ impl<'a> Poster<'a> {
             canvas.write(line, MARGIN, board.height + row * ROW_HEIGHT, look.rgb(colour::INK));
         }
         for (style, &(left, row)) in look.legend(scene, time).iter().zip(&self.legend) {
-            self.entry(&mut canvas, style, MARGIN + left, legend_top + row * ROW_HEIGHT);
+            self.legend_entry(&mut canvas, style, MARGIN + left, legend_top + row * ROW_HEIGHT);
         }
         canvas
     }
 
-    fn entry(&self, canvas: &mut Canvas, style: &Style, left: usize, top: usize) {
+    fn legend_entry(&self, canvas: &mut Canvas, style: &Style, left: usize, top: usize) {
         let (fill, ink) = (self.look.fill(style), self.look.rgb(colour::INK));
         let half = SWATCH as f32 / 2.0;
         let centre = (left as f32 + half, top as f32 + half);
@@ -98,7 +99,7 @@ impl<'a> Poster<'a> {
         } else {
             canvas.fill(left..left + SWATCH, top..top + SWATCH, mix(fill, ink, 0.4));
             canvas.fill(left + 1..left + SWATCH - 1, top + 1..top + SWATCH - 1, fill);
-            canvas.label(&style.label, centre, 16.0, ink_on(fill));
+            canvas.label(&style.label, centre, 16.0, text_colour_on(fill));
         }
         let text = mix(ink, self.look.rgb(colour::PAPER), 0.2);
         canvas.write(&style.name, left + SWATCH + LETTER_WIDTH * 2 / 3, top, text);
