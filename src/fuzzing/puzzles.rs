@@ -21,11 +21,14 @@ const PURCHASES: &str = "CLR";
 /// The forms that no generator writes.
 const TYPED_TASKS: &[(&str, &[u8])] = &[
     ("wrappers", MINE.as_bytes()),
+    ("block", b"1, 1, 4, 4, 8, 1, 0, 0, 0, 0, 0\n#(11,21), (13,22)\n#(12,22), (-1,0)\n"),
+    ("block", b"0,0,3,4,4,0,0,0,0,0,0##"),
+    ("maze", b"*****\n*S *X\n*    \n*****\n     \n"),
     ("maze", b"Title\n#S###\n#...#\n###E#\n"),
     ("maze", b"\xFE\x01\xFE\r\n\xFE \xFE\r\n\xFE\x03\xFE\r\n"),
     ("maze", b"<html><!-- a --><pre>#&#9786;#<br>#&nbsp;#<br/>#&hearts;#</pre></html>"),
     ("maze", b"#S#\n###\n#E#\n"),
-    ("maze", b"# # # #\n# S . #\n\n# # . #\n# E . #\n# # # #\n"),
+    ("maze", b"# # # #\n\n# S . #\n\n# # . #\n\n# E . #\n\n# # # #\n"),
     ("maze", b"2 3\n  A.#\n\n  #.B\n\n  ...\n"),
     (
         "dungeon",

@@ -42,23 +42,23 @@ pub(super) fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, Str
 /// Opens a spanning tree over the squares whose column and row are both odd.
 fn carve(rng: &mut Rng, width: usize, height: usize) -> Vec<bool> {
     let mut open = vec![false; width * height];
-    let mut trail = vec![width + 1];
+    let mut stack = vec![width + 1];
     open[width + 1] = true;
-    while let Some(&square) = trail.last() {
+    while let Some(&square) = stack.last() {
         let (x, y) = (square % width, square / width);
-        let mut onward = [
+        let mut neighbours = [
             (x > 1).then(|| square - 2),
             (y > 1).then(|| square - 2 * width),
             (x + 2 < width).then_some(square + 2),
             (y + 2 < height).then_some(square + 2 * width),
         ];
-        rng.shuffle(&mut onward);
-        if let Some(next) = onward.into_iter().flatten().find(|&next| !open[next]) {
+        rng.shuffle(&mut neighbours);
+        if let Some(next) = neighbours.into_iter().flatten().find(|&next| !open[next]) {
             open[square.midpoint(next)] = true;
             open[next] = true;
-            trail.push(next);
+            stack.push(next);
         } else {
-            trail.pop();
+            stack.pop();
         }
     }
     open

@@ -3,7 +3,7 @@
 use super::{Maze, NO_ROUTE};
 use crate::solve::{Rejection, Score};
 
-/// Scores `answer`, and tells `enter` of each square stepped on, a fatal wall included.
+/// Scores `answer`, and calls `enter` with each square stepped on, including a wall that it hits.
 pub(super) fn judge(
     maze: &Maze,
     answer: &str,
@@ -48,14 +48,14 @@ pub(super) fn judge(
 }
 
 fn goal_is_reachable(maze: &Maze) -> bool {
-    let mut dry = maze.open.clone();
-    let mut front = std::collections::VecDeque::from([maze.start]);
-    while let Some(square) = front.pop_front() {
+    let mut unvisited = maze.open.clone();
+    let mut queue = std::collections::VecDeque::from([maze.start]);
+    while let Some(square) = queue.pop_front() {
         for next in [square - 1, square + 1, square - maze.stride(), square + maze.stride()] {
-            if std::mem::take(&mut dry[next]) {
-                front.push_back(next);
+            if std::mem::take(&mut unvisited[next]) {
+                queue.push_back(next);
             }
         }
     }
-    !dry[maze.goal]
+    !unvisited[maze.goal]
 }

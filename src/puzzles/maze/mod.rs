@@ -1,15 +1,17 @@
 //! Text mazes: the shortest walk from ☺ to ♥.
 
+mod blank_lines;
 mod generate;
 mod judge;
 mod layout;
-mod marks;
+mod margin;
 mod page;
 mod parse;
 mod picture;
 mod rows;
 mod solve;
 mod spacing;
+mod symbols;
 #[cfg(test)]
 mod tests;
 

@@ -1,4 +1,4 @@
-//! The visible text of a saved web page, with a way back to places in its source.
+//! Extracts the visible text of a saved web page, and maps offsets in it back to the source.
 
 use std::convert::Infallible;
 
@@ -37,13 +37,13 @@ pub(super) fn source_offset(source: &str, offset: usize) -> usize {
 
 /// Calls `show` with each visible character and its offset in the source.
 fn render(source: &str, show: impl FnMut(usize, char)) {
-    let mut page =
-        Page { source, show, is_preformatted: false, is_hidden: false, line_is_empty: true };
+    let mut renderer =
+        Renderer { source, show, is_preformatted: false, is_hidden: false, line_is_empty: true };
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span| {
         match event {
-            CallbackEvent::OpenStartTag { name } => page.tag(name, true, span.start),
-            CallbackEvent::EndTag { name } => page.tag(name, false, span.start),
-            CallbackEvent::String { value } => page.text(&String::from_utf8_lossy(value), span),
+            CallbackEvent::OpenStartTag { name } => renderer.tag(name, true, span.start),
+            CallbackEvent::EndTag { name } => renderer.tag(name, false, span.start),
+            CallbackEvent::String { value } => renderer.text(&String::from_utf8_lossy(value), span),
             _ => {}
         }
         None::<Infallible>
@@ -52,7 +52,7 @@ fn render(source: &str, show: impl FnMut(usize, char)) {
     let Ok(()) = Tokenizer::new_with_emitter(source, emitter).finish();
 }
 
-struct Page<'a, Show> {
+struct Renderer<'a, Show> {
     source: &'a str,
     show: Show,
     is_preformatted: bool,
@@ -60,7 +60,7 @@ struct Page<'a, Show> {
     line_is_empty: bool,
 }
 
-impl<Show: FnMut(usize, char)> Page<'_, Show> {
+impl<Show: FnMut(usize, char)> Renderer<'_, Show> {
     fn put(&mut self, origin: usize, letter: char) {
         self.line_is_empty = letter == '\n';
         (self.show)(origin, if letter == '\u{A0}' { ' ' } else { letter });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::layout::{Layout, lay_out};
 use super::rows::{self, Fault, Square};
 use super::spacing::Spacing;
-use super::{Maze, marks, page};
+use super::{Maze, page, symbols};
 use crate::base::{ParseError, decode};
 use crate::solve::Input;
 
@@ -16,8 +16,8 @@ pub(super) fn recognises(input: &Input) -> bool {
     let source = source_text(input);
     let text = visible_text(&source);
     has_rows(&text)
-        || marks::drawn_in_lines(&text).is_some()
-        || marks::respelled(&text).any(|text| marks::is_telling(&text))
+        || symbols::drawn_in_lines(&text).is_some()
+        || symbols::translations(&text).any(|translation| translation.looks_like_maze())
 }
 
 /// Whether the text holds rows with walls and a mark, or rows that can only be corridors.
@@ -25,8 +25,8 @@ fn has_rows(text: &str) -> bool {
     let (mut has_wall, mut has_start, mut has_goal, mut corridors) = (false, false, false, 0);
     for row in text.lines().filter(|line| rows::is_row(line)) {
         let has = |wanted| rows::squares(row).any(|square| square == wanted);
-        let stretches = row.split([' ', '\u{A0}', '.']).filter(|part| !part.is_empty());
-        corridors += usize::from(has(Square::Wall) && stretches.count() > 2);
+        let wall_runs = row.split([' ', '\u{A0}', '.']).filter(|part| !part.is_empty());
+        corridors += usize::from(has(Square::Wall) && wall_runs.count() > 2);
         has_wall |= has(Square::Wall);
         has_start |= has(Square::Start);
         has_goal |= has(Square::Goal);
@@ -35,22 +35,23 @@ fn has_rows(text: &str) -> bool {
         }
     }
     // A troll's map has the same walls and a G, but is full of blocks written as o.
-    let is_trolls =
+    let is_troll_row =
         |line: &str| line.starts_with('#') && !line.contains(' ') && line.contains(['o', '@']);
-    ((has_wall && has_goal) || corridors > 2) && !text.lines().any(|line| is_trolls(line.trim()))
+    ((has_wall && has_goal) || corridors > 2) && !text.lines().any(|line| is_troll_row(line.trim()))
 }
 
 pub(super) fn parse(input: &Input) -> Result<Maze, ParseError> {
     let source = source_text(input);
     let text = visible_text(&source);
-    let maze = read(&text).or_else(|usual| {
-        let respelled = marks::respelled(&text).map(|text| read(&text));
-        let drawn = marks::drawn_in_lines(&text).map(|top| {
+    let maze = read(&text).or_else(|usual_error| {
+        let translated = symbols::translations(&text).map(|translation| read(&translation.text));
+        let drawn = symbols::drawn_in_lines(&text).map(|top| {
             let cause =
                 "this maze is drawn in lines; expected walls of ■, █ or #, one for each square";
-            Err(placed(Fault::new(top, cause), &text))
+            Err(offset_and_cause(Fault::new(top, cause), &text))
         });
-        drawn.or_else(|| respelled.min_by_key(Result::is_err)).unwrap_or(Err(usual))
+        // The first translation that makes a maze wins, or else the first one names the fault.
+        drawn.or_else(|| translated.min_by_key(Result::is_err)).unwrap_or(Err(usual_error))
     });
     maze.map_err(|(mut offset, cause)| {
         if page::is_page(&source) {
@@ -60,29 +61,31 @@ pub(super) fn parse(input: &Input) -> Result<Maze, ParseError> {
     })
 }
 
-/// 2 for the mazes in which the first reader took white space for floor that is none.
+/// 2 for mazes whose white space is not all floor. Revision 1 read it as floor, so its proofs for
+/// those mazes do not hold.
 pub(super) fn revision(input: &Input) -> u32 {
     let source = source_text(input);
     let text = visible_text(&source);
-    let is_reshaped = rows::find(&text)
-        .and_then(|lines| Ok(Spacing::of(&lines)?.is_some() || lay_out(&lines)?.is_tidied));
-    1 + u32::from(is_reshaped.unwrap_or(true))
+    let drops_white_space = rows::find(&text).and_then(|lines| {
+        Ok(Spacing::of(&lines)?.is_some() || lay_out(&lines)?.dropped_white_space)
+    });
+    1 + u32::from(drops_white_space.unwrap_or(true))
 }
 
-/// A fault as its offset in `text` and its cause.
-fn placed(fault: Fault, text: &str) -> (usize, String) {
+/// Converts a fault in a slice of `text` to a byte offset in `text` and a cause.
+fn offset_and_cause(fault: Fault, text: &str) -> (usize, String) {
     (fault.at.as_ptr().addr() - text.as_ptr().addr(), fault.cause)
 }
 
 fn read(text: &str) -> Result<Maze, (usize, String)> {
     let maze = rows::find(text).and_then(|lines| {
-        let Some(spacing) = Spacing::of(&lines)? else { return fill(&lay_out(&lines)?) };
-        let closed: String = lines.iter().map(|line| spacing.closed_up(line) + "\n").collect();
-        let closed: Vec<&str> = closed.lines().collect();
-        let maze = lay_out(&closed).and_then(|layout| fill(&layout));
-        maze.map_err(|fault| spacing.place(fault, &closed, &lines))
+        let Some(spacing) = Spacing::of(&lines)? else { return build(&lay_out(&lines)?) };
+        let compact: String = lines.iter().map(|line| spacing.compact(line) + "\n").collect();
+        let compact: Vec<&str> = compact.lines().collect();
+        let maze = lay_out(&compact).and_then(|layout| build(&layout));
+        maze.map_err(|fault| spacing.locate(fault, &compact, &lines))
     });
-    maze.map_err(|fault| placed(fault, text))
+    maze.map_err(|fault| offset_and_cause(fault, text))
 }
 
 /// The input as Unicode, from code page 437 if that is what its undecodable bytes suggest.
@@ -105,7 +108,8 @@ fn visible_text(source: &str) -> Cow<'_, str> {
     if page::is_page(source) { page::visible_text(source).into() } else { source.into() }
 }
 
-fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
+/// Builds the maze from its rows, and checks that it has one start and one goal.
+fn build<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
     let (width, height) = (layout.width, layout.rows.len());
     let mut open = vec![false; (width + 2) * (height + 2)];
     let (mut start, mut goal) = (None, None);
@@ -124,7 +128,7 @@ fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
                 Square::Goal if goal.replace(square).is_some() => {
                     "a second goal; expected one ♥, E or G".to_owned()
                 }
-                Square::Foreign => {
+                Square::Unknown => {
                     format!("found {letter:?}; expected a wall (■, █, #), a space, ☺ or ♥")
                 }
                 kind => {
@@ -139,12 +143,12 @@ fn fill<'a>(layout: &Layout<'a>) -> Result<Maze, Fault<'a>> {
         |mark| Fault::new(layout.rows[0], format!("the maze that begins here has no {mark}"));
     let start = start.ok_or_else(|| missing("start; expected one ☺ or S"))?;
     let goal = goal.ok_or_else(|| missing("goal; expected one ♥, E or G"))?;
-    Ok(Maze { width, height, open, start, goal })
+    layout.margin.remove(Maze { width, height, open, start, goal }, &layout.rows)
 }
 
-/// Fills in a row of nothing but ■, # and spaces, as nearly all are, or else returns false.
+/// The fast path: fills in a row that has only ■, # and spaces, and returns false for any other.
 ///
-/// It has no branch on a square, since a processor cannot guess where walls are.
+/// It does not branch on a square, because walls are too irregular for the branch predictor.
 fn fill_plain(row: &[u8], open: &mut [bool]) -> bool {
     const WALL: &[u8] = "■".as_bytes();
     let is_narrow = |byte| (byte == b' ') | (byte == b'#');

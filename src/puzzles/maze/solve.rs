@@ -6,7 +6,8 @@ use crate::solve::{Ending, Score, SearchThread};
 
 const LETTERS: [char; 4] = ['L', 'U', 'R', 'D'];
 
-struct Corridors<'a> {
+/// The maze as a graph whose nodes are squares.
+struct MazeGraph<'a> {
     maze: &'a Maze,
     /// What each of [`LETTERS`] adds to a square.
     steps: [isize; 4],
@@ -14,7 +15,7 @@ struct Corridors<'a> {
     goal_row: u32,
 }
 
-impl Graph for Corridors<'_> {
+impl Graph for MazeGraph<'_> {
     fn node_count(&self) -> usize {
         self.maze.open.len()
     }
@@ -44,13 +45,13 @@ impl Graph for Corridors<'_> {
 
 pub(super) fn astar(maze: &Maze, thread: &mut SearchThread) -> Ending {
     let stride = maze.stride();
-    let corridors = Corridors {
+    let graph = MazeGraph {
         maze,
         steps: [-1, -(stride as isize), 1, stride as isize],
         goal_column: (maze.goal % stride) as u32,
         goal_row: (maze.goal / stride) as u32,
     };
-    match shortest_route(&corridors, maze.start, &mut thread.budget) {
+    match shortest_route(&graph, maze.start, &mut thread.budget) {
         Outcome::Found { cost, exits } => thread.offer(Score::Cost(cost.into()), || {
             exits.iter().map(|&exit| LETTERS[usize::from(exit)]).collect()
         }),

@@ -4,9 +4,9 @@ use super::rows::{Fault, Square, is_visible, squares};
 
 const MAX_PITCH: usize = 4;
 /// With fewer walls and no dots, the empty columns may well be floor.
-const TELLING_WALLS: usize = 6;
-/// So many squares in a row, each a space from the next, are no accident.
-const TELLING_SQUARES: usize = 4;
+const MIN_WALLS: usize = 6;
+/// A row counts as evenly spaced if it has this many squares, each one space from the next.
+const MIN_SPACED_SQUARES: usize = 4;
 
 /// The squares stand in every `pitch`-th column from `indent` on.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ fn filled_columns(line: &str) -> impl Iterator<Item = usize> {
 fn is_evenly_spaced(line: &str) -> bool {
     let mut columns = filled_columns(line).zip(filled_columns(line).skip(1));
     columns.all(|(left, right)| right == left + 2)
-        && filled_columns(line).count() >= TELLING_SQUARES
+        && filled_columns(line).count() >= MIN_SPACED_SQUARES
 }
 
 impl Spacing {
@@ -30,46 +30,49 @@ impl Spacing {
     pub(super) fn of<'a>(lines: &[&'a str]) -> Result<Option<Self>, Fault<'a>> {
         let indent = lines.iter().filter_map(|line| filled_columns(line).next()).min().unwrap_or(0);
         let spacings = (2..=MAX_PITCH).map(|pitch| Self { indent, pitch });
-        let mut fitting = spacings.filter(|it| lines.iter().all(|line| it.stray(line).is_none()));
+        let mut fitting =
+            spacings.filter(|it| lines.iter().all(|line| it.misaligned(line).is_none()));
         if let Some(spacing) = fitting.next() {
             let all = || lines.iter().flat_map(|line| squares(line));
-            let is_told = all().any(|square| square == Square::Dot)
-                || all().filter(|&square| square == Square::Wall).count() >= TELLING_WALLS;
+            let has_evidence = all().any(|square| square == Square::Dot)
+                || all().filter(|&square| square == Square::Wall).count() >= MIN_WALLS;
             let is_wide = lines.iter().any(|line| filled_columns(line).any(|x| x > indent));
-            return Ok((is_told && is_wide).then_some(spacing));
+            return Ok((has_evidence && is_wide).then_some(spacing));
         }
         let edges = [lines[0], lines[lines.len() - 1]];
         if !edges.into_iter().any(is_evenly_spaced) {
             return Ok(None);
         }
         let spacing = Self { indent, pitch: 2 };
-        let strays: Vec<&str> = lines.iter().filter_map(|line| spacing.stray(line)).collect();
+        let misaligned: Vec<&str> =
+            lines.iter().filter_map(|line| spacing.misaligned(line)).collect();
         let is_spaced = |line: &&&str| is_evenly_spaced(line);
-        if edges.into_iter().all(is_evenly_spaced) && 2 * strays.len() < lines.len()
+        if edges.into_iter().all(is_evenly_spaced) && 2 * misaligned.len() < lines.len()
             || 2 * lines.iter().filter(is_spaced).count() > lines.len()
         {
             let cause =
                 "this square is out of line; expected a space after each, as in the other rows";
-            return Err(Fault::new(strays[0], cause));
+            return Err(Fault::new(misaligned[0], cause));
         }
         Ok(None)
     }
 
     /// The line from its first square that stands between the columns.
-    fn stray(self, line: &str) -> Option<&str> {
+    fn misaligned(self, line: &str) -> Option<&str> {
         let column =
             filled_columns(line).find(|x| !(x - self.indent).is_multiple_of(self.pitch))?;
         Some(from_column(line, column))
     }
 
-    pub(super) fn closed_up(self, line: &str) -> String {
+    /// The line without its indentation and the spaces between its squares.
+    pub(super) fn compact(self, line: &str) -> String {
         line.chars().filter(|&it| is_visible(it)).skip(self.indent).step_by(self.pitch).collect()
     }
 
-    /// The same fault in `lines`, of which `closed` are the closed-up copies.
-    pub(super) fn place<'a>(self, fault: Fault, closed: &[&str], lines: &[&'a str]) -> Fault<'a> {
+    /// Moves a fault from the `compact` copies of `lines` to its place in `lines`.
+    pub(super) fn locate<'a>(self, fault: Fault, compact: &[&str], lines: &[&'a str]) -> Fault<'a> {
         let at = fault.at.as_ptr().addr();
-        let found = closed.iter().zip(lines).find_map(|(row, line)| {
+        let found = compact.iter().zip(lines).find_map(|(row, line)| {
             let before = row.get(..at.checked_sub(row.as_ptr().addr())?)?;
             Some(from_column(line, self.indent + before.chars().count() * self.pitch))
         });
@@ -77,6 +80,7 @@ impl Spacing {
     }
 }
 
+/// The part of `line` from the square in `column` on.
 fn from_column(line: &str, column: usize) -> &str {
     let mut letters = line.char_indices().filter(|&(_, letter)| is_visible(letter));
     &line[letters.nth(column).map_or(line.len(), |(offset, _)| offset)..]

@@ -37,6 +37,12 @@ fn every_form_reads_as_the_clean_maze() {
         format!("<title>###</title><script>a<b\n'■■■'</script><!-- > ■■ --><p>Go!</p>{page}"),
         typed.replace('S', "A").replace('♥', "B"),
         format!("Maze A to B\n{}", typed.replace('S', "s").replace('♥', "e")),
+        format!("# Stars\n{}", SMALL.replace('■', "*")),
+        SMALL.replace('■', "▓"),
+        typed.replace('♥', "X"),
+        typed.replace('#', "X").replace('S', "A").replace('♥', "B"),
+        format!("********\n{}********", typed.replace('♥', "F")),
+        format!("     \n{SMALL}     \n"),
         spaced(SMALL, " "),
         spaced(&typed.replace(' ', "."), "  "),
         format!("<p title='a > ■■■■■'>{}", page.replace('■', "&num;")),
@@ -86,11 +92,45 @@ fn a_second_grid_or_level_is_refused() {
         ("###\n#S#\n###\n\n###\n#.#\n#E#\n###", 4),
         ("####\n#S.#\n\n#.E#\n####", 3),
         ("S . #\n# . .\n\n# # .\n. E .", 3),
+        ("S.\n\n.E", 2),
+        ("S \n\n E", 2),
+        ("S\n \nE", 2),
+        ("S #\n\n#  \n# E", 2),
+        ("S #\n#\n\n##\n E\n##", 3),
+        ("####\n#S.#\n\n#..#\n#.E#\n####", 3),
+        ("###\n#S#\n# #\n   \n#E#\n###", 4),
+        ("# #\n#S#\n###\n   \n###\n#E#", 4),
+        ("S..\n\n...\n\n\n..E", 4),
     ] {
         let expected = format!("line {line}, column 1: this blank line starts a second grid");
         assert!(read(text).is_err_and(|error| error.starts_with(&expected)), "{text}");
     }
-    assert_eq!(read("####\n#S.#\n\n#..#\n#.E#\n####").unwrap().size(), (4, 5));
+}
+
+#[test]
+fn a_full_row_of_spaces_in_an_open_maze_is_floor() {
+    assert_eq!(read("S#  \n # #\n    \n## E"), Ok(read("S#..\n.#.#\n....\n##.E").unwrap()));
+}
+
+#[test]
+fn spaces_around_an_open_maze_never_change_its_score() {
+    let with_margins = |rows: [&str; 3]| {
+        let (text, blank) = (rows.join("\n"), " ".repeat(rows[0].len()));
+        let [left, right] = [rows.map(|row| format!(" {row}")), rows.map(|row| format!("{row} "))];
+        [format!("{blank}\n{text}"), format!("{text}\n{blank}"), left.join("\n"), right.join("\n")]
+    };
+    for text in with_margins(["S #", "#  ", "# E"]) {
+        assert_eq!(read(&text), Ok(read("S.#\n#..\n#.E").unwrap()), "{text}");
+    }
+    let [above, below, _, _] = with_margins([" # ", "S#E", " # "]);
+    let [_, _, left, right] = with_margins([" S ", "###", " E "]);
+    for (text, place) in [(above, "1, column 1"), (below, "4, column 1")]
+        .into_iter()
+        .chain([(left, "1, column 1"), (right, "1, column 3")])
+    {
+        let expected = format!("line {place}: cannot tell whether the spaces around the maze");
+        assert!(read(&text).is_err_and(|error| error.starts_with(&expected)), "{text}");
+    }
 }
 
 fn decode_lossy(bytes: &[u8]) -> String {
@@ -99,7 +139,7 @@ fn decode_lossy(bytes: &[u8]) -> String {
 
 #[test]
 fn trimmed_line_ends_are_floor() {
-    for full in ["#####\n#S   \n### #\n#E   \n#####", "S#  \n # #\n    \n## E"] {
+    for full in ["#####\n#S   \n### #\n#E   \n#####", "S#  \n # #\n   #\n## E"] {
         let trimmed: Vec<&str> = full.lines().map(str::trim_end).collect();
         assert_eq!(read(trimmed.join("\n")), Ok(read(full).unwrap()), "{full}");
     }
@@ -116,6 +156,9 @@ fn a_fault_is_named_with_its_place() {
         ("#####\n#SSE#\n#####", "line 2, column 3: a second start"),
         ("#####\n#S?E#\n#####", "line 2, column 3: found '?'"),
         ("■■■■■\n■S■E■\n■■□■■\n■■■■■", "line 3, column 3: found '□'"),
+        ("#####\n#S X#\n#  E#\n#####", "line 2, column 4: found 'X'"),
+        ("*****\n*S?E*\n*****", "line 2, column 3: found '?'"),
+        ("#####\n#S*E#\n#*  #\n#####", "line 2, column 3: found '*'"),
         ("S..\n#.\n..E", "line 2, column 3: this row has 2 squares; expected 3"),
         ("XXXX\n#S.#\n#.E#", "line 1, column 1: found 'X'"),
         ("S#E.\n.#..\n.~~.", "line 3, column 2: found '~'"),
@@ -144,6 +187,7 @@ fn notes_and_other_puzzles_are_passed_over() {
         "",
         "# Notes\n\nGo from ☺ to ♥.\n\n## SEE ALSO\n...\n",
         "#########\n#       #\n# NOTES #\n#       #\n#########\n",
+        "********************\n***** SETTINGS *****\n********************\n",
         "## A\n\nOne way.\n\n## B\n\nAnother.\n",
         "| A | B |\n|---|---|\n| 1 | 2 |\n",
         "troll 1\n######\n#.G..#\n#.@.o#\n######\n",
@@ -186,6 +230,7 @@ fn brute_force(letters: &[u8], width: usize) -> Score {
 
 #[test]
 fn astar_matches_brute_force_on_random_grids() {
+    let mut ambiguous = 0;
     for seed in 0..500 {
         let mut rng = Rng::new(seed);
         let (width, height) = (rng.between(3, 7), rng.between(2, 6));
@@ -193,9 +238,17 @@ fn astar_matches_brute_force_on_random_grids() {
         letters[..2].copy_from_slice(b"SE");
         rng.shuffle(&mut letters);
         let text = letters.chunks(width).collect::<Vec<_>>().join(&b'\n');
-        let score = solved(&read(&text).unwrap()).score;
-        assert_eq!(score, brute_force(&letters, width), "seed {seed}:\n{}", decode_lossy(&text));
+        let (text, expected) = (decode_lossy(&text), brute_force(&letters, width));
+        assert_eq!(solved(&read(text.replace(' ', ".")).unwrap()).score, expected, "{text}");
+        match read(&text) {
+            Ok(maze) => assert_eq!(solved(&maze).score, expected, "{text}"),
+            Err(error) => {
+                assert!(error.contains("as dots"), "{text}\n{error}");
+                ambiguous += 1;
+            }
+        }
     }
+    assert!(ambiguous < 25, "{ambiguous}");
 }
 
 #[test]
