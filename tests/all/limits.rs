@@ -54,7 +54,7 @@ fn oversized_tasks_are_refused() {
 
 #[test]
 fn no_generator_starts_on_a_size_that_could_not_be_read() {
-    for kind in ["wrappers", "maze", "dungeon", "rectangles", "troll"] {
+    for kind in ["wrappers", "block", "maze", "dungeon", "rectangles", "troll"] {
         let ran = capped(&Sandbox::new(), &format!("generate {kind} --seed 1 --size 1000000"));
         assert_eq!(ran.exits(2).stdout, "");
     }

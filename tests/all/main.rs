@@ -2,6 +2,7 @@
 
 mod accidents;
 mod arguments;
+mod block;
 mod builds;
 #[cfg(target_os = "linux")]
 mod children;

@@ -1,7 +1,7 @@
 // What a replay says and shows. controls.test.js works its controls.
 
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { around, pixelsOf, spotOf } from "./board.js";
 import {
   boxOf,
@@ -15,6 +15,7 @@ import {
 } from "./browsers.js";
 import { HOSTILE, path, replayOf, run, write } from "./folder.js";
 
+const PHONE_SIDEWAYS = { width: 640, height: 320, touch: true };
 const LIGHT_FLOOR = [0xf7, 0xf5, 0xf0];
 const DARK_FLOOR = [0x4a, 0x52, 0x60];
 const INK = [0x1d, 0x23, 0x2c];
@@ -204,6 +205,145 @@ inEachBrowser("the step onto a booster is not wasted, and waste has its worker's
     await page.mouse.click(x, y);
     assert.match(await text(page, "#pointed"), /1 wasted by worker 2/);
   }),
+);
+
+write("block.txt", run(["generate", "block", "--seed", "1", "--size", "20"]));
+const BLOCK = replayOf("block", readFileSync(path("block.txt"), "utf8"));
+const MISSED = replayOf(
+  "missed",
+  "1,1,5,4,4,0,0,0,0,0,0#(11,21)#(14,22)",
+  "(10,20),(15,20),(15,23),(10,23)#(10,20)##",
+  1,
+);
+inEachBrowser("a block puzzle states its conditions, and marks a misplaced square", (visit) =>
+  visit(BLOCK, async (page) => {
+    assert.match(await text(page, "#verdict"), /^Meets the conditions with \d+ vertices$/);
+    assert.match(await text(page, "#detail"), /a longer side of 18 to 20, an area of at least 80/);
+    await open(page, MISSED);
+    await press(page, "f");
+    assert.equal(await text(page, "#pointed"), "(14,22) mine · fault · to exclude");
+  }),
+);
+
+// Dominoes fit this board in far more ways than the judge's search can count.
+const CHECKERED = Array.from({ length: 64 }, (_, y) => (y % 2 ? ". 2 " : "2 . ").repeat(32));
+write("cut.txt", run(["generate", "rectangles", "--seed", "1", "--size", "64"]));
+const NO_ANSWER = replayOf("cut", readFileSync(path("cut.txt"), "utf8"), "No Answer.");
+const COUNTED = replayOf("counted", CHECKERED.join("\n"), "Answers: 123456789");
+inEachBrowser("a count that the judge cannot check is shown as unconfirmed", (visit) =>
+  visit(NO_ANSWER, async (page) => {
+    assert.equal(await text(page, "#verdict"), "Unconfirmed claim: no way to cut this board");
+    await open(page, COUNTED);
+    assert.match(await text(page, "#verdict"), /^Unconfirmed claim: exactly 123456789 ways/);
+  }),
+);
+
+inEachBrowser("clues that are too small to read are dots", (visit) =>
+  visit(COUNTED, async (page) => {
+    const inkAt = async (/** @type {number} */ column) => {
+      const box = around(await spotOf(page, [64, 64], column, 10), 2);
+      return pixelsOf(page, INK, { box, slack: 40 });
+    };
+    assert((await inkAt(10)) > 4);
+    assert.equal(await inkAt(11), 0);
+  }),
+);
+
+const RENUMBERED = replayOf(
+  "renumbered",
+  "+--+--+--+\n| 1  2   |\n+--+--+--+\n",
+  "+--+--+--+\n| 1| 1| 1|\n+--+--+--+\n",
+  1,
+);
+const BUMPED = replayOf("bumped", CREW, "DWW", 1);
+inEachBrowser("a changed clue, a refused action and the time of a step are shown", (visit) =>
+  visit(RENUMBERED, async (page) => {
+    await press(page, "f");
+    assert.match(await text(page, "#pointed"), /^row 1, column 2 .*fault$/);
+    await open(page, BUMPED);
+    assert.equal(await text(page, ".action"), "✗ goes up: W (refused)");
+    await open(page, DROWNED);
+    assert.equal(await text(page, "#detail"), "The replay ends at time 9, after 1 step.");
+  }),
+);
+
+inEachBrowser("after a pan, the cursor starts again in the view", (visit) =>
+  visit(path("large.html"), async (page) => {
+    await press(page, "+ + + + + + j");
+    const column = async () => Number((await text(page, "#place")).match(/\d+/));
+    const before = await column();
+    await press(page, `${"d ".repeat(12)}j`);
+    assert((await column()) > before + 20);
+  }),
+);
+
+inEachBrowser("the cursor does not cover a worker's disc", (visit) =>
+  visit(BARE, async (page) => {
+    const worker = await spotOf(page, [300, 11], 1, 9);
+    const disc = () => pixelsOf(page, [0, 0x72, 0xb2], { box: around(worker, 6) });
+    const before = await disc();
+    await page.mouse.move(worker.x, worker.y);
+    assert.match(await text(page, "#pointed"), /worker 1/);
+    assert(before > 20);
+    assert.equal(await disc(), before);
+  }),
+);
+
+const WHEELS = Array.from({ length: 12 }, (_, x) => `F(${x + 1},0)`).join(";");
+const CROWDED = replayOf(
+  "crowded",
+  `(0,0),(14,0),(14,1),(0,1)#(0,0)##${WHEELS}`,
+  "D".repeat(13) + "FZ".repeat(12) + "Z".repeat(600),
+);
+inEachBrowser("a click on overlapping ticks goes to the one that the tooltip names", (visit) =>
+  visit(CROWDED, async (page) => {
+    const first = await boxOf(page, "#ticks span");
+    const y = first.y + first.height / 2;
+    for (let x = Math.ceil(first.x) + 1; x < first.x + 30; x += 2) {
+      const tooltip = await page.evaluate(
+        (x, y) => document.elementFromPoint(x, y)?.getAttribute("title") ?? "",
+        x,
+        y,
+      );
+      await page.mouse.click(x, y);
+      assert.equal(await text(page, "#clock"), `${tooltip.split(":")[0]} of 637`);
+    }
+  }),
+);
+
+inEachBrowser("Play and the board are in view on a phone held sideways", (visit) =>
+  visit(
+    CROWDED,
+    async (page) => {
+      for (const part of ["#play", "#board"]) {
+        const { y, height } = await boxOf(page, part);
+        assert(y >= 0 && y + height <= PHONE_SIDEWAYS.height, part);
+      }
+      assert(!(await scrollsSideways(page)));
+    },
+    PHONE_SIDEWAYS,
+  ),
+);
+
+inEachBrowser("the list of keys is in view above a long legend", (visit) =>
+  visit(IDLERS, async (page) => {
+    assert((await boxOf(page, "summary")).y < (await boxOf(page, "#gauges")).y);
+  }),
+);
+
+inEachBrowser("the troll's two walls differ in the dark theme", (visit) =>
+  visit(
+    path("Troll.html"),
+    async (page) => {
+      const [seen, unseen] = await page.$$eval("#legend li", (entries) =>
+        entries
+          .filter((entry) => entry.textContent.startsWith("wall"))
+          .map((entry) => entry.querySelector("span")?.style.background.match(/\d+/g) ?? []),
+      );
+      assert(seen.some((channel, index) => Math.abs(+channel - +unseen[index]) > 40));
+    },
+    { dark: true },
+  ),
 );
 
 inEachBrowser("the title names the answer and the task as typed", (visit) =>

@@ -8,7 +8,7 @@ use crate::tasks::built_in_kind;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// wrappers, maze, dungeon, rectangles or troll
+    /// wrappers, block, maze, dungeon, rectangles or troll
     #[arg(value_parser = built_in_kind)]
     kind: &'static Kind,
     /// The same seed and size always give the same task

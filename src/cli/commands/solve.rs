@@ -19,7 +19,7 @@ use crate::tasks::{Kinds, OpenTask, TaskKind, purchases_for};
 pub(crate) struct Arguments {
     /// The task [default: standard input]
     file: Option<PathBuf>,
-    /// wrappers, maze, dungeon, rectangles, troll or your own [default: told from the file]
+    /// wrappers, block, maze, dungeon, rectangles, troll or your own [default: told from the file]
     #[arg(long, default_value_if("progtest", "true", "rectangles"))]
     kind: Option<String>,
     /// Write the answer to FILE in place of standard output
