@@ -11,6 +11,7 @@ pub mod fuzzing;
 mod process;
 mod puzzles;
 mod report;
+mod results;
 mod scene;
 mod search;
 mod solve;

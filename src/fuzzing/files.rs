@@ -10,8 +10,10 @@ use zip::{CompressionMethod, ZipWriter};
 use super::Reader;
 use super::puzzles::MINE;
 use super::scratch::Scratch;
-use crate::report::compare::{Comparison, Pairing, Tally};
+use crate::report::compare::SideBySide;
 use crate::report::side::Side;
+use crate::results::{Comparison, Scoreboard};
+use crate::solve::Goal;
 use crate::tasks::Kinds;
 
 const CONFIG: &str = r#"directory = "in"
@@ -79,10 +81,13 @@ pub(super) fn as_side(file: &'static str, side: fn(&Path) -> String) -> impl Fn(
     let (baseline, folder) = (scratch.write("baseline.csv", TABLES[0]), scratch.tasks());
     move |bytes| {
         let names = [baseline.to_string_lossy().into(), side(&scratch.write(file, bytes))];
-        let Ok(sides) = Side::open_all(&names, &folder) else { return false };
-        let comparison = Comparison::new(&folder, &sides).expect("the folder has tasks");
-        let pairing = Pairing::new(&comparison.rows, [0, 1]);
-        let Tally { tasks, wins, ties, losses, .. } = pairing.overall();
+        let scoreboard = Scoreboard::new(&folder);
+        let sides = names.map(|name: String| Side::open_on(&scoreboard, &name, Goal::Min));
+        let [Ok(baseline), Ok(side)] = sides else { return false };
+        let all = SideBySide::new(&scoreboard, &[baseline, side], Goal::Min);
+        let all = all.expect("the folder has tasks");
+        let pairing = all.pairing(1);
+        let Comparison { tasks, wins, ties, losses, .. } = pairing.overall();
         assert!(wins + ties + losses <= tasks && pairing.losses().len() <= losses);
         black_box((pairing.groups(&[]), pairing.inequalities()));
         true

@@ -6,7 +6,8 @@ use super::Reader;
 use super::files::as_side;
 use super::scratch::Scratch;
 use crate::base::{Digest, Error};
-use crate::report::pages::{Order, write_report};
+use crate::report::pages::{Request, write_report};
+use crate::results::Scoreboard;
 use crate::solve::{Cancel, Score};
 use crate::store::{
     Entry, Judge, Kept, Pack, Refusal, RunStatus, Slot, Standing, Writer, sources_of,
@@ -70,9 +71,10 @@ fn history_reader() -> Reader {
     let folder = scratch.tasks();
     Reader::new("history", [JOURNAL, SWEEP, TUNING], move |bytes| {
         scratch.write(JOURNAL_FILE, bytes);
-        let runs = &folder.history().runs;
-        let order = Order { folder: &folder, runs, against: None, choice: None, flags: &[] };
-        write_report(&order, &scratch.path("site")).expect("no journal stops a report");
+        let scoreboard = &Scoreboard::new(&folder);
+        let runs = &scoreboard.history().runs;
+        let request = Request { scoreboard, against: None, choice: None, flags: &[] };
+        write_report(&request, &scratch.path("site")).expect("no journal stops a report");
         // No tuning can be compared.
         compare(bytes) || runs.iter().any(|run| run.start.tuning.is_some() && run.tuning().is_ok())
     })

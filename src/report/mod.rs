@@ -1,7 +1,7 @@
-//! Reads what runs and teammates have left: comparisons, history and pages. It changes no store.
+//! Reads what runs and teammates have left, for `compare` and the pages. It changes no store, and
+//! takes every figure from `results`.
 
 pub(crate) mod compare;
-pub(crate) mod history;
 pub(crate) mod pages;
 pub(crate) mod side;
 pub(crate) mod totals;

@@ -1,5 +1,8 @@
 //! Scores of user-defined kinds: whole or decimal, highest or lowest best.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
@@ -39,6 +42,21 @@ impl Measure {
         Some(Self { number, goal })
     }
 
+    /// Reads a score as judges print it: also with its thousands set apart, as in `5,724,900.5`, by
+    /// commas, underscores, apostrophes or spaces. A point is always the decimal mark, and a comma
+    /// never is, so that no two scores of one judge are read in different ways.
+    pub(crate) fn parse_printed(text: &str, goal: Goal) -> Option<Self> {
+        static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^[+-]?[1-9][0-9]{0,2}([,_'’\p{Zs}][0-9]{3})+(\.[0-9]+)?$")
+                .expect("a valid pattern")
+        });
+        let mut text = text.replace('\u{2212}', "-");
+        if GROUPED.is_match(&text) {
+            text.retain(|letter| letter.is_ascii_digit() || "-.".contains(letter));
+        }
+        Self::parse(&text, goal)
+    }
+
     pub(crate) fn value(&self) -> f64 {
         self.number.as_f64().expect("a JSON number is near a float")
     }
@@ -70,6 +88,20 @@ mod tests {
                 assert!(!measure(worse).beats(&measure(better)), "{worse} against {better}");
                 assert!(!measure(better).beats(&measure(better)));
             }
+        }
+    }
+
+    #[test]
+    fn thousands_may_be_set_apart_and_a_comma_is_never_a_decimal_mark() {
+        let read = |text| Measure::parse_printed(text, Goal::Max).map(|it| it.number.to_string());
+        for text in ["5,724,900", "5_724_900", "5'724'900", "+5 724 900", "5\u{202F}724\u{202F}900"]
+        {
+            assert_eq!(read(text).as_deref(), Some("5724900"), "{text}");
+        }
+        assert_eq!(read("\u{2212}1,234.5").as_deref(), Some("-1234.5"));
+        assert_eq!(read("1.234").as_deref(), Some("1.234"));
+        for text in ["12,5", "0,125", "1234,567", "1.234.567", "1,2,3", ",123"] {
+            assert_eq!(read(text), None, "{text}");
         }
     }
 

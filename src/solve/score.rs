@@ -1,5 +1,6 @@
 //! What an answer is worth, and how two answers rank.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use num_bigint::BigUint;
@@ -57,6 +58,37 @@ impl Score {
         }
     }
 
+    /// Orders two scores for display and statistics, with the better one greater. A replayed plan
+    /// refutes "impossible"; other contradictions favour neither score.
+    pub(crate) fn order(&self, other: &Score) -> Ordering {
+        let beats = |new: &Score, old: &Score| {
+            new.against(old) == Ranking::Better
+                || (new.value().is_some() && *old == Score::Impossible)
+        };
+        beats(self, other).cmp(&beats(other, self))
+    }
+
+    /// The value with the sign that makes higher better.
+    pub(crate) fn merit(&self) -> Option<f64> {
+        self.value().map(|value| if self.goal() == Goal::Max { value } else { -value })
+    }
+
+    /// The value, exactly, if it is a whole number.
+    pub(crate) fn whole(&self) -> Option<i128> {
+        match self {
+            Score::Cost(cost) => Some((*cost).into()),
+            Score::Measure(measure) => measure.number.as_i128(),
+            Score::Count(_) | Score::Impossible => None,
+        }
+    }
+
+    /// Makes a user-defined score rank by `goal`, whatever the goal was when it was recorded.
+    pub(crate) fn set_goal(&mut self, goal: Goal) {
+        if let Score::Measure(measure) = self {
+            measure.goal = goal;
+        }
+    }
+
     /// The number to add up and compare. Counts and "impossible" have none: they are claims that
     /// no replay can confirm.
     pub(crate) fn value(&self) -> Option<f64> {
@@ -65,25 +97,6 @@ impl Score {
             Score::Measure(measure) => Some(measure.value()),
             Score::Count(_) | Score::Impossible => None,
         }
-    }
-
-    /// Of one task's scores. The first stands for them all if they are equal, or are no numbers.
-    pub(crate) fn mean<'a>(scores: impl Iterator<Item = &'a Score>) -> Option<Score> {
-        let scores: Vec<_> = scores.collect();
-        let first = *scores.first()?;
-        let sum = scores.iter().map(|score| score.value()).sum::<Option<f64>>();
-        let mean = sum.filter(|_| scores.iter().any(|&score| score != first)).and_then(|sum| {
-            // Digits beyond these are noise.
-            let mean: f64 = format!("{:.11e}", sum / scores.len() as f64).parse().ok()?;
-            Measure::parse(&mean.to_string(), first.goal())
-        });
-        Some(match (mean, first) {
-            (Some(mean), Score::Cost(_)) if mean.number.is_u64() => {
-                Score::Cost(mean.value() as u64)
-            }
-            (Some(mean), _) => Score::Measure(mean),
-            (None, _) => first.clone(),
-        })
     }
 
     /// How much better than `old` it is, as a share of the larger; None unless both are numbers.

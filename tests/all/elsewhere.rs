@@ -120,6 +120,8 @@ fn names_that_are_not_utf_8_stay_apart() {
     assert_eq!(kept(&sandbox), [8, 7].map(Some));
     sandbox.write("table.csv", b"task,time\ncaf\xe8,8\ncaf\xe9,7\n");
     sandbox.run("zip --output own.zip").exits(0);
+    sandbox.run("compare table.csv own.zip").exits(2).warns("could be caf%E8.desc or caf%E9.desc");
+    sandbox.write("table.csv", "task,time\ncaf%E8,8\ncaf%E9,7\n");
     assert_ties(&sandbox, "table.csv own.zip", 2);
     let history = sandbox.command("history").arg(OsStr::from_bytes(b"caf\xe9")).output().unwrap();
     Ran::from(history).exits(0).prints("scores 7");

@@ -11,7 +11,7 @@ use crate::common::in_repository;
 /// Lowest first.
 const LAYERS: &[&str] = &[
     "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "tasks",
-    "exchange", "batch", "report", "cli",
+    "exchange", "results", "batch", "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.
@@ -122,7 +122,7 @@ fn circles(sources: &[Source], layer: &str) -> BTreeSet<Vec<String>> {
 
 #[test]
 fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
-    for layer in ["store", "tasks", "batch", "cli"] {
+    for layer in ["store", "tasks", "batch", "results", "report", "cli"] {
         assert_eq!(circles(&sources(), layer), BTreeSet::new());
     }
     let circle = [("cli/a.rs", "use super::b::B;"), ("cli/b.rs", "use super::a::A;")];

@@ -68,9 +68,9 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.write("tasks/a.sol", "DDDD");
     sandbox.run("report --output site").exits(0).prints("site/index.html");
     let data = front_page(&sandbox);
-    let points = &data["progress"][0]["points"];
+    let points = &data["kept"][0]["points"];
     assert_eq!(column(points, "cause"), json!(["run", "run", "run", "run", "arrival"]));
-    assert_eq!(column(points, "total"), json!([16.0, 12.0, 12.0, 12.0, 10.0]));
+    assert_eq!(column(points, "total"), json!(["16", "12", "12", "12", "10"]));
     let gain = &data["rows"][1]["gains"][1];
     assert_eq!((&gain["step"], &gain["share"]), (&json!(1), &json!(-0.25)));
     assert_eq!(column(&data["failures"], "step"), json!([3]));
@@ -80,8 +80,8 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.run("report --output site").exits(0);
     let data = front_page(&sandbox);
     assert_eq!(data["rows"][1]["gains"], json!([]));
-    let totals = column(&data["progress"][0]["points"], "total");
-    assert_eq!(totals, json!([11.0, 11.0, 9.0, 9.0, 9.0, 7.0]));
+    let totals = column(&data["kept"][0]["points"], "total");
+    assert_eq!(totals, json!(["3", "11", "9", "9", "9", "7"]));
 }
 
 #[test]
@@ -108,12 +108,12 @@ fn a_merge_is_a_step_of_its_own_and_shards_are_one() {
     sandbox.run("--directory tasks --name idle --solver 'echo ZZDDDD'").exits(0);
     sandbox.run("report --output site").exits(0);
     let data = front_page(&sandbox);
-    let points = &data["progress"][0]["points"];
+    let points = &data["kept"][0]["points"];
     assert_eq!(column(points, "cause"), json!(["start", "run", "arrival", "run"]));
-    assert_eq!(column(points, "total"), json!([20.0, 16.0, 10.0, 10.0]));
+    assert_eq!(column(points, "total"), json!(["20", "16", "10", "10"]));
     assert_eq!(column(points, "improved"), json!([0, 2, 2, 0]));
     assert_eq!(column(&data["rows"][0]["gains"], "arrived"), json!([false, true]));
-    assert_eq!(column(&data["races"][0]["runs"], "step"), json!([0, 1]));
+    assert_eq!(column(&data["latest"][0]["runs"], "step"), json!([0, 1]));
 }
 
 #[test]
@@ -127,10 +127,10 @@ fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
     sandbox.solve_with(script, "--name new --repeat 2 --cores 1").exits(0);
     sandbox.run("report --output site").exits(0);
     let data = front_page(&sandbox);
-    let (tally, pair) =
-        (&data["races"][0]["runs"][0]["tally"], sandbox.run("compare old new --json"));
+    let (versus, pair) =
+        (&data["latest"][0]["runs"][0]["versus"], sandbox.run("compare old new --json"));
     assert_eq!(
-        (&tally["verdict"], &tally["mean"]),
+        (&versus["verdict"], &versus["mean"]),
         (&json!("worse"), &pair.json_of("pair")[0]["mean"])
     );
 
@@ -161,7 +161,7 @@ fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
     sandbox.run("tune --runs 40").exits(0);
     sandbox.run("report --output site").exits(0);
     let data = front_page(&sandbox);
-    assert_eq!(column(&data["races"][0]["runs"], "step"), json!([0]));
+    assert_eq!(column(&data["latest"][0]["runs"], "step"), json!([0]));
     for task in ["0.txt", "1.txt"] {
         let trials = data["tuning"]["trials"].as_array().unwrap().iter();
         let spot = |it: &Value| (it["setting"][0].as_f64().unwrap(), it["gain"].as_f64().unwrap());

@@ -138,7 +138,7 @@ inEachBrowser("a plot starts from what was there, and gives a merge a point of i
   visit(INDEX, async (page) => {
     const cards = await texts(page, "#kinds .card");
     const card = `#kinds .card:nth-child(${cards.findIndex((it) => it.includes("wrappers")) + 1})`;
-    assert.equal(await text(page, `${card} .gained`), `${RUN}: 1 new, 1 improved, −100 (43.5%)`);
+    assert.equal(await text(page, `${card} .gained`), `${RUN}: 1 new, 1 improved, −100 (45.5%)`);
     assert.match(await text(page, card), /total 130\s*lower is better/);
     const readings = [];
     await page.$eval(`${card} svg`, (plot) => plot.focus());
@@ -147,10 +147,10 @@ inEachBrowser("a plot starts from what was there, and gives a merge a point of i
       readings.push((await text(page, `${card} .reading`)).split("; ").slice(0, 2));
     }
     assert.deepEqual(readings, [
-      ["Before any recorded run", "total 9,230"],
-      ["slow: 1 new", "total 9,230"],
-      ["short: 1 improved, −8,999 (97.5%)", "total 231"],
-      ["Merged, or not from a recorded run: 1 improved, −1 (0.4%)", "total 230"],
+      ["Before any recorded run", "total 9,020, 1 of 4 answered"],
+      ["slow: 1 new, 1 failed", "total 9,220, 2 of 4 answered"],
+      ["short: 1 improved, −8,999 (97.6%)", "total 221, 2 of 4 answered"],
+      ["Merged, or not from a recorded run: 1 improved, −1 (0.5%)", "total 220, 2 of 4 answered"],
     ]);
     const count = async (/** @type {string} */ part) => (await page.$$(`${card} ${part}`)).length;
     assert.equal(await count(".beyond"), 2);

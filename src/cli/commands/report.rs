@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse;
 use crate::cli::render::output;
-use crate::report::pages::{Order, write_report};
+use crate::report::pages::{Request, Written, write_report};
 use crate::report::side::Side;
+use crate::results::Scoreboard;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -32,7 +31,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     if folder.tasks.is_empty() {
         let tasks = printable(&folder.layout.tasks().to_string_lossy());
         if arguments.place.json {
-            output::json(&json!({"type": "report", "page": null, "tasks": 0, "replays": 0}))?;
+            output::json(&Written::default())?;
         } else {
             output::line(format_args!("No tasks in {tasks}."))?;
         }
@@ -42,22 +41,20 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let against = arguments.against.map(|side| Side::open(&side, &folder)).transpose()?;
     against.iter().flat_map(|side| &side.warnings).for_each(output::warn);
     let choice = purse::spend(arguments.coins, against.as_ref(), &mut folder)?;
-    let history = folder.history();
-    history.unreadable.iter().for_each(output::warn);
-    let order = Order {
-        folder: &folder,
-        runs: &history.runs,
-        against: against.as_ref(),
-        choice: choice.as_ref(),
-        flags: &flags,
-    };
-    let written = write_report(&order, &arguments.output)?;
+    let scoreboard = &Scoreboard::new(&folder);
+    scoreboard.history().unreadable.iter().for_each(output::warn);
+    let request =
+        Request { scoreboard, against: against.as_ref(), choice: choice.as_ref(), flags: &flags };
+    let written = write_report(&request, &arguments.output)?;
     written.warnings.iter().for_each(output::warn);
     written.faults.iter().for_each(output::error);
     if arguments.place.json {
         output::json(&written)?;
     } else {
-        output::line(format_args!("Wrote {}", printable(&written.page)))?;
+        output::line(format_args!(
+            "Wrote {}",
+            printable(written.page.as_deref().unwrap_or_default())
+        ))?;
     }
     purse::print(choice.as_ref(), arguments.place.json)?;
     Ok(Exit::failed_if(!written.faults.is_empty() || !folder.unreadable.is_empty()))

@@ -2,15 +2,14 @@
 
 use super::words::counted;
 use crate::base::printable;
-use crate::report::compare::relative_scores;
-use crate::report::totals::Totals;
+use crate::results::{ALL_KINDS, Baselines, Total, Totals};
 use crate::solve::{Formula, Score};
 use crate::store::{Sample, TrialRecord, Verdict};
 
 /// The task's latest seed, with its share of the kept score.
 pub(crate) fn latest(total: &TrialRecord) -> Option<(Sample, f64)> {
     let sample = total.pooled.last().cloned().or_else(|| total.samples().pop())?;
-    let share = relative_scores(sample.score.as_ref(), total.kept.as_ref())[0];
+    let share = Baselines::default().share(total, sample.score.as_ref());
     Some((sample, share))
 }
 
@@ -28,11 +27,16 @@ pub(crate) fn of_a_task(total: &TrialRecord) -> Option<String> {
 }
 
 /// By the contest's formula.
-pub(crate) fn total(totals: &Totals) -> String {
-    match totals.formula {
-        Formula::Sum => sum(totals.sum),
-        Formula::Relative | Formula::Rank => percent(totals.total),
+pub(crate) fn total(total: &Total) -> String {
+    match total.formula {
+        Formula::Sum => total.total.to_string(),
+        Formula::Relative | Formula::Rank => percent(total.total.value()),
     }
+}
+
+/// The `type` of the JSON line with this kind's total.
+pub(crate) fn total_type(kind: &str) -> &'static str {
+    if kind == ALL_KINDS { "grand_total" } else { "total" }
 }
 
 /// The counts that are not 0, after that of the accepted.
@@ -43,7 +47,7 @@ pub(crate) fn verdicts(totals: &Totals) -> String {
 }
 
 pub(crate) fn lines(totals: &Totals) -> Vec<String> {
-    let (relative, sum) = (percent(totals.relative), sum(totals.sum));
+    let (relative, sum) = (percent(totals.relative), totals.sum);
     let total = match totals.formula {
         Formula::Relative => format!("{relative} of the best on average (sum {sum})"),
         Formula::Sum => format!("sum {sum} ({relative} of the best on average)"),
@@ -76,14 +80,9 @@ pub(crate) fn lines(totals: &Totals) -> Vec<String> {
 }
 
 fn counts(totals: &Totals) -> [(usize, Verdict); 6] {
-    [
-        (totals.accepted, Verdict::Accepted),
-        (totals.invalid, Verdict::Invalid),
-        (totals.over_time, Verdict::OverTime),
-        (totals.over_memory, Verdict::OverMemory),
-        (totals.crashed, Verdict::Crashed),
-        (totals.unjudged, Verdict::Unjudged),
-    ]
+    use Verdict::{Accepted, Crashed, Invalid, OverMemory, OverTime, Unjudged};
+    [Accepted, Invalid, OverTime, OverMemory, Crashed, Unjudged]
+        .map(|it| (totals.verdicts[&it], it))
 }
 
 fn listed(counts: impl Iterator<Item = (usize, Verdict)>) -> String {
@@ -96,11 +95,4 @@ fn listed(counts: impl Iterator<Item = (usize, Verdict)>) -> String {
 /// Only the best itself reads 100.00%.
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * if share < 1.0 { share.min(0.9999) } else { share })
-}
-
-/// Rounding to 12 digits hides the noise of adding decimals.
-pub(crate) fn sum(sum: f64) -> String {
-    let digits = if sum.fract() == 0.0 { sum.to_string() } else { format!("{sum:.11e}") };
-    // Adding 0 turns a negative zero into a plain one.
-    (digits.parse().unwrap_or(sum) + 0.0).to_string()
 }

@@ -1,15 +1,16 @@
 //! The one screen that is read in the morning.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::output::{self, Style};
 use super::own_result;
 use super::words::{counted, span};
 use crate::base::{Error, printable};
 use crate::batch::{Status, Summary, TaskResult};
-use crate::report::totals::{Field, Totals};
+use crate::results::{Baselines, RunTotals};
 use crate::solve::Score;
-use crate::store::Ending;
+use crate::store::{Ending, Verdict};
+use crate::tasks::Features;
 
 const MOST_GAINS: usize = 5;
 const MOST_FAILURES: usize = 5;
@@ -25,44 +26,108 @@ pub(crate) fn print(summary: &Summary, style: Style) -> Result<(), Error> {
     if style.quiet {
         return Ok(());
     }
-    let own = own_totals(summary).iter().flat_map(own_result::lines).collect();
+    let own = own_totals(summary).all().flat_map(own_result::lines).collect();
     let sections = [totals(summary), own, gains(summary), not_reached(summary), failures(summary)];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     output::line(sections.collect::<Vec<_>>().join("\n\n"))
 }
 
-fn own_totals(summary: &Summary) -> Vec<Totals> {
-    let mut field = Field::of_latest(&summary.rivals);
-    field.enter(&summary.id, summary.attempts());
-    Totals::of(&summary.id, summary.attempts(), &field, &summary.formulas)
+fn own_totals(summary: &Summary) -> RunTotals {
+    let mut baselines = Baselines::new(summary.formulas.clone());
+    for run in summary.rivals.iter().rev().take(20) {
+        baselines.add_run(&run.start.id, run.results().unwrap_or_default().tasks.values());
+    }
+    baselines.add_run(&summary.id, summary.attempts());
+    baselines.totals(&summary.id, summary.attempts())
 }
 
-pub(crate) fn json_row(result: &TaskResult) -> Value {
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "task")]
+pub(crate) struct TaskLine<'a> {
+    task: &'a str,
+    kind: &'a str,
+    status: Status,
+    start: Option<&'a Score>,
+    own: Option<&'a Score>,
+    score: Option<&'a Score>,
+    proved: bool,
+    reached: bool,
+    points_gained: Option<u64>,
+    seed: u64,
+    seconds: f64,
+    failure: Option<&'a str>,
+    repeat: Option<&'a str>,
+    log: Option<&'a str>,
+    verdict: Option<Verdict>,
+    share: Option<f64>,
+    unchecked: bool,
+    solver_seconds: Option<f64>,
+    memory_mb: Option<f64>,
+    data: &'a Features,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "summary")]
+struct SummaryLine {
+    tasks: usize,
+    new: usize,
+    improved: usize,
+    unchanged: usize,
+    skipped: usize,
+    failed: usize,
+    not_reached: usize,
+    unreadable: usize,
+    passed_over: usize,
+    points_gained: u64,
+    seconds: f64,
+    cancelled: bool,
+    #[serde(flatten)]
+    totals: RunTotals,
+}
+
+pub(crate) fn json_row(result: &TaskResult) -> TaskLine<'_> {
     let total = &result.total;
     let (seed, share) = own_result::latest(total).unzip();
-    json!({
-        "type": "task", "task": total.task, "kind": total.kind, "status": result.status(),
-        "start": total.start, "own": total.own, "score": total.kept,
-        "proved": is_proved(result), "reached": result.reached,
-        "points_gained": result.points_gained(), "seed": total.seed, "seconds": total.seconds,
-        "failure": total.failure, "repeat": total.repeat, "log": total.log,
-        "verdict": seed.map(|seed| seed.verdict), "share": share, "unchecked": total.unchecked,
-        "solver_seconds": total.solver_seconds, "memory_mb": total.memory_mb, "data": total.data,
-    })
+    TaskLine {
+        task: &total.task,
+        kind: &total.kind,
+        status: result.status(),
+        start: total.start.as_ref(),
+        own: total.own.as_ref(),
+        score: total.kept.as_ref(),
+        proved: is_proved(result),
+        reached: result.reached,
+        points_gained: result.points_gained(),
+        seed: total.seed,
+        seconds: total.seconds,
+        failure: total.failure.as_deref(),
+        repeat: total.repeat.as_deref(),
+        log: total.log.as_deref(),
+        verdict: seed.map(|seed| seed.verdict),
+        share,
+        unchecked: total.unchecked,
+        solver_seconds: total.solver_seconds,
+        memory_mb: total.memory_mb,
+        data: &total.data,
+    }
 }
 
-fn json_totals(summary: &Summary) -> Value {
-    let count = |status| summary.count(status);
-    json!({
-        "type": "summary", "tasks": summary.results.len(),
-        "new": count(Status::New), "improved": count(Status::Improved),
-        "unchanged": count(Status::Unchanged), "skipped": count(Status::Skipped),
-        "failed": count(Status::Failed), "not_reached": count(Status::NotReached),
-        "unreadable": summary.unreadable.len(), "passed_over": summary.passed_over,
-        "points_gained": summary.results.iter().filter_map(TaskResult::points_gained).sum::<u64>(),
-        "seconds": summary.elapsed.as_secs_f64(), "cancelled": summary.cancelled,
-        "totals": own_totals(summary),
-    })
+fn json_totals(summary: &Summary) -> SummaryLine {
+    SummaryLine {
+        tasks: summary.results.len(),
+        new: summary.count(Status::New),
+        improved: summary.count(Status::Improved),
+        unchanged: summary.count(Status::Unchanged),
+        skipped: summary.count(Status::Skipped),
+        failed: summary.count(Status::Failed),
+        not_reached: summary.count(Status::NotReached),
+        unreadable: summary.unreadable.len(),
+        passed_over: summary.passed_over,
+        points_gained: summary.results.iter().filter_map(TaskResult::points_gained).sum(),
+        seconds: summary.elapsed.as_secs_f64(),
+        cancelled: summary.cancelled,
+        totals: own_totals(summary),
+    }
 }
 
 fn is_proved(result: &TaskResult) -> bool {

@@ -25,6 +25,11 @@ pub(crate) fn span(time: Duration) -> String {
     }
 }
 
+/// As [`span`], for recorded seconds.
+pub(crate) fn span_of(seconds: f64) -> String {
+    span(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+}
+
 pub(crate) fn in_local_zone(time: Timestamp) -> ZonedDateTime {
     time.to_zoned_datetime(local_zone().unwrap_or(TimeZone::UTC))
 }

@@ -182,14 +182,24 @@ class Chart {
 }
 
 /**
- * A line through the means of groups of dots; over names, a bar at each.
+ * A trend through the means of groups of dots.
  * @param {Spot[]} spots
  * @param {Axis} axis
  * @param {string} className
  */
 function meanLines(spots, axis, className) {
   const means = groupMeans(spots, axis);
-  if (means.length === spots.length) return [];
+  return means.length === spots.length ? [] : linesThrough(means, axis, className);
+}
+
+/**
+ * A line through some means; over names, a bar at each.
+ * @param {Spot[]} means
+ * @param {Axis} axis
+ * @param {string} className
+ */
+function linesThrough(means, axis, className) {
+  if (!means.length) return [];
   const bars = means.map(({ x, y }) => [-0.25, 0.25].map((reach) => ({ x: x + reach, y })));
   return (axis.names ? bars : [means]).map((spots) => ({ className, spots }));
 }

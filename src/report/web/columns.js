@@ -4,23 +4,24 @@
  * @typedef {object} Column
  * @property {string} name
  * @property {string} className
- * @property {(row: Row) => string | number | number[] | null} key What it sorts by; null sorts last.
- * @property {(row: Row) => Node | string} [cell] What it shows, if not the key.
+ * @property {(row: TaskRow) => string | number | number[] | null} key What it sorts by; null sorts last.
+ * @property {(row: TaskRow) => Node | string} [cell] What it shows, if not the key.
  */
 
 /**
  * Those that have something to show.
  * @param {ReportData} data
- * @param {(row: Row) => Gain | undefined} gainOf
+ * @param {(row: TaskRow) => Gain | undefined} gainOf
  */
 function columnsFor(data, gainOf) {
-  const rising = new Set(data.progress.filter((it) => it.highestIsBest).map(({ kind }) => kind));
+  const rising = new Set(data.kept.filter((it) => it.highestIsBest).map(({ kind }) => kind));
   // Having no answer is the weakest score, whichever way is better.
-  const weakest = (/** @type {Row} */ { kind }) => (rising.has(kind) ? -1 : 1) * Number.MAX_VALUE;
+  const weakest = (/** @type {TaskRow} */ { kind }) =>
+    (rising.has(kind) ? -1 : 1) * Number.MAX_VALUE;
   /** @type {(Column | false)[]} */
   const columns = [
     { name: "Task", className: "name task", key: (row) => row.task, cell: nameCell },
-    data.progress.length > 1 && { name: "Kind", className: "", key: (row) => row.kind },
+    data.kept.length > 1 && { name: "Kind", className: "", key: (row) => row.kind },
     data.rows.some(({ size }) => size) && {
       name: "Size",
       className: "number",
@@ -31,10 +32,10 @@ function columnsFor(data, gainOf) {
     {
       name: "Score",
       className: "number",
-      key: (row) => (row.score === null ? weakest(row) : (row.value ?? leadingNumber(row.score))),
+      key: (row) => (row.score === null ? weakest(row) : leadingNumber(row.score)),
       cell: (row) => clipped(row.score ?? ""),
     },
-    data.races.length > 0 && lastRunColumn(data.races),
+    data.latest.length > 0 && lastRunColumn(data.latest),
     ...(data.against === null ? [] : REFERENCE_COLUMNS),
     ...gainColumns(data.steps, gainOf),
   ];
@@ -59,23 +60,25 @@ const REFERENCE_COLUMNS = [
 ];
 
 /**
- * @param {Race[]} races
+ * @param {RunsSection[]} latest
  * @returns {Column}
  */
-function lastRunColumn(races) {
+function lastRunColumn(latest) {
   const results = new Map(
-    races.flatMap(({ tasks, runs }) => tasks.map(([task], at) => [task, runs.at(-1)?.results[at]])),
+    latest.flatMap(({ tasks, runs }) =>
+      tasks.map(([task], at) => [task, runs.at(-1)?.results[at]]),
+    ),
   );
   return {
     name: "Last run",
     className: "number",
     key: ({ task }) => results.get(task)?.share ?? null,
     cell({ task }) {
-      const earned = results.get(task);
-      if (!earned) return "";
+      const result = results.get(task);
+      if (!result) return "";
       const fault =
-        earned.verdict === "accepted" ? "" : element("div", "bad", GRADES[earned.verdict]);
-      const score = earned.score === null ? [] : [percent(earned.share), small(earned.score)];
+        result.verdict === "accepted" ? "" : element("div", "bad", VERDICTS[result.verdict]);
+      const score = result.score === null ? [] : [percent(result.share), small(result.score)];
       return element("div", "", ...score, fault);
     },
   };
@@ -83,16 +86,16 @@ function lastRunColumn(races) {
 
 /**
  * @param {Step[]} steps
- * @param {(row: Row) => Gain | undefined} gainOf
+ * @param {(row: TaskRow) => Gain | undefined} gainOf
  * @returns {Column[]}
  */
 function gainColumns(steps, gainOf) {
   /** Gains sort by when they came, so that those of different runs never mix. */
-  const key = (/** @type {Row} */ row) => {
+  const key = (/** @type {TaskRow} */ row) => {
     const gain = gainOf(row);
     return gain ? [gain.step, Number(!gain.arrived), Math.abs(gain.share ?? 0)] : null;
   };
-  /** @type {(cell: (gain: Gain) => Node) => (row: Row) => Node | string} */
+  /** @type {(cell: (gain: Gain) => Node) => (row: TaskRow) => Node | string} */
   const ofGain = (cell) => (row) => {
     const gain = gainOf(row);
     return gain ? cell(gain) : "";
@@ -100,7 +103,7 @@ function gainColumns(steps, gainOf) {
   const finder = (/** @type {Gain} */ { arrived, step }) =>
     arrived
       ? element("div", "", "merged", small("not from a recorded run"))
-      : element("div", "", steps[step].run, small(moment(steps[step].started)));
+      : element("div", "", nameAndState(steps[step]), small(moment(steps[step].started)));
   return [
     { name: "Last gain", className: "number loose", key, cell: ofGain(gainCell) },
     { name: "Found by", className: "loose", key, cell: ofGain(finder) },
@@ -128,14 +131,14 @@ function clipped(score) {
 
 /**
  * A long name breaks after a folder, if it can.
- * @param {Row} row
+ * @param {TaskRow} row
  */
 function nameCell({ task, replay }) {
   const parts = task.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]);
   return linked(replay, element("span", "", ...parts));
 }
 
-/** @param {Row} row */
+/** @param {TaskRow} row */
 function stateCell({ state, score, unchecked }) {
   return element("span", score === null ? "bad" : "quiet", unchecked ? "unchecked" : state);
 }
@@ -146,7 +149,7 @@ function gainCell({ from, to, share }) {
   return element("div", "", share === null ? "" : signedPercent(share), small(`${from} → ${to}`));
 }
 
-/** @param {Row} row */
+/** @param {TaskRow} row */
 function pictureCell({ task, thumbnail, replay, picture }) {
   if (picture) {
     const content = picture.framed ? "View" : foreignPicture(picture, task);

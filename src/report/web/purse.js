@@ -2,7 +2,7 @@
 
 /**
  * @param {Purse} purse
- * @param {Row[]} rows
+ * @param {TaskRow[]} rows
  */
 function purseSection(purse, rows) {
   const { coins, spent, gain, next, hasRival, purchases, curve } = purse;
@@ -46,7 +46,7 @@ function purseSection(purse, rows) {
 /**
  * The best bargains first.
  * @param {Purchase[]} purchases
- * @param {Row[]} rows
+ * @param {TaskRow[]} rows
  */
 function purchaseList(purchases, rows) {
   const replays = new Map(rows.map((row) => [row.task, row.replay]));

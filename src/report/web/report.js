@@ -20,12 +20,12 @@ function showFailures({ failures, rows, steps }) {
  * @param {ReportData} data
  */
 function showLatest(data) {
-  const { races, tuning, steps } = data;
+  const { latest, tuning, steps } = data;
   const holder = byId("latest", HTMLElement);
-  holder.hidden = !races.length && !tuning;
-  if (races.length) holder.append(raceSection(data));
+  holder.hidden = !latest.length && !tuning;
+  if (latest.length) holder.append(runsSection(data));
   if (!tuning) return;
-  const isNewer = races.every(({ runs }) => runs.every(({ step }) => step < tuning.step));
+  const isNewer = latest.every(({ runs }) => runs.every(({ step }) => step < tuning.step));
   holder[isNewer ? "prepend" : "append"](tuningSection(tuning, steps));
 }
 
@@ -36,7 +36,7 @@ withData((/** @type {ReportData} */ data) => {
   byId("subtitle", HTMLElement).textContent = `${counts}, as of ${moment(data.made)}.${against}`;
   showLatest(data);
   if (data.purse) byId("latest", HTMLElement).before(purseSection(data.purse, data.rows));
-  byId("kinds", HTMLElement).append(...data.progress.map((progress) => kindCard(progress, data)));
+  byId("kinds", HTMLElement).append(...data.kept.map((kept) => kindCard(kept, data)));
   showFailures(data);
   new Table(data).show();
   const viewer = byId("viewer", HTMLDialogElement);

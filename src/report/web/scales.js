@@ -70,6 +70,6 @@ function groupMeans(spots, { names, log }) {
   });
   return groups.map((group) => {
     const x = meanOf(group.map(({ x }) => (log ? Math.log(x) : x)));
-    return { x: log ? Math.exp(x) : x, y: meanOf(group.map(({ y }) => y)), count: group.length };
+    return { x: log ? Math.exp(x) : x, y: meanOf(group.map(({ y }) => y)) };
   });
 }

@@ -45,7 +45,7 @@ class Table {
     this.sortedBy = this.columns.find(({ name }) => name === view.get("sort")) ?? this.columns[0];
     this.descending = view.get("descending") === "true";
     this.hasPictures = data.rows.some((row) => row.thumbnail ?? row.picture);
-    /** Each row's line, with the gain that it shows. @type {Map<Row, [Gain | undefined, Node]>} */
+    /** Each row's line, with the gain that it shows. @type {Map<TaskRow, [Gain | undefined, Node]>} */
     this.lines = new Map();
     this.headings = this.columns.map((column) => this.#heading(column));
     const corner = this.hasPictures ? [element("td", "picture")] : [];
@@ -69,7 +69,7 @@ class Table {
     });
     const part = shown.length < rows.length ? `${shown.length} of ` : "";
     const count = part + counted(rows.length, "task");
-    byId("count", HTMLElement).textContent = joined([count, meanRatio(shown)]);
+    byId("count", HTMLElement).textContent = count;
   }
 
   /**
@@ -109,7 +109,7 @@ class Table {
 
   /**
    * Its last gain, or the one that the chosen run made.
-   * @param {Row} row
+   * @param {TaskRow} row
    */
   #gainOf({ gains }) {
     return gains.findLast((gain) => ["", sourceOf(gain)].includes(this.filters.run.value));
@@ -117,7 +117,7 @@ class Table {
 
   /**
    * Each word must be in the task's name, or in that of the run that found its answer.
-   * @returns {(row: Row) => boolean}
+   * @returns {(row: TaskRow) => boolean}
    */
   #test() {
     const { kind, state, run } = this.filters;
@@ -136,8 +136,8 @@ class Table {
   }
 
   /**
-   * @param {Row} one
-   * @param {Row} other
+   * @param {TaskRow} one
+   * @param {TaskRow} other
    */
   #compare(one, other) {
     const [first, second] = [one, other].map(this.sortedBy.key);
@@ -166,7 +166,7 @@ class Table {
     return element("th", column.className, button);
   }
 
-  /** @param {Row} row */
+  /** @param {TaskRow} row */
   #line(row) {
     const [gain, made] = [this.#gainOf(row), this.lines.get(row)];
     if (made && made[0] === gain) return made[1];

@@ -26,7 +26,7 @@ function tuningSection(tuning, steps) {
   const banner = element("article", `card ${tuned?.gain_shown ? "better" : "unclear"}`, words);
   const key = "Each dot is a run: how much better than its task's median it scored. Up is better.";
   const cards = parameters.map((_, place) => parameterCard(tuning, place));
-  const charts = element("div", "exhibits", ...cards);
+  const charts = element("div", "cards", ...cards);
   const section = element("section", "stack", banner, element("p", "quiet", key), charts);
   return Object.assign(section, { id: "tuning" });
 }

@@ -1,7 +1,8 @@
-// The data of a report, as src/report/pages/ writes it.
+// The data of a report, as src/report/pages/ writes it. Scores and totals are text, since a
+// script would round a long number. The scripts only format these figures.
 
 type Formula = "relative" | "sum" | "rank";
-type Grade = "accepted" | "over_time" | "invalid" | "over_memory" | "crashed" | "unjudged";
+type Verdict = "accepted" | "over_time" | "invalid" | "over_memory" | "crashed" | "unjudged";
 
 /** A run, or the shards of one. Everything else names it by its place among the steps. */
 interface Step {
@@ -9,6 +10,7 @@ interface Step {
   run: string;
   named: boolean;
   started: string;
+  state: "finished" | "stopped" | "unfinished" | "running";
 }
 
 interface Gain {
@@ -30,13 +32,12 @@ interface Drawing {
   framed: boolean;
 }
 
-interface Row {
+interface TaskRow {
   task: string;
   kind: string;
   size: [width: number, height: number] | null;
   state: string;
   score: string | null;
-  value: number | null;
   unchecked: boolean;
   reference: string | null;
   /** Above 1 where the kept answer beats the reference, and 0 where there is none. */
@@ -48,76 +49,97 @@ interface Row {
   picture: Drawing | null;
 }
 
+/** The kept answers after one step, or after what happened before it. */
 interface Point {
-  /** `now` is there only if answers were lost since the point before. */
-  cause: "start" | "arrival" | "run" | "now";
+  cause: "start" | "loss" | "arrival" | "run";
   step: number;
-  total: number;
+  total: string;
   answered: number;
+  /** For a loss: the answers that are gone, and those that are worse. */
   new: number;
   improved: number;
+  failed: number;
+  /** By how much the replaced answers moved the total, and that as a part of the total before. */
+  change: string;
+  part: number | null;
 }
 
-interface Progress {
+/** The kept answers of one kind, or of all kinds if they have a grand total. */
+interface KeptAnswers {
   kind: string;
-  /** False where scores cannot be added, so that only answers are counted. */
-  hasTotal: boolean;
+  tasks: number;
+  answered: number;
+  /** Null where scores cannot be added, so that only answers are counted. */
+  total: string | null;
   highestIsBest: boolean;
+  unchecked: boolean;
+  /** The geometric mean ratio to the reference, the tasks that it covers, and those at 0. */
+  reference: { ratio: number | null; tasks: number; lacking: number } | null;
   points: Point[];
 }
 
-interface Standing {
-  total: number;
-  sum: number | null;
+interface Total {
+  total: string;
+  sum: string | null;
   failed: number;
 }
 
-/** As a `pair` line of `runner compare --json`. */
-interface Tally {
+/** The last run against an earlier one, as the `pair` line of `runner compare --json`. */
+interface Versus {
   tasks: number;
   wins: number;
   ties: number;
   losses: number;
-  mean: { ratio: number; interval: [number, number] | null } | null;
-  totals: [baseline: Standing, side: Standing];
+  /** An interval has no upper end where the baseline may have earned nothing. */
+  mean: { ratio: number; interval: [number, number | null] | null } | null;
+  totals: [baseline: Total, side: Total];
   verdict: "better" | "worse" | "unclear";
   basis: "tasks" | "seeds" | "failures";
+  leftOut: number;
+  warnings: string[];
+  /** For each of the section's tasks: 0 for a failure, and null if there is nothing to measure by. */
+  ratios: (number | null)[];
+  /** First the one that best explains the ratios. A group is as a row of `compare --by`. */
+  features: { name: string; groups: [tasks: number[], gain: number | null][] }[];
 }
 
 /** A run's own result on one task. */
-interface Earned {
+interface TaskScore {
   score: string | null;
   /** Of the best score. */
   share: number;
-  verdict: Grade;
+  verdict: Verdict;
   seconds: number;
   memory: number | null;
 }
 
-interface Entrant {
+interface RunColumn {
   step: number;
   params: Record<string, string>;
-  standing: Standing;
-  verdicts: Partial<Record<Grade, number>>;
-  /** For each of the race's tasks; null where it was not tried. */
-  results: (Earned | null)[];
-  /** The last run against this one. */
-  tally: Tally;
-  leftOut: number;
-  warnings: string[];
+  total: Total;
+  tasks: number;
+  verdicts: Record<Verdict, number>;
+  slowest: number;
+  /** For each of the section's tasks; null where it was not tried. */
+  results: (TaskScore | null)[];
+  /** Null for the last run itself. */
+  versus: Versus | null;
 }
 
-interface Race {
+interface RunsSection {
   kind: string;
   formula: Formula;
   tasks: [name: string, features: Record<string, string>][];
   /** Oldest first. */
-  runs: Entrant[];
+  runs: RunColumn[];
 }
 
-interface Exhibit {
+interface WorstTask {
   task: string;
+  kind: string;
+  result: TaskScore;
   best: string | null;
+  features: Record<string, string>;
   failure: string | null;
   log: string | null;
   isCut: boolean;
@@ -190,10 +212,10 @@ interface ReportData {
   made: string;
   steps: Step[];
   against: string | null;
-  races: Race[];
-  worst: Exhibit[];
+  latest: RunsSection[];
+  worst: WorstTask[];
   tuning: Tuning | null;
-  rows: Row[];
-  progress: Progress[];
+  rows: TaskRow[];
+  kept: KeptAnswers[];
   failures: Failure[];
 }

@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Measure
  * @property {string} name
- * @property {(earned: Earned) => number | null} of Null for a failure.
+ * @property {(result: TaskScore) => number | null} of Null for a failure.
  * @property {(value: number) => string} [words]
  */
 
@@ -21,15 +21,15 @@ const MEASURES = {
   time: { name: "time", of: ({ seconds }) => seconds, words: (value) => `${figure(value)} s` },
 };
 
-/** @param {Earned} earned */
-function earnedWords({ score, share, verdict }) {
+/** @param {TaskScore} result */
+function resultWords({ score, share, verdict }) {
   const scored = score !== null && `${score} (${percent(share)})`;
-  return joined([scored, (verdict !== "accepted" || !scored) && GRADES[verdict]]);
+  return joined([scored, (verdict !== "accepted" || !scored) && VERDICTS[verdict]]);
 }
 
 /**
  * Each task's place on the axis of a feature; null where it lacks it.
- * @param {Race} race
+ * @param {RunsSection} section
  * @param {string} feature Empty for the tasks' own order.
  * @returns {{axis: Axis, places: (number | null)[]}}
  */
@@ -51,48 +51,48 @@ function featureAxis({ tasks }, feature) {
 /**
  * How much better the last run did than the baseline on each task. Null where it failed, and
  * undefined where there is nothing to measure it by.
- * @param {Entrant} last
- * @param {Entrant} baseline
+ * @param {RunColumn} last
+ * @param {Versus} versus
  */
-function changes(last, baseline) {
-  return last.results.map((own, at) => {
-    const theirs = baseline.results[at];
-    if (!own || !theirs) return undefined;
-    if (own.score === null) return null;
-    return theirs.share > 0 ? own.share / theirs.share - 1 : undefined;
+function gainsOf(last, { ratios }) {
+  return ratios.map((ratio, at) => {
+    if (last.results[at]?.score === null) return null;
+    return ratio === null ? undefined : ratio - 1;
   });
 }
 
 /**
- * The features that tell tasks apart, and first the one that best explains `values`.
- * @param {Race} race
- * @param {(number | null | undefined)[]} values
+ * The features that tell tasks apart.
+ * @param {RunsSection} section
  */
-function featuresOf(race, values) {
-  const names = new Set(race.tasks.flatMap(([, features]) => Object.keys(features)));
-  const explained = [...names].flatMap((name) => {
-    const { axis, places } = featureAxis(race, name);
-    if (new Set(places).size < 2) return [];
-    const spots = places.flatMap((x, at) => {
-      const y = values[at];
-      return x === null || typeof y !== "number" ? [] : [{ x, y }];
-    });
-    const [means, mean] = [groupMeans(spots, axis), meanOf(spots.map(({ y }) => y))];
-    const spread = meanOf(means.map(({ y, count }) => count * (y - mean) ** 2));
-    return [{ name, spread: spread || 0 }];
-  });
-  return explained.sort((one, other) => other.spread - one.spread).map(({ name }) => name);
+function featuresOf(section) {
+  const names = new Set(section.tasks.flatMap(([, features]) => Object.keys(features)));
+  return [...names].filter((name) => new Set(featureAxis(section, name).places).size > 1);
 }
 
 /**
- * @param {Race} race
- * @param {Entrant | undefined} baseline
+ * The gain on each group of tasks, at the middle of the group.
+ * @param {Versus["features"][number]["groups"]} groups
+ * @param {(number | null)[]} places
+ * @returns {Spot[]}
+ */
+function groupSpots(groups, places) {
+  return groups.flatMap(([tasks, y]) => {
+    const sorted = tasks.flatMap((task) => places[task] ?? []).sort((one, other) => one - other);
+    return y === null || !sorted.length ? [] : [{ x: sorted[sorted.length >> 1], y }];
+  });
+}
+
+/**
+ * @param {RunsSection} section
+ * @param {RunColumn | undefined} baseline
  * @param {Step[]} steps
  */
-function whereCard(race, baseline, steps) {
-  const last = race.runs[race.runs.length - 1];
-  const gains = baseline && changes(last, baseline);
-  const features = featuresOf(race, gains ?? last.results.map((it) => numberIn(it?.score)));
+function whereCard(section, baseline, steps) {
+  const last = section.runs[section.runs.length - 1];
+  const gains = baseline?.versus && gainsOf(last, baseline.versus);
+  const features = featuresOf(section);
+  const telling = baseline?.versus?.features[0]?.name ?? features[0];
   /** @type {[string, string][]} */
   const measures = Object.entries(MEASURES).map(([key, { name }]) => [key, name]);
   if (baseline) measures.unshift(["gain", "gain"]);
@@ -101,16 +101,16 @@ function whereCard(race, baseline, steps) {
   options.push(["", "task"]);
   const usual = baseline ? "gain" : "score";
   const measure = choice({ name: "measure", label: "Show", options: measures, usual }, show);
-  const feature = choice({ name: "feature", label: "by", options, usual: features[0] }, show);
+  const feature = choice({ name: "feature", label: "by", options, usual: telling }, show);
   const holder = element("div", "");
 
   function show() {
     const runs = baseline ? [last, baseline] : [last];
     const chosen = MEASURES[measure.list.value];
     const series = chosen
-      ? runs.map((run) => run.results.map((earned) => (earned ? chosen.of(earned) : undefined)))
+      ? runs.map((run) => run.results.map((result) => (result ? chosen.of(result) : undefined)))
       : [gains ?? []];
-    const plot = wherePlot({ race, runs, steps }, feature.list.value, series, chosen);
+    const plot = wherePlot({ section, runs, steps }, feature.list.value, series, chosen);
     /** @type {[string, string][]} */
     const keys = chosen
       ? runs.map((run, at) => [at ? "other" : "own", steps[run.step].run])
@@ -129,20 +129,20 @@ function whereCard(race, baseline, steps) {
 }
 
 /**
- * @param {{race: Race, runs: Entrant[], steps: Step[]}} about The last run comes first.
+ * @param {{section: RunsSection, runs: RunColumn[], steps: Step[]}} about The last run comes first.
  * @param {string} feature
  * @param {(number | null | undefined)[][]} series For each run, or else of the gains.
  * @param {Measure | undefined} measure Undefined for gains.
  * @returns {Plot}
  */
-function wherePlot({ race, runs, steps }, feature, series, measure) {
-  const { axis, places } = featureAxis(race, feature);
+function wherePlot({ section, runs, steps }, feature, series, measure) {
+  const { axis, places } = featureAxis(section, feature);
   /** @type {(task: number, y: number | null) => string} */
   const wordsFor = (task, y) => {
-    const [name, features] = race.tasks[task];
-    const results = runs.map(({ step, results: { [task]: earned } }) => {
-      const time = measure === MEASURES.time ? `, ${earned?.seconds.toFixed(3)} s` : "";
-      return earned && `${steps[step].run} ${earnedWords(earned)}${time}`;
+    const [name, features] = section.tasks[task];
+    const results = runs.map(({ step, results: { [task]: result } }) => {
+      const time = measure === MEASURES.time ? `, ${result?.seconds.toFixed(3)} s` : "";
+      return result && `${steps[step].run} ${resultWords(result)}${time}`;
     });
     const where = joined([name, feature && `${feature}=${features[feature]}`]);
     return `${where}: ${joined([!measure && y !== null && signedPercent(y), ...results], "; ")}`;
@@ -156,11 +156,17 @@ function wherePlot({ race, runs, steps }, feature, series, measure) {
       return [{ x, y, words: wordsFor(task, y), className: classOf(run, y) }];
     }),
   );
+  const groups = runs[1]?.versus?.features.find(({ name }) => name === feature)?.groups ?? [];
+  const means = groupSpots(groups, places);
   const lines = dots.flatMap((own, run) => {
-    const spots = own.flatMap(({ x, y }) => (y === null ? [] : [{ x, y }]));
-    return feature ? meanLines(spots, axis, measure ? classOf(run, 0) : "mean") : [];
+    if (!measure) return linesThrough(means, axis, "mean");
+    // A failure has a share of 0, but no score.
+    const failure = measure === MEASURES.share ? 0 : null;
+    const spots = own.flatMap(({ x, y }) => ((y ?? failure) === null ? [] : [{ x, y: y ?? 0 }]));
+    return feature ? meanLines(spots, axis, classOf(run, 0)) : [];
   });
-  const [low, high] = usualSpanOf(dots[0].flatMap(({ y }) => y ?? []));
+  const usualSpan = usualSpanOf(dots[0].flatMap(({ y }) => y ?? []));
+  const [low, high] = spanOf([...usualSpan, ...means.map(({ y }) => y)]);
   /** @type {Axis} */
   const gain = {
     range: [Math.min(low, 0), Math.max(high, 0)],

@@ -6,8 +6,8 @@ const WHOLES = new Intl.NumberFormat("en");
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 
-/** @type {Record<Grade, string>} */
-const GRADES = {
+/** @type {Record<Verdict, string>} */
+const VERDICTS = {
   accepted: "accepted",
   over_time: "over time",
   invalid: "invalid",
@@ -16,9 +16,21 @@ const GRADES = {
   unjudged: "not judged",
 };
 
-/** @param {number} number */
+/**
+ * A whole number that is given as text keeps all its digits.
+ * @param {number | string} number
+ */
 function figure(number) {
-  return (Number.isInteger(number) ? WHOLES : DECIMALS).format(number + 0);
+  if (typeof number === "string" && /^-?\d+$/.test(number)) return WHOLES.format(BigInt(number));
+  return (Number.isInteger(number) ? WHOLES : DECIMALS).format(Number(number) + 0);
+}
+
+/**
+ * A run's name, with its state unless it is finished.
+ * @param {Step} step
+ */
+function nameAndState({ run, state }) {
+  return state === "finished" ? run : `${run} (${state})`;
 }
 
 /**
@@ -82,19 +94,4 @@ function numberIn(text) {
 /** @param {number[]} values */
 function meanOf(values) {
   return values.reduce((sum, next) => sum + next, 0) / values.length;
-}
-
-/**
- * The geometric mean of the ratios to the reference, or nothing.
- * @param {Row[]} rows
- */
-function meanRatio(rows) {
-  const logarithms = rows.flatMap(({ ratio }) => (ratio ? [Math.log(ratio)] : []));
-  const lacking = rows.filter(({ ratio }) => ratio === 0).length;
-  const part = logarithms.length < rows.length ? ` on ${counted(logarithms.length, "task")}` : "";
-  const mean = Math.exp(meanOf(logarithms)).toFixed(3);
-  return joined([
-    logarithms.length && `mean ratio ${mean}${part} (above 1 is better)`,
-    lacking && `${lacking} at 0`,
-  ]);
 }

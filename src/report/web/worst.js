@@ -1,37 +1,34 @@
 // The tasks on which the last run did worst, with its logs and the judge's pictures.
 
 /**
- * @param {Race} race
+ * @param {RunsSection} section
  * @param {ReportData} data
  */
-function worstTasks(race, data) {
-  const last = race.runs[race.runs.length - 1];
-  const cards = data.worst.flatMap((exhibit) => {
-    const at = race.tasks.findIndex(([task]) => task === exhibit.task);
-    const earned = last.results[at];
-    const replay = data.rows.find(({ task }) => task === exhibit.task)?.replay ?? null;
-    return earned ? [exhibitCard(exhibit, earned, race.tasks[at][1], replay)] : [];
+function worstTasks(section, data) {
+  const last = section.runs[section.runs.length - 1];
+  const cards = data.worst.flatMap((worst) => {
+    const replay = data.rows.find(({ task }) => task === worst.task)?.replay ?? null;
+    return worst.kind === section.kind ? [worstCard(worst, replay)] : [];
   });
-  const isBestOnAll = last.results.every((earned) => !earned || earned.share === 1);
+  const isBestOnAll = last.results.every((result) => !result || result.share === 1);
   const order = isBestOnAll
     ? "It has the best score on every task, so these are its poorest scores."
     : "By their share of the best score.";
   const heading = element("h3", "", `The worst tasks of ${data.steps[last.step].run}`);
-  const grid = element("div", "exhibits", ...cards);
-  const section = element("section", "", heading, element("p", "quiet", order), grid);
-  return Object.assign(section, { id: "worst" });
+  const grid = element("div", "cards", ...cards);
+  const all = element("section", "", heading, element("p", "quiet", order), grid);
+  return Object.assign(all, { id: "worst" });
 }
 
 /**
- * @param {Exhibit} exhibit
- * @param {Earned} earned
- * @param {Record<string, string>} features
+ * @param {WorstTask} worst
  * @param {string | null} replay
  */
-function exhibitCard(exhibit, { score, share, verdict, seconds, memory }, features, replay) {
-  const { task, best, failure, lack } = exhibit;
+function worstCard(worst, replay) {
+  const { task, best, features, failure, lack } = worst;
+  const { score, share, verdict, seconds, memory } = worst.result;
   const isSound = verdict === "accepted" && score !== null;
-  const standing = joined([score !== null && percent(share), !isSound && GRADES[verdict]]);
+  const standing = joined([score !== null && percent(share), !isSound && VERDICTS[verdict]]);
   const facts = joined([
     score !== null && `score ${score}`,
     best !== null && best !== score && `best ${best}`,
@@ -48,14 +45,14 @@ function exhibitCard(exhibit, { score, share, verdict, seconds, memory }, featur
     ...line("", facts),
     ...line("quiet", assignments(features)),
     ...line("cause", failure),
-    exhibitPictures(exhibit),
+    worstPictures(worst),
     ...line("quiet", lack && `No picture: ${lack}`),
-    exhibitLog(exhibit),
+    worstLog(worst),
   );
 }
 
-/** @param {Exhibit} exhibit */
-function exhibitPictures({ task, picture, keptPicture }) {
+/** @param {WorstTask} worst */
+function worstPictures({ task, picture, keptPicture }) {
   /** @type {[Drawing | null, string][]} */
   const drawings = [
     [picture, "this run"],
@@ -76,8 +73,8 @@ function exhibitPictures({ task, picture, keptPicture }) {
   return element("div", "figures", ...figures);
 }
 
-/** @param {Exhibit} exhibit */
-function exhibitLog({ log, isCut, command }) {
+/** @param {WorstTask} worst */
+function worstLog({ log, isCut, command }) {
   if (log === null) return element("p", "quiet", "Its standard error is no longer kept.");
   if (!log) return element("p", "quiet", "It wrote nothing to standard error.");
   const text = Object.assign(element("pre", "", log), { tabIndex: 0 });

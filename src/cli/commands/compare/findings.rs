@@ -2,21 +2,47 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::report::compare::{Comparison, Pairing, Split, Standing};
-use crate::report::side::{Outcome, Side};
+use serde::Serialize;
+
+use crate::report::compare::SideBySide;
+use crate::report::side::Side;
+use crate::results::{Amount, Attempt, Pairing, SideResult, Split, TaskResults, Total};
 use crate::store::Verdict;
 use crate::tasks::Parameters;
 
 pub(super) struct Findings<'a> {
     pub(super) sides: &'a [Side],
-    pub(super) comparison: &'a Comparison,
+    pub(super) tasks: &'a [TaskResults],
     /// For each side after the first.
     pub(super) pairings: Vec<Pairing<'a>>,
     /// From `--by`.
     pub(super) splits: Vec<Split>,
 }
 
-impl Findings<'_> {
+/// One side on all the tasks, paired or not.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "side")]
+pub(super) struct SideLine<'a> {
+    pub(super) side: &'a str,
+    pub(super) valid: usize,
+    pub(super) missing: usize,
+    pub(super) invalid: usize,
+    pub(super) skipped: usize,
+    /// How many of the missing ones a run did not try.
+    pub(super) untried: usize,
+    pub(super) sum: Option<Amount>,
+    pub(super) points: Option<u64>,
+    /// How many of a run's seeds got each verdict.
+    pub(super) verdicts: BTreeMap<Verdict, usize>,
+    params: Option<&'a Parameters>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(sides: &'a [Side], all: &'a SideBySide, splits: Vec<Split>) -> Self {
+        let pairings = (1..sides.len()).map(|side| all.pairing(side)).collect();
+        Self { sides, tasks: &all.tasks, pairings, splits }
+    }
+
     pub(super) fn labels(&self) -> impl Iterator<Item = (usize, &str)> {
         self.sides.iter().map(|side| side.label.as_str()).enumerate()
     }
@@ -29,38 +55,30 @@ impl Findings<'_> {
         &self.sides[0].label
     }
 
-    /// How many of a side's tasks are valid, missing, invalid and skipped.
-    pub(super) fn counts(&self, side: usize) -> [usize; 4] {
-        ["valid", "missing", "invalid", "skipped"].map(|wanted| {
-            self.comparison
-                .outcomes(side)
-                .filter(|(_, outcome)| status(outcome).0 == wanted)
-                .count()
-        })
-    }
-
-    /// How many of the missing ones a run did not try.
-    pub(super) fn untried(&self, side: usize) -> usize {
-        self.comparison.outcomes(side).filter(|it| matches!(it.1, Outcome::Untried(_))).count()
-    }
-
-    /// Of all the tasks that it tried.
-    pub(super) fn sum(&self, side: usize) -> Option<f64> {
-        let tried = self.comparison.rows.iter().filter(|row| row.marks[side].is_tried());
-        Standing::of(&tried.collect::<Vec<_>>(), side).sum
-    }
-
-    /// How many of a run's seeds got each verdict.
-    pub(super) fn verdicts(&self, side: usize) -> BTreeMap<Verdict, usize> {
-        let mut counts = BTreeMap::new();
-        let samples = self.comparison.rows.iter().flat_map(|row| &row.marks[side].samples);
-        samples.for_each(|sample| *counts.entry(sample.verdict).or_default() += 1);
-        counts
+    pub(super) fn side(&self, side: usize) -> SideLine<'_> {
+        let results = || self.tasks.iter().map(|task| &task.results[side]);
+        let count = |wanted| results().filter(|result| status(result).0 == wanted).count();
+        let tried = self.tasks.iter().map(|it| (&it.task, &it.results[side]));
+        let mut verdicts = BTreeMap::new();
+        let samples = results().flat_map(SideResult::samples);
+        samples.for_each(|sample| *verdicts.entry(sample.verdict).or_default() += 1);
+        SideLine {
+            side: &self.sides[side].label,
+            valid: count("valid"),
+            missing: count("missing"),
+            invalid: count("invalid"),
+            skipped: count("skipped"),
+            untried: results().filter(|it| matches!(it.attempt, Attempt::Untried(_))).count(),
+            sum: Total::of(&tried.filter(|(_, it)| it.is_tried()).collect::<Vec<_>>()).sum,
+            points: self.tasks.iter().filter_map(|it| it.points(side)).reduce(|sum, it| sum + it),
+            verdicts,
+            params: self.parameters(side),
+        }
     }
 
     /// None if it is no run.
-    pub(super) fn parameters(&self, side: usize) -> Option<&Parameters> {
-        self.sides[side].recorded()?.parameters()
+    fn parameters(&self, side: usize) -> Option<&Parameters> {
+        Some(&self.sides[side].runs()?.latest().start.params)
     }
 
     /// The parameters in which a run differs from the baseline, with the values of both.
@@ -74,13 +92,13 @@ impl Findings<'_> {
     }
 }
 
-/// An outcome's name, and its reason if it has one.
-pub(super) fn status(outcome: &Outcome) -> (&'static str, Option<&str>) {
-    match outcome {
-        Outcome::Scored(_) => ("valid", None),
-        Outcome::Missing(reason) => ("missing", reason.as_deref()),
-        Outcome::Untried(reason) => ("missing", reason.as_deref().or(Some("not tried"))),
-        Outcome::Invalid(reason) => ("invalid", Some(reason)),
-        Outcome::Skipped => ("skipped", Some("proved before the run")),
+/// A result's status, and its reason if it has one.
+pub(super) fn status(result: &SideResult) -> (&'static str, Option<&str>) {
+    match &result.attempt {
+        Attempt::Scored => ("valid", None),
+        Attempt::Missing(reason) => ("missing", reason.as_deref()),
+        Attempt::Untried(reason) => ("missing", reason.as_deref().or(Some("not tried"))),
+        Attempt::Invalid(reason) => ("invalid", Some(reason)),
+        Attempt::Skipped => ("skipped", Some("proved before the run")),
     }
 }

@@ -1,7 +1,7 @@
 //! `runner compare`: pairs each side with the first, task by task.
 
 mod findings;
-mod records;
+mod json;
 mod spreadsheet;
 mod tables;
 
@@ -11,8 +11,9 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output;
-use crate::report::compare::{Comparison, Grouping, Pairing};
-use crate::report::side::{Outcome, Side};
+use crate::report::compare::SideBySide;
+use crate::report::side::Side;
+use crate::results::{Attempt, Grouping, Scoreboard};
 use crate::solve::Goal;
 
 #[derive(clap::Args)]
@@ -45,17 +46,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     } else if !has_tasks && !by.is_empty() {
         return Err(folder.no_tasks().with("--by needs their features"));
     }
-    let mut sides = Side::open_all(&sides, &folder)?;
+    let scoreboard = Scoreboard::new(&folder);
+    let table_goal = if goal.as_deref() == Some("max") { Goal::Max } else { Goal::Min };
+    let sides = sides.iter().map(|spec| Side::open_on(&scoreboard, spec, table_goal));
+    let mut sides = sides.collect::<Result<Vec<_>, _>>()?;
     let choices = purse.spend_for(&mut sides, &place)?;
-    let comparison = match goal.as_deref() {
-        Some("max") => Comparison::of_tables(&sides, Goal::Max).ok_or_else(|| folder.no_tasks()),
-        _ => Comparison::new(&folder, &sides),
-    }?;
-    let pairings = (1..sides.len()).map(|side| Pairing::new(&comparison.rows, [0, side])).collect();
-    let splits = comparison.splits(&folder, &by)?;
-    let findings = Findings { sides: &sides, comparison: &comparison, pairings, splits };
+    let all = SideBySide::new(&scoreboard, &sides, table_goal)?;
+    let findings = Findings::new(&sides, &all, all.splits(&folder, &by)?);
     if place.json {
-        records::json(&findings).iter().try_for_each(output::json)?;
+        json::print(&findings)?;
     } else if csv {
         output::print(spreadsheet::csv(&findings))?;
     } else {
@@ -70,16 +69,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
             "With no task to give the goal, lower counts as better; --goal max turns that round.";
         if place.json || csv { output::note(note) } else { output::line(format!("\n{note}"))? }
     }
-    comparison.errors.iter().for_each(output::error);
+    all.errors.iter().for_each(output::error);
     sides.iter().flat_map(|side| &side.warnings).for_each(output::warn);
     for (_, label, pairing) in findings.challengers() {
         for inequality in pairing.inequalities() {
             output::warn(format_args!("{} and {label} had {inequality}", findings.baseline()));
         }
     }
-    let mut marks = comparison.rows.iter().flat_map(|row| &row.marks);
-    let any_invalid = marks.any(|mark| matches!(mark.outcome, Outcome::Invalid(_)));
-    Ok(Exit::failed_if(
-        any_invalid || !comparison.errors.is_empty() || !folder.unreadable.is_empty(),
-    ))
+    let mut results = all.tasks.iter().flat_map(|task| &task.results);
+    let any_invalid = results.any(|result| matches!(result.attempt, Attempt::Invalid(_)));
+    Ok(Exit::failed_if(any_invalid || !all.errors.is_empty() || !folder.unreadable.is_empty()))
 }

@@ -4,11 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::findings::{Findings, status};
-use super::records::ratio;
-use crate::report::compare::Group;
+use crate::results::Group;
 
 const COLUMNS: [&str; 8] = ["task", "kind", "side", "status", "score", "ratio", "points", "reason"];
 /// With `--by`, these follow, and then a column for each feature.
@@ -39,24 +37,25 @@ static CONVERTED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn csv(findings: &Findings) -> String {
-    let Findings { comparison, splits, .. } = findings;
+    let Findings { tasks, splits, .. } = findings;
     let group_columns = if splits.is_empty() { &[][..] } else { &GROUP_COLUMNS };
     let features = splits.iter().map(|split| split.feature.as_str());
     let heading = COLUMNS.iter().chain(group_columns).copied().chain(features);
     let mut rows: Vec<Vec<String>> = vec![heading.map(text).collect()];
-    for row in &comparison.rows {
+    for row in *tasks {
         rows.extend(findings.labels().map(|(side, label)| {
-            let (status, reason) = status(&row.marks[side].outcome);
-            let texts = [&row.task, row.kind.as_deref().unwrap_or_default(), label, status];
+            let (status, reason) = status(&row.results[side]);
+            let texts = [&row.task.name, &row.task.kind, label, status];
             let mut cells: Vec<_> = texts.map(text).into();
             cells.extend([
-                plain(row.score(side)),
-                plain(ratio(row, side)),
+                plain(row.results[side].score()),
+                plain(row.ratio([0, side])),
                 plain(row.points(side)),
             ]);
             cells.push(text(reason.unwrap_or_default()));
             cells.extend(group_columns.iter().map(|_| String::new()));
-            cells.extend(splits.iter().map(|it| text(it.value(&row.task).unwrap_or_default())));
+            cells
+                .extend(splits.iter().map(|it| text(it.value(&row.task.name).unwrap_or_default())));
             cells
         }));
     }
@@ -68,25 +67,27 @@ pub(super) fn csv(findings: &Findings) -> String {
     rows.iter().map(|row| row.join(",") + &",".repeat(width - row.len()) + "\n").collect()
 }
 
-fn group_row(side: &str, Group { by, group, tally, .. }: &Group) -> Vec<String> {
+fn group_row(side: &str, Group { by, group, comparison, .. }: &Group) -> Vec<String> {
     let mut cells: Vec<_> = ["", "", side, "group", ""].map(text).into();
-    cells.extend([plain(tally.mean.map(|it| it.ratio)), plain(tally.points), String::new()]);
+    cells.extend([
+        plain(comparison.mean.map(|it| it.ratio())),
+        plain(comparison.points),
+        String::new(),
+    ]);
     cells.extend([text(by), text(group)]);
-    cells.extend([tally.tasks, tally.wins, tally.ties, tally.losses].map(plain));
-    cells.extend(tally.totals.map(|standing| plain(standing.total)));
-    let interval = tally.mean.and_then(|mean| mean.interval);
+    cells
+        .extend([comparison.tasks, comparison.wins, comparison.ties, comparison.losses].map(plain));
+    cells.extend(comparison.totals.map(|total| plain(total.total)));
+    let interval = comparison.mean.and_then(|mean| mean.ratio_interval());
     cells.extend([0, 1].map(|end| plain(interval.map(|interval| interval[end]))));
-    cells.push(plain(tally.verdict));
+    cells.push(plain(comparison.verdict));
     cells
 }
 
 /// A number or one of runner's own words, as JSON spells it.
 fn plain(value: impl Serialize) -> String {
-    match serde_json::to_value(value).unwrap_or_default() {
-        Value::Null => String::new(),
-        Value::String(word) => word,
-        number => number.to_string(),
-    }
+    let json = serde_json::to_string(&value).ok().filter(|json| json != "null");
+    json.unwrap_or_default().trim_matches('"').into()
 }
 
 /// Puts an apostrophe before what a spreadsheet would convert, and quotes around what it might

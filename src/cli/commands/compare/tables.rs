@@ -1,12 +1,11 @@
 //! A comparison for people.
 
-use super::findings::{Findings, status};
+use super::findings::{Findings, SideLine, status};
 use crate::base::printable;
 use crate::cli::render::output::{or_dash, table};
-use crate::cli::render::own_result::{percent, sum};
+use crate::cli::render::own_result::total;
 use crate::cli::render::words::counted;
-use crate::report::compare::{Basis, Difference, Estimate, Pairing, Standing, Tally};
-use crate::report::side::Outcome;
+use crate::results::{Attempt, Basis, Comparison, Conclusion, Estimate, Pairing, Total};
 use crate::solve::Formula;
 
 const WORST_LOSSES: usize = 10;
@@ -37,17 +36,16 @@ fn pruned_table(headings: &[&str], rows: Vec<Vec<String>>) -> String {
 
 fn sides(findings: &Findings) -> String {
     let rows = findings.labels().map(|(side, label)| {
-        let ([valid, missing, invalid, skipped], untried) =
-            (findings.counts(side), findings.untried(side));
-        let verdicts = findings.verdicts(side).into_iter();
-        let verdicts = verdicts.map(|(verdict, count)| format!("{count} {}", verdict.words()));
+        let SideLine { valid, missing, invalid, skipped, untried, sum, points, verdicts, .. } =
+            findings.side(side);
+        let verdicts = verdicts.iter().map(|(it, count)| format!("{count} {}", it.words()));
         vec![
             label.into(),
             valid.to_string(),
             (missing - untried + invalid).to_string(),
             or_dash(Some(untried + skipped).filter(|&count| count > 0)),
-            or_dash(findings.sum(side).map(sum)),
-            or_dash(findings.comparison.points(side)),
+            or_dash(sum),
+            or_dash(points),
             verdicts.collect::<Vec<_>>().join(", "),
         ]
     });
@@ -55,34 +53,37 @@ fn sides(findings: &Findings) -> String {
     pruned_table(&headings, rows.collect())
 }
 
-fn verdict(tally: &Tally, pairing: &Pairing, [baseline, side]: [String; 2]) -> Vec<String> {
-    let headline = match tally.verdict {
-        _ if tally.tasks == 0 => {
+fn verdict(
+    comparison: &Comparison,
+    pairing: &Pairing,
+    [baseline, side]: [String; 2],
+) -> Vec<String> {
+    let headline = match comparison.verdict {
+        _ if comparison.tasks == 0 => {
             return vec![format!("{side} and {baseline} have no task in common.")];
         }
-        Difference::Better => format!("{side} is better than {baseline}."),
-        Difference::Worse => format!("{side} is worse than {baseline}."),
-        Difference::Unclear => format!("No clear difference between {side} and {baseline}."),
+        Conclusion::Better => format!("{side} is better than {baseline}."),
+        Conclusion::Worse => format!("{side} is worse than {baseline}."),
+        Conclusion::Unclear => format!("No clear difference between {side} and {baseline}."),
     };
-    let formula = match tally.formula {
+    let formula = match comparison.formula {
         Formula::Relative => "By the share of the best score",
         Formula::Sum => "By the sum",
         Formula::Rank => "By rank",
     };
-    let [theirs, ours] = tally.totals.map(|it| standing(it, tally.formula));
-    let tasks = counted(tally.tasks, "task");
+    let [theirs, ours] = comparison.totals.map(total_in_full);
+    let tasks = counted(comparison.tasks, "task");
     let totals = format!("{formula}, on {tasks}: {side} {ours}, {baseline} {theirs}.");
     let describe = |estimate: Estimate, basis: &str| match interval(estimate) {
         Some(interval) => format!("{} (95% interval {interval}{basis})", ratio(estimate)),
         None => format!("{} (too few differences for an interval)", ratio(estimate)),
     };
-    let mean = tally.mean.map(|mean| {
-        let mean = match tally.basis {
+    let mean = comparison.mean.map(|mean| {
+        let mean = match comparison.basis {
             Basis::Tasks => describe(mean, ""),
             Basis::Seeds => describe(mean, " from the seeds, for these tasks only"),
             Basis::Failures => {
-                return "A failure would flatter this sum, so the side that fails less wins."
-                    .into();
+                return "A failure would flatter this sum, so the failures decide.".into();
             }
         };
         format!("Mean ratio {mean}; above 1 favours {side}, and a failure is never a gain.")
@@ -93,17 +94,12 @@ fn verdict(tally: &Tally, pairing: &Pairing, [baseline, side]: [String; 2]) -> V
     [Some(headline), Some(totals), mean, geometric].into_iter().flatten().collect()
 }
 
-fn total(standing: Standing, formula: Formula) -> String {
-    if formula == Formula::Sum { sum(standing.total) } else { percent(standing.total) }
-}
-
-fn standing(standing: Standing, formula: Formula) -> String {
-    let added =
-        standing.sum.filter(|_| formula != Formula::Sum).map(|it| format!("sum {}", sum(it)));
-    let failed = (standing.failed > 0).then(|| format!("{} failed", standing.failed));
-    let remarks = added.into_iter().chain(failed).collect::<Vec<_>>().join(", ");
-    let total = total(standing, formula);
-    if remarks.is_empty() { total } else { format!("{total} ({remarks})") }
+/// A total by its formula, with the sum and the failures behind it.
+fn total_in_full(it: Total) -> String {
+    let sum = it.sum.filter(|_| it.formula != Formula::Sum).map(|sum| format!("sum {sum}"));
+    let failed = (it.failed > 0).then(|| format!("{} failed", it.failed));
+    let remarks = sum.into_iter().chain(failed).collect::<Vec<_>>().join(", ");
+    if remarks.is_empty() { total(&it) } else { format!("{} ({remarks})", total(&it)) }
 }
 
 fn left_out(pairing: &Pairing) -> Option<String> {
@@ -122,40 +118,45 @@ fn parameters(findings: &Findings, side: usize) -> Option<String> {
 
 /// Three decimals, or as many as it takes to tell the ratio from 1, up to eight.
 fn decimals(estimate: Estimate) -> usize {
-    let figures = estimate.interval.into_iter().flatten().chain([estimate.ratio]);
-    let reach = figures.map(|it| (it - 1.0).abs()).fold(0.0, f64::max);
+    let figures = estimate.interval.into_iter().flatten().chain([estimate.gain]);
+    let reach = figures.map(f64::abs).fold(0.0, f64::max);
     if reach == 0.0 { 3 } else { (1.0 - reach.log10().floor()).clamp(3.0, 8.0) as usize }
 }
 
 fn ratio(estimate: Estimate) -> String {
-    format!("{:.*}", decimals(estimate), estimate.ratio)
+    format!("{:.*}", decimals(estimate), estimate.ratio())
 }
 
 fn interval(estimate: Estimate) -> Option<String> {
     let decimals = decimals(estimate);
-    estimate.interval.map(|[low, high]| format!("{low:.decimals$} to {high:.decimals$}"))
+    estimate.ratio_interval().map(|[low, high]| format!("{low:.decimals$} to {high:.decimals$}"))
 }
 
-fn groups(findings: &Findings, pairing: &Pairing, overall: Tally, labels: [&str; 2]) -> String {
-    let row = |name: String, tally: Tally| {
-        let Tally { tasks, wins, ties, losses, points, mean, formula, totals, .. } = tally;
+fn groups(
+    findings: &Findings,
+    pairing: &Pairing,
+    overall: Comparison,
+    labels: [&str; 2],
+) -> String {
+    let row = |name: String, comparison: Comparison| {
+        let Comparison { tasks, wins, ties, losses, points, mean, totals, .. } = comparison;
         let mut row = vec![name];
         row.extend([tasks, wins, ties, losses].map(|count| count.to_string()));
-        row.extend(totals.map(|standing| total(standing, formula)));
+        row.extend(totals.iter().map(total));
         row.push(or_dash(points.map(|points| format!("{points:+}"))));
-        let mean = mean.filter(|_| tally.basis != Basis::Failures);
+        let mean = mean.filter(|_| comparison.basis != Basis::Failures);
         row.push(or_dash(mean.map(ratio)));
         row.push(or_dash(mean.and_then(interval)));
-        let by = if tally.basis == Basis::Failures { ", by failures" } else { "" };
-        row.push(match tally.verdict {
-            Difference::Better => format!("better{by}"),
-            Difference::Worse => format!("worse{by}"),
-            Difference::Unclear => String::new(),
+        let by = if comparison.basis == Basis::Failures { ", by failures" } else { "" };
+        row.push(match comparison.verdict {
+            Conclusion::Better => format!("better{by}"),
+            Conclusion::Worse => format!("worse{by}"),
+            Conclusion::Unclear => String::new(),
         });
         row
     };
     let groups = pairing.groups(&findings.splits).into_iter();
-    let groups = groups.map(|it| row(format!("{} {}", it.by, it.group), it.tally));
+    let groups = groups.map(|it| row(format!("{} {}", it.by, it.group), it.comparison));
     let [baseline, side] = labels.map(|label| format!(">{}", printable(label)));
     let headings = [
         "",
@@ -175,12 +176,12 @@ fn groups(findings: &Findings, pairing: &Pairing, overall: Tally, labels: [&str;
 
 fn losses(pairing: &Pairing, side: usize, labels: [&str; 2]) -> Option<String> {
     let losses = pairing.losses();
-    let rows = losses.iter().take(WORST_LOSSES).map(|(row, share)| {
+    let rows = losses.iter().take(WORST_LOSSES).map(|(row, loss)| {
         vec![
-            row.task.clone(),
-            or_dash(row.score(0)),
-            or_dash(row.score(side)),
-            ratio(Estimate { ratio: *share, interval: None }),
+            row.task.name.clone(),
+            or_dash(row.results[0].score()),
+            or_dash(row.results[side].score()),
+            ratio(Estimate { gain: loss - 1.0, interval: None }),
         ]
     });
     let [baseline, side] = labels.map(|label| format!(">{}", printable(label)));
@@ -192,14 +193,16 @@ fn gaps(findings: &Findings) -> Option<String> {
     let mut rows = Vec::new();
     for (side, label) in findings.labels() {
         let mut missing = 0;
-        let is_gap = |it: &Outcome| !matches!(it, Outcome::Scored(_) | Outcome::Untried(None));
-        for (task, outcome) in findings.comparison.outcomes(side).filter(|it| is_gap(it.1)) {
-            let is_invalid = matches!(outcome, Outcome::Invalid(_));
+        for (task, result) in findings.tasks.iter().map(|it| (&it.task.name, &it.results[side])) {
+            if matches!(result.attempt, Attempt::Scored | Attempt::Untried(None)) {
+                continue;
+            }
+            let is_invalid = matches!(result.attempt, Attempt::Invalid(_));
             missing += usize::from(!is_invalid);
             if is_invalid || missing <= MISSING_SHOWN {
-                let (status, reason) = status(outcome);
+                let (status, reason) = status(result);
                 let status =
-                    if matches!(outcome, Outcome::Untried(_)) { "left out" } else { status };
+                    if matches!(result.attempt, Attempt::Untried(_)) { "left out" } else { status };
                 let why = reason.map_or(status.into(), |reason| format!("{status}: {reason}"));
                 rows.push(vec![task.into(), label.into(), why]);
             }

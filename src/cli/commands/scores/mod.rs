@@ -2,8 +2,6 @@
 
 mod of_a_run;
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use crate::base::{Error, printable};
@@ -12,8 +10,9 @@ use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output;
 use crate::cli::render::own_result;
+use crate::results::{KeptTotal, Task, kinds_of};
 use crate::solve::Score;
-use crate::tasks::{KeptState, StoredAnswer, TaskFile};
+use crate::tasks::{Folder, KeptState, StoredAnswer, TaskFile};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -31,7 +30,7 @@ pub(crate) struct Arguments {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
-struct Row {
+struct KeptLine {
     task: String,
     kind: String,
     status: KeptState,
@@ -46,15 +45,14 @@ struct Row {
     price: Option<u64>,
 }
 
-#[derive(Default, Serialize)]
-#[serde(tag = "type", rename = "total")]
-struct Total {
+#[derive(Serialize)]
+struct TotalLine {
+    /// `total` for a kind, or `grand_total`.
+    r#type: &'static str,
     kind: String,
-    tasks: usize,
-    answered: usize,
+    #[serde(flatten)]
+    total: KeptTotal,
     proved: usize,
-    /// Of the scores that are numbers to add; None if the kind has none.
-    sum: Option<f64>,
     unchecked: bool,
 }
 
@@ -65,7 +63,7 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
     }
     let choice = purse.spend(&mut folder)?;
     let rows = folder.map(row);
-    let totals = totals(&rows);
+    let totals = totals(&folder, &rows);
     if place.json {
         rows.iter().try_for_each(output::json)?;
         totals.iter().try_for_each(output::json)?;
@@ -79,36 +77,35 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
         totals.iter().try_for_each(|total| output::line(sentence(total)))?;
     }
     purse::print(choice.as_ref(), place.json)?;
-    let is_fault = |row: &Row| matches!(row.status, KeptState::Invalid | KeptState::Error);
+    let is_fault = |row: &KeptLine| matches!(row.status, KeptState::Invalid | KeptState::Error);
     Ok(Exit::failed_if(rows.iter().any(is_fault) || !folder.unreadable.is_empty()))
 }
 
-fn row(file: &TaskFile) -> Row {
+fn row(file: &TaskFile) -> KeptLine {
     let StoredAnswer { state: status, entry, reason, .. } = StoredAnswer::of(file);
     let score = entry.map(|entry| entry.score);
     let unchecked = score.is_some() && file.kind.own().is_some_and(|kind| kind.judge.is_none());
     let (purchases, price) = file.chosen.clone().map(|it| (it.purchases, it.price)).unzip();
     let (task, kind) = (file.name.clone(), file.kind.name().into());
-    Row { task, kind, status, score, reason, unchecked, purchases, price }
+    KeptLine { task, kind, status, score, reason, unchecked, purchases, price }
 }
 
-fn totals(rows: &[Row]) -> Vec<Total> {
-    let mut totals = BTreeMap::new();
-    for row in rows {
-        let empty = || Total { kind: row.kind.clone(), ..Total::default() };
-        let total = totals.entry(&row.kind).or_insert_with(empty);
-        total.tasks += 1;
-        total.unchecked |= row.unchecked;
-        total.answered += usize::from(row.score.is_some());
-        total.proved += usize::from(row.status == KeptState::Proved);
-        if let Some(value) = row.score.as_ref().and_then(Score::value) {
-            *total.sum.get_or_insert(0.0) += value;
+fn totals(folder: &Folder, rows: &[KeptLine]) -> Vec<TotalLine> {
+    let tasks: Vec<_> = folder.tasks.iter().map(Task::listed).collect();
+    let total = |(kind, places): (&str, Vec<usize>)| {
+        let rows = || places.iter().map(|&place| &rows[place]);
+        TotalLine {
+            r#type: own_result::total_type(kind),
+            kind: kind.into(),
+            total: KeptTotal::of(rows().map(|row| row.score.as_ref())),
+            proved: rows().filter(|row| row.status == KeptState::Proved).count(),
+            unchecked: rows().any(|row| row.unchecked),
         }
-    }
-    totals.into_values().collect()
+    };
+    kinds_of(&tasks.iter().collect::<Vec<_>>()).into_iter().map(total).collect()
 }
 
-fn table(rows: &[Row]) -> String {
+fn table(rows: &[KeptLine]) -> String {
     let cells = rows.iter().map(|row| {
         let reason = row.reason.as_deref().unwrap_or_default();
         let remark = match row.status {
@@ -130,8 +127,9 @@ fn table(rows: &[Row]) -> String {
     output::table(&["task", "kind", ">score", ""], cells) + "\n"
 }
 
-fn sentence(Total { kind, tasks, answered, proved, sum, unchecked }: &Total) -> String {
-    let sum = sum.map_or(String::new(), |sum| format!(", total {}", own_result::sum(sum)));
+fn sentence(TotalLine { kind, total, proved, unchecked, .. }: &TotalLine) -> String {
+    let KeptTotal { tasks, answered, sum } = total;
+    let sum = sum.map_or(String::new(), |sum| format!(", total {sum}"));
     let unchecked = if *unchecked { ", unchecked: the kind has no judge" } else { "" };
     format!("{}: {answered} of {tasks} answered, {proved} proved{sum}{unchecked}", printable(kind))
 }

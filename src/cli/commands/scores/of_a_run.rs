@@ -3,19 +3,16 @@
 use std::cmp::Ordering;
 
 use serde::Serialize;
-use serde_json::json;
 
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::own_result;
 use crate::cli::render::words::counted;
-use crate::report::compare::mean;
-use crate::report::side::Recorded;
-use crate::report::totals::{Field, Totals, merit};
+use crate::results::{NamedRuns, RunTotals, Scoreboard, TaskResults, Totals};
 use crate::solve::Score;
-use crate::store::{Judge, TrialRecord, Verdict};
-use crate::tasks::{Folder, StoredAnswer, TaskFile};
+use crate::store::Verdict;
+use crate::tasks::{Folder, Parameters, TaskFile};
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Order {
@@ -32,7 +29,7 @@ pub(super) enum Order {
 /// worst of all else.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
-struct Row<'a> {
+struct ResultLine<'a> {
     task: &'a str,
     kind: &'a str,
     status: Verdict,
@@ -47,92 +44,95 @@ struct Row<'a> {
     unchecked: bool,
 }
 
+#[derive(Serialize)]
+struct TotalLine<'a> {
+    /// `total` for a kind, or `grand_total`.
+    r#type: &'static str,
+    run: &'a str,
+    name: Option<&'a str>,
+    params: &'a Parameters,
+    #[serde(flatten)]
+    totals: &'a Totals,
+}
+
 pub(super) fn list(
     folder: &Folder,
     name: &str,
     order: Order,
     as_json: bool,
 ) -> Result<Exit, Error> {
-    let history = folder.history();
-    history.unreadable.iter().for_each(output::warn);
-    let recorded = Recorded::named(name, &history)?;
-    recorded.caveats(name).iter().for_each(output::warn);
-    let tried: Vec<_> = folder.map(|file| result(&recorded, file)).into_iter().flatten().collect();
+    let scoreboard = Scoreboard::new(folder);
+    scoreboard.history().unreadable.iter().for_each(output::warn);
+    let runs = NamedRuns::find(&scoreboard, name)?;
+    runs.warnings(name).iter().for_each(output::warn);
+    let result = |file: &TaskFile| {
+        runs.record(&file.name)?;
+        let (task, _) = scoreboard.open(file).ok()?;
+        let result = runs.result(file, &task);
+        result.is_tried().then(|| TaskResults::new(task, vec![result]))
+    };
+    let mut tried: Vec<_> = folder.map(result).into_iter().flatten().collect();
+    let totals = RunTotals::of(tried.iter().map(|it| (&it.task, &it.results[0])));
+    tried.sort_by(|one, other| order.of(one, other));
+    let rows: Vec<_> = tried.iter().map(|results| line(results, &runs)).collect();
 
-    let start = &recorded.runs.last().expect("a name has a run").start;
-    let mut others = history.runs;
-    others.retain(|run| run.start.id == start.id || !recorded.runs.contains(run));
-    let mut field = Field::of_latest(&others);
-    for (total, kept) in &tried {
-        kept.iter().for_each(|kept| field.keep(total, kept.clone()));
-    }
-    let totals = Totals::of(&start.id, tried.iter().map(|it| it.0), &field, &folder.formulas());
-    let mut rows: Vec<_> =
-        tried.iter().map(|(total, kept)| row(total, kept.as_ref(), &field)).collect();
-    rows.sort_by(|one, other| order.of(one, other));
-
-    let untried = folder.tasks.len() - rows.len();
+    let start = &runs.latest().start;
     if as_json {
         rows.iter().try_for_each(output::json)?;
-        for totals in &totals {
-            let mut line = json!(totals);
-            (line["type"], line["run"]) = (json!("total"), json!(start.id));
-            (line["name"], line["params"]) = (json!(start.name), json!(start.params));
-            output::json(&line)?;
+        let (run, name, params) = (&start.id, start.name.as_deref(), &start.params);
+        for totals in totals.all() {
+            let r#type = own_result::total_type(&totals.kind);
+            output::json(&TotalLine { r#type, run, name, params, totals })?;
         }
     } else {
         let mut lines = Vec::from_iter((!rows.is_empty()).then(|| table(&rows) + "\n"));
-        lines.extend(totals.iter().flat_map(own_result::lines));
+        lines.extend(totals.all().flat_map(own_result::lines));
         let settings = start.params.iter().map(|(name, it)| printable(&format!("{name}={it}")));
         let settings = settings.collect::<Vec<_>>().join(" ");
         lines.extend((!settings.is_empty()).then(|| format!("Parameters: {settings}")));
-        lines.extend((untried > 0).then(|| format!("Not tried: {}", counted(untried, "task"))));
+        let untried = folder.tasks.len() - rows.len();
+        let untried = (untried > 0).then(|| counted(untried, "task"));
+        lines.extend(untried.map(|tasks| format!("Not tried: {tasks}, or changed since")));
         output::line(lines.join("\n"))?;
     }
     Ok(Exit::failed_if(!folder.unreadable.is_empty()))
 }
 
-/// The run's total for a task that it tried, and the best score for the task as it was then.
-fn result<'a>(recorded: &'a Recorded, file: &TaskFile) -> Option<(&'a TrialRecord, Option<Score>)> {
-    let total = &recorded.finding(file).filter(|it| it.total.verdict.is_some())?.total;
-    let StoredAnswer { task, entry, .. } = StoredAnswer::of(file);
-    let is_same_task = task.is_some_and(|task| task.digest().to_string() == total.digest);
-    Some((total, entry.filter(|_| is_same_task).map(|it| it.score).or_else(|| total.kept.clone())))
-}
-
-fn row<'a>(total: &'a TrialRecord, best: Option<&'a Score>, field: &Field) -> Row<'a> {
-    let samples = total.samples();
-    Row {
-        task: &total.task,
-        kind: &total.kind,
-        status: samples.iter().map(|sample| sample.verdict).max().unwrap_or(Verdict::Unjudged),
-        score: Score::mean(samples.iter().flat_map(|sample| &sample.score)),
-        best,
-        relative: mean(samples.iter().map(|sample| field.share(total, sample.score.as_ref()))),
-        seconds: samples.iter().map(|sample| sample.seconds).fold(0.0, f64::max),
-        memory_mb: samples.iter().filter_map(|sample| sample.memory_mb).reduce(f64::max),
-        seeds: samples.len(),
-        failed: samples.iter().filter(|sample| sample.score.is_none()).count(),
-        reason: total.failure.as_deref(),
-        unchecked: total.unchecked,
+fn line<'a>(TaskResults { task, results }: &'a TaskResults, runs: &'a NamedRuns) -> ResultLine<'a> {
+    let (result, (_, record)) = (&results[0], runs.record(&task.name).expect("it was tried"));
+    ResultLine {
+        task: &task.name,
+        kind: &task.kind,
+        status: result.verdict().unwrap_or(Verdict::Unjudged),
+        score: result.score(),
+        best: task.baseline.best(),
+        relative: task.share(result),
+        seconds: result.seconds(),
+        memory_mb: result.memory_mb(),
+        seeds: result.seeds.len(),
+        failed: result.failed(),
+        reason: record.failure.as_deref(),
+        unchecked: record.unchecked,
     }
 }
 
 impl Order {
     /// The worst comes first, and equals stay in the order of their names.
-    fn of(self, one: &Row, other: &Row) -> Ordering {
-        let goodness = |row: &Row| match self {
-            Order::Task => 0.0,
-            Order::Relative => row.relative,
-            Order::Score => merit(row.score.as_ref()),
-            Order::Time => -row.seconds,
-            Order::Memory => -row.memory_mb.unwrap_or(0.0),
-        };
-        goodness(one).total_cmp(&goodness(other))
+    fn of(self, one: &TaskResults, other: &TaskResults) -> Ordering {
+        let [own, theirs] = [&one.results[0], &other.results[0]];
+        match self {
+            Order::Task => Ordering::Equal,
+            Order::Relative => one.order_by_share(other, 0),
+            Order::Score => one.order_by_score(other, 0),
+            Order::Time => theirs.seconds().total_cmp(&own.seconds()),
+            Order::Memory => {
+                theirs.memory_mb().unwrap_or(0.0).total_cmp(&own.memory_mb().unwrap_or(0.0))
+            }
+        }
     }
 }
 
-fn table(rows: &[Row]) -> String {
+fn table(rows: &[ResultLine]) -> String {
     let cells = rows.iter().map(|row| {
         let status = [
             Some(row.status.words().to_owned()),

@@ -16,10 +16,10 @@ const END: &str = "\u{4}";
 pub(super) struct Table {
     /// The wanted headings that it has. The scores are those under the first.
     pub(super) headings: Vec<String>,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<TableRow>,
 }
 
-pub(super) struct Row {
+pub(super) struct TableRow {
     pub(super) line: u64,
     pub(super) name: String,
     /// Empty if the row tells of a failure.
@@ -96,7 +96,7 @@ impl Columns {
         &self,
         records: impl Iterator<Item = StringRecord>,
         top: &StringRecord,
-    ) -> Result<Vec<Row>, String> {
+    ) -> Result<Vec<TableRow>, String> {
         let (mut rows, mut line) = (Vec::new(), line_of(top));
         let mut records = records.peekable();
         while let Some(record) = records.next() {
@@ -117,7 +117,7 @@ impl Columns {
         Err(format!("line {line}: a quote is never closed"))
     }
 
-    fn row(&self, record: &StringRecord) -> Row {
+    fn row(&self, record: &StringRecord) -> TableRow {
         let cell = |place| unquoted(record.get(place).unwrap_or_default());
         let (value, status) = (cell(self.value), self.status.map_or("", cell));
         let mut remarks = (0..record.len()).filter(|&place| place != self.name).map(cell);
@@ -131,7 +131,7 @@ impl Columns {
             }
             Status::Unknown => Status::of(value) == Status::Failure,
         };
-        Row {
+        TableRow {
             line: line_of(record),
             name: cell(self.name).into(),
             value: if has_failed { "" } else { value }.into(),

@@ -10,83 +10,83 @@ const FORMULAS = {
 };
 
 /**
- * @param {Standing} standing
+ * @param {Total} total
  * @param {Formula} formula
  */
 function totalOf({ total }, formula) {
-  return formula === "sum" ? figure(total) : percent(total);
+  return formula === "sum" ? figure(total) : percent(Number(total));
 }
 
 /** @param {ReportData} data */
-function raceSection(data) {
+function runsSection(data) {
   const holder = element("div", "stack");
   /** @type {[string, string][]} */
-  const options = data.races.map(({ kind }) => [kind, kind]);
-  const kind = choice({ name: "race", label: "Runs on", options }, show);
+  const options = data.latest.map(({ kind }) => [kind, kind]);
+  const kind = choice({ name: "runs-on", label: "Runs on", options }, show);
   function show() {
-    holder.replaceChildren(...raceParts(data.races[kind.list.selectedIndex], data));
+    holder.replaceChildren(...runsParts(data.latest[kind.list.selectedIndex], data));
   }
   show();
   return element("section", "stack", ...(options.length > 1 ? [kind.control] : []), holder);
 }
 
 /**
- * @param {Race} race
+ * @param {RunsSection} section
  * @param {ReportData} data
  */
-function raceParts(race, data) {
-  const earlier = race.runs.slice(0, -1).reverse();
+function runsParts(section, data) {
+  const earlier = section.runs.slice(0, -1).reverse();
   const names = earlier.map(({ step }) => data.steps[step].run);
   /** @type {[string, string][]} */
   const options = earlier.map(({ step }, at) => {
     const isUnique = names.indexOf(names[at]) === names.lastIndexOf(names[at]);
     return [`${step}`, isUnique ? names[at] : `${names[at]}, ${at + 1} back`];
   });
-  const usual = `${earlier.find(({ tally }) => tally.tasks > 0)?.step}`;
+  const usual = `${earlier.find(({ versus }) => versus?.tasks)?.step}`;
   const against = choice({ name: "baseline", label: "Against", options, usual }, show);
   const [words, where] = [element("div", ""), element("div", "")];
   const banner = element("article", "", words, ...(earlier.length > 1 ? [against.control] : []));
   banner.id = "verdict";
   function show() {
     const baseline = earlier.at(against.list.selectedIndex);
-    banner.className = `card ${baseline?.tally.verdict ?? "unclear"}`;
-    words.replaceChildren(...verdictWords(race, baseline, data.steps));
-    where.replaceChildren(whereCard(race, baseline, data.steps));
+    banner.className = `card ${baseline?.versus?.verdict ?? "unclear"}`;
+    words.replaceChildren(...verdictWords(section, baseline, data.steps));
+    where.replaceChildren(whereCard(section, baseline, data.steps));
   }
   show();
-  return [banner, runsTable(race, data.steps), where, worstTasks(race, data)];
+  return [banner, runsTable(section, data.steps), where, worstTasks(section, data)];
 }
 
 /**
- * @param {Race} race
- * @param {Entrant | undefined} baseline
+ * @param {RunsSection} section
+ * @param {RunColumn | undefined} baseline
  * @param {Step[]} steps
  */
 function verdictWords({ runs, formula }, baseline, steps) {
   const last = runs[runs.length - 1];
-  const [name, how] = [steps[last.step].run, FORMULAS[formula].words];
-  if (!baseline) {
-    const total = `${totalOf(last.standing, formula)} ${how}.`;
+  const [name, how] = [nameAndState(steps[last.step]), FORMULAS[formula].words];
+  if (!baseline?.versus) {
+    const total = `${totalOf(last.total, formula)} ${how}.`;
     return [element("h2", "", `${name} has no earlier run to beat`), element("p", "", total)];
   }
-  const [other, { tally, leftOut, warnings }] = [steps[baseline.step].run, baseline];
-  if (!tally.tasks) return [element("h2", "", `${name} and ${other} have no task in common`)];
+  const [other, versus] = [nameAndState(steps[baseline.step]), baseline.versus];
+  const { leftOut, warnings } = versus;
+  if (!versus.tasks) return [element("h2", "", `${name} and ${other} have no task in common`)];
   const headline = {
     better: `${name} is better than ${other}`,
     worse: `${name} is worse than ${other}`,
     unclear: `No clear difference between ${name} and ${other}`,
-  }[tally.verdict];
-  const [theirs, ours] = tally.totals.map(
-    (standing) =>
-      totalOf(standing, formula) + (standing.failed ? ` (${standing.failed} failed)` : ""),
+  }[versus.verdict];
+  const [theirs, ours] = versus.totals.map(
+    (total) => totalOf(total, formula) + (total.failed ? ` (${total.failed} failed)` : ""),
   );
   const record = joined([
-    counted(tally.wins, "win"),
-    counted(tally.ties, "tie"),
-    counted(tally.losses, "loss", "losses"),
+    counted(versus.wins, "win"),
+    counted(versus.ties, "tie"),
+    counted(versus.losses, "loss", "losses"),
   ]);
   const remarks = [
-    certainty(tally),
+    certainty(versus),
     leftOut && `${counted(leftOut, "task")} left out, which only one of them tried.`,
     ...warnings.map((warning) => `${warning}.`),
   ];
@@ -97,39 +97,39 @@ function verdictWords({ runs, formula }, baseline, steps) {
   ];
 }
 
-/** @param {Tally} tally */
+/** @param {Versus} versus */
 function certainty({ mean, basis }) {
-  if (basis === "failures") return "A failure would flatter this sum, so the fewer failures win.";
+  if (basis === "failures") return "A failure would flatter this sum, so the failures decide.";
   if (!mean) return "";
   const gain = `Gain ${signedPercent(mean.ratio - 1)}`;
   if (!mean.interval) return `${gain}; too few tasks differ for an interval.`;
-  const [low, high] = mean.interval.map((ratio) => signedPercent(ratio - 1));
+  const [low, high] = mean.interval.map((end) =>
+    end === null ? "any gain" : signedPercent(end - 1),
+  );
   const caveat = basis === "seeds" ? " from the seeds, for these tasks only" : "";
   return `${gain}, with a 95% interval of ${low} to ${high}${caveat}.`;
 }
 
 /**
- * @param {Race} race
+ * @param {RunsSection} section
  * @param {Step[]} steps
  */
 function runsTable({ runs, formula }, steps) {
   const last = runs[runs.length - 1];
-  const tried = (/** @type {Entrant} */ run) => run.results.filter((earned) => earned !== null);
-  const slowest = (/** @type {Entrant} */ run) => spanOf(tried(run).map((it) => it.seconds))[1];
-  /** @type {[heading: string, className: string, (run: Entrant) => (Node | string)[]][]} */
+  /** @type {[heading: string, className: string, (run: RunColumn) => (Node | string)[]][]} */
   const all = [
-    ["Run", "name", ({ step }) => [steps[step].run, small(moment(steps[step].started))]],
-    [FORMULAS[formula].heading, "number total", (run) => [totalOf(run.standing, formula)]],
+    ["Run", "name", ({ step }) => [nameAndState(steps[step]), small(moment(steps[step].started))]],
+    [FORMULAS[formula].heading, "number total", (run) => [totalOf(run.total, formula)]],
     [
       "Sum",
       "number",
-      ({ standing: { sum } }) => (formula === "sum" || sum === null ? [] : [figure(sum)]),
+      ({ total: { sum } }) => (formula === "sum" || sum === null ? [] : [figure(sum)]),
     ],
-    ["Tasks", "number", (run) => [figure(tried(run).length)]],
+    ["Tasks", "number", (run) => [figure(run.tasks)]],
     ["Verdicts", "", verdictCounts],
-    ["Slowest", "number", (run) => [`${slowest(run).toFixed(3)} s`]],
+    ["Slowest", "number", (run) => [`${run.slowest.toFixed(3)} s`]],
     ["Parameters", "loose", (run) => parameterList(run, last)],
-    ["The last run is", "", (run) => (run === last ? [] : standingOfLast(run.tally))],
+    ["The last run is", "", (run) => (run.versus ? verdictOnLast(run.versus) : [])],
   ];
   const columns = all.filter(([, , content]) => runs.some((run) => content(run).length));
   const lines = runs.toReversed().map((run, at) => {
@@ -148,19 +148,19 @@ function runsTable({ runs, formula }, steps) {
   return Object.assign(element("div", "scroller", table, more), { id: "runs" });
 }
 
-/** @param {Entrant} run */
+/** @param {RunColumn} run */
 function verdictCounts({ verdicts }) {
-  const counts = Object.entries(GRADES).flatMap(([grade, words]) => {
-    const count = verdicts[/** @type {Grade} */ (grade)];
-    return count ? [element("div", grade === "accepted" ? "" : "bad", `${count} ${words}`)] : [];
+  const counts = Object.entries(VERDICTS).flatMap(([verdict, words]) => {
+    const count = verdicts[/** @type {Verdict} */ (verdict)];
+    return count ? [element("div", verdict === "accepted" ? "" : "bad", `${count} ${words}`)] : [];
   });
   return counts;
 }
 
 /**
  * Those that differ from the last run's are marked.
- * @param {Entrant} run
- * @param {Entrant} last
+ * @param {RunColumn} run
+ * @param {RunColumn} last
  */
 function parameterList({ params }, last) {
   return Object.entries(params).flatMap(([name, value]) => [
@@ -169,8 +169,8 @@ function parameterList({ params }, last) {
   ]);
 }
 
-/** @param {Tally} tally */
-function standingOfLast({ tasks, verdict, mean, basis }) {
+/** @param {Versus} versus */
+function verdictOnLast({ tasks, verdict, mean, basis }) {
   if (!tasks) return [small("no task in common")];
   const words = verdict === "unclear" ? "not clearly different" : verdict;
   const gain = basis === "failures" ? "by failures" : mean && signedPercent(mean.ratio - 1);

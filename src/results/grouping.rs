@@ -1,9 +1,9 @@
 //! `--by FEATURE[:GROUPS]`: deals tasks into groups by a feature's value.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
-use crate::tasks::number_in;
+use crate::tasks::{Features, number_in};
 
 /// Unless told otherwise, up to this many numbers have a group each, and more share a few.
 const MOST_SINGLE: usize = 8;
@@ -50,9 +50,40 @@ impl FromStr for Grouping {
     }
 }
 
+/// Some tasks, dealt into groups by one feature.
+pub(crate) struct Split {
+    pub(crate) feature: String,
+    /// By task: the feature's value, and its group with that group's place in the order.
+    tasks: HashMap<String, (Option<String>, (usize, String))>,
+}
+
+impl Split {
+    pub(crate) fn value(&self, task: &str) -> Option<&str> {
+        self.tasks.get(task)?.0.as_deref()
+    }
+
+    pub(super) fn group(&self, task: &str) -> Option<(usize, String)> {
+        self.tasks.get(task).map(|(_, group)| group.clone())
+    }
+}
+
 impl Grouping {
+    /// The grouping of a bare `--by FEATURE`.
+    pub(crate) fn by(feature: &str) -> Self {
+        Self { feature: feature.into(), groups: Groups::Usual }
+    }
+
+    /// `tasks` are names, each with its features.
+    pub(crate) fn split(&self, tasks: &[(&str, &Features)]) -> Split {
+        let values: Vec<_> = tasks.iter().map(|(_, all)| all.get(&self.feature)).collect();
+        let groups = self.deal(&values.iter().map(|it| it.map(String::as_str)).collect::<Vec<_>>());
+        let dealt = values.into_iter().map(|value| value.cloned()).zip(groups);
+        let tasks = tasks.iter().map(|&(name, _)| name.into()).zip(dealt).collect();
+        Split { feature: self.feature.clone(), tasks }
+    }
+
     /// The group of each value, with its place in the order: numbers, then texts, then none.
-    pub(super) fn deal(&self, values: &[Option<&str>]) -> Vec<(usize, String)> {
+    fn deal(&self, values: &[Option<&str>]) -> Vec<(usize, String)> {
         let numbers = values.iter().flatten().filter_map(|&text| Some((number_in(text)?, text)));
         let mut numbers: Vec<_> = numbers.collect();
         numbers.sort_by(|one, other| one.0.total_cmp(&other.0));

@@ -1,0 +1,90 @@
+//! The runs that a name stands for, as one side: one run, or its shards and restarts.
+
+use std::collections::HashMap;
+
+use super::scoreboard::{Scoreboard, result_on};
+use super::side_result::{Attempt, SideResult};
+use super::task::Task;
+use crate::base::Error;
+use crate::store::{Ending, History, Run, TrialRecord};
+use crate::tasks::TaskFile;
+
+pub(crate) struct NamedRuns {
+    /// Oldest first, and never empty.
+    pub(crate) runs: Vec<Run>,
+    /// By task: the place of the run that counts, and its trials as one.
+    records: HashMap<String, (usize, TrialRecord)>,
+    /// Whether several of them finished one task.
+    overlap: bool,
+}
+
+impl NamedRuns {
+    /// The runs that the user means by a name, an id or `last`.
+    pub(crate) fn find(scoreboard: &Scoreboard, name: &str) -> Result<Self, Error> {
+        let name = name.strip_prefix("run:").unwrap_or(name);
+        Self::of(scoreboard, &runs_named(name, scoreboard.history())?)
+    }
+
+    /// Where several finished a task the latest counts, as the best of them would flatter the name.
+    pub(crate) fn of(scoreboard: &Scoreboard, runs: &[&Run]) -> Result<Self, Error> {
+        let is_finished = |it: &TrialRecord| it.is_whole() && it.ending != Ending::Skipped;
+        let (mut records, mut overlap) = (HashMap::new(), false);
+        for (place, run) in runs.iter().enumerate() {
+            let results = scoreboard.read(run).map_err(Error::before_start)?;
+            for (task, record) in results.tasks {
+                let was_finished = records.get(&task).is_some_and(|(_, it)| is_finished(it));
+                overlap |= was_finished && is_finished(&record);
+                if !was_finished || is_finished(&record) {
+                    records.insert(task, (place, record));
+                }
+            }
+        }
+        Ok(Self { runs: runs.iter().copied().cloned().collect(), records, overlap })
+    }
+
+    pub(crate) fn latest(&self) -> &Run {
+        self.runs.last().expect("a name stands for a run")
+    }
+
+    /// The run that counts for a task, with its trials as one.
+    pub(crate) fn record(&self, task: &str) -> Option<(&Run, &TrialRecord)> {
+        self.records.get(task).map(|(place, record)| (&self.runs[*place], record))
+    }
+
+    pub(crate) fn result(&self, file: &TaskFile, task: &Task) -> SideResult {
+        match self.record(&task.name) {
+            Some((run, record)) => result_on(file, task, &run.start, record),
+            None => SideResult::unscored("", Attempt::Untried(None)),
+        }
+    }
+
+    /// What the user who called them `name` is to be warned of.
+    pub(crate) fn warnings(&self, name: &str) -> Vec<String> {
+        let overlap = || format!("several runs are named {name}; for each task, the latest counts");
+        let tasks = self.records.len();
+        let rebuilt = self.records.values().filter(|(_, it)| it.program.is_some()).count();
+        let mixed = || {
+            format!(
+                "{name}: its solver changed, and {rebuilt} of its {tasks} tasks had the new one"
+            )
+        };
+        self.overlap.then(overlap).into_iter().chain((rebuilt > 0).then(mixed)).collect()
+    }
+}
+
+fn runs_named<'a>(name: &str, history: &'a History) -> Result<Vec<&'a Run>, Error> {
+    let runs = &history.runs;
+    let named = runs.iter().filter(|run| run.label() == name || run.start.id == name);
+    let is_a_tuning = |run: &&Run| run.start.tuning.is_some();
+    let (tunings, named): (Vec<_>, Vec<_>) = named.partition(is_a_tuning);
+    match runs.iter().rfind(|run| !is_a_tuning(run)) {
+        _ if !named.is_empty() => Ok(named),
+        _ if !tunings.is_empty() => Err(Error::cannot_start(format_args!(
+            "{name} is a tuning, which has no one result for a task; make a run with its --set line"
+        ))),
+        Some(last) if name == "last" => Ok(vec![last]),
+        _ => Err(Error::cannot_start(format_args!(
+            "{name}: no such folder, file or run; `runner history` lists the runs"
+        ))),
+    }
+}

@@ -1,0 +1,160 @@
+//! What one side, such as a run, a folder of answers or a table, earned on one task.
+
+use super::amount::Amount;
+use super::baseline::Seeds;
+use crate::solve::{Measure, Score};
+use crate::store::{Ending, RunStart, Sample, TrialRecord, Verdict};
+
+/// How a side's attempt at a task ended.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Attempt {
+    /// At least one seed has a score.
+    Scored,
+    /// There is no answer. A run gives the reason.
+    Missing(Option<String>),
+    Invalid(String),
+    /// The run passed the task over, as it was already proved.
+    Skipped,
+    /// The run did not try the task as it is now. It has a reason if the run has a record of it.
+    Untried(Option<String>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct SideResult {
+    pub(crate) attempt: Attempt,
+    /// The run's id, or the label of another side.
+    pub(super) source: String,
+    /// Never empty.
+    pub(crate) seeds: Seeds,
+    /// Sorted letters; None if the side does not say.
+    pub(crate) purchases: Option<String>,
+    /// Known for runs only.
+    pub(crate) trials: Option<Trials>,
+}
+
+/// What a run was given for a task, and how each seed ended.
+#[derive(Debug, Clone)]
+pub(crate) struct Trials {
+    pub(crate) samples: Vec<Sample>,
+    pub(super) limit: Option<f64>,
+    pub(super) work: Option<u64>,
+    pub(super) cores: usize,
+    /// The score of the answer that was kept before, and whether the solver was handed it.
+    pub(super) start: Option<Score>,
+    pub(super) is_warm: bool,
+    /// Whether only the solver vouches for the scores.
+    pub(crate) unchecked: bool,
+}
+
+impl SideResult {
+    pub(crate) fn scored(source: &str, score: Score) -> Self {
+        Self { seeds: vec![Some(score)], ..Self::unscored(source, Attempt::Scored) }
+    }
+
+    pub(crate) fn unscored(source: &str, attempt: Attempt) -> Self {
+        Self { attempt, source: source.into(), seeds: vec![None], purchases: None, trials: None }
+    }
+
+    /// What a run found itself, since the kept best would hide a regression. `record` is the sum
+    /// of its trials on the task.
+    pub(super) fn of_run(run: &RunStart, record: &TrialRecord) -> Self {
+        let is_built_in = run.solver.is_none() && record.goal.is_none();
+        let mut samples = record.samples();
+        if samples.is_empty() && is_built_in && !run.fresh {
+            samples.extend(search_sample(record));
+        }
+        let attempt = match &samples[..] {
+            _ if record.ending == Ending::Skipped => {
+                return Self::unscored(&run.id, Attempt::Skipped);
+            }
+            [] => {
+                let stopped = || "the run was stopped before it had finished this task".into();
+                let reason = record.failure.clone().unwrap_or_else(stopped);
+                return Self::unscored(&run.id, Attempt::Untried(Some(reason)));
+            }
+            _ if samples.iter().any(|sample| sample.score.is_some()) => Attempt::Scored,
+            [first, ..] => {
+                Attempt::Missing(record.failure.clone().or(Some(first.verdict.words().into())))
+            }
+        };
+        Self {
+            attempt,
+            source: run.id.clone(),
+            seeds: samples.iter().map(|sample| sample.score.clone()).collect(),
+            purchases: Some(record.purchases.clone()),
+            trials: Some(Trials {
+                samples,
+                limit: record.limit,
+                work: run.work,
+                cores: run.cores,
+                start: record.start.clone(),
+                is_warm: !run.fresh && record.takes_best.unwrap_or(is_built_in),
+                unchecked: record.unchecked,
+            }),
+        }
+    }
+
+    /// Only a run can leave a task untried: a folder or table that lacks an answer has failed.
+    pub(crate) fn is_tried(&self) -> bool {
+        !matches!(self.attempt, Attempt::Skipped | Attempt::Untried(_))
+    }
+
+    /// The mean of the seeds that scored. The first stands for them all if they are equal, or are
+    /// no numbers.
+    pub(crate) fn score(&self) -> Option<Score> {
+        let scores = || self.seeds.iter().flatten();
+        let first = scores().next()?;
+        let amounts: Option<Vec<_>> = scores().map(Amount::of).collect();
+        let mean = amounts.filter(|_| scores().any(|score| score != first)).map(Amount::mean);
+        let mean = mean.and_then(|mean| Measure::parse(&mean.to_string(), first.goal()));
+        Some(mean.map_or_else(|| first.clone(), Score::Measure))
+    }
+
+    /// What it adds to a sum: the mean of its seeds, of which a failed one counts as 0.
+    pub(super) fn addend(&self) -> Amount {
+        let amount = |score: &Option<Score>| score.as_ref().and_then(Amount::of);
+        Amount::mean(self.seeds.iter().map(|score| amount(score).unwrap_or_default()))
+    }
+
+    /// The seeds that earned nothing.
+    pub(crate) fn failed(&self) -> usize {
+        self.seeds.iter().filter(|score| score.is_none()).count()
+    }
+
+    /// None at all unless the side is a run that tried the task.
+    pub(crate) fn samples(&self) -> &[Sample] {
+        self.trials.as_ref().map_or(&[], |trials| &trials.samples)
+    }
+
+    /// The worst of its seeds' verdicts.
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
+        self.samples().iter().map(|sample| sample.verdict).max()
+    }
+
+    /// The time of its slowest seed.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.samples().iter().map(|sample| sample.seconds).fold(0.0, f64::max)
+    }
+
+    /// The peak of all its seeds.
+    pub(crate) fn memory_mb(&self) -> Option<f64> {
+        self.samples().iter().filter_map(|sample| sample.memory_mb).reduce(f64::max)
+    }
+}
+
+/// A built-in search that may go on from the kept answer records no verdict. Its result is what
+/// it found, or else the answer that it could not improve.
+fn search_sample(record: &TrialRecord) -> Option<Sample> {
+    let has_failed = record.failure.is_some();
+    let score = match record.ending {
+        Ending::Proved => record.kept.clone(),
+        _ => record.own.clone().or(record.start.clone().filter(|_| !has_failed)),
+    };
+    let verdict = match score {
+        Some(_) => Verdict::Accepted,
+        None if record.ending == Ending::Limit => Verdict::OverTime,
+        None => Verdict::Crashed,
+    };
+    let sample = Sample { verdict, score, seconds: record.seconds, memory_mb: None };
+    (record.is_whole() || has_failed).then_some(sample)
+}

@@ -1,0 +1,91 @@
+//! The one status that a run gives a task, and the state of the run itself.
+
+use serde::Serialize;
+
+use crate::store::{Ending, Results, Run, RunEnd, TrialRecord, is_on_a_shelf};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    New,
+    Improved,
+    Unchanged,
+    /// Proved by an earlier run.
+    Skipped,
+    Failed,
+    NotReached,
+}
+
+impl Status {
+    /// `record` is the sum of a run's trials on a task. A failure comes before a gain, so that no
+    /// count hides one.
+    pub(crate) fn of(record: &TrialRecord) -> Self {
+        match (&record.start, record.gained()) {
+            _ if record.failure.is_some() => Status::Failed,
+            (None, Some(_)) => Status::New,
+            (Some(_), Some(_)) => Status::Improved,
+            _ if record.ending == Ending::Skipped => Status::Skipped,
+            _ if record.is_whole() => Status::Unchanged,
+            _ => Status::NotReached,
+        }
+    }
+}
+
+/// How many tasks have each of the statuses that every command counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct StatusCounts {
+    pub(crate) new: usize,
+    pub(crate) improved: usize,
+    pub(crate) failed: usize,
+}
+
+impl StatusCounts {
+    /// How many tasks a run tried, and their counts. As in its summary, trials with other purchases
+    /// than the user's are left out.
+    pub(crate) fn of_run(results: &Results) -> (usize, Self) {
+        let own = || results.tasks.values().filter(|it| !is_on_a_shelf(it.task.as_ref()));
+        (own().count(), Self::of(own().map(Status::of)))
+    }
+
+    pub(crate) fn of(statuses: impl IntoIterator<Item = Status>) -> Self {
+        let mut counts = Self::default();
+        for status in statuses {
+            match status {
+                Status::New => counts.new += 1,
+                Status::Improved => counts.improved += 1,
+                Status::Failed => counts.failed += 1,
+                Status::Unchanged | Status::Skipped | Status::NotReached => {}
+            }
+        }
+        counts
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RunState {
+    Finished,
+    Stopped,
+    /// It has no end on record and no process: it was killed.
+    Unfinished,
+    Live,
+}
+
+impl RunState {
+    pub(crate) fn of(run: &Run, end: Option<&RunEnd>) -> Self {
+        match end {
+            Some(end) if end.cancelled => RunState::Stopped,
+            Some(_) => RunState::Finished,
+            None if run.is_live() => RunState::Live,
+            None => RunState::Unfinished,
+        }
+    }
+
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            RunState::Finished => "finished",
+            RunState::Stopped => "stopped",
+            RunState::Unfinished => "unfinished",
+            RunState::Live => "running",
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A task's kept score at any moment, and the total of many tasks after each run.
+//!
+//! Each run records the kept score that it met and the one that it left. What changed between two
+//! runs came from outside: a merge, a deletion or an edit.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::amount::Amount;
+use super::baseline::order;
+use super::totals::KeptTotal;
+use crate::solve::Score;
+use crate::store::TrialRecord;
+
+/// What one run saw of a task's kept answer. The present is an observation without a gain.
+#[derive(Debug, Clone)]
+pub(crate) struct Observation {
+    /// The run's place in the history.
+    pub(crate) step: usize,
+    /// The kept score that it met, and the better one that it left.
+    pub(crate) met: Option<Score>,
+    pub(crate) gained: Option<Score>,
+}
+
+impl Observation {
+    pub(crate) fn of(step: usize, record: &TrialRecord) -> Self {
+        Self { step, met: record.start.clone(), gained: record.gained().cloned() }
+    }
+}
+
+/// Why a kept score changed, in the order in which that happens within a step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Cause {
+    /// The answer was there before any recorded run.
+    Start,
+    /// The answer was deleted, spoilt or replaced by a worse one.
+    Loss,
+    /// A better answer came from no recorded run, as by a merge.
+    Arrival,
+    Run,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Change {
+    /// The step that made it, or else the one before which it happened.
+    pub(crate) step: usize,
+    pub(crate) cause: Cause,
+    pub(crate) from: Option<Score>,
+    pub(crate) to: Option<Score>,
+}
+
+impl Change {
+    /// The new score less the old one; None unless both are numbers.
+    fn difference(&self) -> Option<Amount> {
+        Some(Amount::of(self.to.as_ref()?)? - Amount::of(self.from.as_ref()?)?)
+    }
+
+    /// The difference as a part of the old score.
+    pub(crate) fn part(&self) -> Option<f64> {
+        let part = self.difference()?.value() / self.from.as_ref()?.value()?.abs();
+        part.is_finite().then_some(part)
+    }
+}
+
+/// How the kept score of one version of a task changed. `observations` are oldest first.
+///
+/// A run that met a worse score than the best so far may have run beside the one that found it,
+/// or on another machine. So the best counts as lost only if it is never met again.
+pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
+    let mut changes: Vec<Change> = Vec::new();
+    for (at, Observation { step, met, gained }) in observations.iter().enumerate() {
+        let mut kept = changes.last().and_then(|change| change.to.clone());
+        let outside = match order(met.as_ref(), kept.as_ref()) {
+            order if order.is_gt() => Some(if at == 0 { Cause::Start } else { Cause::Arrival }),
+            order if order.is_eq() => None,
+            _ if order(gained.as_ref(), kept.as_ref()).is_ge() => None,
+            _ if observations[at..].iter().any(|later| later.met == kept) => None,
+            _ => Some(Cause::Loss),
+        };
+        if let Some(cause) = outside {
+            let from = std::mem::replace(&mut kept, met.clone());
+            changes.push(Change { step: *step, cause, from, to: met.clone() });
+        }
+        if order(gained.as_ref(), kept.as_ref()).is_gt() {
+            changes.push(Change { step: *step, cause: Cause::Run, from: kept, to: gained.clone() });
+        }
+    }
+    changes
+}
+
+/// The changes of the better of two kept scores, such as a task's with and without a purchase.
+pub(crate) fn best_of_both(both: [Vec<Change>; 2]) -> Vec<Change> {
+    let tagged = (0..2).flat_map(|which| both[which].iter().map(move |change| (which, change)));
+    let mut tagged: Vec<_> = tagged.collect();
+    tagged.sort_by_key(|(_, change)| (change.step, change.cause));
+    let (mut kept, mut changes) = ([None, None], Vec::<Change>::new());
+    for (which, change) in tagged {
+        kept[which] = change.to.as_ref();
+        let to = std::cmp::max_by(kept[0], kept[1], |one, other| order(*one, *other)).cloned();
+        let from = changes.last().and_then(|last| last.to.clone());
+        if from != to {
+            changes.push(Change { from, to, ..change.clone() });
+        }
+    }
+    changes
+}
+
+/// The kept answers of some tasks after one step, or after what happened before it.
+#[derive(Debug, Clone)]
+pub(crate) struct Point {
+    pub(crate) step: usize,
+    pub(crate) cause: Cause,
+    pub(crate) kept: KeptTotal,
+    /// How many tasks had an answer before and after this change, and how many on one side only.
+    pub(crate) replaced: usize,
+    pub(crate) added_or_removed: usize,
+    /// By how much the replaced answers moved the sum, and that as a part of the sum before.
+    pub(crate) difference: Amount,
+    pub(crate) part: Option<f64>,
+}
+
+/// The total of `tasks`, given by their changes, after each change and after each of `steps`.
+/// Every total is one that the kept answers really had.
+pub(crate) fn progress(tasks: &[&[Change]], steps: impl Iterator<Item = usize>) -> Vec<Point> {
+    let mut moments: BTreeMap<_, Vec<_>> = steps.map(|it| ((it, Cause::Run), Vec::new())).collect();
+    for (task, changes) in tasks.iter().enumerate() {
+        for change in *changes {
+            let step = if change.cause == Cause::Start { 0 } else { change.step };
+            moments.entry((step, change.cause)).or_default().push((task, change));
+        }
+    }
+    let (mut scores, mut points) = (vec![None; tasks.len()], Vec::<Point>::new());
+    for ((step, cause), changes) in moments {
+        changes.iter().for_each(|(task, change)| scores[*task] = change.to.as_ref());
+        let replaced =
+            changes.iter().filter(|(_, it)| it.from.is_some() && it.to.is_some()).count();
+        let difference: Amount = changes.iter().filter_map(|(_, it)| it.difference()).sum();
+        let before = points.last().and_then(|point| point.kept.sum);
+        let part = before.map(|sum| difference.value() / sum.value().abs());
+        points.push(Point {
+            step,
+            cause,
+            kept: KeptTotal::of(scores.iter().copied()),
+            replaced,
+            added_or_removed: changes.len() - replaced,
+            difference,
+            part: part.filter(|part| part.is_finite()),
+        });
+    }
+    points.into_iter().skip_while(|point| point.kept.answered == 0).collect()
+}
