@@ -37,6 +37,8 @@ impl Capture {
     /// Reads up to `most` of the bytes that are waiting, and returns them.
     pub(super) fn read(&mut self, most: u64) -> &[u8] {
         let start = self.bytes.len();
+        // Without spare room, `read_to_end` begins with reads of 32 bytes.
+        self.bytes.reserve(8 << 10);
         match self.pipe.as_ref().map(|pipe| pipe.take(most).read_to_end(&mut self.bytes)) {
             Some(Ok(length)) if length as u64 == most => {}
             Some(Err(cause)) if cause.kind() == io::ErrorKind::WouldBlock => {}

@@ -1,6 +1,6 @@
 //! The platform functions for Linux, which reads processes from `/proc`.
 //!
-//! `macos.rs` has the same public items. A process that has just ended gives None, or nothing.
+//! A process that has just ended gives None, or nothing.
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use procfs::process::{Process, Stat, StatFlags, StatM, Task};
 use rustix::process::{self, Pid, Resource, Signal, getpid, getrlimit};
@@ -56,6 +57,19 @@ pub(super) fn trim_heap() {
     unsafe {
         libc::malloc_trim(0)
     };
+}
+
+/// Whether a child's peak of `bytes` may be only this process's own, which `exec` passes on.
+pub(super) fn may_be_inherited_peak(bytes: u64) -> bool {
+    /// The kernel's counts lag by some pages on each CPU.
+    const MARGIN: u64 = 512 << 10;
+    // A peak only grows, so it is read again only when the known one does not settle the question.
+    static OWN_PEAK: AtomicU64 = AtomicU64::new(0);
+    if bytes > OWN_PEAK.load(Ordering::Relaxed) {
+        let kib = Process::myself().and_then(|it| it.status()).ok().and_then(|it| it.vmhwm);
+        OWN_PEAK.store(kib.map_or(u64::MAX, |kib| (kib << 10) + MARGIN), Ordering::Relaxed);
+    }
+    bytes <= OWN_PEAK.load(Ordering::Relaxed)
 }
 
 /// Asks for SIGKILL when the thread that forked this process ends. Safe between `fork` and `exec`.

@@ -1,6 +1,6 @@
 //! The platform functions for macOS, which reads processes through `libproc`.
 //!
-//! `linux.rs` has the same public items, and describes them. CI type-checks this file but does not
+//! CI type-checks this file but does not
 //! run it, so it does as little as it can.
 
 use std::ffi::{c_int, c_void};
@@ -28,6 +28,15 @@ pub(super) fn prepare_supervisor(_name: &str) {}
 
 /// The allocator of macOS does this by itself.
 pub(super) fn trim_heap() {}
+
+pub(super) fn may_be_inherited_peak(bytes: u64) -> bool {
+    // SAFETY: all zeros is a valid `rusage`, and the call writes only to it.
+    unsafe {
+        let mut own: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut own);
+        bytes <= own.ru_maxrss as u64
+    }
+}
 
 /// macOS has no signal for the death of a parent.
 pub(super) fn die_with_parent() {}

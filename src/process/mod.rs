@@ -6,11 +6,13 @@
 //! `docs/platforms.md` says how far that reaches on each platform.
 //!
 //! This file, `pool` and `suspend` run in the caller; `supervisor` and `watch` in the supervisor.
-//! `linux.rs` and `macos.rs` define the same functions, and the rest is portable.
+//! `platform` lists what `linux` and `macos` each provide, and the rest is portable.
 
 mod capture;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 mod platform;
 mod pool;
 mod protocol;

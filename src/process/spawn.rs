@@ -24,9 +24,19 @@ pub(super) enum Mode {
     Thread,
 }
 
+/// How to start a program. The system starts its peak memory from the size of what `exec` replaces.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Replaces a copy of the supervisor's few private pages, so even a small peak is exact.
+    Fork,
+    /// Saves about 0.3 ms, but hides a peak below the supervisor's own. Only a subreaper uses it.
+    PosixSpawn,
+}
+
 pub(super) fn spawn(
     launch: &Launch,
     mode: Mode,
+    method: Method,
     output: PipeWriter,
     errors: PipeWriter,
 ) -> io::Result<Pid> {
@@ -44,11 +54,9 @@ pub(super) fn spawn(
     if mode == Mode::Subreaper {
         command.process_group(0);
     }
-    // The system starts a program's peak memory from the size of what it replaces: with
-    // `posix_spawn` the whole supervisor, with `fork` only its few private pages.
-    if mode == Mode::Subreaper && !launch.measure_memory {
-        // With nothing to do before `exec`, `Command` uses `posix_spawn`, which is cheaper
-        // than `fork`. So the program inherits its stack limit, and its lack of a terminal.
+    if method == Method::PosixSpawn {
+        // `Command` forks if it has anything to do before `exec`. So the program inherits its stack
+        // limit from the supervisor, as it does its lack of a terminal.
         setrlimit(Resource::Stack, stack)?;
         let child = command.spawn();
         setrlimit(Resource::Stack, inherited)?;

@@ -16,7 +16,7 @@ use signal_hook::iterator::exfiltrator::SignalOnly;
 use super::capture::BLOCK;
 use super::platform;
 use super::protocol::{self, Reply, Request};
-use super::spawn::Mode;
+use super::spawn::{Method, Mode};
 use super::types::Launch;
 use super::watch::Watch;
 
@@ -32,6 +32,8 @@ const KILL_INTERVAL: Duration = Duration::from_millis(5);
 const ECHO_BYTES: u64 = 1 << 10;
 /// More output than this grows the supervisor enough to show in the next program's peak memory.
 const LARGE_OUTPUT: usize = 64 << 10;
+/// For programs this quick, `fork` is a large part of the cost, and memory matters little.
+const INSTANT: Duration = Duration::from_millis(4);
 /// A program that sends one of these to its parent means it for the runner.
 const FORWARDED: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
@@ -63,6 +65,8 @@ pub(super) struct Service {
     mode: Mode,
     signals: SignalDelivery<UnixStream, SignalOnly>,
     runner: Option<Pid>,
+    /// Whether the last program whose memory was measured used less CPU time than [`INSTANT`].
+    was_instant: bool,
 }
 
 impl Service {
@@ -72,7 +76,7 @@ impl Service {
         let (read, write) = UnixStream::pair()?;
         let signals =
             SignalDelivery::with_pipe(read, write, SignalOnly, forwarded.chain([SIGCHLD]))?;
-        Ok(Self { socket, mode, signals, runner: getppid() })
+        Ok(Self { socket, mode, signals, runner: getppid(), was_instant: false })
     }
 
     /// Runs programs until the socket closes.
@@ -91,7 +95,9 @@ impl Service {
     }
 
     fn run(&mut self, launch: &Launch) -> io::Result<()> {
-        let mut watch = match Watch::start(launch, self.mode) {
+        let is_quick = self.mode == Mode::Subreaper && (self.was_instant || !launch.measure_memory);
+        let method = if is_quick { Method::PosixSpawn } else { Method::Fork };
+        let mut watch = match Watch::start(launch, self.mode, method) {
             Ok(watch) => watch,
             // Only a zero byte in an argument fails without an error number.
             Err(it) => {
@@ -106,6 +112,9 @@ impl Service {
         watch.output.drain();
         self.echo(launch, watch.errors.drain());
         let mut exit = watch.into_exit();
+        if launch.measure_memory {
+            self.was_instant = exit.usage.cpu < INSTANT;
+        }
         let is_large = exit.output.len() + exit.errors.len() > LARGE_OUTPUT;
         let output = mem::take(&mut exit.output);
         protocol::send(&self.socket, &Reply::Ended { exit, is_tree_gone }, &output)?;

@@ -335,11 +335,11 @@ fn the_stack_limit_is_set_for_one_launch_and_leaves_room_for_threads() {
         for (stack_limit, expected) in
             [(Some(48 * MIB), wanted.or(own.current)), (None, own.current)]
         {
-            let exit = run_under(
-                &supervisor,
-                &Launch { stack_limit, ..command("sh", &["-c", "ulimit -s"]) },
-            );
-            assert_eq!(exit.output, in_kib(expected).as_bytes());
+            for measure_memory in [true, false] {
+                let launch =
+                    Launch { stack_limit, measure_memory, ..command("sh", &["-c", "ulimit -s"]) };
+                assert_eq!(run_under(&supervisor, &launch).output, in_kib(expected).as_bytes());
+            }
         }
         let launch = Launch { stack_limit: Some(1 << 50), ..command("python3", &["-c", threads]) };
         assert_eq!(run_under(&supervisor, &launch).cause, Cause::Exited(0));
@@ -364,10 +364,21 @@ fn a_small_program_is_charged_neither_the_callers_memory_nor_earlier_output() {
     for mode in [Mode::Subreaper, Mode::Thread] {
         let supervisor = start_supervisor(mode);
         run_under(&supervisor, &command("head", &["-c", "20M", "/dev/zero"]));
-        let exit = run_under(&supervisor, &command("true", &[]));
-        assert!(exit.usage.peak_bytes < 12 * MIB, "{mode:?}: {:?}", exit.usage);
+        for measure_memory in [true, false] {
+            let exit = run_under(&supervisor, &Launch { measure_memory, ..command("true", &[]) });
+            assert!((1..12 * MIB).contains(&exit.usage.peak_bytes), "{mode:?}: {:?}", exit.usage);
+        }
     }
     drop(ballast);
+}
+
+#[test]
+fn a_peak_above_the_supervisors_own_is_exact_however_the_program_starts() {
+    let fill = command("dd", &["if=/dev/zero", "of=/dev/null", "bs=60M", "count=1"]);
+    for measure_memory in [true, false] {
+        let exit = run(Mode::Subreaper, &Launch { measure_memory, ..fill.clone() });
+        assert!((60 * MIB..64 * MIB).contains(&exit.usage.peak_bytes), "{:?}", exit.usage);
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
 use super::platform;
-use super::spawn::Mode;
+use super::spawn::{Method, Mode};
 use super::types::Cause;
 
 /// How many times a pause looks again for processes that were forked while it stopped the others.
@@ -64,6 +64,7 @@ fn with_descendants(mut waiting: Vec<Pid>) -> Vec<Pid> {
 
 pub(super) struct Tree {
     mode: Mode,
+    method: Method,
     /// The program, which leads a process group of its own.
     pub(super) root: Pid,
     pub(super) tracker: Tracker,
@@ -72,15 +73,27 @@ pub(super) struct Tree {
     pub(super) end: Option<Cause>,
     /// The CPU time of the processes reaped so far, and of those that they reaped.
     pub(super) cpu: Duration,
-    /// The highest peak memory of any one of those.
+    /// The highest peak memory of any one of those, where the system's figure is its own.
     pub(super) largest_bytes: u64,
+    /// An estimate of that peak from page faults, which leaves out most library code.
+    pub(super) touched_bytes: u64,
 }
 
 impl Tree {
-    pub(super) fn new(root: Pid, mode: Mode) -> Self {
+    pub(super) fn new(root: Pid, mode: Mode, method: Method) -> Self {
         let tracker = Tracker::new((mode == Mode::Subreaper).then(getpid), root);
-        let (cpu, largest_bytes) = (Duration::ZERO, 0);
-        Self { mode, root, tracker, has_children: true, end: None, cpu, largest_bytes }
+        let (cpu, largest_bytes, touched_bytes) = (Duration::ZERO, 0, 0);
+        Self {
+            mode,
+            method,
+            root,
+            tracker,
+            has_children: true,
+            end: None,
+            cpu,
+            largest_bytes,
+            touched_bytes,
+        }
     }
 
     /// Sends `signal` to each process once, and returns those outside the program's group.
@@ -149,20 +162,13 @@ impl Tree {
         for time in [usage.ru_utime, usage.ru_stime] {
             self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         }
-        // A program's peak starts from the size of the process that started it. For a thread that
-        // is the whole host, so a figure within the host's own peak says nothing.
-        if self.mode != Mode::Thread || usage.ru_maxrss > own_usage().ru_maxrss {
-            self.largest_bytes =
-                self.largest_bytes.max(usage.ru_maxrss as u64 * platform::MAXRSS_UNIT);
+        let peak = usage.ru_maxrss as u64 * platform::MAXRSS_UNIT;
+        if self.method == Method::Fork && self.mode != Mode::Thread
+            || !platform::may_be_inherited_peak(peak)
+        {
+            self.largest_bytes = self.largest_bytes.max(peak);
         }
-    }
-}
-
-fn own_usage() -> libc::rusage {
-    // SAFETY: all zeros is a valid `rusage`, and the call writes only to it.
-    unsafe {
-        let mut usage = mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage
+        let touched = usage.ru_minflt as u64 * rustix::param::page_size() as u64;
+        self.touched_bytes = self.touched_bytes.max(touched.min(peak));
     }
 }

@@ -11,7 +11,7 @@ use rustix::process::Signal;
 use super::capture::Capture;
 use super::protocol::Request;
 use super::sampler::Sampler;
-use super::spawn::{Mode, spawn};
+use super::spawn::{Method, Mode, spawn};
 use super::tree::Tree;
 use super::types::{Cause, Exit, Launch, Usage};
 
@@ -33,10 +33,10 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn start(launch: &'a Launch, mode: Mode) -> io::Result<Self> {
+    pub(super) fn start(launch: &'a Launch, mode: Mode, method: Method) -> io::Result<Self> {
         let ((output, output_end), (errors, errors_end)) = (Capture::new()?, Capture::new()?);
         let started = Instant::now();
-        let tree = Tree::new(spawn(launch, mode, output_end, errors_end)?, mode);
+        let tree = Tree::new(spawn(launch, mode, method, output_end, errors_end)?, mode, method);
         let (sampler, paused, stop, ended_at) = (Sampler::new(), None, None, None);
         Ok(Self { launch, tree, output, errors, sampler, started, paused, stop, ended_at })
     }
@@ -123,7 +123,10 @@ impl<'a> Watch<'a> {
         let stop = self.stop.map(|(cause, _)| cause);
         let cause = self.excess().or(stop).or(self.tree.end).unwrap_or(Cause::Stopped);
         let wall = self.ended_at.unwrap_or_else(|| self.age());
-        let usage = Usage { wall, cpu: self.tree.cpu, peak_bytes: self.peak_bytes() };
+        // The estimate is only reported, and is never held against the memory limit.
+        let peak_bytes =
+            Some(self.peak_bytes()).filter(|&it| it > 0).unwrap_or(self.tree.touched_bytes);
+        let usage = Usage { wall, cpu: self.tree.cpu, peak_bytes };
         Exit { cause, output: self.output.into_start(), errors: self.errors.into_ends(), usage }
     }
 }
