@@ -3,7 +3,6 @@
 //! Starting a supervisor costs more than an instant solver does, so one whose program has ended
 //! waits for the next. There are never more supervisors than there were programs running at once.
 
-use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
@@ -41,7 +40,7 @@ static SOCKETS: RwLock<Vec<Weak<UnixStream>>> = RwLock::new(Vec::new());
 /// Without the call, supervisors are threads. Time and memory limits and clean-up still work, but:
 /// - if your process is killed, the processes that a solver started keep running;
 /// - a daemon that detaches from a solver at once is not found;
-/// - programs start more slowly, and a short program's peak memory may be reported too low.
+/// - programs start more slowly, and a short program's peak memory is only an estimate.
 pub fn enable_supervisor_processes() {
     // A set-user-id host must not run commands for whoever passes the argument.
     if getuid() != geteuid() || getgid() != getegid() {
@@ -53,8 +52,9 @@ pub fn enable_supervisor_processes() {
     HAS_SUBCOMMAND.store(true, Ordering::Relaxed);
 }
 
-/// Ends the supervisors that wait for work. Call it after a run: it leaves no process behind, and
-/// only then does the system count the programs' CPU time as that of this process's children.
+/// Ends the supervisors that wait for work. Call it after a run: no process is left behind, the
+/// next run sees the environment as it is then, and the system counts the programs' CPU time as
+/// that of this process's children.
 pub(crate) fn shut_down_idle_supervisors() {
     let idle = mem::take(&mut *IDLE.lock());
     // They all begin to exit before the first is waited for.
@@ -80,8 +80,6 @@ pub(super) struct Supervisor {
     /// None for a thread of this process.
     process: Option<process::Child>,
     adopts_orphans: bool,
-    /// The environment that it was started with, and passes on to its programs.
-    environment: Vec<(OsString, OsString)>,
 }
 
 impl Supervisor {
@@ -89,8 +87,8 @@ impl Supervisor {
     pub(super) fn acquire(request: &Request) -> io::Result<Self> {
         let next_idle = || IDLE.lock().pop();
         while let Some(idle) = next_idle() {
-            // The environment may have changed, or the supervisor been killed, while it waited.
-            if env::vars_os().eq(idle.environment.iter().cloned()) && idle.send(request).is_ok() {
+            // It may have been killed while it waited.
+            if idle.send(request).is_ok() {
                 return Ok(idle);
             }
         }
@@ -135,7 +133,7 @@ impl Supervisor {
         let mut sockets = SOCKETS.write();
         sockets.retain(|socket| socket.strong_count() > 0);
         sockets.push(Arc::downgrade(&socket));
-        Self { socket, process, adopts_orphans: false, environment: env::vars_os().collect() }
+        Self { socket, process, adopts_orphans: false }
     }
 
     /// Returns it to the pool.

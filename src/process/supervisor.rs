@@ -1,6 +1,6 @@
 //! A supervisor's event loop. It runs one program at a time, until that program's tree is gone.
 //!
-//! While a program runs, the loop blocks only in `poll`, so nothing can delay a limit.
+//! While a program runs, the loop blocks only in `poll`, so a slow caller cannot delay a limit.
 
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -17,7 +17,7 @@ use super::capture::BLOCK;
 use super::platform;
 use super::protocol::{self, Reply, Request};
 use super::spawn::{Method, Mode};
-use super::types::Launch;
+use super::types::{Exit, Launch};
 use super::watch::Watch;
 
 /// The name in `ps`. It lacks the word "runner", so that `pkill -9 runner` leaves it to clean up.
@@ -30,8 +30,9 @@ const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 const KILL_INTERVAL: Duration = Duration::from_millis(5);
 /// The most standard error in one `Echo`. A socket that polls as writable has room for this much.
 const ECHO_BYTES: u64 = 1 << 10;
-/// More output than this grows the supervisor enough to show in the next program's peak memory.
-const LARGE_OUTPUT: usize = 64 << 10;
+/// How long a quickly started program runs before its pipes are first read.
+const HEAD_START: Duration = Duration::from_millis(2);
+const PIPE_BYTES: usize = 64 << 10;
 /// For programs this quick, `fork` is a large part of the cost, and memory matters little.
 const INSTANT: Duration = Duration::from_millis(4);
 /// A program that sends one of these to its parent means it for the runner.
@@ -67,6 +68,8 @@ pub(super) struct Service {
     runner: Option<Pid>,
     /// Whether the last program whose memory was measured used less CPU time than [`INSTANT`].
     was_instant: bool,
+    /// Whether any program has written more than a pipe holds, so that a head start would block it.
+    has_filled_pipe: bool,
 }
 
 impl Service {
@@ -76,7 +79,14 @@ impl Service {
         let (read, write) = UnixStream::pair()?;
         let signals =
             SignalDelivery::with_pipe(read, write, SignalOnly, forwarded.chain([SIGCHLD]))?;
-        Ok(Self { socket, mode, signals, runner: getppid(), was_instant: false })
+        Ok(Self {
+            socket,
+            mode,
+            signals,
+            runner: getppid(),
+            was_instant: false,
+            has_filled_pipe: false,
+        })
     }
 
     /// Runs programs until the socket closes.
@@ -106,18 +116,28 @@ impl Service {
         };
         // If the runner has died, `follow` finds that too, and the tree is ended.
         let _ = self.send(&Reply::Started(watch.tree.root.as_raw_pid()));
+        if is_quick && !self.has_filled_pipe {
+            // An instant program's output waits in the pipes, and wakes the supervisor only once.
+            self.wait_for_signal(HEAD_START);
+        }
         // Only a subreaper knows that nothing is left. A search can miss a process as it is forked.
         let is_tree_gone =
             (self.follow(&mut watch) && self.mode == Mode::Subreaper) || self.kill(&mut watch);
         watch.output.drain();
         self.echo(launch, watch.errors.drain());
-        let mut exit = watch.into_exit();
+        self.report(launch, watch.into_exit(), is_tree_gone)
+    }
+
+    /// Sends the exit, and prepares for the next program.
+    fn report(&mut self, launch: &Launch, mut exit: Exit, is_tree_gone: bool) -> io::Result<()> {
         if launch.measure_memory {
             self.was_instant = exit.usage.cpu < INSTANT;
         }
-        let is_large = exit.output.len() + exit.errors.len() > LARGE_OUTPUT;
+        let is_large = exit.output.len() + exit.errors.len() > PIPE_BYTES;
+        self.has_filled_pipe |= is_large;
         let output = mem::take(&mut exit.output);
         protocol::send(&self.socket, &Reply::Ended { exit, is_tree_gone }, &output)?;
+        // The next program's peak memory starts from what the supervisor holds.
         drop(output);
         if is_large && self.mode != Mode::Thread {
             platform::trim_heap();
@@ -182,13 +202,14 @@ impl Service {
             if watch.reap() {
                 return true;
             }
-            protocol::ready(
-                [Some((self.signals.get_read().as_fd(), PollFlags::IN))],
-                KILL_INTERVAL,
-            );
+            self.wait_for_signal(KILL_INTERVAL);
             self.forward_signals();
         }
         watch.reap()
+    }
+
+    fn wait_for_signal(&self, wait: Duration) {
+        protocol::ready([Some((self.signals.get_read().as_fd(), PollFlags::IN))], wait);
     }
 
     fn forward_signals(&mut self) {
