@@ -35,6 +35,8 @@ const HEAD_START: Duration = Duration::from_millis(2);
 const PIPE_BYTES: usize = 64 << 10;
 /// For programs this quick, `fork` is a large part of the cost, and memory matters little.
 const INSTANT: Duration = Duration::from_millis(4);
+/// After this many such programs in a row, the next is expected to be one too.
+const INSTANT_STREAK: u64 = 4;
 /// A program that sends one of these to its parent means it for the runner.
 const FORWARDED: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
@@ -66,8 +68,8 @@ pub(super) struct Service {
     mode: Mode,
     signals: SignalDelivery<UnixStream, SignalOnly>,
     runner: Option<Pid>,
-    /// Whether the last program whose memory was measured used less CPU time than [`INSTANT`].
-    was_instant: bool,
+    /// How many measured programs in a row have used less CPU time than [`INSTANT`].
+    instant_streak: u64,
     /// Whether any program has written more than a pipe holds, so that a head start would block it.
     has_filled_pipe: bool,
 }
@@ -84,7 +86,7 @@ impl Service {
             mode,
             signals,
             runner: getppid(),
-            was_instant: false,
+            instant_streak: 0,
             has_filled_pipe: false,
         })
     }
@@ -105,7 +107,8 @@ impl Service {
     }
 
     fn run(&mut self, launch: &Launch) -> io::Result<()> {
-        let is_quick = self.mode == Mode::Subreaper && (self.was_instant || !launch.measure_memory);
+        let needs_fork = launch.measure_memory && self.instant_streak < INSTANT_STREAK;
+        let is_quick = self.mode == Mode::Subreaper && !needs_fork;
         let method = if is_quick { Method::PosixSpawn } else { Method::Fork };
         let mut watch = match Watch::start(launch, self.mode, method) {
             Ok(watch) => watch,
@@ -131,7 +134,8 @@ impl Service {
     /// Sends the exit, and prepares for the next program.
     fn report(&mut self, launch: &Launch, mut exit: Exit, is_tree_gone: bool) -> io::Result<()> {
         if launch.measure_memory {
-            self.was_instant = exit.usage.cpu < INSTANT;
+            self.instant_streak =
+                if exit.usage.cpu < INSTANT { self.instant_streak + 1 } else { 0 };
         }
         let is_large = exit.output.len() + exit.errors.len() > PIPE_BYTES;
         self.has_filled_pipe |= is_large;
