@@ -4,11 +4,15 @@
 mod base;
 mod batch;
 mod cli;
+mod coins;
+mod config;
 mod draw;
 mod exchange;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
+mod plan;
 mod process;
+mod program;
 mod puzzles;
 mod report;
 mod results;
@@ -17,6 +21,7 @@ mod search;
 mod solve;
 mod store;
 mod tasks;
+mod trial;
 mod tune;
 
 pub use base::Error;

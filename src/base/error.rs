@@ -9,7 +9,7 @@ use std::path::Path;
 pub struct Error {
     message: String,
     before_start: bool,
-    may_pass: bool,
+    is_transient: bool,
     output: String,
 }
 
@@ -22,7 +22,7 @@ impl Error {
     /// A task is malformed or has no answer, or an answer is invalid.
     pub(crate) fn failed(message: impl Display) -> Self {
         let (message, output) = (message.to_string(), String::new());
-        Self { message, before_start: false, may_pass: false, output }
+        Self { message, before_start: false, is_transient: false, output }
     }
 
     /// A failure that lies in the file at `path`.
@@ -35,13 +35,13 @@ impl Error {
         Self { before_start: true, ..self }
     }
 
-    /// The same fault, as one that may be over in a few seconds: a file or a disk that is away.
-    pub(crate) fn passing(self) -> Self {
-        Self { may_pass: true, ..self }
+    /// The same fault, as one that may be over in a few seconds: a file or a disk that is unavailable.
+    pub(crate) fn transient(self) -> Self {
+        Self { is_transient: true, ..self }
     }
 
-    pub(crate) fn may_pass(&self) -> bool {
-        self.may_pass
+    pub(crate) fn is_transient(&self) -> bool {
+        self.is_transient
     }
 
     /// The same fault, with a remark after its message.

@@ -1,7 +1,9 @@
-//! Small tools that know nothing of puzzles, threads or the user's files.
+//! Small tools that know nothing of puzzles, threads or the store.
 
+pub(crate) mod bytes;
 mod digest;
 mod error;
+mod files;
 pub(crate) mod machine;
 mod name;
 mod nearest;
@@ -11,6 +13,9 @@ mod text;
 
 pub(crate) use digest::Digest;
 pub use error::Error;
+pub(crate) use files::{
+    MAX_FILE_BYTES, fault, folder_of, read_all, read_file, read_if_present, read_line,
+};
 pub(crate) use name::{composed, folded, spelled};
 pub(crate) use nearest::suggestion;
 pub(crate) use parse_error::ParseError;

@@ -1,8 +1,8 @@
 //! When a night ends, and what the local clock shows.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
@@ -46,26 +46,19 @@ impl NightEnd {
 /// The zone in which `date` tells the time. One that is not known is an error, never UTC.
 pub(crate) fn local_zone() -> Result<TimeZone, String> {
     TimeZone::try_system().or_else(|cause| match env::var_os("TZ") {
-        Some(setting) => setting.to_str().and_then(zone_as_in_c).ok_or_else(|| {
-            let setting = setting.display();
-            format!("TZ={setting} is no time zone that is known here; correct it, or use --hours")
-        }),
+        Some(setting) => Err(format!(
+            "TZ={} is no time zone that is known here; correct it, or use --hours",
+            setting.display()
+        )),
         // A system on which no zone was ever set, as in many containers, keeps UTC.
         None if !Path::new("/etc/localtime").exists() => Ok(TimeZone::UTC),
         None => Err(format!("/etc/localtime: {cause}; set TZ, or use --hours")),
     })
 }
 
-/// The forms of `TZ` that the C library takes and jiff does not: any file under the zone folder,
-/// such as `posix/Asia/Tokyo`, and a summer time without its dates, such as `CET-1CEST`.
-fn zone_as_in_c(setting: &str) -> Option<TimeZone> {
-    const DEFAULT_SUMMER: &str = "M3.2.0,M11.1.0";
-    let name = setting.strip_prefix(':').unwrap_or(setting);
-    let folder = env::var_os("TZDIR").map_or("/usr/share/zoneinfo".into(), PathBuf::from);
-    let file = Some(folder.join(name)).filter(|file| file.is_file());
-    file.and_then(|file| TimeZone::tzif(name, &fs::read(file).ok()?).ok())
-        .or_else(|| TimeZone::posix(name).ok())
-        .or_else(|| TimeZone::posix(&format!("{name},{DEFAULT_SUMMER}")).ok())
+/// Seconds, to the microsecond, which keeps records short.
+pub(super) fn rounded(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
 }
 
 /// A time that the clocks repeat means its next showing; one that they skip, as if they had not.

@@ -5,8 +5,9 @@ use std::num::NonZero;
 use std::thread;
 use std::time::Duration;
 
+use crate::program::Parameters;
 use crate::solve::MemoryPool;
-use crate::tasks::{Parameters, TaskKind};
+use crate::tasks::TaskKind;
 
 pub(super) const DEFAULT_LIMIT: Duration = Duration::from_secs(600);
 
@@ -43,11 +44,11 @@ impl Default for Effort {
 impl Effort {
     /// The time limit of a task of this kind, if a flag or a key states one.
     pub(super) fn stated_limit(&self, kind: &TaskKind) -> Option<Duration> {
-        self.limit.or(kind.own().and_then(|kind| kind.limit))
+        self.limit.or(kind.settings().limit)
     }
 
     pub(super) fn memory_limit(&self, kind: &TaskKind) -> Option<u64> {
-        self.memory_limit.or(kind.own().and_then(|kind| kind.memory_limit))
+        self.memory_limit.or(kind.settings().memory_limit)
     }
 
     pub(super) fn memory_pool(&self, threads: usize) -> MemoryPool {

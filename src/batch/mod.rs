@@ -1,20 +1,17 @@
-//! Solves tasks, on all cores.
-//!
-//! A **trial** is the unit of work: a task, a variant of it, a seed and a limit. A planner in `plan`
-//! says which trial comes next, and has no clock or thread. The one executor in `execute` hands
-//! trials to a `solver`, saves what they find, and folds all that happens into one `state`.
+//! A whole run: finds the tasks, builds the solvers, and drives a planner's trials through the
+//! `pipeline` on all cores. Everything that happens is folded into one `state`.
 
 mod clock;
 mod effort;
-mod execute;
-mod herald;
 mod options;
-mod plan;
+mod pipeline;
 mod planning;
 mod result;
 mod run;
-mod solver;
+mod solve_one;
+mod solvers;
 mod state;
+mod status_writer;
 mod summary;
 mod tuning;
 
@@ -22,11 +19,13 @@ pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use effort::Effort;
 pub use options::Options;
 pub(crate) use options::{LONGEST, Shard};
-pub(crate) use plan::TuningNews;
 pub(crate) use result::{Status, TaskResult};
 pub(crate) use run::Prepared;
 pub use run::run;
-pub(crate) use solver::solve_one;
+pub(crate) use solve_one::SingleTask;
+pub(crate) use solvers::BuildControl;
 pub(crate) use state::{Activity, Monitor, News, Tally};
 pub use summary::Summary;
 pub(crate) use tuning::{PreparedTuning, TuningOptions, TuningSummary, set_flags};
+
+pub(crate) use crate::plan::TuningNews;

@@ -7,7 +7,10 @@ use std::time::Duration;
 
 use super::clock::NightEnd;
 use super::effort::Effort;
-use crate::tasks::{Purse, Selection, Workbench};
+use super::solvers::BuildControl;
+use crate::coins::Purse;
+use crate::program::Parameters;
+use crate::tasks::Selection;
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]
@@ -22,12 +25,29 @@ pub struct Options {
     /// Seeds for each task, which all count. None is one.
     pub(crate) repeats: Option<u32>,
     pub(crate) purse: Option<Purse>,
-    pub(crate) workbench: Workbench,
-    /// The command line, for the journal.
+    /// For a sweep, each run's parameters, in place of those in `effort`.
+    pub(crate) sweep: Vec<Parameters>,
+    pub(crate) build: BuildControl,
+    /// The command line, for the history.
     pub(crate) arguments: Vec<String>,
 }
 
 impl Options {
+    /// The parameters that `--set` gives one of the command's runs.
+    pub(crate) fn parameters(&self, run: usize) -> &Parameters {
+        self.sweep.get(run).unwrap_or(&self.effort.parameters)
+    }
+
+    /// A run's name. In a sweep it also has the values in which the settings differ.
+    pub(super) fn name_of(&self, run: usize) -> Option<String> {
+        let differs =
+            |(name, value): &(&String, &String)| self.sweep.iter().any(|it| it[*name] != **value);
+        let varied =
+            self.parameters(run).iter().filter(differs).map(|(name, it)| format!("{name}={it}"));
+        let parts: Vec<_> = self.name.iter().cloned().chain(varied).collect();
+        (!parts.is_empty()).then(|| parts.join(","))
+    }
+
     /// Solves every task in and under a folder, or the one task in a file.
     pub fn new(tasks: impl Into<PathBuf>) -> Self {
         let selection = Selection { path: Some(tasks.into()), ..Selection::default() };

@@ -18,39 +18,49 @@ pub(crate) enum Status {
     NotReached,
 }
 
-/// All of a run's attempts on one task.
+/// All of a run's trials on one task.
 #[derive(Debug, Clone)]
 pub(crate) struct TaskResult {
-    /// Its place among the run's tasks.
+    /// Its place among the monitor's rows, and its run's among the command's runs.
     pub(crate) index: usize,
-    /// Set if it is that task with other purchases than the user's.
-    pub(crate) bought_for: Option<usize>,
+    pub(crate) run: usize,
+    /// Set if it is the task of that row with another variant than the user's.
+    pub(crate) variant_of: Option<usize>,
     pub(crate) total: TrialRecord,
-    /// Whether it has had a main attempt that was not cut short.
+    /// Whether it has had a main trial that was not cut short.
     pub(crate) reached: bool,
-    attempts: u32,
+    trials: u32,
     had_file: bool,
     /// What the best entry earns on this task in the contest, if it is part of one.
     weight: Option<f64>,
 }
 
 impl TaskResult {
-    pub(super) fn untouched((index, file): (usize, &TaskFile)) -> Self {
+    pub(super) fn untouched(index: usize, run: usize, file: &TaskFile) -> Self {
         let (task, kind) = (file.name.clone(), file.kind.name().into());
         let total = TrialRecord { task, kind, ending: Ending::Cancelled, ..TrialRecord::default() };
         let had_file = file.slot.path().exists();
-        Self { index, bought_for: None, total, reached: false, attempts: 0, had_file, weight: None }
+        Self {
+            index,
+            run,
+            variant_of: None,
+            total,
+            reached: false,
+            trials: 0,
+            had_file,
+            weight: None,
+        }
     }
 
-    pub(super) fn with_purchases(&self, index: usize) -> Self {
-        Self { index, bought_for: Some(self.index), reached: false, attempts: 0, ..self.clone() }
+    pub(super) fn with_variant(&self, index: usize) -> Self {
+        Self { index, variant_of: Some(self.index), reached: false, trials: 0, ..self.clone() }
     }
 
-    pub(super) fn add(&mut self, attempt: TrialRecord, weight: Option<f64>) {
-        self.reached |= !matches!(attempt.ending, Ending::Quick | Ending::Cancelled);
+    pub(super) fn add(&mut self, trial: TrialRecord, weight: Option<f64>) {
+        self.reached |= !matches!(trial.ending, Ending::Quick | Ending::Cancelled);
         self.weight = weight.or(self.weight);
-        self.attempts += 1;
-        if self.attempts == 1 { self.total = attempt } else { self.total.followed_by(attempt) }
+        self.trials += 1;
+        if self.trials == 1 { self.total = trial } else { self.total.followed_by(trial) }
     }
 
     pub(crate) fn status(&self) -> Status {
@@ -81,6 +91,6 @@ impl TaskResult {
     }
 
     pub(super) fn lacks_an_answer(&self) -> bool {
-        self.total.kept.is_none() && (self.attempts > 0 || !self.had_file)
+        self.total.kept.is_none() && (self.trials > 0 || !self.had_file)
     }
 }

@@ -1,24 +1,28 @@
-//! A whole run: check that it can start, choose its planner, and sum it up.
+//! A whole command: checks that it can start, chooses its planner, and sums up each of its runs.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
-use super::execute::{Job, execute, rounded};
-use super::herald::{Herald, Schedule};
 use super::options::Options;
-use super::plan::{Manner, Patient, Planner, Profile};
+use super::pipeline::{self, Job};
 use super::planning;
-use super::solver::Solver;
+use super::result::TaskResult;
+use super::solvers::{BuildControl, Solvers};
 use super::state::{Event, Monitor};
+use super::status_writer::{Schedule, StatusWriter};
 use super::summary::Summary;
-use crate::base::{Digest, Error};
+use crate::base::{Digest, Error, folder_of};
+use crate::plan::{Planner, Profile, Retrying, SolverType};
 use crate::process::shut_down_idle_supervisors;
 use crate::solve::{Cancel, Formula};
-use crate::store::{Journal, RunEnd, RunStart, Sources, Turns, folder_of, save_sources};
-use crate::tasks::{CommandLine, Folder, TaskFile, Workbench};
+use crate::store::{Recording, RunEnd, RunStart};
+use crate::tasks::Folder;
+use crate::trial::Executor;
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -41,159 +45,148 @@ use crate::tasks::{CommandLine, Folder, TaskFile, Workbench};
 /// # Errors
 /// Only if nothing could start. Tasks that fail are in the [`Summary`].
 pub fn run(options: &Options, cancel: &Cancel) -> Result<Summary, Error> {
-    let options = Options { workbench: Workbench::new(cancel, None), ..options.clone() };
-    let summary = Prepared::new(options).and_then(|prepared| prepared.run(cancel));
+    let build = BuildControl { cancel: cancel.clone(), tell: None };
+    let summaries =
+        Prepared::new(Options { build, ..options.clone() }).and_then(|it| it.run(cancel));
     shut_down_idle_supervisors();
-    summary
+    summaries.map(|mut summaries| summaries.remove(0))
 }
 
-/// A run that is known to be able to start, and has its journal.
+/// A command that is known to be able to start.
 pub(crate) struct Prepared {
     pub(crate) options: Options,
     pub(crate) folder: Folder,
-    pub(crate) start: RunStart,
+    /// One run, or one for each setting of a sweep.
+    pub(crate) runs: Vec<RunStart>,
     /// How long the tasks that use all their time will take, if that can be known.
     pub(crate) expected: Option<Duration>,
     /// Whoever watches the run looks here, and never holds it up.
     pub(crate) monitor: Monitor,
-    program: Option<CommandLine>,
-    profiles: Vec<Profile>,
-    /// Those that the profiles have not taken.
-    turns: Turns,
-    journal: Journal,
+    pub(super) solvers: Solvers,
+    pub(super) profiles: Vec<Profile>,
+    abandon: Cancel,
     pub(super) began: Instant,
 }
 
 impl Prepared {
-    pub(crate) fn new(options: Options) -> Result<Self, Error> {
-        Self::with_journal(options, |_, folder, start| create_journal(folder, start))
-    }
-
-    /// `open` may turn the run into an earlier one, which is then carried on.
-    pub(super) fn with_journal(
-        mut options: Options,
-        open: impl FnOnce(&mut Options, &Folder, &mut RunStart) -> Result<Journal, Error>,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(mut options: Options) -> Result<Self, Error> {
         let mut folder = Folder::find(&options.selection)?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
+        let all = options.shard.map(|shard| {
+            let part = shard.deal(folder.tasks.clone());
+            mem::replace(&mut folder.tasks, part)
+        });
         if let Some(purse) = &mut options.purse {
-            purse.coins = planning::coins_to_spend(purse, &folder.tasks, options.shard)?;
+            *purse = purse.for_run(all.as_ref().unwrap_or(&folder.tasks), &folder.tasks)?;
         }
-        if let Some(shard) = options.shard {
-            folder.tasks = shard.deal(folder.tasks);
-        }
-        let program = options.solver.as_deref().map(|line| CommandLine::parse(line, None));
-        let program = (program.transpose())
-            .map_err(|cause| Error::cannot_start(format_args!("--solver: {cause}")))?;
         let kinds = folder.tasks.iter().map(|task| &task.kind);
-        let sources = options.workbench.prepare(kinds, program.as_ref())?;
-        let began = Instant::now();
-        let solvers = solvers(&folder, &options, program.as_ref())?;
+        let choice = (options.solver.as_deref(), options.effort.strategy.as_str());
+        let solvers = Solvers::prepare(kinds, choice, &options.build)?;
+        let (began, run_count) = (Instant::now(), options.sweep.len().max(1));
+        (0..run_count).try_for_each(|run| solvers.confirm_plain(options.parameters(run), false))?;
         probe_destinations(&folder)?;
-        let mut turns = folder.turns();
-        let profiles = planning::profiles(&folder, &options, &solvers, &mut turns);
+
+        let (monitor, abandon) = (Monitor::new(&folder.tasks, run_count), Cancel::default());
+        let warnings = monitor.clone();
+        folder.store.allow_writing(abandon.clone(), move |it| warnings.apply(Event::Warning(it)));
+        let profiles = planning::profiles(&folder, &options, &solvers);
+        let (program, [sources, executables]) =
+            (solvers.version(), [&solvers.sources, &solvers.executables].map(Recording::list_name));
+        let mut runs = Vec::<RunStart>::new();
+        for run in 0..run_count {
+            let start = describe(&options, &folder, list_digest, run);
+            let command = (run_count > 1).then(|| runs.first().unwrap_or(&start).id.clone());
+            let (program, sources, executables) =
+                (program.clone(), sources.clone(), executables.clone());
+            runs.push(RunStart { program, sources, executables, command, ..start });
+        }
         let expected = expected_time(&options, &profiles);
-        let mut start = RunStart {
-            program: program_version(&solvers),
-            sources: saved(&sources, &folder)?,
-            ..describe(&options, &folder, list_digest)
-        };
-        let journal = open(&mut options, &folder, &mut start)?;
-        let monitor = Monitor::new(&folder.tasks);
-        Ok(Self {
-            options,
-            folder,
-            start,
-            expected,
-            monitor,
-            program,
-            profiles,
-            turns,
-            journal,
-            began,
-        })
+        Ok(Self { options, folder, runs, expected, monitor, solvers, profiles, abandon, began })
     }
 
-    pub(crate) fn run(mut self, cancel: &Cancel) -> Result<Summary, Error> {
-        let (effort, profiles) = (&self.options.effort, self.profiles.clone());
-        let repeats = self.options.repeats.unwrap_or(1);
+    /// Gives a summary for each of [`Prepared::runs`].
+    pub(crate) fn run(mut self, cancel: &Cancel) -> Result<Vec<Summary>, Error> {
+        let trials =
+            self.profiles.len() * self.runs.len() * self.options.repeats.unwrap_or(1) as usize;
         // A thread beyond the trials could only help with one, which takes a CPU of its own.
-        let threads = effort.cores.min(cpus().max(profiles.len() * repeats as usize));
-        let turns = std::mem::take(&mut self.turns);
-        let mut planner =
-            planning::planner(&self.options, &self.folder.tasks, profiles, turns, threads);
-        self.run_with(&mut *planner, threads, cancel)
+        let threads = self.options.effort.cores.min(cpus().max(trials));
+        let mut planner = planning::planner(&self.options, &self.folder, &self.profiles, threads);
+        let executor = self.solvers.local_executor(&self.options.effort, threads);
+        self.warn_if_short_of_memory(executor.memory.bytes(), threads);
+        let mut recording = self.start_recording()?;
+        self.run_with((&mut *planner, &executor), threads, &mut recording, cancel)
+    }
+
+    pub(super) fn start_recording(&mut self) -> Result<Recording, Error> {
+        let mut recording = Recording::start(&self.folder.store, &self.runs)?;
+        recording.add_files(mem::take(&mut self.solvers.sources));
+        recording.add_files(mem::take(&mut self.solvers.executables));
+        recording.flush();
+        Ok(recording)
     }
 
     pub(super) fn run_with(
-        mut self,
-        planner: &mut dyn Planner,
+        &self,
+        (planner, executor): (&mut dyn Planner, &dyn Executor),
         threads: usize,
+        recording: &mut Recording,
         cancel: &Cancel,
-    ) -> Result<Summary, Error> {
-        let Self { ref options, ref folder, ref monitor, ref profiles, .. } = self;
-        let solvers = &solvers(folder, options, self.program.as_ref())?;
-        let job = Job { options, folder, solvers, profiles, threads, monitor };
+    ) -> Result<Vec<Summary>, Error> {
+        let Self { options, folder, monitor, solvers, profiles, abandon, .. } = self;
+        let began = self.began;
+        let job =
+            Job { options, folder, solvers, profiles, executor, threads, began, monitor, abandon };
         let trials = planner.planned_trials();
         let schedule = Schedule { night: options.night, trials, threads, longest: self.expected };
-        let _herald = Herald::start(self.journal.path(), monitor.clone(), schedule);
-        let given_up = execute(&job, &mut Patient::new(planner), &mut self.journal, cancel).err();
+        let _status = StatusWriter::start(recording.live.clone(), monitor.clone(), schedule);
+        let given_up = pipeline::run(&job, &mut Retrying::new(planner), recording, cancel).err();
 
-        let (elapsed, cancelled) = (self.began.elapsed(), cancel.is_cancelled());
-        let end = RunEnd { seconds: rounded(elapsed), cancelled: cancelled || given_up.is_some() };
-        self.journal.finish(end).unwrap_or_else(|error| monitor.apply(Event::Warning(error)));
-        let mut results = monitor.results();
-        let bought = results.split_off(folder.tasks.len());
+        let (elapsed, cancelled) = (began.elapsed(), cancel.is_cancelled());
+        recording
+            .end(&RunEnd { seconds: rounded(elapsed), cancelled: cancelled || given_up.is_some() });
+        recording.flush();
+        if !cancelled {
+            folder.store.prune();
+        }
+        let mut results = vec![Vec::new(); self.runs.len()];
+        monitor.results().into_iter().for_each(|result| results[result.run].push(result));
         if let Some(error) = &given_up
-            && !results.iter().any(|result| result.total.own.is_some())
+            && !results.iter().flatten().any(|result| result.total.own.is_some())
         {
             return Err(error.clone());
         }
         let formulas = folder.formulas();
         let is_ranked = formulas.values().any(|&formula| formula == Formula::Rank);
-        Ok(Summary {
-            id: self.start.id.clone(),
-            rivals: if is_ranked { folder.history().runs } else { Vec::new() },
-            formulas,
+        let rivals = if is_ranked { folder.history().runs } else { Vec::new() };
+        let summary = |(start, mut results): (&RunStart, Vec<TaskResult>)| Summary {
+            id: start.id.clone(),
+            rivals: rivals.clone(),
+            formulas: formulas.clone(),
+            bought: results.split_off(folder.tasks.len()),
             results,
-            bought,
             unreadable: folder.unreadable.clone(),
             passed_over: folder.passed_over,
-            journal: self.journal.path().to_owned(),
             elapsed,
             cancelled,
-            given_up,
-        })
+            given_up: given_up.clone(),
+        };
+        Ok(self.runs.iter().zip(results).map(summary).collect())
     }
-}
 
-/// Each task's solver, once it is known that the user's programs exist.
-fn solvers<'a>(
-    folder: &'a Folder,
-    options: &'a Options,
-    program: Option<&'a CommandLine>,
-) -> Result<Vec<Solver<'a>>, Error> {
-    let mut confirmed = HashSet::new();
-    let choose = |task: &'a TaskFile| {
-        let solver = Solver::choose(&task.kind, &options.effort.strategy, program)?;
-        if confirmed.insert(task.kind.name()) {
-            solver.confirm_startable(&task.kind)?;
+    /// A trial starts only when its memory limit fits the budget, which may leave cores idle.
+    pub(super) fn warn_if_short_of_memory(&self, budget: u64, threads: usize) {
+        let programs = self.solvers.list.iter().filter(|solver| solver.program.is_some());
+        let limits = programs.filter_map(|solver| self.options.effort.memory_limit(&solver.kind));
+        if let Some(limit) = limits.max().filter(|limit| (budget / limit).max(1) < threads as u64) {
+            self.folder.store.warn(Error::failed(format_args!(
+                "with a memory limit of {} MB, only {} of {threads} trials fit --memory-budget {} \
+                 at once; raise the budget, or lower the limit",
+                limit >> 20,
+                (budget / limit).max(1),
+                budget >> 20
+            )));
         }
-        Ok(solver)
-    };
-    folder.tasks.iter().map(choose).collect()
-}
-
-/// One digest for all the user's solvers, if there are any.
-fn program_version(solvers: &[Solver]) -> Option<String> {
-    let pins = solvers.iter().filter_map(|solver| solver.command()?.pin());
-    let versions: BTreeSet<_> = pins.map(|pin| pin.version.to_string()).collect();
-    (!versions.is_empty()).then(|| Digest::of(versions.iter().map(String::as_bytes)).to_string())
-}
-
-fn saved(sources: &Sources, folder: &Folder) -> Result<Option<String>, Error> {
-    let save = || save_sources(&folder.layout.journals(), sources).map_err(unwritable);
-    (!sources.is_empty()).then(save).transpose()
+    }
 }
 
 /// Finds out now, and not after ten minutes of solving, that an answer could not be saved.
@@ -202,21 +195,18 @@ fn probe_destinations(folder: &Folder) -> Result<(), Error> {
     for slot in folder.tasks.iter().map(|task| &task.slot) {
         let place = folder_of(slot.path());
         if probed.insert(place) {
-            slot.probe(1).map_err(|cause| unwritable(Error::in_file(place, cause)))?;
+            slot.probe(1).map_err(|cause| {
+                let cause = Error::in_file(place, cause);
+                Error::cannot_start(format_args!(
+                    "cannot write to {cause}; choose a folder with --solutions"
+                ))
+            })?;
         }
     }
     Ok(())
 }
 
-pub(super) fn create_journal(folder: &Folder, start: &RunStart) -> Result<Journal, Error> {
-    Journal::create(&folder.layout.journals(), start.clone()).map_err(unwritable)
-}
-
-fn unwritable(cause: Error) -> Error {
-    Error::cannot_start(format_args!("cannot write to {cause}; choose a folder with --solutions"))
-}
-
-fn describe(options: &Options, folder: &Folder, list_digest: Digest) -> RunStart {
+fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize) -> RunStart {
     let Options { effort, night, .. } = options;
     let started = Timestamp::now();
     let kinds: BTreeMap<_, _> = folder.tasks.iter().map(|it| (it.kind.name(), &it.kind)).collect();
@@ -225,7 +215,7 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest) -> RunStart
         kinds.values().map(|kind| effort.stated_limit(kind).or(usual)).max().unwrap_or(usual);
     RunStart {
         id: format!("{}-{:08x}", started.strftime("%Y%m%d-%H%M%S"), fresh_seed()),
-        name: options.name.clone(),
+        name: options.name_of(run),
         started,
         version: env!("CARGO_PKG_VERSION").into(),
         arguments: options.arguments.clone(),
@@ -240,16 +230,17 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest) -> RunStart
         shard: options.shard.map(|shard| shard.to_string()),
         list_digest: list_digest.to_string(),
         tasks: folder.tasks.len(),
-        params: kinds.values().flat_map(|kind| kind.parameters(&effort.parameters)).collect(),
+        params: kinds.values().flat_map(|kind| kind.parameters(options.parameters(run))).collect(),
         repeats: options.repeats,
         ..RunStart::default()
     }
 }
 
 fn expected_time(options: &Options, profiles: &[Profile]) -> Option<Duration> {
-    let timed = || profiles.iter().filter(|profile| profile.manner != Manner::Exact);
+    let timed = || profiles.iter().filter(|profile| profile.solver_type != SolverType::Exact);
     let longest = timed().map(|profile| profile.limit.unwrap_or(DEFAULT_LIMIT)).max();
-    let trials = timed().count() * options.repeats.unwrap_or(1) as usize;
+    let trials =
+        timed().count() * options.sweep.len().max(1) * options.repeats.unwrap_or(1) as usize;
     let turns = u32::try_from(trials.div_ceil(options.effort.cores)).unwrap_or(u32::MAX);
     let in_turns =
         longest.filter(|_| options.effort.work.is_none()).map(|it| it.saturating_mul(turns));

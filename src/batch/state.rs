@@ -14,6 +14,7 @@ use serde_json::json;
 
 use super::result::{Status, TaskResult};
 use crate::base::Error;
+use crate::plan::Trial;
 use crate::solve::{Ranking, Score};
 use crate::store::{Ending, Failure, Gain, TrialRecord};
 use crate::tasks::TaskFile;
@@ -24,12 +25,12 @@ const MOST_WARNINGS: usize = 1000;
 /// Of the latest gains, and of the latest failures, for `runner status`.
 const MOST_RECENT: usize = 5;
 
-/// Tasks are named by their place among the run's tasks, or by their [`Monitor::row_for`].
+/// A row is one run's work on one task: see [`Monitor::row_of`] and [`Monitor::row_for`].
 pub(super) enum Event {
     /// `deadline` is None under a work limit.
     Working {
         worker: usize,
-        task: usize,
+        row: usize,
         deadline: Option<Instant>,
     },
     Idle {
@@ -37,20 +38,20 @@ pub(super) enum Event {
     },
     /// The task has an answer with this score: kept before, or just found.
     Found {
-        task: usize,
+        row: usize,
         score: Score,
     },
     /// A trial is over, and its answer is saved.
     Tried {
-        task: usize,
+        row: usize,
         record: Box<TrialRecord>,
         weight: Option<f64>,
     },
     /// A tuning's trial is over, and has changed nothing of its task's result.
     Probed(Box<TrialRecord>),
-    /// The task's trials so far are in the journal, and worth telling.
+    /// The task's trials so far are recorded, and worth telling.
     Recorded {
-        task: usize,
+        row: usize,
     },
     Warning(Error),
 }
@@ -84,9 +85,9 @@ pub(crate) struct News {
     pub(crate) tally: Tally,
 }
 
-/// How things stand, for any number of onlookers.
+/// How things stand, for `runner status`.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Outlook {
+pub(super) struct Snapshot {
     pub(super) tally: Tally,
     pub(super) activities: Vec<Activity>,
     /// The main trials that have ended, and what they took together.
@@ -99,62 +100,75 @@ pub(super) struct Outlook {
 #[derive(Default)]
 struct State {
     /// Its tally and activities are filled in on demand.
-    outlook: Outlook,
-    /// The run's tasks, and after them each task with other purchases that has been tried.
+    snapshot: Snapshot,
+    /// Each run's tasks, and after them each task with another variant that has been tried.
     results: Vec<TaskResult>,
-    bought: HashMap<String, usize>,
+    variants: HashMap<(usize, String), usize>,
     best: Vec<Option<Score>>,
     workers: Vec<Option<(usize, Instant, Option<Instant>)>>,
     tally: Tally,
-    untold: IndexSet<usize>,
+    unreported: IndexSet<usize>,
     warnings: Vec<Error>,
     dropped_warnings: usize,
 }
 
 /// A handle on the state. Clones share it.
 #[derive(Clone)]
-pub(crate) struct Monitor(Arc<Mutex<State>>);
+pub(crate) struct Monitor {
+    state: Arc<Mutex<State>>,
+    tasks: usize,
+}
 
 impl Monitor {
-    pub(super) fn new(tasks: &[TaskFile]) -> Self {
-        Self(Arc::new(Mutex::new(State {
-            results: tasks.iter().enumerate().map(TaskResult::untouched).collect(),
-            best: vec![None; tasks.len()],
-            tally: Tally { tasks: tasks.len(), ..Tally::default() },
-            ..State::default()
-        })))
+    pub(super) fn new(tasks: &[TaskFile], runs: usize) -> Self {
+        let rows = (0..runs).flat_map(|run| tasks.iter().map(move |task| (run, task))).enumerate();
+        let results: Vec<_> =
+            rows.map(|(row, (run, it))| TaskResult::untouched(row, run, it)).collect();
+        let (best, tally) =
+            (vec![None; results.len()], Tally { tasks: results.len(), ..Tally::default() });
+        let state = State { results, best, tally, ..State::default() };
+        Self { state: Arc::new(Mutex::new(state)), tasks: tasks.len() }
     }
 
     pub(super) fn apply(&self, event: Event) {
-        self.0.lock().apply(event);
+        self.state.lock().apply(event);
     }
 
-    /// Where the results of `record`, a trial of this task, are added up.
-    pub(super) fn row_for(&self, task: usize, record: &TrialRecord) -> usize {
-        let State { results, bought, .. } = &mut *self.0.lock();
-        if results[task].total.task == record.task {
-            return task;
+    /// The row of a trial's task, whatever its variant.
+    pub(super) fn row_of(&self, trial: &Trial) -> usize {
+        trial.run * self.tasks + trial.task
+    }
+
+    /// The row in which a trial's `record` is added up. Each variant has its own.
+    pub(super) fn row_for(&self, trial: &Trial, record: &TrialRecord) -> usize {
+        let (State { results, variants, .. }, row) = (&mut *self.state.lock(), self.row_of(trial));
+        if results[row].total.task == record.task {
+            return row;
         }
-        *bought.entry(record.task.clone()).or_insert_with(|| {
-            results.push(results[task].with_purchases(results.len()));
+        *variants.entry((trial.run, record.task.clone())).or_insert_with(|| {
+            results.push(results[row].with_variant(results.len()));
             results.len() - 1
         })
     }
 
-    pub(super) fn results(&self) -> Vec<TaskResult> {
-        self.0.lock().results.clone()
+    pub(super) fn run_of(&self, row: usize) -> usize {
+        self.state.lock().results[row].run
     }
 
-    pub(super) fn outlook(&self) -> Outlook {
-        let state = self.0.lock();
+    pub(super) fn results(&self) -> Vec<TaskResult> {
+        self.state.lock().results.clone()
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        let state = self.state.lock();
         let activities = state.activities().into_iter().flatten().collect();
-        Outlook { tally: state.tally, activities, ..state.outlook.clone() }
+        Snapshot { tally: state.tally, activities, ..state.snapshot.clone() }
     }
 
     /// For the one watcher: each result and warning is given once.
     pub(crate) fn news(&self) -> News {
-        let state = &mut *self.0.lock();
-        let results = state.untold.drain(..).map(|task| state.results[task].clone()).collect();
+        let state = &mut *self.state.lock();
+        let results = state.unreported.drain(..).map(|task| state.results[task].clone()).collect();
         let mut warnings = mem::take(&mut state.warnings);
         let dropped = Some(mem::take(&mut state.dropped_warnings)).filter(|&count| count > 0);
         warnings.extend(dropped.map(|count| Error::failed(format_args!("and {count} more"))));
@@ -165,48 +179,48 @@ impl Monitor {
 impl State {
     fn apply(&mut self, event: Event) {
         match event {
-            Event::Working { worker, task, deadline } => {
+            Event::Working { worker, row, deadline } => {
                 self.workers.resize(self.workers.len().max(worker + 1), None);
-                self.workers[worker] = Some((task, Instant::now(), deadline));
+                self.workers[worker] = Some((row, Instant::now(), deadline));
             }
             Event::Idle { worker } => drop(self.workers.get_mut(worker).map(Option::take)),
-            Event::Found { task, score } => {
-                let best = &mut self.best[task];
+            Event::Found { row, score } => {
+                let best = &mut self.best[row];
                 if best.as_ref().is_none_or(|best| score.against(best) == Ranking::Better) {
                     *best = Some(score);
                 }
             }
-            Event::Tried { task, record, weight } => {
-                self.outlook.add(&record);
-                let own = self.results[task].bought_for.unwrap_or(task);
+            Event::Tried { row, record, weight } => {
+                self.snapshot.add(&record);
+                let own = self.results[row].variant_of.unwrap_or(row);
                 self.tally.count(&self.results[own], |count| *count -= 1);
-                self.results[task].add(*record, weight);
-                // A task has had its turn, whatever was bought for it.
-                if self.results[task].reached && !mem::replace(&mut self.results[own].reached, true)
+                self.results[row].add(*record, weight);
+                // A task has had its turn, whatever its variant.
+                if self.results[row].reached && !mem::replace(&mut self.results[own].reached, true)
                 {
-                    self.untold.insert(own);
+                    self.unreported.insert(own);
                 }
                 self.tally.count(&self.results[own], |count| *count += 1);
             }
-            Event::Probed(record) => self.outlook.add(&record),
-            Event::Recorded { task } => drop(self.untold.insert(task)),
+            Event::Probed(record) => self.snapshot.add(&record),
+            Event::Recorded { row } => drop(self.unreported.insert(row)),
             Event::Warning(_) if self.warnings.len() == MOST_WARNINGS => self.dropped_warnings += 1,
             Event::Warning(warning) => self.warnings.push(warning),
         }
     }
 
     fn activities(&self) -> Vec<Option<Activity>> {
-        let activity = |(task, since, deadline): (usize, _, _)| Activity {
-            task: self.results[task].total.task.clone(),
+        let activity = |(row, since, deadline): (usize, _, _)| Activity {
+            task: self.results[row].total.task.clone(),
             since,
             deadline,
-            best: self.best[task].clone(),
+            best: self.best[row].clone(),
         };
         self.workers.iter().map(|worker| worker.map(activity)).collect()
     }
 }
 
-impl Outlook {
+impl Snapshot {
     fn add(&mut self, trial: &TrialRecord) {
         if trial.ending != Ending::Quick {
             self.trials += 1;

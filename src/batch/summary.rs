@@ -1,7 +1,6 @@
 //! What a run achieved.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::result::{Status, TaskResult};
@@ -22,7 +21,6 @@ pub struct Summary {
     /// Folders and files that could not be read.
     pub(crate) unreadable: Vec<Error>,
     pub(crate) passed_over: usize,
-    pub(crate) journal: PathBuf,
     pub(crate) elapsed: Duration,
     pub(crate) cancelled: bool,
     /// Why the run was given up before its end.

@@ -1,4 +1,4 @@
-//! A whole tuning: check that there is something to tune, find its journal, and record the outcome.
+//! A whole tuning: check that there is something to tune, find an earlier one to carry on, and record the outcome.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,16 +10,17 @@ use serde_json::{Value, json};
 use super::clock::NightEnd;
 use super::effort::DEFAULT_LIMIT;
 use super::options::Options;
-use super::plan::{Tuning, TuningNews, spell};
-use super::run::{Prepared, create_journal};
-use super::state::Event;
+use super::run::Prepared;
 use super::summary::Summary;
 use crate::base::{Digest, Error};
-use crate::solve::Cancel;
+use crate::config::{Domain, Parameter};
+use crate::plan::{Tuning, TuningNews, spell};
+use crate::program::Parameters;
+use crate::solve::{Cancel, Goal};
 use crate::store::{
-    Extent, Journal, Judge, RaceResult, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
+    Extent, Judge, RaceResult, Recording, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
 };
-use crate::tasks::{CommandLine, Domain, Folder, OwnKind, Parameter, Parameters};
+use crate::tasks::{Folder, TaskKind};
 use crate::tune::Outcome;
 
 /// The model has columns for each parameter and each value of a choice, and its time is cubic.
@@ -44,6 +45,7 @@ pub(crate) struct PreparedTuning {
     /// Whether a stopped tuning of these parameters is left alone, as something else has changed.
     pub(crate) starts_afresh: bool,
     planner: Tuning,
+    recording: Recording,
 }
 
 /// If the summary says that it was cut short, `tuned` is only how things stand.
@@ -55,28 +57,31 @@ pub(crate) struct TuningSummary {
 
 impl PreparedTuning {
     pub(crate) fn new(options: Options, asked: TuningOptions) -> Result<Self, Error> {
-        let (mut past, mut starts_afresh) = (TuningLog::default(), false);
         // A solver that went on from the kept answer would be scored for the settings before it.
-        let options = Options { fresh: true, ..options };
-        let mut prepared = Prepared::with_journal(options, |options, folder, start| {
-            start.tuning = Some(describe(options, asked, folder, start)?);
-            let mut unfinished = unfinished(folder, start)?;
-            starts_afresh = !unfinished.is_empty();
-            unfinished.retain(|(run, _)| run.start.tuning == start.tuning);
-            let Some((run, log)) = unfinished.pop() else { return create_journal(folder, start) };
-            let journal = Journal::resume(run.path())?;
+        let mut prepared = Prepared::new(Options { fresh: true, ..options })?;
+        let tuning = describe(&prepared, asked)?;
+        prepared.solvers.confirm_plain(&prepared.options.effort.parameters, true)?;
+        let start = &mut prepared.runs[0];
+        start.tuning = Some(tuning.clone());
+        let mut unfinished = unfinished(&prepared.folder, start)?;
+        let mut starts_afresh = !unfinished.is_empty();
+        // Format 1 told a solver's versions apart in another way.
+        let is_same_solver = |it: &RunStart| it.format == 1 || it.program == start.program;
+        unfinished
+            .retain(|(run, _)| run.start.tuning == start.tuning && is_same_solver(&run.start));
+        let mut past = TuningLog::default();
+        if let Some((run, log)) = unfinished.pop() {
+            prepared.options.effort.seed = run.start.seed;
             (*start, past, starts_afresh) = (run.start, log, false);
-            options.effort.seed = start.seed;
-            Ok(journal)
-        })?;
+        }
         prepared.count_earlier(Duration::try_from_secs_f64(past.seconds).unwrap_or_default());
+        let recording = prepared.start_recording()?;
 
-        let Prepared { options, folder, start, .. } = &prepared;
-        let limit = options.effort.stated_limit(&folder.tasks[0].kind).unwrap_or(DEFAULT_LIMIT);
+        let Prepared { options: Options { effort, .. }, folder, .. } = &prepared;
+        let limit = effort.stated_limit(&folder.tasks[0].kind).unwrap_or(DEFAULT_LIMIT);
         let tasks: Vec<_> = folder.tasks.iter().map(|task| task.name.as_str()).collect();
-        let tuning = start.tuning.clone().expect("it was described");
-        let planner = Tuning::new(&tuning, &tasks, limit, start.seed, &past);
-        Ok(Self { prepared, start: tuning, starts_afresh, planner })
+        let planner = Tuning::new(&tuning, &tasks, (limit, effort.cores), effort.seed, &past);
+        Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
     }
 
     pub(crate) fn news(&self) -> Arc<Mutex<TuningNews>> {
@@ -84,19 +89,20 @@ impl PreparedTuning {
     }
 
     pub(crate) fn run(self, cancel: &Cancel) -> Result<TuningSummary, Error> {
-        let Self { prepared, start, mut planner, .. } = self;
-        let (pinned, cores) =
-            (prepared.options.effort.parameters.clone(), prepared.options.effort.cores);
-        let monitor = prepared.monitor.clone();
-        let mut summary = prepared.run_with(&mut planner, cores, cancel)?;
-        let tuned = tuned(&start.parameters, &pinned, &planner.finish());
+        let Self { prepared, start, mut planner, mut recording, .. } = self;
+        let effort = &prepared.options.effort;
+        let executor = prepared.solvers.local_executor(effort, effort.cores);
+        prepared.warn_if_short_of_memory(executor.memory.bytes(), effort.cores);
+        let summaries =
+            prepared.run_with((&mut planner, &executor), effort.cores, &mut recording, cancel);
+        let mut summary = summaries?.remove(0);
+        let tuned = tuned(&start.parameters, &effort.parameters, &planner.finish());
         if !summary.cancelled && summary.given_up.is_none() {
             if tuned.failed == tuned.runs {
                 let cause = if tuned.runs == 0 { "no run ended in time" } else { "no run scored" };
                 summary.given_up = Some(Error::failed(format_args!("nothing was tuned: {cause}")));
             }
-            Journal::conclude(&summary.journal, tuned.clone())
-                .unwrap_or_else(|it| monitor.apply(Event::Warning(it)));
+            recording.end_tuning(tuned.clone());
         }
         Ok(TuningSummary { tuned, summary })
     }
@@ -113,27 +119,27 @@ impl Prepared {
     }
 }
 
-fn describe(
-    options: &Options,
-    asked: TuningOptions,
-    folder: &Folder,
-    start: &RunStart,
-) -> Result<TuningStart, Error> {
-    let kind = only_kind(folder)?;
+fn describe(prepared: &Prepared, asked: TuningOptions) -> Result<TuningStart, Error> {
+    let (Prepared { options, folder, .. }, start) = (prepared, &prepared.runs[0]);
+    let (kind, goal) = only_kind(folder)?;
     let parameters = searched(kind, &options.effort.parameters)?;
-    let tasks = folder.map(|file| file.open().ok().map(|task| task.digest().to_string()));
-    let program = options.solver.as_deref().and_then(|line| CommandLine::parse(line, None).ok());
+    let tasks =
+        folder.map(|file| file.open().ok().map(|task| (task.digest().to_string(), task.version())));
+    let (tasks, judges): (Vec<_>, Vec<_>) = tasks.into_iter().map(Option::unzip).unzip();
+    let solver = prepared.solvers.list[0].program.iter().map(|it| it.command.digest().to_string());
+    let programs: Vec<_> = solver.chain(judges.into_iter().flatten().take(1)).collect();
+    let programs = Digest::of(programs.iter().map(String::as_bytes)).to_string();
     let RunStart { name, seconds, params, list_digest, .. } = start;
     let terms = json!([
-        [kind.name, kind.version_with(program.as_ref()).to_string(), list_digest, tasks],
-        [name, seconds, params, options.effort.memory_limit(&folder.tasks[0].kind)],
+        [kind.name(), programs, list_digest, tasks],
+        [name, seconds, params, options.effort.memory_limit(kind)],
         [asked.length.map(|length| length.as_secs_f64()), asked.is_seeded.then_some(start.seed)],
     ]);
     let digest = Digest::of([terms.to_string().as_bytes()]).to_string();
-    Ok(TuningStart { digest, goal: kind.goal, formula: kind.formula, runs: asked.runs, parameters })
+    Ok(TuningStart { digest, goal, formula: kind.formula(), runs: asked.runs, parameters })
 }
 
-fn only_kind(folder: &Folder) -> Result<&OwnKind, Error> {
+fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
     let first = folder.tasks.first().ok_or_else(|| folder.no_tasks())?;
     let kinds: BTreeSet<_> = folder.tasks.iter().map(|task| task.kind.name()).collect();
     if kinds.len() > 1 {
@@ -142,7 +148,7 @@ fn only_kind(folder: &Folder) -> Result<&OwnKind, Error> {
             format!("a tuning takes tasks of one kind, and here are {kinds}; choose with --only");
         return Err(Error::in_file(folder.layout.tasks(), cause).before_start());
     }
-    first.kind.own().ok_or_else(|| {
+    first.kind.goal().map(|goal| (&first.kind, goal)).ok_or_else(|| {
         Error::cannot_start(format_args!(
             "the built-in kind {} has no parameters; declare your solver and its own in runner.toml",
             first.kind.name()
@@ -151,7 +157,7 @@ fn only_kind(folder: &Folder) -> Result<&OwnKind, Error> {
 }
 
 /// The parameters that have more than one value, and that `--set` has not pinned.
-fn searched(kind: &OwnKind, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
+fn searched(kind: &TaskKind, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
     let searchable = |Parameter { name, default, domain }: &Parameter| {
         let extent = match domain {
             &Domain::Range { min, max, is_log, is_whole } => {
@@ -162,7 +168,7 @@ fn searched(kind: &OwnKind, pinned: &Parameters) -> Result<Vec<Searched>, Error>
         };
         Some(Searched { name: name.clone(), default: default.clone(), extent })
     };
-    let all: Vec<_> = kind.parameters.iter().filter_map(searchable).collect();
+    let all: Vec<_> = kind.settings().parameters.iter().filter_map(searchable).collect();
     let free: Vec<_> = all.iter().filter(|it| !pinned.contains_key(&it.name)).cloned().collect();
     let values = free.iter().map(|it| match &it.extent {
         Extent::Choice { values } => values.len(),
@@ -179,14 +185,14 @@ fn searched(kind: &OwnKind, pinned: &Parameters) -> Result<Vec<Searched>, Error>
     } else {
         return Ok(free);
     };
-    Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", kind.name)))
+    Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", kind.name())))
 }
 
 /// The tunings of these parameters on these tasks that have no outcome, oldest first.
 fn unfinished(folder: &Folder, start: &RunStart) -> Result<Vec<(Run, TuningLog)>, Error> {
     let searched = |start: &RunStart| start.tuning.as_ref().map(|it| it.parameters.clone());
     let mut found = Vec::new();
-    for run in folder.history().runs {
+    for run in folder.history().runs.into_iter().filter(Run::is_on_this_folder) {
         if searched(&run.start) == searched(start) && run.start.list_digest == start.list_digest {
             let log = run.tuning().map_err(Error::before_start)?;
             if log.tuned.is_none() {

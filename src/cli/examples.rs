@@ -33,6 +33,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Read the last run's standard error on a task", "log last 0007"),
     ("Get the answer that a named run gave", "log monday 0007 --answer"),
     ("Get the code of a named run, to submit it", "source monday --output submit"),
+    ("Get a run's trials, answers and logs as files", "export monday --output monday"),
     ("Look at the runs in progress, from another terminal", "status --directory tasks"),
     ("Start a contest whose tools are in tools/", "init atcoder --goal min --seconds 2"),
     ("Start one in which the solver talks to a tester", "init atcoder --interactive"),

@@ -12,8 +12,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    check, compare, completions, generate, history, init, log, merge, play, report, restore, run,
-    scores, show, solve, source, status, tune, zip,
+    check, compare, completions, export, generate, history, init, log, merge, play, report,
+    restore, run, scores, show, solve, source, status, tune, zip,
 };
 use self::exit::Exit;
 use self::flags::place;
@@ -59,9 +59,11 @@ enum Command {
     Log(log::Arguments),
     /// Get the sources that a run was built from
     Source(source::Arguments),
+    /// Write a run's trials as JSON lines, with its answers and logs
+    Export(export::Arguments),
     /// Show what each live run is doing, and when it will end
     Status(place::Place),
-    /// List a task's earlier answers, and put one back
+    /// List a task's archived answers, and put one back
     Restore(restore::Arguments),
     /// Take the better answers from folders or zips
     Merge(merge::Arguments),
@@ -102,6 +104,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::History(arguments) => history::run(arguments),
         Command::Log(arguments) => log::run(arguments),
         Command::Source(arguments) => source::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Status(place) => status::run(place),
         Command::Init(arguments) => init::run(arguments),
         Command::Restore(arguments) => restore::run(arguments),

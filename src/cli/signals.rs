@@ -13,12 +13,12 @@ use signal_hook::low_level;
 
 use super::exit::Exit;
 use crate::base::{Error, printable};
+use crate::batch::BuildControl;
 use crate::cli::render::output;
 use crate::process::{is_ignored, suspend};
 use crate::solve::Cancel;
-use crate::tasks::Workbench;
 
-/// `timeout` and shells send one signal twice, and that must not count as impatience.
+/// `timeout` and shells send one signal twice, and that must not count as a second request.
 const SAME_REQUEST: Duration = Duration::from_millis(500);
 
 /// Whether Ctrl-C was typed at the terminal, as against SIGINT sent by a program.
@@ -61,9 +61,9 @@ impl Interrupt {
     }
 
     /// Builds the user's solvers until a signal comes.
-    pub(super) fn workbench(&self, is_quiet: bool) -> Workbench {
+    pub(super) fn build_control(&self, is_quiet: bool) -> BuildControl {
         let tell: fn(&str) = |text| output::note(printable(text));
-        Workbench::new(&self.cancel, (!is_quiet).then_some(tell))
+        BuildControl { cancel: self.cancel.clone(), tell: (!is_quiet).then_some(tell) }
     }
 
     /// What a signal has cut short, such as a build, has not failed.

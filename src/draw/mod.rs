@@ -7,13 +7,11 @@ mod canvas;
 mod image;
 mod legend;
 pub(crate) mod page;
-mod recognise;
 mod replay;
 mod terminal;
 
 pub(crate) use animation::gif;
 pub(crate) use image::{png, thumbnail};
-pub(crate) use recognise::{is_own_page, is_own_picture};
 pub(crate) use replay::replay_page;
 pub(crate) use terminal::{Colours, terminal};
 

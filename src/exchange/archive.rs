@@ -10,8 +10,7 @@ use zip::read::{Config, OwnedZipFileEntry};
 use zip::result::ZipResult;
 use zip::unstable::read::ZipIterable;
 
-use crate::base::{Error, spelled};
-use crate::store::read_all;
+use crate::base::{Error, read_all, spelled};
 
 pub(super) struct Archive {
     file: Mutex<BufReader<File>>,

@@ -1,16 +1,21 @@
 //! Takes the better answers from folders and zips, through the judge and the store.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::names::{path_inside, text_of};
 use super::source::{Member, Source};
 use crate::base::{Error, composed};
+use crate::coins;
 use crate::solve::{Goal, Score};
-use crate::store::{Entry, Kept, Writer, import_journals};
+use crate::store::{Copying, Entry, Kept, has_store};
 use crate::tasks::{Folder, OpenTask, TaskFile};
+
+/// The source of an answer that was in no file.
+const ARCHIVE: &str = "an archived answer";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,9 +48,13 @@ impl Merged {
         Self { task, purchases: None, status, before: None, after: None, from: None, faults }
     }
 
+    fn changed_by(&mut self, source: &str) {
+        self.status = if self.before.is_some() { Change::Improved } else { Change::New };
+        self.from = Some(source.into());
+    }
+
     fn take_best(
         &mut self,
-        writer: &Writer,
         file: &TaskFile,
         task: &OpenTask,
         offers: &[(&Source, &Member)],
@@ -60,20 +69,44 @@ impl Merged {
         if entries.is_empty() {
             return Ok(());
         }
-        self.before = file.recover(writer, task)?.map(|kept| kept.score);
+        self.before = file.load(task)?.valid().map(|kept| kept.score);
+        let settled = coins::settle(file, task)?.valid().map(|kept| kept.score);
+        if settled != self.before {
+            self.changed_by(ARCHIVE);
+        }
+        self.after = settled;
         // Best first, and ties by content, so that the order of the sources cannot matter.
         entries.sort_by(|(a, _), (b, _)| loss(a).total_cmp(&loss(b)).then(a.bytes.cmp(&b.bytes)));
         for (entry, source) in entries {
-            let offered = file.keep(writer, task, &entry)?;
-            if offered.replaced {
-                self.status = if self.before.is_some() { Change::Improved } else { Change::New };
-                self.from = Some(source.path().to_string_lossy().into());
+            let offered = file.offer(task, entry)?;
+            if offered.replaced || offered.after() != self.after.as_ref() {
+                self.changed_by(&source.path().to_string_lossy());
             }
-            self.after = Some(offered.after);
+            self.after = offered.after().cloned();
             self.faults.extend(offered.conflict.map(|conflict| conflict.to_string()));
         }
         Ok(())
     }
+
+    /// A source's archive may hold a better answer than its file did.
+    fn take_from_archive(&mut self, file: &TaskFile) {
+        let kept = file.open().and_then(|task| file.settle(&task)).ok().and_then(Kept::valid);
+        if let Some(kept) =
+            kept.filter(|it| self.after.as_ref().is_some_and(|after| *after != it.score))
+        {
+            self.changed_by(ARCHIVE);
+            self.after = Some(kept.score);
+        }
+    }
+}
+
+pub(crate) struct MergeReport {
+    /// One for each task and variant to which some source has an answer.
+    pub(crate) tasks: Vec<Merged>,
+    /// How many runs are new here, or have grown.
+    pub(crate) runs: usize,
+    /// Why a source's store could not be copied.
+    pub(crate) faults: Vec<String>,
 }
 
 pub(crate) struct Merger<'a> {
@@ -94,12 +127,33 @@ impl<'a> Merger<'a> {
         strays.filter(|(_, names)| !names.is_empty())
     }
 
-    /// A result for each task and each set of purchases to which some source has an answer.
-    pub(crate) fn merge_answers(&self, writer: &Writer) -> Vec<Merged> {
-        self.folder.map(|file| self.merge_task(writer, file)).into_iter().flatten().collect()
+    /// Offers the sources' answer files, and then copies their stores. A merge that `is_filtered`
+    /// copies the archived answers of its own tasks only.
+    pub(crate) fn merge(&self, history: bool, is_filtered: bool) -> MergeReport {
+        let mut tasks = self.folder.map(|file| self.merge_task(file));
+        let names: HashSet<_> = self.folder.tasks.iter().map(|task| task.slot.name()).collect();
+        let (mut runs, mut faults) = (BTreeSet::new(), Vec::new());
+        let stores = self.store_folders();
+        let has_copied = !stores.is_empty();
+        for (from, to) in stores {
+            let copying = Copying { history, names: is_filtered.then_some(&names) };
+            match self.folder.store.merge(&from, &to, copying) {
+                Ok(copied) => runs.extend(copied),
+                Err(error) => faults.push(error.to_string()),
+            }
+        }
+        if has_copied {
+            self.folder.tasks.par_iter().zip(&mut tasks).for_each(|(file, results)| {
+                results
+                    .iter_mut()
+                    .filter(|it| it.purchases.is_none())
+                    .for_each(|it| it.take_from_archive(file));
+            });
+        }
+        MergeReport { tasks: tasks.into_iter().flatten().collect(), runs: runs.len(), faults }
     }
 
-    fn merge_task(&self, writer: &Writer, file: &TaskFile) -> Vec<Merged> {
+    fn merge_task(&self, file: &TaskFile) -> Vec<Merged> {
         let offers = self.sources.iter().flat_map(|source| {
             source.answers_to(&file.name).iter().map(move |member| (source, member))
         });
@@ -113,20 +167,19 @@ impl<'a> Merger<'a> {
         let (mut by_purchases, mut results) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (source, member) in offers {
             match source.purchases(member, &task) {
-                Ok(it) => by_purchases
-                    .entry((it == task.purchases, it))
-                    .or_default()
-                    .push((source, member)),
+                Ok(it) => {
+                    by_purchases.entry((it == task.variant, it)).or_default().push((source, member))
+                }
                 Err(error) => results.push(failed(error)),
             }
         }
         for ((is_users, purchases), offers) in by_purchases {
             let mut merged = Merged::of(file);
             let done = match is_users {
-                true => merged.take_best(writer, file, &task, &offers),
-                false => (task.with_purchases(&purchases))
+                true => merged.take_best(file, &task, &offers),
+                false => (task.with_variant(&purchases))
                     .map_err(|cause| offers[0].0.fault(offers[0].1, cause))
-                    .and_then(|task| merged.take_best(writer, file, &task, &offers)),
+                    .and_then(|task| merged.take_best(file, &task, &offers)),
             };
             merged.purchases = (!is_users).then_some(purchases);
             merged.faults.extend(done.err().map(|error| error.to_string()));
@@ -135,23 +188,22 @@ impl<'a> Merger<'a> {
         results
     }
 
-    /// Copies the journals of the source folders. For each that is new here, or has grown, the
-    /// list has an `Ok`.
-    pub(crate) fn merge_history(&self) -> Vec<Result<(), Error>> {
+    /// Each source folder that has a store, with the answer folder that takes its rows.
+    fn store_folders(&self) -> Vec<(PathBuf, PathBuf)> {
         let key = |folder: &Path| composed(&text_of(folder));
         let paths: Vec<_> = self.folder.tasks.iter().map(path_inside).collect();
         let task_folders: HashMap<_, _> =
             paths.iter().flat_map(|path| path.ancestors()).map(|it| (key(it), it)).collect();
         let mut copies = Vec::new();
         for source in &self.sources {
-            for inside in &source.folders {
+            for inside in source.folders.iter().filter(|it| has_store(&source.path().join(it))) {
                 // In `inbox/host/small`, the runs are on `small` if there is such a task folder.
                 let depth = inside.iter().count();
                 let tails = (0..depth).map(|skip| inside.iter().skip(skip).collect::<PathBuf>());
                 let subfolder =
                     tails.into_iter().find_map(|tail| task_folders.get(&key(&tail)).copied());
                 let answers = self.folder.layout.answers_in(subfolder.unwrap_or(Path::new("")));
-                copies.extend(import_journals(&source.path().join(inside), &answers));
+                copies.push((source.path().join(inside), answers));
             }
         }
         copies
@@ -163,6 +215,9 @@ fn admit(source: &Source, member: &Member, task: &OpenTask) -> Result<Option<Ent
     match source.judge(member, task)? {
         Kept::Invalid(reason) if !member.is_ambiguous => {
             Err(source.fault(member, format_args!("invalid: {reason}")))
+        }
+        Kept::Unscored(_) if !member.is_ambiguous => {
+            Err(source.fault(member, "its kind has no judge, and its score is not on record"))
         }
         kept => Ok(kept.valid()),
     }

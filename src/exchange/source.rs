@@ -8,9 +8,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::archive::Archive;
 use super::names::{Fit, Names, parts, text_of};
-use crate::base::{Error, decode};
-use crate::store::{Judge, Kept, Refusal, Slot, is_on_a_shelf, read_if_present};
-use crate::tasks::{Folder, OpenTask, purchases_for, sorted_letters};
+use crate::base::{Error, decode, read_if_present};
+use crate::store::{Entry, Kept, PathPrefix, Refusal, Slot, Store};
+use crate::tasks::variant::{self, sorted_letters};
+use crate::tasks::{Folder, OpenTask};
 
 /// Answers that fit several tasks alike are tried on each, up to this many trials for one set of
 /// namesakes, or this many for each of its tasks and answers if that is more.
@@ -34,8 +35,8 @@ type Listed = ((String, Option<String>), Location);
 
 impl Member {
     /// Whether it lies where a store keeps answers for other purchases than the user's.
-    pub(crate) fn is_shelved(&self) -> bool {
-        is_on_a_shelf(self.name.as_ref())
+    pub(crate) fn is_for_another_variant(&self) -> bool {
+        variant::is_variant_slot(self.name.as_ref())
     }
 }
 
@@ -48,6 +49,8 @@ enum Location {
 pub(crate) struct Source {
     path: PathBuf,
     archive: Option<Archive>,
+    /// The stores in and around a folder.
+    store: Store,
     /// By task name.
     answers: HashMap<String, Vec<Member>>,
     /// The `.buy` files, by [`Member::stem`].
@@ -63,10 +66,25 @@ impl Source {
     pub(crate) fn open(path: &Path, folder: &Folder) -> Result<Self, Error> {
         let (answers, purchases) = (HashMap::new(), HashMap::new());
         let (strays, folders) = (Vec::new(), Vec::new());
-        let mut source =
-            Self { path: path.into(), archive: None, answers, purchases, strays, folders };
+        let mut source = Self {
+            path: path.into(),
+            archive: None,
+            store: Store::new(path, []),
+            answers,
+            purchases,
+            strays,
+            folders,
+        };
         let files = if path.is_dir() { source.walk() } else { source.list_zip() };
         source.sort_out(files.map_err(Error::before_start)?, &Names::of_answers(folder));
+        let inside = source
+            .folders
+            .iter()
+            .skip(1)
+            .map(|it| (path.join(it), PathPrefix::Below(String::new())));
+        let real = path.canonicalize().unwrap_or_default();
+        let around = real.ancestors().skip(1).map(|it| (it.into(), PathPrefix::Same));
+        source.store = Store::new(path, inside.chain(around));
         Ok(source)
     }
 
@@ -162,19 +180,19 @@ impl Source {
         match (found.pop(), found.is_empty()) {
             (Some(letters), true) => Ok(letters),
             (Some(_), false) => Err(self.fault(answer, "it has two .buy files that differ")),
-            (None, _) => Ok(sorted_letters(&purchases_for(&task.path, None)?)),
+            (None, _) => Ok(sorted_letters(&variant::of_task(&task.path, None)?)),
         }
     }
 
-    /// Judges an answer. In a folder, the notes beside it count as they do in any store.
+    /// Judges an answer. In a folder, its store's proofs and claims count as they do in any store.
     pub(crate) fn judge(&self, answer: &Member, task: &OpenTask) -> Result<Kept, Error> {
         if let Location::File(path) = &answer.location {
-            return Slot::new(path.clone()).load(task);
+            return self.store.load(&Slot::new(path.clone()), task);
         }
-        match task.check(&self.read(answer)?) {
+        match Entry::checked(task, &self.read(answer)?) {
             Ok(entry) => Ok(Kept::Valid(entry)),
             Err(Refusal::Invalid(reason) | Refusal::Unscored(reason)) => Ok(Kept::Invalid(reason)),
-            Err(Refusal::JudgeFailed(cause) | Refusal::JudgeAway(cause)) => {
+            Err(Refusal::JudgeFailed(cause) | Refusal::JudgeUnavailable(cause)) => {
                 Err(self.fault(answer, cause))
             }
         }

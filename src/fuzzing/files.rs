@@ -78,9 +78,10 @@ pub(super) fn as_side(file: &'static str, side: fn(&Path) -> String) -> impl Fn(
     for (task, text) in [("a.desc", MINE), ("b.maze", "#S#\n#E#\n"), ("c.desc", MINE)] {
         scratch.write(task, text);
     }
-    let (baseline, folder) = (scratch.write("baseline.csv", TABLES[0]), scratch.tasks());
+    let baseline = scratch.write("baseline.csv", TABLES[0]);
     move |bytes| {
         let names = [baseline.to_string_lossy().into(), side(&scratch.write(file, bytes))];
+        let folder = scratch.tasks();
         let scoreboard = Scoreboard::new(&folder);
         let sides = names.map(|name: String| Side::open_on(&scoreboard, &name, Goal::Min));
         let [Ok(baseline), Ok(side)] = sides else { return false };

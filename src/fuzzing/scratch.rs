@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::store::folder_of;
+use crate::base::folder_of;
 use crate::tasks::{Folder, Selection};
 
 pub(super) struct Scratch(TempDir);

@@ -1,17 +1,16 @@
-//! The store's own files, which a crash, a copy or an editor may have damaged.
+//! The store's own files, and those that the migration reads. A crash, a copy or an editor may
+//! have damaged them.
 
 use std::fs;
 
 use super::Reader;
 use super::files::as_side;
 use super::scratch::Scratch;
-use crate::base::{Digest, Error};
+use crate::base::Digest;
 use crate::report::pages::{Request, write_report};
 use crate::results::Scoreboard;
 use crate::solve::{Cancel, Score};
-use crate::store::{
-    Entry, Judge, Kept, Pack, Refusal, RunStatus, Slot, Standing, Writer, sources_of,
-};
+use crate::store::{Entry, Kept, Standing};
 use crate::tasks::reported_in;
 
 const JOURNAL_FILE: &str = ".runner/runs/a.jsonl";
@@ -36,15 +35,13 @@ const TUNING: &str = r#"{"run":{"format":1,"id":"a","started":"2026-01-01T00:00:
 {"tuned":{"params":{"T":2},"runs":2,"race":{"pairs":1,"gain":0.1,"interval":[0,1],"confidence":0.9}}}
 "#;
 
-/// A pack, a live run's status, the cache of turns, a list of sources and a solver's log.
-const RUN_FILES: [&str; 5] = [
+/// A pack, a list of sources and a solver's log.
+const RUN_FILES: [&str; 3] = [
     r#"{"trial":{"task":"a.in","goal":"max","own":3},"log":2,"answer":2}
 x
 3
 {"trial":{"task":"a.in","round":1,"failure":"x"},"log":0,"answer":null}
 "#,
-    r#"{"pid":7,"updated":"2026-01-01T00:00:00Z","tasks":2,"gains":[{"task":"a.in","before":null,"after":3}]}"#,
-    r#"{"format":1,"clock":4,"read":{"a":120},"tasks":{"old.in":{"digest":"d","reached":3}}}"#,
     r#"[{"path":"src/a.sh","digest":"0daf56d7f0c3aa6d10dc8d6e4c14d092","executable":false}]"#,
     "noise\n[DATA] L = 10\n",
 ];
@@ -52,7 +49,7 @@ x
 const SOURCE: &str = "echo answer $N; echo Score = $N >&2\n";
 
 pub(super) fn readers() -> Vec<Reader> {
-    vec![history_reader(), run_files_reader(), note_reader()]
+    vec![history_reader(), run_files_reader(), note_reader(), database_reader()]
 }
 
 /// Two tasks of a user's own kind, which a report need not draw.
@@ -68,9 +65,9 @@ fn own_contest() -> Scratch {
 /// A journal is compared with a table, and gets a report.
 fn history_reader() -> Reader {
     let (scratch, compare) = (own_contest(), as_side(JOURNAL_FILE, |_| "last".into()));
-    let folder = scratch.tasks();
     Reader::new("history", [JOURNAL, SWEEP, TUNING], move |bytes| {
         scratch.write(JOURNAL_FILE, bytes);
+        let folder = scratch.tasks();
         let scoreboard = &Scoreboard::new(&folder);
         let runs = &scoreboard.history().runs;
         let request = Request { scoreboard, against: None, choice: None, flags: &[] };
@@ -84,66 +81,68 @@ fn history_reader() -> Reader {
 fn run_files_reader() -> Reader {
     let scratch = own_contest();
     let source_file = |bytes: &[u8]| format!(".runner/sources/{}", Digest::of([bytes]));
-    scratch.write(JOURNAL_FILE, JOURNAL);
-    let folder = scratch.tasks();
     Reader::new("run-files", RUN_FILES, move |bytes| {
-        for file in ["packs/a.pack", "status/a.json", "turns.json"] {
-            scratch.write(&format!(".runner/{file}"), bytes);
-        }
+        let list = format!(r#""sources":"{}","cores""#, Digest::of([bytes]));
+        scratch.write(JOURNAL_FILE, JOURNAL.replace(r#""cores""#, &list));
+        scratch.write(".runner/packs/a.pack", bytes);
         scratch.write(&source_file(SOURCE.as_bytes()), SOURCE);
         let list = scratch.write(&source_file(bytes), bytes);
-        let mut run = folder.history().runs.pop().expect("the journal is sound");
-        run.start.sources = Some(Digest::of([bytes]).to_string());
-        let sources = sources_of(&run);
+        let run = scratch.tasks().history().runs.pop().expect("the journal is sound");
         fs::remove_file(list).expect("a scratch file");
 
-        let pack = Pack::of(&run).expect("a torn pack is no error").expect("it was written");
-        for trial in pack.trials("a.in") {
-            assert!(pack.log(trial).is_ok() && pack.answer(trial).is_ok());
+        let outputs = run.outputs("a.in").expect("a torn pack is no error");
+        for digest in
+            outputs.iter().flat_map(|output| output.answer.into_iter().chain([output.log]))
+        {
+            assert!(run.content(digest).is_ok_and(|content| content.is_some()));
         }
-        folder.turns().tasks.contains_key("old.in")
-            || sources.is_ok()
-            || pack.trials("a.in").count() > 0
-            || RunStatus::of(&run).is_some()
-            || !reported_in(bytes).is_empty()
+        run.sources().is_ok() || !outputs.is_empty() || !reported_in(bytes).is_empty()
     })
 }
 
-/// Whatever its note says, a kept answer stays valid and keeps its score.
-fn note_reader() -> Reader {
-    const NOTE: &str = ".runner/notes/a.sol.json";
+/// A corridor, with the answer of four steps.
+fn with_an_answer() -> Scratch {
     let scratch = Scratch::new();
-    let slot = Slot::new(scratch.path("a.sol"));
-    let answer = ByLength.check(b"answer").expect("any answer is valid");
-    let proved = Entry { standing: Standing::Proved, ..answer };
-    Writer::new(Cancel::default(), drop).offer(&slot, &ByLength, &proved).expect("a scratch store");
-    let sample = fs::read(scratch.path(NOTE)).expect("a proof has a note");
+    scratch.write("a.desc", "(0,0),(6,0),(6,1),(0,1)#(0,0)##");
+    scratch.write("a.sol", "DDDD");
+    scratch
+}
+
+/// Whatever the store's files say, the kept answer stays valid and keeps its score.
+fn is_proved(scratch: &Scratch) -> bool {
+    let file = &scratch.tasks().tasks[0];
+    match file.load(&file.open().expect("the task is sound")) {
+        Ok(Kept::Valid(kept)) if kept.score == Score::Cost(4) => kept.standing == Standing::Proved,
+        other => panic!("the store changed the answer: {other:?}"),
+    }
+}
+
+fn note_reader() -> Reader {
+    let scratch = with_an_answer();
+    let task = scratch.tasks().tasks[0].open().expect("the task is sound");
+    let (task, answer) = (crate::store::Judge::digest(&task), Digest::of([&b"DDDD"[..]]));
+    let sample = format!(
+        r#"{{"format":1,"task":"{task}","answer":"{answer}","revision":1,"score":"4","solved":true,"proved":true}}"#
+    );
     Reader::new("notes", [sample], move |bytes| {
-        scratch.write(NOTE, bytes);
-        match slot.load(&ByLength) {
-            Ok(Kept::Valid(kept)) if kept.score == proved.score => kept == proved,
-            other => panic!("a note changed the answer: {other:?}"),
-        }
+        scratch.write(".runner/notes/a.sol.json", bytes);
+        is_proved(&scratch)
     })
 }
 
-struct ByLength;
-
-impl Judge for ByLength {
-    fn check(&self, answer: &[u8]) -> Result<Entry, Refusal> {
-        let score = Score::Cost(answer.len() as u64);
-        Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged })
+fn database_reader() -> Reader {
+    const DATABASE: &str = ".runner/store.db";
+    let scratch = with_an_answer();
+    {
+        let file = &scratch.tasks().tasks[0];
+        let task = file.open().expect("the task is sound");
+        let entry = Entry::checked(&task, b"DDDD").expect("the answer is valid");
+        file.store.allow_writing(Cancel::default(), drop);
+        file.offer(&task, Entry { standing: Standing::Proved, ..entry }).expect("a scratch store");
     }
-
-    fn digest(&self) -> Digest {
-        Digest::of([&b"task"[..]])
-    }
-
-    fn revision(&self) -> Option<u32> {
-        Some(1)
-    }
-
-    fn confirm_unchanged(&self) -> Result<(), Error> {
-        Ok(())
-    }
+    let sample = fs::read(scratch.path(DATABASE)).expect("it was written");
+    Reader::new("database", [sample], move |bytes| {
+        scratch.write(DATABASE, bytes);
+        scratch.tasks().history().unreadable.is_empty() && is_proved(&scratch)
+    })
 }

@@ -74,7 +74,6 @@ impl Capture {
 }
 
 /// The first 16 KiB and last 64 KiB of a long text, as `Exit::errors` is cut.
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) fn abridge(bytes: &[u8]) -> Vec<u8> {
     ends(bytes, bytes.len())
 }

@@ -31,7 +31,6 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-#[cfg_attr(not(test), expect(unused_imports))]
 pub(crate) use self::capture::abridge;
 use self::pool::Supervisor;
 pub use self::pool::enable_supervisor_processes;

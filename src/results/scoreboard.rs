@@ -102,7 +102,7 @@ impl<'a> Scoreboard<'a> {
     pub(crate) fn open(&self, file: &TaskFile) -> Result<(Task, OpenTask), Error> {
         let open = file.open()?;
         // A judge that fails today takes nothing from what the runs recorded.
-        let kept = file.slot.load(&open).ok().and_then(|kept| kept.valid());
+        let kept = file.load(&open).ok().and_then(|kept| kept.valid());
         Ok((self.task(file, &open, kept.map(|entry| entry.score)), open))
     }
 

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::store::{Ending, Results, Run, RunEnd, TrialRecord, is_on_a_shelf};
+use crate::store::{Ending, Results, Run, RunEnd, TrialRecord};
+use crate::tasks::variant::is_variant_slot;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,7 +44,7 @@ impl StatusCounts {
     /// How many tasks a run tried, and their counts. As in its summary, trials with other purchases
     /// than the user's are left out.
     pub(crate) fn of_run(results: &Results) -> (usize, Self) {
-        let own = || results.tasks.values().filter(|it| !is_on_a_shelf(it.task.as_ref()));
+        let own = || results.tasks.values().filter(|it| !is_variant_slot(it.task.as_ref()));
         (own().count(), Self::of(own().map(Status::of)))
     }
 

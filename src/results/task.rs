@@ -29,7 +29,7 @@ pub(crate) struct Task {
 
 /// The present goal. Built-in kinds count steps, of which fewer are better.
 pub(super) fn goal_of(file: &TaskFile) -> Goal {
-    file.kind.own().map_or(Goal::Min, |kind| kind.goal)
+    file.kind.goal().unwrap_or(Goal::Min)
 }
 
 impl Task {
@@ -41,7 +41,7 @@ impl Task {
             boosters: puzzle.map(|puzzle| puzzle.features()).unwrap_or_default(),
             weight: open.contest_weight(),
             digest: open.digest().to_string(),
-            purchases: open.purchases.clone(),
+            purchases: open.variant.clone(),
             ..Self::listed(file)
         }
     }

@@ -11,15 +11,15 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::disk::with_folder;
-use crate::base::Error;
+use super::disk::in_private_folder;
+use crate::base::{Error, folder_of};
 use crate::solve::Cancel;
 
 const WARN_AFTER: Duration = Duration::from_millis(500);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
-/// One process's dealings with locks.
+/// The locks that this process holds or has given up on.
 #[derive(Default)]
 pub(super) struct Locks {
     /// Locks that were waited for in vain. They get one try, until they are had again.
@@ -42,7 +42,8 @@ impl Locks {
         give_up: &Cancel,
         warn: &dyn Fn(Error),
     ) -> io::Result<Lock<'_>> {
-        let file = with_folder(&path, || File::options().create(true).append(true).open(&path))?;
+        let open = || File::options().create(true).append(true).open(&path);
+        let file = in_private_folder(folder_of(&path), open)?;
         let began = Instant::now();
         let mut held = self.held.lock();
         loop {
@@ -53,7 +54,9 @@ impl Locks {
                     break;
                 }
                 Some(Err(TryLockError::Error(cause))) => return Err(cause),
-                Some(Err(TryLockError::WouldBlock)) => self.go_on(&path, began, give_up, warn)?,
+                Some(Err(TryLockError::WouldBlock)) => {
+                    self.check_wait(&path, began, give_up, warn)?
+                }
                 None => {}
             }
             let pause = (began.elapsed() / 4).clamp(Duration::from_micros(200), LONGEST_PAUSE);
@@ -65,7 +68,7 @@ impl Locks {
     }
 
     /// Fails once another process has held the lock for too long.
-    fn go_on(
+    fn check_wait(
         &self,
         path: &Path,
         began: Instant,

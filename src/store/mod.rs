@@ -1,56 +1,35 @@
-//! The kept answers and the record of runs. It is handed a judge, and names no puzzle.
+//! Keeps the answers and the record of runs. It is handed a judge, and names no puzzle.
 //!
-//! The `.sol` files are the truth. Everything else lives in `.runner/` beside them, and losing
-//! that costs history, proofs and earlier answers, never a kept answer.
+//! The invariants, which `answers/tests.rs` checks against a model:
 //!
-//! A `slot` is the place of one answer, and anyone may read it. Only a `writer` changes one, and
-//! it files what it replaces under `earlier`. Each run writes a `journal`; `history` reads them.
+//! 1. A task's `.sol` file is its plain, whole, best answer. The database only adds to it.
+//! 2. An answer is archived before it becomes the best, and so is any file found in a slot.
+//! 3. A cached judgement never replaces an answer: the present judge scores both first.
+//! 4. The best answer is derived from the archive, under the present judge and goal.
+//! 5. Pruning keeps the three best answers under every judge, in both directions.
+//! 6. Without a judge, an answer whose score is unknown is never replaced.
+//! 7. Merging copies rows, in any order and any number of times.
+//!
+//! `database` is the SQLite file, `answers` holds invariants 1 to 6, `runs` records trials, and
+//! `migrate` is the only code that knows the formats of earlier releases.
 
-mod claim;
+mod answers;
+mod context;
+mod database;
 mod disk;
-mod earlier;
-mod entry;
-mod files;
-mod history;
-mod import;
-mod journal;
-mod layout;
+mod judge;
 mod lock;
-mod note;
-mod pack;
-mod record;
-mod recover;
-mod sample;
-mod shelf;
+mod migrate;
+mod records;
+mod runs;
+mod score_cache;
 mod slot;
-mod sources;
-mod status;
-mod tuning;
-mod tuning_log;
-mod turns;
-mod writer;
 
-pub(crate) use disk::Draft;
-pub(crate) use entry::{Entry, Judge, Refusal, Standing};
-pub(crate) use files::{
-    MAX_FILE_BYTES, fault, folder_of, read_all, read_file, read_if_present, read_line,
-};
-pub(crate) use history::{History, Results, Run};
-pub(crate) use import::import_journals;
-pub(crate) use journal::Journal;
-pub(crate) use layout::{Layout, answer_name};
-pub(crate) use pack::{Pack, PackWriter, Packed, RUNS_WITH_PACKS};
-pub(crate) use record::{Ending, RunEnd, RunStart, TrialRecord};
-pub(crate) use recover::Former;
-pub(crate) use sample::{Sample, Verdict};
-pub(crate) use shelf::is_on_a_shelf;
+pub(crate) use answers::{Archived, Offered, Staged};
+pub(crate) use context::{PathPrefix, Store};
+pub(crate) use database::{COMMANDS_WITH_OUTPUTS, Copying, has_store};
+pub(crate) use disk::{Draft, write_whole};
+pub(crate) use judge::{Entry, Judge, Judged, Refusal, Refused, Scoring, Standing};
+pub(crate) use records::*;
+pub(crate) use runs::{History, LiveCommand, Output, Recording, Results, Run, TuningLog};
 pub(crate) use slot::{Kept, Slot};
-pub(crate) use sources::{SourceFile, Sources, save_sources, sources_of};
-pub(crate) use status::{Failure, Gain, RunStatus, StatusFile, Working};
-pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};
-pub(crate) use tuning_log::TuningLog;
-pub(crate) use turns::{Turn, Turns};
-pub(crate) use writer::{Offered, Writer};
-
-#[cfg(test)]
-pub(crate) use disk::cut_off;

@@ -8,8 +8,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::kinds::TaskKind;
-use super::task::OpenTask;
 use crate::base::decode;
 
 /// Values by name, as they were written. Most are numbers.
@@ -17,7 +15,7 @@ pub(crate) type Features = BTreeMap<String, String>;
 
 /// How far into a task its first numbers are looked for.
 const HEAD_BYTES: usize = 64 << 10;
-/// Of one trial, so that a talkative solver does not swell the journal.
+/// Of one trial, so that a talkative solver does not fill the store.
 const MOST_DATA: usize = 64;
 
 /// The number that a feature's value spells, if it is one.
@@ -25,27 +23,11 @@ pub(crate) fn number_in(value: &str) -> Option<f64> {
     value.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-impl OpenTask {
-    /// Those that the task itself tells.
-    pub(crate) fn features(&self) -> Features {
-        if let TaskKind::Own(kind) = &self.kind {
-            let head = decode(&self.bytes[..self.bytes.len().min(HEAD_BYTES)]);
-            let words = head.split(|letter: char| letter.is_whitespace() || letter == ',');
-            let numbers = words.filter(|word| number_in(word).is_some()).map(String::from);
-            return kind
-                .features
-                .iter()
-                .cloned()
-                .zip(numbers)
-                .filter(|(it, _)| it != "_")
-                .collect();
-        }
-        let counts = self.puzzle().into_iter().flat_map(|puzzle| {
-            let (width, height) = puzzle.size();
-            [("width", width), ("height", height)].into_iter().chain(puzzle.counts())
-        });
-        counts.map(|(name, count)| (name.into(), count.to_string())).collect()
-    }
+/// The numbers at the start of a task, as they are written.
+pub(super) fn first_numbers(task: &[u8]) -> Vec<String> {
+    let head = decode(&task[..task.len().min(HEAD_BYTES)]);
+    let words = head.split(|letter: char| letter.is_whitespace() || letter == ',');
+    words.filter(|word| number_in(word).is_some()).map(String::from).collect()
 }
 
 /// The `[DATA] key = value` lines of a solver's standard error. A key's last value counts.

@@ -2,20 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, mem};
 
 use globset::{Glob, GlobSet};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
+use super::built_in::by_content;
 use super::features::{Condition, Features};
-use super::kinds::{Kinds, TaskKind};
+use super::kinds::Kinds;
+use super::layout::{Layout, answer_name};
+use super::problem::TaskKind;
 use super::task_file::TaskFile;
-use crate::base::{Error, composed, spelled, suggestion};
-use crate::solve::Formula;
-use crate::store::{
-    History, Layout, MAX_FILE_BYTES, Slot, Turns, answer_name, folder_of, read_if_present,
+use crate::base::{
+    Error, MAX_FILE_BYTES, composed, folder_of, read_if_present, spelled, suggestion,
 };
+use crate::solve::Formula;
+use crate::store::{History, Slot, Store};
 
 /// How far back the features that solvers reported are looked for.
 const RUNS_WITH_DATA: usize = 20;
@@ -36,6 +40,8 @@ pub(crate) struct Selection {
 #[derive(Debug)]
 pub(crate) struct Folder {
     pub(crate) layout: Layout,
+    pub(crate) kinds: Kinds,
+    pub(crate) store: Arc<Store>,
     /// Sorted by name.
     pub(crate) tasks: Vec<TaskFile>,
     /// Folders and files that could not be read, and may hold tasks. A command must fail for them.
@@ -60,6 +66,10 @@ impl Folder {
         if let Some(layout) = folder.layout.mirrored_from_above(&inside) {
             folder = Self::list(layout, path, &kinds)?;
         }
+        let subfolders = (folder.tasks.iter().map(|task| task.name.as_str()))
+            .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
+        folder.store = folder.layout.store(&subfolders.collect()).into();
+        folder.tasks.iter_mut().for_each(|task| task.store = folder.store.clone());
         if !only.is_empty() {
             folder
                 .tasks
@@ -67,6 +77,11 @@ impl Folder {
         }
         if !selection.conditions.is_empty() {
             folder.narrow(&selection.conditions)?;
+        }
+        let is_filtered = !only.is_empty() || !selection.conditions.is_empty();
+        if is_filtered && folder.tasks.is_empty() {
+            let cause = "no task matches --only and --where; `runner scores` lists the tasks";
+            return Err(Error::in_file(root, cause).before_start());
         }
         Ok(folder)
     }
@@ -135,22 +150,19 @@ impl Folder {
 
     /// The recorded runs on these tasks, whichever folder each was pointed at.
     pub(crate) fn history(&self) -> History {
-        self.layout.history(&self.subfolders())
-    }
-
-    /// What those runs say of whose turn it is. This one writes to the store.
-    pub(crate) fn turns(&self) -> Turns {
-        self.layout.turns(&self.subfolders(), self.tasks.len())
-    }
-
-    fn subfolders(&self) -> BTreeSet<&str> {
-        (self.tasks.iter().map(|task| task.name.as_str()))
-            .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]))
-            .collect()
+        self.store.history()
     }
 
     fn list(layout: Layout, path: &Path, kinds: &Kinds) -> Result<Self, Error> {
-        let mut folder = Self { layout, tasks: Vec::new(), unreadable: Vec::new(), passed_over: 0 };
+        let store = Store::new(&layout.answers(), []).into();
+        let mut folder = Self {
+            layout,
+            kinds: kinds.clone(),
+            store,
+            tasks: Vec::new(),
+            unreadable: Vec::new(),
+            passed_over: 0,
+        };
         if path.is_dir() { folder.walk(kinds) } else { folder.take_one(path, kinds) }?;
         Ok(folder)
     }
@@ -207,7 +219,8 @@ impl Folder {
                 && kinds.by_name(other).is_some()
         });
         let name = spelled(name.as_encoded_bytes());
-        self.tasks.push(TaskFile { name, path: path.to_owned(), kind, slot, rival, chosen: None });
+        let (path, store) = (path.to_owned(), self.store.clone());
+        self.tasks.push(TaskFile { name, path, kind, slot, store, rival, chosen: None });
         Ok(())
     }
 
@@ -225,6 +238,7 @@ impl Folder {
             path: inside(self.layout.tasks(), relative),
             kind,
             slot,
+            store: self.store.clone(),
             rival: None,
             chosen: None,
         });
@@ -255,7 +269,7 @@ fn kind_of(path: &Path, kinds: &Kinds) -> Result<Option<TaskKind>, Error> {
     if named.is_some() || !has_extension(path, &["txt", "html", "htm"]) || is_huge() {
         return Ok(named);
     }
-    Ok(read_if_present(path)?.and_then(|bytes| Kinds::by_content(&bytes)))
+    Ok(read_if_present(path)?.and_then(|bytes| by_content(&bytes)))
 }
 
 fn glob_set(patterns: &[String]) -> Result<GlobSet, Error> {

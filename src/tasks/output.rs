@@ -1,107 +1,131 @@
-//! The guard on `--output`: a command writes only over what a command of its sort has made.
-//!
-//! What it writes is stamped: the last digits of the file's time are taken from its content. So an
-//! edit voids the stamp, and no file is left beside it. A copy has lost its stamp, and is known by
-//! its content where that is possible.
+//! The rule for `--output`: a command never writes over a task, a kept answer, the configuration
+//! or a source file. Any other file that the user names is overwritten, whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use crate::base::{Digest, Error};
-use crate::store::{Draft, folder_of};
+use super::built_in::by_content;
+use super::kinds::Kinds;
+use super::layout::Layout;
+use crate::base::{Error, folder_of, read_if_present};
+use crate::store::{Draft, has_store};
 
-/// The stamp takes the place of the time's nanoseconds up to this many.
-const STAMPS: u32 = 1_000_000;
+/// A file that may be written.
+pub(crate) struct OutputFile(PathBuf);
 
-/// A sort of file that a command makes.
-#[derive(Clone, Copy)]
-pub(crate) struct Product<'a> {
-    /// Reads on from "it exists and is not".
-    pub(crate) name: &'static str,
-    /// Whether a file without the stamp may be written over.
-    pub(crate) is_expendable: &'a (dyn Fn(&[u8]) -> bool + Sync),
-}
-
-/// A place that was found fit to be written to.
-pub(crate) struct Output<'a> {
-    path: PathBuf,
-    product: Product<'a>,
-}
-
-impl<'a> Output<'a> {
-    /// Fails now, before any work is done, if the file could not or must not be written. It is
-    /// never one of the command's `inputs`.
-    pub(crate) fn claim(
-        path: &Path,
-        product: Product<'a>,
-        inputs: &[&Path],
-    ) -> Result<Self, Error> {
-        let output = Self { path: path.to_owned(), product };
-        let claim = || {
-            let Some(target) = output.target() else { return Ok(()) };
-            if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == target)) {
-                return Err(io::Error::other("this command reads it, so it is left as it is"));
+impl OutputFile {
+    /// Fails now, before any work is done, if the file could not or must not be written. `inputs`
+    /// are the tasks and other files that the command reads.
+    pub(crate) fn claim(path: &Path, kinds: &Kinds, inputs: &[&Path]) -> Result<Self, Error> {
+        let target = target_of(path).filter(|target| target.is_file());
+        match target.and_then(|target| protected_as(&target, kinds, inputs)) {
+            Some(what) => {
+                let cause =
+                    format!("it is {what}, so it is left as it is; choose another --output");
+                Err(Error::in_file(path, cause).before_start())
             }
-            output.confirm_expendable(&target)?;
-            Draft::new(folder_of(&target)).map(drop)
-        };
-        claim().map_err(|cause| output.error(cause)).map(|()| output)
+            None => Self::unprotected(path),
+        }
     }
 
-    /// Writes the file whole or not at all.
+    /// The same for a file that the caller has found to be safe to replace.
+    pub(crate) fn unprotected(path: &Path) -> Result<Self, Error> {
+        let output = Self(path.to_owned());
+        let probe = |target: PathBuf| match target.is_dir() {
+            true => Err(io::ErrorKind::IsADirectory.into()),
+            false => Draft::new(folder_of(&target), |_| Ok(())).map(drop),
+        };
+        target_of(path).map_or(Ok(()), probe).map_err(|it| output.error(it)).map(|()| output)
+    }
+
+    /// Whether runs keep this file as an answer, or as an answer's variant.
+    pub(crate) fn is_kept_answer(path: &Path) -> bool {
+        path.extension().is_some_and(|it| it == "sol" || it == "buy")
+            && (has_store(folder_of(path))
+                || Layout::task_of(&path.with_extension("sol")).is_some())
+    }
+
     pub(crate) fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.write_with(|file| file.write_all(bytes))
+    }
+
+    /// Nothing is changed if `fill` fails. It gets a regular file, in which it may seek.
+    pub(crate) fn write_with(
+        &self,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<(), Error> {
         let write = || {
-            let Some(target) = self.target() else {
-                return File::options().append(true).open(&self.path)?.write_all(bytes);
+            let Some(target) = target_of(&self.0) else {
+                let mut whole = tempfile::tempfile()?;
+                fill(&mut whole).and_then(|()| io::Seek::rewind(&mut whole))?;
+                return io::copy(&mut whole, &mut File::options().append(true).open(&self.0)?)
+                    .map(drop);
             };
-            let mut draft = Draft::new(folder_of(&target))?;
-            draft.write(bytes)?;
-            self.confirm_expendable(&target)?;
-            // Where these two cannot be set, the file is whole all the same.
-            let _ =
-                fs::metadata(&target).and_then(|it| draft.file().set_permissions(it.permissions()));
-            let _ = draft.file().set_modified(stamped(SystemTime::now(), self.stamp(bytes)));
+            let draft = Draft::new(folder_of(&target), |file| {
+                // Where the mode cannot be set, the file is whole all the same.
+                let _ =
+                    fs::metadata(&target).and_then(|old| file.set_permissions(old.permissions()));
+                fill(file)
+            })?;
+            if target.exists() {
+                draft.sync()?;
+            }
             draft.rename_to(&target)
         };
-        write().map_err(|cause| self.error(cause))
-    }
-
-    /// The file behind any links; None for a device or a pipe, which is simply written to.
-    fn target(&self) -> Option<PathBuf> {
-        let is_stream = fs::metadata(&self.path).is_ok_and(|it| !it.is_file() && !it.is_dir());
-        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-            .iter()
-            .any(|place| self.path.starts_with(place));
-        (!is_stream && !is_descriptor)
-            .then(|| fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone()))
-    }
-
-    fn confirm_expendable(&self, target: &Path) -> io::Result<()> {
-        let (bytes, written) = match fs::metadata(target) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-            file => (fs::read(target)?, file?.modified()?),
-        };
-        let is_stamped = written == stamped(written, self.stamp(&bytes));
-        if bytes.is_empty() || is_stamped || (self.product.is_expendable)(&bytes) {
-            return Ok(());
-        }
-        let name = self.product.name;
-        Err(io::Error::other(format!("it exists and is not {name}, so it is left as it is")))
-    }
-
-    fn stamp(&self, bytes: &[u8]) -> u32 {
-        // Never 0, which is what a coarse clock gives to every file.
-        1 + (Digest::of([self.product.name.as_bytes(), bytes]).seed() as u32) % (STAMPS - 1)
+        write().map_err(|cause| cause.downcast::<Error>().unwrap_or_else(|cause| self.error(cause)))
     }
 
     fn error(&self, cause: io::Error) -> Error {
-        Error::in_file(&self.path, cause).before_start()
+        Error::in_file(&self.0, cause).before_start()
     }
 }
 
-fn stamped(time: SystemTime, stamp: u32) -> SystemTime {
-    let nanos = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
-    time - Duration::from_nanos((nanos % STAMPS).into()) + Duration::from_nanos(stamp.into())
+/// The file behind any links; None for a device or a pipe, which is simply written to.
+fn target_of(path: &Path) -> Option<PathBuf> {
+    let is_stream = fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+    let is_descriptor = descriptors.iter().any(|place| path.starts_with(place));
+    (!is_stream && !is_descriptor).then(|| fs::canonicalize(path).unwrap_or_else(|_| path.into()))
+}
+
+/// What an existing file is, if it must stay.
+fn protected_as(target: &Path, kinds: &Kinds, inputs: &[&Path]) -> Option<&'static str> {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    let is_target = |path: &Path| identity(path) == identity(target);
+    let mut sources =
+        kinds.own.iter().flat_map(|it| &it.settings().sources).flat_map(|it| it.files());
+    if is_task(target, kinds, inputs) {
+        Some("a task")
+    } else if OutputFile::is_kept_answer(target) {
+        Some("a kept answer")
+    } else if folder_of(target).ends_with(".runner") {
+        Some("part of the store")
+    } else if is_target(&kinds.config) || target.ends_with("runner.toml") {
+        Some("the configuration")
+    } else if sources.any(|(_, path)| is_target(&path)) {
+        Some("a source file")
+    } else {
+        inputs.iter().any(|input| is_target(input)).then_some("a file that this command reads")
+    }
+}
+
+/// A pattern such as `*.txt` makes a file a task only where the tasks lie.
+fn is_task(target: &Path, kinds: &Kinds, inputs: &[&Path]) -> bool {
+    let is_among_tasks = || {
+        let folders =
+            inputs.iter().map(|input| folder_of(input)).collect::<std::collections::BTreeSet<_>>();
+        let real = |folder: &Path| fs::canonicalize(folder).ok();
+        kinds.places.directory.as_deref().and_then(real).is_some_and(|it| target.starts_with(it))
+            || folders.into_iter().filter_map(real).any(|it| it == folder_of(target))
+    };
+    let is_puzzle = || {
+        target.extension().is_some_and(|it| it == "txt")
+            && read_if_present(target).is_ok_and(|it| it.and_then(|it| by_content(&it)).is_some())
+    };
+    match kinds.by_name(target) {
+        Some(kind) => kind.goal().is_none() || is_among_tasks(),
+        None => is_among_tasks() && is_puzzle(),
+    }
 }

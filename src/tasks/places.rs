@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::store::{Layout, folder_of};
+use walkdir::WalkDir;
+
+use crate::base::folder_of;
+use crate::store::has_store;
 
 /// The keys `directory` and `solutions`, as paths from the current folder.
 #[derive(Debug, Clone, Default)]
@@ -33,8 +36,12 @@ impl Places {
         }
         let shared = folder_of(&usual).ancestors().find(|above| folder.starts_with(above))?;
         let apart = solutions.join(folder.strip_prefix(shared).ok()?);
-        let mut files = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let has_namesakes = files.any(|file| usual.join(file.file_name()).is_file());
-        Some(if has_namesakes || Layout::is_a_store(&apart) { apart } else { solutions.clone() })
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        let walk = WalkDir::new(&folder).min_depth(1).into_iter();
+        let mut files = walk.filter_entry(|entry| !is_hidden(entry.file_name())).flatten();
+        let is_apart = has_store(&apart)
+            || files
+                .any(|it| it.path().strip_prefix(&folder).is_ok_and(|it| usual.join(it).is_file()));
+        Some(if is_apart { apart } else { solutions.clone() })
     }
 }

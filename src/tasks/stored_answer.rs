@@ -1,5 +1,7 @@
 //! What is kept for a task, as every command that only reads shows it.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::task::OpenTask;
@@ -11,7 +13,8 @@ use crate::store::{Entry, Kept, Standing};
 pub(crate) enum KeptState {
     Valid,
     Proved,
-    /// A count or "impossible" that no note vouches for.
+    /// A count or "impossible" that no solver is on record as having found, or an answer to a
+    /// kind without a judge whose score is not on record.
     Unconfirmed,
     Missing,
     Invalid,
@@ -24,24 +27,34 @@ pub(crate) struct StoredAnswer {
     /// None for an error.
     pub(crate) task: Option<OpenTask>,
     pub(crate) entry: Option<Entry>,
+    /// The answer, if only its score is unknown.
+    pub(crate) unscored: Option<Arc<[u8]>>,
     /// Why it is invalid, or the error.
     pub(crate) reason: Option<String>,
 }
 
 impl StoredAnswer {
-    /// Replays the answer for the user's purchases, or the one that a purse has chosen.
+    /// Replays the answer for the user's variant, or for the variant that was chosen.
     pub(crate) fn of(file: &TaskFile) -> Self {
         let slot = file.chosen.as_ref().map_or(&file.slot, |chosen| &chosen.slot);
         let task = file.open_with(file.chosen.as_ref().map(|chosen| chosen.purchases.as_str()));
-        let loaded = task.and_then(|task| Ok((slot.load(&task)?, task)));
+        let loaded = task.and_then(|task| Ok((file.store.load(slot, &task)?, task)));
         let (kept, task) = match loaded {
             Ok((kept, task)) => (kept, Some(task)),
             Err(error) => {
                 let reason = Some(error.to_string());
-                return Self { state: KeptState::Error, task: None, entry: None, reason };
+                return Self {
+                    state: KeptState::Error,
+                    task: None,
+                    entry: None,
+                    unscored: None,
+                    reason,
+                };
             }
         };
+        let unscored = if let Kept::Unscored(bytes) = &kept { Some(bytes.clone()) } else { None };
         let (state, entry, reason) = match kept {
+            Kept::Unscored(_) => (KeptState::Unconfirmed, None, None),
             Kept::Missing => (KeptState::Missing, None, None),
             Kept::Invalid(reason) => (KeptState::Invalid, None, Some(reason)),
             Kept::Valid(it) if it.standing == Standing::Proved => {
@@ -50,6 +63,6 @@ impl StoredAnswer {
             Kept::Valid(it) if it.is_trusted() => (KeptState::Valid, Some(it), None),
             Kept::Valid(it) => (KeptState::Unconfirmed, Some(it), None),
         };
-        Self { state, task, entry, reason }
+        Self { state, task, entry, unscored, reason }
     }
 }

@@ -1,48 +1,35 @@
-//! A task that has been read, of a built-in kind or the user's own: one path for all of them.
+//! A task that has been read. It is the judge of its answers.
 
-use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::kinds::{Kinds, TaskKind};
-use super::own_kind::OwnKind;
+use super::features::Features;
+use super::kinds::Kinds;
 use super::picture::Picture;
-use super::purchases::{purchases_for, sorted_letters};
-use crate::base::{Digest, Error, decode};
+use super::problem::{Instance, TaskInput, TaskKind};
+use super::variant::{self, sorted_letters};
+use crate::base::{Digest, Error, decode, fault, read_file, read_if_present};
+use crate::process::Exit;
 use crate::puzzles::Task;
-use crate::solve::{Cancel, Input, Measure, Score};
-use crate::store::{Entry, Judge, Refusal, Slot, Standing, read_file, read_if_present};
-
-/// The kept answer, the new one, and a few between them.
-const MOST_VERDICTS: usize = 8;
-
-enum Rules {
-    BuiltIn(Arc<dyn Task>),
-    Own(Arc<OwnKind>),
-}
+use crate::solve::{Cancel, Score};
+use crate::store::{Entry, Judge, Refusal, Scoring, Slot, write_whole};
 
 pub(crate) struct OpenTask {
     pub(crate) path: PathBuf,
     pub(crate) kind: TaskKind,
-    pub(crate) bytes: Vec<u8>,
-    /// The letters of its `.buy` file, sorted, so that equal purchases are equal strings.
-    pub(crate) purchases: String,
+    pub(crate) bytes: Arc<[u8]>,
+    /// Sorted letters: see [`variant`].
+    pub(crate) variant: String,
     /// Stops a user's judge.
     pub(crate) cancel: Cancel,
-    rules: Rules,
-    revision: Option<u32>,
+    instance: Arc<dyn Instance>,
     digest: Digest,
-    /// The answer beside which the user's purchases were looked for; None if they are not those.
-    answer: Option<PathBuf>,
-    /// Where the scores of a kind without a judge are on record.
-    claims: Option<Slot>,
-    /// The latest scores by the answer's digest: a save looks at the kept file again, and need
-    /// not judge it to learn what is known.
-    verdicts: Mutex<VecDeque<(Digest, Score)>>,
+    /// The slot for the user's variant, if the task was found in a folder.
+    own_slot: Option<Slot>,
+    has_users_variant: bool,
     longest_judging: Mutex<Option<Duration>>,
 }
 
@@ -51,51 +38,27 @@ impl OpenTask {
     pub(crate) fn new(
         path: &Path,
         kind: TaskKind,
-        bytes: Vec<u8>,
-        purchases: &str,
+        bytes: impl Into<Arc<[u8]>>,
+        variant: &str,
     ) -> Result<Self, Error> {
-        let (rules, revision) = match &kind {
-            TaskKind::BuiltIn(kind) => {
-                let input = Input::new(&bytes, purchases);
-                let parsed = contain_panic(|| {
-                    (kind.parse)(&input).map(|task| (task, (kind.revision)(&input)))
-                });
-                let parsed = parsed.and_then(|parsed| parsed.map_err(|cause| cause.to_string()));
-                let (task, revision) = parsed.map_err(|cause| Error::in_file(path, cause))?;
-                (Rules::BuiltIn(task), Some(revision))
-            }
-            TaskKind::Own(kind) => (Rules::Own(kind.clone()), None),
-        };
-        let purchases = sorted_letters(purchases);
-        let digest = Self::digest_of(&bytes, &purchases);
+        let bytes = bytes.into();
+        let instance = kind.clone().load(&bytes, variant).map_err(|it| Error::in_file(path, it))?;
+        let variant = sorted_letters(variant);
         Ok(Self {
             path: path.to_owned(),
             kind,
+            digest: Self::digest_of(&bytes, &variant),
             bytes,
-            purchases,
+            variant,
             cancel: Cancel::default(),
-            rules,
-            revision,
-            digest,
-            answer: None,
-            claims: None,
-            verdicts: Mutex::default(),
+            instance,
+            own_slot: None,
+            has_users_variant: true,
             longest_judging: Mutex::default(),
         })
     }
 
-    /// The same task with other purchases than the user's.
-    pub(crate) fn with_purchases(&self, purchases: &str) -> Result<Self, Error> {
-        let task = Self::new(&self.path, self.kind.clone(), self.bytes.clone(), purchases)?;
-        Ok(Self { cancel: self.cancel.clone(), ..task })
-    }
-
-    /// Whether its purchases are those of the user's `.buy` file, or none for lack of one.
-    pub(crate) fn has_users_purchases(&self) -> bool {
-        self.answer.is_some()
-    }
-
-    /// Reads a task that the user named. Its purchases are in `buy`, or else beside `answer`, or
+    /// Reads a task that the user named. Its variant is in `buy`, or else beside `answer`, or
     /// else beside the task.
     pub(crate) fn named(
         kinds: &Kinds,
@@ -104,36 +67,41 @@ impl OpenTask {
         buy: Option<&Path>,
     ) -> Result<Self, Error> {
         let bytes = read_file(path)?;
-        let purchases = match buy {
+        let variant = match buy {
             Some(buy) => decode(&read_file(buy)?),
-            None => purchases_for(path, answer)?,
+            None => variant::of_task(path, answer)?,
         };
-        let task = Self::new(path, kinds.detect(path, &bytes)?, bytes, &purchases)?;
-        Ok(Self { claims: answer.map(|answer| Slot::new(answer.into())), ..task })
+        Self::new(path, kinds.detect(path, &bytes)?, bytes, &variant)
     }
 
-    /// Reads a task that was found in a folder, and whose answer is kept at `answer`.
-    pub(super) fn found(path: &Path, kind: TaskKind, answer: &Path) -> Result<Self, Error> {
-        let task = Self::new(path, kind, read_again(path)?, &purchases_for(path, Some(answer))?)?;
-        Ok(Self { answer: Some(answer.into()), claims: Some(Slot::new(answer.into())), ..task })
+    /// Reads a task that was found in a folder, and whose answer is kept in `slot`.
+    pub(super) fn found(path: &Path, kind: TaskKind, slot: &Slot) -> Result<Self, Error> {
+        let variant = variant::of_task(path, Some(slot.path()))?;
+        Ok(Self {
+            own_slot: Some(slot.clone()),
+            ..Self::new(path, kind, read_again(path)?, &variant)?
+        })
     }
 
-    /// What identifies a task's file together with these sorted purchases.
-    pub(crate) fn digest_of(bytes: &[u8], purchases: &str) -> Digest {
-        Digest::of([bytes, purchases.as_bytes()])
+    /// The same task with another variant than the user's.
+    pub(crate) fn with_variant(&self, variant: &str) -> Result<Self, Error> {
+        let task = Self::new(&self.path, self.kind.clone(), self.bytes.clone(), variant)?;
+        let (cancel, own_slot) = (self.cancel.clone(), self.own_slot.clone());
+        Ok(Self { cancel, own_slot, has_users_variant: false, ..task })
+    }
+
+    pub(crate) fn has_users_variant(&self) -> bool {
+        self.has_users_variant
+    }
+
+    /// What identifies a task's file together with a variant.
+    pub(crate) fn digest_of(bytes: &[u8], variant: &str) -> Digest {
+        Digest::of([bytes, variant.as_bytes()])
     }
 
     /// None for a user-defined kind.
     pub(crate) fn puzzle(&self) -> Option<&dyn Task> {
-        match &self.rules {
-            Rules::BuiltIn(puzzle) => Some(&**puzzle),
-            Rules::Own(..) => None,
-        }
-    }
-
-    /// The area of its bounding box; None for a user-defined kind.
-    pub(crate) fn area(&self) -> Option<f64> {
-        self.puzzle().map(Task::size).map(|(width, height)| (width * height) as f64)
+        self.instance.puzzle()
     }
 
     /// What the best entry earns on this task by the contest's formula, before rounding up.
@@ -141,36 +109,30 @@ impl OpenTask {
         self.puzzle()?.weight()
     }
 
-    /// Whether it is of a kind that has no judge, so that a score is only its solver's word.
+    /// Whether it is of a kind that has no judge, so that a score is only its solver's claim.
     pub(crate) fn is_unchecked(&self) -> bool {
-        self.kind.own().is_some_and(|kind| kind.judge.is_none())
+        self.scoring().is_claimed()
+    }
+
+    /// Those that the task itself tells.
+    pub(crate) fn features(&self) -> Features {
+        self.instance.features(self.input())
     }
 
     /// Runs the user's judge on an answer, valid or not, and returns what it drew. Threads may do
     /// so at once. Fails unless the task's kind has the key `picture`.
     pub(crate) fn picture(&self, answer: &[u8]) -> Result<Picture, Error> {
-        let drawn = match &self.rules {
-            Rules::Own(kind) => kind.draw((&self.path, &self.bytes), answer, &self.cancel),
-            Rules::BuiltIn(_) => Err("runner draws the built-in kinds itself".into()),
-        };
-        drawn.map_err(|cause| Error::in_file(&self.path, cause))
+        self.instance.picture(self.input(), answer).map_err(|it| Error::in_file(&self.path, it))
     }
 
-    /// The digest of the answer in `slot`, and the score that the user's judge once gave it. None
-    /// for a script or the like, which may have changed in a module that no command names.
-    pub(crate) fn noted_score(&self, slot: &Slot) -> Option<(Digest, Score)> {
-        let kind =
-            self.kind.own().filter(|it| it.judge.as_ref().is_some_and(|it| it.is_whole()))?;
-        let (answer, text) = slot.noted(self)?;
-        Some((answer, Score::Measure(Measure::parse(&text, kind.goal)?)))
+    /// The score that a solver claims; None if the kind has a judge.
+    pub(crate) fn claim_in(&self, solver: &Exit) -> Option<Result<Score, Refusal>> {
+        self.instance.claim_in(solver)
     }
 
-    /// Takes it as known that the answer with this digest has this score.
-    pub(crate) fn remember(&self, answer: Digest, score: Score) {
-        let mut verdicts = self.verdicts.lock();
-        verdicts.retain(|(known, _)| *known != answer);
-        verdicts.push_front((answer, score));
-        verdicts.truncate(MOST_VERDICTS);
+    /// Spares a built-in judge from replaying an answer that it has just accepted.
+    pub(crate) fn remember(&self, entry: &Entry) {
+        self.instance.remember(entry.digest(), &entry.score);
     }
 
     /// The longest that a verdict has taken, if any was asked for.
@@ -178,96 +140,69 @@ impl OpenTask {
         *self.longest_judging.lock()
     }
 
-    fn judge(&self, answer: &[u8]) -> Result<(Score, Arc<[u8]>), Refusal> {
-        match &self.rules {
-            Rules::BuiltIn(puzzle) => {
-                let text = decode(answer);
-                let verdict =
-                    contain_panic(|| puzzle.judge(&text)).map_err(Refusal::JudgeFailed)?;
-                let score = verdict.map_err(|reason| Refusal::Invalid(reason.0))?;
-                Ok((score, puzzle.submitted(text).into_bytes().into()))
-            }
-            Rules::Own(kind) => {
-                let score = match &kind.judge {
-                    Some(judge) => {
-                        kind.verdict(judge, (&self.path, &self.bytes), answer, &self.cancel)
-                    }
-                    None => self.claimed(kind, answer),
-                };
-                Ok((score?, answer.into()))
-            }
-        }
-    }
-
-    fn claimed(&self, kind: &OwnKind, answer: &[u8]) -> Result<Score, Refusal> {
-        let text = self.claims.as_ref().and_then(|slot| slot.claimed(self, Digest::of([answer])));
-        let score = text.and_then(|text| Measure::parse(&text, kind.goal)).map(Score::Measure);
-        let cause = "its kind has no judge, and no run has saved it here with a score";
-        score.ok_or_else(|| Refusal::Unscored(cause.into()))
+    fn input(&self) -> TaskInput<'_> {
+        TaskInput { path: &self.path, bytes: &self.bytes, cancel: &self.cancel }
     }
 }
 
 impl Judge for OpenTask {
-    fn check(&self, answer: &[u8]) -> Result<Entry, Refusal> {
-        let digest = Digest::of([answer]);
-        let known = self.verdicts.lock().iter().find(|(known, _)| *known == digest).cloned();
-        // Without a judge, the same bytes may come with another score.
-        let (score, bytes) = match known.filter(|_| !self.is_unchecked()) {
-            Some((_, score)) => (score, answer.into()),
-            None => {
-                let began = Instant::now();
-                let verdict = self.judge(answer);
-                let mut longest = self.longest_judging.lock();
-                *longest = (*longest).max(Some(began.elapsed()));
-                verdict?
-            }
-        };
-        let entry = Entry { score, bytes, standing: Standing::Judged };
-        self.remember(entry.digest(), entry.score.clone());
-        Ok(entry)
+    fn check(&self, answer: &[u8]) -> Result<Score, Refusal> {
+        let began = Instant::now();
+        let verdict = self.instance.judge(self.input(), answer);
+        let mut longest = self.longest_judging.lock();
+        *longest = (*longest).max(Some(began.elapsed()));
+        verdict
     }
 
-    fn version(&self) -> Option<Digest> {
-        match &self.rules {
-            Rules::BuiltIn(_) => None,
-            Rules::Own(kind) => Some(kind.version()),
-        }
+    fn scoring(&self) -> Scoring {
+        self.kind.scoring()
+    }
+
+    fn version(&self) -> String {
+        self.instance.judge_version()
     }
 
     fn digest(&self) -> Digest {
         self.digest
     }
 
-    fn revision(&self) -> Option<u32> {
-        self.revision
+    fn prepare_save(&self) -> Result<(), Error> {
+        let Some(slot) = &self.own_slot else { return Ok(()) };
+        let is_same_variant = !self.has_users_variant
+            || sorted_letters(&variant::of_task(&self.path, Some(slot.path()))?) == self.variant;
+        if *read_again(&self.path)? != *self.bytes || !is_same_variant {
+            let cause = "changed while it was being solved, so its answer is only archived";
+            return Err(Error::in_file(&self.path, cause));
+        }
+        // Another variant's answer is never there without the file that names the variant.
+        let file = variant::path_for(slot.path(), &self.variant).with_extension("buy");
+        if !self.has_users_variant
+            && read_if_present(&file)?.as_deref() != Some(self.variant.as_bytes())
+        {
+            write_whole(&file, self.variant.as_bytes()).map_err(|cause| fault(&file, cause))?;
+        }
+        Ok(())
     }
 
-    fn confirm_unchanged(&self) -> Result<(), Error> {
-        let bytes = read_again(&self.path)?;
-        let now = self.answer.as_ref().map(|answer| purchases_for(&self.path, Some(answer)));
-        let has_purchases = now.transpose()?.is_none_or(|it| sorted_letters(&it) == self.purchases);
-        if bytes == self.bytes && has_purchases {
-            return Ok(());
-        }
-        Err(Error::in_file(&self.path, "changed while it was being solved, so nothing was saved"))
+    fn has_copy(&self, answer_name: &str) -> bool {
+        let stem = answer_name.strip_suffix(".sol").unwrap_or(answer_name);
+        [stem.into(), format!("{stem}.desc")].iter().any(|name| {
+            read_if_present(&self.path.with_file_name(name))
+                .is_ok_and(|it| it.as_deref() == Some(&self.bytes))
+        })
+    }
+
+    fn cleaned(&self, answer: Arc<[u8]>) -> Arc<[u8]> {
+        self.instance.cleaned(answer)
     }
 }
 
 /// Reads a task that was there a while ago.
 fn read_again(path: &Path) -> Result<Vec<u8>, Error> {
-    read_if_present(path)?.ok_or_else(|| Error::in_file(path, "it has gone").passing())
+    read_if_present(path)?.ok_or_else(|| Error::in_file(path, "it has gone").transient())
 }
 
 /// The contest's formula, for a task of this [`OpenTask::contest_weight`].
 pub(crate) fn contest_points(weight: f64, best: f64, time: f64) -> u64 {
     (if time > best { weight * best / time } else { weight }).ceil() as u64
-}
-
-/// Runs a puzzle's code so that a bug in it costs one task, not the night.
-pub(crate) fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        format!("a bug in runner: {text}")
-    })
 }

@@ -78,10 +78,8 @@ fn what_a_kill_leaves_behind_does_not_hinder_the_next_run() {
     run.signal(Signal::KILL);
     assert_eq!(run.finish().code, None);
     assert_eq!(sandbox.read("work/a.sol"), "DDDDZZ");
-    let journal = &sandbox.files_in("work/.runner/runs")[0];
-    sandbox.write(journal, sandbox.read(journal) + r#"{"attempt":{"task":"a.d"#);
-    sandbox.write("work/.runner/draft", "DD");
-    sandbox.write("work/.runner/notes/a.sol.json", r#"{"format":1,"pro"#);
+    sandbox.run("history --directory work").exits(0).prints("unfinished");
+    sandbox.write("work/.runner-draft-left", "DD");
     sandbox.run("--directory work --solver 'echo DDDD'").exits(0).prints("6 -> 4");
 }
 
@@ -92,7 +90,7 @@ fn a_write_that_fails_halfway_leaves_the_old_answer_whole() {
     let ran = after("ulimit -f 16", &sandbox, "--directory work --solver 'cat long'").output();
     Ran::from(ran.unwrap()).exits(1).warns("work/a.sol: cannot save");
     assert_eq!(sandbox.read("work/a.sol"), "DDDDZZ");
-    assert!(!sandbox.exists("work/.runner/draft"));
+    assert!(sandbox.files_in("work").iter().all(|file| !file.contains("-draft-")));
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn disturbed(sandbox: &Sandbox, flags: &str, rebuild: impl Fn()) -> (Ran, Vec<(u
     rebuild();
     sandbox.write("go", "");
     let ran = run.finish().exits(0);
-    let attempts = sandbox.journal("best", "attempt").into_iter();
+    let attempts = sandbox.records("best", "trial").into_iter();
     (ran, attempts.map(|it| (it["own"].as_u64().unwrap(), it["program"].clone())).collect())
 }
 
@@ -68,8 +68,9 @@ fn each_run_gives_back_the_sources_that_it_was_built_from() {
         sandbox.write("main.txt", text);
         sandbox.run(&format!("--name {name}")).exits(0);
     }
-    // One header, two programs, and two lists.
-    assert_eq!(sandbox.files_in("best/.runner/sources").len(), 5);
+    // One header and two programs, in two lists.
+    assert_eq!(sandbox.count("best", "SELECT count(DISTINCT content) FROM files"), 3);
+    assert_eq!(sandbox.count("best", "SELECT count(DISTINCT list) FROM files"), 2);
     sandbox.run("source old --output out").exits(0).prints("out/lib/deep/a.h: 6 bytes");
     assert_eq!(sandbox.read("out/main.txt"), "echo 5");
     assert!(!sandbox.exists("out/lib/a.o"));
@@ -119,11 +120,11 @@ fn a_sweep_and_a_night_outlive_their_program() {
 }
 
 #[test]
-fn a_script_keeps_its_modules_and_finds_and_leaves_files_beside_itself() {
-    let sandbox = contest("");
+fn a_script_among_the_sources_keeps_its_modules_and_writes_to_the_users_files() {
+    let sandbox = contest("sources = ['code/**/*.py']");
     sandbox.reconfigure("sh solver.sh", "sh code/solve.py trace.txt");
     let script = "here=$(dirname $0); . $here/parts/value.py; echo $value$(cat $here/../digit); \
-        echo x >> $1; echo x >> $here/old; echo x >> $here/new";
+        echo x >> $1; echo x >> $here/old";
     sandbox.write("code/solve.py", format!("{PAUSE}; {script}"));
     for (file, text) in
         [("code/parts/value.py", "value=5"), ("digit", "1"), ("trace.txt", ""), ("code/old", "")]
@@ -132,7 +133,7 @@ fn a_script_keeps_its_modules_and_finds_and_leaves_files_beside_itself() {
     }
     let (_, attempts) = disturbed(&sandbox, "", || sandbox.write("code/parts/value.py", "value=9"));
     assert_eq!(attempts, vec![(51, Value::Null); 3]);
-    for file in ["trace.txt", "code/old", "code/new"] {
+    for file in ["trace.txt", "code/old"] {
         assert_eq!(sandbox.read(file), "x\nx\nx\n", "{file}");
     }
     assert_eq!(sandbox.read("code/parts/value.py"), "value=9");
@@ -146,6 +147,6 @@ fn a_program_behind_a_script_is_recorded_as_two_versions() {
     let (ran, attempts) = disturbed(&sandbox, "", || program(&sandbox, "a.out", "echo 99"));
     ran.warns("a.out: it has changed during the run");
     let later = attempts[1].1.clone();
-    assert!(later.is_string() && later != sandbox.journal("best", "run")[0]["program"]);
+    assert!(later.is_string() && later != sandbox.records("best", "run")[0]["program"]);
     assert_eq!(attempts, [(5, Value::Null), (99, later.clone()), (99, later)]);
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use rusqlite::{Connection, OpenFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -250,14 +251,40 @@ impl Sandbox {
         names
     }
 
-    /// The journal lines of one type (`run`, `attempt` or `end`) in an answer folder, oldest first.
-    pub(crate) fn journal(&self, folder: &str, line_type: &str) -> Vec<Value> {
-        let lines = |file: &String| -> Vec<Value> {
-            self.read(file).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    /// The store's database in an answer folder, if it has one.
+    pub(crate) fn database(&self, folder: &str) -> Option<Connection> {
+        let path = self.path(folder).join(".runner/store.db");
+        let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).ok()?;
+        database.busy_timeout(Duration::from_secs(60)).unwrap();
+        Some(database)
+    }
+
+    /// The records in an answer folder's store, oldest first: of each `run`, `trial`,
+    /// `tuning trial`, or outcome of a tuning (`tuned`).
+    pub(crate) fn records(&self, folder: &str, sort: &str) -> Vec<Value> {
+        let sql = match sort {
+            "run" => "SELECT settings FROM runs ORDER BY started",
+            "tuned" => "SELECT tuned FROM runs WHERE tuned IS NOT NULL ORDER BY started",
+            "trial" => "SELECT record FROM trials ORDER BY number",
+            "tuning trial" => "SELECT record FROM tuning_trials ORDER BY number",
+            _ => panic!("no records are named {sort}"),
         };
-        let files = self.files_in(&format!("{folder}/.runner/runs"));
-        let mut runs: Vec<_> = files.iter().map(lines).filter(|run| !run.is_empty()).collect();
-        runs.sort_by_key(|run| run[0]["run"]["started"].as_str()?.parse::<jiff::Timestamp>().ok());
-        runs.iter().flatten().filter_map(|line| line.get(line_type).cloned()).collect()
+        // A run that is just starting may not have made its tables yet.
+        let read = |database: Connection| -> Option<Vec<String>> {
+            let mut query = database.prepare(sql).ok()?;
+            query.query_map([], |row| row.get(0)).ok()?.collect::<Result<_, _>>().ok()
+        };
+        let texts = self.database(folder).and_then(read).unwrap_or_default();
+        texts.iter().map(|text| serde_json::from_str(text).unwrap()).collect()
+    }
+
+    /// Changes the store's rows, as damage or another release would.
+    pub(crate) fn edit_store(&self, folder: &str, sql: &str) {
+        assert!(self.database(folder).unwrap().execute(sql, []).unwrap() > 0, "{sql}");
+    }
+
+    /// The number that a query of the store gives.
+    pub(crate) fn count(&self, folder: &str, sql: &str) -> i64 {
+        self.database(folder).unwrap().query_row(sql, [], |row| row.get(0)).unwrap()
     }
 }

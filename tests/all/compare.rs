@@ -146,7 +146,7 @@ fn shards_that_share_a_name_are_one_side_and_a_repeat_counts_its_latest() {
 }
 
 #[test]
-fn history_tells_which_run_found_each_best_despite_a_torn_line() {
+fn history_tells_which_run_found_each_best_though_a_run_was_killed() {
     let sandbox = corridors(&["a"]);
     sandbox.run("history").exits(0).prints("No runs");
     for (name, steps) in [("first", 20), ("idle", 25), ("third", 10)] {
@@ -154,13 +154,7 @@ fn history_tells_which_run_found_each_best_despite_a_torn_line() {
     }
     write_zip(&sandbox, "theirs.zip", &[("a.sol", &taking(8))]);
     sandbox.run("merge theirs.zip").exits(0);
-    for journal in fs::read_dir(sandbox.path("tasks/.runner/runs")).unwrap() {
-        let path = journal.unwrap().path();
-        let text = fs::read_to_string(&path).unwrap();
-        if text.contains("third") {
-            fs::write(path, &text[..text.len() - 9]).unwrap();
-        }
-    }
+    sandbox.edit_store("tasks", "UPDATE runs SET ending = NULL WHERE name = 'third'");
     let fields = |arguments: &str, names: [&str; 3]| -> Value {
         let lines = sandbox.run(arguments).exits(0).json();
         lines.iter().map(|line| json!(names.map(|name| &line[name]))).collect()

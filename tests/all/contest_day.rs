@@ -23,7 +23,7 @@ fn with_programs(programs: &[(&str, &str)]) -> Sandbox {
 
 /// By task: the journal has a trial only once its answer is saved, so a later one may come first.
 fn verdicts(sandbox: &Sandbox) -> Vec<String> {
-    let mut attempts = sandbox.journal("best", "attempt");
+    let mut attempts = sandbox.records("best", "trial");
     attempts.sort_by_key(|it| it["task"].to_string());
     attempts.iter().map(|it| format!("{} {}", it["verdict"].as_str().unwrap(), it["own"])).collect()
 }
@@ -133,6 +133,7 @@ fn a_compiled_judge_is_spared_most_kept_answers_until_its_verdicts_change() {
     };
     assert_eq!(run("echo 7", "$a"), 60);
     assert!((76..90).contains(&run("echo 6", "$a")));
-    assert_eq!(run("echo 6", "$((10 - a))"), 120);
+    // Each task has the new answer, the kept one and the archived one judged.
+    assert_eq!(run("echo 6", "$((10 - a))"), 180);
     assert!((0..60).all(|task| sandbox.read(&format!("best/{task}.txt.sol")) == "6\n"));
 }

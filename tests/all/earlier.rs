@@ -12,13 +12,12 @@ fn earlier_scores(sandbox: &Sandbox) -> Vec<Value> {
 }
 
 #[test]
-fn restore_lists_the_last_few_bests_and_puts_one_back() {
+fn restore_lists_the_earlier_answers_and_puts_one_back() {
     let sandbox = Sandbox::with_contest("max");
     (1..=9).for_each(|score| drop(sandbox.offer(&score.to_string()).exits(0)));
     assert_eq!(earlier_scores(&sandbox)[..5], [8, 7, 6, 5, 4].map(|score| json!(score)));
-    assert!(!earlier_scores(&sandbox).contains(&json!(2)));
 
-    sandbox.run("restore a.in --directory work --score 2").exits(2).warns("there are: 8, 7");
+    sandbox.run("restore a.in --directory work --score 20").exits(2).warns("there are: 8, 7");
     sandbox.run("restore a.in --directory work --score 6").exits(0).prints("9 -> 6");
     sandbox.offer("1").exits(0);
     assert_eq!(sandbox.read("work/a.in.sol"), "6");
@@ -42,7 +41,9 @@ fn an_answer_that_a_run_has_only_scored_outlasts_a_crash_of_the_judge() {
     sandbox.write("work/a.in.sol", "100");
     sandbox.offer("5").exits(0);
     sandbox.write("judge.sh", format!("grep -q 100 $1 && exit 1; {HONEST_JUDGE}"));
-    sandbox.offer("5").exits(1).warns("once scored this answer 100");
+    sandbox.offer("5").exits(0);
+    sandbox.write("judge.sh", HONEST_JUDGE);
+    sandbox.offer("5").exits(0).warns("an earlier answer that scores 100");
     assert_eq!(sandbox.read("work/a.in.sol"), "100");
 }
 

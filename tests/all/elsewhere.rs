@@ -84,6 +84,8 @@ fn an_accent_is_the_same_however_it_is_written() {
 #[test]
 fn a_name_in_a_zip_may_be_cp437() {
     let sandbox = corridors(&["caf\u{e9}", "\u{e4}/map", "\u{f6}/map"]);
+    // Tasks with one name and one content would share their answers.
+    sandbox.write("tasks/\u{f6}/map.desc", format!("{CORRIDOR}\n"));
     sandbox.write("tasks/caf\u{e9}.buy", "B");
     let mut members: Vec<(&[u8], _)> = vec![
         (b"caf\x82.sol", taking(7)),
@@ -145,11 +147,11 @@ fn a_night_ends_when_date_shows_the_time_or_the_zone_is_refused() {
     let sandbox = corridors(&["a"]);
     // A zone file with one offset, of nine hours, under a name that no zone list has.
     let counts = [0, 0, 0, 0, 1, 4, 9 * 3600].map(u32::to_be_bytes).concat();
-    sandbox.write("zones/posix/Far", [&b"TZif"[..], &[0; 16], &counts, b"\0\0FAR\0"].concat());
+    sandbox.write("zones/Far", [&b"TZif"[..], &[0; 16], &counts, b"\0\0FAR\0"].concat());
     let in_zone = |mut command: Command, zone: &str| -> Ran {
         command.env("TZ", zone).env("TZDIR", sandbox.path("zones")).output().unwrap().into()
     };
-    for zone in ["CET-1CEST", "posix/Far", ":posix/Far", "NPT-5:45", ""] {
+    for zone in ["CET-1CEST,M3.5.0,M10.5.0/3", "Far", ":Far", "NPT-5:45", ""] {
         let mut date = Command::new("date");
         date.arg("+%H");
         let hour: u32 = in_zone(date, zone).stdout.trim().parse().unwrap();
@@ -157,7 +159,7 @@ fn a_night_ends_when_date_shows_the_time_or_the_zone_is_refused() {
         let night = format!("--directory tasks --strategy astar --until {end}");
         let ran = in_zone(sandbox.command(&night), zone).exits(0);
         assert!(format!("{}{}", ran.stdout, ran.stderr).contains(&end), "{zone}: {ran:?}");
-        let runs = sandbox.journal("tasks", "run");
+        let runs = sandbox.records("tasks", "run");
         let hours = runs.last().unwrap()["night_seconds"].as_f64().unwrap() / 3600.0;
         assert!((1.95..=3.0).contains(&hours), "{zone}: {hours} hours");
     }

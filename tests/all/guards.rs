@@ -9,22 +9,22 @@ fn solved() -> Sandbox {
 }
 
 #[test]
-fn a_foreign_file_is_left_as_it_is_and_a_commands_own_is_replaced() {
-    for (command, output, file) in [
-        ("solve work/a.desc --strategy greedy", "notes.txt", "notes.txt"),
-        ("show work/a.desc work/a.sol", "holiday.png", "holiday.png"),
-        ("show work/a.desc work/a.sol", "letter.html", "letter.html"),
-        ("zip --directory work", "thesis.zip", "thesis.zip"),
-        ("report --directory work", "site", "site/index.html"),
+fn a_file_that_the_user_names_is_replaced_unless_it_is_a_task_or_a_kept_answer() {
+    for (command, output) in [
+        ("solve work/a.desc --strategy greedy", "notes.txt"),
+        ("show work/a.desc work/a.sol", "holiday.png"),
+        ("show work/a.desc work/a.sol", "letter.html"),
+        ("zip --directory work", "thesis.zip"),
     ] {
-        let (sandbox, command) = (solved(), format!("{command} --output {output}"));
-        sandbox.write(file, "years of work");
-        sandbox.run(&command).exits(2).warns(output);
-        assert_eq!(sandbox.read(file), "years of work");
-
-        std::fs::remove_file(sandbox.path(file)).unwrap();
-        sandbox.run(&command).exits(0);
-        sandbox.run(&command).exits(0);
+        let sandbox = solved();
+        sandbox.write(output, "an old file");
+        sandbox.run(&format!("{command} --output {output}")).exits(0);
+        assert_ne!(std::fs::read(sandbox.path(output)).unwrap(), b"an old file");
+        for kept in ["work/a.desc", "work/a.sol"] {
+            let before = sandbox.read(kept);
+            sandbox.run(&format!("{command} --output {kept}")).exits(2);
+            assert_eq!(sandbox.read(kept), before);
+        }
     }
 }
 

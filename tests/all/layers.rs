@@ -10,8 +10,8 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "tasks",
-    "exchange", "results", "batch", "report", "cli",
+    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "program",
+    "config", "tasks", "plan", "coins", "trial", "exchange", "results", "batch", "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.
@@ -122,8 +122,9 @@ fn circles(sources: &[Source], layer: &str) -> BTreeSet<Vec<String>> {
 
 #[test]
 fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
-    for layer in ["store", "tasks", "batch", "results", "report", "cli"] {
-        assert_eq!(circles(&sources(), layer), BTreeSet::new());
+    let sources = sources();
+    for layer in LAYERS.iter().skip_while(|layer| **layer != "process") {
+        assert_eq!(circles(&sources, layer), BTreeSet::new(), "{layer}");
     }
     let circle = [("cli/a.rs", "use super::b::B;"), ("cli/b.rs", "use super::a::A;")];
     assert_eq!(circles(&circle.map(|(file, code)| Source::new(file, code)), "cli").len(), 2);
@@ -133,15 +134,26 @@ fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
 #[test]
 fn files_printing_and_processes_stay_in_their_layers() {
     let rules: [(&str, &[&str]); 4] = [
-        (r"\bfs::|\bFile::", &["process", "store", "tasks", "exchange", "batch", "report", "cli"]),
+        (
+            r"\bfs::|\bFile::",
+            &[
+                "process", "store", "program", "config", "tasks", "trial", "exchange", "batch",
+                "report", "cli",
+            ],
+        ),
         (r"\be?print(ln)?!|\bdbg!|io::stdout\b", &["cli"]),
         (r"io::stderr\b", &["process", "cli"]),
-        (r"\bthread::|\brayon\b|process::Command", &["process", "tasks", "batch", "cli"]),
+        (
+            r"\bthread::|\brayon\b|process::Command",
+            &["process", "store", "tasks", "trial", "exchange", "batch", "cli"],
+        ),
     ];
     for (pattern, allowed) in rules {
         let pattern = Regex::new(pattern).unwrap();
-        // The system tells its limits through files.
-        let is_bound = |it: &&Source| !it.is_in(allowed) && it.module != ["base", "machine"];
+        // Reading a file within a limit, and the machine's limits, serve every layer.
+        let exempt = [["base", "files"], ["base", "machine"]];
+        let is_bound =
+            |it: &&Source| !it.is_in(allowed) && !exempt.iter().any(|module| it.module == module);
         for source in sources().iter().filter(is_bound) {
             assert_eq!(pattern.find(&source.code), None, "{:?}", source.module);
         }

@@ -91,7 +91,7 @@ fn a_huge_journal_or_note_is_passed_over() {
     capped(&sandbox, "--directory tasks --work 1000 --cores 1 --name first").exits(0);
     write_huge(&sandbox, "tasks/.runner/runs/huge.jsonl");
     write_huge(&sandbox, "tasks/.runner/notes/a.sol.json");
-    capped(&sandbox, "history --directory tasks").prints("first").warns("huge.jsonl: a line is");
+    capped(&sandbox, "history --directory tasks").prints("first");
     capped(&sandbox, "scores --directory tasks").exits(0).prints("1 of 1 answered");
 }
 

@@ -53,7 +53,7 @@ fn only_the_last_twenty_runs_keep_their_logs() {
     for number in 2..=21 {
         sandbox.run(&format!("--name run{number}")).exits(0);
     }
-    assert_eq!(sandbox.files_in("best/.runner/packs").len(), 20);
+    assert_eq!(sandbox.count("best", "SELECT count(DISTINCT run) FROM outputs"), 20);
     sandbox.run("log first 0").exits(1).warns("the last 20 runs");
     sandbox.run("log run2 0 --answer").exits(0).prints("1");
 }
@@ -84,7 +84,7 @@ fn judges_draw_apart_and_show_gives_the_picture_of_any_answer() {
     });
     let run = |words: &str| sandbox.run(&format!("{words} --config contest/runner.toml"));
     run("--cores 4").exits(0);
-    let scores = sandbox.journal("contest/in", "attempt").into_iter().map(|it| it["own"].as_u64());
+    let scores = sandbox.records("contest/in", "trial").into_iter().map(|it| it["own"].as_u64());
     assert_eq!(scores.flatten().sum::<u64>(), (10..18).sum::<u64>());
     assert_eq!(sandbox.read("contest/out.svg"), "mine");
 
@@ -96,7 +96,6 @@ fn judges_draw_apart_and_show_gives_the_picture_of_any_answer() {
     sandbox.write("bad", "x\n");
     run("show contest/in/12.txt bad --output bad.svg").exits(1).prints("invalid: Wrong");
     assert_eq!(sandbox.read("bad.svg"), "<svg>x</svg></svg>");
-    run("show 12 --output contest/out.svg").exits(2).warns("left as it is");
     run("show 12 --output a.png").exits(2).warns("must end in .svg");
 }
 

@@ -173,7 +173,7 @@ fn zip_refuses_what_would_lose_an_answer() {
     let sandbox = corridors(&["x/a", "y/a"]);
     sandbox.run("zip --output out.zip").exits(1).warns("there is no valid answer");
     sandbox.write("tasks/x/a.sol", taking(6));
-    sandbox.run("zip --output tasks/x/a.sol").exits(2).warns("is not a zip");
+    sandbox.run("zip --output tasks/x/a.sol").exits(2).warns("it is a kept answer");
     sandbox.write("tasks/y/a.sol", taking(6));
     sandbox.run("zip --output out.zip").exits(2).warns("would both be packed as a.sol");
     assert!(!sandbox.exists("out.zip"));

@@ -26,7 +26,7 @@ fn a_night_goes_in_rounds_with_new_seeds_and_ends_by_itself() {
     run.signal(Signal::TERM);
     run.finish().exits(143);
     assert_ne!(order(&sandbox)[0], order(&sandbox)[1]);
-    assert!(sandbox.journal("work", "attempt").len() <= 3, "idle attempts share a line");
+    assert!(sandbox.records("work", "trial").len() <= 3, "idle attempts share a line");
     sandbox
         .run("--directory work --hours 0.0001 --solver 'sleep 600'")
         .exits(0)
@@ -55,7 +55,7 @@ fn a_killed_run_is_taken_up_with_unsolved_tasks_and_then_those_not_reached() {
             format!("--directory work --cores 1 {budget} --quiet --solver 'sh solver.sh {{task}}'");
         sandbox.write("stall-c", "");
         let first = sandbox.start(&command);
-        wait_for(|| order(&sandbox).len() == 2 && !sandbox.journal("work", "attempt").is_empty());
+        wait_for(|| order(&sandbox).len() == 2 && !sandbox.records("work", "trial").is_empty());
         drop(first);
 
         std::fs::rename(sandbox.path("stall-c"), sandbox.path("stall-b")).unwrap();

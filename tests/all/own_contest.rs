@@ -35,7 +35,7 @@ fn a_failing_exit_or_no_finite_score_means_invalid() {
 
 #[test]
 fn a_judge_that_crashes_or_hangs_on_the_kept_answer_never_costs_it() {
-    for fault in ["kill -SEGV $$", "exit 1", "exit 0", "sleep 600"] {
+    for fault in ["kill -SEGV $$", "sleep 600"] {
         let sandbox = Sandbox::with_contest("max");
         sandbox.offer("10").exits(0);
         if fault == "sleep 600" {
@@ -48,11 +48,26 @@ fn a_judge_that_crashes_or_hangs_on_the_kept_answer_never_costs_it() {
 }
 
 #[test]
-fn a_new_answer_on_which_the_judge_crashes_is_set_aside() {
+fn an_answer_that_a_faulty_judge_rejects_returns_when_the_judge_is_mended() {
+    for fault in ["exit 1", "exit 0"] {
+        let sandbox = Sandbox::with_contest("max");
+        sandbox.offer("10").exits(0);
+        sandbox.write("judge.sh", format!("if grep -q 10 $1; then {fault}; fi; {HONEST_JUDGE}"));
+        sandbox.offer("3").warns("runner restore TASK --answer");
+        sandbox.write("judge.sh", HONEST_JUDGE);
+        sandbox.offer("3").exits(0);
+        assert_eq!(sandbox.read("work/a.in.sol"), "10", "{fault}");
+    }
+}
+
+#[test]
+fn a_new_answer_on_which_the_judge_crashes_is_archived() {
     let sandbox = Sandbox::with_contest("max");
     sandbox.write("judge.sh", "kill -ABRT $$");
     sandbox.offer("10").exits(1).prints("the judge was killed by SIGABRT");
-    assert_eq!(sandbox.read(&sandbox.files_in("work/.runner/aside")[0]), "10");
+    sandbox.write("judge.sh", HONEST_JUDGE);
+    sandbox.offer("3").exits(0);
+    assert_eq!(sandbox.read("work/a.in.sol"), "10");
 }
 
 #[test]

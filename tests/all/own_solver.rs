@@ -29,7 +29,7 @@ fn placeholders_stand_for_scratch_copies_and_no_shell_sees_the_names() {
     sandbox.write("solver.sh", script);
     let solver = "sh solver.sh {task} {best} {answer} --seconds={seconds} {seed}";
     sandbox.run(&format!("--directory work --minutes 1.5 --solver '{solver}'")).exits(0);
-    let seed = &sandbox.journal("work", "attempt")[0]["seed"];
+    let seed = &sandbox.records("work", "trial")[0]["seed"];
     assert_eq!(sandbox.read("seen"), format!("{CORRIDOR}{CORRIDOR}DDDDZ --seconds=90 {seed}\n"));
     assert_eq!(sandbox.read(&format!("{name}.sol")), "DDDD\n");
     assert!(sandbox.exists(&format!("{name}.desc")) && !sandbox.exists("x"));
@@ -116,7 +116,7 @@ fn the_summarys_command_repeats_a_failure_with_the_same_seed() {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("\"$0\" {}", repeat.unwrap()), env!("CARGO_BIN_EXE_runner")]);
     let again = Ran::from(shell.current_dir(sandbox.path("")).output().unwrap());
-    let seed = &sandbox.journal("out", "attempt")[0]["seed"];
+    let seed = &sandbox.records("out", "trial")[0]["seed"];
     again.exits(1).prints(&format!("code 1: seed {seed}\n")).prints("out/deep/.runner/logs");
 }
 

@@ -22,8 +22,11 @@ fn parameters_reach_the_solver_as_text_and_are_recorded() {
         "'sh solver.sh'",
         r#""sh -c 'echo {NOTE} \"{NOTE}\" \"$NOTE\" {STEP} > seen; echo 1'""#,
     );
-    sandbox.run("--only 0.txt --set 'NOTE=a;$(touch RAN)'").exits(0);
-    assert_eq!(sandbox.read("seen"), "a;$(touch RAN) ".repeat(3) + "10\n");
+    let run = || sandbox.run("--only 0.txt --set 'NOTE=a;$(touch RAN)'");
+    run().exits(2).warns(r#"write "$NOTE" in place of {NOTE}"#);
+    sandbox.reconfigure(r#"{NOTE} \"{NOTE}\" "#, "");
+    run().exits(0);
+    assert_eq!(sandbox.read("seen"), "a;$(touch RAN) 10\n");
     assert!(!sandbox.exists("RAN"));
     let recorded = json!({"MOVE": "swap", "NOTE": "a;$(touch RAN)", "STEP": "10"});
     assert_eq!(sandbox.run("history --json").json()[0]["params"], recorded);

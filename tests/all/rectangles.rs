@@ -73,13 +73,9 @@ fn the_first_readers_proof_stands_only_where_it_read_the_task_rightly() {
         let sandbox = Sandbox::new();
         sandbox.write(name, text);
         sandbox.run("--directory .").exits(0);
-        let path = format!(".runner/notes/{name}.sol.json");
-        let mut note: serde_json::Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
-        note["revision"] = 1.into();
-        let released = note.to_string();
-        sandbox.write(&path, &released);
-        sandbox.run("--directory .").exits(0);
-        assert_eq!(sandbox.read(&path) == released, stands, "{text}");
+        sandbox.edit_store(".", "UPDATE judgements SET judge = 'built-in 1'");
+        let again = sandbox.run("--directory .").exits(0);
+        assert_eq!(again.stdout.contains("skipped as proved"), stands, "{text}");
     }
 }
 

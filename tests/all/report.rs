@@ -148,8 +148,7 @@ fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
 #[test]
 fn without_tasks_nothing_is_written() {
     let sandbox = Sandbox::with_corridors(&["tasks/a.desc"]);
-    let listed = sandbox.run("scores --only zzz").prints("No tasks");
-    assert_eq!(sandbox.run("report --output site --only zzz").stdout, listed.stdout);
+    sandbox.run("report --output site --only zzz").exits(2).warns("no task matches");
     assert!(!sandbox.exists("site"));
 }
 

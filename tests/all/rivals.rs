@@ -178,10 +178,8 @@ fn scores_that_no_judge_has_seen_are_marked() {
 fn a_run_whose_solver_changed_on_the_way_is_flagged() {
     let sandbox = contest("goal = 'max'");
     solve(&sandbox, "mixed", "echo $n", "");
-    let journal = sandbox.files_in("best/.runner/runs").remove(0);
-    let changed =
-        sandbox.read(&journal).replace(r#""task":"8.txt","#, r#""task":"8.txt","program":"b","#);
-    sandbox.write(&journal, changed);
+    let sql = "UPDATE trials SET record = json_set(record, '$.program', 'b') WHERE task = '8.txt'";
+    sandbox.edit_store("best", sql);
     for command in ["compare mixed best", "scores --run mixed"] {
         sandbox.run(command).exits(0).warns("mixed: its solver changed, and 1 of its 9 tasks");
     }

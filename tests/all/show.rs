@@ -123,6 +123,9 @@ fn what_cannot_be_drawn_is_refused_with_a_way_out() {
     sandbox.run("show task.txt --output missing/a.png").exits(2).warns("missing/a.png");
     let page = "<p>#####<br>#S E#<br>#####";
     sandbox.write("maze.html", page);
-    sandbox.run("show maze.html --output ./maze.html").exits(2).warns("this command reads it");
+    sandbox
+        .run("show maze.html --output ./maze.html")
+        .exits(2)
+        .warns("a file that this command reads");
     assert_eq!(sandbox.read("maze.html"), page);
 }

@@ -50,7 +50,7 @@ fn an_answer_whose_judge_is_stopped_with_the_run_is_judged_by_the_next() {
     let run = sandbox.start("--directory work");
     wait_for(|| sandbox.exists("judging"));
     run.signal(Signal::TERM);
-    run.finish().exits(143).warns("waits for the next run");
+    run.finish().exits(143).warns("archived for the next run");
 
     sandbox.write("go", "");
     sandbox.offer("2").exits(0);
@@ -69,9 +69,11 @@ fn a_task_that_is_away_for_a_moment_is_tried_again() {
 }
 
 #[test]
-fn a_judge_that_keeps_crashing_fills_no_disk() {
+fn the_best_of_the_answers_that_crashed_the_judge_is_kept_once_it_is_mended() {
     let sandbox = Sandbox::with_contest("max");
     sandbox.write("judge.sh", "kill -KILL $$");
     (0..12).for_each(|answer| drop(sandbox.offer(&answer.to_string()).exits(1)));
-    assert_eq!(sandbox.files_in("work/.runner/aside").len(), 8);
+    sandbox.write("judge.sh", HONEST_JUDGE);
+    sandbox.offer("2").exits(0);
+    assert_eq!(sandbox.read("work/a.in.sol"), "11");
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::common::{CORRIDOR, Sandbox, in_repository};
+use crate::common::{CORRIDOR, Sandbox, in_repository, wait_for};
 
 const NO_ROUTE: &str = "#####\nS # E\n#####\n";
 
@@ -78,11 +78,13 @@ fn a_runner_compares_with_what_another_has_saved_meanwhile() {
 #[test]
 fn a_commit_waits_for_the_lock_in_the_answers_own_folder() {
     let sandbox = Sandbox::with_corridors(&["work/deep/a.desc"]);
-    let run = sandbox.start_held("--directory work", "DDDDZ");
-    let lock = fs::File::create(sandbox.path("work/deep/.runner/lock")).unwrap();
+    sandbox.write("work/deep/.runner/lock", "");
+    let lock = fs::File::open(sandbox.path("work/deep/.runner/lock")).unwrap();
     lock.lock().unwrap();
+    let run = sandbox.start_held("--directory work", "DDDDZ");
     sandbox.write("go", "");
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    // An answer is archived just before the lock is taken.
+    wait_for(|| sandbox.count("work", "SELECT count(*) FROM answers") > 0);
     assert!(!sandbox.exists("work/deep/a.sol"));
     sandbox.write("work/deep/a.sol", "DDDD");
     lock.unlock().unwrap();
@@ -91,14 +93,16 @@ fn a_commit_waits_for_the_lock_in_the_answers_own_folder() {
 }
 
 #[test]
-fn a_corrupt_answer_is_set_aside_only_when_a_valid_one_replaces_it() {
+fn a_corrupt_answer_is_archived_and_stays_until_a_valid_one_replaces_it() {
     let sandbox = Sandbox::with_corridors(&["work/a.desc"]);
     sandbox.write("work/a.sol", "<<<<<<< HEAD");
     sandbox.run("scores --directory work").exits(1).prints("invalid");
     sandbox.run(&offering("D")).exits(1);
     assert_eq!(sandbox.read("work/a.sol"), "<<<<<<< HEAD");
-    sandbox.run(&offering("DDDDZ")).exits(0).warns(".runner/aside/a.sol");
-    assert_eq!(sandbox.read(&sandbox.files_in("work/.runner/aside")[0]), "<<<<<<< HEAD");
+    let replacing = sandbox.run(&offering("DDDDZ")).exits(0);
+    let id = &replacing.stderr.split_once("--answer ").unwrap().1[..12];
+    sandbox.run(&format!("restore a --directory work --answer {id} --output old")).exits(0);
+    assert_eq!(sandbox.read("old"), "<<<<<<< HEAD");
     assert_eq!(sandbox.read("work/a.sol"), "DDDDZ\n");
 }
 
@@ -117,9 +121,8 @@ fn a_proof_holds_only_for_its_task_its_answer_and_its_solver() {
     run().prints("Proved in this run");
     run().prints("1 skipped as proved");
     sandbox.write("work/a.sol", "DDDDZ");
-    run().prints("5 -> 4");
-    let note = "work/.runner/notes/a.sol.json";
-    sandbox.write(note, sandbox.read(note).replace("\"revision\":", "\"revision\":99"));
+    run().warns("an earlier answer that scores 4 is the best");
+    sandbox.edit_store("work", "UPDATE judgements SET judge = 'built-in 99'");
     run().prints("1 unchanged");
     run().prints("1 skipped as proved");
     sandbox.write("work/a.desc", CORRIDOR.replace('6', "7"));
@@ -127,7 +130,7 @@ fn a_proof_holds_only_for_its_task_its_answer_and_its_solver() {
 }
 
 #[test]
-fn a_count_without_its_note_ranks_last_and_is_made_again() {
+fn a_count_of_unknown_origin_ranks_last_and_is_made_again() {
     let sandbox = Sandbox::new();
     sandbox
         .write("work/a.rect", fs::read(in_repository("tasks/rectangles/dominoes.rect")).unwrap());
@@ -135,7 +138,7 @@ fn a_count_without_its_note_ranks_last_and_is_made_again() {
     sandbox.run("scores --directory work").prints("unconfirmed");
     sandbox.run("--directory work").exits(0).prints("1 new");
     assert_eq!(sandbox.read("work/a.rect.sol").trim(), "Answers: 53060477521960000");
-    assert_eq!(sandbox.files_in("work/.runner/aside").len(), 1);
+    sandbox.run("restore a.rect --directory work").exits(0).prints("99999999999999999999");
 }
 
 #[test]
@@ -144,20 +147,19 @@ fn two_trusted_counts_that_differ_are_both_kept_and_fail_the_run() {
     sandbox
         .write("work/a.rect", fs::read(in_repository("tasks/rectangles/dominoes.rect")).unwrap());
     sandbox.run("--directory work").exits(0);
-    // Stands in for a faulty solver: a wrong count, with the note that it would have left.
+    // Stands in for a faulty solver: a wrong count, with the rows that it would have left.
     let wrong = "Answers: 99999999999999999999\n";
     let mut hasher = blake3::Hasher::new();
     hasher.update(&(wrong.len() as u64).to_le_bytes()).update(wrong.as_bytes());
-    let path = "work/.runner/notes/a.rect.sol.json";
-    let mut note: serde_json::Value = serde_json::from_str(&sandbox.read(path)).unwrap();
-    note["answer"] = json!(hasher.finalize().to_hex()[..32]);
-    sandbox.write(path, note.to_string());
+    let digest = &hasher.finalize().to_hex()[..32];
+    sandbox.edit_store("work", &format!("UPDATE answers SET answer = '{digest}'"));
+    let score = "score = '99999999999999999999'";
+    sandbox.edit_store("work", &format!("UPDATE judgements SET answer = '{digest}', {score}"));
     sandbox.write("work/a.rect.sol", wrong);
 
     sandbox.run("--directory work --fresh").exits(1).warns("conflicts with the kept");
     assert_eq!(sandbox.read("work/a.rect.sol"), wrong);
-    let aside = sandbox.files_in("work/.runner/aside");
-    assert!(aside.iter().any(|file| sandbox.read(file).contains("53060477521960000")));
+    sandbox.run("restore a.rect --directory work").exits(0).prints("53060477521960000");
 }
 
 #[test]
@@ -190,14 +192,13 @@ fn commands_that_only_read_create_nothing() {
 }
 
 #[test]
-fn the_journal_shows_a_regression_that_the_kept_answer_hides() {
+fn the_history_shows_a_regression_that_the_kept_answer_hides() {
     let sandbox = Sandbox::with_corridors(&["work/a.desc"]);
     sandbox.write("work/a.sol", "DDDD");
     sandbox.run(&(offering("DDDDZZ") + " --fresh --name trial --seed 7 --minutes 2")).exits(0);
-    let (run, attempt) =
-        (&sandbox.journal("work", "run")[0], &sandbox.journal("work", "attempt")[0]);
+    let (run, attempt) = (&sandbox.records("work", "run")[0], &sandbox.records("work", "trial")[0]);
     let fields = json!([run["format"], run["name"], run["seed"], run["fresh"], run["version"]]);
-    assert_eq!(fields, json!([1, "trial", 7, true, env!("CARGO_PKG_VERSION")]));
+    assert_eq!(fields, json!([2, "trial", 7, true, env!("CARGO_PKG_VERSION")]));
     let fields = json!([attempt["start"], attempt["own"], attempt["kept"], attempt["limit"]]);
     assert_eq!(fields, json!([4, 6, 4, 120.0]));
     assert_eq!(sandbox.read("work/a.sol"), "DDDD");
@@ -211,7 +212,7 @@ fn shards_hold_each_task_once_and_record_the_same_list() {
             .run(&format!("{} --shard {index}/2 --solutions {index}", offering("DDDD")))
             .exits(0);
         let answers = ["a", "b", "c/d"].map(|name| sandbox.exists(&format!("{index}/{name}.sol")));
-        (answers, sandbox.journal(&format!("{index}"), "run")[0]["list_digest"].clone())
+        (answers, sandbox.records(&format!("{index}"), "run")[0]["list_digest"].clone())
     };
     let (first, second) = (shard(1), shard(2));
     assert_eq!((first.0, second.0), ([true, false, true], [false, true, false]));

@@ -34,7 +34,7 @@ fn tuned(ran: Ran) -> Value {
 fn held(sandbox: &Sandbox, arguments: &str) -> Running {
     sandbox.write("hold", "");
     let running = sandbox.start(arguments);
-    wait_for(|| sandbox.exists("held") && sandbox.journal("best", "trial").len() == 24);
+    wait_for(|| sandbox.exists("held") && sandbox.records("best", "tuning trial").len() == 24);
     running
 }
 
@@ -54,7 +54,7 @@ fn a_tuning_avoids_failures_beats_the_defaults_and_keeps_better_answers() {
     assert!(tuned["failed"].as_u64().unwrap() < 40, "{tuned}");
     assert!(tuned["importance"]["IDLE"].as_f64().unwrap() < 0.05, "{tuned}");
 
-    let trials = sandbox.journal("best", "trial");
+    let trials = sandbox.records("best", "tuning trial");
     let scores =
         trials.iter().filter(|it| it["task"] == "0.txt").filter_map(|it| it["score"].as_f64());
     assert_eq!(sandbox.read("best/0.txt.sol").trim().parse().ok(), scores.reduce(f64::min));
@@ -121,7 +121,7 @@ fn the_same_command_carries_on_after_a_stop_or_a_kill() {
         assert_eq!((history.len(), &history[0]["state"]), (1, &json!("finished")));
 
         sandbox.run(command).exits(0);
-        assert_eq!(sandbox.journal("best", "tuned").len(), 2);
+        assert_eq!(sandbox.records("best", "tuned").len(), 2);
     }
 }
 
@@ -133,14 +133,14 @@ fn a_changed_solver_starts_afresh() {
     running.finish().prints("the same command carries on");
     release(&sandbox);
     sandbox.solve_with(&SOLVER.replace("900", "800"), command).exits(0).warns("Starting afresh");
-    assert_eq!(sandbox.journal("best", "trial").len(), 24 + 30);
+    assert_eq!(sandbox.records("best", "tuning trial").len(), 24 + 30);
 }
 
 #[test]
 fn a_tuning_by_the_clock_ends_by_itself() {
     let sandbox = contest();
     let tuned = tuned(sandbox.run("tune --hours 0.001 --json --set MOVE=swap"));
-    assert_eq!(tuned["runs"], sandbox.journal("best", "trial").len());
+    assert_eq!(tuned["runs"], sandbox.records("best", "tuning trial").len());
     assert_eq!(tuned["failed"], 0);
 }
 
@@ -162,14 +162,14 @@ fn what_cannot_be_tuned_is_refused_before_any_run() {
         ("--runs 9 --set STEP=1,2", "only a plain run takes a list"),
         ("--runs 9 --set STEB=1", "did you mean `STEP`?"),
         ("--runs 9 --set STEP=1 --set MOVE=swap --set IDLE=1", "pinned every parameter"),
-        ("--runs 9 --only nothing", "no tasks found"),
+        ("--runs 9 --only nothing", "no task matches"),
     ] {
         sandbox.run(&format!("tune {flags}")).exits(2).warns(cause);
     }
     sandbox.write("in/hall.maze", "#####\nS   E\n#####\n");
     sandbox.run("tune --runs 9").exits(2).warns("one kind, and here are ahc, maze");
     sandbox.run("tune --runs 9 --only '*.maze'").exits(2).warns("maze has no parameters");
-    assert!(!sandbox.exists("calls") && sandbox.journal("best", "run").is_empty());
+    assert!(!sandbox.exists("calls") && sandbox.records("best", "run").is_empty());
 
     let bare = Sandbox::with_heuristic_contest(&["1"], "goal = 'min'\nparams.FREE = 1");
     bare.solve_with("echo 1", "tune --runs 9").exits(2).warns("no parameter has a range or values");

@@ -27,12 +27,14 @@ fn a_wrong_late_or_stopped_answer_never_replaces_a_good_one() {
 }
 
 #[test]
-fn without_the_key_a_zero_gets_a_warning_and_with_it_the_best_returns() {
+fn a_score_that_the_judge_also_gives_to_nonsense_replaces_nothing() {
     let sandbox = Sandbox::with_heuristic_contest(&["500"], "goal = 'min'");
     sandbox.solve_with("cat", "").exits(0);
-    sandbox.solve_with("echo oops", "").warns("0 has replaced 500").warns("the key `invalid`");
-    sandbox.reconfigure("goal = 'min'", MIN);
-    sandbox.solve_with("echo 600", "").exits(0);
+    sandbox
+        .solve_with("echo oops", "")
+        .exits(1)
+        .warns("a nonsense answer too")
+        .warns("the key `invalid`");
     assert_eq!(sandbox.read("best/0.txt.sol"), "500\n");
 }
 

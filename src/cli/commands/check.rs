@@ -36,8 +36,8 @@ pub(crate) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> R
     } else {
         output::line(printable(&verdict.to_string()))?;
     }
-    if buy.is_none() && !task.purchases.is_empty() {
-        output::note(format_args!("with {} from a .buy file", printable(&task.purchases)));
+    if buy.is_none() && !task.variant.is_empty() {
+        output::note(format_args!("with {} from a .buy file", printable(&task.variant)));
     }
     Ok(Exit::failed_if(!verdict.is_valid()))
 }

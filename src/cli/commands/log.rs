@@ -33,13 +33,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         (if answer { recorded.answer()? } else { recorded.log()? }, recorded.trial());
     if place.json {
         output::json(&json!({
-            "type": if answer { "answer" } else { "log" }, "run": recorded.run, "task": trial.task,
+            "type": if answer { "answer" } else { "log" }, "run": recorded.run.start.id, "task": trial.task,
             "seed": trial.seed, "own": trial.own, "verdict": trial.verdict,
             "failure": trial.failure, "params": trial.params, "text": String::from_utf8_lossy(&bytes),
         }))?;
         return Ok(Exit::Done);
     }
-    output::print(&bytes)?;
+    output::print_program_text(&bytes)?;
     if bytes.is_empty() && !answer {
         output::note("The solver wrote nothing to standard error.");
     }

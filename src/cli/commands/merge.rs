@@ -9,10 +9,9 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
-use crate::exchange::merge::{Change, Merged, Merger};
+use crate::exchange::merge::{Change, MergeReport, Merged, Merger};
 use crate::report::side::unmatched;
 use crate::solve::{Cancel, Score};
-use crate::store::Writer;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -32,15 +31,14 @@ pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result
     for (source, strays) in merger.strays().filter(|_| place.only.is_empty()) {
         unmatched(&source.to_string_lossy(), "answer", strays).into_iter().for_each(output::warn);
     }
-    let merged = merger.merge_answers(&Writer::new(Cancel::default(), output::warn));
-    let journals = if no_history { Vec::new() } else { merger.merge_history() };
-    let mut faults: Vec<_> = merged.iter().flat_map(|task| task.faults.clone()).collect();
-    faults.extend(journals.iter().filter_map(|copy| copy.as_ref().err().map(Error::to_string)));
+    folder.store.allow_writing(Cancel::default(), output::warn);
+    let MergeReport { tasks: merged, runs, faults } =
+        merger.merge(!no_history, place.is_filtered());
+    let faults: Vec<_> = merged.iter().flat_map(|task| task.faults.clone()).chain(faults).collect();
     faults.iter().for_each(output::error);
 
     let count = |change| merged.iter().filter(|task| task.status == change).count();
     let [new, improved, unchanged] = [Change::New, Change::Improved, Change::Unchanged].map(count);
-    let runs = journals.iter().flatten().count();
     if place.json {
         merged.iter().try_for_each(output::json)?;
         output::json(&json!({

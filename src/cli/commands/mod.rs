@@ -4,6 +4,7 @@ mod answer_file;
 pub(super) mod check;
 pub(super) mod compare;
 pub(super) mod completions;
+pub(super) mod export;
 pub(super) mod generate;
 pub(super) mod history;
 pub(super) mod init;

@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::io;
 
+use crate::base::read_line;
 use crate::base::{Error, decode};
 use crate::cli::exit::Exit;
 use crate::cli::render::output;
 use crate::puzzles::troll::{Player, Reply};
-use crate::store::read_line;
 
 /// A cell takes about 150 bytes.
 const MAX_LINE_BYTES: u64 = 64 << 10;

@@ -1,4 +1,6 @@
-//! `runner restore`: lists a task's earlier answers, and puts one back.
+//! `runner restore`: lists a task's archived answers, and puts one back.
+
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -9,87 +11,131 @@ use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::words::local_time;
 use crate::exchange::names::find_task;
 use crate::solve::{Cancel, Score};
-use crate::store::{Former, Kept, Writer};
-use crate::tasks::{OpenTask, TaskFile};
+use crate::store::{Archived, Kept};
+use crate::tasks::{OutputFile, TaskFile};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("choice").args(["score", "answer"]))]
 pub(crate) struct Arguments {
     /// The task; its folders and extension may be left out
     #[arg(value_parser = any_name())]
     task: String,
-    /// Put back the latest earlier answer with this score, even if the kept one scores better
+    /// Put back the latest archived answer with this score, even if the kept one scores better
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     score: Option<String>,
+    /// The same for the answer with this id, as the list gives it
+    #[arg(long, value_name = "ID")]
+    answer: Option<String>,
+    /// Write the chosen answer to FILE, and leave the kept one as it is
+    #[arg(long, value_name = "FILE", requires = "choice")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     place: Place,
 }
 
-pub(crate) fn run(Arguments { task, score, place }: Arguments) -> Result<Exit, Error> {
+pub(crate) fn run(
+    Arguments { task, score, answer, output: into, place }: Arguments,
+) -> Result<Exit, Error> {
     let folder = place.find()?;
     let file = find_task(&folder, &task)?;
     let task = file.open()?;
-    let kept = file.slot.load(&task).inspect_err(|error| output::warn(error));
-    let kept = kept.ok().and_then(Kept::valid).map(|kept| kept.score);
-    let former = file.slot.former(&task)?;
-    match score {
-        Some(score) => put_back(file, &task, &former, (&score, kept), place.json)?,
-        None => list(file, &former, kept, place.json)?,
+    let kept = file.load(&task).inspect_err(|error| output::warn(error));
+    let kept = kept.ok().and_then(Kept::valid);
+    let mut archived = file.store.archived(&file.slot, &task)?;
+    let chosen = match (&score, &answer) {
+        (None, None) => {
+            archived.retain(|answer| !answer.is_invalid);
+            return list(file, &archived, kept.map(|it| it.score), place.json).map(|()| Exit::Done);
+        }
+        // Choosing the kept answer withdraws any better one that the next run would put back.
+        (Some(wanted), _) => with_score(&archived, wanted).map(|it| it.digest).or_else(|cause| {
+            kept.as_ref()
+                .filter(|it| is_score(&it.score, wanted))
+                .map(|it| it.digest())
+                .ok_or(cause)
+        }),
+        (_, Some(id)) => with_id(&archived, id).map(|it| it.digest),
+    };
+    let chosen = chosen.map_err(|cause| Error::in_file(&file.path, cause).before_start())?;
+    if let Some(path) = into {
+        let bytes =
+            file.store.content(&file.slot, chosen).or(kept.map(|it| it.bytes)).unwrap_or_default();
+        return OutputFile::claim(&path, &folder.kinds, &[&file.path])?
+            .write(&bytes)
+            .map(|()| Exit::Done);
+    }
+    folder.store.allow_writing(Cancel::default(), output::warn);
+    let (before, restored) =
+        (kept.map(|it| it.score), file.store.restore(&file.slot, &task, chosen)?);
+    if place.json {
+        let (task, after) = (&file.name, restored.after());
+        output::json(&json!({"type": "restored", "task": task, "before": before, "after": after}))?;
+    } else {
+        let (name, before, after) =
+            (printable(&file.name), or_dash(before), or_dash(restored.after()));
+        output::line(format_args!("{name}: {before} -> {after}, restored"))?;
     }
     Ok(Exit::Done)
 }
 
 fn list(
     file: &TaskFile,
-    former: &[Former],
+    archived: &[Archived],
     kept: Option<Score>,
     as_json: bool,
 ) -> Result<(), Error> {
     if as_json {
-        for Former { entry, replaced, path } in former {
+        for Archived { digest, score, changed, .. } in archived {
             output::json(&json!({
-                "type": "earlier", "task": file.name, "score": entry.score,
-                "replaced": replaced, "path": path.to_string_lossy(),
+                "type": "earlier", "task": file.name, "score": score, "replaced": changed,
+                "answer": digest, "path": null,
             }))?;
         }
         return output::json(&json!({"type": "kept", "task": file.name, "score": kept}));
     }
-    let kept =
-        kept.map_or("no valid answer is kept".into(), |it| format!("the kept answer scores {it}"));
+    let kept = kept.map_or("no answer with a score is kept".into(), |it| {
+        format!("the kept answer scores {it}")
+    });
     let name = printable(&file.name);
-    if former.is_empty() {
+    if archived.is_empty() {
         return output::line(format_args!("{name}: {kept}, and there is no valid earlier one"));
     }
-    let row = |it: &Former| {
-        vec![it.entry.score.to_string(), local_time(it.replaced), it.path.display().to_string()]
+    let row = |it: &Archived| {
+        vec![
+            or_dash(it.score.as_ref()),
+            local_time(it.changed),
+            format!("{:.12}", it.digest.to_string()),
+        ]
     };
-    output::line(output::table(&[">score", "replaced", "file"], former.iter().map(row)))?;
-    output::line(format_args!("\n{name}: {kept}; --score S puts one of these back"))
+    output::line(output::table(&[">score", "archived", "id"], archived.iter().map(row)))?;
+    output::line(format_args!("\n{name}: {kept}; --score S or --answer ID puts one of these back"))
 }
 
-fn put_back(
-    file: &TaskFile,
-    task: &OpenTask,
-    former: &[Former],
-    (wanted, kept): (&str, Option<Score>),
-    as_json: bool,
-) -> Result<(), Error> {
-    let is_spelled_so = |it: &&Former| it.entry.score.to_string() == wanted;
-    let is_worth_so =
-        |it: &&Former| wanted.parse().is_ok_and(|n| it.entry.score.value() == Some(n));
-    let Some(Former { entry, .. }) =
-        former.iter().find(is_spelled_so).or_else(|| former.iter().find(is_worth_so))
-    else {
-        let scores: Vec<_> = former.iter().map(|it| it.entry.score.to_string()).collect();
-        let scores = if scores.is_empty() { "none".into() } else { scores.join(", ") };
-        let cause = format!("no valid earlier answer scores {wanted}; there are: {scores}");
-        return Err(Error::in_file(&file.path, cause).before_start());
-    };
-    Writer::new(Cancel::default(), output::warn).restore(&file.slot, task, entry)?;
-    if as_json {
-        let (task, after) = (&file.name, &entry.score);
-        output::json(&json!({"type": "restored", "task": task, "before": kept, "after": after}))
-    } else {
-        let (name, before) = (printable(&file.name), or_dash(kept));
-        output::line(format_args!("{name}: {before} -> {}, restored", entry.score))
+fn is_score(score: &Score, wanted: &str) -> bool {
+    score.to_string() == wanted || wanted.parse().is_ok_and(|number| score.value() == Some(number))
+}
+
+fn with_score<'a>(archived: &'a [Archived], wanted: &str) -> Result<&'a Archived, String> {
+    let scored = || archived.iter().filter_map(|it| Some((it, it.score.as_ref()?)));
+    let exact = scored().find(|(_, score)| score.to_string() == wanted);
+    exact
+        .or_else(|| scored().find(|(_, score)| is_score(score, wanted)))
+        .map(|(it, _)| it)
+        .ok_or_else(|| {
+            let scores: Vec<_> = scored().map(|(_, score)| score.to_string()).collect();
+            let scores = if scores.is_empty() { "none".into() } else { scores.join(", ") };
+            format!("no valid earlier answer scores {wanted}; there are: {scores}")
+        })
+}
+
+fn with_id<'a>(archived: &'a [Archived], id: &str) -> Result<&'a Archived, String> {
+    let fitting: Vec<_> =
+        archived.iter().filter(|it| it.digest.to_string().starts_with(id)).collect();
+    match fitting[..] {
+        [answer] => Ok(answer),
+        [] => Err(format!("no archived answer has the id {id}; `runner restore TASK` lists them")),
+        _ => {
+            Err(format!("several archived answers have ids that start with {id}; give more of it"))
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::sweep;
+use super::sweep::{self, Setting};
 use crate::base::Error;
 use crate::batch::{NightEnd, Options, Prepared, Shard};
 use crate::cli::exit::Exit;
@@ -13,7 +13,8 @@ use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output::{self, Style};
 use crate::cli::render::watch;
 use crate::cli::signals::Interrupt;
-use crate::tasks::{Condition, Folder, Kinds, Parameters, Selection};
+use crate::program::Parameters;
+use crate::tasks::{Condition, Folder, Kinds, Selection};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]))]
@@ -45,7 +46,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     #[arg(conflicts_with_all = ["until", "hours", "coins"])]
     repeat: Option<u32>,
-    /// Work in rounds until this time of day, where points are likeliest
+    /// Work in rounds until this time of day, sharing the time equally among the tasks
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
     #[arg(conflicts_with_all = ["hours", "work"])]
     until: Option<NightEnd>,
@@ -91,24 +92,33 @@ pub(crate) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result
     let settings = kinds.settings(&arguments.effort.assignments, arguments.solver.as_deref())?;
     let mut options = options(arguments, settings[0].clone())?;
     let interrupt = Interrupt::listen()?;
-    options.workbench = interrupt.workbench(style.quiet);
-    let ended = match settings.len() {
-        1 => run_once(options, style, &interrupt),
-        _ if options.night.is_some() => {
-            Err(Error::cannot_start("--set: a night takes one value; `runner tune` searches many"))
+    options.build = interrupt.build_control(style.quiet);
+    if settings.len() > 1 {
+        if options.night.is_some() {
+            return Err(Error::cannot_start(
+                "--set: a night takes one value; `runner tune` searches many",
+            ));
         }
-        _ => sweep::run(&options, &settings, style, &interrupt),
-    };
-    ended.or_else(|error| interrupt.excuse(error))
+        // No setting starts from another's answers.
+        (options.sweep, options.fresh) = (settings, true);
+    }
+    run_and_report(options, style, &interrupt).or_else(|error| interrupt.excuse(error))
 }
 
-/// A run with a purse ends with what `zip` would spend now.
-fn run_once(options: Options, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
+/// A sweep ends with its ranking, and a run with a purse with what `zip` would spend now.
+fn run_and_report(options: Options, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
     let (purse, selection) = (options.purse.clone(), options.selection.clone());
-    let exit = watch::run(Prepared::new(options)?, style, interrupt)?;
-    if let (Some(purse), Exit::Done | Exit::Failed) =
-        (purse.filter(|_| style.json || !style.quiet), exit)
-    {
+    let (settings, prepared) = (options.sweep.clone(), Prepared::new(options)?);
+    let names: Vec<_> = prepared.runs.iter().map(|run| run.label().to_owned()).collect();
+    let (exit, summaries) = watch::run(prepared, style, interrupt)?;
+    // After a signal the output may be what is blocked, and the runs are in the history.
+    let Some(summaries) = summaries.filter(|it| it[0].given_up.is_none()) else { return Ok(exit) };
+    if !settings.is_empty() {
+        let setting = |((name, parameters), summary)| Setting { name, parameters, summary };
+        let settings: Vec<_> =
+            names.into_iter().zip(settings).zip(summaries).map(setting).collect();
+        sweep::print_ranking(&settings, style)?;
+    } else if let Some(purse) = purse.filter(|_| style.json || !style.quiet) {
         purse::print(Some(&purse.spend(&mut Folder::find(&selection)?)?), style.json)?;
     }
     Ok(exit)

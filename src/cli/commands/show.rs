@@ -4,25 +4,20 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use crate::base::{Error, decode, printable};
+use crate::base::{Error, decode, printable, read_file};
 use crate::cli::exit::Exit;
 use crate::cli::flags::recorded::{Which, trial_of};
 use crate::cli::render::output;
+use crate::config::Media;
 use crate::draw::{self, Colours, Look, Subject};
 use crate::exchange::names::{find_task, text_of};
-use crate::store::{TrialRecord, read_file, read_if_present};
-use crate::tasks::{
-    Folder, Judgement, Kinds, Media, OpenTask, Output, Picture, Product, Selection,
-};
+use crate::store::TrialRecord;
+use crate::tasks::{Folder, Judgement, Kinds, OpenTask, OutputFile, Picture, Selection};
 
 const PNG_SIZE: usize = 1200;
 const GIF_SIZE: usize = 800;
 /// The widest drawing that goes into a file or a pipe.
 const PLAIN_COLUMNS: usize = 200;
-const DRAWING: Product = Product {
-    name: "a picture or a page that runner made",
-    is_expendable: &|bytes| draw::is_own_page(bytes) || draw::is_own_picture(bytes),
-};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -87,17 +82,23 @@ fn destination(text: &str) -> Result<(PathBuf, Option<Format>), String> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { output, buy, wasted, dark, size, .. } = &arguments;
-    let (task, answer) = read(&arguments)?;
+    let kinds = &Kinds::load(arguments.config.as_deref())?;
+    let (task, answer) = read(&arguments, kinds)?;
     let path = &task.path;
     let inputs = [path].into_iter().chain(&arguments.answer).chain(buy);
     let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
     let Some(puzzle) = task.puzzle() else {
-        return by_the_judge(&task, answer, output.as_ref().map(|(file, _)| &**file), &inputs);
+        return by_the_judge(
+            &task,
+            answer,
+            output.as_ref().map(|(file, _)| &**file),
+            (kinds, &inputs),
+        );
     };
     let claim = |(file, format): &(PathBuf, Option<Format>)| {
         let cause = "for a built-in kind, the name must end in .png, .gif or .html";
         let format = format.ok_or_else(|| Error::in_file(file, cause).before_start())?;
-        Output::claim(file, DRAWING, &inputs).map(|output| (output, format))
+        OutputFile::claim(file, kinds, &inputs).map(|output| (output, format))
     };
     let output = output.as_ref().map(claim).transpose()?;
     let answer = answer.map(|bytes| decode(&bytes));
@@ -135,10 +136,9 @@ fn title(arguments: &Arguments, task: &Path) -> String {
 }
 
 /// The task, and the answer to draw. A judge needs one, so it gets the kept one by default.
-fn read(arguments: &Arguments) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
+fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
     let Arguments { task: named, answer, buy, run, which, config, .. } = arguments;
-    let kinds = Kinds::load(config.as_deref())?;
-    let open = |path| OpenTask::named(&kinds, path, answer.as_deref(), buy.as_deref());
+    let open = |path| OpenTask::named(kinds, path, answer.as_deref(), buy.as_deref());
     let given = || answer.as_deref().map(read_file).transpose();
     let is_a_name =
         !named.exists() && (arguments.directory.is_some() || kinds.places.directory.is_some());
@@ -158,7 +158,7 @@ fn read(arguments: &Arguments) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
     let task = if answer.is_some() || buy.is_some() { open(&file.path)? } else { file.open()? };
     let Some(run) = run else {
         let is_kept_wanted = answer.is_none() && task.puzzle().is_none();
-        let answer = if is_kept_wanted { read_if_present(file.slot.path())? } else { given()? };
+        let answer = if is_kept_wanted { file.slot.read()? } else { given()? };
         return Ok((task, answer));
     };
     let recorded = trial_of(&folder, run, file, *which)?;
@@ -166,7 +166,7 @@ fn read(arguments: &Arguments) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
     if *digest != OpenTask::digest_of(&task.bytes, purchases).to_string() {
         output::warn(Error::in_file(&task.path, "the task has changed since that run"));
     }
-    let task = if buy.is_none() { task.with_purchases(purchases)? } else { task };
+    let task = if buy.is_none() { task.with_variant(purchases)? } else { task };
     Ok((task, Some(recorded.answer()?)))
 }
 
@@ -175,16 +175,16 @@ fn by_the_judge(
     task: &OpenTask,
     answer: Option<Vec<u8>>,
     file: Option<&Path>,
-    inputs: &[&Path],
+    (kinds, inputs): (&Kinds, &[&Path]),
 ) -> Result<Exit, Error> {
     let refusal = |path, cause: &str| Error::in_file(path, cause).before_start();
-    let Some(easel) = task.kind.own().and_then(|kind| kind.picture.as_ref()) else {
+    let Some(picture) = &task.kind.settings().picture else {
         let cause = "only the built-in kinds have pictures, and those with the key `picture`";
         return Err(refusal(&task.path, cause));
     };
-    let file = file.unwrap_or(Path::new(easel.file.file_name().unwrap_or_default()));
-    if Media::of(file) != Some(easel.media) {
-        let (drawn, end) = (easel.file.display(), easel.media.extension());
+    let file = file.unwrap_or(Path::new(picture.file.file_name().unwrap_or_default()));
+    if Media::of(file) != Some(picture.media) {
+        let (drawn, end) = (picture.file.display(), picture.media.extension());
         return Err(refusal(
             file,
             &format!("the judge draws {drawn}, so the name must end in .{end}"),
@@ -192,7 +192,7 @@ fn by_the_judge(
     }
     let lack = "the judge draws a task only with an answer, and none is kept; name one";
     let answer = answer.ok_or_else(|| refusal(&task.path, lack))?;
-    let output = Output::claim(file, DRAWING, inputs).map_err(|it| it.with("see --output"))?;
+    let output = OutputFile::claim(file, kinds, inputs)?;
     let Picture { bytes, verdict, .. } = task.picture(&answer)?;
     output.write(&bytes)?;
     let verdict = Judgement(verdict);

@@ -2,18 +2,16 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::answer_file;
-use crate::base::Error;
-use crate::batch::solve_one;
+use super::answer_file::AnswerFile;
+use crate::base::{Error, read_all, read_file};
+use crate::batch::SingleTask;
 use crate::cli::exit::Exit;
 use crate::cli::flags::effort::EffortFlags;
 use crate::cli::render::output;
 use crate::cli::signals::Interrupt;
 use crate::puzzles::rectangles::progtest;
-use crate::store::{read_all, read_file};
-use crate::tasks::{Kinds, OpenTask, TaskKind, purchases_for};
+use crate::tasks::{Kinds, OpenTask, variant};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -37,24 +35,26 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let kinds = Kinds::load(arguments.config.as_deref())?;
-    let task = Arc::new(read_task(&arguments, &kinds)?);
+    let task = read_task(&arguments, &kinds)?;
     let effort = arguments.effort.single(&kinds, None)?;
     let interrupt = Interrupt::listen()?;
-    if let Err(error) = interrupt.workbench(false).prepare([&task.kind].into_iter(), None) {
-        return interrupt.excuse(error);
-    }
-    arguments.output.iter().try_for_each(|file| answer_file::claim(file, &task))?;
-    let solved = solve_one(&task, &effort, &interrupt.cancel);
+    let single = match SingleTask::new(&task, &effort, &interrupt.build_control(false)) {
+        Ok(single) => single,
+        Err(error) => return interrupt.excuse(error),
+    };
+    let file =
+        arguments.output.as_ref().map(|path| AnswerFile::claim(path, &task, &kinds)).transpose()?;
+    let solved = single.solve(&interrupt.cancel);
     let mut answer = match (solved, interrupt.exit()) {
         (Err(_), Some(exit)) => return Ok(exit),
         (solved, _) => solved?,
     };
-    if matches!(task.kind, TaskKind::BuiltIn(_)) && !answer.bytes.ends_with(b"\n") {
+    if task.puzzle().is_some() && !answer.bytes.ends_with(b"\n") {
         answer.bytes = [&answer.bytes[..], b"\n"].concat().into();
     }
-    match &arguments.output {
+    match file {
         // The search is not lost with its file.
-        Some(file) => answer_file::write(file, &task, &answer).or_else(|error| {
+        Some(file) => file.write(&task, &answer).or_else(|error| {
             output::print(&answer.bytes)?;
             Err(error.with("the new answer is on standard output"))
         })?,
@@ -68,8 +68,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
 
 fn read_task(arguments: &Arguments, kinds: &Kinds) -> Result<OpenTask, Error> {
     let kind = arguments.kind.as_deref().map(|name| kinds.named(name)).transpose()?;
-    let (path, bytes, purchases) = match arguments.file.clone().filter(|file| file != "-") {
-        Some(file) => (file.clone(), read_file(&file)?, purchases_for(&file, None)?),
+    let (path, bytes, variant) = match arguments.file.clone().filter(|file| file != "-") {
+        Some(file) => (file.clone(), read_file(&file)?, variant::of_task(&file, None)?),
         None => {
             let name = PathBuf::from("standard input");
             let bytes = read_all(io::stdin(), 0).map_err(|cause| Error::in_file(&name, cause))?;
@@ -84,5 +84,5 @@ fn read_task(arguments: &Arguments, kinds: &Kinds) -> Result<OpenTask, Error> {
         }
     }
     let kind = kind.map_or_else(|| kinds.detect(&path, &bytes), Ok)?;
-    OpenTask::new(&path, kind, bytes, &purchases)
+    OpenTask::new(&path, kind, bytes, &variant)
 }

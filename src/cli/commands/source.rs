@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::base::{Error, printable};
+use crate::base::{Error, folder_of, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::recorded::runs_named;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
-use crate::store::{Sources, folder_of, sources_of};
-use crate::tasks::{Output, Product};
+use crate::store::Sources;
+use crate::tasks::{Kinds, OutputFile};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,16 +27,17 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
-    let history = place.find()?.history();
+    let folder = place.find()?;
+    let history = folder.history();
     let runs = runs_named(&history, &name)?;
     let (id, start) = (&runs[0].start.id, &runs[0].start);
     if runs.iter().any(|other| other.start.sources != start.sources) {
         output::warn(format_args!("several runs are named {name}; this is the latest, {id}"));
     }
-    let sources = sources_of(runs[0])?.ok_or_else(|| {
+    let sources = runs[0].sources()?.ok_or_else(|| {
         Error::failed(format_args!("{name} saved no sources; name them with the key `sources`"))
     })?;
-    into.iter().try_for_each(|folder| write(&sources, folder))?;
+    into.iter().try_for_each(|into| write(&sources, into, &folder.kinds))?;
     for (path, file) in &sources {
         let path = into.as_deref().unwrap_or(Path::new("")).join(path);
         let (path, bytes) = (path.to_string_lossy(), file.bytes.len());
@@ -55,8 +56,7 @@ pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Re
 }
 
 /// Writes none unless all may be written.
-fn write(sources: &Sources, folder: &Path) -> Result<(), Error> {
-    let product = Product { name: "a source that runner wrote", is_expendable: &|_| false };
+fn write(sources: &Sources, folder: &Path, kinds: &Kinds) -> Result<(), Error> {
     let files = sources.iter().map(|(name, file)| (folder.join(name), file));
     let holds =
         |path: &Path, bytes: &[u8]| path.is_file() && fs::read(path).is_ok_and(|it| it == bytes);
@@ -66,7 +66,7 @@ fn write(sources: &Sources, folder: &Path) -> Result<(), Error> {
     let claim = |path: &Path| {
         let folder = folder_of(path);
         fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause).before_start())?;
-        Output::claim(path, product, &[])
+        OutputFile::claim(path, kinds, &[])
     };
     let outputs = files.iter().map(|(path, _)| claim(path)).collect::<Result<Vec<_>, _>>()?;
     for (output, (path, file)) in outputs.iter().zip(&files) {

@@ -30,11 +30,13 @@ struct Line<'a> {
 pub(crate) fn run(place: Place) -> Result<Exit, Error> {
     let history = place.find()?.history();
     history.unreadable.iter().for_each(output::warn);
-    let live: Vec<_> = history.runs.iter().filter(|run| run.is_live()).collect();
+    // The runs of a sweep share one status.
+    let is_first = |run: &&Run| run.start.command() == run.start.id;
+    let live: Vec<_> = history.runs.iter().filter(is_first).filter(|run| run.is_live()).collect();
     if place.json {
         for run @ Run { start, .. } in live {
             let (id, name, arguments) = (&start.id, start.name.as_deref(), &start.arguments);
-            let status = RunStatus::of(run);
+            let status = run.status();
             output::json(&Line { id, name, started: start.started, arguments, status })?;
         }
     } else if live.is_empty() {
@@ -49,7 +51,7 @@ fn in_words(run: &Run) -> String {
     let (now, start) = (Timestamp::now(), &run.start);
     let (age, command) = (span(between(start.started, now)), shell_words::join(&start.arguments));
     let mut lines = vec![format!("{}: started {age} ago, as runner {command}", run.label())];
-    lines.extend(RunStatus::of(run).iter().flat_map(|status| details(status, now)));
+    lines.extend(run.status().iter().flat_map(|status| details(status, now)));
     lines.iter().map(|line| printable(line.trim_end())).collect::<Vec<_>>().join("\n  ")
 }
 

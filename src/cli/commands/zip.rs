@@ -24,12 +24,18 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
     let mut folder = place.find_some()?;
+    folder.store.prefer_archive();
     let choice = purse.spend(&mut folder)?;
-    let archive = submission::claim(&path)?;
-    let items = submission::gather(&folder);
+    let items = submission::write(&folder, &path)?;
     for item in &items {
         let (task, reason) = (&item.task, item.reason.as_deref().unwrap_or_default());
         match item.status {
+            Status::Packed if item.is_from_archive => output::warn(format_args!(
+                "{task}: an archived answer beats its file, and is packed; the next run puts it back"
+            )),
+            Status::Packed if item.score.is_none() => {
+                output::warn(format_args!("{task} is packed, though its score is not on record"));
+            }
             Status::Packed => {}
             Status::Missing => output::warn(format_args!("{task} is left out: no answer")),
             Status::Invalid => output::warn(format_args!("{task} is left out: invalid: {reason}")),
@@ -41,7 +47,6 @@ pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result
     if packed == 0 {
         return Err(Error::in_file(&path, "not written, as there is no valid answer"));
     }
-    submission::write(&items, &archive)?;
     if place.json {
         items.iter().try_for_each(output::json)?;
         output::json(&json!({"type": "total", "output": name, "tasks": tasks, "packed": packed}))?;

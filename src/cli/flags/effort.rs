@@ -6,7 +6,9 @@ use clap::value_parser;
 
 use crate::base::Error;
 use crate::batch::{Effort, LONGEST};
-use crate::tasks::{Assignment, Kinds, Parameters, strategy_names};
+use crate::config::Assignment;
+use crate::program::Parameters;
+use crate::tasks::{Kinds, strategy_names};
 
 #[derive(clap::Args)]
 pub(crate) struct EffortFlags {

@@ -46,6 +46,11 @@ impl Place {
         }
     }
 
+    /// Whether it takes only some of the folder's tasks.
+    pub(crate) fn is_filtered(&self) -> bool {
+        !self.only.is_empty() || !self.conditions.is_empty()
+    }
+
     /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
     pub(crate) fn find(&self) -> Result<Folder, Error> {
         let folder = Folder::find(&self.selection())?;

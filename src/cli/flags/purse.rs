@@ -6,12 +6,12 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::place::Place;
-use crate::base::Error;
+use crate::base::{Error, folder_of};
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
+use crate::coins::{Choice, Purse};
 use crate::report::side::Side;
-use crate::store::folder_of;
-use crate::tasks::{Choice, Folder, Purse, Selection, TaskFile};
+use crate::tasks::{Folder, Selection, TaskFile, variant};
 
 #[derive(clap::Args)]
 pub(crate) struct PurseFlags {
@@ -101,15 +101,17 @@ fn store_at(path: &Path, place: &Place) -> Result<Option<Folder>, Error> {
         return Ok(Some(own));
     }
     let other = Folder::find(&Selection { solutions: Some(path.into()), ..place.selection() })?;
-    let has_shelves =
-        other.tasks.iter().any(|file| file.slot.shelves().is_ok_and(|it| !it.is_empty()));
-    Ok(has_shelves.then_some(other))
+    let has_variants = other
+        .tasks
+        .iter()
+        .any(|file| variant::slots_beside(&file.slot).is_ok_and(|it| !it.is_empty()));
+    Ok(has_variants.then_some(other))
 }
 
 fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {
     let times = |side: &Side| {
         let times = folder.map(|file| {
-            let task = file.kind.takes_purchases().then(|| file.open().ok())??;
+            let task = file.kind.has_variants().then(|| file.open().ok())??;
             Some((file.name.clone(), side.mark(file, &task).outcome.score()?.value()?))
         });
         times.into_iter().flatten().collect()

@@ -1,7 +1,7 @@
 //! Finds a recorded run, and one of its trials, by what the user has typed.
 
 use crate::base::{Error, suggestion};
-use crate::store::{History, Pack, Packed, RUNS_WITH_PACKS, Run, TrialRecord};
+use crate::store::{COMMANDS_WITH_OUTPUTS, History, Output, Run, TrialRecord};
 use crate::tasks::{Folder, TaskFile};
 
 /// Which of a run's trials on a task is meant. By default it is the best, or the first seed.
@@ -15,27 +15,32 @@ pub(crate) struct Which {
     failed: bool,
 }
 
-pub(crate) struct Recorded {
-    /// The run's id.
-    pub(crate) run: String,
-    pack: Pack,
-    packed: Packed,
+/// One trial of a recorded run, with what it wrote.
+pub(crate) struct RecordedTrial {
+    pub(crate) run: Run,
+    output: Output,
 }
 
-impl Recorded {
+impl RecordedTrial {
     pub(crate) fn trial(&self) -> &TrialRecord {
-        &self.packed.trial
+        &self.output.trial
     }
 
     pub(crate) fn log(&self) -> Result<Vec<u8>, Error> {
-        self.pack.log(&self.packed)
+        self.run
+            .content(self.output.log)?
+            .ok_or_else(|| self.lack("log", "there was no room for it"))
     }
 
     pub(crate) fn answer(&self) -> Result<Vec<u8>, Error> {
-        let TrialRecord { task, own, .. } = self.trial();
-        let why = if own.is_some() { "there was no room for it" } else { "the solver wrote none" };
-        let lack = || Error::failed(format_args!("{} has no answer to {task}: {why}", self.run));
-        self.pack.answer(&self.packed)?.ok_or_else(lack)
+        let answer =
+            self.output.answer.ok_or_else(|| self.lack("answer", "the solver wrote none"))?;
+        self.run.content(answer)?.ok_or_else(|| self.lack("answer", "there was no room for it"))
+    }
+
+    fn lack(&self, what: &str, why: &str) -> Error {
+        let (run, task) = (&self.run.start.id, &self.trial().task);
+        Error::failed(format_args!("{run} has no {what} for {task}: {why}"))
     }
 }
 
@@ -48,7 +53,10 @@ pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a
         _ if !named.is_empty() => return Ok(named),
         Some(last) if name == "last" => return Ok(vec![last]),
         Some(_) => suggestion(name, ["last"].into_iter().chain(runs.map(Run::label).take(8))),
-        None => "there are no runs on record".into(),
+        None => history
+            .unreadable
+            .first()
+            .map_or("there are no runs on record".into(), Error::to_string),
     };
     Err(Error::cannot_start(format_args!("no run is named {name}; {advice}")))
 }
@@ -59,28 +67,28 @@ pub(crate) fn trial_of(
     name: &str,
     task: &TaskFile,
     which: Which,
-) -> Result<Recorded, Error> {
+) -> Result<RecordedTrial, Error> {
     let (history, task) = (folder.history(), &task.name);
     for run in runs_named(&history, name)? {
-        let pack = Pack::of(run)?.filter(|pack| pack.trials(task).next().is_some());
-        let Some(pack) = pack else {
+        let outputs = run.outputs(task)?;
+        if outputs.is_empty() {
             if run.result_for(task)?.is_none() {
                 continue;
             }
             return Err(Error::failed(format_args!(
-                "nothing that {name} wrote on {task} is kept; the last {RUNS_WITH_PACKS} runs keep \
+                "nothing that {name} wrote on {task} is kept; the last {COMMANDS_WITH_OUTPUTS} commands keep \
                  what their solvers wrote, as far as there is room"
             )));
-        };
-        let is_meant = |Packed { trial, .. }: &&Packed| match which.repeat {
+        }
+        let is_meant = |Output { trial, .. }: &Output| match which.repeat {
             Some(number) => trial.round.unwrap_or(0) == number - 1,
             None => !which.failed || trial.failure.is_some(),
         };
-        let packed = pack.trials(task).find(is_meant).cloned().ok_or_else(|| {
+        let output = outputs.into_iter().find(is_meant).ok_or_else(|| {
             let sort = which.repeat.map_or("failed trial".into(), |it| format!("seed number {it}"));
             Error::failed(format_args!("{name} has no {sort} on {task}"))
         })?;
-        return Ok(Recorded { run: run.start.id.clone(), pack, packed });
+        return Ok(RecordedTrial { run: run.clone(), output });
     }
     Err(Error::failed(format_args!("{name} has not tried {task}")))
 }

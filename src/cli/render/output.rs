@@ -1,9 +1,10 @@
 //! Printing that survives a closed pipe or terminal, where `println!` would panic.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+use regex::{Captures, Regex};
 use serde::Serialize;
 
 use crate::base::{Error, printable};
@@ -25,6 +26,17 @@ pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes what a solver wrote. On a terminal, control codes other than colours are spelled out.
+pub(crate) fn print_program_text(bytes: &[u8]) -> Result<(), Error> {
+    if !io::stdout().is_terminal() {
+        return print(bytes);
+    }
+    let codes = Regex::new(r"(\x1b\[[0-9;]*m|\r?\n|\t)|\p{Cc}").expect("a valid pattern");
+    let spell =
+        |code: &Captures| code.get(1).map_or_else(|| printable(&code[0]), |it| it.as_str().into());
+    print(codes.replace_all(&String::from_utf8_lossy(bytes), spell).as_bytes())
 }
 
 /// Writes results and a line feed. Pass users' text through [`printable`] first.

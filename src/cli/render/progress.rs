@@ -10,17 +10,19 @@ use serde_json::{Value, json};
 use super::bars::Bars;
 use super::output::{self, Style};
 use super::own_result;
-use super::summary::{change, json_row};
+use super::summary::{self, change, json_row};
 use super::words::{counted, in_local_zone, span};
-use crate::base::{Error, printable};
-use crate::batch::{News, Prepared, Status, TaskResult};
-use crate::store::{Ending, RunStart, folder_of};
+use crate::base::{Error, folder_of, printable};
+use crate::batch::{News, Prepared, Status, Summary, TaskResult};
+use crate::store::{Ending, RunStart};
 use crate::tasks::Folder;
 
 pub(crate) struct Progress {
     style: Style,
     /// What is said at the start: as errors, as JSON, and in words.
-    opening: (Vec<Error>, Value, Vec<String>),
+    opening: (Vec<Error>, Vec<Value>, Vec<String>),
+    /// The names of a sweep's runs; empty for any other command.
+    settings: Vec<String>,
     tasks: usize,
     night: Option<Duration>,
     bars: Option<Bars>,
@@ -31,23 +33,31 @@ pub(crate) struct Progress {
 
 impl Progress {
     /// Prints nothing yet.
-    pub(crate) fn new(style: Style, Prepared { folder, start, expected, .. }: &Prepared) -> Self {
-        let json = json!({
-            "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
-            "tasks": start.tasks, "cores": start.cores, "params": start.params,
-            "solutions": folder.layout.answers().to_string_lossy(),
-            "expected_seconds": expected.map(|time| time.as_secs_f64()),
-        });
+    pub(crate) fn new(style: Style, Prepared { folder, runs, expected, .. }: &Prepared) -> Self {
+        let start = &runs[0];
+        let settings: Vec<_> =
+            runs.iter().filter(|_| runs.len() > 1).map(|it| it.label().into()).collect();
+        let json = |start: &RunStart| {
+            json!({
+                "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
+                "tasks": start.tasks, "cores": start.cores, "params": start.params,
+                "solutions": folder.layout.answers().to_string_lossy(),
+                "expected_seconds": expected.map(|time| time.as_secs_f64()),
+            })
+        };
         let words = match folder.tasks.is_empty() {
             true => {
                 vec![format!("warning: no task to solve in {}", folder.layout.tasks().display())]
             }
-            false => vec![plan(start), destination(folder), expected_end(*expected, start)],
+            false => {
+                vec![plan(start, runs.len()), destination(folder), expected_end(*expected, start)]
+            }
         };
         Self {
             style,
-            opening: (folder.unreadable.clone(), json, words),
-            tasks: folder.tasks.len(),
+            opening: (folder.unreadable.clone(), runs.iter().map(json).collect(), words),
+            settings,
+            tasks: folder.tasks.len() * runs.len(),
             night: expected.filter(|_| start.night_seconds.is_some()),
             bars: None,
             last_lines: HashMap::new(),
@@ -58,9 +68,9 @@ impl Progress {
     pub(crate) fn begin(&mut self) {
         let (unreadable, json, words) = &self.opening;
         unreadable.iter().for_each(output::error);
-        if self.style.json {
+        if self.style.json && self.settings.is_empty() {
             // A lasting fault of standard output is reported with the summary.
-            let _ = output::json(json);
+            let _ = output::json(&json[0]);
         }
         if !self.style.quiet {
             words.iter().for_each(|line| output::note(printable(line)));
@@ -78,6 +88,35 @@ impl Progress {
         }
     }
 
+    pub(crate) fn hide_bars(&mut self) {
+        self.bars = None;
+    }
+
+    /// Prints the summaries. A sweep's trials are interleaved, so the JSON lines of each of its
+    /// runs come together only now.
+    pub(crate) fn finish(self, summaries: &[Summary]) -> Result<(), Error> {
+        summaries[0].given_up.iter().for_each(output::error);
+        for (place, summary) in summaries.iter().enumerate() {
+            match self.settings.get(place) {
+                Some(_) if self.style.json => {
+                    output::json(&self.opening.1[place])?;
+                    let mut reached = summary.results.iter().filter(|result| result.reached);
+                    reached.try_for_each(|result| output::json(&json_row(result)))?;
+                }
+                Some(name) if !self.style.quiet => {
+                    let (number, count) = (place + 1, summaries.len());
+                    output::line(format_args!(
+                        "\nSetting {number} of {count}: {}",
+                        printable(name)
+                    ))?;
+                }
+                _ => {}
+            }
+            summary::print(summary, self.style)?;
+        }
+        Ok(())
+    }
+
     fn above_bars(&self, print: impl FnOnce()) {
         match &self.bars {
             Some(bars) => bars.suspend(print),
@@ -86,16 +125,18 @@ impl Progress {
     }
 
     fn recorded(&mut self, result: &TaskResult) {
-        if result.reached && self.style.json {
+        if result.reached && self.style.json && self.settings.is_empty() {
             self.above_bars(|| drop(output::json(&json_row(result))));
         }
         // Of several seeds, only the one that failed is shown as a failure.
         let has_scored = result.total.pooled.last().is_some_and(|seed| seed.score.is_some());
         let failure = result.total.failure.clone().filter(|_| !has_scored);
         let line = failure.clone().unwrap_or_else(|| describe(result, self.night.is_some()));
+        let line =
+            self.settings.get(result.run).map_or(line.clone(), |name| format!("{name}: {line}"));
         let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
         let (last_line, was_reached) = last.unwrap_or_default();
-        self.reached += usize::from(result.reached && !was_reached && result.bought_for.is_none());
+        self.reached += usize::from(result.reached && !was_reached && result.variant_of.is_none());
         if line == last_line {
             return;
         }
@@ -109,7 +150,7 @@ impl Progress {
     }
 }
 
-fn plan(start: &RunStart) -> String {
+fn plan(start: &RunStart, runs: usize) -> String {
     let limit = match (start.work, start.seconds.map(Duration::from_secs_f64), start.night_seconds)
     {
         (Some(units), ..) => format!("{units} units of work each"),
@@ -121,6 +162,7 @@ fn plan(start: &RunStart) -> String {
     let shard = start.shard.as_ref().map_or(String::new(), |shard| format!(" (shard {shard})"));
     let repeats = start.repeats.map_or(String::new(), |count| format!(" with {count} seeds each"));
     let params: String = start.params.iter().map(|(name, it)| format!(", {name}={it}")).collect();
+    let params = if runs > 1 { format!(", for each of {runs} settings") } else { params };
     format!("{tasks}{shard}{repeats} on {cores}, {limit}, seed {}{params}", start.seed)
 }
 

@@ -17,7 +17,6 @@ const MOST_FAILURES: usize = 5;
 const MOST_NAMES: usize = 4;
 
 pub(crate) fn print(summary: &Summary, style: Style) -> Result<(), Error> {
-    summary.given_up.iter().for_each(output::error);
     if style.json {
         let mut unreported = summary.results.iter().filter(|result| !result.reached);
         unreported.try_for_each(|result| output::json(&json_row(result)))?;
@@ -171,11 +170,11 @@ fn totals(summary: &Summary) -> Vec<String> {
             counted(summary.passed_over, "file")
         ));
     }
-    let mut logs = summary.results.iter().filter(|it| it.total.failure.is_none());
-    if let Some(log) = logs.find_map(|result| result.total.log.as_ref()) {
-        let (log, id) = (printable(log), &summary.id);
-        lines.push(format!("The solver's standard error is kept, as in {log}"));
-        lines.push(format!("  after later runs: runner log {id} TASK"));
+    if summary.results.iter().any(|it| it.total.solver_seconds.is_some()) {
+        lines.push(format!(
+            "The solver's standard error and answers: runner log {} TASK",
+            summary.id
+        ));
     }
     lines
 }
@@ -248,8 +247,10 @@ fn failures(summary: &Summary) -> Vec<String> {
         lines.extend(attempt.repeat.iter().map(|command| format!("    repeat: {command}")));
     }
     if failed.len() > MOST_FAILURES {
-        let (rest, journal) = (failed.len() - MOST_FAILURES, summary.journal.display());
-        lines.push(format!("  and {rest} more, each with its command in {journal}"));
+        let (rest, id) = (failed.len() - MOST_FAILURES, &summary.id);
+        lines.push(format!(
+            "  and {rest} more, each with its command: runner export {id} --output DIR"
+        ));
     }
     if !lines.is_empty() {
         lines.insert(0, "Failed:".into());

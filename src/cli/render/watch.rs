@@ -8,7 +8,6 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
 use super::output::{self, Style};
 use super::progress::Progress;
-use super::summary;
 use crate::base::Error;
 use crate::batch::{Monitor, Prepared, Summary};
 use crate::cli::exit::Exit;
@@ -16,21 +15,17 @@ use crate::cli::signals::Interrupt;
 
 const TICK: Duration = Duration::from_millis(50);
 /// After a signal, how long the output may take to be read.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Does the run, with its progress and its summary.
-pub(crate) fn run(prepared: Prepared, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
-    run_to_summary(prepared, style, interrupt).map(|(exit, _)| exit)
-}
-
-/// The same, and gives the summary of a run that ended without an error or a signal.
-pub(crate) fn run_to_summary(
+/// Does the run, with its progress and its summary. Gives the summaries of a command that ended
+/// without an error or a signal.
+pub(crate) fn run(
     prepared: Prepared,
     style: Style,
     interrupt: &Interrupt,
-) -> Result<(Exit, Option<Summary>), Error> {
+) -> Result<(Exit, Option<Vec<Summary>>), Error> {
     let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
-    let print = move |end: &_| follow(progress, &monitor, end, style);
+    let print = move |end: &_| follow(progress, &monitor, end);
     beside(|| prepared.run(&interrupt.cancel), print, interrupt)
 }
 
@@ -47,7 +42,10 @@ pub(crate) fn beside<T: Clone + Send + 'static>(
     let _ = ended.send(result.clone());
     loop {
         let signalled = interrupt.exit();
-        match (print.recv_timeout(if signalled.is_some() { LAST_WORDS } else { TICK }), signalled) {
+        match (
+            print.recv_timeout(if signalled.is_some() { OUTPUT_TIMEOUT } else { TICK }),
+            signalled,
+        ) {
             // A terminal that has closed cannot take the summary.
             (_, Some(exit)) => return Ok((exit, None)),
             (Ok(exit), None) => return Ok((interrupt.exit().unwrap_or(exit), result.ok())),
@@ -60,8 +58,7 @@ pub(crate) fn beside<T: Clone + Send + 'static>(
 fn follow(
     mut progress: Progress,
     monitor: &Monitor,
-    end: &Receiver<Result<Summary, Error>>,
-    style: Style,
+    end: &Receiver<Result<Vec<Summary>, Error>>,
 ) -> Exit {
     progress.begin();
     let result = loop {
@@ -73,8 +70,9 @@ fn follow(
             Err(RecvTimeoutError::Disconnected) => return Exit::Failed,
         }
     };
-    drop(progress);
-    let printed = result.and_then(|it| summary::print(&it, style).map(|()| it.is_success()));
+    progress.hide_bars();
+    let is_success = |summaries: &[Summary]| summaries.iter().all(Summary::is_success);
+    let printed = result.and_then(|it| progress.finish(&it).map(|()| is_success(&it)));
     // The error is printed here too, as standard error may be what is blocked.
     printed.map_or_else(|error| output::fail(&error), |is_success| Exit::failed_if(!is_success))
 }

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::site::Site;
 use crate::base::{Error, decode};
-use crate::tasks::{Media, OpenTask, Picture};
+use crate::config::Media;
+use crate::tasks::{OpenTask, Picture};
 
 const LARGEST_PICTURE: usize = 8 << 20;
 /// Of the kept answers' pictures together: their number, their bytes, and their judges' time.
@@ -69,7 +70,7 @@ impl<'a> Gallery<'a> {
 
     /// Whether the task's judge draws.
     pub(super) fn takes(task: &OpenTask) -> bool {
-        task.kind.own().is_some_and(|kind| kind.picture.is_some())
+        task.kind.settings().picture.is_some()
     }
 
     /// Saves the judge's picture of an answer under `name`, or says why there is none. Fails only

@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use super::past::Past;
 use super::task_row::TaskRow;
+use crate::program::Parameters;
 use crate::results::{
     Basis, Comparison, Conclusion, Estimate, Grouping, NamedRuns, Pairing, Scoreboard, SideResult,
     Split, Task, TaskResults, Total, Totals,
 };
 use crate::solve::Formula;
 use crate::store::Verdict;
-use crate::tasks::{Features, Parameters};
+use crate::tasks::Features;
 
 const MOST_RUNS: usize = 20;
 /// Of runs times tasks. Two runs are shown in any case.

@@ -28,9 +28,10 @@ use self::tuning::TuningSection;
 use self::worst::{WorstTask, WorstTasks};
 use super::side::Side;
 use crate::base::Error;
+use crate::coins::Choice;
 use crate::draw::page::Page;
 use crate::results::{Scoreboard, Task, kinds_of};
-use crate::tasks::{Choice, TaskFile};
+use crate::tasks::TaskFile;
 
 const FRONT_PAGE: Page = Page {
     body: include_str!("../web/report.html"),

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::coins::Choice;
 use crate::solve::SMALLEST_COIN;
-use crate::tasks::{Choice, Folder};
+use crate::tasks::Folder;
 
 /// Of the curve of points against coins.
 const MOST_DOTS: usize = 120;

@@ -9,13 +9,10 @@ use parking_lot::Mutex;
 use regex::Regex;
 
 use crate::base::{Digest, Error};
-use crate::draw::is_own_page;
-use crate::tasks::{Folder, Output, Product};
+use crate::tasks::{Folder, OutputFile};
 
 /// Where each task's files go.
 const TASK_FOLDER: &str = "tasks";
-const FRONT_PAGE: Product =
-    Product { name: "a page that runner made", is_expendable: &is_own_page };
 
 /// The names that [`file_stem`] gives, which nobody else would choose.
 static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -24,13 +21,13 @@ static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) struct Site {
     root: PathBuf,
-    front_page: Output<'static>,
+    front_page: OutputFile,
     /// Of the tasks' files that this report has written.
     addresses: Mutex<HashSet<String>>,
 }
 
 impl Site {
-    /// Fails, having written nothing, if the report would land among the tasks or on a foreign page.
+    /// Fails, having written nothing, if the report would land among the tasks.
     pub(super) fn claim(root: &Path, folder: &Folder) -> Result<Self, Error> {
         let refuse = |cause: &dyn std::fmt::Display| Error::in_file(root, cause).before_start();
         let pictures = root.join(TASK_FOLDER);
@@ -52,7 +49,7 @@ impl Site {
             return Err(refuse(&"it holds tasks or answers; give the report a folder of its own"));
         }
         fs::create_dir_all(root).map_err(|cause| refuse(&cause))?;
-        let front_page = Output::claim(&root.join("index.html"), FRONT_PAGE, &[])?;
+        let front_page = OutputFile::claim(&root.join("index.html"), &folder.kinds, &[])?;
         fs::create_dir_all(pictures).map_err(|cause| refuse(&cause))?;
         Ok(Self { root: root.to_owned(), front_page, addresses: Mutex::default() })
     }

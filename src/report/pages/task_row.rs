@@ -5,14 +5,13 @@ use serde::Serialize;
 use super::gallery::{Drawing, Gallery};
 use super::past::Past;
 use super::site::Site;
-use crate::base::{Error, decode};
+use crate::base::{Error, decode, read_if_present};
 use crate::draw::{self, Look, Subject};
 use crate::report::side::Side;
 use crate::results::{
     Attempt, Cause, Change, Scoreboard, SideResult, Task, TaskResults, best_of_both,
 };
 use crate::solve::{Rejection, Score};
-use crate::store::read_if_present;
 use crate::tasks::{Features, KeptState, OpenTask, StoredAnswer, TaskFile};
 
 #[derive(Default, Serialize)]
@@ -72,7 +71,7 @@ pub(super) struct Sources<'a> {
 impl TaskRow {
     /// Fails only if a picture cannot be saved. A faulty task or answer makes a row that says so.
     pub(super) fn with_pictures(file: &TaskFile, sources: &Sources) -> Result<Self, Error> {
-        let StoredAnswer { state, task, entry, reason } = StoredAnswer::of(file);
+        let StoredAnswer { state, task, entry, reason, .. } = StoredAnswer::of(file);
         let mut row = Self {
             task: file.name.clone(),
             kind: file.kind.name().into(),
@@ -91,11 +90,11 @@ impl TaskRow {
         let Some(task) = task else { return Ok(Self { fault: reason, ..row }) };
         row.unchecked = row.score.is_some() && task.is_unchecked();
         row.fault = reason.as_ref().map(|it| format!("{}: {it}", file.slot.path().display()));
-        if file.kind.takes_purchases() {
-            row.faults_with_purchases = file.offers(&task).1;
+        if file.kind.has_variants() {
+            row.faults_with_purchases = crate::coins::kept_offers(file, &task, false).1;
         }
         if let Some(side) = sources.against {
-            row.compare(side.result(file, &task), file, &task.purchases);
+            row.compare(side.result(file, &task), file, &task.variant);
         }
         let invalid = reason.map(|reason| {
             let bytes = read_if_present(file.slot.path()).ok().flatten().unwrap_or_default();
@@ -112,7 +111,7 @@ impl TaskRow {
     /// `shown` is the task as the row shows it, which may be with what a purse has bought.
     fn read_past(&mut self, file: &TaskFile, shown: Option<&OpenTask>, sources: &Sources) {
         let Sources { scoreboard, past, .. } = sources;
-        let (task, features) = match shown.filter(|task| task.has_users_purchases()) {
+        let (task, features) = match shown.filter(|task| task.has_users_variant()) {
             Some(open) => (scoreboard.task(file, open, self.score.clone()), open.features()),
             None => match scoreboard.open(file) {
                 Ok((task, open)) => (task, open.features()),
@@ -120,9 +119,9 @@ impl TaskRow {
             },
         };
         self.changes = past.changes(&task.name, &task.digest, task.kept.clone());
-        if let Some(bought) = shown.filter(|task| !task.has_users_purchases()) {
+        if let Some(bought) = shown.filter(|task| !task.has_users_variant()) {
             let (name, digest) =
-                (file.name_with(Some(&bought.purchases)), Task::of(file, bought).digest);
+                (file.name_with(Some(&bought.variant)), Task::of(file, bought).digest);
             let with_purchases = past.changes(&name, &digest, self.score.clone());
             self.changes = best_of_both([std::mem::take(&mut self.changes), with_purchases]);
         }

@@ -8,7 +8,7 @@ use super::task_row::TaskRow;
 use crate::base::{Error, decode};
 use crate::results::{NamedRuns, TaskResults, order_of};
 use crate::solve::Score;
-use crate::store::{Pack, Packed};
+use crate::store::Output;
 use crate::tasks::{Features, Folder, OpenTask, StoredAnswer, TaskFile};
 
 const MOST_TASKS: usize = 6;
@@ -86,11 +86,11 @@ impl<'a> WorstTasks<'a> {
             failure: record.failure.as_deref(),
             ..WorstTask::default()
         };
-        let Ok(Some(pack)) = Pack::of(run) else { return Ok(card) };
-        let Some((seed, trial)) = trial_to_show(&pack, &record.task) else {
+        let outputs = run.outputs(&record.task).unwrap_or_default();
+        let Some((seed, trial)) = trial_to_show(&outputs) else {
             return Ok(card);
         };
-        if let Ok(log) = pack.log(trial) {
+        if let Ok(Some(log)) = run.content(trial.log) {
             let log = decode(&log);
             let start = log.ceil_char_boundary(log.len().saturating_sub(MOST_LOG_BYTES));
             (card.log, card.is_cut) = (Some(log[start..].into()), start > 0);
@@ -101,7 +101,8 @@ impl<'a> WorstTasks<'a> {
         let words = words.into_iter().chain(repeat).chain(self.flags.iter().cloned());
         card.command = Some(shell_words::join(words));
         if let Some(task) = file.open().ok().filter(Gallery::takes) {
-            self.illustrate(&mut card, (file, row), &task, pack.answer(trial).ok().flatten())?;
+            let answer = trial.answer.and_then(|digest| run.content(digest).ok()?);
+            self.illustrate(&mut card, (file, row), &task, answer)?;
         }
         Ok(card)
     }
@@ -132,13 +133,13 @@ impl<'a> WorstTasks<'a> {
 }
 
 /// Under `--repeat` the worst seed, with its number from 1. Otherwise the trial that counts.
-fn trial_to_show<'p>(pack: &'p Pack, task: &str) -> Option<(Option<u64>, &'p Packed)> {
-    let is_worse = |new: &Packed, old: &Packed| {
+fn trial_to_show(outputs: &[Output]) -> Option<(Option<u64>, &Output)> {
+    let is_worse = |new: &Output, old: &Output| {
         let [new, old] = [new, old].map(|it| it.trial.samples().pop().and_then(|it| it.score));
         order_of(new.as_ref(), old.as_ref()).is_lt()
     };
-    let seeds = pack.trials(task).filter(|it| it.trial.round.is_some());
+    let seeds = outputs.iter().filter(|it| it.trial.round.is_some());
     let worst = seeds.reduce(|old, new| if is_worse(new, old) { new } else { old });
-    let trial = worst.or_else(|| pack.trials(task).next())?;
+    let trial = worst.or_else(|| outputs.first())?;
     Some((trial.trial.round.map(|round| round + 1), trial))
 }

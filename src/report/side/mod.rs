@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::base::Error;
+use crate::coins::Choice;
 use crate::exchange::names::parts;
 use crate::exchange::source::{Member, Source};
 use crate::results::{Attempt, NamedRuns, Scoreboard, SideResult, Task};
 use crate::solve::{Goal, Ranking, Score};
 use crate::store::Kept;
-use crate::tasks::{Choice, Folder, Offer, OpenTask, TaskFile};
+use crate::tasks::variant::Offer;
+use crate::tasks::{Folder, OpenTask, TaskFile};
 
 enum Content {
     Answers(Box<Source>),
@@ -108,7 +110,9 @@ impl Side {
         let (members, place) = (source.answers_to(&file.name), parts(&file.answer_name()));
         let is_in_place = |member: &&Member| parts(&member.name) == place;
         let any_in_place = members.iter().any(|member| is_in_place(&member));
-        let counts = |it: &&Member| if any_in_place { is_in_place(it) } else { !it.is_shelved() };
+        let counts = |it: &&Member| {
+            if any_in_place { is_in_place(it) } else { !it.is_for_another_variant() }
+        };
         let unscored = |attempt| SideResult::unscored(&self.label, attempt);
         let results = members.iter().filter(counts).map(|member| {
             let judged = self.judge(source, member, task);
@@ -130,16 +134,19 @@ impl Side {
         task: &OpenTask,
     ) -> Result<SideResult, Error> {
         let purchases = source.purchases(member, task)?;
-        let kept = if purchases == task.purchases {
+        let kept = if purchases == task.variant {
             source.judge(member, task)?
         } else {
-            let task = task.with_purchases(&purchases)?;
+            let task = task.with_variant(&purchases)?;
             source.judge(member, &task)?
         };
         let unscored = |attempt| SideResult::unscored(&self.label, attempt);
         let mut result = match kept {
             Kept::Valid(entry) => SideResult::scored(&self.label, entry.score),
             Kept::Invalid(reason) if !member.is_ambiguous => unscored(Attempt::Invalid(reason)),
+            Kept::Unscored(_) => {
+                unscored(Attempt::Missing(Some("its score is not on record".into())))
+            }
             Kept::Invalid(_) | Kept::Missing => unscored(Attempt::Missing(None)),
         };
         result.purchases = Some(purchases);

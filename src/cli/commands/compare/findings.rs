@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::program::Parameters;
 use crate::report::compare::SideBySide;
 use crate::report::side::Side;
 use crate::results::{Amount, Attempt, Pairing, SideResult, Split, TaskResults, Total};
 use crate::store::Verdict;
-use crate::tasks::Parameters;
 
 pub(super) struct Findings<'a> {
     pub(super) sides: &'a [Side],

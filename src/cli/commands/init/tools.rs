@@ -6,7 +6,7 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::base::decode;
-use crate::store::read_if_present;
+use crate::base::read_if_present;
 
 const BUILD: &str =
     "cargo build --release --manifest-path tools/Cargo.toml --target-dir tools/target";

@@ -84,7 +84,7 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
 fn row(file: &TaskFile) -> KeptLine {
     let StoredAnswer { state: status, entry, reason, .. } = StoredAnswer::of(file);
     let score = entry.map(|entry| entry.score);
-    let unchecked = score.is_some() && file.kind.own().is_some_and(|kind| kind.judge.is_none());
+    let unchecked = score.is_some() && file.kind.scoring().is_claimed();
     let (purchases, price) = file.chosen.clone().map(|it| (it.purchases, it.price)).unzip();
     let (task, kind) = (file.name.clone(), file.kind.name().into());
     KeptLine { task, kind, status, score, reason, unchecked, purchases, price }

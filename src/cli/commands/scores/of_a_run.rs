@@ -9,10 +9,11 @@ use crate::cli::exit::Exit;
 use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::own_result;
 use crate::cli::render::words::counted;
+use crate::program::Parameters;
 use crate::results::{NamedRuns, RunTotals, Scoreboard, TaskResults, Totals};
 use crate::solve::Score;
 use crate::store::Verdict;
-use crate::tasks::{Folder, Parameters, TaskFile};
+use crate::tasks::{Folder, TaskFile};
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Order {

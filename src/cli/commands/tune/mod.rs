@@ -66,7 +66,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let path = directory.or(problem_file);
     let interrupt = Interrupt::listen()?;
     let options = Options {
-        workbench: interrupt.workbench(quiet),
+        build: interrupt.build_control(quiet),
         selection: Selection { path, solutions, only, conditions, config },
         effort: effort.single(&kinds, solver.as_deref())?,
         night: until.or(hours.map(|length| NightEnd::After(Instant::now() + length))),

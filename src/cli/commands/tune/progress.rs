@@ -31,7 +31,7 @@ impl Progress {
     pub(super) fn new(style: Style, tuning: &PreparedTuning) -> Self {
         let (prepared, news) = (&tuning.prepared, tuning.news());
         let (start, cores, past) =
-            (&prepared.start, prepared.options.effort.cores, news.lock().runs);
+            (&prepared.runs[0], prepared.options.effort.cores, news.lock().runs);
         let names: Vec<_> = tuning.start.parameters.iter().map(|it| it.name.as_str()).collect();
         let json = json!({
             "type": "start", "id": start.id, "name": start.name, "seed": start.seed,

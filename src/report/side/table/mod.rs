@@ -11,10 +11,9 @@ use indexmap::IndexMap;
 
 use self::notation::{Expected, Notation};
 use self::rows::{Table, TableRow};
-use crate::base::{Error, decode};
+use crate::base::{Error, decode, read_file};
 use crate::exchange::names::Names;
 use crate::solve::{Goal, Score};
-use crate::store::read_file;
 use crate::tasks::{Folder, TaskFile};
 
 /// Of one sort of remark, so many are given in full.
@@ -39,7 +38,7 @@ pub(super) fn read(
     let refuse = |cause: String| Error::in_file(path, cause).before_start();
     let text = decode(&read_file(path)?);
     // In a user's own contest, the time is how long the solver ran.
-    let own = folder.tasks.iter().filter(|task| task.kind.own().is_some()).count();
+    let own = folder.tasks.iter().filter(|task| task.kind.goal().is_some()).count();
     let usual = if own > 0 { ["score", "time"] } else { ["time", "score"] };
     let wanted = column.map_or(usual.into(), |it| vec![it]);
     let table = Table::read(&text, &wanted).map_err(refuse)?;
@@ -63,7 +62,7 @@ fn scores_in(
     let has_closing = rows.iter().any(|row| words::is_closing(&row.name));
     let are_times = headings.first().is_some_and(|it| it.eq_ignore_ascii_case("time"));
     let (names, numbered) = (Names::of_tasks(folder), by_number(folder));
-    let goal_of = |file: &TaskFile| file.kind.own().map(|kind| kind.goal);
+    let goal_of = |file: &TaskFile| file.kind.goal();
     let goals: HashMap<_, _> = folder.tasks.iter().map(|it| (&*it.name, goal_of(it))).collect();
     let (mut scores, mut strays) = (BTreeMap::new(), Vec::new());
     for TableRow { line, name, value, odd_status } in rows {

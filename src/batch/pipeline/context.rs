@@ -1,0 +1,76 @@
+//! What all the threads of a run share.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use crate::base::Digest;
+use crate::batch::options::Options;
+use crate::batch::solvers::Solvers;
+use crate::batch::state::Monitor;
+use crate::plan::{Profile, Trial};
+use crate::solve::{Cancel, Score};
+use crate::store::Standing;
+use crate::tasks::Folder;
+use crate::trial::Executor;
+
+/// What the pipeline is given.
+pub(crate) struct Job<'a> {
+    pub(in crate::batch) options: &'a Options,
+    pub(in crate::batch) folder: &'a Folder,
+    pub(in crate::batch) solvers: &'a Solvers,
+    /// One for each task.
+    pub(in crate::batch) profiles: &'a [Profile],
+    pub(in crate::batch) executor: &'a dyn Executor,
+    pub(in crate::batch) threads: usize,
+    pub(in crate::batch) began: Instant,
+    pub(in crate::batch) monitor: &'a Monitor,
+    /// Ends the judges and every wait for a lock. It is set a little after the solvers are stopped.
+    pub(in crate::batch) abandon: &'a Cancel,
+}
+
+pub(super) struct RunContext<'a> {
+    pub(super) job: &'a Job<'a>,
+    /// Ends the solvers.
+    pub(super) stop: Cancel,
+    /// By run, task and variant.
+    tasks: Mutex<HashMap<(usize, usize, Option<String>), TaskMemo>>,
+}
+
+/// What a run remembers of a task between trials. The task itself is read afresh each time, and
+/// answers are in the store, so memory grows with the cores and not with the tasks' sizes.
+#[derive(Debug, Clone, Default)]
+pub(super) struct TaskMemo {
+    /// Of the task that all the rest is about.
+    digest: Option<Digest>,
+    /// Whether the answers in other slots have been looked at.
+    pub(super) has_adopted: bool,
+    pub(super) has_had_quick_pass: bool,
+    pub(super) has_had_main_pass: bool,
+    /// The run's own best, which a `--fresh` run goes on from.
+    pub(super) own_best: Option<(Digest, Score, Standing)>,
+}
+
+impl<'a> RunContext<'a> {
+    pub(super) fn new(job: &'a Job<'a>, cancel: &Cancel) -> Self {
+        Self { job, stop: cancel.child(), tasks: Mutex::default() }
+    }
+
+    /// Changes the memo of a trial's task, and returns it. It starts anew if the task's `digest`
+    /// has changed.
+    pub(super) fn memo(
+        &self,
+        trial: &Trial,
+        digest: Digest,
+        change: impl FnOnce(&mut TaskMemo),
+    ) -> TaskMemo {
+        let tasks = &mut *self.tasks.lock();
+        let memo = tasks.entry((trial.run, trial.task, trial.variant.clone())).or_default();
+        if memo.digest != Some(digest) {
+            *memo = TaskMemo { digest: Some(digest), ..TaskMemo::default() };
+        }
+        change(memo);
+        memo.clone()
+    }
+}

@@ -1,0 +1,27 @@
+//! The path of a trial, for any planner and any executor.
+//!
+//! ```text
+//! planner ──Trial──▶ prepare ──TrialSpec──▶ Executor ──TrialResult──▶ conclude ──▶ commit
+//!    ▲                                                                                │
+//!    └────────────────────────────────── Observation ◀────────────────────────────────┘
+//! ```
+//!
+//! Each `worker` thread takes a trial from the `queue`, and prepares, executes and concludes it.
+//! That includes all judging, so a slow judge delays only its own task. One thread `commit`s the
+//! trials in batches: it saves their answers, has the `recorder` record them, and tells the planner.
+
+mod commit;
+mod conclude;
+mod context;
+mod prepare;
+mod queue;
+mod recorder;
+mod repeat;
+mod save;
+#[cfg(test)]
+mod tests;
+mod threads;
+mod worker;
+
+pub(super) use context::Job;
+pub(super) use threads::run;

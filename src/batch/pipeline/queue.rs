@@ -1,0 +1,209 @@
+//! Hands the planner's trials to the workers, and the workers' results back to the planner.
+//!
+//! A worker for which there is no trial joins a running search, or else waits.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::context::RunContext;
+use super::save::{Report, TrialId};
+use crate::base::Error;
+use crate::batch::effort::cpus;
+use crate::batch::state::Event;
+use crate::plan::{Moment, Next, Planner, Purpose, SolverType, Trial};
+use crate::solve::Cancel;
+use crate::trial::SharedSearch;
+
+/// Between two looks at the stop flag.
+const TICK: Duration = Duration::from_millis(50);
+/// Bounds on the trials that wait for their commit, and on the bytes that they hold.
+const MOST_UNCOMMITTED: (usize, usize) = (256, 32 << 20);
+/// A worker that joins a search is gone until that ends, so it would rather wait this long.
+const WORTH_WAITING: Duration = Duration::from_secs(5);
+
+pub(super) enum Work {
+    Trial(TrialId, Trial),
+    /// This thread of another worker's search.
+    Join(Arc<dyn SharedSearch>, usize),
+}
+
+pub(super) struct Queue<'a> {
+    context: &'a RunContext<'a>,
+    began: Instant,
+    cpus: usize,
+    planner: Mutex<&'a mut dyn Planner>,
+    pub(super) shared: Arc<QueueState>,
+}
+
+/// The part of the queue that a running trial can reach.
+pub(super) struct QueueState {
+    state: Mutex<State>,
+    changed: Condvar,
+    stop: Cancel,
+}
+
+#[derive(Default)]
+struct State {
+    running: BTreeMap<TrialId, Running>,
+    /// The bytes of each trial that has run and is not committed yet.
+    uncommitted: BTreeMap<TrialId, usize>,
+    busy_workers: usize,
+    next_id: TrialId,
+    is_planned_out: bool,
+    /// Why the run was given up.
+    fatal: Option<Error>,
+}
+
+struct Running {
+    row: usize,
+    deadline: Option<Instant>,
+    /// Whether it will soon have a search that others can join.
+    will_be_joinable: bool,
+    search: Option<Arc<dyn SharedSearch>>,
+}
+
+impl<'a> Queue<'a> {
+    pub(super) fn new(context: &'a RunContext<'a>, planner: &'a mut dyn Planner) -> Self {
+        let state = State { busy_workers: context.job.threads, ..State::default() };
+        let shared = QueueState {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            stop: context.stop.clone(),
+        };
+        let (began, planner) = (Instant::now(), Mutex::new(planner));
+        Self { context, began, cpus: cpus(), planner, shared: Arc::new(shared) }
+    }
+
+    /// The worker's next work, or None once there will be none. `flush` asks for a commit.
+    pub(super) fn next(&self, worker: usize, flush: impl Fn()) -> Option<Work> {
+        let monitor = self.context.job.monitor;
+        let mut state = self.shared.state.lock();
+        state.busy_workers -= 1;
+        monitor.apply(Event::Idle { worker });
+        while !self.context.stop.is_cancelled() {
+            let pause = match self.plan(&mut state) {
+                Ok(trial) => return Some(self.start(&mut state, worker, trial)),
+                Err(pause) => pause,
+            };
+            // A trial that is about to be observed may bring work, and so may a search that is
+            // about to begin.
+            let is_settled = state.uncommitted.is_empty()
+                && !state.running.values().any(|it| it.will_be_joinable);
+            if is_settled
+                && pause.is_none_or(|pause| pause > WORTH_WAITING)
+                && state.busy_workers < self.cpus
+                && let Some((work, row, deadline)) = state.join_search()
+            {
+                state.busy_workers += 1;
+                monitor.apply(Event::Working { worker, row, deadline });
+                return Some(work);
+            } else if state.is_planned_out
+                && state.running.is_empty()
+                && state.uncommitted.is_empty()
+            {
+                break;
+            } else if !state.uncommitted.is_empty() {
+                flush();
+            }
+            self.shared.changed.wait_for(&mut state, pause.map_or(TICK, |pause| pause.min(TICK)));
+        }
+        self.shared.changed.notify_all();
+        None
+    }
+
+    /// A trial has run, and holds these bytes until it is committed.
+    pub(super) fn has_run(&self, id: TrialId, bytes: usize) {
+        let state = &mut *self.shared.state.lock();
+        state.running.remove(&id);
+        state.uncommitted.insert(id, bytes);
+    }
+
+    /// Tells the planner of trials that are committed.
+    pub(super) fn observe(&self, reports: &[Report]) {
+        let state = &mut *self.shared.state.lock();
+        for report in reports {
+            state.uncommitted.remove(&report.id);
+            self.planner.lock().observe(&report.trial, &report.seen, self.now());
+        }
+        self.shared.changed.notify_all();
+    }
+
+    /// The next trial, or how soon the planner wants to be asked again.
+    fn plan(&self, state: &mut State) -> Result<Trial, Option<Duration>> {
+        let is_backed_up = state.uncommitted.len() >= MOST_UNCOMMITTED.0
+            || state.uncommitted.values().sum::<usize>() >= MOST_UNCOMMITTED.1;
+        if state.is_planned_out || is_backed_up {
+            return Err(None);
+        }
+        match self.planner.lock().next(self.now()) {
+            Next::Run(trial) => return Ok(trial),
+            Next::Wait(pause) => return Err(pause),
+            Next::Done => {}
+            Next::GiveUp(cause) => {
+                state.fatal.get_or_insert(Error::failed(cause).with("the run gives up"));
+                self.context.stop.cancel();
+            }
+        }
+        state.is_planned_out = true;
+        Err(None)
+    }
+
+    fn start(&self, state: &mut State, worker: usize, trial: Trial) -> Work {
+        let (job, id) = (self.context.job, state.next_id);
+        let solver_type = job.solvers.list[trial.solver].solver_type;
+        let is_timed = job.options.effort.work.is_none() || solver_type == SolverType::Program;
+        let (row, deadline) =
+            (job.monitor.row_of(&trial), is_timed.then(|| Instant::now() + trial.limit));
+        // Help would make one probe look better than another.
+        let will_be_joinable = solver_type == SolverType::Anytime
+            && !matches!(trial.purpose, Purpose::FirstAnswer | Purpose::Probe);
+        state.running.insert(id, Running { row, deadline, will_be_joinable, search: None });
+        (state.next_id, state.busy_workers) = (id + 1, state.busy_workers + 1);
+        job.monitor.apply(Event::Working { worker, row, deadline });
+        Work::Trial(id, trial)
+    }
+
+    fn now(&self) -> Moment {
+        let left = self.context.job.options.night.map(|night| night.remaining());
+        Moment { elapsed: self.began.elapsed(), left }
+    }
+}
+
+impl QueueState {
+    pub(super) fn offer_search(&self, id: TrialId, search: Arc<dyn SharedSearch>) {
+        if let Some(running) =
+            self.state.lock().running.get_mut(&id).filter(|it| it.will_be_joinable)
+        {
+            (running.search, running.will_be_joinable) = (Some(search), false);
+        }
+        self.changed.notify_all();
+    }
+
+    /// Stops the run, as there is no point in going on.
+    pub(super) fn give_up(&self, error: Error) {
+        self.state.lock().fatal.get_or_insert(error);
+        self.stop.cancel();
+    }
+
+    pub(super) fn fatal(&self) -> Option<Error> {
+        self.state.lock().fatal.clone()
+    }
+}
+
+impl State {
+    /// Joins the search with the fewest threads that still takes one.
+    fn join_search(&mut self) -> Option<(Work, usize, Option<Instant>)> {
+        loop {
+            let searching = self.running.values_mut().filter(|it| it.search.is_some());
+            let running = searching.min_by_key(|it| it.search.as_ref().map(|it| it.threads()))?;
+            let search = running.search.take()?;
+            if let Some(number) = search.join() {
+                running.search = Some(search.clone());
+                return Some((Work::Join(search, number), running.row, running.deadline));
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Puts each trial in the run's state and in the store's record of the run.
+
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
+use std::time::Instant;
+
+use super::save::Report;
+use crate::base::Error;
+use crate::batch::clock::rounded;
+use crate::batch::state::{Event, Monitor};
+use crate::plan::Purpose;
+use crate::store::{Ending, Recording, TrialRecord, TuningTrial};
+use crate::tune::Role;
+
+/// Further trials that bring no news share a record until they have taken this long. Otherwise a
+/// fast solver would write gigabytes in a night.
+const SECONDS_PER_IDLE_RECORD: f64 = 60.0;
+
+pub(super) struct Recorder<'a> {
+    recording: &'a mut Recording,
+    monitor: &'a Monitor,
+    /// The monitor's rows that have had a whole trial, and those that have had a failure.
+    reached: HashSet<usize>,
+    failed: HashSet<usize>,
+    /// Trials that brought no news and are not yet recorded, added up.
+    idle: BTreeMap<usize, TrialRecord>,
+    /// Transient faults. One that lasts until the end of the run is a failure.
+    unresolved: BTreeMap<usize, TrialRecord>,
+    /// When the command began, or would have if it had never been stopped.
+    began: Instant,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(recording: &'a mut Recording, monitor: &'a Monitor, began: Instant) -> Self {
+        Self {
+            recording,
+            monitor,
+            reached: HashSet::new(),
+            failed: HashSet::new(),
+            idle: BTreeMap::new(),
+            unresolved: BTreeMap::new(),
+            began,
+        }
+    }
+
+    pub(super) fn record(&mut self, report: &mut Report) {
+        let (mut record, trial) = (report.seen.record.clone(), &report.trial);
+        let row = self.monitor.row_for(trial, &record);
+        record.repeat.take_if(|_| record.failure.is_none());
+        if let Some((log, answer)) = report.output.take() {
+            self.recording.add_output(trial.run, &record, log, answer);
+        }
+        let was_unavailable = self.unresolved.remove(&row).is_some();
+        if report.seen.unavailable.is_some() && trial.retries_left > 0 {
+            if let Some(failure) = record.failure.as_ref().filter(|_| !was_unavailable) {
+                self.monitor.apply(Event::Warning(Error::failed(failure).with("trying again")));
+            }
+            self.unresolved.insert(row, record);
+        } else if let (Purpose::Tuning(role), true) = (trial.purpose, report.is_worth_a_record) {
+            self.add_to_tuning(report, role, record);
+        } else if report.is_worth_a_record {
+            self.add(row, record, report.weight);
+        }
+    }
+
+    /// Writes what has been recorded to the store.
+    pub(super) fn flush(&mut self) {
+        self.recording.flush();
+    }
+
+    /// `was_stopped` is whether the user stopped the run, which left faults no time to pass.
+    pub(super) fn finish(mut self, was_stopped: bool) {
+        for (row, record) in mem::take(&mut self.unresolved).into_iter().filter(|_| !was_stopped) {
+            self.add(row, record, None);
+        }
+        while let Some((row, idle)) = self.idle.pop_first() {
+            self.publish(row, idle);
+        }
+    }
+
+    fn add(&mut self, row: usize, mut record: TrialRecord, weight: Option<f64>) {
+        let is_whole = matches!(record.ending, Ending::Finished | Ending::Limit);
+        let is_first = is_whole && self.reached.insert(row);
+        let is_first_failure = record.failure.is_some() && self.failed.insert(row);
+        let is_news =
+            is_first || is_first_failure || record.round.is_some() || !record.params.is_empty();
+        let is_idle = is_whole && !is_news && record.kept == record.start;
+        let is_other_program = self.idle.get(&row).is_some_and(|it| it.program != record.program);
+        if (!is_idle || is_other_program)
+            && let Some(idle) = self.idle.remove(&row)
+        {
+            self.publish(row, idle);
+        }
+        self.monitor.apply(Event::Tried { row, record: Box::new(record.clone()), weight });
+        if let Some(mut idle) = self.idle.remove(&row) {
+            idle.followed_by(record);
+            record = idle;
+        }
+        if is_idle && record.seconds < SECONDS_PER_IDLE_RECORD {
+            self.idle.insert(row, record);
+        } else {
+            self.publish(row, record);
+        }
+    }
+
+    /// A tuning's trial is an ordinary one too only if it beat the kept answer, and has no verdict
+    /// as such.
+    fn add_to_tuning(&mut self, report: &Report, role: Role, record: TrialRecord) {
+        let at = rounded(self.began.elapsed());
+        let trial = TuningTrial::of(&record, role, report.trial.round, at);
+        trial
+            .into_iter()
+            .for_each(|trial| self.recording.add_tuning_trial(report.trial.run, trial));
+        if record.gained().is_some() {
+            let gain = TrialRecord { verdict: None, failure: None, repeat: None, ..record };
+            self.add(self.monitor.row_of(&report.trial), gain, report.weight);
+        } else {
+            self.monitor.apply(Event::Probed(Box::new(record)));
+        }
+    }
+
+    fn publish(&mut self, row: usize, record: TrialRecord) {
+        self.recording.add_trial(self.monitor.run_of(row), record);
+        self.monitor.apply(Event::Recorded { row });
+    }
+}

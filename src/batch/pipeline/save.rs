@@ -1,0 +1,63 @@
+//! What workers send to the thread that commits.
+
+use std::sync::Arc;
+
+use super::context::RunContext;
+use crate::plan::{Observation, Trial};
+use crate::store::{Judged, Staged};
+use crate::tasks::OpenTask;
+
+/// Counts the trials of a run.
+pub(super) type TrialId = u64;
+
+pub(super) enum Message {
+    /// A new best from a trial that goes on. It is staged when its turn comes.
+    Improved(TrialId, Save),
+    /// An answer that is ready to be committed.
+    Staged(Box<(Save, Staged)>),
+    /// A trial that has nothing to save.
+    Finished(Box<Report>),
+    /// A worker is waiting for what is not committed yet.
+    Flush,
+    /// The workers have ended.
+    Close,
+}
+
+/// A trial that has been run.
+pub(super) struct Report {
+    pub(super) id: TrialId,
+    pub(super) trial: Trial,
+    pub(super) seen: Observation,
+    /// What the best entry earns on this task in the contest, if it is part of one.
+    pub(super) weight: Option<f64>,
+    /// False if there was nothing to do but to read the task, or if it was stopped before that.
+    pub(super) is_worth_a_record: bool,
+    /// The solver's log and answer, for `runner log`.
+    pub(super) output: Option<(Vec<u8>, Option<Arc<[u8]>>)>,
+}
+
+/// An answer on its way to the store.
+pub(super) struct Save {
+    /// The task's place among the run's, and the task as it was read.
+    pub(super) place: usize,
+    pub(super) task: Arc<OpenTask>,
+    pub(super) answer: Judged,
+    /// The trial, if this is its last answer. It is recorded once the answer is saved.
+    pub(super) report: Option<Box<Report>>,
+    /// How often saving has met a transient fault.
+    pub(super) retries: u32,
+}
+
+impl Save {
+    pub(super) fn new(place: usize, task: &Arc<OpenTask>, answer: Judged) -> Self {
+        Self { place, task: task.clone(), answer, report: None, retries: 0 }
+    }
+
+    /// It may run the judge.
+    pub(super) fn stage(self, context: &RunContext) -> Message {
+        let file = &context.job.folder.tasks[self.place];
+        self.answer.entry().inspect(|entry| self.task.remember(entry));
+        let staged = file.store.stage(&file.slot_for(&self.task), &*self.task, Some(&self.answer));
+        Message::Staged(Box::new((self, staged)))
+    }
+}

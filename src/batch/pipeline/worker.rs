@@ -1,0 +1,156 @@
+//! A worker thread: it takes each trial through prepare, execute and conclude.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam_channel::Sender;
+
+use super::conclude::conclude;
+use super::context::RunContext;
+use super::prepare::{blank_record, open_task, prepare};
+use super::queue::{Queue, Work};
+use super::repeat::repeat_command;
+use super::save::{Message, Report, Save, TrialId};
+use crate::base::Error;
+use crate::batch::clock::rounded;
+use crate::batch::state::Event;
+use crate::plan::{Observation, Purpose, Trial, Unavailable};
+use crate::process::time_suspended;
+use crate::store::{Ending, Judged};
+use crate::tasks::OpenTask;
+use crate::trial::{Control, TrialEvent};
+
+pub(super) struct Worker<'a> {
+    pub(super) context: &'a RunContext<'a>,
+    pub(super) queue: &'a Queue<'a>,
+    pub(super) commits: &'a Sender<Message>,
+}
+
+impl Worker<'_> {
+    pub(super) fn work(&self, number: usize) {
+        while let Some(work) = self.queue.next(number, || self.send(Message::Flush)) {
+            match work {
+                Work::Trial(id, trial) => self.run(id, trial),
+                Work::Join(search, thread) => search.run_thread(thread),
+            }
+        }
+    }
+
+    fn run(&self, id: TrialId, trial: Trial) {
+        let (context, began, suspended) = (self.context, Instant::now(), time_suspended());
+        let seen = Observation { record: blank_record(context, &trial), ..Observation::default() };
+        let mut report = Box::new(Report {
+            id,
+            trial,
+            seen,
+            weight: None,
+            is_worth_a_record: true,
+            output: None,
+        });
+        let mut saves = self.execute(&mut report, began).unwrap_or_else(|error| {
+            report.seen.record.failure = Some(error.to_string());
+            // A judge that is stopped with the run has not failed.
+            report.is_worth_a_record = !context.stop.is_cancelled();
+            report.seen.unavailable =
+                (error.is_transient() && report.is_worth_a_record).then_some(Unavailable::Task);
+            Vec::new()
+        });
+        let record = &mut report.seen.record;
+        record.seconds = rounded(began.elapsed().saturating_sub(time_suspended() - suspended));
+        record.kept = record.start.clone();
+        record.repeat = Some(repeat_command(context.job, &report.trial));
+
+        let output =
+            report.output.iter().map(|(log, it)| log.len() + it.as_ref().map_or(0, |it| it.len()));
+        let bytes = output.chain(saves.iter().map(|save| save.task.bytes.len())).sum();
+        let last = saves.pop();
+        saves.into_iter().for_each(|save| self.send(save.stage(context)));
+        let message = match last {
+            Some(save) => Save { report: Some(report), ..save }.stage(context),
+            None => Message::Finished(report),
+        };
+        self.queue.has_run(id, bytes);
+        self.send(message);
+    }
+
+    /// Returns the answers to save, the best one last.
+    fn execute(&self, report: &mut Report, began: Instant) -> Result<Vec<Save>, Error> {
+        let (context, Report { id, trial, seen, weight, is_worth_a_record, output }) =
+            (self.context, report);
+        let task = open_task(context, trial, &mut seen.record)?;
+        *weight = task.contest_weight();
+        let prepared = prepare(context, (trial, began), &task, &mut seen.record);
+        seen.judging = task.longest_judging();
+        let judge_failure = task.kind.judge_command().and_then(|judge| judge.start_failure());
+        self.fail_on(judge_failure.map(|cause| format!("the judge cannot start: {cause}")))?;
+        let Some(spec) = prepared? else {
+            *is_worth_a_record = seen.record.ending != Ending::Quick;
+            return Ok(Vec::new());
+        };
+        seen.record.program = self.changed_program(trial)?;
+        let mut result = context.job.executor.execute(&spec, &self.control(*id, trial, &task));
+        self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
+        if trial.purpose == Purpose::Sample && context.job.solvers.list[trial.solver].has_quick_pass
+        {
+            // Each seed of a search goes on from the run's quick answer, which is then its own.
+            result.found = result.found.or(spec.start.map(|start| Judged::accepted(&*task, start)));
+        }
+        conclude(context, (trial, began.elapsed()), (&task, &mut result), seen);
+
+        let answer = result.found.as_ref().map(|found| found.bytes().clone());
+        let answer = answer.or((!result.written.is_empty()).then(|| result.written.into()));
+        let has_output =
+            answer.is_some() || !result.log.is_empty() || seen.record.verdict.is_some();
+        *output = (has_output && !result.could_not_start).then_some((result.log, answer));
+        let answers = result.refused.into_iter().chain(result.proved.or(result.found));
+        Ok(answers.map(|answer| Save::new(trial.task, &task, answer)).collect())
+    }
+
+    fn control(&self, id: TrialId, trial: &Trial, task: &Arc<OpenTask>) -> Control {
+        let job = self.context.job;
+        let (commits, queue, monitor) =
+            (self.commits.clone(), self.queue.shared.clone(), job.monitor.clone());
+        let (place, row, task) = (trial.task, monitor.row_of(trial), task.clone());
+        let on_event = move |event| match event {
+            TrialEvent::Joinable(search) => queue.offer_search(id, search),
+            TrialEvent::Improved(answer) => {
+                let score = answer.entry().map(|entry| entry.score.clone());
+                score.into_iter().for_each(|score| monitor.apply(Event::Found { row, score }));
+                let _ = commits.send(Message::Improved(id, Save::new(place, &task, answer)));
+            }
+        };
+        let (stop, abandon) = (self.context.stop.clone(), job.abandon.clone());
+        Control { stop, abandon, on_event: Arc::new(on_event) }
+    }
+
+    /// The solver's version, if a part of it that runs in place has changed during the run. That
+    /// stops a command which compares settings.
+    fn changed_program(&self, trial: &Trial) -> Result<Option<String>, Error> {
+        let job = self.context.job;
+        let program = job.solvers.list[trial.solver].program.as_ref();
+        let Some(change) = program.and_then(|program| program.change()) else { return Ok(None) };
+        let advice = "to hold it unchanged, list it in the key `sources` and name the solver's \
+            script directly in its command";
+        if job.options.sweep.is_empty() && !matches!(trial.purpose, Purpose::Tuning(_)) {
+            let text = "it has changed during the run, which goes on with the new version";
+            job.folder.store.warn(Error::in_file(&change.file, text).with(advice));
+            return Ok(Some(change.version.to_string()));
+        }
+        let text = "it has changed, so the settings cannot be compared and the command stops";
+        let error = Error::in_file(&change.file, text).with(advice);
+        self.queue.shared.give_up(error.clone());
+        Err(error)
+    }
+
+    /// Gives the run up, if there is a reason why no trial can work.
+    fn fail_on(&self, cause: Option<String>) -> Result<(), Error> {
+        let Some(error) = cause.map(Error::cannot_start) else { return Ok(()) };
+        self.queue.shared.give_up(error.clone());
+        Err(error)
+    }
+
+    fn send(&self, message: Message) {
+        // The committer ends last, unless it has panicked.
+        let _ = self.commits.send(message);
+    }
+}

@@ -1,0 +1,160 @@
+//! Makes a command's solvers ready: builds each, takes its snapshot, and checks that it can start.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::effort::Effort;
+use crate::base::{Digest, Error};
+use crate::config::Domain;
+use crate::plan::SolverType;
+use crate::program::{self, CommandLine, FileSet, Parameters, Placeholder, Program};
+use crate::solve::Cancel;
+use crate::store::Sources;
+use crate::tasks::TaskKind;
+use crate::trial::{LocalExecutor, Passes, SolverSpec};
+
+/// How a build is stopped, and who hears of it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct BuildControl {
+    pub(crate) cancel: Cancel,
+    pub(crate) tell: Option<fn(&str)>,
+}
+
+/// The solver of one kind of task.
+pub(super) struct Solver {
+    pub(super) kind: TaskKind,
+    /// None for the kind's built-in strategies.
+    pub(super) program: Option<Arc<Program>>,
+    pub(super) solver_type: SolverType,
+    /// Whether a built-in pass comes before the last one.
+    pub(super) has_quick_pass: bool,
+}
+
+/// A trial names its solver by its place in `list`.
+#[derive(Default)]
+pub(super) struct Solvers {
+    pub(super) list: Vec<Solver>,
+    /// The files of their snapshots.
+    pub(super) sources: Sources,
+    pub(super) executables: Sources,
+}
+
+impl Solvers {
+    /// `command` is that of `--solver`, which takes the place of the kinds' own solvers.
+    pub(super) fn prepare<'a>(
+        kinds: impl Iterator<Item = &'a TaskKind>,
+        (command, strategy): (Option<&str>, &str),
+        control: &BuildControl,
+    ) -> Result<Self, Error> {
+        let command = command.map(|line| CommandLine::parse(line, None).map(Arc::new)).transpose();
+        let command = command.map_err(|it| Error::cannot_start(format_args!("--solver: {it}")))?;
+        let kinds: IndexMap<_, _> = kinds.map(|kind| (kind.name(), kind)).collect();
+        let tell = |text: &str| control.tell.iter().for_each(|tell| tell(text));
+        let mut solvers = Self::default();
+        for kind in kinds.into_values() {
+            let settings = kind.settings();
+            let sources =
+                program::build(settings.build.as_ref(), &settings.sources, &control.cancel, &tell)?;
+            let command = command.as_ref().or(settings.solver.as_ref());
+            confirm_startable("solver", command.map(Arc::as_ref))?;
+            confirm_startable("judge", kind.judge_command())?;
+            let (program, executables) =
+                command.map(|it| Program::snapshot(it.clone(), &sources)).unzip();
+            solvers.list.push(Solver::new(kind, program.map(Arc::new), strategy)?);
+            solvers.sources.extend(contents(sources));
+            solvers.executables.extend(executables.into_iter().flat_map(contents));
+        }
+        Ok(solvers)
+    }
+
+    pub(super) fn place_for(&self, kind: &TaskKind) -> usize {
+        let place = self.list.iter().position(|solver| solver.kind.name() == kind.name());
+        place.expect("each kind of the run has a solver")
+    }
+
+    /// One digest for all the user's programs, if there are any.
+    pub(super) fn version(&self) -> Option<String> {
+        let programs = self.list.iter().flat_map(|solver| &solver.program);
+        let versions: BTreeSet<_> = programs.map(|program| program.version.to_string()).collect();
+        (!versions.is_empty())
+            .then(|| Digest::of(versions.iter().map(String::as_bytes)).to_string())
+    }
+
+    /// Fails if a value would be put into a shell's script and is not plain. `changes` are those
+    /// of `--set`; a tuning also `tries_choices`.
+    pub(super) fn confirm_plain(
+        &self,
+        changes: &Parameters,
+        tries_choices: bool,
+    ) -> Result<(), Error> {
+        for Solver { kind, program, .. } in &self.list {
+            let mut values = Vec::from_iter(kind.parameters(changes));
+            for parameter in kind.settings().parameters.iter().filter(|_| tries_choices) {
+                if let Domain::Choice(choices) = &parameter.domain {
+                    values.extend(choices.iter().map(|it| (parameter.name.clone(), it.clone())));
+                }
+            }
+            for (program, (name, value)) in program.iter().cycle().zip(&values) {
+                program.command.confirm_plain(name, value).map_err(Error::cannot_start)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn local_executor(&self, effort: &Effort, threads: usize) -> LocalExecutor {
+        let named = |it: &Solver| Some((it.kind.name().into(), it.program.clone()?));
+        let kinds = self.list.iter().map(|it| (it.kind.name().into(), it.kind.clone()));
+        let programs: HashMap<_, _> = self.list.iter().filter_map(named).collect();
+        let memory = effort.memory_pool(threads);
+        LocalExecutor { kinds: kinds.collect(), programs, memory, echoes_errors: false }
+    }
+}
+
+impl Solver {
+    fn new(kind: &TaskKind, program: Option<Arc<Program>>, strategy: &str) -> Result<Self, Error> {
+        let passes = if program.is_some() { Vec::new() } else { kind.passes(strategy) };
+        let solver_type = match (&program, passes.last()) {
+            (Some(_), _) => SolverType::Program,
+            (None, Some(true)) => SolverType::Anytime,
+            (None, Some(false)) => SolverType::Exact,
+            (None, None) => {
+                let cause = format!("the kind {} names no solver; pass --solver", kind.name());
+                return Err(Error::cannot_start(cause));
+            }
+        };
+        Ok(Self { kind: kind.clone(), program, solver_type, has_quick_pass: passes.len() > 1 })
+    }
+
+    /// `passes` and `work` are for a built-in solver, and `changes` to the parameters for a program.
+    pub(super) fn spec(
+        &self,
+        effort: &Effort,
+        (passes, work): (Passes, Option<u64>),
+        changes: &Parameters,
+    ) -> SolverSpec {
+        match self.program {
+            Some(_) => SolverSpec::Program {
+                name: self.kind.name().into(),
+                parameters: self.kind.parameters(changes),
+                memory_limit: effort.memory_limit(&self.kind),
+            },
+            None => SolverSpec::Strategy { name: effort.strategy.clone(), passes, work },
+        }
+    }
+
+    /// Whether a program is handed an answer to start from; None for a built-in solver.
+    pub(super) fn takes_best(&self) -> Option<bool> {
+        self.program.as_ref().map(|program| program.command.uses(Placeholder::Best))
+    }
+}
+
+fn confirm_startable(role: &str, command: Option<&CommandLine>) -> Result<(), Error> {
+    let confirmed = command.map_or(Ok(()), CommandLine::confirm_startable);
+    confirmed.map_err(|cause| Error::cannot_start(format_args!("the {role} cannot start: {cause}")))
+}
+
+fn contents(files: FileSet) -> Sources {
+    files.into_iter().map(|(name, (_, file))| (name, file)).collect()
+}

@@ -1,0 +1,63 @@
+//! Sets up the planner of a run with a purse.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::market::{Market, is_for_sale};
+use super::purse::Purse;
+use super::shopping::Shopping;
+use crate::base::Error;
+use crate::plan::{Planner, Profile};
+use crate::store::LastTrial;
+use crate::tasks::{Folder, TaskFile};
+
+/// What a run has for each task, out of which the probes are paid.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Allowance {
+    Limit(Duration),
+    Work(u64),
+    /// A task's part of a night.
+    Night(Duration),
+}
+
+impl Purse {
+    /// Takes off the user's own purchases. A run that takes only `part` of `all` tasks, as a shard
+    /// does, gets that part of the rest.
+    pub(crate) fn for_run(&self, all: &[TaskFile], part: &[TaskFile]) -> Result<Self, Error> {
+        let left = u128::from(self.coins - self.fixed_cost(all)?);
+        let count = |tasks: &[TaskFile]| tasks.iter().filter(|it| is_for_sale(it)).count() as u128;
+        Ok(Self { coins: (left * count(part) / count(all).max(1)) as u64, ..self.clone() })
+    }
+}
+
+/// A planner that chooses purchases, and then hands over to `plain` with the chosen ones.
+pub(crate) fn planner(
+    (purse, fresh): (&Purse, bool),
+    (folder, profiles): (&Folder, Vec<Profile>),
+    allowance: Allowance,
+    plain: impl Fn(Vec<Profile>) -> Box<dyn Planner> + Send + 'static,
+) -> Box<dyn Planner> {
+    let markets = folder.map(|file| (purse.coins > 0).then(|| Market::of(file, purse, fresh))?);
+    if markets.iter().all(Option::is_none) {
+        return plain(profiles);
+    }
+    let for_sale: Vec<_> = markets.iter().map(Option::is_some).collect();
+    let last_trials: HashMap<String, LastTrial> = folder.store.last_trials();
+    let (tasks, known) = (folder.tasks.clone(), profiles.clone());
+    let with_purchases = move |purchases: &[Option<String>], share: f64| {
+        let mut profiles = known.clone();
+        for (place, profile) in profiles.iter_mut().enumerate() {
+            let name = tasks[place].name_with(purchases[place].as_deref());
+            profile.last_trial = last_trials.get(&name).cloned().unwrap_or_default();
+            if let (Allowance::Limit(limit), true) = (allowance, for_sale[place]) {
+                profile.limit = Some(limit.mul_f64(share));
+            }
+        }
+        plain(profiles)
+    };
+    let allowance = match allowance {
+        Allowance::Limit(time) | Allowance::Night(time) => (time, false),
+        Allowance::Work(units) => (Duration::from_micros(units), true),
+    };
+    Box::new(Shopping::new(purse.coins, (profiles, markets), allowance, with_purchases))
+}

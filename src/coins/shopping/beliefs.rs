@@ -1,0 +1,182 @@
+//! What each purchase is believed to gain on each task, and so what the purse should take.
+//!
+//! A probe's log time is its task's level, less each item's forecast gain times a factor. A task's
+//! factors lie near its family's, and those near 1. The likeliest values are found by coordinate
+//! descent, so a task with few probes leans on the tasks that are like it.
+
+use std::collections::BTreeMap;
+
+use crate::coins::market::Market;
+use crate::search::knapsack::{self, Item};
+use crate::solve::{SMALLEST_COIN, price};
+use crate::tasks::variant::sorted_letters;
+
+/// The spread of a probe's log time from seed to seed.
+const PROBE_NOISE: f64 = 0.035;
+/// How much of a probe's luck lasts, since the long trial goes on from its answer.
+const LASTING_LUCK: f64 = 0.25;
+/// A long trial's time as a share of a quick answer's.
+const LONG_TO_QUICK: f64 = 0.6;
+const ITERATIONS: usize = 30;
+/// Of one task. It is far more than a purse of any usual size has for one.
+const MOST_PURCHASES: usize = 48;
+
+/// One task for which something can be bought.
+pub(super) struct Belief {
+    pub(super) task: usize,
+    pub(super) market: Market,
+    /// The log time of each set of purchases that was probed; None if that gave no answer.
+    pub(super) probes: BTreeMap<String, Option<f64>>,
+    /// How far a long trial is expected to get below a probe, in log time.
+    pub(super) long_trial_gain: f64,
+    /// The time of a quick answer without purchases, if this run had to make one.
+    quick_time: Option<f64>,
+    factors: Vec<f64>,
+}
+
+/// A set of purchases, with its expected worth in points.
+#[derive(Debug, Clone)]
+pub(super) struct Prospect {
+    pub(super) purchases: String,
+    pub(super) price: u64,
+    pub(super) worth: f64,
+}
+
+impl Belief {
+    pub(super) fn new(task: usize, market: Market, quick_time: Option<f64>) -> Self {
+        let factors = vec![1.0; market.items.len()];
+        Self { task, market, probes: BTreeMap::new(), long_trial_gain: 0.0, quick_time, factors }
+    }
+
+    fn gain(&self, purchases: &str) -> f64 {
+        self.market.forecast.gains(purchases).iter().zip(&self.factors).map(|(a, b)| a * b).sum()
+    }
+
+    fn answered_probes(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.probes.iter().filter_map(|(purchases, time)| Some((purchases.as_str(), (*time)?)))
+    }
+
+    /// The log time of a long trial without purchases. Without a probe, other answers tell it.
+    fn level(&self) -> Option<f64> {
+        let levels = self.answered_probes().map(|(purchases, time)| time + self.gain(purchases));
+        let (count, sum) =
+            levels.fold((0.0, 0.0), |(count, sum), level| (count + 1.0, sum + level));
+        let kept =
+            self.market.kept.iter().map(|(purchases, time)| time.ln() + self.gain(purchases));
+        (count > 0.0).then(|| sum / count - self.long_trial_gain).or(kept
+            .chain(self.quick_time.map(|time| (LONG_TO_QUICK * time).ln()))
+            .reduce(f64::min))
+    }
+
+    /// What is worth a thought: the purchases that pay, added one by one from the best bargain down,
+    /// each such set with one other item, and the sets that have a kept answer.
+    pub(super) fn prospects(&self, coins: u64) -> Vec<Prospect> {
+        let level = self.level().unwrap_or(0.0);
+        let prospect = |purchases: String| {
+            let expected = level - self.gain(&purchases);
+            let probed = self.probes.get(&purchases).copied().flatten();
+            let luck = probed.map_or(0.0, |time| time - self.long_trial_gain - expected);
+            let kept = self.market.kept.iter().filter(|(it, _)| *it == purchases).map(|it| it.1);
+            let time = kept.fold((expected + LASTING_LUCK * luck).exp(), f64::min);
+            let (price, worth) =
+                (price(self.market.items, &purchases), self.market.stakes.worth(Some(time)));
+            Prospect { purchases, price, worth }
+        };
+        let mut sets = vec![String::new()];
+        let mut last = String::new();
+        while last.len() < MOST_PURCHASES {
+            let mut steps = self.paying_steps(&last, level);
+            steps.retain(|(_, more)| price(self.market.items, more) <= coins);
+            steps.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+            let Some((_, best)) = steps.first() else { break };
+            last.clone_from(best);
+            sets.extend(steps.into_iter().map(|(_, more)| more));
+        }
+        let unlisted = self.market.kept.iter().map(|(it, _)| it).filter(|it| !sets.contains(it));
+        sets.extend(unlisted.cloned().collect::<Vec<_>>());
+        sets.retain(|it| it.is_empty() || self.probes.get(it) != Some(&None));
+        sets.into_iter().map(prospect).collect()
+    }
+
+    /// `purchases` with one more of each item that gains more than it costs, and the points a coin.
+    fn paying_steps(&self, purchases: &str, level: f64) -> Vec<(f64, String)> {
+        let worth = |it: &str| self.market.stakes.worth(Some((level - self.gain(it)).exp()));
+        let steps = self.market.items.iter().map(|item| {
+            let more = sorted_letters(&format!("{purchases}{}", item.letter));
+            ((worth(&more) - worth(purchases)) / item.price as f64, more)
+        });
+        steps.filter(|(points_a_coin, _)| *points_a_coin > 1.0).collect()
+    }
+
+    /// Each probe's forecast gains and then its log time, as differences from their means.
+    fn centred_probes(&self) -> Vec<Vec<f64>> {
+        let row = |(purchases, time)| [self.market.forecast.gains(purchases), vec![time]].concat();
+        let mut rows: Vec<_> = self.answered_probes().map(row).collect();
+        for column in 0..=self.factors.len() {
+            let mean = rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64;
+            rows.iter_mut().for_each(|row| row[column] -= mean);
+        }
+        rows
+    }
+
+    /// What the probes alone say of one factor, given the others: an estimate, times its
+    /// precision, and that precision.
+    fn evidence(&self, rows: &[Vec<f64>], item: usize) -> (f64, f64) {
+        rows.iter().fold((0.0, 0.0), |(pull, precision), row| {
+            let gain: f64 = row.iter().zip(&self.factors).map(|(a, b)| a * b).sum();
+            let shown = -row[self.factors.len()] - (gain - row[item] * self.factors[item]);
+            let weight = row[item] / PROBE_NOISE.powi(2);
+            (pull + weight * shown, precision + weight * row[item])
+        })
+    }
+}
+
+/// Fits every task's factors to the probes so far.
+pub(super) fn learn(beliefs: &mut [Belief]) {
+    let rows: Vec<_> = beliefs.iter().map(Belief::centred_probes).collect();
+    let items = beliefs.first().map_or(&[][..], |belief| belief.market.items);
+    for (item, doubt) in (0..ITERATIONS).flat_map(|_| items.iter().map(|it| it.doubt).enumerate()) {
+        let prior = doubt.powi(-2);
+        let evidence: Vec<_> =
+            beliefs.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, item)).collect();
+        let mut families: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
+        for (belief, &(pull, precision)) in beliefs.iter().zip(&evidence) {
+            // However sure a task's own factor is, it tells only so much of its family's.
+            let share = prior / (prior + precision);
+            let family = families.entry(belief.market.forecast.family()).or_insert((prior, prior));
+            *family = (family.0 + share * pull, family.1 + share * precision);
+        }
+        for (belief, (pull, precision)) in beliefs.iter_mut().zip(evidence) {
+            let (family_pull, family_precision) = families[&belief.market.forecast.family()];
+            let usual = family_pull / family_precision;
+            belief.factors[item] = ((pull + prior * usual) / (precision + prior)).max(0.0);
+        }
+    }
+}
+
+/// The place of the prospect that the purse takes for each task.
+pub(super) fn choose(prospects: &[Vec<Prospect>], coins: u64) -> Vec<usize> {
+    let item = |it: &Prospect| Item {
+        size: (it.price / SMALLEST_COIN) as usize,
+        value: it.worth - it.price as f64,
+    };
+    let groups: Vec<_> =
+        prospects.iter().map(|of_a_task| of_a_task.iter().map(item).collect()).collect();
+    knapsack::choose(&groups, usize::try_from(coins / SMALLEST_COIN).unwrap_or(usize::MAX))
+}
+
+/// The points that the purse's last coin buys: 1 if there are coins to spare.
+pub(super) fn margin(prospects: &[Vec<Prospect>], coins: u64) -> f64 {
+    let demand = |rate: f64| -> u64 {
+        let net = |it: &&Prospect| it.worth - rate * it.price as f64;
+        let best =
+            prospects.iter().filter_map(|it| it.iter().max_by(|a, b| net(a).total_cmp(&net(b))));
+        best.map(|prospect| prospect.price).sum()
+    };
+    let (mut low, mut high) = (1.0_f64, 1e3_f64);
+    for _ in 0..20 {
+        let rate = (low * high).sqrt();
+        *(if demand(rate) > coins { &mut low } else { &mut high }) = rate;
+    }
+    high
+}

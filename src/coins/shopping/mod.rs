@@ -1,0 +1,217 @@
+//! A run with a purse. It looks at every task, probes the purchases near the purse's margin with
+//! short trials, and then hands the rest of the time to a plain run or a night, in which each task
+//! is solved with the purchases that would be submitted.
+
+mod beliefs;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use self::beliefs::{Belief, Prospect, choose, learn, margin};
+use super::market::Market;
+use crate::plan::{Moment, Next, Observation, Planner, Profile, Purpose, Trial};
+use crate::solve::Score;
+
+/// Each round of probes is chosen by what those before it have shown.
+const WAVES: usize = 3;
+/// A probe's length on a task of the usual size, as a share of a task's time; and the longest one.
+const PROBE_SHARE: f64 = 0.04;
+const LONGEST_PROBE: Duration = Duration::from_secs(30);
+/// With less time for each unit of area a search stays near its first rough answer, whose gains
+/// from a purchase say little of its last one's.
+const LEAST_TIME_PER_AREA: Duration = Duration::from_micros(15);
+const SHORTEST_PROBE: Duration = Duration::from_millis(20);
+/// A task whose probe would take more of its time than this goes by the tasks that are like it.
+const LARGEST_PROBE_SHARE: f64 = 0.08;
+/// Probes grow with this power of the area, so that all get about as far.
+const AREA_POWER: f64 = 0.6;
+/// Of a wave after the first, for each task.
+const PROBES_PER_WAVE: f64 = 0.7;
+/// A set of purchases is near the margin if this error in its log time would make it the choice.
+const NEAR: f64 = 0.04;
+/// What each factor of e in effort takes off the log time.
+const GAIN_PER_E_FOLD: f64 = 0.02;
+
+/// What the run has, and how it goes on once the purchases are chosen.
+pub(crate) struct Shopping<F> {
+    /// Less what the user's own purchases cost.
+    coins: u64,
+    profiles: Vec<Profile>,
+    /// None for a task for which nothing can be bought.
+    markets: Vec<Option<Market>>,
+    /// The time that there is for each task, or its units of work as microseconds.
+    allowance: Duration,
+    is_work: bool,
+    /// Gets each task's purchases, and the share of the allowance that is left.
+    follow_up: F,
+    beliefs: Vec<Belief>,
+    queue: VecDeque<Trial>,
+    out: usize,
+    waves: usize,
+    spent: Duration,
+    chosen: Option<Chosen>,
+}
+
+struct Chosen {
+    purchases: Vec<Option<String>>,
+    share: f64,
+    planner: Box<dyn Planner>,
+}
+
+impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
+    pub(crate) fn new(
+        coins: u64,
+        (profiles, markets): (Vec<Profile>, Vec<Option<Market>>),
+        (allowance, is_work): (Duration, bool),
+        follow_up: F,
+    ) -> Self {
+        let limit = allowance.max(LONGEST_PROBE);
+        let look =
+            |task: usize| Trial::new(task, profiles[task].solver, Purpose::FirstAnswer, limit);
+        let queue = (0..profiles.len()).filter(|&task| markets[task].is_some()).map(look).collect();
+        let (out, waves, spent, chosen) = (0, 0, Duration::ZERO, None);
+        Self {
+            coins,
+            profiles,
+            markets,
+            allowance,
+            is_work,
+            follow_up,
+            beliefs: Vec::new(),
+            queue,
+            out,
+            waves,
+            spent,
+            chosen,
+        }
+    }
+
+    fn area(&self, task: usize) -> f64 {
+        self.markets[task].as_ref().map_or(1.0, |market| market.area)
+    }
+
+    fn probe_length(&self, task: usize, usual_size: f64) -> Duration {
+        let share = PROBE_SHARE * self.area(task).powf(AREA_POWER) / usual_size;
+        let fair = self.allowance.mul_f64(share.min(LARGEST_PROBE_SHARE));
+        fair.min(LONGEST_PROBE).max(self.least_useful_length(task))
+    }
+
+    fn least_useful_length(&self, task: usize) -> Duration {
+        LEAST_TIME_PER_AREA.mul_f64(self.area(task)).max(SHORTEST_PROBE)
+    }
+
+    /// Queues the next probes, or else makes the choice.
+    fn advance(&mut self) {
+        self.beliefs.sort_by_key(|belief| belief.task);
+        learn(&mut self.beliefs);
+        let prospects: Vec<_> = self.beliefs.iter().map(|it| it.prospects(self.coins)).collect();
+        let choice = choose(&prospects, self.coins);
+        if self.waves < WAVES {
+            let wanted = self.worth_a_probe(&prospects, &choice);
+            self.queue_probes(wanted);
+            self.waves += 1;
+            return;
+        }
+        let mut purchases = vec![None; self.profiles.len()];
+        for ((belief, prospects), place) in self.beliefs.iter().zip(prospects).zip(choice) {
+            purchases[belief.task] =
+                Some(prospects[place].purchases.clone()).filter(|it| !it.is_empty());
+        }
+        let for_sale = self.markets.iter().flatten().count().max(1);
+        let used = self.spent.as_secs_f64() / (self.allowance.as_secs_f64() * for_sale as f64);
+        let share = if used < 0.5 { 1.0 - used } else { 0.5 };
+        self.chosen =
+            Some(Chosen { planner: (self.follow_up)(&purchases, share), purchases, share });
+    }
+
+    /// Each belief's place with a set of purchases. The first wave has the choice and what it is
+    /// measured against. Later ones have any new choice, and then the closest calls.
+    fn worth_a_probe(&self, prospects: &[Vec<Prospect>], choice: &[usize]) -> Vec<(usize, String)> {
+        let rate = margin(prospects, self.coins);
+        let net = |it: &Prospect| it.worth - rate * it.price as f64;
+        let (mut sure, mut close) = (Vec::new(), Vec::new());
+        for (place, (belief, prospects)) in self.beliefs.iter().zip(prospects).enumerate() {
+            if self.least_useful_length(belief.task) > self.allowance.mul_f64(LARGEST_PROBE_SHARE) {
+                continue;
+            }
+            let (chosen, weight) = (&prospects[choice[place]], belief.market.stakes.weight);
+            let is_new = |it: &&Prospect| !belief.probes.contains_key(&it.purchases);
+            let rivals =
+                prospects.iter().filter(is_new).filter(|it| it.purchases != chosen.purchases);
+            let rivals = rivals.filter(|it| it.price <= self.coins);
+            let nearest = rivals.map(|it| ((net(chosen) - net(it)) / weight, it));
+            let nearest = nearest.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(gap, _)| *gap < NEAR);
+            if chosen.price > 0 || nearest.is_some() {
+                let mut needed: Vec<_> =
+                    [&prospects[0], chosen].into_iter().filter(is_new).collect();
+                needed.dedup_by_key(|it| it.price);
+                sure.extend(needed.iter().map(|it| (place, it.purchases.clone())));
+                let nearest = nearest.filter(|(_, it)| it.price > 0);
+                close.extend(nearest.map(|(gap, it)| (gap, place, it.purchases.clone())));
+            }
+        }
+        close.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let room = (PROBES_PER_WAVE * self.beliefs.len() as f64).ceil() as usize;
+        let close = close.into_iter().take(room.saturating_sub(sure.len()));
+        sure.into_iter().chain(close.map(|(_, place, purchases)| (place, purchases))).collect()
+    }
+
+    fn queue_probes(&mut self, wanted: Vec<(usize, String)>) {
+        let sizes = self.beliefs.iter().map(|belief| self.area(belief.task).powf(AREA_POWER));
+        let usual_size = sizes.sum::<f64>() / self.beliefs.len() as f64;
+        for (place, purchases) in wanted {
+            let task = self.beliefs[place].task;
+            let limit = self.probe_length(task, usual_size);
+            self.beliefs[place].long_trial_gain =
+                GAIN_PER_E_FOLD * self.allowance.div_duration_f64(limit).max(1.0).ln();
+            self.spent += limit;
+            self.queue.push_back(Trial {
+                variant: Some(purchases).filter(|it| !it.is_empty()),
+                work: self.is_work.then_some(limit.as_micros() as u64),
+                ..Trial::new(task, self.profiles[task].solver, Purpose::Probe, limit)
+            });
+        }
+    }
+}
+
+impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner> + Send> Planner for Shopping<F> {
+    fn next(&mut self, now: Moment) -> Next {
+        loop {
+            if let Some(Chosen { purchases, share, planner }) = &mut self.chosen {
+                let mut next = planner.next(now);
+                if let Next::Run(trial) = &mut next {
+                    trial.variant.clone_from(&purchases[trial.task]);
+                    let work = (self.allowance.as_micros() as f64 * *share).ceil() as u64;
+                    trial.work =
+                        (self.is_work && self.markets[trial.task].is_some()).then_some(work);
+                }
+                return next;
+            } else if let Some(mut trial) = self.queue.pop_front() {
+                self.out += 1;
+                trial.limit = trial.limit.min(now.left.unwrap_or(Duration::MAX));
+                return Next::Run(trial);
+            } else if self.out > 0 {
+                return Next::Wait(None);
+            }
+            self.advance();
+        }
+    }
+
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
+        if let Some(chosen) = &mut self.chosen {
+            return chosen.planner.observe(trial, seen, now);
+        }
+        self.out -= 1;
+        let time = |score: &Option<_>| score.as_ref().and_then(Score::value);
+        if let (Purpose::FirstAnswer, Some(market)) = (trial.purpose, &self.markets[trial.task]) {
+            self.beliefs.push(Belief::new(trial.task, market.clone(), time(&seen.record.own)));
+        } else if let Ok(place) = self.beliefs.binary_search_by_key(&trial.task, |it| it.task) {
+            let found = time(&seen.record.own)
+                .or(time(&seen.record.kept).filter(|_| seen.record.failure.is_none()));
+            let purchases = trial.variant.clone().unwrap_or_default();
+            self.beliefs[place].probes.insert(purchases, found.map(|time| time.max(1.0).ln()));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A kind of task as `runner.toml` declares it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use globset::GlobMatcher;
+use regex::Regex;
+use serde::Deserialize;
+
+use super::answer_name::AnswerName;
+use super::parameters::Parameter;
+use crate::program::{Build, CommandLine, SourcePattern};
+use crate::solve::{Formula, Goal};
+
+/// One table `[kind.NAME]`. The fields are the keys of those names.
+#[derive(Debug)]
+pub(crate) struct KindConfig {
+    pub(crate) name: String,
+    pub(crate) tasks: GlobMatcher,
+    /// Without one, the solver's claim is taken.
+    pub(crate) judge: Option<CommandLine>,
+    pub(crate) judge_limit: Duration,
+    pub(crate) score: Regex,
+    pub(crate) invalid: Option<Regex>,
+    pub(crate) goal: Goal,
+    pub(crate) target: Option<f64>,
+    pub(crate) features: Vec<String>,
+    pub(crate) settings: Settings,
+}
+
+/// How a kind's tasks are run and reported. A built-in kind has the defaults.
+#[derive(Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) build: Option<Build>,
+    pub(crate) sources: Vec<SourcePattern>,
+    /// May be left to `--solver`.
+    pub(crate) solver: Option<Arc<CommandLine>>,
+    pub(crate) formula: Formula,
+    pub(crate) limit: Option<Duration>,
+    pub(crate) over_time: Option<OverTime>,
+    /// In bytes.
+    pub(crate) memory_limit: Option<u64>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) picture: Option<PictureFile>,
+    pub(crate) answer_name: Option<AnswerName>,
+}
+
+/// What becomes of a solver that passes its time limit. Without the key, its answer may become
+/// the best but the trial earns nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OverTime {
+    /// It is an anytime solver, and earns the score of what it has written.
+    Judge,
+    /// Nothing of it is kept.
+    Fail,
+}
+
+/// The key `picture`: the file that the judge draws.
+#[derive(Debug)]
+pub(crate) struct PictureFile {
+    /// From `folder`.
+    pub(crate) file: PathBuf,
+    pub(crate) media: Media,
+    /// The configuration's folder, as a real path.
+    pub(crate) folder: PathBuf,
+}
+
+impl PictureFile {
+    pub(super) fn new(file: &str, folder: &Path) -> Result<Self, String> {
+        let parts = Path::new(file).components().filter(|part| *part != Component::CurDir);
+        let file: PathBuf = parts.collect();
+        if !file.components().all(|part| matches!(part, Component::Normal(_))) {
+            return Err("expected a path inside this folder, such as vis.html".into());
+        }
+        let media = Media::of(&file).ok_or("the name must end in .html, .svg or .png")?;
+        let folder = fs::canonicalize(folder).map_err(|cause| cause.to_string())?;
+        Ok(Self { file, media, folder })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Media {
+    Html,
+    Svg,
+    Png,
+}
+
+impl Media {
+    /// By the file's extension.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "html" | "htm" => Some(Media::Html),
+            "svg" => Some(Media::Svg),
+            "png" => Some(Media::Png),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Media::Html => "html",
+            Media::Svg => "svg",
+            Media::Png => "png",
+        }
+    }
+}

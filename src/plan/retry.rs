@@ -1,0 +1,103 @@
+//! Wraps any planner, and tries a trial that met a transient fault again after a pause. The
+//! planner hears only of the last try.
+
+use std::time::Duration;
+
+use super::trial::{Moment, Next, Observation, Planner, Trial, Unavailable};
+
+/// The pauses double from this one, and last about 16 seconds in all.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const RETRIES: u32 = 6;
+const LONGEST_HOLD: Duration = Duration::from_secs(8);
+/// A plain run gives up on an outage of this length. A night waits for as long as it lasts.
+const LONGEST_OUTAGE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Retrying<P> {
+    inner: P,
+    /// With the time at which each is due.
+    retries: Vec<(Duration, Trial)>,
+    outage: Option<Outage>,
+    out: usize,
+}
+
+/// A time in which every trial has missed something that all of them need.
+struct Outage {
+    since: Duration,
+    /// No trial starts before this, or the outage would use up the queue.
+    hold_until: Duration,
+    /// If a retry failed last, the fault may lie with that one task, and another goes first.
+    was_a_retry: bool,
+    cause: String,
+}
+
+impl<P> Retrying<P> {
+    pub(crate) fn new(inner: P) -> Self {
+        Self { inner, retries: Vec::new(), outage: None, out: 0 }
+    }
+
+    fn retry(&mut self, now: Moment) -> Option<Trial> {
+        let place = self.retries.iter().position(|(due, _)| *due <= now.elapsed)?;
+        let (_, mut trial) = self.retries.remove(place);
+        if let Some(usable) = now.left.map(|left| left.mul_f64(0.9)).filter(|it| *it < trial.limit)
+        {
+            (trial.limit, trial.ends_the_night) = (usable, true);
+        }
+        Some(trial)
+    }
+
+    fn give(&mut self, trial: Trial) -> Next {
+        self.out += 1;
+        Next::Run(trial)
+    }
+}
+
+impl<P: Planner> Planner for Retrying<P> {
+    fn next(&mut self, now: Moment) -> Next {
+        if now.left.is_some_and(|left| left.is_zero()) {
+            return Next::Done;
+        }
+        if let Some(outage) = self.outage.as_ref().filter(|it| it.hold_until > now.elapsed) {
+            return match now.left.is_none() && now.elapsed - outage.since > LONGEST_OUTAGE {
+                true => Next::GiveUp(outage.cause.clone()),
+                false => Next::Wait(Some(outage.hold_until - now.elapsed)),
+            };
+        }
+        let is_retry_first = !self.outage.as_ref().is_some_and(|outage| outage.was_a_retry);
+        if let Some(trial) = is_retry_first.then(|| self.retry(now)).flatten() {
+            return self.give(trial);
+        }
+        let planned = self.inner.next(now);
+        if let Next::Run(trial) = planned {
+            return self.give(Trial { retries_left: RETRIES, ..trial });
+        } else if let Some(trial) = self.retry(now) {
+            return self.give(trial);
+        }
+        let due = self.retries.iter().map(|(due, _)| due.saturating_sub(now.elapsed)).min();
+        match planned {
+            Next::Wait(pause) => Next::Wait(pause.into_iter().chain(due).min()),
+            // What is out may yet need another try.
+            Next::Done if due.is_some() || self.out > 0 => Next::Wait(due),
+            planned => planned,
+        }
+    }
+
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
+        self.out -= 1;
+        if seen.unavailable == Some(Unavailable::Shared) {
+            let since = self.outage.as_ref().map_or(now.elapsed, |outage| outage.since);
+            self.outage = Some(Outage {
+                since,
+                hold_until: now.elapsed + (now.elapsed - since).clamp(FIRST_PAUSE, LONGEST_HOLD),
+                was_a_retry: trial.retries_left < RETRIES,
+                cause: seen.record.failure.clone().unwrap_or_default(),
+            });
+        } else if seen.has_run {
+            self.outage = None;
+        }
+        if seen.unavailable.is_none() || trial.retries_left == 0 {
+            return self.inner.observe(trial, seen, now);
+        }
+        let due = now.elapsed + FIRST_PAUSE * (1 << (RETRIES - trial.retries_left));
+        self.retries.push((due, Trial { retries_left: trial.retries_left - 1, ..trial.clone() }));
+    }
+}

@@ -1,0 +1,162 @@
+//! What a planner asks for, and what it hears back.
+
+use std::time::Duration;
+
+use crate::program::Parameters;
+use crate::store::{LastTrial, TrialRecord};
+use crate::tune::Role;
+
+/// One go of one solver at one task.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Trial {
+    /// Places among the command's runs, tasks and solvers. Only a sweep has several runs.
+    pub(crate) run: usize,
+    pub(crate) task: usize,
+    pub(crate) solver: usize,
+    pub(crate) purpose: Purpose,
+    /// The task's variant, in place of the user's own.
+    pub(crate) variant: Option<String>,
+    /// In place of the run's.
+    pub(crate) parameters: Parameters,
+    /// Added to the run's seed.
+    pub(crate) round: u64,
+    pub(crate) limit: Duration,
+    /// In place of the run's `--work`.
+    pub(crate) work: Option<u64>,
+    /// Whether the limit is all that the night has left, so that running out is no failure.
+    pub(crate) ends_the_night: bool,
+    /// How often it is still tried again after a transient fault.
+    pub(crate) retries_left: u32,
+}
+
+impl Trial {
+    pub(crate) fn new(task: usize, solver: usize, purpose: Purpose, limit: Duration) -> Self {
+        Self {
+            run: 0,
+            task,
+            solver,
+            purpose,
+            variant: None,
+            parameters: Parameters::new(),
+            round: 0,
+            limit,
+            work: None,
+            ends_the_night: false,
+            retries_left: 0,
+        }
+    }
+}
+
+/// What a trial is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Reads the task, and gives it a quick answer if it has none and the solver can.
+    FirstAnswer,
+    /// A plain run's one full trial.
+    Solve,
+    /// One of several seeds, which all count.
+    Sample,
+    /// One of a night's trials, each of which goes on from those before it.
+    NightRound,
+    /// A short trial from nothing, to see what its variant is worth.
+    Probe,
+    Tuning(Role),
+}
+
+impl Purpose {
+    /// Whether later trials of the task may go on from its answer, even under `--fresh`.
+    pub(crate) fn is_followed(self) -> bool {
+        matches!(self, Purpose::FirstAnswer | Purpose::NightRound | Purpose::Probe)
+    }
+}
+
+/// How a task's solver uses time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SolverType {
+    /// It ends by itself, and another go in the same time would do the same.
+    Exact,
+    /// It uses all its time, and does better with more.
+    Anytime,
+    /// The user's program.
+    Program,
+}
+
+/// What is known of a task before it is read.
+#[derive(Debug, Clone)]
+pub(crate) struct Profile {
+    /// The place of its solver among the command's.
+    pub(crate) solver: usize,
+    pub(crate) solver_type: SolverType,
+    pub(crate) has_quick_pass: bool,
+    /// Of each trial, if a flag or a key states one.
+    pub(crate) limit: Option<Duration>,
+    /// Whether there is a file in its slot.
+    pub(crate) has_file: bool,
+    pub(crate) last_trial: LastTrial,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Moment {
+    pub(crate) elapsed: Duration,
+    /// Of the night, if it is one.
+    pub(crate) left: Option<Duration>,
+}
+
+/// What came of a trial.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Observation {
+    pub(crate) record: TrialRecord,
+    /// Whether the solver was run, and so the task could be read.
+    pub(crate) has_run: bool,
+    /// Set if it failed for a transient cause.
+    pub(crate) unavailable: Option<Unavailable>,
+    /// The longest that a verdict took.
+    pub(crate) judging: Option<Duration>,
+}
+
+/// What a trial could not reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unavailable {
+    /// One task's file.
+    Task,
+    /// What other trials need too: a program, or the scratch disk.
+    Shared,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Next {
+    Run(Trial),
+    /// Nothing until a trial is observed, or until this much time has passed.
+    Wait(Option<Duration>),
+    /// Nothing ever again, once the trials that are out are in.
+    Done,
+    /// A fault has lasted too long for the run to go on.
+    GiveUp(String),
+}
+
+pub(crate) trait Planner: Send {
+    /// Is asked whenever a worker is free.
+    fn next(&mut self, now: Moment) -> Next;
+
+    /// Hears once of each trial that `next` gave, after its answer is saved.
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment);
+
+    /// How many trials it will give besides first answers, if it knows before the first.
+    fn planned_trials(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl<P: Planner + ?Sized> Planner for &mut P {
+    fn next(&mut self, now: Moment) -> Next {
+        (**self).next(now)
+    }
+
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
+        (**self).observe(trial, seen, now);
+    }
+
+    fn planned_trials(&self) -> Option<usize> {
+        (**self).planned_trials()
+    }
+}

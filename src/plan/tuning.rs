@@ -1,0 +1,319 @@
+//! The plan of `runner tune`: it turns a [`Tuner`]'s probes into trials, and their results back.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::trial::{Moment, Next, Observation, Planner, Purpose, Trial};
+use crate::program::Parameters;
+use crate::solve::{Formula, Goal};
+use crate::store::{Extent, Searched, TuningLog, TuningStart, TuningTrial};
+use crate::tune::{self, Ask, Budget, Objective, Outcome, Probe, Role, Setting, Space, Tuner};
+
+/// If this many runs bring no score at all, the fault is not in the parameters.
+const MOST_FRUITLESS_RUNS: usize = 100;
+/// Failures that are told in full; the rest are counted.
+const FAILURES_TOLD: usize = 3;
+
+/// How a tuning stands, for whoever watches it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TuningNews {
+    pub(crate) runs: usize,
+    pub(crate) failed: usize,
+    /// The share of the budget that is used.
+    pub(crate) used: f64,
+    pub(crate) is_racing: bool,
+    /// The best setting so far, once there is one.
+    pub(crate) favourite: Option<Parameters>,
+    /// The first few, each with the command that repeats it.
+    pub(crate) failures: Vec<(String, Option<String>)>,
+}
+
+pub(crate) struct Tuning {
+    tuner: Tuner,
+    parameters: Vec<Searched>,
+    /// Without it, the budget is the night.
+    runs: Option<usize>,
+    limit: Duration,
+    /// Before it was carried on.
+    earlier: Duration,
+    /// About how long the longer trials take.
+    usual: Duration,
+    last_failure: Option<String>,
+    /// The trials that have not been observed. With no more than one for each core, a seeded
+    /// tuning on one core repeats exactly.
+    out: usize,
+    cores: usize,
+    pub(crate) news: Arc<Mutex<TuningNews>>,
+}
+
+impl Tuning {
+    /// `tasks` are the run's tasks, by name.
+    pub(crate) fn new(
+        start: &TuningStart,
+        tasks: &[&str],
+        (limit, cores): (Duration, usize),
+        seed: u64,
+        past: &TuningLog,
+    ) -> Self {
+        let parameters = start.parameters.clone();
+        let places: HashMap<_, _> = tasks.iter().copied().zip(0..).collect();
+        let restore = |trial: &TuningTrial| {
+            let (setting, task) =
+                (setting(&parameters, &trial.params)?, *places.get(&*trial.task)?);
+            Some((Probe { setting, task, round: trial.round, role: trial.role }, trial.score))
+        };
+        let told: Vec<_> = past.trials.iter().filter_map(restore).collect();
+        let failed = told.iter().filter(|(_, score)| score.is_none()).count();
+        Self {
+            tuner: Tuner::new(space(&parameters), objective(start), tasks.len(), seed, &told),
+            runs: start.runs,
+            limit,
+            earlier: Duration::try_from_secs_f64(past.seconds).unwrap_or_default(),
+            usual: Duration::ZERO,
+            last_failure: None,
+            out: 0,
+            cores,
+            news: Arc::new(Mutex::new(TuningNews {
+                runs: told.len(),
+                failed,
+                ..TuningNews::default()
+            })),
+            parameters,
+        }
+    }
+
+    pub(crate) fn finish(self) -> Outcome {
+        self.tuner.finish()
+    }
+
+    fn budget(&self, now: Moment) -> Budget {
+        let used = self.earlier + now.elapsed;
+        // A trial that cannot end in time is of no use.
+        let usable = now.left.unwrap_or_default().saturating_sub(self.usual);
+        match self.runs {
+            Some(runs) => Budget::Runs(runs),
+            None if usable.is_zero() => Budget::Time(1.0),
+            None => Budget::Time(used.div_duration_f64(used + usable)),
+        }
+    }
+}
+
+impl Planner for Tuning {
+    fn next(&mut self, now: Moment) -> Next {
+        let is_fruitless =
+            |news: &TuningNews| news.failed == news.runs && news.runs >= MOST_FRUITLESS_RUNS;
+        if let Some(failure) =
+            self.last_failure.as_ref().filter(|_| is_fruitless(&self.news.lock()))
+        {
+            return Next::GiveUp(format!("no setting has scored; the last failure: {failure}"));
+        }
+        if self.out >= self.cores {
+            return Next::Wait(None);
+        }
+        let probe = match self.tuner.ask(self.budget(now)) {
+            Ask::Run(probe) => probe,
+            Ask::Wait => return Next::Wait(None),
+            Ask::Done => return Next::Done,
+        };
+        let mut news = self.news.lock();
+        news.is_racing = probe.role != Role::Search;
+        news.favourite = self.tuner.favourite().map(|setting| spell(&self.parameters, &setting));
+        self.out += 1;
+        let trial = Trial::new(probe.task, 0, Purpose::Tuning(probe.role), self.limit);
+        let parameters = spell(&self.parameters, &probe.setting);
+        Next::Run(Trial { round: probe.round, parameters, ..trial })
+    }
+
+    fn planned_trials(&self) -> Option<usize> {
+        self.runs.map(|runs| runs.saturating_sub(self.news.lock().runs))
+    }
+
+    fn observe(&mut self, trial: &Trial, Observation { record, .. }: &Observation, now: Moment) {
+        let Purpose::Tuning(role) = trial.purpose else { unreachable!("it plans no others") };
+        self.out -= 1;
+        let is_over = now.left.is_some_and(|left| left.is_zero());
+        // The night's end stops solvers and judges alike, through no fault of the setting.
+        let result = TuningTrial::of(record, role, trial.round, 0.0);
+        let Some(result) = result.filter(|result| result.score.is_some() || !is_over) else {
+            return self.tuner.forget();
+        };
+        let setting = setting(&self.parameters, &trial.parameters).expect("it spelled them itself");
+        self.tuner
+            .tell(&Probe { setting, task: trial.task, round: trial.round, role }, result.score);
+        let took = Duration::try_from_secs_f64(record.seconds).unwrap_or_default();
+        self.usual = took.max(self.usual.mul_f64(0.9));
+
+        let mut news = self.news.lock();
+        news.runs += 1;
+        news.used = match self.budget(now) {
+            Budget::Runs(runs) => news.runs as f64 / runs as f64,
+            Budget::Time(used) => used,
+        };
+        if result.score.is_none() {
+            news.failed += 1;
+            let failure =
+                record.failure.clone().unwrap_or_else(|| format!("{}: no score", record.task));
+            if news.failures.len() < FAILURES_TOLD {
+                news.failures.push((failure.clone(), record.repeat.clone()));
+            }
+            self.last_failure = Some(failure);
+        }
+    }
+}
+
+fn objective(start: &TuningStart) -> Objective {
+    let formula = match start.formula {
+        Formula::Relative => tune::Formula::Relative,
+        Formula::Sum => tune::Formula::Sum,
+        Formula::Rank => tune::Formula::Rank,
+    };
+    Objective { formula, is_maximised: start.goal == Goal::Max }
+}
+
+fn space(parameters: &[Searched]) -> Space {
+    let defaults = parameters.iter().map(|it| (it.name.clone(), it.default.clone())).collect();
+    Space {
+        dimensions: parameters.iter().map(Searched::dimension).collect(),
+        defaults: setting(parameters, &defaults)
+            .expect("a default is among its parameter's values"),
+    }
+}
+
+/// None if a value is missing, or is none of its parameter's.
+fn setting(parameters: &[Searched], texts: &Parameters) -> Option<Setting> {
+    parameters.iter().map(|it| it.number_of(texts.get(&it.name)?)).collect()
+}
+
+pub(crate) fn spell(parameters: &[Searched], setting: &[f64]) -> Parameters {
+    let text = |(parameter, &value): (&Searched, &f64)| match &parameter.extent {
+        Extent::Range { .. } => (parameter.name.clone(), value.to_string()),
+        Extent::Choice { values } => (parameter.name.clone(), values[value as usize].clone()),
+    };
+    parameters.iter().zip(setting).map(text).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solve::{Measure, Score};
+    use crate::store::{Ending, TrialRecord, Verdict};
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    fn planner(runs: Option<usize>, past: &TuningLog) -> Tuning {
+        let searched = |name: &str, default: &str, extent| Searched {
+            name: name.into(),
+            default: default.into(),
+            extent,
+        };
+        let parameters = vec![
+            searched(
+                "STEP",
+                "100",
+                Extent::Range { min: 20.0, max: 600.0, log: true, whole: true },
+            ),
+            searched("MOVE", "1", Extent::Choice { values: vec!["a b".into(), "1.0".into()] }),
+        ];
+        let start = TuningStart {
+            digest: String::new(),
+            goal: Goal::Min,
+            formula: Formula::Sum,
+            runs,
+            parameters,
+        };
+        Tuning::new(&start, &["a", "b"], (SECOND, 1), 1, past)
+    }
+
+    /// A second's work, whose cost is the step.
+    fn scored(trial: &Trial) -> TrialRecord {
+        let params = trial.parameters.clone();
+        TrialRecord {
+            task: ["a", "b"][trial.task].into(),
+            own: Measure::parse(&params["STEP"], Goal::Min).map(Score::Measure),
+            verdict: Some(Verdict::Accepted),
+            seconds: 1.0,
+            params,
+            ..TrialRecord::default()
+        }
+    }
+
+    /// Runs trials one at a time, for at most `night` seconds if there is one.
+    fn drive(
+        planner: &mut Tuning,
+        night: Option<u32>,
+        solve: impl Fn(&Trial) -> TrialRecord,
+    ) -> (Vec<TuningTrial>, Next) {
+        let mut trials = Vec::new();
+        let at = |seconds| Moment {
+            elapsed: SECOND * seconds,
+            left: night.map(|night| SECOND * (night - seconds)),
+        };
+        for seconds in 0.. {
+            let trial = match planner.next(at(seconds)) {
+                Next::Run(trial) => trial,
+                end => return (trials, end),
+            };
+            let record = solve(&trial);
+            let Purpose::Tuning(role) = trial.purpose else { panic!("{trial:?}") };
+            trials.extend(TuningTrial::of(&record, role, trial.round, 0.0));
+            planner.observe(
+                &trial,
+                &Observation { record, ..Observation::default() },
+                at(seconds + 1),
+            );
+        }
+        unreachable!()
+    }
+
+    #[test]
+    fn values_are_spelled_as_declared_and_the_goal_is_followed() {
+        let mut planner = planner(Some(50), &TuningLog::default());
+        let (trials, end) = drive(&mut planner, None, scored);
+        assert_eq!((trials.len(), end), (50, Next::Done));
+        for TuningTrial { params, .. } in &trials {
+            assert!((20..=600).contains(&params["STEP"].parse::<i64>().unwrap()), "{params:?}");
+            assert!(["a b", "1.0"].contains(&&*params["MOVE"]), "{params:?}");
+        }
+        assert_eq!(planner.finish().choice[0], 20.0);
+    }
+
+    #[test]
+    fn a_night_ends_with_a_race_and_starts_no_trial_that_cannot_end() {
+        let (trials, end) = drive(&mut planner(None, &TuningLog::default()), Some(60), scored);
+        assert_eq!((trials.len(), end), (59, Next::Done));
+        let raced = trials.iter().rev().take_while(|trial| trial.role != Role::Search).count();
+        assert!((12..=16).contains(&raced), "{raced}");
+    }
+
+    #[test]
+    fn recorded_trials_count_towards_the_budget() {
+        let mut past = TuningLog::default();
+        past.trials = drive(&mut planner(Some(30), &past), None, scored).0[..17].to_vec();
+        let (trials, _) = drive(&mut planner(Some(30), &past), None, scored);
+        assert_eq!(trials.len(), 13);
+        assert!(trials.iter().all(|trial| trial.round >= 17));
+    }
+
+    #[test]
+    fn a_stopped_trial_is_no_failure_and_no_run() {
+        let mut planner = planner(Some(12), &TuningLog::default());
+        let stop = |trial: &Trial| match trial.round {
+            3 => TrialRecord { ending: Ending::Cancelled, ..TrialRecord::default() },
+            _ => scored(trial),
+        };
+        assert_eq!(drive(&mut planner, None, stop).0.len(), 12);
+        assert_eq!(planner.finish().failures, 0);
+    }
+
+    #[test]
+    fn a_solver_that_never_scores_is_given_up() {
+        let crash =
+            |_: &Trial| TrialRecord { failure: Some("boom".into()), ..TrialRecord::default() };
+        let (trials, end) = drive(&mut planner(Some(5000), &TuningLog::default()), None, crash);
+        assert_eq!(trials.len(), MOST_FRUITLESS_RUNS);
+        assert!(matches!(end, Next::GiveUp(cause) if cause.contains("boom")));
+    }
+}

@@ -1,0 +1,20 @@
+//! The user's programs: their command lines, their build, and the snapshot that a run uses.
+
+mod build;
+mod command;
+mod messages;
+mod overlay;
+mod scratch;
+mod shell;
+mod snapshot;
+mod sources;
+mod watch;
+
+pub(crate) use build::{Build, build};
+pub(crate) use command::{CommandLine, Parameters, Placeholder, Values};
+pub(crate) use messages::{ending_of, last_error, last_words};
+pub(crate) use overlay::Overlay;
+pub(crate) use scratch::Scratch;
+pub(crate) use snapshot::Program;
+pub(crate) use sources::{FileSet, SourcePattern};
+pub(crate) use watch::CommandVersion;

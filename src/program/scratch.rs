@@ -1,0 +1,102 @@
+//! A private folder for one run of a command, so that it never sees the user's own files.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use tempfile::TempDir;
+
+use crate::base::{Error, fault};
+
+/// Leaves room for a suffix within the 255 bytes that file systems allow.
+const NAME_BYTES: usize = 240;
+
+/// A folder on a disk costs more to make and remove than a quick solver takes to run.
+const IN_MEMORY: &str = "/dev/shm";
+const MOST_BYTES_IN_MEMORY: usize = 256 << 10;
+/// Room for many such folders at once.
+const LEAST_FREE_BYTES: u64 = 48 << 20;
+
+/// Its paths are safe in a shell, whatever the task's name.
+pub(crate) struct Scratch {
+    folder: TempDir,
+    /// The copy keeps the task's name as far as it can, as some programs tell tasks apart by it.
+    name: String,
+}
+
+impl Scratch {
+    /// With a copy of the task at `path`, which holds `bytes`. `more` is how many bytes will be
+    /// written besides, if that is known.
+    pub(crate) fn new(path: &Path, bytes: &[u8], more: Option<usize>) -> Result<Self, Error> {
+        let is_small = more.is_some_and(|more| bytes.len() + more <= MOST_BYTES_IN_MEMORY);
+        let folder = is_small.then(folder_in_memory).flatten().map_or_else(temporary_folder, Ok)?;
+        let scratch = Self { folder, name: plain_name(path.file_name().unwrap_or_default()) };
+        scratch.write(&scratch.task(), bytes).map(|()| scratch)
+    }
+
+    pub(crate) fn task(&self) -> PathBuf {
+        self.folder.path().join(&self.name)
+    }
+
+    pub(crate) fn best(&self) -> PathBuf {
+        self.folder.path().join(format!("{}.best", self.name))
+    }
+
+    pub(crate) fn answer(&self) -> PathBuf {
+        self.folder.path().join(format!("{}.sol", self.name))
+    }
+
+    pub(crate) fn write(&self, file: &Path, bytes: &[u8]) -> Result<(), Error> {
+        let root = self.folder.path().parent().unwrap_or(file);
+        fs::write(file, bytes).map_err(|cause| unusable(root, cause))
+    }
+}
+
+/// Its path is safe in a shell.
+pub(super) fn temporary_folder() -> Result<TempDir, Error> {
+    let usual = env::temp_dir();
+    let is_plain = usual.to_string_lossy().chars().all(|it| it == '/' || is_plain(it));
+    let root = if is_plain && usual.is_absolute() { usual } else { "/tmp".into() };
+    TempDir::with_prefix_in("runner-", &root).map_err(|it| unusable(&root, it))
+}
+
+/// None if the user has chosen a place, or if there is little room.
+fn folder_in_memory() -> Option<TempDir> {
+    let room = env::var_os("TMPDIR").is_none().then(|| rustix::fs::statvfs(IN_MEMORY))?.ok()?;
+    let has_room = room.f_bavail.saturating_mul(room.f_frsize) >= LEAST_FREE_BYTES;
+    has_room.then(|| TempDir::with_prefix_in("runner-", IN_MEMORY))?.ok()
+}
+
+fn unusable(root: &Path, cause: io::Error) -> Error {
+    fault(root, io::Error::new(cause.kind(), format!("cannot write a scratch file: {cause}")))
+}
+
+fn is_plain(letter: char) -> bool {
+    letter.is_alphanumeric() || "._-+".contains(letter)
+}
+
+/// A long name loses its start, since the extension and the number are at the end.
+fn plain_name(name: &OsStr) -> String {
+    let plain = |letter| if is_plain(letter) { letter } else { '_' };
+    let name: String = name.to_string_lossy().chars().map(plain).collect();
+    let name = &name[name.ceil_char_boundary(name.len().saturating_sub(NAME_BYTES))..];
+    if name.trim_matches('.').is_empty() { "task".into() } else { name.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_keeps_its_letters_and_loses_all_that_a_shell_reads() {
+        let long = format!("{}-7.desc", "é".repeat(124));
+        for (name, plain) in [
+            ("prob-001.desc", "prob-001.desc"),
+            ("café 1;$(x)'\"`*\n.in", "café_1___x______.in"),
+            (&long, &long[16..]),
+            ("", "task"),
+        ] {
+            assert_eq!(plain_name(name.as_ref()), plain);
+        }
+    }
+}

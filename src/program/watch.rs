@@ -1,0 +1,134 @@
+//! Finds the programs that a command runs in place, and notices when one of them changes.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+
+use super::command::CommandLine;
+use crate::base::Digest;
+
+/// A script may load others of its language from beside itself.
+const SCRIPTS: [&str; 12] =
+    ["py", "sh", "bash", "rb", "js", "mjs", "cjs", "ts", "pl", "lua", "jl", "php"];
+/// Programs that another program runs.
+const COMPILED: [&str; 6] = ["jar", "class", "dll", "wasm", "pyz", "java"];
+/// A larger file is not searched for the programs that it starts.
+const LARGEST_WRAPPER: u64 = 64 << 10;
+
+pub(super) fn is_script(path: &Path) -> bool {
+    has_extension(path, &SCRIPTS)
+}
+
+/// Some file systems mark every file as executable, so one with a data file's extension is not.
+pub(super) fn is_executable(path: &Path) -> bool {
+    !has_extension(path, &["txt", "log", "csv", "json", "toml"])
+        && fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+}
+
+/// The scripts and executables that the command's words mention, also inside `sh -c`, and those
+/// that the shell scripts among them mention.
+pub(super) fn mentioned_programs(command: &CommandLine) -> BTreeSet<PathBuf> {
+    let words: Vec<_> = command.words().map(Path::to_string_lossy).collect();
+    let whole_words = command.file_words().map(|word| command.folder().join(word));
+    let mut programs: BTreeSet<_> = whole_words.filter_map(|it| as_program(&it)).collect();
+    programs.extend(mentioned_in(&words.join(" "), command.folder()));
+    for script in programs.clone() {
+        let is_small = fs::metadata(&script).is_ok_and(|file| file.len() <= LARGEST_WRAPPER);
+        let is_shell = has_extension(&script, &["sh", "bash"]) || script.extension().is_none();
+        if let Some(Ok(text)) = (is_small && is_shell).then(|| fs::read_to_string(&script)) {
+            let folders = [command.folder()].into_iter().chain(script.parent());
+            programs.extend(folders.flat_map(|folder| mentioned_in(&text, folder)));
+        }
+    }
+    programs
+}
+
+/// The files with a script's extension in its folder.
+pub(super) fn scripts_beside(script: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = script.parent().filter(|_| is_script(script)).map(fs::read_dir);
+    let paths = entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension() == script.extension() && path.is_file())
+}
+
+/// The real path of the file's folder, with its own name. A link keeps its name.
+pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
+    Some(fs::canonicalize(Path::new(".").join(path).parent()?).ok()?.join(path.file_name()?))
+}
+
+fn mentioned_in(text: &str, folder: &Path) -> Vec<PathBuf> {
+    let is_in_a_name = |letter: char| letter.is_alphanumeric() || "._-+/".contains(letter);
+    let words: BTreeSet<_> = text.split(|letter| !is_in_a_name(letter)).collect();
+    // A word may follow `$(dirname $0)`.
+    let paths = words.iter().map(|word| folder.join(word.trim_start_matches('/')));
+    paths.filter_map(|path| as_program(&path)).collect()
+}
+
+fn as_program(path: &Path) -> Option<PathBuf> {
+    let is_program = is_executable(path)
+        || (path.is_file() && (is_script(path) || has_extension(path, &COMPILED)));
+    is_program.then(|| real_path(path)).flatten()
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|it| extensions.iter().any(|wanted| it == *wanted))
+}
+
+#[derive(Debug)]
+pub(super) struct WatchedFile {
+    pub(super) path: PathBuf,
+    pub(super) content: Digest,
+    /// While this stays the same, the file is not read again.
+    stamp: Option<[i64; 4]>,
+}
+
+impl WatchedFile {
+    pub(super) fn new(path: PathBuf) -> Self {
+        let mut file = Self { path, content: Digest::of([]), stamp: None };
+        file.update();
+        file
+    }
+
+    /// Returns whether it was read again. A file that is missing during a build has not changed.
+    pub(super) fn update(&mut self) -> bool {
+        let file = fs::metadata(&self.path).ok().filter(fs::Metadata::is_file);
+        let stamp = file.map(|it| [it.ino() as i64, it.len() as i64, it.ctime(), it.ctime_nsec()]);
+        let is_new = stamp.is_some() && stamp != self.stamp;
+        if is_new {
+            let mut hasher = blake3::Hasher::new();
+            let _ = File::open(&self.path).and_then(|file| hasher.update_reader(file).map(drop));
+            (self.stamp, self.content) = (stamp, Digest::of([&hasher.finalize().as_bytes()[..]]));
+        }
+        is_new
+    }
+}
+
+/// The version of a command that runs in place, such as a judge: its words, the files that they
+/// name, and the programs that it mentions.
+#[derive(Debug, Default)]
+pub(crate) struct CommandVersion(Mutex<Option<(Vec<WatchedFile>, Digest)>>);
+
+impl CommandVersion {
+    /// Costs a look at the times of those files.
+    pub(crate) fn of(&self, command: &CommandLine) -> Digest {
+        let known = &mut *self.0.lock();
+        if let Some((files, version)) = known
+            && !files.iter_mut().any(WatchedFile::update)
+        {
+            return *version;
+        }
+        let named: BTreeSet<_> = command.file_words().map(|it| command.folder().join(it)).collect();
+        let mut others = mentioned_programs(command);
+        let real: BTreeSet<_> = named.iter().filter_map(|it| real_path(it)).collect();
+        others.retain(|path| !real.contains(path));
+        let mut files: Vec<_> = others.into_iter().map(WatchedFile::new).collect();
+        let contents: Vec<_> = files.iter().map(|file| file.content).collect();
+        files.extend(named.into_iter().map(WatchedFile::new));
+        let with = |version: Digest, content: &Digest| {
+            Digest::of([format!("{version}{content}").as_bytes()])
+        };
+        known.insert((files, contents.iter().fold(command.digest(), with))).1
+    }
+}

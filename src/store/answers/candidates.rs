@@ -1,0 +1,119 @@
+//! Reads the archived answers that may be a task's best.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::base::Digest;
+use crate::store::context::Store;
+use crate::store::database::{AnswerRow, Judgement, SlotRow, TaskKey};
+use crate::store::judge::{Judge, Scoring};
+use crate::store::slot::Slot;
+
+/// Bounds on the search for a task's other names, where thousands of tasks have one content.
+const MOST_NAMES: usize = 32;
+const MOST_COPIES: usize = 2;
+
+#[derive(Debug, Default)]
+pub(super) struct Candidate {
+    /// None until they are needed.
+    pub(super) bytes: Option<Arc<[u8]>>,
+    pub(super) is_withdrawn: bool,
+    /// When it was archived, withdrawn or restored.
+    pub(super) changed: i64,
+    /// Whether it is archived under this very task and name.
+    pub(super) is_own: bool,
+    /// By the present version of the judge.
+    pub(super) judgement: Option<Judgement>,
+    /// Whether that comes from the judge itself, and not from a cache.
+    pub(super) is_fresh: bool,
+}
+
+/// By their digests, oldest first.
+pub(super) type Candidates = IndexMap<Digest, Candidate>;
+
+impl Store {
+    /// The answers to the task's content under its present name and under earlier ones, and the
+    /// files that were found in its slot.
+    pub(super) fn candidates(
+        &self,
+        slot: &Slot,
+        judge: &dyn Judge,
+        (key, version): (&TaskKey, &str),
+    ) -> Candidates {
+        let mut candidates = Candidates::new();
+        let rows = |key: &TaskKey| self.query(slot, |session, _| session.answers(key)).into_iter();
+        rows(key).flatten().for_each(|row| add(&mut candidates, row).is_own = true);
+        let other_keys = self.other_keys(slot, judge, key);
+        for key in &other_keys {
+            // What this command archives under another name is for a copy of the task.
+            for row in rows(key).flatten().filter(|row| row.changed < self.opened) {
+                add(&mut candidates, row);
+            }
+        }
+        for row in rows(&TaskKey::any_version(&key.name)).flatten() {
+            // Whether it is withdrawn from this task is recorded under this task.
+            if !candidates.contains_key(&row.answer) {
+                add(&mut candidates, row);
+            }
+        }
+        candidates.sort_by_key(|_, candidate| candidate.changed);
+
+        let scoring = judge.scoring();
+        // The user's judge may depend on the name, so it is asked again after a renaming.
+        let inherited = other_keys.iter().filter(|_| !matches!(scoring, Scoring::Program(_)));
+        // A kind that has lost its judge takes that judge's scores as claims.
+        let versions = [Some(version)].into_iter().chain(scoring.is_claimed().then_some(None));
+        for version in versions {
+            for key in [key].into_iter().chain(inherited.clone()) {
+                let found = self.query(slot, |it, _| it.judgements(key, version, scoring.goal()));
+                for (answer, judgement) in found.into_iter().flatten() {
+                    candidates.entry(answer).and_modify(|candidate| {
+                        candidate.judgement.get_or_insert(judgement);
+                    });
+                }
+            }
+        }
+        candidates
+    }
+
+    /// What the slot held when a command that writes last looked at it.
+    pub(super) fn last_seen(&self, slot: &Slot) -> Option<SlotRow> {
+        let rows = self.query(slot, |session, path| session.slot(path));
+        rows.into_iter().flatten().max_by_key(|row| row.changed)
+    }
+
+    /// An archived answer, by its digest.
+    pub(crate) fn content(&self, slot: &Slot, digest: Digest) -> Option<Arc<[u8]>> {
+        let found = self.query(slot, |session, _| session.content(digest));
+        found.into_iter().flatten().next().map(Into::into)
+    }
+
+    /// The names that the task's content had before it was renamed. A copy that still lies beside
+    /// the task is another task.
+    fn other_keys(&self, slot: &Slot, judge: &dyn Judge, key: &TaskKey) -> Vec<TaskKey> {
+        let (mut keys, mut name, mut copies) = (Vec::new(), String::new(), 0);
+        while keys.len() < MOST_NAMES && copies < MOST_COPIES {
+            let next = self.query(slot, |session, _| session.next_name(&key.task, &name));
+            let Some(next) = next.into_iter().flatten().min() else { break };
+            name = next;
+            if name != key.name {
+                let is_copy = judge.has_copy(&name);
+                copies += usize::from(is_copy);
+                if !is_copy {
+                    keys.push(TaskKey { task: key.task.clone(), name: name.clone() });
+                }
+            }
+        }
+        keys
+    }
+}
+
+/// Of several rows for one answer, the latest says whether it is withdrawn.
+pub(super) fn add(candidates: &mut Candidates, row: AnswerRow) -> &mut Candidate {
+    let candidate = candidates.entry(row.answer).or_default();
+    if row.changed >= candidate.changed {
+        (candidate.is_withdrawn, candidate.changed) = (row.is_withdrawn, row.changed);
+    }
+    candidate
+}

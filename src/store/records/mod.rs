@@ -1,0 +1,14 @@
+//! What is recorded of runs and trials: plain data, which the database holds as JSON.
+
+mod run;
+mod status;
+mod trial;
+mod tuning;
+mod verdict;
+
+pub(crate) use run::{LastTrial, RunEnd, RunStart, SourceFile, Sources};
+pub(crate) use status::{Failure, Gain, RunStatus, Working};
+pub(super) use trial::score_from_json;
+pub(crate) use trial::{Ending, TrialRecord};
+pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};
+pub(crate) use verdict::{Sample, Verdict};

@@ -1,0 +1,96 @@
+//! The record of a run as a whole. Readers ignore fields that they do not know.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::tuning::TuningStart;
+
+/// What a run was asked to do.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunStart {
+    /// Of the store that first recorded it.
+    pub(crate) format: u32,
+    /// Unique across machines.
+    pub(crate) id: String,
+    /// From `--name`.
+    pub(crate) name: Option<String>,
+    pub(crate) started: Timestamp,
+    pub(crate) version: String,
+    pub(crate) arguments: Vec<String>,
+    pub(crate) seed: u64,
+    pub(crate) cores: usize,
+    /// The limit per task. None under `--work`, and in a night that sizes its own attempts.
+    pub(crate) seconds: Option<f64>,
+    pub(crate) work: Option<u64>,
+    /// The limit for the whole run.
+    pub(crate) night_seconds: Option<f64>,
+    pub(crate) strategy: String,
+    pub(crate) solver: Option<String>,
+    pub(crate) fresh: bool,
+    /// `I/N`.
+    pub(crate) shard: Option<String>,
+    /// Of the task names before they were dealt: shards that differ here do not add up.
+    pub(crate) list_digest: String,
+    pub(crate) tasks: usize,
+    /// The solver's parameters: the defaults, and what `--set` changed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) params: BTreeMap<String, String>,
+    /// From `--repeat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) repeats: Option<u32>,
+    /// A digest of the user's solver: its command's words, and the programs that they name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<String>,
+    /// The lists of its snapshot's files: those of the key `sources`, and the executables.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sources: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) executables: Option<String>,
+    /// For a run of a sweep, the id of the sweep's first run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<String>,
+    /// Set for `runner tune`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tuning: Option<TuningStart>,
+}
+
+impl RunStart {
+    /// Its `--name`, or else its id.
+    pub(crate) fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.id)
+    }
+
+    /// The same for all runs that one command made.
+    pub(crate) fn command(&self) -> &str {
+        self.command.as_deref().unwrap_or(&self.id)
+    }
+}
+
+/// How a run ended. A run without one was killed, or is still going.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunEnd {
+    pub(crate) seconds: f64,
+    pub(crate) cancelled: bool,
+}
+
+/// When a task last had a whole trial. Runs take the tasks that have waited longest first.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct LastTrial {
+    /// Of the task as it was then.
+    pub(crate) digest: String,
+    /// Orders the tasks; 0 for one that has had none.
+    pub(crate) reached: u64,
+}
+
+/// The files of a snapshot, by their paths from the configuration's folder.
+pub(crate) type Sources = BTreeMap<String, SourceFile>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SourceFile {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) is_executable: bool,
+}

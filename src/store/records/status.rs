@@ -1,0 +1,47 @@
+//! What a live run tells `runner status`.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// How a run stood when it last said so. Scores are as the run's JSON gives them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunStatus {
+    pub(crate) pid: u32,
+    pub(crate) updated: Timestamp,
+    pub(crate) expected_end: Option<Timestamp>,
+    pub(crate) tasks: usize,
+    pub(crate) reached: usize,
+    pub(crate) new: usize,
+    pub(crate) improved: usize,
+    pub(crate) failed: usize,
+    /// Those that have ended, and all that there will be, if that is known.
+    pub(crate) trials: usize,
+    pub(crate) planned_trials: Option<usize>,
+    pub(crate) working: Vec<Working>,
+    /// The latest few of each, oldest first.
+    pub(crate) gains: Vec<Gain>,
+    pub(crate) failures: Vec<Failure>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Working {
+    pub(crate) task: String,
+    pub(crate) since: Timestamp,
+    pub(crate) deadline: Option<Timestamp>,
+    pub(crate) best: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Gain {
+    pub(crate) task: String,
+    pub(crate) before: Value,
+    pub(crate) after: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub(crate) task: String,
+    pub(crate) failure: String,
+}

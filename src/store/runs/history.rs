@@ -1,0 +1,228 @@
+//! Reads recorded runs. A run's trials stay in the database until they are asked for.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use rusqlite::{Row, params};
+
+use super::live;
+use crate::base::{Digest, Error};
+use crate::store::context::{PathPrefix, Store};
+use crate::store::database::{Database, Json, Session};
+use crate::store::records::{
+    LastTrial, RunEnd, RunStart, RunStatus, SourceFile, Sources, TrialRecord, Tuned, TuningTrial,
+};
+
+/// The runs that touched a task folder.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    /// Oldest first.
+    pub(crate) runs: Vec<Run>,
+    /// Databases that could not be read, to be shown as warnings.
+    pub(crate) unreadable: Vec<Error>,
+}
+
+/// One recorded run. Its tasks are named as the command that reads it names them.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub(crate) start: RunStart,
+    /// None if it was killed, or is still going.
+    pub(crate) end: Option<RunEnd>,
+    database: Arc<Database>,
+    prefix: PathPrefix,
+}
+
+/// What a run did.
+#[derive(Debug, Default)]
+pub(crate) struct Results {
+    /// Each task's trials as one, by the task's name. See [`TrialRecord::followed_by`].
+    pub(crate) tasks: BTreeMap<String, TrialRecord>,
+    pub(crate) end: Option<RunEnd>,
+    pub(crate) tuned: Option<Tuned>,
+}
+
+/// A tuning's trials and its outcome. Tasks are named as the tuning named them.
+#[derive(Debug, Default)]
+pub(crate) struct TuningLog {
+    pub(crate) trials: Vec<TuningTrial>,
+    pub(crate) tuned: Option<Tuned>,
+    /// The time that it has used, up to its last trial.
+    pub(crate) seconds: f64,
+}
+
+/// What a trial wrote. [`Run::content`] gives the bytes.
+#[derive(Debug, Clone)]
+pub(crate) struct Output {
+    pub(crate) trial: TrialRecord,
+    pub(crate) log: Digest,
+    /// Valid or not; None if it wrote none.
+    pub(crate) answer: Option<Digest>,
+}
+
+impl Store {
+    pub(crate) fn history(&self) -> History {
+        let mut history = History::default();
+        for (database, prefix) in &self.databases {
+            // A run on a folder above may have had nothing to do with this one.
+            let inside = if let PathPrefix::Above(path) = prefix { Some(path) } else { None };
+            let sql = "SELECT settings, ending FROM runs WHERE ?1 IS NULL OR EXISTS (
+                SELECT 1 FROM trials WHERE run = id AND task >= ?1 AND task < ?1 || x'ff')";
+            let run = |row: &Row| -> rusqlite::Result<Run> {
+                let (Json(start), end) = (row.get(0)?, row.get::<_, Option<Json<_>>>(1)?);
+                let (database, prefix) = (database.clone(), prefix.clone());
+                Ok(Run { start, end: end.map(|it| it.0), database, prefix })
+            };
+            match database.read(|session| session.rows(sql, [inside], |row| Ok(run(row)))) {
+                Ok(runs) => history.runs.extend(runs.into_iter().flat_map(rusqlite::Result::ok)),
+                Err(error) => history.unreadable.push(error),
+            }
+        }
+        history
+            .runs
+            .sort_by(|a, b| (a.start.started, &a.start.id).cmp(&(b.start.started, &b.start.id)));
+        history
+    }
+
+    /// By the task's name. Its time does not grow with the history.
+    pub(crate) fn last_trials(&self) -> HashMap<String, LastTrial> {
+        let mut all = HashMap::<String, LastTrial>::new();
+        for (database, prefix) in &self.databases {
+            let read = |row: &Row| {
+                let last =
+                    LastTrial { digest: row.get(1)?, reached: row.get::<_, i64>(2)?.max(0) as u64 };
+                Ok((row.get::<_, String>(0)?, last))
+            };
+            let sql = "SELECT task, digest, reached FROM last_trials";
+            for (task, last) in database.read(|it| it.rows(sql, [], read)).unwrap_or_default() {
+                let known = prefix.our_name(&task).map(|task| all.entry(task).or_default());
+                known
+                    .filter(|known| known.reached < last.reached)
+                    .into_iter()
+                    .for_each(|it| *it = last.clone());
+            }
+        }
+        all
+    }
+}
+
+impl Run {
+    pub(crate) fn label(&self) -> &str {
+        self.start.label()
+    }
+
+    /// Whether its process is still at work on this machine.
+    pub(crate) fn is_live(&self) -> bool {
+        self.end.is_none() && live::is_live(self.database.folder(), self.start.command())
+    }
+
+    /// How a live run's command stands; None if it has told nothing yet.
+    pub(crate) fn status(&self) -> Option<RunStatus> {
+        live::status(self.database.folder(), self.start.command())
+    }
+
+    /// Whether it is in the database that this command writes, so that it can be carried on.
+    pub(crate) fn is_on_this_folder(&self) -> bool {
+        self.prefix == PathPrefix::Same
+    }
+
+    pub(crate) fn results(&self) -> Result<Results, Error> {
+        let sql = "SELECT record FROM trials WHERE run = ? ORDER BY task, number";
+        self.database.read(|session| {
+            let trials = session.rows(sql, [&self.start.id], |row| Ok(self.trial(row)))?;
+            Ok(Results {
+                tasks: add_up(trials),
+                end: self.end.clone(),
+                tuned: self.tuned(session)?,
+            })
+        })
+    }
+
+    /// The same as an entry of [`Run::results`], without reading the other tasks.
+    pub(crate) fn result_for(&self, task: &str) -> Result<Option<TrialRecord>, Error> {
+        let sql = "SELECT record FROM trials WHERE run = ? AND task = ? ORDER BY number";
+        let values = params![self.start.id, self.prefix.their_name(task)];
+        let trials = self.database.read(|it| it.rows(sql, values, |row| Ok(self.trial(row))))?;
+        Ok(add_up(trials).remove(task))
+    }
+
+    /// Every trial, in the order in which they were recorded.
+    pub(crate) fn trials(&self) -> Result<Vec<TrialRecord>, Error> {
+        let sql = "SELECT record FROM trials WHERE run = ? ORDER BY number";
+        let read = |it: &Session| it.rows(sql, [&self.start.id], |row| Ok(self.trial(row)));
+        Ok(self.database.read(read)?.into_iter().flatten().collect())
+    }
+
+    pub(crate) fn tuning(&self) -> Result<TuningLog, Error> {
+        let sql = "SELECT record FROM tuning_trials WHERE run = ? ORDER BY number";
+        self.database.read(|session| {
+            let trials = session.rows(sql, [&self.start.id], |row| Ok(row.get(0).ok()))?;
+            let trials: Vec<TuningTrial> =
+                trials.into_iter().flatten().map(|Json(it)| it).collect();
+            let seconds = trials.iter().map(|trial| trial.at).fold(0.0, f64::max);
+            Ok(TuningLog { trials, tuned: self.tuned(session)?, seconds })
+        })
+    }
+
+    /// A task's seeds in their order, then its best trial, then its first failure. So the first
+    /// is the one to show where there is room for one. Empty once they have been pruned.
+    pub(crate) fn outputs(&self, task: &str) -> Result<Vec<Output>, Error> {
+        let sql =
+            "SELECT record, log, answer FROM outputs WHERE run = ? AND task = ? ORDER BY role";
+        let output = |row: &Row| {
+            let (log, answer) = (row.get(1)?, row.get(2)?);
+            Ok(self.trial(row).map(|trial| Output { trial, log, answer }))
+        };
+        let values = params![self.start.id, self.prefix.their_name(task)];
+        Ok(self.database.read(|it| it.rows(sql, values, output))?.into_iter().flatten().collect())
+    }
+
+    /// A log or an answer by its digest; None if it is not stored.
+    pub(crate) fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>, Error> {
+        self.database.read(|session| session.content(digest))
+    }
+
+    /// None if the run saved none. Every path is a plain relative one.
+    pub(crate) fn sources(&self) -> Result<Option<Sources>, Error> {
+        let Some(list) = &self.start.sources else { return Ok(None) };
+        let sql = "SELECT path, content, executable FROM files WHERE list = ?";
+        let listed = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?, row.get(2)?));
+        let files = self.database.read(|session| session.rows(sql, [list], listed))?;
+        let missing = || Error::in_file(&self.database.path(), "this run's sources are not here");
+        let read = |(path, content, is_executable): (String, Digest, bool)| {
+            let is_plain =
+                Path::new(&path).components().all(|it| matches!(it, Component::Normal(_)));
+            let bytes = self.content(content)?.filter(|_| is_plain && !path.is_empty());
+            Ok((path, SourceFile { bytes: bytes.ok_or_else(missing)?, is_executable }))
+        };
+        let sources = files.into_iter().map(read).collect::<Result<Sources, Error>>()?;
+        if sources.is_empty() { Err(missing()) } else { Ok(Some(sources)) }
+    }
+
+    /// The record in a row's first column. None if it cannot be read, or its task lies elsewhere.
+    fn trial(&self, row: &Row) -> Option<TrialRecord> {
+        let Json::<TrialRecord>(mut trial) = row.get(0).ok()?;
+        if self.prefix != PathPrefix::Same {
+            trial.task = self.prefix.our_name(&trial.task)?;
+        }
+        trial.apply_goal();
+        Some(trial)
+    }
+
+    fn tuned(&self, session: &Session) -> rusqlite::Result<Option<Tuned>> {
+        let sql = "SELECT tuned FROM runs WHERE id = ?";
+        let tuned = session.row(sql, [&self.start.id], |row| Ok(row.get(0).ok()))?;
+        Ok(tuned.flatten().map(|Json(tuned)| tuned))
+    }
+}
+
+fn add_up(trials: Vec<Option<TrialRecord>>) -> BTreeMap<String, TrialRecord> {
+    let mut tasks = BTreeMap::<String, TrialRecord>::new();
+    for trial in trials.into_iter().flatten() {
+        match tasks.get_mut(&trial.task) {
+            Some(so_far) => so_far.followed_by(trial),
+            None => drop(tasks.insert(trial.task.clone(), trial)),
+        }
+    }
+    tasks
+}

@@ -1,0 +1,10 @@
+//! The record of runs: `recording` writes it, `history` reads it, and `live` tells other
+//! terminals about the runs that are still going.
+
+mod history;
+mod live;
+mod recording;
+
+pub(crate) use history::{History, Output, Results, Run, TuningLog};
+pub(crate) use live::LiveCommand;
+pub(crate) use recording::Recording;

@@ -1,0 +1,70 @@
+//! Decides when a cached score may stand for a kept answer's, which halves a rerun's judging.
+//!
+//! A judge's version covers only the files that its command names, so a cached score can be
+//! stale. A command therefore checks the first few against the judge, and a sample of the rest.
+//! One mismatch ends its trust. None of this decides a replacement: see `answers::review`.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use super::database::Judgement;
+use super::slot::Slot;
+use crate::base::Digest;
+
+const CHECKED_FIRST: u64 = 16;
+const CHECKED_ONE_IN: u64 = 32;
+
+/// A slot's file, of which this command knows that no archived answer beats it.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Settled {
+    pub(super) task: Digest,
+    pub(super) version: String,
+    /// None for a missing file.
+    pub(super) file: Option<Digest>,
+}
+
+#[derive(Default)]
+pub(super) struct ScoreCache {
+    settled: Mutex<HashMap<Slot, (Settled, Option<Judgement>)>>,
+    lookups: AtomicU64,
+    was_wrong: AtomicBool,
+}
+
+impl ScoreCache {
+    /// The file's judgement, if the slot is still as this command last saw it.
+    pub(super) fn get(&self, slot: &Slot, now: &Settled) -> Option<Option<Judgement>> {
+        let settled = self.settled.lock();
+        settled.get(slot).filter(|(then, _)| then == now).map(|(_, judgement)| judgement.clone())
+    }
+
+    pub(super) fn set(&self, slot: &Slot, settled: Option<(Settled, Option<Judgement>)>) {
+        let all = &mut *self.settled.lock();
+        drop(match settled {
+            Some(settled) => all.insert(slot.clone(), settled),
+            None => all.remove(slot),
+        });
+    }
+
+    pub(super) fn clear(&self) {
+        self.settled.lock().clear();
+    }
+
+    /// Whether the next score from an earlier command is to be checked.
+    pub(super) fn wants_check(&self) -> bool {
+        let count = self.lookups.fetch_add(1, Relaxed);
+        count < CHECKED_FIRST
+            || count.is_multiple_of(CHECKED_ONE_IN)
+            || self.was_wrong.load(Relaxed)
+    }
+
+    /// Notes that a cached score was wrong. Returns whether it is the command's first.
+    pub(super) fn distrust(&self) -> bool {
+        let is_first = !self.was_wrong.swap(true, Relaxed);
+        if is_first {
+            self.clear();
+        }
+        is_first
+    }
+}

@@ -1,0 +1,113 @@
+//! What the rest of the program knows of a kind of task, be it built in or user-defined.
+
+use std::fmt::Debug;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::features::Features;
+use super::picture::Picture;
+use crate::base::Digest;
+use crate::config::Settings;
+use crate::process::Exit;
+use crate::program::{CommandLine, Parameters};
+use crate::puzzles::Task;
+use crate::solve::{Cancel, Formula, Goal, Item, Score};
+use crate::store::{Refusal, Scoring};
+
+pub(crate) type TaskKind = Arc<dyn Problem>;
+
+/// A kind of task.
+pub(crate) trait Problem: Debug + Send + Sync {
+    fn name(&self) -> &str;
+
+    fn settings(&self) -> &Settings;
+
+    fn scoring(&self) -> Scoring;
+
+    /// Whether a file of this name is one of its tasks.
+    fn takes(&self, path: &Path) -> bool;
+
+    /// Parses a task, or gives the place and the cause of its fault.
+    fn load(self: Arc<Self>, bytes: &[u8], variant: &str) -> Result<Arc<dyn Instance>, String>;
+
+    /// For each pass of `--strategy NAME`, whether it is anytime. Empty without strategies.
+    fn passes(&self, _strategy: &str) -> Vec<bool> {
+        Vec::new()
+    }
+
+    /// The user's judge, if it has one.
+    fn judge_command(&self) -> Option<&CommandLine> {
+        None
+    }
+
+    /// What a variant of a task can have.
+    fn items(&self) -> &'static [Item] {
+        &[]
+    }
+
+    /// A variant with which `answer` is valid, if there is any.
+    fn variant_enough_for(&self, _answer: &[u8]) -> String {
+        String::new()
+    }
+
+    /// None for a built-in kind, whose scores tell their own.
+    fn goal(&self) -> Option<Goal> {
+        self.scoring().goal()
+    }
+
+    fn formula(&self) -> Formula {
+        self.settings().formula
+    }
+
+    /// Its parameters' defaults, with `changes`.
+    fn parameters(&self, changes: &Parameters) -> Parameters {
+        let declared = self.settings().parameters.iter();
+        declared.map(|it| (it.name.clone(), it.default.clone())).chain(changes.clone()).collect()
+    }
+
+    fn has_variants(&self) -> bool {
+        !self.items().is_empty()
+    }
+}
+
+/// A task's file, as a judge gets it.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskInput<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) bytes: &'a [u8],
+    /// Stops a user's judge.
+    pub(crate) cancel: &'a Cancel,
+}
+
+/// One loaded task of a [`Problem`].
+pub(crate) trait Instance: Send + Sync {
+    fn judge(&self, task: TaskInput, answer: &[u8]) -> Result<Score, Refusal>;
+
+    /// Changes when the judge does, or the way to read it.
+    fn judge_version(&self) -> String;
+
+    fn features(&self, task: TaskInput) -> Features;
+
+    /// A valid answer as it is saved and submitted.
+    fn cleaned(&self, answer: Arc<[u8]>) -> Arc<[u8]> {
+        answer
+    }
+
+    /// Hears of a score that a strategy's judge has given, which a pure judge need not repeat.
+    fn remember(&self, _answer: Digest, _score: &Score) {}
+
+    /// For a kind without a judge, the score that a solver claims. None for any other.
+    fn claim_in(&self, _solver: &Exit) -> Option<Result<Score, Refusal>> {
+        None
+    }
+
+    /// The parsed puzzle of a built-in kind.
+    fn puzzle(&self) -> Option<&dyn Task> {
+        None
+    }
+
+    /// Runs the user's judge for its picture, or says why there is none.
+    fn picture(&self, _task: TaskInput, _answer: &[u8]) -> Result<Picture, String> {
+        Err("runner draws the built-in kinds itself".into())
+    }
+}

@@ -1,0 +1,187 @@
+//! What a run of the user's own solver has earned: its verdict, and the answer that may be kept.
+
+use std::time::Duration;
+
+use super::spec::TrialResult;
+use crate::config::OverTime;
+use crate::process::{Cause, Exit};
+use crate::program::{CommandLine, Placeholder, ending_of, last_error};
+use crate::solve::Cancel;
+use crate::store::{Ending, Entry, Judge, Judged, Refusal, Refused, Standing, Verdict};
+use crate::tasks::OpenTask;
+
+/// What a solver was held to.
+pub(super) struct Rules<'a> {
+    pub(super) task: &'a OpenTask,
+    pub(super) command: &'a CommandLine,
+    pub(super) limit: Duration,
+    pub(super) memory_limit: Option<u64>,
+    /// The run's memory, which is the limit of a solver that has none.
+    pub(super) budget: u64,
+    pub(super) stop: &'a Cancel,
+}
+
+impl Rules<'_> {
+    /// Whether an answer can be scored, and may be kept, while its solver still runs.
+    pub(super) fn counts_before_its_end(&self) -> bool {
+        !self.task.is_unchecked() && !self.fails_if_late()
+    }
+
+    fn fails_if_late(&self) -> bool {
+        self.task.kind.settings().over_time == Some(OverTime::Fail)
+    }
+
+    /// An anytime solver is meant to be ended at its limit, and earns the score of what it wrote.
+    fn is_anytime(&self) -> bool {
+        let over_time = self.task.kind.settings().over_time;
+        over_time.map_or(self.command.uses(Placeholder::Answer), |it| it == OverTime::Judge)
+    }
+
+    fn is_late(&self, exit: &Exit) -> bool {
+        // A solver that is told its limit is given slack to start up and to print.
+        let has_slack = self.command.uses(Placeholder::Seconds) && !self.fails_if_late();
+        exit.cause == Cause::OverTime || (exit.usage.wall > self.limit && !has_slack)
+    }
+
+    /// The answer, unless a contest would not look at it, or why there is none.
+    fn answer_to_judge<'a>(
+        &self,
+        exit: &Exit,
+        answer: &'a Result<Vec<u8>, String>,
+    ) -> Result<Option<&'a [u8]>, String> {
+        let is_cut_off = exit.cause != Cause::Exited(0);
+        match (exit.cause, answer) {
+            _ if self.fails_if_late() && self.is_late(exit) => {
+                let (took, limit) = (exit.usage.wall.as_secs_f64(), self.limit.as_secs_f64());
+                Err(format!("over time: the solver ran for {took:.3} s, and has {limit} s"))
+            }
+            (Cause::OverMemory, _) if self.memory_limit.is_some() => Ok(None),
+            (Cause::TooMuchOutput, Err(_)) => Ok(None),
+            (Cause::TooMuchOutput, _) if !self.command.uses(Placeholder::Answer) => Ok(None),
+            (_, Err(cause)) => Err(cause.clone()),
+            // A program that ends well may mean the empty answer; one that was cut off does not.
+            // Nor does its claim of a score hold for what it had written by then.
+            (cause, Ok(answer))
+                if is_cut_off && (answer.is_empty() || self.task.is_unchecked()) =>
+            {
+                if has_crashed(cause) { Ok(None) } else { Err(no_answer(cause, answer)) }
+            }
+            (_, Ok(answer)) => Ok(Some(answer)),
+        }
+    }
+
+    fn judge(&self, exit: &Exit, answer: &[u8]) -> Judged {
+        let Some(claim) = self.task.claim_in(exit) else { return Judged::by(self.task, answer) };
+        let answer = match claim {
+            Ok(score) => Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged }),
+            Err(refusal) => Err(Refused { bytes: answer.into(), refusal }),
+        };
+        Judged { version: self.task.version(), answer }
+    }
+
+    fn crash(&self, exit: &Exit) -> String {
+        match (exit.cause, self.memory_limit) {
+            (Cause::OverMemory, Some(limit)) => {
+                format!("over memory: the solver passed its limit of {} MB", limit >> 20)
+            }
+            (Cause::OverMemory, None) => format!(
+                "over memory: the solver passed the run's {} MB (see --memory-budget)",
+                self.budget >> 20
+            ),
+            (cause, _) => format!("the solver {}{}", ending_of(cause), last_error(exit)),
+        }
+    }
+}
+
+/// `answer` is the solver's last, and `found` the best of those before it. `exit.output` is what
+/// it printed, if that is not the answer.
+pub(super) fn grade(
+    rules: &Rules,
+    exit: Exit,
+    answer: Result<Vec<u8>, String>,
+    mut found: Option<Judged>,
+) -> TrialResult {
+    let mut ending = match exit.cause {
+        Cause::OverTime => Ending::Limit,
+        Cause::Stopped => Ending::Cancelled,
+        _ => Ending::Finished,
+    };
+    let last = rules.answer_to_judge(&exit, &answer).map(|it| it.map(|it| rules.judge(&exit, it)));
+    // A file that was caught half written is no fault if an earlier one was whole.
+    let is_excused = ending != Ending::Finished && found.is_some();
+    let fault = match &last {
+        Ok(last) => last.as_ref().and_then(|last| fault_of(last, exit.cause, rules)),
+        Err(cause) => Some(cause.clone()),
+    };
+    let crash = has_crashed(exit.cause).then(|| rules.crash(&exit));
+    let faults: Vec<_> = crash.into_iter().chain(fault.filter(|_| !is_excused)).collect();
+    let refused =
+        last.ok().flatten().filter(|it| !keep_if_better(&mut found, it) && it.entry().is_none());
+    let has_judge_failed = refused.as_ref().and_then(Judged::refusal).is_some_and(|refusal| {
+        matches!(refusal, Refusal::JudgeFailed(_) | Refusal::JudgeUnavailable(_))
+    });
+    let verdict = match exit.cause {
+        Cause::OverMemory => Verdict::OverMemory,
+        cause if has_crashed(cause) => Verdict::Crashed,
+        _ if rules.is_late(&exit) && !rules.is_anytime() => Verdict::OverTime,
+        _ if faults.is_empty() => Verdict::Accepted,
+        _ if has_judge_failed => Verdict::Unjudged,
+        Cause::OverTime => Verdict::OverTime,
+        _ => Verdict::Invalid,
+    };
+    let mut failure = (!faults.is_empty()).then(|| faults.join("; "));
+    if found.is_none() && rules.stop.is_cancelled() {
+        // Whatever went wrong, being stopped may have caused it.
+        (ending, failure) = (Ending::Cancelled, None);
+    }
+    TrialResult {
+        found,
+        refused,
+        ending,
+        verdict: Some(verdict),
+        failure,
+        usage: Some(exit.usage),
+        log: if exit.output.is_empty() { exit.errors } else { [exit.output, exit.errors].concat() },
+        written: answer.unwrap_or_default(),
+        ..TrialResult::default()
+    }
+}
+
+/// Returns whether `new` is valid and beats `best`, which it then replaces.
+pub(super) fn keep_if_better(best: &mut Option<Judged>, new: &Judged) -> bool {
+    let old = best.as_ref().and_then(Judged::entry);
+    let is_better = new.entry().is_some_and(|new| old.is_none_or(|old| new.beats(old)));
+    if is_better {
+        *best = Some(new.clone());
+    }
+    is_better
+}
+
+fn has_crashed(cause: Cause) -> bool {
+    !matches!(cause, Cause::Exited(0) | Cause::OverTime | Cause::Stopped)
+}
+
+fn no_answer(cause: Cause, answer: &[u8]) -> String {
+    match cause {
+        Cause::OverTime if answer.is_empty() => {
+            "the solver reached the time limit without an answer"
+        }
+        Cause::OverTime => {
+            "the solver reached the time limit, and there is no judge to check what it wrote"
+        }
+        _ => "the solver gave no answer",
+    }
+    .into()
+}
+
+/// What is wrong with a judged answer.
+fn fault_of(judged: &Judged, cause: Cause, rules: &Rules) -> Option<String> {
+    Some(match judged.refusal()? {
+        Refusal::JudgeFailed(cause) | Refusal::JudgeUnavailable(cause) => cause.clone(),
+        _ if judged.bytes().is_empty() && !rules.task.is_unchecked() => no_answer(cause, &[]),
+        Refusal::Invalid(reason) | Refusal::Unscored(reason) => {
+            let when = if cause == Cause::OverTime { " at the time limit" } else { "" };
+            format!("invalid answer{when}: {reason}")
+        }
+    })
+}

@@ -1,0 +1,51 @@
+//! A program's part of the run's memory budget.
+//!
+//! A program with a memory limit starts only once that much is free, and keeps it to its end.
+//! One without is measured while it runs. If the budget cannot hold it beside its neighbours, it
+//! is stopped, and runs again with more set aside for it.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::process::Child;
+use crate::solve::{Cancel, Lease, MemoryPool};
+
+const WAIT_STEP: Duration = Duration::from_millis(10);
+/// Between two measurements: at least so long, and so many times as long as the last one took.
+const MEASURING_PAUSE: (Duration, u32) = (Duration::from_millis(100), 100);
+
+pub(super) struct Reservation<'a> {
+    pool: &'a MemoryPool,
+    _reserved: Lease,
+    bytes: u64,
+    /// What the program holds beyond `bytes`.
+    extra: Option<Lease>,
+    next_measurement: Instant,
+}
+
+impl<'a> Reservation<'a> {
+    /// Waits until `bytes` are free, or the whole budget if that is less. None if stopped first.
+    pub(super) fn wait_for(pool: &'a MemoryPool, bytes: u64, stop: &Cancel) -> Option<Self> {
+        loop {
+            if let Some(_reserved) = pool.lease(bytes.min(pool.bytes())) {
+                let next_measurement = Instant::now() + MEASURING_PAUSE.0;
+                return Some(Self { pool, _reserved, bytes, extra: None, next_measurement });
+            } else if stop.is_cancelled() {
+                return None;
+            }
+            thread::sleep(WAIT_STEP);
+        }
+    }
+
+    /// Measures the program now and then. Fails, with what to set aside for its next try, if its
+    /// neighbours leave it too little.
+    pub(super) fn cover(&mut self, child: &Child) -> Result<(), u64> {
+        let now = Instant::now();
+        let is_due = now >= self.next_measurement && self.bytes < self.pool.bytes();
+        let Some(held) = is_due.then(|| child.resident_bytes()).flatten() else { return Ok(()) };
+        self.next_measurement = now + MEASURING_PAUSE.0.max(now.elapsed() * MEASURING_PAUSE.1);
+        self.extra = None;
+        self.extra = self.pool.lease(held.saturating_sub(self.bytes));
+        if self.extra.is_some() { Ok(()) } else { Err(held.saturating_mul(2)) }
+    }
+}

@@ -1,0 +1,186 @@
+//! Runs the user's own solver once, and judges its answer file while it runs.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::executor::{Control, TrialEvent};
+use super::grading::{self, Rules};
+use super::memory::Reservation;
+use super::spec::{TrialResult, TrialSpec};
+use crate::base::{MAX_FILE_BYTES, read_if_present};
+use crate::process::{Cause, Child, Exit, Launch, abridge};
+use crate::program::{Parameters, Placeholder, Program, Scratch, Values};
+use crate::solve::MemoryPool;
+use crate::store::{Ending, Judged};
+use crate::tasks::OpenTask;
+
+/// A solver that uses all of `{seconds}` still has to start up and to print.
+const LEAST_SLACK: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(20);
+/// Between two verdicts on a solver that still runs: at least so long, and so many times as long
+/// as the last one took, as the judge takes its time from the same core.
+const JUDGING_PAUSE: (Duration, u32) = (Duration::from_millis(250), 5);
+/// The stack of a solver that has no memory limit of its own.
+const LARGEST_DEFAULT_STACK: u64 = 1 << 30;
+
+pub(super) struct ProgramTrial<'a> {
+    pub(super) program: &'a Program,
+    pub(super) task: &'a OpenTask,
+    pub(super) spec: &'a TrialSpec,
+    pub(super) parameters: &'a Parameters,
+    pub(super) memory: &'a MemoryPool,
+    pub(super) memory_limit: Option<u64>,
+    pub(super) echoes_errors: bool,
+    pub(super) control: &'a Control,
+}
+
+/// Why a try at running the solver gave no exit to grade.
+enum Setback {
+    CannotStart(String),
+    /// Its neighbours left it too little memory. It needs about this much.
+    CrowdedOut(u64),
+}
+
+impl ProgramTrial<'_> {
+    pub(super) fn run(&self) -> TrialResult {
+        let (mut found, mut needed) = (None, self.memory_limit.unwrap_or(0));
+        while let Some(memory) = Reservation::wait_for(self.memory, needed, &self.control.stop) {
+            match self.try_once(memory, &mut found) {
+                Ok((exit, answer)) => return grading::grade(&self.rules(), exit, answer, found),
+                Err(Setback::CrowdedOut(bytes)) => needed = bytes,
+                Err(Setback::CannotStart(cause)) => {
+                    let failure = Some(format!("the solver cannot start: {cause}"));
+                    return TrialResult {
+                        found,
+                        failure,
+                        could_not_start: true,
+                        ..TrialResult::default()
+                    };
+                }
+            }
+        }
+        TrialResult { found, ending: Ending::Cancelled, ..TrialResult::default() }
+    }
+
+    fn rules(&self) -> Rules<'_> {
+        let Self { task, memory_limit, .. } = *self;
+        let (command, stop) = (&*self.program.command, &self.control.stop);
+        Rules {
+            task,
+            command,
+            limit: self.spec.limit,
+            memory_limit,
+            budget: self.memory.bytes(),
+            stop,
+        }
+    }
+
+    /// The program's end and its last answer. `found` gets the best of its answers before that.
+    fn try_once(
+        &self,
+        memory: Reservation,
+        found: &mut Option<Judged>,
+    ) -> Result<(Exit, Result<Vec<u8>, String>), Setback> {
+        let (command, TrialSpec { limit, seed, start, .. }) = (&self.program.command, self.spec);
+        let writes_a_file = command.uses(Placeholder::Answer);
+        let best = start.as_ref().filter(|_| command.uses(Placeholder::Best));
+        let best = best.map_or(&[][..], |best| &best.bytes);
+        let scratch =
+            Scratch::new(&self.task.path, &self.task.bytes, (!writes_a_file).then_some(best.len()));
+        let scratch = &scratch.map_err(cannot_start)?;
+        if command.uses(Placeholder::Best) {
+            scratch.write(&scratch.best(), best).map_err(cannot_start)?;
+        }
+        let values = Values { scratch, seed: *seed, limit: *limit, parameters: self.parameters };
+        let budget = self.memory.bytes();
+        let launch = Launch {
+            time_limit: Some(*limit + LEAST_SLACK.max(*limit / 200)),
+            memory_limit: Some(self.memory_limit.unwrap_or(budget)),
+            // Contests let the stack use the whole memory limit.
+            stack_limit: Some(self.memory_limit.unwrap_or(budget.min(LARGEST_DEFAULT_STACK))),
+            echo_errors: self.echoes_errors,
+            measure_memory: true,
+            ..self.program.launch(&values)
+        };
+        let child = command.spawn(&launch).map_err(cannot_start)?;
+        let file = writes_a_file.then(|| AnswerFile::new(scratch.answer()));
+        let mut exit = self.supervise(child, memory, file, found)?;
+        let started = command.confirm_started(&exit);
+        let output = std::mem::take(&mut exit.output);
+        let answer = if writes_a_file {
+            exit.output = abridge(&output);
+            let file = read_if_present(&scratch.answer());
+            file.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())
+        } else {
+            Ok(output)
+        };
+        if answer.as_ref().is_ok_and(Vec::is_empty) {
+            started.map_err(Setback::CannotStart)?;
+        }
+        Ok((exit, answer))
+    }
+
+    /// Waits for the program's end, and meanwhile judges its file and holds it to the budget.
+    fn supervise(
+        &self,
+        mut child: Child,
+        mut memory: Reservation,
+        file: Option<AnswerFile>,
+        found: &mut Option<Judged>,
+    ) -> Result<Exit, Setback> {
+        let (mut file, is_judged_early) = (file, self.rules().counts_before_its_end());
+        loop {
+            if let Some(exit) = child.poll(POLL) {
+                return Ok(exit);
+            } else if self.control.stop.is_cancelled() {
+                return Ok(child.stop());
+            } else if file.as_ref().is_some_and(AnswerFile::is_too_large) {
+                return Ok(Exit { cause: Cause::TooMuchOutput, ..child.stop() });
+            } else if self.memory_limit.is_none() {
+                memory.cover(&child).map_err(Setback::CrowdedOut)?;
+            }
+            let file = file.as_mut().filter(|_| is_judged_early);
+            if let Some(new) = file.and_then(|file| file.judge_if_new(self.task))
+                && grading::keep_if_better(found, &new)
+            {
+                (self.control.on_event)(TrialEvent::Improved(new));
+            }
+        }
+    }
+}
+
+fn cannot_start(cause: impl ToString) -> Setback {
+    Setback::CannotStart(cause.to_string())
+}
+
+/// The file `{answer}` of a solver that is still running.
+struct AnswerFile {
+    path: PathBuf,
+    /// Its time and length when it was last judged.
+    judged: Option<(SystemTime, u64)>,
+    due: Instant,
+}
+
+impl AnswerFile {
+    fn new(path: PathBuf) -> Self {
+        Self { path, judged: None, due: Instant::now() + JUDGING_PAUSE.0 }
+    }
+
+    fn is_too_large(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|file| file.len() > MAX_FILE_BYTES)
+    }
+
+    /// The file may be half written, so a refusal means nothing.
+    fn judge_if_new(&mut self, task: &OpenTask) -> Option<Judged> {
+        let began = Instant::now();
+        let file = (began >= self.due).then(|| fs::metadata(&self.path))?.ok()?;
+        let version = Some((file.modified().ok()?, file.len()));
+        if file.len() == 0 || std::mem::replace(&mut self.judged, version) == version {
+            return None;
+        }
+        let judged = Judged::by(task, &read_if_present(&self.path).ok()??);
+        self.due = Instant::now() + JUDGING_PAUSE.0.max(began.elapsed() * JUDGING_PAUSE.1);
+        Some(judged)
+    }
+}

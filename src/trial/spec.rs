@@ -1,0 +1,117 @@
+//! What an executor is asked, and what it returns.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Digest;
+use crate::process::Usage;
+use crate::program::Parameters;
+use crate::store::{Ending, Entry, Judge, Judged, Verdict};
+use crate::tasks::OpenTask;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TrialSpec {
+    pub(crate) task: TaskSpec,
+    pub(crate) solver: SolverSpec,
+    /// The answer to start from.
+    pub(crate) start: Option<Entry>,
+    pub(crate) seed: u64,
+    pub(crate) limit: Duration,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TaskSpec {
+    /// The name of its kind.
+    pub(crate) kind: String,
+    /// The file's name, for the scratch copy. Nothing is read from it.
+    pub(crate) name: PathBuf,
+    #[serde(with = "crate::base::bytes")]
+    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) variant: String,
+}
+
+impl TaskSpec {
+    pub(crate) fn of(task: &OpenTask) -> Self {
+        let name = task.path.file_name().unwrap_or_default().to_string_lossy().into_owned().into();
+        let (bytes, variant) = (task.bytes.clone(), task.variant.clone());
+        Self { kind: task.kind.name().into(), name, bytes, variant }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum SolverSpec {
+    Strategy {
+        name: String,
+        passes: Passes,
+        /// Takes the place of the time limit.
+        work: Option<u64>,
+    },
+    Program {
+        /// Its name among the executor's programs.
+        name: String,
+        parameters: Parameters,
+        /// Bytes for its whole tree.
+        memory_limit: Option<u64>,
+    },
+}
+
+/// Which of a built-in solver's passes to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Passes {
+    /// All but the last.
+    Quick,
+    Last,
+    All,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TrialResult {
+    /// The best valid answer that the solver found itself.
+    pub(crate) found: Option<Judged>,
+    /// The answer that it proved optimal, which may be the one that it started from.
+    pub(crate) proved: Option<Judged>,
+    /// Its last answer, if that got no score. Unless the judge said "invalid", it may be good.
+    pub(crate) refused: Option<Judged>,
+    pub(crate) ending: Ending,
+    /// Of a program that has run.
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) failure: Option<String>,
+    /// Whether the failure is that the solver could not start.
+    pub(crate) could_not_start: bool,
+    /// Set if no trial can work, since the solver or the judge has never started.
+    pub(crate) fatal: Option<String>,
+    /// A program's standard error, and its standard output if that is not the answer.
+    #[serde(with = "crate::base::bytes")]
+    pub(crate) log: Vec<u8>,
+    /// A program's last answer, whatever became of it.
+    #[serde(with = "crate::base::bytes")]
+    pub(crate) written: Vec<u8>,
+    pub(crate) usage: Option<Usage>,
+    /// The longest that a verdict took.
+    pub(crate) judging: Option<Duration>,
+}
+
+impl TrialResult {
+    pub(crate) fn entry(&self) -> Option<&Entry> {
+        self.found.as_ref()?.entry()
+    }
+
+    /// Why there is no answer, where nothing else has failed.
+    pub(crate) fn lack_of_answer(&self) -> &'static str {
+        match self.ending {
+            Ending::Limit => "no answer within the limit",
+            Ending::Cancelled => "stopped before any answer",
+            _ => "the solver found no answer",
+        }
+    }
+}
+
+/// Each task has a seed of its own, or one lucky seed would lift a whole run and fool `compare`.
+/// The task's folder is left out, so that `--problem-file` repeats a trial of a wider run.
+pub(crate) fn task_seed(run_seed: u64, task: &OpenTask) -> u64 {
+    let name = task.path.file_name().unwrap_or_default().as_encoded_bytes();
+    Digest::of([&run_seed.to_le_bytes()[..], name, task.digest().to_string().as_bytes()]).seed()
+}
