@@ -83,20 +83,26 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as scratch:
         folder = Path(name)
         lay_out(folder)
-        before, gains, drafts = kept_scores(folder), 0, 0
+        before, gains, cut_off = kept_scores(folder), 0, 0
+        drafts: set[Path] = set()
         for number in range(1, arguments.rounds + 1):
             play_round(folder, scratch, number % 4 == 0, rng)
             after = kept_scores(folder)
             for task, score in before.items():
                 if task not in after or after[task] > score:
                     sys.exit(f"round {number}: {task} went from {score} to {after.get(task)}")
+            for damaged in folder.rglob("damaged-*.db"):
+                sys.exit(f"round {number}: a kill has damaged a database: {damaged.name}")
             gains += after != before
-            drafts += any(folder.rglob("draft"))
+            # A killed runner's draft stays for an hour, so only new ones count.
+            new_drafts = set(folder.rglob(".runner-draft-*")) - drafts
+            cut_off += bool(new_drafts)
+            drafts |= new_drafts
             before = after
     if not gains:
         sys.exit("nothing was ever saved, so nothing was tested")
     print(
-        f"{arguments.rounds} rounds, {gains} with gains, {drafts} ended inside a write: "
+        f"{arguments.rounds} rounds, {gains} with gains, {cut_off} ended inside a write: "
         "every kept answer is valid, and none got worse"
     )
 

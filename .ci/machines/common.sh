@@ -73,12 +73,16 @@ all_score() {
 
 names=("plain" "two words" "it's" 'say "hi"' "deep/\$(false) *" "-n" $'z[1]{a,b}\\n\t')
 
-# Each task is a corridor that `DD` wraps. Two start with a kept answer: one best, one poor.
+# Each task is a corridor that `DD` wraps, at a height of its own, since equal tasks may share archived
+# answers. Two start with a kept answer: one best, one poor.
 lay_out_tasks() {
-  local name
+  local name y=0
   rm -rf tasks solutions
   mkdir -p tasks/deep solutions
-  for name in "${names[@]}"; do echo '(0,0),(4,0),(4,1),(0,1)#(0,0)##' >"tasks/$name.desc"; done
+  for name in "${names[@]}"; do
+    echo "(0,$y),(4,$y),(4,$((y + 1))),(0,$((y + 1)))#(0,$y)##" >"tasks/$name.desc"
+    y=$((y + 1))
+  done
   printf DD >solutions/plain.sol
   printf ZZZZZDD >"solutions/two words.sol"
 
@@ -115,7 +119,7 @@ test_built_in_solvers() {
 }
 
 # test_one_deadline END OPTION...: three shards take turns on two slots. A* proves every answer at
-# once, so the night's length costs no time; the journals say when each shard would have stopped.
+# once, so the night's length costs no time; the history says when each shard would have stopped.
 test_one_deadline() {
   local started seconds end ends=()
   lay_out_tasks
@@ -124,7 +128,7 @@ test_one_deadline() {
   all_score 2 "${names[@]}"
   while read -r started seconds; do
     ends+=($(($(date -d "$started" +%s) + seconds - $1)))
-  done < <(head -qn 1 solutions/.runner/runs/*.jsonl |
+  done < <("$RUNNER" history --directory tasks --json |
     sed -E 's/.*"started":"([^"]*)".*"night_seconds":([0-9]+).*/\1 \2/')
   mapfile -t ends < <(printf '%s\n' "${ends[@]}" | sort -n)
   end="the shards would end ${ends[*]} s after the deadline"
@@ -140,7 +144,7 @@ test_another_list_is_found_out() {
     lay_out_tasks
     cat >"$lab/partial" <<TEXT
 #!/bin/sh
-case "\$*" in --version) ;; $when) set -- "\$@" --only 'p*' ;; esac
+case "\$*" in --version | history*) ;; $when) set -- "\$@" --only 'p*' ;; esac
 exec "$RUNNER" "\$@"
 TEXT
     chmod +x "$lab/partial"
@@ -149,6 +153,43 @@ TEXT
     engine_said "other tasks than were sent"
     code=1
   done
+}
+
+# A kind without a judge has its scores in the database only, and a worker needs them to replace an
+# answer. A deleted answer is still in the archive here, and must not come back.
+test_workers_know_the_scores_of_kept_answers() {
+  rm -rf tasks solutions
+  mkdir tasks solutions
+  echo 1 >tasks/kept.in
+  echo 2 >tasks/deleted.in
+  printf '%s\n' '[kind.claims]' 'tasks = "*.in"' 'goal = "max"' "score = 'Score = (\S+)'" >runner.toml
+  # shellcheck disable=SC2016 # The solver expands it.
+  echo 'echo "$1"; echo "Score = $1" >&2' >"my solver.sh"
+  "$RUNNER" --directory tasks --quiet --solver "sh 'my solver.sh' 5"
+  "$RUNNER" --directory tasks --quiet --solver "sh 'my solver.sh' 9" --only deleted.in
+  rm solutions/deleted.in.sol
+  start_engine --send "my solver.sh" --shards 1 -- --solver "sh 'my solver.sh' 7"
+  engine_exits 0
+  [[ $(<solutions/kept.in.sol) == 7 ]] || fail "the better answer was not taken"
+  [[ $(<solutions/deleted.in.sol) == 7 ]] || fail "a deleted answer came back"
+  rm runner.toml
+}
+
+# The workers' program cuts its database short after the run, as a torn copy would.
+test_a_damaged_database_costs_no_answer() {
+  lay_out_tasks
+  cat >"$lab/tearing" <<TEXT
+#!/bin/sh
+"$RUNNER" "\$@" || exit
+case "\$*" in *--shard?1/1*) truncate --size 5000 ../attempts/*/answers/.runner/store.db ;; esac
+TEXT
+  chmod +x "$lab/tearing"
+  start_engine --remote-runner "$lab/tearing" --shards 1 --tries 1 -- --strategy astar
+  engine_exits 1
+  engine_said "it is damaged"
+  engine_said "They stay in"
+  all_score 2 "${names[@]}"
+  rm -r .runner/shards.*
 }
 
 # test_lost_worker NAME PROCESS

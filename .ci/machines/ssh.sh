@@ -67,6 +67,8 @@ test_built_in_solvers --hosts 1/:
 end=$(($(date +%s) + 5400))
 TZ=NEAR+3 test_one_deadline "$end" --until "$(TZ=NEAR+3 date -d "@$end" +%T)" --
 test_another_list_is_found_out 2
+test_workers_know_the_scores_of_kept_answers
+test_a_damaged_database_costs_no_answer
 test_a_hangup_under_nohup_stops_nothing
 test_stopping_keeps_what_was_found
 test_lost_worker doomed "$doomed"

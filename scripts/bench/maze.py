@@ -37,11 +37,12 @@ def run_batch(runner: Path, maze: str) -> tuple[float, float, float]:
         for number in range(COPIES):
             Path(folder, f"{number}.maze").write_text(maze, encoding="utf-8")
         run = measure([runner, "--directory", folder, "--cores", 1, "--quiet"])
-        (journal,) = Path(folder, ".runner").rglob("*.jsonl")
-        lines = [json.loads(line) for line in journal.read_text().splitlines()]
+        exported = Path(folder, ".exported")
+        measure([runner, "export", "last", "--directory", folder, "--output", exported])
+        trials = [json.loads(line) for line in (exported / "trials.jsonl").read_text().splitlines()]
         assert len(list(Path(folder).glob("*.sol"))) == COPIES
-    # Some attempts also wait for the saving of earlier answers. The median leaves that out.
-    solving = COPIES * median(line["attempt"]["seconds"] for line in lines if "attempt" in line)
+    # Some trials also wait for the saving of earlier answers. The median leaves that out.
+    solving = COPIES * median(trial["seconds"] for trial in trials)
     return solving, run.cpu_seconds, run.wall_seconds
 
 

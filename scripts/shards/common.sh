@@ -16,7 +16,7 @@ cores=1
 shards=
 tries=3
 sent=()
-# For runner: --only, then --until or --hours, and all the rest.
+# For runner: --only and --where, then --until or --hours, and all the rest.
 only=()
 night=()
 arguments=()
@@ -63,6 +63,8 @@ refuse() {
   exit 2
 }
 
+call_runner() { "$runner" "$@"; }
+
 read_options() {
   while (($#)); do
     case $1 in
@@ -94,10 +96,10 @@ read_options() {
 read_arguments() {
   while (($#)); do
     case $1 in
-      --only | --until | --hours) (($# == 1)) || set -- "$1=$2" "${@:3}" ;;
+      --only | --where | --until | --hours) (($# == 1)) || set -- "$1=$2" "${@:3}" ;;
     esac
     case $1 in
-      --only=*) only+=("$1") ;;
+      --only=* | --where=*) only+=("$1") ;;
       --until=* | --hours=*) night+=("$1") ;;
       *) arguments+=("$1") ;;
     esac
@@ -173,6 +175,23 @@ answer_folder() {
   printf '%s\n' "$tasks"
 }
 
+# pack_kept_answers FOLDER: makes the store that each attempt starts from. It has the answer files
+# with their proofs and claimed scores. It has no history and no other archived answers, which would
+# travel with every shard, and would bring back an answer whose file the user has deleted.
+pack_kept_answers() {
+  local staging=$bundle/staging flags=(--no-history --directory "$bundle/tasks" "${only[@]}")
+  mkdir -p "$staging"
+  copy_files "$1" "$bundle/kept" \( -name .runner -o -samefile "$bundle" \) -prune -o \
+    \( -iname '*.sol' -o -iname '*.buy' \)
+  # The first merge reads the databases safely even while a run writes them. The second one's source
+  # has no database to copy, so it only looks its files up in the one above it. Either fails for an
+  # invalid answer, which the shard that has its task reports.
+  "$runner" merge "${flags[@]}" --solutions "$staging" -- "$1" </dev/null &>/dev/null || true
+  cp -R "$bundle/kept" "$staging/.files"
+  "$runner" merge "${flags[@]}" --solutions "$bundle/kept" "$staging/.files" </dev/null &>/dev/null || true
+  rm -rf "$staging"
+}
+
 # Freezes the tasks, so that every shard is dealt from one list whatever changes here meanwhile.
 pack_bundle() {
   local answers
@@ -186,7 +205,7 @@ pack_bundle() {
   if ! mkdir -p -- "$answers" || [[ ! -w $answers ]]; then
     refuse "cannot write to $answers; choose another --solutions"
   fi
-  copy_files "$answers" "$bundle/kept" -samefile "$bundle" -prune -o "${is_kept[@]}"
+  pack_kept_answers "$answers"
   # Dates from long ago tell old files from new ones, whatever a worker's clock says.
   find "$bundle/kept" -type f -exec touch -t 200001010000 {} +
   touch -t 200101010000 "$bundle/packed"
@@ -260,7 +279,8 @@ merge_attempt() {
       finished[shard]=1
       say "Shard $shard has finished: ${#finished[@]} of $shards."
     else
-      say "error: shard $shard saw other tasks than were sent: its list_digest is not $list_digest"
+      say "error: shard $shard saw other tasks than were sent, or lost its history:" \
+        "its list_digest is not $list_digest"
     fi
     cat "$attempt/log" >&2 || true
     ((code == 0)) || failed=1
@@ -271,13 +291,18 @@ merge_attempt() {
   rm -rf "$attempt"
 }
 
-# A retry that names the remaining tasks has no shard, and comes with the first try's journal.
+# A retry that names the remaining tasks has no shard, and comes with the first try's history.
 was_dealt_from_list() {
-  [[ $(first_lines "$1" | grep '"shard":"' | field list_digest | sort -u) == "$list_digest" ]]
+  [[ $(runs_in "$1" | grep '"shard":"' | field list_digest | sort -u) == "$list_digest" ]]
 }
 
 merge() {
-  "$runner" merge "$1" "${place[@]}" >/dev/null </dev/null
+  local copy code=0
+  copy=$(mktemp -d "$bundle/merging.XXXXXX") || return
+  copy_results "$1" "$copy" || code=$?
+  "$runner" merge "$copy" "${place[@]}" >/dev/null </dev/null || code=$?
+  rm -rf "$copy"
+  return "$code"
 }
 
 merge_finished() {

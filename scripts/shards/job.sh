@@ -12,14 +12,16 @@ shard=$1
 end=$2
 attempt=
 bundle=$PWD
-declare runner shards list_digest deadline clock_ahead
-declare -a arguments only is_kept
+# Set once this attempt has all that the last one at its shard had found.
+is_resumed=
+declare runner shards list_digest deadline clock_ahead empty_shard
+declare -a arguments only
 # shellcheck source=/dev/null
 source settings.sh
 # shellcheck source=scripts/shards/records.sh
 source records.sh
 
-# A command line has a limit. With more left than this, the journal alone puts those tasks first.
+# A command line has a limit. With more left than this, the history alone puts those tasks first.
 max_glob_bytes=100000
 # The longest wait for the jobs that a queue starts together with this one.
 max_settling=30
@@ -29,8 +31,13 @@ give_up() {
   exit "${2:-2}"
 }
 
-run_on_tasks() {
-  (cd home && exec "$runner" --directory "$bundle/tasks" "${arguments[@]}" "$@")
+call_runner() { (cd home && exec "$runner" "$@"); }
+
+run_on_tasks() { call_runner --directory "$bundle/tasks" "${arguments[@]}" "$@"; }
+
+# on_store COMMAND ARGUMENT...: runs one of runner's commands on this attempt's store.
+on_store() {
+  call_runner "$@" --directory "$bundle/tasks" --solutions "$bundle/$attempt/answers" </dev/null >/dev/null
 }
 
 # Shards are dealt from the list, so with another list some tasks would be in none of them.
@@ -44,30 +51,42 @@ check_list() {
 
 # Starts from the kept answers, and from what the last attempt at this shard has left here.
 fill_store() {
-  local mark last=
+  local mark copy last=
   for mark in attempts/"$shard".*/filled; do
     [[ -n $last && $last -nt $mark ]] || last=$mark
   done
   cp -Rp kept "$attempt/answers"
   if [[ -n $last ]]; then
-    copy_files "${last%/*}/answers" "$attempt/answers" -newer "$bundle/packed" \
-      \( "${is_kept[@]}" -o -path '*/.runner/runs/*.jsonl' \) || true
+    copy=$(mktemp -d)
+    copy_results "${last%/*}/answers" "$copy" || true
+    ! on_store merge "$copy" || is_resumed=1
+    rm -rf "$copy"
   fi
   touch "$attempt/filled"
 }
 
+# Prints a JSON line for each trial in this attempt's store.
+recorded_trials() {
+  local id exported=$bundle/$attempt/exported
+  for id in $(runs_in "$bundle/$attempt/answers" | field id); do
+    ! on_store export "$id" --output "$exported" || cat "$exported/trials.jsonl"
+    rm -rf "$exported"
+  done
+}
+
 # Narrows the selection to the tasks that earlier attempts did not see through.
 leave_out_done_tasks() {
-  local glob journals=("$attempt"/answers/.runner/runs/*.jsonl)
-  ((${#journals[@]})) || return 0
-  grep -hvE '"ending":"(quick|cancelled)"|"failure":"' "${journals[@]}" | task_names >"$attempt/done"
+  local glob
+  [[ -n $is_resumed ]] || return 0
+  recorded_trials | sed -E '/"ending":"(quick|cancelled)"|"failure":"/d' | task_names >"$attempt/done"
   [[ -s $attempt/done ]] || return 0
   awk -v shard="$shard" -v shards="$shards" 'FNR == NR { done[$0]; next }
     (FNR - shard) % shards == 0 && !($0 in done)' "$attempt/done" list >"$attempt/left"
   (($(wc -c <"$attempt/left") <= max_glob_bytes)) || return 0
-  # No task's name is a lone slash. JSON's escapes are a glob's too, but for control characters;
-  # meanwhile a double slash parts a backslash in a name from the letter after it.
-  selection=(--only=/)
+  selection=()
+  [[ -s $attempt/left ]] || selection=(--shard "$empty_shard" "${only[@]}")
+  # JSON's escapes are a glob's too, but for control characters; meanwhile a double slash parts a
+  # backslash in a name from the letter after it.
   while IFS= read -r glob; do selection+=("--only=$glob"); done < <(
     LC_ALL=C sed -E 's,\\\\,\\\\//,g; s,[][*?{}],\\&,g; s,\\(u....|[bfnrt]),?,g; s,\\\\//,\\\\,g' \
       "$attempt/left"
@@ -98,13 +117,8 @@ limit_to_night() {
 
 # Leaves only what has to travel back.
 drop_unchanged() {
-  local note
-  # A new note, such as a proof, counts only beside its answer.
-  while IFS= read -r -d '' note; do
-    touch -c "${note%/.runner/notes/*}/$(basename "$note" .json)"
-  done < <(find "$attempt/answers" -path '*/.runner/notes/*' -newer packed -print0)
   # Without its purchases, the merge would refuse an answer.
-  find "$attempt/answers" -type f ! -newer packed ! -iname '*.buy' -delete
+  find "$attempt/answers" -type f ! -newer packed ! -iname '*.buy' ! -name store.db -delete
 }
 
 [[ $shard != check ]] || { check_list && exit; }
