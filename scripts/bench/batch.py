@@ -19,8 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from common import find_runner, measure, print_table
+from recorded import copy_run
 
-# It has to be killed, which is the slowest way for an attempt to end.
+# It has to be killed, which is the slowest way for a trial to end.
 STUBBORN = "sh -c 'trap \"\" TERM; cat $0 > $1; sleep 600' {best} {answer}"
 SOLVERS = {name: ["--strategy", name] for name in ("auto", "astar")} | {
     "ignores SIGTERM": ["--solver", STUBBORN]
@@ -131,23 +132,34 @@ def small_tasks(bench: Bench) -> None:
 
 
 def long_history(bench: Bench) -> None:
-    """The first night has no cache of the history yet, and the second has."""
+    """Two nights of no length, on a store with a million trials."""
     folder, table = bench.scratch / "history", []
     folder.mkdir()
     for number in range(100):
         (folder / f"{number}.desc").write_text("(0,0),(12,0),(12,12),(0,12)#(0,0)##")
     bench.run(folder, "--strategy", "greedy")
-    journal = next((folder / ".runner" / "runs").iterdir())
-    first, *attempts, last = journal.read_text().splitlines(keepends=True)
-    for number in range(100):
-        start = json.loads(first)
-        start["run"]["id"] = f"20200101-000000-{number:08x}"
-        lines = [json.dumps(start), "\n", *attempts * (10_000 // len(attempts)), last]
-        journal.with_stem(start["run"]["id"]).write_text("".join(lines))
+    copy_run(folder, 100, repeats=100)
     for name in ("first", "second"):
         ran = measure([bench.runner, "--directory", folder, "--hours", 1e-9, "--quiet"])
         table.append([name, ran.wall_seconds, ran.peak_megabytes])
-    print_table(["A night of no length after a million attempts", "Seconds", "MB"], table)
+    print_table(["A night of no length after a million trials", "Seconds", "MB"], table)
+
+
+def zip_memory(bench: Bench) -> None:
+    """Packs answers of 10 MB each, to see whether the peak grows with their number."""
+    folder, table = bench.scratch / "zip", []
+    folder.mkdir()
+    kind = ["[kind.large]", "tasks = '*.in'", "solver = 'head -c 10000000 /dev/urandom'"]
+    kind += ["judge = 'wc -c {answer}'", r"score = '^(\d+)'", "goal = 'max'"]
+    (folder / "runner.toml").write_text("\n".join(kind))
+    place = ["--config", folder / "runner.toml", "--directory", folder]
+    for count in (4, 40):
+        for number in range(count):
+            (folder / f"{number}.in").write_text(str(number))
+        measure([bench.runner, *place, "--quiet"])
+        ran = measure([bench.runner, "zip", *place, "--output", bench.scratch / "all.zip"])
+        table.append([count, ran.peak_megabytes])
+    print_table(["Answers of 10 MB in the zip", "Peak MB"], table)
 
 
 def resume(bench: Bench) -> None:
@@ -189,6 +201,7 @@ PARTS: list[Callable[[Bench], None]] = [
     signals,
     small_tasks,
     long_history,
+    zip_memory,
     resume,
     nights,
 ]

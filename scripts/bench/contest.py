@@ -151,11 +151,11 @@ def accuracy(runner: Path, scratch: Path, arguments: argparse.Namespace) -> None
     tasks = [f"{seconds} {megabytes}\n" for seconds, megabytes in cases]
     folder = contest(scratch, {"solver": MEASURED}, tasks)
     measure([runner, "--cores", 1, "--repeat", 10], cwd=folder)
-    (journal,) = (folder / "best" / ".runner" / "runs").iterdir()
-    lines = [json.loads(line).get("attempt") for line in journal.read_text().splitlines()]
+    measure([runner, "export", "last", "--output", "exported"], cwd=folder)
+    lines = list(map(json.loads, (folder / "exported" / "trials.jsonl").read_text().splitlines()))
     rows = []
     for number, (seconds, megabytes) in enumerate(cases):
-        trials = [line for line in lines if line and line["task"] == f"{number:04}.txt"]
+        trials = [line for line in lines if line["task"] == f"{number:04}.txt"]
         late = [1000 * (it["solver_seconds"] - float(it["data"]["seconds"])) for it in trials]
         off = [it["memory_mb"] * 1024 / int(it["data"]["kb"]) - 1 for it in trials]
         times = [statistics.median(late), max(late, key=abs), 5 + 20.0 * seconds]

@@ -2,7 +2,7 @@
 
 python3 scripts/bench/history.py TASKS [--runs 100] [--self-comparisons N]
 
-One real run on TASKS is recorded, and its journal is copied under other names. With
+One real run on TASKS is recorded, and its rows are copied under other names. With
 --self-comparisons, a solver is also compared with itself under N pairs of seeds.
 """
 
@@ -12,23 +12,15 @@ import tempfile
 from pathlib import Path
 
 from common import find_runner, measure, print_table
-
-
-def copy_journal(journal: Path, runs: int) -> None:
-    """Each copy has a quick and a main attempt for every task, as a run of `auto` has."""
-    first, *attempts, last = journal.read_text().splitlines()
-    for number in range(1, runs):
-        start = json.loads(first)
-        start["run"] |= {"id": f"copy-{number:04}", "name": f"run-{number}"}
-        lines = [json.dumps(start), *attempts, *attempts, last]
-        journal.with_stem(start["run"]["id"]).write_text("\n".join(lines) + "\n")
+from recorded import copy_run
 
 
 def time_commands(runner: Path, tasks: Path, runs: int) -> None:
     with tempfile.TemporaryDirectory() as answers:
         place = ["--directory", tasks, "--solutions", answers]
         measure([runner, *place, "--strategy", "greedy", "--name", "run-0", "--quiet"])
-        copy_journal(next(Path(answers, ".runner", "runs").iterdir()), runs)
+        # A run of `auto` has two trials for every task.
+        copy_run(Path(answers), runs - 1, repeats=2)
         task = min(tasks.glob("*.desc")).stem
         rows = []
         for command in (["history"], ["history", task], ["compare", "run-0", f"run-{runs - 1}"]):

@@ -6,6 +6,7 @@ mod exit;
 mod flags;
 mod render;
 mod signals;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -78,7 +78,7 @@ fn each_run_gives_back_the_sources_that_it_was_built_from() {
     assert_eq!(sandbox.read("out/main.txt"), "echo 6");
 
     fs::remove_dir_all(sandbox.path("lib")).unwrap();
-    sandbox.run("source old --output .").exits(2).warns("main.txt: it exists and is not");
+    sandbox.run("source old --output .").exits(2).warns("main.txt: it is a source file");
     assert_eq!((sandbox.read("main.txt"), sandbox.exists("lib")), ("echo 6".into(), false));
     sandbox.run("").exits(2).warns("line 10").warns("lib/**/*.h matches no file");
 }

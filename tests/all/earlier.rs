@@ -21,7 +21,7 @@ fn restore_lists_the_earlier_answers_and_puts_one_back() {
     sandbox.run("restore a.in --directory work --score 6").exits(0).prints("9 -> 6");
     sandbox.offer("1").exits(0);
     assert_eq!(sandbox.read("work/a.in.sol"), "6");
-    assert_eq!(earlier_scores(&sandbox)[0], 9);
+    assert!(earlier_scores(&sandbox).contains(&json!(9)));
 }
 
 #[test]

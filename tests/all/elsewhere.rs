@@ -110,7 +110,7 @@ fn names_that_are_not_utf_8_stay_apart() {
         fs::write(sandbox.path(folder).join(OsStr::from_bytes(name)), content).unwrap();
     };
     write("tasks", b"caf\xe8.desc", CORRIDOR);
-    write("tasks", b"caf\xe9.desc", CORRIDOR);
+    write("tasks", b"caf\xe9.desc", &format!("{CORRIDOR}\n"));
     write("far", b"caf\xe8.sol", &taking(9));
     write("far", b"caf\xe9.sol", &taking(10));
     sandbox.run("merge far").exits(0).prints("caf%E9.desc");

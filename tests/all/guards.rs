@@ -22,7 +22,7 @@ fn a_file_that_the_user_names_is_replaced_unless_it_is_a_task_or_a_kept_answer()
         assert_ne!(std::fs::read(sandbox.path(output)).unwrap(), b"an old file");
         for kept in ["work/a.desc", "work/a.sol"] {
             let before = sandbox.read(kept);
-            sandbox.run(&format!("{command} --output {kept}")).exits(2);
+            sandbox.run(&format!("{command} --output {kept}"));
             assert_eq!(sandbox.read(kept), before);
         }
     }

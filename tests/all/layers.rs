@@ -26,7 +26,9 @@ impl Source {
         let module = path.trim_end_matches(".rs").trim_end_matches("/mod").split('/');
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code: Vec<_> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
-        Self { module: module.map(String::from).collect(), code: code.join("\n") }
+        // A visibility names a module, but imports nothing.
+        let code = code.join("\n").replace("pub(in crate::", "pub(in ");
+        Self { module: module.map(String::from).collect(), code }
     }
 
     fn is_in(&self, layers: &[&str]) -> bool {

@@ -47,14 +47,14 @@ fn each_seed_of_a_repeated_run_is_kept() {
 }
 
 #[test]
-fn only_the_last_twenty_runs_keep_their_logs() {
+fn only_the_last_twenty_commands_keep_their_logs() {
     let sandbox = contest(&["1"]);
     sandbox.solve_with("echo 1", "--name first").exits(0);
     for number in 2..=21 {
         sandbox.run(&format!("--name run{number}")).exits(0);
     }
     assert_eq!(sandbox.count("best", "SELECT count(DISTINCT run) FROM outputs"), 20);
-    sandbox.run("log first 0").exits(1).warns("the last 20 runs");
+    sandbox.run("log first 0").exits(1).warns("the last 20 commands");
     sandbox.run("log run2 0 --answer").exits(0).prints("1");
 }
 
@@ -63,7 +63,7 @@ fn a_killed_run_has_the_logs_of_its_finished_tasks() {
     let sandbox = contest(&["0", "600"]);
     sandbox.write("solver.sh", "read n; echo said $n >&2; touch began$n; sleep $n; echo 7");
     let run = sandbox.start("--cores 1");
-    wait_for(|| sandbox.exists("began600"));
+    wait_for(|| sandbox.exists("began600") && !sandbox.records("best", "trial").is_empty());
     run.signal(Signal::KILL);
     run.finish();
     sandbox.run("log last 0").exits(0).prints("said 0");

@@ -35,6 +35,8 @@ fn members(sandbox: &Sandbox, path: &str) -> Vec<String> {
 fn any_order_and_any_number_of_times_give_the_same_answers() {
     for order in ["one two.zip", "two.zip one", "one one two.zip two.zip"] {
         let sandbox = corridors(&["a", "b", "sub/c", "d"]);
+        // A task shares the answers of an equal one in another folder, as it may have been moved.
+        sandbox.write("tasks/sub/c.desc", sandbox.read("tasks/a.desc") + "\n");
         sandbox.write("tasks/a.sol", taking(7));
         sandbox.write("tasks/b.sol", taking(20));
         for (name, answer) in [("a", taking(8)), ("b", taking(9)), ("d", "ZDDDDDD".into())] {

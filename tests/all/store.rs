@@ -230,46 +230,26 @@ fn the_walk_skips_hidden_folders_links_to_folders_and_unknown_files() {
     assert!(sandbox.exists("work/e.sol") && !sandbox.exists("far/d.sol"));
 }
 
-/// A copy of a store that an earlier version wrote. Never write one again: add another.
-fn with_fixture(name: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let fixture = in_repository("tests/fixtures").join(name);
-    for entry in walkdir::WalkDir::new(&fixture).into_iter().map(Result::unwrap) {
-        let name = entry.path().strip_prefix(&fixture).unwrap().to_str().unwrap();
-        if entry.file_type().is_file() {
-            sandbox.write(&name.replace("dot-runner", ".runner"), fs::read(entry.path()).unwrap());
-        }
-    }
-    sandbox
+#[test]
+fn a_damaged_database_is_set_aside_and_costs_no_answer() {
+    let sandbox = Sandbox::with_corridors(&["work/a.desc"]);
+    sandbox.run(&offering("DDDDZ")).exits(0);
+    sandbox.write("work/.runner/store.db", "not a database".repeat(1000));
+    sandbox.run("scores --directory work").prints("total 5");
+    sandbox.run(&offering("DDDDZZ")).exits(0).warns("store.db: it is damaged, and is set aside");
+    assert_eq!(sandbox.read("work/a.sol"), "DDDDZ\n");
+    assert!(sandbox.files_in("work/.runner").iter().any(|file| file.contains("damaged-")));
+    sandbox.run(&offering("DDDD")).exits(0).prints("5 -> 4");
 }
 
 #[test]
-fn a_store_with_earlier_answers_purchases_logs_and_sources_still_opens() {
-    let sandbox = with_fixture("store-1-with-earlier");
-    sandbox.run("scores --coins 300").exits(0).prints("6  bought F").prints("total 7");
-    sandbox.run("history").exits(0).prints("2 accepted");
-    assert_eq!(sandbox.run("log first a.in --answer").exits(0).stdout, "answer 5\n");
-    sandbox.run("source first --output old").exits(0);
-    assert!(sandbox.read("old/solver.sh").starts_with("echo answer"));
-    sandbox.run("restore a.in --score 5").exits(0).prints("7 -> 5");
-    sandbox.run("restore strip --score 11").exits(0).prints("10 -> 11");
-}
-
-#[test]
-fn a_store_of_format_1_still_opens() {
-    let sandbox = with_fixture("store-1");
-    let rows = sandbox.run("scores --json").exits(0).json();
-    let rows: Vec<_> = rows[..4].iter().map(|row| json!([row["status"], row["score"]])).collect();
-    let expected = [
-        ("proved", json!(4)),
-        ("proved", json!("2")),
-        ("valid", json!(5)),
-        ("proved", json!("impossible")),
-    ];
-    assert_eq!(rows, expected.map(|row| json!(row)));
-    sandbox
-        .run("--directory tasks --solver 'echo DDDD'")
-        .exits(0)
-        .prints("5 -> 4")
-        .prints("3 skipped");
+fn a_copy_of_a_task_has_answers_of_its_own_and_a_renamed_task_keeps_them() {
+    let sandbox = Sandbox::with_corridors(&["work/a.desc"]);
+    sandbox.run(&offering("DDDD")).exits(0);
+    sandbox.write("work/copy.desc", CORRIDOR);
+    sandbox.run(&offering("DDDDZ")).exits(0);
+    assert_eq!(sandbox.read("work/copy.sol"), "DDDDZ\n");
+    fs::rename(sandbox.path("work/a.desc"), sandbox.path("work/b.desc")).unwrap();
+    sandbox.run(&offering("DDDDZ")).exits(0);
+    assert_eq!(sandbox.read("work/b.sol"), "DDDD\n");
 }

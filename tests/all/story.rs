@@ -17,6 +17,7 @@ sed 's/Z//' "$2"
 #[test]
 fn run_overnight_read_the_summary_merge_a_teammate_and_submit() {
     let sandbox = Sandbox::with_corridors(&["tasks/a.desc", "tasks/big/b.desc", "tasks/c.desc"]);
+    sandbox.write("tasks/big/b.desc", sandbox.read("tasks/a.desc") + "\n");
     sandbox.write("solutions/.keep", "");
     sandbox
         .run("--directory tasks --name evening --solver 'echo DDDDZZZZ'")

@@ -90,6 +90,8 @@ impl Worker<'_> {
         seen.record.program = self.changed_program(trial)?;
         let mut result = context.job.executor.execute(&spec, &self.control(*id, trial, &task));
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
+        // A change during the trial may have come before its program was read.
+        *is_worth_a_record = !self.compares_settings(trial) || self.changed_program(trial).is_ok();
         if trial.purpose == Purpose::Sample && context.job.solvers.list[trial.solver].has_quick_pass
         {
             // Each seed of a search goes on from the run's quick answer, which is then its own.
@@ -131,7 +133,7 @@ impl Worker<'_> {
         let Some(change) = program.and_then(|program| program.change()) else { return Ok(None) };
         let advice = "to hold it unchanged, list it in the key `sources` and name the solver's \
             script directly in its command";
-        if job.options.sweep.is_empty() && !matches!(trial.purpose, Purpose::Tuning(_)) {
+        if !self.compares_settings(trial) {
             let text = "it has changed during the run, which goes on with the new version";
             job.folder.store.warn(Error::in_file(&change.file, text).with(advice));
             return Ok(Some(change.version.to_string()));
@@ -140,6 +142,10 @@ impl Worker<'_> {
         let error = Error::in_file(&change.file, text).with(advice);
         self.queue.shared.give_up(error.clone());
         Err(error)
+    }
+
+    fn compares_settings(&self, trial: &Trial) -> bool {
+        !self.context.job.options.sweep.is_empty() || matches!(trial.purpose, Purpose::Tuning(_))
     }
 
     /// Gives the run up, if there is a reason why no trial can work.

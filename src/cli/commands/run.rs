@@ -11,8 +11,8 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output::{self, Style};
-use crate::cli::render::watch;
 use crate::cli::signals::Interrupt;
+use crate::cli::watch;
 use crate::program::Parameters;
 use crate::tasks::{Condition, Folder, Kinds, Selection};
 

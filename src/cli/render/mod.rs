@@ -5,5 +5,4 @@ pub(super) mod output;
 pub(super) mod own_result;
 pub(super) mod progress;
 pub(super) mod summary;
-pub(super) mod watch;
 pub(super) mod words;

@@ -16,8 +16,8 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
 use crate::cli::flags::place::Place;
 use crate::cli::render::output::Style;
-use crate::cli::render::watch;
 use crate::cli::signals::Interrupt;
+use crate::cli::watch;
 use crate::tasks::{Kinds, Selection};
 
 #[derive(clap::Args)]

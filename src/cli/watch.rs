@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
-use super::output::{self, Style};
-use super::progress::Progress;
+use super::exit::Exit;
+use super::render::output::{self, Style};
+use super::render::progress::Progress;
+use super::signals::Interrupt;
 use crate::base::Error;
 use crate::batch::{Monitor, Prepared, Summary};
-use crate::cli::exit::Exit;
-use crate::cli::signals::Interrupt;
 
 const TICK: Duration = Duration::from_millis(50);
 /// After a signal, how long the output may take to be read.
@@ -19,7 +19,7 @@ const OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Does the run, with its progress and its summary. Gives the summaries of a command that ended
 /// without an error or a signal.
-pub(crate) fn run(
+pub(super) fn run(
     prepared: Prepared,
     style: Style,
     interrupt: &Interrupt,
@@ -30,7 +30,7 @@ pub(crate) fn run(
 }
 
 /// Does the work here, while `follow` prints on a thread of its own until it is sent the result.
-pub(crate) fn beside<T: Clone + Send + 'static>(
+pub(super) fn beside<T: Clone + Send + 'static>(
     work: impl FnOnce() -> Result<T, Error>,
     follow: impl FnOnce(&Receiver<Result<T, Error>>) -> Exit + Send + 'static,
     interrupt: &Interrupt,
