@@ -25,11 +25,11 @@ install_and_run() {
     cd "$home"
     PATH=$home/bin:$PATH
     mkdir tasks
-    for kind in wrappers block maze dungeon rectangles troll; do
+    for kind in wrappers maze dungeon rectangles troll; do
       runner generate "$kind" --seed 1 >"tasks/$kind.txt"
     done
     mv tasks/wrappers.{txt,desc}
-    mv tasks/block.{txt,cond}
+    runner generate block --seed 1 --size 20 >tasks/block.cond
     runner --directory tasks --work 2000 --quiet
     [[ $(runner scores --directory tasks | grep -c ': 1 of 1 answered') == 6 ]]
     runner completions bash | bash -n
