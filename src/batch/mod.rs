@@ -19,7 +19,7 @@ pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use effort::Effort;
 pub use options::Options;
 pub(crate) use options::{LONGEST, Shard};
-pub(crate) use result::{Status, TaskResult};
+pub(crate) use result::TaskResult;
 pub(crate) use run::Prepared;
 pub use run::run;
 pub(crate) use solve_one::SingleTask;

@@ -1,22 +1,9 @@
 //! What a run has done for one task.
 
-use serde::Serialize;
-
+use crate::results::Status;
 use crate::solve::Score;
 use crate::store::{Ending, TrialRecord};
 use crate::tasks::{TaskFile, contest_points};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Status {
-    New,
-    Improved,
-    Unchanged,
-    /// Proved by an earlier run.
-    Skipped,
-    Failed,
-    NotReached,
-}
 
 /// All of a run's trials on one task.
 #[derive(Debug, Clone)]
@@ -64,13 +51,10 @@ impl TaskResult {
     }
 
     pub(crate) fn status(&self) -> Status {
-        match (&self.total.start, self.gained()) {
-            _ if self.total.failure.is_some() => Status::Failed,
-            (None, Some(_)) => Status::New,
-            (Some(_), Some(_)) => Status::Improved,
-            _ if self.total.ending == Ending::Skipped => Status::Skipped,
-            _ if self.reached => Status::Unchanged,
-            _ => Status::NotReached,
+        match Status::of(&self.total) {
+            // Its turn may have gone to a trial with other purchases.
+            Status::NotReached if self.reached => Status::Unchanged,
+            status => status,
         }
     }
 

@@ -19,9 +19,11 @@ use super::summary::Summary;
 use crate::base::{Digest, Error, folder_of};
 use crate::plan::{Planner, Profile, Retrying, SolverType};
 use crate::process::shut_down_idle_supervisors;
-use crate::solve::{Cancel, Formula};
+use crate::program::Parameters;
+use crate::results::{Baselines, Scoreboard};
+use crate::solve::Cancel;
 use crate::store::{Recording, RunEnd, RunStart};
-use crate::tasks::Folder;
+use crate::tasks::{Folder, TaskKind};
 use crate::trial::Executor;
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
@@ -155,13 +157,19 @@ impl Prepared {
         {
             return Err(error.clone());
         }
-        let formulas = folder.formulas();
-        let is_ranked = formulas.values().any(|&formula| formula == Formula::Rank);
-        let rivals = if is_ranked { folder.history().runs } else { Vec::new() };
-        let summary = |(start, mut results): (&RunStart, Vec<TaskResult>)| Summary {
+        let records = |run: usize| results[run][..folder.tasks.len()].iter().map(|it| &it.total);
+        let has_totals = results.iter().flatten().any(|result| result.total.verdict.is_some());
+        let mut baselines = Baselines::default();
+        if has_totals {
+            baselines = Scoreboard::new(folder).baselines().clone();
+        }
+        // The store may have failed to take them.
+        (0..).zip(&self.runs).for_each(|(run, start)| baselines.add_run(&start.id, records(run)));
+        let totals = (0..).zip(&self.runs).map(|(run, it)| baselines.totals(&it.id, records(run)));
+        let totals: Vec<_> = totals.collect();
+        let summary = |((start, mut results), totals): ((&RunStart, Vec<TaskResult>), _)| Summary {
             id: start.id.clone(),
-            rivals: rivals.clone(),
-            formulas: formulas.clone(),
+            totals,
             bought: results.split_off(folder.tasks.len()),
             results,
             unreadable: folder.unreadable.clone(),
@@ -170,7 +178,7 @@ impl Prepared {
             cancelled,
             given_up: given_up.clone(),
         };
-        Ok(self.runs.iter().zip(results).map(summary).collect())
+        Ok(self.runs.iter().zip(results).zip(totals).map(summary).collect())
     }
 
     /// A trial starts only when its memory limit fits the budget, which may leave cores idle.
@@ -230,10 +238,23 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize)
         shard: options.shard.map(|shard| shard.to_string()),
         list_digest: list_digest.to_string(),
         tasks: folder.tasks.len(),
-        params: kinds.values().flat_map(|kind| kind.parameters(options.parameters(run))).collect(),
+        params: parameters_of(kinds.into_values(), options.parameters(run)),
         repeats: options.repeats,
         ..RunStart::default()
     }
+}
+
+/// The values that the kinds' solvers get. Where kinds differ in one, each is named as `KIND.NAME`.
+fn parameters_of<'a>(kinds: impl Iterator<Item = &'a TaskKind>, set: &Parameters) -> Parameters {
+    let kinds: Vec<_> = kinds.map(|kind| (kind.name(), kind.parameters(set))).collect();
+    let mut all = Parameters::new();
+    for (kind, (name, value)) in
+        kinds.iter().flat_map(|(kind, it)| it.iter().map(move |it| (kind, it)))
+    {
+        let is_common = kinds.iter().all(|(_, other)| other.get(name).is_none_or(|it| it == value));
+        all.insert(if is_common { name.clone() } else { format!("{kind}.{name}") }, value.clone());
+    }
+    all
 }
 
 fn expected_time(options: &Options, profiles: &[Profile]) -> Option<Duration> {

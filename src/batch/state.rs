@@ -12,9 +12,10 @@ use indexmap::IndexSet;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::result::{Status, TaskResult};
+use super::result::TaskResult;
 use crate::base::Error;
 use crate::plan::Trial;
+use crate::results::Status;
 use crate::solve::{Ranking, Score};
 use crate::store::{Ending, Failure, Gain, TrialRecord};
 use crate::tasks::TaskFile;

@@ -1,20 +1,17 @@
 //! What a run achieved.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::result::{Status, TaskResult};
+use super::result::TaskResult;
 use crate::base::Error;
-use crate::solve::Formula;
-use crate::store::{Run, TrialRecord};
+use crate::results::{RunTotals, Status};
 
 /// What a [`run`](crate::run) achieved.
 #[derive(Debug, Clone)]
 pub struct Summary {
     pub(crate) id: String,
-    pub(crate) formulas: BTreeMap<String, Formula>,
-    /// The recorded runs, if a formula ranks this one among them.
-    pub(crate) rivals: Vec<Run>,
+    /// Of its own results.
+    pub(crate) totals: RunTotals,
     pub(crate) results: Vec<TaskResult>,
     /// Those of tasks with what the purse bought for them.
     pub(crate) bought: Vec<TaskResult>,
@@ -30,11 +27,6 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn count(&self, status: Status) -> usize {
         self.results.iter().filter(|result| result.status() == status).count()
-    }
-
-    /// Each task's attempts as one.
-    pub(crate) fn attempts(&self) -> impl Iterator<Item = &TrialRecord> {
-        self.results.iter().map(|result| &result.total)
     }
 
     /// How many tasks got their first answer.

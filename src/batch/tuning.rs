@@ -227,6 +227,7 @@ fn tuned(parameters: &[Searched], pinned: &Parameters, outcome: &Outcome) -> Tun
             gain: race.gain,
             interval: race.interval,
             confidence: race.confidence,
+            unseen_tasks: race.is_on_unseen_tasks,
         }),
         importance: names().zip(outcome.importance.iter().copied()).collect(),
     }

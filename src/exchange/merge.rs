@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::names::{path_inside, text_of};
 use super::source::{Member, Source};
 use crate::base::{Error, composed};
 use crate::coins;
 use crate::solve::{Goal, Score};
 use crate::store::{Copying, Entry, Kept, has_store};
+use crate::tasks::names::{path_inside, text_of};
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
 /// The source of an answer that was in no file.

@@ -2,6 +2,5 @@
 
 mod archive;
 pub(crate) mod merge;
-pub(crate) mod names;
 pub(crate) mod source;
 pub(crate) mod submission;

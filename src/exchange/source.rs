@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::archive::Archive;
-use super::names::{Fit, Names, parts, text_of};
 use crate::base::{Error, decode, read_if_present};
 use crate::store::{Entry, Kept, PathPrefix, Refusal, Slot, Store};
+use crate::tasks::names::{Fit, Names, parts, text_of};
 use crate::tasks::variant::{self, sorted_letters};
 use crate::tasks::{Folder, OpenTask};
 
@@ -76,7 +76,7 @@ impl Source {
             folders,
         };
         let files = if path.is_dir() { source.walk() } else { source.list_zip() };
-        source.sort_out(files.map_err(Error::before_start)?, &Names::of_answers(folder));
+        source.sort_out(files.map_err(Error::before_start)?, &Names::of_answers(&folder.tasks));
         let inside = source
             .folders
             .iter()

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::trial::{Moment, Next, Observation, Planner, Purpose, Trial};
 use crate::program::Parameters;
-use crate::solve::{Formula, Goal};
+use crate::results::confirm;
 use crate::store::{Extent, Searched, TuningLog, TuningStart, TuningTrial};
-use crate::tune::{self, Ask, Budget, Objective, Outcome, Probe, Role, Setting, Space, Tuner};
+use crate::tune::{Ask, Budget, Objective, Outcome, Probe, Role, Setting, Space, Tuner};
 
 /// If this many runs bring no score at all, the fault is not in the parameters.
 const MOST_FRUITLESS_RUNS: usize = 100;
@@ -68,7 +68,13 @@ impl Tuning {
         let told: Vec<_> = past.trials.iter().filter_map(restore).collect();
         let failed = told.iter().filter(|(_, score)| score.is_none()).count();
         Self {
-            tuner: Tuner::new(space(&parameters), objective(start), tasks.len(), seed, &told),
+            tuner: Tuner::new(
+                space(&parameters),
+                Objective { formula: start.formula, goal: start.goal },
+                tasks.len(),
+                seed,
+                &told,
+            ),
             runs: start.runs,
             limit,
             earlier: Duration::try_from_secs_f64(past.seconds).unwrap_or_default(),
@@ -86,7 +92,7 @@ impl Tuning {
     }
 
     pub(crate) fn finish(self) -> Outcome {
-        self.tuner.finish()
+        self.tuner.finish(confirm)
     }
 
     fn budget(&self, now: Moment) -> Budget {
@@ -164,15 +170,6 @@ impl Planner for Tuning {
     }
 }
 
-fn objective(start: &TuningStart) -> Objective {
-    let formula = match start.formula {
-        Formula::Relative => tune::Formula::Relative,
-        Formula::Sum => tune::Formula::Sum,
-        Formula::Rank => tune::Formula::Rank,
-    };
-    Objective { formula, is_maximised: start.goal == Goal::Max }
-}
-
 fn space(parameters: &[Searched]) -> Space {
     let defaults = parameters.iter().map(|it| (it.name.clone(), it.default.clone())).collect();
     Space {
@@ -198,7 +195,7 @@ pub(crate) fn spell(parameters: &[Searched], setting: &[f64]) -> Parameters {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solve::{Measure, Score};
+    use crate::solve::{Formula, Goal, Measure, Score};
     use crate::store::{Ending, TrialRecord, Verdict};
 
     const SECOND: Duration = Duration::from_secs(1);

@@ -26,7 +26,7 @@ impl SideBySide {
             Ok(TaskResults::new(task, sides.iter().map(|side| side.result(file, &open)).collect()))
         };
         let mut all = Self { tasks: Vec::new(), errors: Vec::new() };
-        for results in folder.map(results) {
+        for results in scoreboard.map(results) {
             match results {
                 Ok(results) => all.tasks.push(results),
                 Err(error) => all.errors.push(error),

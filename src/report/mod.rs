@@ -4,4 +4,3 @@
 pub(crate) mod compare;
 pub(crate) mod pages;
 pub(crate) mod side;
-pub(crate) mod totals;

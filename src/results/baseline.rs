@@ -2,6 +2,7 @@
 //! known score, and its place among the latest runs.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::amount::mean;
 use crate::solve::{Goal, Score};
@@ -14,8 +15,8 @@ pub(crate) struct Baseline {
     best: Option<Score>,
     /// Whether some known score is worse than 0: a cost above it, or a gain below it.
     has_worse_than_zero: bool,
-    /// The runs that a place is among, each with its id.
-    rivals: Vec<(String, Seeds)>,
+    /// The runs that a place is among, each with its id. Clones share them.
+    rivals: Arc<Vec<(String, Seeds)>>,
 }
 
 impl Baseline {
@@ -36,7 +37,7 @@ impl Baseline {
     /// Adds a run to those that a place is among, unless it is one of them.
     pub(super) fn add_rival(&mut self, id: &str, seeds: &Seeds) {
         if self.rivals.iter().all(|(known, _)| known != id) {
-            self.rivals.push((id.into(), seeds.clone()));
+            Arc::make_mut(&mut self.rivals).push((id.into(), seeds.clone()));
         }
     }
 

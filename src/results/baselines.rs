@@ -1,12 +1,12 @@
-//! The baselines of many tasks, and the totals of runs whose records are at hand: the run that has
-//! just ended, or the settings of a sweep.
+//! The baselines of many tasks, and the totals of a run whose records are at hand, as when it has
+//! just ended.
 
 use std::collections::{BTreeMap, HashMap};
 
 use super::baseline::Baseline;
 use super::side_result::SideResult;
 use super::task::Task;
-use super::totals::{RunTotals, Totals};
+use super::totals::RunTotals;
 use crate::solve::{Formula, Goal, Score};
 use crate::store::{RunStart, TrialRecord};
 
@@ -19,18 +19,12 @@ pub(crate) struct Baselines {
 }
 
 impl Baselines {
-    pub(crate) fn new(formulas: BTreeMap<String, Formula>) -> Self {
+    pub(super) fn new(formulas: BTreeMap<String, Formula>) -> Self {
         Self { tasks: HashMap::new(), formulas }
     }
 
     pub(super) fn of(&self, name: &str, digest: &str) -> Baseline {
         self.tasks.get(&(name.into(), digest.into())).cloned().unwrap_or_default()
-    }
-
-    /// Takes in the scores that a run recorded on a task.
-    pub(super) fn add_scores(&mut self, record: &TrialRecord) {
-        let baseline = self.entry(record);
-        scores_in(record).for_each(|score| baseline.add_score(score));
     }
 
     /// The share of one seed's score, while the run of `record` is still going.
@@ -43,10 +37,11 @@ impl Baselines {
     /// Takes in a run's scores, and makes it one of the runs that a place is among.
     pub(crate) fn add_run<'a>(&mut self, id: &str, records: impl Iterator<Item = &'a TrialRecord>) {
         for record in records {
-            self.add_scores(record);
-            let seeds: Vec<_> = record.samples().into_iter().map(|sample| sample.score).collect();
-            if !seeds.is_empty() && self.formulas.get(&record.kind) == Some(&Formula::Rank) {
-                self.entry(record).add_rival(id, &seeds);
+            let is_ranked = self.formulas.get(&record.kind) == Some(&Formula::Rank);
+            let baseline = self.entry(&record.task, &record.digest);
+            scores_in(record).for_each(|score| baseline.add_score(score));
+            if is_ranked && record.verdict.is_some() {
+                baseline.add_rival(id, &record.samples().into_iter().map(|it| it.score).collect());
             }
         }
     }
@@ -63,30 +58,6 @@ impl Baselines {
         RunTotals::of(results.iter().map(|(task, result)| (task, result)))
     }
 
-    /// Ranks the settings of a sweep, each given as its run's id and its records. There is a
-    /// ranking for each kind, and one for the grand total if there is one. Each has the best setting
-    /// first, as its place in `settings` with its totals.
-    pub(crate) fn rank(
-        mut self,
-        settings: &[(&str, Vec<&TrialRecord>)],
-    ) -> Vec<Vec<(usize, Totals)>> {
-        settings.iter().for_each(|(id, records)| self.add_run(id, records.iter().copied()));
-        let mut rankings: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (setting, (id, records)) in settings.iter().enumerate() {
-            let RunTotals { totals, grand_total } = self.totals(id, records.iter().copied());
-            for (is_grand, totals) in [(false, totals), (true, Vec::from_iter(grand_total))] {
-                for it in totals {
-                    rankings.entry((is_grand, it.kind.clone())).or_default().push((setting, it));
-                }
-            }
-        }
-        let mut rankings: Vec<_> = rankings.into_values().collect();
-        for ranking in &mut rankings {
-            ranking.sort_by(|(_, one), (_, other)| other.order(one));
-        }
-        rankings
-    }
-
     fn task(&self, record: &TrialRecord) -> Task {
         Task {
             kind: record.kind.clone(),
@@ -96,12 +67,12 @@ impl Baselines {
         }
     }
 
-    fn entry(&mut self, record: &TrialRecord) -> &mut Baseline {
-        self.tasks.entry((record.task.clone(), record.digest.clone())).or_default()
+    pub(super) fn entry(&mut self, name: &str, digest: &str) -> &mut Baseline {
+        self.tasks.entry((name.into(), digest.into())).or_default()
     }
 }
 
 fn scores_in(record: &TrialRecord) -> impl Iterator<Item = &Score> {
     let seeds = record.pooled.iter().map(|sample| &sample.score);
-    [&record.own, &record.kept].into_iter().chain(seeds).flatten()
+    [&record.start, &record.own, &record.kept].into_iter().chain(seeds).flatten()
 }

@@ -5,6 +5,8 @@
 //! reject are the middle of the gains of random subsets of the pairs (Hartigan's subsample values).
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
 
 use crate::base::Rng;
 
@@ -63,6 +65,22 @@ impl Estimate {
             [tail, SUBSETS - 1 - tail].map(|at| *gains.select_nth_unstable_by(at, f64::total_cmp).1)
         });
         Self { interval, ..Self::point(pairs) }
+    }
+
+    /// The gain with Student's interval. It needs only three pairs, but takes their differences to
+    /// be roughly normal.
+    pub(super) fn by_students_t(pairs: &[Difference], confidence: f64) -> Self {
+        let (Self { gain, .. }, count) = (Self::point(pairs), pairs.len() as f64);
+        let differences = pairs.iter().filter(|pair| pair.change != 0.0).count();
+        let interval = (differences >= 3 && gain.is_finite()).then(|| {
+            let t = StudentsT::new(0.0, 1.0, count - 1.0).expect("there are several pairs");
+            let residuals = pairs.iter().map(|pair| pair.change - gain * pair.size);
+            let error = residuals.std_dev() / count.sqrt();
+            let size = pairs.iter().map(|pair| pair.size).mean();
+            let margin = t.inverse_cdf(0.5 + confidence / 2.0) * error / size;
+            [gain - margin, gain + margin]
+        });
+        Self { gain, interval }
     }
 
     /// How many times as good as the baseline the side is.

@@ -4,7 +4,7 @@
 //! Invariant: a figure depends on the recorded scores and on the present tasks, goal and judge,
 //! and never on the command that asks for it. `docs/results.md` has the definitions.
 //!
-//! Only `scoreboard` and `named_runs` read the store. The rest is pure: a `task` has a `baseline`
+//! Only `scoreboard`, `judge_again` and `named_runs` read the store. The rest is pure: a `task` has a `baseline`
 //! that says what a score is worth, a `side_result` is what one run or folder earned on it,
 //! `totals` add those up, and a `comparison` pairs two sides.
 
@@ -14,6 +14,7 @@ mod baselines;
 mod comparison;
 mod grouping;
 mod interval;
+mod judge_again;
 mod named_runs;
 mod pairing;
 mod scoreboard;
@@ -33,7 +34,7 @@ pub(crate) use baselines::Baselines;
 pub(crate) use comparison::{Basis, Comparison, Conclusion};
 pub(crate) use grouping::{Grouping, Split};
 pub(crate) use interval::{Estimate, geometric_mean};
-pub(crate) use named_runs::NamedRuns;
+pub(crate) use named_runs::{NamedRuns, runs_named};
 pub(crate) use pairing::{Group, Pairing};
 pub(crate) use scoreboard::Scoreboard;
 pub(crate) use side_result::{Attempt, SideResult};
@@ -41,5 +42,5 @@ pub(crate) use status::{RunState, Status, StatusCounts};
 pub(crate) use task::Task;
 pub(crate) use task_results::TaskResults;
 pub(crate) use timeline::{Cause, Change, Observation, Point, best_of_both, changes, progress};
-pub(crate) use totals::{ALL_KINDS, KeptTotal, RunTotals, Total, Totals, kinds_of};
-pub(crate) use tuning::gains_over_medians;
+pub(crate) use totals::{ALL_KINDS, KeptTotal, RunTotals, Total, Totals, kinds_of, rank};
+pub(crate) use tuning::{confirm, gains_over_medians};

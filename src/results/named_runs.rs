@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::scoreboard::{Scoreboard, result_on};
 use super::side_result::{Attempt, SideResult};
 use super::task::Task;
-use crate::base::Error;
+use crate::base::{Error, suggestion};
 use crate::store::{Ending, History, Run, TrialRecord};
 use crate::tasks::TaskFile;
 
@@ -21,8 +21,15 @@ pub(crate) struct NamedRuns {
 impl NamedRuns {
     /// The runs that the user means by a name, an id or `last`.
     pub(crate) fn find(scoreboard: &Scoreboard, name: &str) -> Result<Self, Error> {
-        let name = name.strip_prefix("run:").unwrap_or(name);
-        Self::of(scoreboard, &runs_named(name, scoreboard.history())?)
+        let mut runs = runs_named(scoreboard.history(), name)?;
+        runs.retain(|run| run.start.tuning.is_none());
+        if runs.is_empty() {
+            return Err(Error::cannot_start(format_args!(
+                "{name} is a tuning, which has no one result for a task; make a run with its --set line"
+            )));
+        }
+        runs.reverse();
+        Self::of(scoreboard, &runs)
     }
 
     /// Where several finished a task the latest counts, as the best of them would flatter the name.
@@ -30,8 +37,8 @@ impl NamedRuns {
         let is_finished = |it: &TrialRecord| it.is_whole() && it.ending != Ending::Skipped;
         let (mut records, mut overlap) = (HashMap::new(), false);
         for (place, run) in runs.iter().enumerate() {
-            let results = scoreboard.read(run).map_err(Error::before_start)?;
-            for (task, record) in results.tasks {
+            let recorded = scoreboard.read(run).map_err(Error::before_start)?;
+            for (task, record) in scoreboard.with_present_judge(run, recorded)? {
                 let was_finished = records.get(&task).is_some_and(|(_, it)| is_finished(it));
                 overlap |= was_finished && is_finished(&record);
                 if !was_finished || is_finished(&record) {
@@ -72,19 +79,19 @@ impl NamedRuns {
     }
 }
 
-fn runs_named<'a>(name: &str, history: &'a History) -> Result<Vec<&'a Run>, Error> {
-    let runs = &history.runs;
-    let named = runs.iter().filter(|run| run.label() == name || run.start.id == name);
-    let is_a_tuning = |run: &&Run| run.start.tuning.is_some();
-    let (tunings, named): (Vec<_>, Vec<_>) = named.partition(is_a_tuning);
-    match runs.iter().rfind(|run| !is_a_tuning(run)) {
-        _ if !named.is_empty() => Ok(named),
-        _ if !tunings.is_empty() => Err(Error::cannot_start(format_args!(
-            "{name} is a tuning, which has no one result for a task; make a run with its --set line"
-        ))),
-        Some(last) if name == "last" => Ok(vec![last]),
-        _ => Err(Error::cannot_start(format_args!(
-            "{name}: no such folder, file or run; `runner history` lists the runs"
-        ))),
-    }
+/// The runs with this name or id, or the last one; the latest first.
+pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a Run>, Error> {
+    let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
+    let named: Vec<_> =
+        runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
+    let advice = match history.runs.iter().rfind(|run| run.start.tuning.is_none()) {
+        _ if !named.is_empty() => return Ok(named),
+        Some(last) if name == "last" => return Ok(vec![last]),
+        Some(_) => suggestion(name, ["last"].into_iter().chain(runs.map(Run::label).take(8))),
+        None => history
+            .unreadable
+            .first()
+            .map_or("there are no runs on record".into(), Error::to_string),
+    };
+    Err(Error::cannot_start(format_args!("no run is named {name}; {advice}")))
 }

@@ -1,35 +1,41 @@
 //! Reads a folder's tasks and recorded runs as the figures need them: under each task's present
-//! name and goal, and with its baseline.
+//! name, goal and judge, and with its baseline.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::baselines::Baselines;
+use super::judge_again::judge_again;
 use super::side_result::{Attempt, SideResult};
-use super::task::{Task, goal_of};
+use super::task::Task;
 use super::totals::RunTotals;
-use crate::base::Error;
-use crate::exchange::names::recorded_as;
-use crate::solve::Score;
-use crate::store::{History, Results, Run, RunStart, TrialRecord};
+use crate::base::{Digest, Error};
+use crate::solve::{Formula, Measure, Score};
+use crate::store::{History, Judge, Run, RunStart, Scoring, TrialRecord};
+use crate::tasks::names::recorded_as;
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
-/// A place is among this many of the latest runs.
-const LATEST_RUNS: usize = 20;
+/// A place is among the runs of this many of the latest commands. A sweep is one command.
+const LATEST_COMMANDS: usize = 20;
+
+/// A run's trials on each task as one, by the task's name.
+pub(crate) type Records = BTreeMap<String, TrialRecord>;
 
 /// It reads nothing until it is asked, and then reads it once.
 pub(crate) struct Scoreboard<'a> {
     pub(crate) folder: &'a Folder,
-    /// Each task's place in the folder, by every name under which a run may have recorded it.
-    places: OnceLock<HashMap<String, usize>>,
+    /// The places of the tasks that another system may have recorded under another name.
+    aliases: OnceLock<HashMap<String, usize>>,
+    /// The present version of each kind's judge, if that is a program.
+    judges: OnceLock<HashMap<String, String>>,
     history: OnceLock<History>,
     baselines: OnceLock<Baselines>,
 }
 
 impl<'a> Scoreboard<'a> {
     pub(crate) fn new(folder: &'a Folder) -> Self {
-        let (places, history, baselines) = Default::default();
-        Self { folder, places, history, baselines }
+        let (aliases, judges, history, baselines) = Default::default();
+        Self { folder, aliases, judges, history, baselines }
     }
 
     pub(crate) fn history(&self) -> &History {
@@ -37,22 +43,52 @@ impl<'a> Scoreboard<'a> {
     }
 
     /// The place in the folder of the task that a run recorded under this name.
-    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+    fn place_of(&self, name: &str) -> Option<usize> {
         let tasks = &self.folder.tasks;
         let aliases = || {
             let aliases = |(place, file)| recorded_as(file).map(|alias| (alias, place));
-            tasks.iter().enumerate().filter(|it| !is_plain(&it.1.name)).flat_map(aliases).collect()
+            let may_differ = |name: &str| !name.is_ascii() || name.contains('%');
+            tasks.iter().enumerate().filter(|it| may_differ(&it.1.name)).flat_map(aliases).collect()
         };
         let own = tasks.binary_search_by(|file| file.name.as_str().cmp(name)).ok();
-        own.or_else(|| self.places.get_or_init(aliases).get(name).copied())
+        own.or_else(|| self.aliases.get_or_init(aliases).get(name).copied())
     }
 
-    /// What a run did, with its tasks named and its scores ranked as they are now.
-    pub(crate) fn read(&self, run: &Run) -> Result<Results, Error> {
-        let mut results = run.results()?;
-        let records = std::mem::take(&mut results.tasks).into_values().map(|it| self.update(it));
-        results.tasks = records.map(|record| (record.task.clone(), record)).collect();
-        Ok(results)
+    fn file_of(&self, name: &str) -> Option<&'a TaskFile> {
+        self.place_of(name).map(|place| &self.folder.tasks[place])
+    }
+
+    /// Whether scores that this version of a judge gave still hold for a kind. Migrated records
+    /// name no version, and are believed.
+    fn is_present_judge(&self, kind: &str, judge: Option<&str>) -> bool {
+        let judges = self.judges.get_or_init(|| {
+            let mut judges = HashMap::new();
+            for file in &self.folder.tasks {
+                let (kind, scoring) = (file.kind.name(), file.kind.scoring());
+                if matches!(scoring, Scoring::Program(_)) && !judges.contains_key(kind) {
+                    judges.extend(file.open().map(|task| (kind.to_owned(), task.version())));
+                }
+            }
+            judges
+        });
+        judges.get(kind).zip(judge).is_none_or(|(present, judge)| present == judge)
+    }
+
+    /// What a run recorded, with its tasks named and its scores ranked as they are now.
+    pub(crate) fn read(&self, run: &Run) -> Result<Records, Error> {
+        let mut records = Records::new();
+        for mut trial in run.trials()?.into_iter().map(|trial| self.update(trial)) {
+            let Some(so_far) = records.get_mut(&trial.task) else {
+                records.insert(trial.task.clone(), trial);
+                continue;
+            };
+            // Seeds are judged again together, even if the judge changed between two of them.
+            if trial.round.is_some() && trial.judge != so_far.judge {
+                (trial.judge, so_far.judge) = (Some("several".into()), Some("several".into()));
+            }
+            so_far.followed_by(trial);
+        }
+        Ok(records)
     }
 
     /// As [`Scoreboard::read`], for one task.
@@ -68,42 +104,92 @@ impl<'a> Scoreboard<'a> {
     }
 
     fn update(&self, mut record: TrialRecord) -> TrialRecord {
-        let Some(file) = self.place_of(&record.task).map(|place| &self.folder.tasks[place]) else {
-            return record;
-        };
+        let Some(file) = self.file_of(&record.task) else { return record };
         record.task.clone_from(&file.name);
-        record.kind = file.kind.name().into();
-        let TrialRecord { start, own, kept, pooled, .. } = &mut record;
-        let seeds = pooled.iter_mut().map(|sample| &mut sample.score);
-        for score in [start, own, kept].into_iter().chain(seeds).flatten() {
-            score.set_goal(goal_of(file));
+        file.kind.name().clone_into(&mut record.kind);
+        for score in [&mut record.start, &mut record.own, &mut record.kept].into_iter().flatten() {
+            rank_by_goal(score, file);
         }
         record
     }
 
-    /// Every recorded score counts towards a task's best. A run that cannot be read is left out.
+    /// Gives the present judge's scores to those of a run's `records` that another version of it
+    /// scored. Fails, with the cause, if an answer is gone or the judge fails on it.
+    pub(crate) fn with_present_judge(
+        &self,
+        run: &Run,
+        mut records: Records,
+    ) -> Result<Records, Error> {
+        let is_stale = |it: &TrialRecord| !self.is_present_judge(&it.kind, it.judge.as_deref());
+        if records.values().any(is_stale) {
+            let judged = self.folder.map(|file| {
+                let record = records.get(&file.name).filter(|record| is_stale(record))?;
+                judge_again(run, file, record).transpose()
+            });
+            for record in judged.into_iter().flatten() {
+                records.extend([record.map(|record| (record.task.clone(), record))?]);
+            }
+        }
+        Ok(records)
+    }
+
+    /// The baselines with every recorded score, and without the runs that a place is among.
+    pub(crate) fn known_scores(&self) -> Baselines {
+        let mut baselines = Baselines::new(self.folder.formulas());
+        for range in self.folder.store.score_ranges() {
+            let Some(file) = self.file_of(&range.task) else { continue };
+            if self.is_present_judge(file.kind.name(), range.judge.as_deref()) {
+                let baseline = baselines.entry(&file.name, &range.digest);
+                for mut score in range.ends.into_iter().flatten() {
+                    rank_by_goal(&mut score, file);
+                    baseline.add_score(&score);
+                }
+            }
+        }
+        baselines
+    }
+
+    /// A run that cannot be read, or judged again, is not among those that a place is among.
     pub(crate) fn baselines(&self) -> &Baselines {
         self.baselines.get_or_init(|| {
-            let mut baselines = Baselines::new(self.folder.formulas());
-            let mut latest = 0;
-            for run in self.history().runs.iter().rev() {
-                let records = self.read(run).unwrap_or_default().tasks;
-                latest += usize::from(run.start.tuning.is_none());
-                match latest <= LATEST_RUNS {
-                    true => baselines.add_run(&run.start.id, records.values()),
-                    false => records.values().for_each(|record| baselines.add_scores(record)),
+            let (mut baselines, mut commands) = (self.known_scores(), HashSet::new());
+            if self.folder.tasks.iter().all(|file| file.kind.formula() != Formula::Rank) {
+                return baselines;
+            }
+            for run in self.history().runs.iter().rev().filter(|run| run.start.tuning.is_none()) {
+                commands.insert(run.start.command());
+                if commands.len() > LATEST_COMMANDS {
+                    break;
                 }
+                let records =
+                    self.read(run).and_then(|records| self.with_present_judge(run, records));
+                records
+                    .iter()
+                    .for_each(|records| baselines.add_run(&run.start.id, records.values()));
             }
             baselines
         })
     }
 
-    /// Reads a task with the user's purchases, and the score of its kept answer.
+    /// Does `work` for every task on all cores, and returns the results in the order of the tasks.
+    pub(crate) fn map<T: Send>(&self, work: impl Fn(&TaskFile) -> T + Send + Sync) -> Vec<T> {
+        // Reading the baselines may use all cores itself, so no worker must wait for them.
+        self.baselines();
+        self.folder.map(work)
+    }
+
+    /// Reads a task with the user's purchases, and the score of its kept answer. It is for the
+    /// `work` of [`Scoreboard::map`].
     pub(crate) fn open(&self, file: &TaskFile) -> Result<(Task, OpenTask), Error> {
         let open = file.open()?;
+        let answer = file.slot.read().ok().flatten().map(|bytes| Digest::of([&bytes[..]]));
         // A judge that fails today takes nothing from what the runs recorded.
-        let kept = file.load(&open).ok().and_then(|kept| kept.valid());
-        Ok((self.task(file, &open, kept.map(|entry| entry.score)), open))
+        let kept =
+            answer.and_then(|answer| match file.store.cached_verdict(&file.slot, &open, answer) {
+                Some(verdict) => verdict.ok(),
+                None => Some(file.load(&open).ok()?.valid()?.score),
+            });
+        Ok((self.task(file, &open, kept), open))
     }
 
     /// As [`Scoreboard::open`], for a caller that has read both.
@@ -116,17 +202,17 @@ impl<'a> Scoreboard<'a> {
 
     /// The folder's tasks in their order, with None for one that cannot be read.
     pub(crate) fn tasks(&self) -> Vec<Option<Task>> {
-        self.folder.map(|file| self.open(file).ok().map(|(task, _)| task))
+        self.map(|file| self.open(file).ok().map(|(task, _)| task))
     }
 
     /// The totals of a run's own results on those of `tasks` that have not changed since.
-    pub(crate) fn totals(&self, tasks: &[Option<Task>], run: &Run, results: &Results) -> RunTotals {
+    pub(crate) fn totals(&self, tasks: &[Option<Task>], run: &Run, records: &Records) -> RunTotals {
         let result = |record: &TrialRecord| {
             let place = self.place_of(&record.task)?;
             let task = tasks[place].as_ref()?;
             Some((task, result_on(&self.folder.tasks[place], task, &run.start, record)))
         };
-        let own = results.tasks.values().filter(|record| record.verdict.is_some());
+        let own = records.values().filter(|record| record.verdict.is_some());
         let results: Vec<_> = own.filter_map(result).collect();
         RunTotals::of(results.iter().map(|(task, result)| (*task, result)))
     }
@@ -153,7 +239,13 @@ pub(super) fn result_on(
     SideResult::unscored(&run.id, Attempt::Untried(Some(reason.into())))
 }
 
-/// Whether every system records this name alike.
-fn is_plain(name: &str) -> bool {
-    name.is_ascii() && !name.contains('%')
+/// Makes a recorded score rank by the task's present goal.
+fn rank_by_goal(score: &mut Score, file: &TaskFile) {
+    match (file.kind.goal(), &mut *score) {
+        (Some(goal), Score::Measure(measure)) => measure.goal = goal,
+        (Some(goal), &mut Score::Cost(whole)) => {
+            *score = Score::Measure(Measure { number: whole.into(), goal });
+        }
+        _ => {}
+    }
 }

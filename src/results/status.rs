@@ -1,8 +1,10 @@
 //! The one status that a run gives a task, and the state of the run itself.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use crate::store::{Ending, Results, Run, RunEnd, TrialRecord};
+use crate::store::{Ending, Run, TrialRecord};
 use crate::tasks::variant::is_variant_slot;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -43,8 +45,8 @@ pub(crate) struct StatusCounts {
 impl StatusCounts {
     /// How many tasks a run tried, and their counts. As in its summary, trials with other purchases
     /// than the user's are left out.
-    pub(crate) fn of_run(results: &Results) -> (usize, Self) {
-        let own = || results.tasks.values().filter(|it| !is_variant_slot(it.task.as_ref()));
+    pub(crate) fn of_run(records: &BTreeMap<String, TrialRecord>) -> (usize, Self) {
+        let own = || records.values().filter(|it| !is_variant_slot(it.task.as_ref()));
         (own().count(), Self::of(own().map(Status::of)))
     }
 
@@ -72,8 +74,8 @@ pub(crate) enum RunState {
 }
 
 impl RunState {
-    pub(crate) fn of(run: &Run, end: Option<&RunEnd>) -> Self {
-        match end {
+    pub(crate) fn of(run: &Run) -> Self {
+        match &run.end {
             Some(end) if end.cancelled => RunState::Stopped,
             Some(_) => RunState::Finished,
             None if run.is_live() => RunState::Live,

@@ -100,8 +100,13 @@ pub(crate) fn best_of_both(both: [Vec<Change>; 2]) -> Vec<Change> {
         kept[which] = change.to.as_ref();
         let to = std::cmp::max_by(kept[0], kept[1], |one, other| order(*one, *other)).cloned();
         let from = changes.last().and_then(|last| last.to.clone());
+        // An answer that was first seen after the other one is not known to have been there before.
+        let is_late =
+            changes.first().is_some_and(|it| (it.step, it.cause) != (change.step, Cause::Start));
+        let cause =
+            if is_late && change.cause == Cause::Start { Cause::Arrival } else { change.cause };
         if from != to {
-            changes.push(Change { from, to, ..change.clone() });
+            changes.push(Change { step: change.step, cause, from, to });
         }
     }
     changes

@@ -204,6 +204,21 @@ impl RunTotals {
     }
 }
 
+/// Ranks runs on the same tasks, such as the settings of a sweep. There is a ranking for each kind,
+/// and last one for the grand total if there is one. Each has the best run first, as its place in
+/// `runs` with its totals.
+pub(crate) fn rank<'a>(runs: &[&'a RunTotals]) -> Vec<Vec<(usize, &'a Totals)>> {
+    let mut rankings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (place, totals) in
+        runs.iter().enumerate().flat_map(|(at, run)| run.all().map(move |it| (at, it)))
+    {
+        rankings.entry((totals.kind == ALL_KINDS, &totals.kind)).or_default().push((place, totals));
+    }
+    let mut rankings: Vec<_> = rankings.into_values().collect();
+    rankings.iter_mut().for_each(|it| it.sort_by(|(_, one), (_, other)| other.order(one)));
+    rankings
+}
+
 /// What the kept answers of one kind, or of [`ALL_KINDS`], add up to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub(crate) struct KeptTotal {

@@ -1,9 +1,85 @@
-//! A tuning's figures.
+//! A tuning's figures: whether its choice beats the defaults, and how each trial did on its task.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::amount::Amount;
-use crate::solve::Goal;
+use super::amount::{Amount, mean};
+use super::baseline::order;
+use super::interval::{Difference, Estimate};
+use super::side_result::{Attempt, SideResult};
+use super::task::Task;
+use super::task_results::TaskResults;
+use crate::solve::{Formula, Goal, Measure, Score};
+use crate::tune::{Confirmation, Gain, Pair};
+
+/// The gain of a tuning's choice over the defaults; None without a pair.
+///
+/// A pair that repeats both scores of an earlier one on its task is no new evidence: the solver
+/// ignores its seed. On tasks that the search has not seen, the gain must hold from task to task.
+/// On the search's own tasks, which may be very few, it must hold from pair to pair.
+pub(crate) fn confirm(confirmation: &Confirmation) -> Option<Gain> {
+    let &Confirmation { ref pairs, objective, is_on_unseen_tasks, confidence } = confirmation;
+    let mut tasks: BTreeMap<usize, Vec<&Pair>> = BTreeMap::new();
+    pairs.iter().for_each(|pair| tasks.entry(pair.task).or_default().push(pair));
+    let mut differences = Vec::new();
+    for pairs in tasks.values() {
+        let of_task = differences_on(pairs, objective.formula, objective.goal);
+        let mut merged: HashMap<_, usize> = HashMap::new();
+        for (pair, difference) in pairs.iter().zip(of_task) {
+            let scores = pair.scores.map(|score| score.map(f64::to_bits));
+            let place =
+                *merged.entry((!is_on_unseen_tasks).then_some(scores)).or_insert_with(|| {
+                    differences.push(Difference::default());
+                    differences.len() - 1
+                });
+            differences[place] = differences[place].plus(difference);
+        }
+    }
+    // Wins and losses are far from normal.
+    let Estimate { gain, interval } = match is_on_unseen_tasks || objective.formula == Formula::Rank
+    {
+        true => Estimate::by_sign_flips(&differences, confidence),
+        false => Estimate::by_students_t(&differences, confidence),
+    };
+    // Against no gain at all, so that one pair, or a few that agree, give a modest lead.
+    let changes = || differences.iter().map(|difference| difference.change);
+    let noise = changes().map(|change| change * change).sum::<f64>().sqrt();
+    let lead = changes().sum::<f64>() / noise.max(f64::MIN_POSITIVE);
+    (!pairs.is_empty()).then_some(Gain {
+        pairs: pairs.len(),
+        is_on_unseen_tasks,
+        gain,
+        interval,
+        confidence,
+        lead,
+    })
+}
+
+/// One for each of a task's pairs. It is measured against the defaults' worth, or against the
+/// choice's where the defaults earned nothing. Under `rank` it is a win or a loss.
+fn differences_on(pairs: &[&Pair], formula: Formula, goal: Goal) -> Vec<Difference> {
+    let side = |side: usize| SideResult {
+        seeds: pairs.iter().map(|pair| score(pair.scores[side], goal)).collect(),
+        ..SideResult::unscored("", Attempt::Scored)
+    };
+    let task = TaskResults::new(Task::named("", goal), vec![side(0), side(1)]);
+    let [old, new] = task.worths([0, 1], formula);
+    let size = |worths: &[Amount]| mean(worths.iter().map(|worth| worth.value().abs()));
+    let size = [size(&old), size(&new)].into_iter().find(|size| *size > 0.0).unwrap_or(0.0);
+    let difference = |(at, pair): (usize, &&Pair)| {
+        let [defaults, choice] = [0, 1].map(|side| task.results[side].seeds[at].as_ref());
+        if formula == Formula::Rank {
+            return Difference { change: f64::from(order(choice, defaults) as i8), size: 1.0 };
+        }
+        // In a sum, the search runs a task as often as it counts.
+        let weight = if formula == Formula::Sum { 1.0 / pair.rate } else { 1.0 };
+        Difference { change: weight * (new[at] - old[at]).value(), size: weight * size }
+    };
+    pairs.iter().enumerate().map(difference).collect()
+}
+
+fn score(value: Option<f64>, goal: Goal) -> Option<Score> {
+    Some(Score::Measure(Measure { number: serde_json::Number::from_f64(value?)?, goal }))
+}
 
 /// How much better than its task's median each trial scored, as a part of that median. A trial is
 /// a task's name and a score; one without a score has no gain.

@@ -82,13 +82,6 @@ impl Score {
         }
     }
 
-    /// Makes a user-defined score rank by `goal`, whatever the goal was when it was recorded.
-    pub(crate) fn set_goal(&mut self, goal: Goal) {
-        if let Score::Measure(measure) = self {
-            measure.goal = goal;
-        }
-    }
-
     /// The number to add up and compare. Counts and "impossible" have none: they are claims that
     /// no replay can confirm.
     pub(crate) fn value(&self) -> Option<f64> {

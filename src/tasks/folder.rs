@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, mem};
 
-use globset::{Glob, GlobSet};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
@@ -13,11 +12,10 @@ use super::built_in::by_content;
 use super::features::{Condition, Features};
 use super::kinds::Kinds;
 use super::layout::{Layout, answer_name};
+use super::names;
 use super::problem::TaskKind;
 use super::task_file::TaskFile;
-use crate::base::{
-    Error, MAX_FILE_BYTES, composed, folder_of, read_if_present, spelled, suggestion,
-};
+use crate::base::{Error, MAX_FILE_BYTES, folder_of, read_if_present, spelled, suggestion};
 use crate::solve::Formula;
 use crate::store::{History, Slot, Store};
 
@@ -55,7 +53,7 @@ impl Folder {
     pub(crate) fn find(selection: &Selection) -> Result<Self, Error> {
         let kinds = Kinds::load(selection.config.as_deref())?;
         let path = &selection.path.clone().unwrap_or_else(|| kinds.places.tasks());
-        let only = glob_set(&selection.only)?;
+        let only = &selection.only;
         fs::symlink_metadata(path).map_err(|cause| Error::in_file(path, cause).before_start())?;
         let root = if path.is_dir() { path } else { folder_of(path) };
         let solutions = selection.solutions.clone().or_else(|| kinds.places.solutions_for(root));
@@ -71,9 +69,8 @@ impl Folder {
         folder.store = folder.layout.store(&subfolders.collect()).into();
         folder.tasks.iter_mut().for_each(|task| task.store = folder.store.clone());
         if !only.is_empty() {
-            folder
-                .tasks
-                .retain(|task| only.is_match(&task.name) || only.is_match(composed(&task.name)));
+            let mut is_taken = names::matching(&folder.tasks, only)?.into_iter();
+            folder.tasks.retain(|_| is_taken.next() == Some(true));
         }
         if !selection.conditions.is_empty() {
             folder.narrow(&selection.conditions)?;
@@ -84,6 +81,25 @@ impl Folder {
             return Err(Error::in_file(root, cause).before_start());
         }
         Ok(folder)
+    }
+
+    /// The one task that the user means by a path, a name with or without its extension, or a number.
+    pub(crate) fn task_named(&self, name: &str) -> Result<&TaskFile, Error> {
+        let unknown =
+            || Error::in_file(self.layout.tasks(), format_args!("no task is named {name}"));
+        names::find(&self.tasks, name)?.ok_or_else(|| unknown().before_start())
+    }
+
+    /// The file that the user means by a task on the command line: `named` itself if it exists, or
+    /// else the task of that name in the usual folder, if there is one.
+    pub(crate) fn path_of_task(named: &Path, config: Option<&Path>) -> Result<PathBuf, Error> {
+        let selection = Selection { config: config.map(Into::into), ..Selection::default() };
+        let is_a_name = fs::symlink_metadata(named).is_err();
+        // The current folder may be of any size, so it is not searched for a mistyped file.
+        let has_folder = || Kinds::load(config).is_ok_and(|it| it.places.tasks() != Path::new("."));
+        let folder = (is_a_name && has_folder()).then(|| Self::find(&selection).ok()).flatten();
+        let tasks = folder.as_ref().map_or(&[][..], |folder| &folder.tasks);
+        Ok(names::find(tasks, &names::text_of(named))?.map_or(named, |file| &file.path).into())
     }
 
     /// Each task's features, or None if it cannot be read. Unless the tasks themselves tell all of
@@ -99,8 +115,7 @@ impl Folder {
             let latest = history.runs.iter().rev().take(RUNS_WITH_DATA);
             for mut results in latest.filter_map(|run| run.results().ok()) {
                 for (file, features) in self.tasks.iter().zip(&mut features) {
-                    if let (Some(total), Some(known)) = (results.tasks.remove(&file.name), features)
-                    {
+                    if let (Some(total), Some(known)) = (results.remove(&file.name), features) {
                         *known = total.data.into_iter().chain(mem::take(known)).collect();
                     }
                 }
@@ -270,12 +285,6 @@ fn kind_of(path: &Path, kinds: &Kinds) -> Result<Option<TaskKind>, Error> {
         return Ok(named);
     }
     Ok(read_if_present(path)?.and_then(|bytes| by_content(&bytes)))
-}
-
-fn glob_set(patterns: &[String]) -> Result<GlobSet, Error> {
-    let globs = patterns.iter().map(|it| Glob::new(&composed(it.trim_start_matches("./"))));
-    let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
-    set.map_err(|cause| Error::cannot_start(format_args!("--only: {cause}")))
 }
 
 /// Joins two paths, without a leading `./`.

@@ -9,6 +9,7 @@ mod features;
 mod folder;
 mod kinds;
 mod layout;
+pub(crate) mod names;
 mod output;
 mod picture;
 mod places;

@@ -17,7 +17,7 @@ pub(crate) struct Places {
 
 impl Places {
     /// The tasks of a command that names none.
-    pub(super) fn tasks(&self) -> PathBuf {
+    pub(crate) fn tasks(&self) -> PathBuf {
         let usual = || if Path::new("tasks").is_dir() { "tasks".into() } else { ".".into() };
         self.directory.clone().unwrap_or_else(usual)
     }

@@ -1,7 +1,7 @@
 //! A kind of task from `runner.toml` as a [`Problem`]: runs its judge, and reads the verdict.
 
 use std::path::{self, Path};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -23,6 +23,10 @@ const MOST_REASON_LINES: usize = 5;
 const REJECTION_SCORES: [f64; 2] = [0.0, -1.0];
 /// Shows what score a judge gives to an answer that it cannot read.
 const NONSENSE: &[u8] = b"?! runner: this is no answer !?\n";
+
+/// The rest of a number whose thousands are set apart by commas.
+static MORE_GROUPS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(,[0-9]{3})+\b").expect("a valid pattern"));
 
 #[derive(Debug)]
 pub(super) struct UserDefined {
@@ -228,9 +232,16 @@ impl UserDefined {
             let output = decode(output);
             let found = self.config.score.captures_iter(&output).last()?;
             let group = found.name("score").or(found.get(1)).unwrap_or(found.get_match());
-            Some(group.as_str().trim().to_owned())
+            // A pattern such as `(\d+)` takes only the 5 of 5,724,900.
+            let is_first_group =
+                (1..=3).contains(&group.as_str().trim_start_matches(['-', '+']).len());
+            let ends_the_match = group.end() == found.get_match().end();
+            let rest = MORE_GROUPS
+                .find(&output[group.end()..])
+                .filter(|_| is_first_group && ends_the_match);
+            Some(group.as_str().trim().to_owned() + rest.map_or("", |rest| rest.as_str()))
         })?;
-        let score = Measure::parse(&text, self.config.goal).map(Score::Measure);
+        let score = Measure::parse_printed(&text, self.config.goal).map(Score::Measure);
         Some(
             score.ok_or_else(|| format!("the {speaker}'s score {text:.40} is not a finite number")),
         )

@@ -1,24 +1,18 @@
 //! Turns scores into **merits**: numbers that are higher when better, and in which one setting's
 //! advantage over another is about the same on every task.
 
-/// How a contest adds up its tasks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Formula {
-    Relative,
-    Sum,
-    Rank,
-}
+use crate::solve::{Formula, Goal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Objective {
     pub(crate) formula: Formula,
-    pub(crate) is_maximised: bool,
+    pub(crate) goal: Goal,
 }
 
 impl Objective {
     /// The score with the sign that makes more better.
     pub(super) fn oriented(self, score: f64) -> f64 {
-        if self.is_maximised { score } else { -score }
+        if self.goal == Goal::Max { score } else { -score }
     }
 }
 

@@ -5,10 +5,11 @@ use super::design::Belief;
 use super::fit::{Block, Fit, Sample};
 use super::hazard::Hazard;
 use super::model::Model;
-use super::response::{Formula, Objective, Response};
-use super::rota::rates;
+use super::response::{Objective, Response};
+use super::sampler::rates;
 use super::space::{Dimension, Point, Setting, Space};
 use crate::base::Rng;
+use crate::solve::Formula;
 
 /// The most runs that one call takes into a fit, and the most that share a level.
 const RUNS_A_CALL: usize = 2000;

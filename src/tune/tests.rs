@@ -1,12 +1,13 @@
 use std::collections::{HashSet, VecDeque};
 
-use super::race::{Pair, Race};
 use super::space::normal;
 use super::*;
 use crate::base::Rng;
+use crate::results::confirm;
+use crate::solve::{Formula, Goal};
 
 const UNIT: Dimension = Dimension::Range { min: 0.0, max: 1.0, is_log: false, is_whole: false };
-const HIGHER: Objective = Objective { formula: Formula::Relative, is_maximised: true };
+const HIGHER: Objective = Objective { formula: Formula::Relative, goal: Goal::Max };
 
 type Told = Vec<(Probe, Option<f64>)>;
 
@@ -57,7 +58,7 @@ fn tune(
 ) -> (Outcome, Told) {
     let mut tuner = Tuner::new(space, objective, tasks, 1, &[]);
     let told = drive(&mut tuner, runs, solve);
-    (tuner.finish(), told)
+    (tuner.finish(confirm), told)
 }
 
 fn on_the_hill(probe: &Probe, rng: &mut Rng) -> Option<f64> {
@@ -77,6 +78,7 @@ fn it_finds_the_optimum_shows_the_gain_and_says_what_matters() {
     let raced: HashSet<_> = rounds(Role::Defaults).collect();
     assert_eq!((told.len(), raced.len()), (200, 12));
     assert_eq!(raced, rounds(Role::Challenger).collect());
+    assert!(rounds(Role::Search).all(|(_, task)| raced.iter().all(|raced| raced.1 != task)));
     assert!(rounds(Role::Search).all(|(round, _)| raced.iter().all(|raced| raced.0 > round)));
 }
 
@@ -88,7 +90,7 @@ fn logs_whole_numbers_and_choices_are_searched_together() {
         Dimension::Choice(4),
     ];
     let space = Space { dimensions, defaults: vec![0.1, 0.0, 0.0] };
-    let lower = Objective { is_maximised: false, ..HIGHER };
+    let lower = Objective { goal: Goal::Min, ..HIGHER };
     let (outcome, told) = tune((space, lower, 10), 150, |Probe { setting, task, .. }, rng| {
         let excess = 0.01 * (setting[0].log10() + 4.0).powi(2) + 0.02 * (setting[1] - 4.0).abs();
         Some(size(*task) * (1.0 + excess + 0.03 * f64::from(setting[2] != 2.0)) * noise(0.005, rng))
@@ -115,12 +117,12 @@ fn the_formula_decides_between_one_large_task_and_many_small_ones() {
 
 #[test]
 fn scores_may_be_zero_or_negative() {
-    let sum = |is_maximised| Objective { formula: Formula::Sum, is_maximised };
+    let sum = |goal| Objective { formula: Formula::Sum, goal };
     type Scoring = fn(f64, usize) -> f64;
     let cases: [(Objective, Scoring); 4] = [
         (HIGHER, |share, task| -size(task) / share),
-        (sum(true), |share, task| 100.0 * share - 98.0 + task as f64 - 3.0),
-        (sum(false), |share, _| (300.0 * (1.0 - share)).round().max(0.0)),
+        (sum(Goal::Max), |share, task| 100.0 * share - 98.0 + task as f64 - 3.0),
+        (sum(Goal::Min), |share, _| (300.0 * (1.0 - share)).round().max(0.0)),
         (HIGHER, |share, task| if share < 0.9 { 0.0 } else { share * size(task) }),
     ];
     for (case, (objective, score)) in cases.into_iter().enumerate() {
@@ -178,7 +180,7 @@ fn it_is_restored_from_its_runs_in_the_search_and_in_the_race() {
     for stop in [50, 107] {
         let mut tuner = Tuner::new(cube(2), HIGHER, 10, 1, &told[..stop]);
         let rest = drive(&mut tuner, 120, on_the_hill);
-        let outcome = tuner.finish();
+        let outcome = tuner.finish(confirm);
         assert_eq!((rest.len(), outcome.race.unwrap().pairs), (120 - stop, 12));
         assert!(hill(&outcome.choice) > 0.99, "{outcome:?}");
         assert_eq!(outcome.challenger == first.challenger, stop == 107);
@@ -219,7 +221,9 @@ fn claims(
             scores: scores(race, at % 25, &mut rng),
         };
         let pairs: Vec<_> = (0..100).map(pair).collect();
-        Race::judge(&pairs, Objective { formula, ..HIGHER }, 0.95).unwrap().shows_gain()
+        let objective = Objective { formula, ..HIGHER };
+        let race = Confirmation { pairs, objective, is_on_unseen_tasks: true, confidence: 0.95 };
+        confirm(&race).unwrap().shows_gain()
     };
     (0..1000).filter(|&race| is_claimed(race)).count()
 }
@@ -239,5 +243,26 @@ fn a_race_seldom_shows_a_gain_that_is_not_there() {
             [1.0, 1.02].map(|it| Some(it * size(task) * noise(0.03, rng)))
         });
         assert!(real > 850, "{formula:?}: {real}");
+    }
+}
+
+/// The solver ignores its seed, and its one parameter only stirs its luck on each task. The search
+/// finds the luckiest value, so a race on the same tasks would find a gain.
+#[test]
+fn luck_that_repeats_is_seldom_claimed_as_a_gain() {
+    for tasks in [4, 10, 40] {
+        let is_claimed = |&tuning: &u64| {
+            let space = Space { dimensions: vec![Dimension::Choice(8)], defaults: vec![0.0] };
+            let mut tuner = Tuner::new(space, HIGHER, tasks, tuning, &[]);
+            drive(&mut tuner, 100, |probe, _| {
+                let luck = (tuning * 100 + probe.task as u64) * 8 + probe.setting[0] as u64;
+                Some(size(probe.task) * noise(0.03, &mut Rng::new(luck)))
+            });
+            tuner.finish(confirm).race.unwrap().shows_gain()
+        };
+        let tunings = std::env::var("RUNNER_TUNINGS").map_or(20, |count| count.parse().unwrap());
+        let claims = (0..tunings).filter(is_claimed).count() as u64;
+        println!("{tasks} tasks: {claims} claims in {tunings} tunings");
+        assert!(claims * 20 <= tunings, "{tasks} tasks: {claims}");
     }
 }

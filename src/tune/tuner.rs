@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::race::{Pair, Race};
+use super::confirmation::{Confirmation, Gain, Pair};
 use super::response::Objective;
-use super::rota::Rota;
+use super::sampler::Sampler;
 use super::search::Search;
 use super::space::{Setting, Space};
 use crate::base::Rng;
@@ -55,7 +55,7 @@ pub(crate) struct Outcome {
     pub(crate) choice: Setting,
     /// The best setting found, other than the defaults.
     pub(crate) challenger: Setting,
-    pub(crate) race: Option<Race>,
+    pub(crate) race: Option<Gain>,
     /// Each dimension's share. All are 0 if none was seen to matter.
     pub(crate) importance: Vec<f64>,
     pub(crate) runs: usize,
@@ -63,7 +63,7 @@ pub(crate) struct Outcome {
 }
 
 /// A pair in the race: the defaults, then the challenger.
-struct Heat {
+struct OpenPair {
     task: usize,
     is_asked: [bool; 2],
     scores: [Option<Option<f64>>; 2],
@@ -72,12 +72,12 @@ struct Heat {
 pub(crate) struct Tuner {
     objective: Objective,
     search: Search,
-    rota: Rota,
+    sampler: Sampler,
     /// Set once the race has begun.
     challenger: Option<Setting>,
     /// By round.
-    heats: BTreeMap<u64, Heat>,
-    /// The rounds of the heats with a side that is not yet asked for.
+    pairs: BTreeMap<u64, OpenPair>,
+    /// The rounds of the pairs with a side that is not yet asked for.
     open: Vec<u64>,
     next_round: u64,
     told: usize,
@@ -95,15 +95,15 @@ impl Tuner {
         seed: u64,
         past: &[(Probe, Option<f64>)],
     ) -> Self {
-        let rota = Rota::new(tasks, &mut Rng::new(seed));
+        let sampler = Sampler::new(tasks, &mut Rng::new(seed));
         // The tasks keep their order, but settings must not come again.
         let mut rng = Rng::new(!seed.wrapping_add(past.len() as u64));
         let mut tuner = Self {
             objective,
             search: Search::new(space, objective, tasks, Rng::new(rng.bits())),
-            rota,
+            sampler,
             challenger: None,
-            heats: BTreeMap::new(),
+            pairs: BTreeMap::new(),
             open: Vec::new(),
             next_round: past.iter().map(|(probe, _)| probe.round + 1).max().unwrap_or(0),
             told: 0,
@@ -114,7 +114,7 @@ impl Tuner {
         for (probe, score) in past {
             tuner.tell(probe, *score);
         }
-        let open = tuner.heats.iter().filter(|(_, heat)| heat.is_asked != [true; 2]);
+        let open = tuner.pairs.iter().filter(|(_, pair)| pair.is_asked != [true; 2]);
         tuner.open = open.map(|(round, _)| *round).collect();
         if tuner.challenger.is_some() {
             tuner.search.conclude();
@@ -131,7 +131,7 @@ impl Tuner {
             Budget::Time(used) => (((asked + 1) as f64 / used.max(0.02)) as usize, used >= 1.0),
         };
         let searching = total - 2 * pairs_within(total);
-        let is_racing = self.challenger.is_some() || !self.heats.is_empty() || asked >= searching;
+        let is_racing = self.challenger.is_some() || !self.pairs.is_empty() || asked >= searching;
         if is_spent {
             return Ask::Done;
         }
@@ -146,7 +146,7 @@ impl Tuner {
     fn explore(&mut self, asked: usize, searching: usize) -> Probe {
         let setting = self.search.propose(searching);
         let in_use = (asked / 3).min(searching / RUNS_A_TASK).max(2);
-        let task = self.rota.next(in_use, &self.search.rates, &mut self.rng);
+        let task = self.sampler.next_to_search(in_use, &self.search.rates, &mut self.rng);
         self.next_round += 1;
         Probe { setting, task, round: self.next_round - 1, role: Role::Search }
     }
@@ -154,28 +154,28 @@ impl Tuner {
     fn race(&mut self) -> Probe {
         let challenger = self.challenger().clone();
         let round = self.open.pop().unwrap_or_else(|| {
-            let task = self.rota.next(usize::MAX, &self.search.rates, &mut self.rng);
-            self.heats.insert(self.next_round, Heat::new(task));
+            let task = self.sampler.next_to_race(&self.search.rates, &mut self.rng);
+            self.pairs.insert(self.next_round, OpenPair::new(task));
             self.open.push(self.next_round);
             self.next_round += 1;
             self.next_round - 1
         });
-        let heat = self.heats.get_mut(&round).expect("an open round has a heat");
+        let pair = self.pairs.get_mut(&round).expect("an open round has a pair");
         // Going first may help or hurt, so the sides take turns.
         let first = (round % 2) as usize;
-        let side = if heat.is_asked[first] { 1 - first } else { first };
-        heat.is_asked[side] = true;
+        let side = if pair.is_asked[first] { 1 - first } else { first };
+        pair.is_asked[side] = true;
         let (setting, role) = match side {
             0 => (self.search.space.defaults.clone(), Role::Defaults),
             _ => (challenger, Role::Challenger),
         };
-        Probe { setting, task: heat.task, round, role }
+        Probe { setting, task: pair.task, round, role }
     }
 
     fn challenger(&mut self) -> &Setting {
         self.challenger.get_or_insert_with(|| {
             self.search.conclude();
-            self.rota.end_round();
+            self.sampler.end_round();
             self.search.challenger()
         })
     }
@@ -187,11 +187,12 @@ impl Tuner {
         self.told += 1;
         self.failures += usize::from(score.is_none());
         if probe.role == Role::Search {
+            self.sampler.mark_as_seen(probe.task);
             return self.search.tell(&probe.setting, probe.task, score);
         }
         let side = usize::from(probe.role == Role::Challenger);
-        let heat = self.heats.entry(probe.round).or_insert(Heat::new(probe.task));
-        (heat.is_asked[side], heat.scores[side]) = (true, Some(score));
+        let pair = self.pairs.entry(probe.round).or_insert(OpenPair::new(probe.task));
+        (pair.is_asked[side], pair.scores[side]) = (true, Some(score));
         if probe.role == Role::Challenger {
             self.challenger.get_or_insert_with(|| probe.setting.clone());
         }
@@ -207,17 +208,20 @@ impl Tuner {
         self.challenger.clone().or_else(|| self.search.favourite())
     }
 
-    /// What the runs so far show.
-    pub(crate) fn finish(mut self) -> Outcome {
+    /// What the runs so far show. `confirm` gives the gain in the race, or None without a pair.
+    pub(crate) fn finish(mut self, confirm: fn(&Confirmation) -> Option<Gain>) -> Outcome {
         let challenger = self.challenger().clone();
-        let pair = |heat: &Heat| {
-            let scores = [heat.scores[0]?, heat.scores[1]?];
-            Some(Pair { task: heat.task, rate: self.search.rates[heat.task], scores })
+        let pair = |pair: &OpenPair| {
+            let scores = [pair.scores[0]?, pair.scores[1]?];
+            Some(Pair { task: pair.task, rate: self.search.rates[pair.task], scores })
         };
-        let pairs: Vec<_> = self.heats.values().filter_map(pair).collect();
-        // Where the search saw nothing, a win in the race is more likely luck.
+        let pairs: Vec<_> = self.pairs.values().filter_map(pair).collect();
+        let is_on_unseen_tasks = pairs.iter().all(|pair| !self.sampler.is_seen(pair.task));
+        // A win is more likely luck where the search saw nothing, or chose on these very tasks.
         let promise = self.search.promise(&challenger);
-        let race = Race::judge(&pairs, self.objective, if promise > 2.0 { 0.95 } else { 0.99 });
+        let confidence = if promise > 2.0 && is_on_unseen_tasks { 0.95 } else { 0.99 };
+        let objective = self.objective;
+        let race = confirm(&Confirmation { pairs, objective, is_on_unseen_tasks, confidence });
         let is_favoured = match race {
             Some(race) if race.shows_gain() || race.shows_loss() => race.shows_gain(),
             _ => promise + 0.5 * race.map_or(0.0, |race| race.lead) > 1.0,
@@ -228,7 +232,7 @@ impl Tuner {
     }
 }
 
-impl Heat {
+impl OpenPair {
     fn new(task: usize) -> Self {
         Self { task, is_asked: [false; 2], scores: [None; 2] }
     }

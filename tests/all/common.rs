@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
 use rusqlite::{Connection, OpenFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -226,6 +227,15 @@ impl Sandbox {
         let config = self.read("runner.toml");
         assert!(config.contains(old), "no {old:?} in:\n{config}");
         self.write("runner.toml", config.replace(old, new));
+    }
+
+    /// The data on the front page of the report in `site/`.
+    pub(crate) fn front_page(&self) -> Value {
+        let page = self.read("site/index.html");
+        let (_, data) = page.split_once(r#"type="text/plain">"#).unwrap();
+        let packed = data.split_once('<').unwrap().0.trim();
+        let deflated = base64::engine::general_purpose::STANDARD.decode(packed).unwrap();
+        serde_json::from_reader(flate2::read::ZlibDecoder::new(&deflated[..])).unwrap()
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Running {

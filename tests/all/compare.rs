@@ -107,7 +107,10 @@ fn a_table_may_name_tasks_loosely_and_have_other_columns() {
         sandbox.write("bad.csv", text);
         sandbox.run("compare bad.csv new").exits(2).warns(cause);
     }
-    sandbox.run("compare new nowhere").exits(2).warns("nowhere: no such folder, file or run");
+    sandbox
+        .run("compare new nowhere")
+        .exits(2)
+        .warns("nowhere: no such folder or file, and no run");
 }
 
 #[test]

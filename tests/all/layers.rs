@@ -11,7 +11,7 @@ use crate::common::in_repository;
 /// Lowest first.
 const LAYERS: &[&str] = &[
     "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "program",
-    "config", "tasks", "plan", "coins", "trial", "exchange", "results", "batch", "report", "cli",
+    "config", "tasks", "results", "plan", "coins", "trial", "exchange", "batch", "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.

@@ -1,20 +1,11 @@
 //! `runner report`: the data on its front page. `tests/pages/` opens the pages in a browser.
 
-use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::common::Sandbox;
 
 fn corridor(length: usize) -> String {
     format!("(0,0),({length},0),({length},1),(0,1)#(0,0)##")
-}
-
-fn front_page(sandbox: &Sandbox) -> Value {
-    let page = sandbox.read("site/index.html");
-    let (_, data) = page.split_once(r#"type="text/plain">"#).unwrap();
-    let packed = data.split_once('<').unwrap().0.trim();
-    let deflated = base64::engine::general_purpose::STANDARD.decode(packed).unwrap();
-    serde_json::from_reader(flate2::read::ZlibDecoder::new(&deflated[..])).unwrap()
 }
 
 fn column(rows: &Value, field: &str) -> Value {
@@ -38,7 +29,7 @@ fn every_state_of_an_answer_gets_a_row_and_faults_fail_the_command() {
     let ran = ran.warns("theirs: 1 of its answers are invalid, such as short.desc");
     assert_eq!(ran.warns("short.sol").warns("broken.desc").json(), [expected]);
 
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     assert_eq!(column(&data["rows"], "state"), json!(["error", "valid", "no answer", "invalid"]));
     assert_eq!(column(&data["rows"], "ratio"), json!([null, 1.25, 0.0, null]));
     assert_eq!(column(&data["failures"], "task"), json!(["broken.desc", "short.desc"]));
@@ -67,7 +58,7 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.run("--directory tasks --only a.desc --name crash --solver false");
     sandbox.write("tasks/a.sol", "DDDD");
     sandbox.run("report --output site").exits(0).prints("site/index.html");
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     let points = &data["kept"][0]["points"];
     assert_eq!(column(points, "cause"), json!(["run", "run", "run", "run", "arrival"]));
     assert_eq!(column(points, "total"), json!(["16", "12", "12", "12", "10"]));
@@ -78,7 +69,7 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.write("tasks/b.desc", corridor(5));
     sandbox.write("tasks/b.sol", "DDD");
     sandbox.run("report --output site").exits(0);
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     assert_eq!(data["rows"][1]["gains"], json!([]));
     let totals = column(&data["kept"][0]["points"], "total");
     assert_eq!(totals, json!(["3", "11", "9", "9", "9", "7"]));
@@ -107,7 +98,7 @@ fn a_merge_is_a_step_of_its_own_and_shards_are_one() {
     sandbox.run("merge theirs").exits(0);
     sandbox.run("--directory tasks --name idle --solver 'echo ZZDDDD'").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     let points = &data["kept"][0]["points"];
     assert_eq!(column(points, "cause"), json!(["start", "run", "arrival", "run"]));
     assert_eq!(column(points, "total"), json!(["20", "16", "10", "10"]));
@@ -126,7 +117,7 @@ fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
                   echo got $n >&2; echo $n";
     sandbox.solve_with(script, "--name new --repeat 2 --cores 1").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     let (versus, pair) =
         (&data["latest"][0]["runs"][0]["versus"], sandbox.run("compare old new --json"));
     assert_eq!(
@@ -159,7 +150,7 @@ fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
     sandbox.solve_with("read n; echo $((n * (100 + COST)))", "--name plain").exits(0);
     sandbox.run("tune --runs 40").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = front_page(&sandbox);
+    let data = sandbox.front_page();
     assert_eq!(column(&data["latest"][0]["runs"], "step"), json!([0]));
     for task in ["0.txt", "1.txt"] {
         let trials = data["tuning"]["trials"].as_array().unwrap().iter();

@@ -16,7 +16,7 @@ use super::queue::Queue;
 use super::recorder::Recorder;
 use super::save::{Message, Report, Save, TrialId};
 use crate::base::Error;
-use crate::store::{Offered, Staged};
+use crate::store::{Offered, Staged, TrialRecord};
 
 const BATCH_DELAY: Duration = Duration::from_millis(25);
 /// The most that a kill loses of the answers that running trials have found.
@@ -181,6 +181,14 @@ impl<'scope, 'a> Committer<'scope, 'a> {
     fn saved(&mut self, save: Save, offered: Offered) {
         let store = &self.context.job.folder.store;
         self.disk_faults = if offered.replaced { 0 } else { self.disk_faults };
+        if let Some((id, run, record)) = save.running.as_deref()
+            && offered.replaced
+            && self.has_improved.contains(id)
+        {
+            let (own, kept) =
+                (save.answer.entry().map(|it| it.score.clone()), offered.after().cloned());
+            self.recorder.record_interim(*run, TrialRecord { own, kept, ..record.clone() });
+        }
         let Some(mut report) = save.report else {
             if let Some(score) =
                 offered.after().filter(|_| save.retries > RETRIES && offered.replaced)

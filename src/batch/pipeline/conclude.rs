@@ -71,7 +71,7 @@ fn fill_in(record: &mut TrialRecord, task: &OpenTask, result: &TrialResult) {
     record.ending = result.ending;
     record.own = result.entry().map(|found| found.score.clone());
     record.answer = result.entry().map(|found| found.digest());
-    record.judge = result.found.as_ref().map(|found| found.version.clone());
+    record.judge = result.found.as_ref().map(|found| found.version.clone()).or(record.judge.take());
     record.unchecked = task.is_unchecked();
     record.solver_seconds = result.usage.map(|usage| rounded(usage.wall));
     let peak = result.usage.map(|usage| usage.peak_bytes).filter(|&bytes| bytes > 0);

@@ -50,6 +50,7 @@ impl<'a> Recorder<'a> {
         if let Some((log, answer)) = report.output.take() {
             self.recording.add_output(trial.run, &record, log, answer);
         }
+        self.recording.remove_interim(trial.run, &record.task);
         let was_unavailable = self.unresolved.remove(&row).is_some();
         if report.seen.unavailable.is_some() && trial.retries_left > 0 {
             if let Some(failure) = record.failure.as_ref().filter(|_| !was_unavailable) {
@@ -61,6 +62,11 @@ impl<'a> Recorder<'a> {
         } else if report.is_worth_a_record {
             self.add(row, record, report.weight);
         }
+    }
+
+    /// Records that a trial which goes on has saved a better answer.
+    pub(super) fn record_interim(&mut self, run: usize, record: TrialRecord) {
+        self.recording.add_interim(run, TrialRecord { ending: Ending::Cancelled, ..record });
     }
 
     /// Writes what has been recorded to the store.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::context::RunContext;
 use crate::plan::{Observation, Trial};
-use crate::store::{Judged, Staged};
+use crate::store::{Judged, Staged, TrialRecord};
 use crate::tasks::OpenTask;
 
 /// Counts the trials of a run.
@@ -44,13 +44,15 @@ pub(super) struct Save {
     pub(super) answer: Judged,
     /// The trial, if this is its last answer. It is recorded once the answer is saved.
     pub(super) report: Option<Box<Report>>,
+    /// For an answer of a trial that goes on: the trial, its run, and its record as it began.
+    pub(super) running: Option<Arc<(TrialId, usize, TrialRecord)>>,
     /// How often saving has met a transient fault.
     pub(super) retries: u32,
 }
 
 impl Save {
     pub(super) fn new(place: usize, task: &Arc<OpenTask>, answer: Judged) -> Self {
-        Self { place, task: task.clone(), answer, report: None, retries: 0 }
+        Self { place, task: task.clone(), answer, report: None, running: None, retries: 0 }
     }
 
     /// It may run the judge.

@@ -8,8 +8,9 @@ use tempfile::TempDir;
 
 use crate::base::Error;
 use crate::batch::planning::planner;
-use crate::batch::{Options, Prepared, Status, Summary};
+use crate::batch::{Options, Prepared, Summary};
 use crate::program::Parameters;
+use crate::results::Status;
 use crate::solve::{Cancel, Score};
 use crate::store::{Ending, Judged, Verdict};
 use crate::tasks::{Folder, Kinds, OpenTask};

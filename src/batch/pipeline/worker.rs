@@ -16,7 +16,7 @@ use crate::batch::clock::rounded;
 use crate::batch::state::Event;
 use crate::plan::{Observation, Purpose, Trial, Unavailable};
 use crate::process::time_suspended;
-use crate::store::{Ending, Judged};
+use crate::store::{Ending, Judge, Judged, TrialRecord};
 use crate::tasks::OpenTask;
 use crate::trial::{Control, TrialEvent};
 
@@ -78,7 +78,7 @@ impl Worker<'_> {
         let (context, Report { id, trial, seen, weight, is_worth_a_record, output }) =
             (self.context, report);
         let task = open_task(context, trial, &mut seen.record)?;
-        *weight = task.contest_weight();
+        (*weight, seen.record.judge) = (task.contest_weight(), Some(task.version()));
         let prepared = prepare(context, (trial, began), &task, &mut seen.record);
         seen.judging = task.longest_judging();
         let judge_failure = task.kind.judge_command().and_then(|judge| judge.start_failure());
@@ -88,7 +88,8 @@ impl Worker<'_> {
             return Ok(Vec::new());
         };
         seen.record.program = self.changed_program(trial)?;
-        let mut result = context.job.executor.execute(&spec, &self.control(*id, trial, &task));
+        let control = self.control(*id, (trial, &seen.record), &task);
+        let mut result = context.job.executor.execute(&spec, &control);
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
         // A change during the trial may have come before its program was read.
         *is_worth_a_record = !self.compares_settings(trial) || self.changed_program(trial).is_ok();
@@ -108,17 +109,24 @@ impl Worker<'_> {
         Ok(answers.map(|answer| Save::new(trial.task, &task, answer)).collect())
     }
 
-    fn control(&self, id: TrialId, trial: &Trial, task: &Arc<OpenTask>) -> Control {
+    fn control(
+        &self,
+        id: TrialId,
+        (trial, record): (&Trial, &TrialRecord),
+        task: &Arc<OpenTask>,
+    ) -> Control {
         let job = self.context.job;
         let (commits, queue, monitor) =
             (self.commits.clone(), self.queue.shared.clone(), job.monitor.clone());
         let (place, row, task) = (trial.task, monitor.row_of(trial), task.clone());
+        let running = Some(Arc::new((id, trial.run, record.clone())));
         let on_event = move |event| match event {
             TrialEvent::Joinable(search) => queue.offer_search(id, search),
             TrialEvent::Improved(answer) => {
                 let score = answer.entry().map(|entry| entry.score.clone());
                 score.into_iter().for_each(|score| monitor.apply(Event::Found { row, score }));
-                let _ = commits.send(Message::Improved(id, Save::new(place, &task, answer)));
+                let save = Save { running: running.clone(), ..Save::new(place, &task, answer) };
+                let _ = commits.send(Message::Improved(id, save));
             }
         };
         let (stop, abandon) = (self.context.stop.clone(), job.abandon.clone());

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::render::output;
-use crate::tasks::{Judgement, Kinds, OpenTask};
+use crate::solve::Score;
+use crate::tasks::{Folder, Judgement, Kinds, OpenTask};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The task's file
+    /// The task's file, or its name in the usual folder
     task: PathBuf,
     /// The answer's file
     answer: PathBuf,
@@ -26,13 +27,21 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct CheckLine<'a> {
+    valid: bool,
+    score: Option<&'a Score>,
+    reason: Option<&'a str>,
+}
+
 pub(crate) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> Result<Exit, Error> {
     let kinds = Kinds::load(config.as_deref())?;
+    let task = Folder::path_of_task(&task, config.as_deref())?;
     let task = OpenTask::named(&kinds, &task, Some(&answer), buy.as_deref())?;
     let verdict = Judgement::on(&task, &answer)?;
     if json {
         let (valid, score) = (verdict.is_valid(), verdict.0.as_ref().ok());
-        output::json(&json!({"valid": valid, "score": score, "reason": verdict.reason()}))?;
+        output::json(&CheckLine { valid, score, reason: verdict.reason() })?;
     } else {
         output::line(printable(&verdict.to_string()))?;
     }

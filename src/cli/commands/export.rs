@@ -5,14 +5,13 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
-use serde_json::json;
 
 use crate::base::{Digest, Error, folder_of, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
-use crate::cli::flags::recorded::runs_named;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
+use crate::results::runs_named;
 use crate::store::{Output, Run, RunEnd, RunStart, TrialRecord, Tuned};
 use crate::tasks::{Kinds, OutputFile, answer_name};
 
@@ -45,6 +44,14 @@ struct ExportedTrial<'a> {
     log_file: Option<String>,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "export")]
+struct ExportLine<'a> {
+    output: &'a str,
+    trials: usize,
+    answers: usize,
+}
+
 struct Exporter<'a> {
     folder: &'a Path,
     kinds: &'a Kinds,
@@ -71,9 +78,7 @@ pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Re
     let (path, count) = (into.to_string_lossy(), trials.len() + tuning_trials.len());
     let answers = trials.iter().filter(|trial| trial.answer_file.is_some()).count();
     match place.json {
-        true => output::json(
-            &json!({"type": "export", "output": path, "trials": count, "answers": answers}),
-        ),
+        true => output::json(&ExportLine { output: &path, trials: count, answers }),
         false => output::line(format_args!(
             "{}: {}, {}",
             printable(&path),

@@ -1,13 +1,15 @@
 //! `runner log`: what a recorded run's solver wrote on one task.
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::{Place, any_name};
 use crate::cli::flags::recorded::{Which, trial_of};
 use crate::cli::render::output;
-use crate::exchange::names::find_task;
+use crate::program::Parameters;
+use crate::solve::Score;
+use crate::store::Verdict;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -25,18 +27,38 @@ pub(crate) struct Arguments {
     place: Place,
 }
 
+#[derive(Serialize)]
+struct LogLine<'a> {
+    /// `log` or `answer`.
+    r#type: &'static str,
+    run: &'a str,
+    task: &'a str,
+    seed: u64,
+    own: Option<&'a Score>,
+    verdict: Option<Verdict>,
+    failure: Option<&'a str>,
+    params: &'a Parameters,
+    text: &'a str,
+}
+
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { run, task, answer, which, place } = arguments;
     let folder = place.find()?;
-    let recorded = trial_of(&folder, &run, find_task(&folder, &task)?, which)?;
+    let recorded = trial_of(&folder, &run, folder.task_named(&task)?, which)?;
     let (bytes, trial) =
         (if answer { recorded.answer()? } else { recorded.log()? }, recorded.trial());
     if place.json {
-        output::json(&json!({
-            "type": if answer { "answer" } else { "log" }, "run": recorded.run.start.id, "task": trial.task,
-            "seed": trial.seed, "own": trial.own, "verdict": trial.verdict,
-            "failure": trial.failure, "params": trial.params, "text": String::from_utf8_lossy(&bytes),
-        }))?;
+        output::json(&LogLine {
+            r#type: if answer { "answer" } else { "log" },
+            run: &recorded.run.start.id,
+            task: &trial.task,
+            seed: trial.seed,
+            own: trial.own.as_ref(),
+            verdict: trial.verdict,
+            failure: trial.failure.as_deref(),
+            params: &trial.params,
+            text: &String::from_utf8_lossy(&bytes),
+        })?;
         return Ok(Exit::Done);
     }
     output::print_program_text(&bytes)?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::Error;
 use crate::cli::exit::Exit;
@@ -25,6 +25,16 @@ pub(crate) struct Arguments {
     place: Place,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "total")]
+struct TotalLine {
+    new: usize,
+    improved: usize,
+    unchanged: usize,
+    faults: usize,
+    runs: usize,
+}
+
 pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result<Exit, Error> {
     let folder = place.find_some()?;
     let merger = Merger::new(&folder, &sources)?;
@@ -41,10 +51,7 @@ pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result
     let [new, improved, unchanged] = [Change::New, Change::Improved, Change::Unchanged].map(count);
     if place.json {
         merged.iter().try_for_each(output::json)?;
-        output::json(&json!({
-            "type": "total", "new": new, "improved": improved, "unchanged": unchanged,
-            "faults": faults.len(), "runs": runs,
-        }))?;
+        output::json(&TotalLine { new, improved, unchanged, faults: faults.len(), runs })?;
     } else {
         if new + improved > 0 {
             output::line(format_args!("{}\n", gains(&merged)))?;

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use jiff::Timestamp;
+use serde::Serialize;
 
-use crate::base::{Error, printable};
+use crate::base::{Digest, Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::{Place, any_name};
 use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::words::local_time;
-use crate::exchange::names::find_task;
-use crate::solve::{Cancel, Score};
+use crate::solve::{Cancel, Measure, Score};
 use crate::store::{Archived, Kept};
 use crate::tasks::{OutputFile, TaskFile};
 
@@ -33,11 +33,33 @@ pub(crate) struct Arguments {
     place: Place,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum RestoreLine<'a> {
+    /// `path` is always null: an archived answer is no file.
+    Earlier {
+        task: &'a str,
+        score: Option<&'a Score>,
+        replaced: Timestamp,
+        answer: Digest,
+        path: (),
+    },
+    Kept {
+        task: &'a str,
+        score: Option<Score>,
+    },
+    Restored {
+        task: &'a str,
+        before: Option<Score>,
+        after: Option<&'a Score>,
+    },
+}
+
 pub(crate) fn run(
     Arguments { task, score, answer, output: into, place }: Arguments,
 ) -> Result<Exit, Error> {
     let folder = place.find()?;
-    let file = find_task(&folder, &task)?;
+    let file = folder.task_named(&task)?;
     let task = file.open()?;
     let kept = file.load(&task).inspect_err(|error| output::warn(error));
     let kept = kept.ok().and_then(Kept::valid);
@@ -69,7 +91,7 @@ pub(crate) fn run(
         (kept.map(|it| it.score), file.store.restore(&file.slot, &task, chosen)?);
     if place.json {
         let (task, after) = (&file.name, restored.after());
-        output::json(&json!({"type": "restored", "task": task, "before": before, "after": after}))?;
+        output::json(&RestoreLine::Restored { task, before, after })?;
     } else {
         let (name, before, after) =
             (printable(&file.name), or_dash(before), or_dash(restored.after()));
@@ -86,12 +108,15 @@ fn list(
 ) -> Result<(), Error> {
     if as_json {
         for Archived { digest, score, changed, .. } in archived {
-            output::json(&json!({
-                "type": "earlier", "task": file.name, "score": score, "replaced": changed,
-                "answer": digest, "path": null,
-            }))?;
+            output::json(&RestoreLine::Earlier {
+                task: &file.name,
+                score: score.as_ref(),
+                replaced: *changed,
+                answer: *digest,
+                path: (),
+            })?;
         }
-        return output::json(&json!({"type": "kept", "task": file.name, "score": kept}));
+        return output::json(&RestoreLine::Kept { task: &file.name, score: kept });
     }
     let kept = kept.map_or("no answer with a score is kept".into(), |it| {
         format!("the kept answer scores {it}")
@@ -112,7 +137,9 @@ fn list(
 }
 
 fn is_score(score: &Score, wanted: &str) -> bool {
-    score.to_string() == wanted || wanted.parse().is_ok_and(|number| score.value() == Some(number))
+    score.to_string() == wanted
+        || Measure::parse_printed(wanted, score.goal())
+            .is_some_and(|it| score.value() == Some(it.value()))
 }
 
 fn with_score<'a>(archived: &'a [Archived], wanted: &str) -> Result<&'a Archived, String> {

@@ -10,8 +10,8 @@ use crate::cli::flags::recorded::{Which, trial_of};
 use crate::cli::render::output;
 use crate::config::Media;
 use crate::draw::{self, Colours, Look, Subject};
-use crate::exchange::names::{find_task, text_of};
 use crate::store::TrialRecord;
+use crate::tasks::names::text_of;
 use crate::tasks::{Folder, Judgement, Kinds, OpenTask, OutputFile, Picture, Selection};
 
 const PNG_SIZE: usize = 1200;
@@ -140,8 +140,8 @@ fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8
     let Arguments { task: named, answer, buy, run, which, config, .. } = arguments;
     let open = |path| OpenTask::named(kinds, path, answer.as_deref(), buy.as_deref());
     let given = || answer.as_deref().map(read_file).transpose();
-    let is_a_name =
-        !named.exists() && (arguments.directory.is_some() || kinds.places.directory.is_some());
+    let has_folder = arguments.directory.is_some() || kinds.places.tasks() != Path::new(".");
+    let is_a_name = !named.exists() && has_folder;
     if !is_a_name && run.is_none() {
         let task = open(named)?;
         if answer.is_some() || task.puzzle().is_some() {
@@ -154,7 +154,7 @@ fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8
         config: config.clone(),
         ..Selection::default()
     })?;
-    let file = find_task(&folder, &text_of(named))?;
+    let file = folder.task_named(&text_of(named))?;
     let task = if answer.is_some() || buy.is_some() { open(&file.path)? } else { file.open()? };
     let Some(run) = run else {
         let is_kept_wanted = answer.is_none() && task.puzzle().is_none();

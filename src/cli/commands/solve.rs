@@ -11,7 +11,7 @@ use crate::cli::flags::effort::EffortFlags;
 use crate::cli::render::output;
 use crate::cli::signals::Interrupt;
 use crate::puzzles::rectangles::progtest;
-use crate::tasks::{Kinds, OpenTask, variant};
+use crate::tasks::{Folder, Kinds, OpenTask, variant};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -69,7 +69,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
 fn read_task(arguments: &Arguments, kinds: &Kinds) -> Result<OpenTask, Error> {
     let kind = arguments.kind.as_deref().map(|name| kinds.named(name)).transpose()?;
     let (path, bytes, variant) = match arguments.file.clone().filter(|file| file != "-") {
-        Some(file) => (file.clone(), read_file(&file)?, variant::of_task(&file, None)?),
+        Some(file) => {
+            let file = Folder::path_of_task(&file, arguments.config.as_deref())?;
+            (file.clone(), read_file(&file)?, variant::of_task(&file, None)?)
+        }
         None => {
             let name = PathBuf::from("standard input");
             let bytes = read_all(io::stdin(), 0).map_err(|cause| Error::in_file(&name, cause))?;

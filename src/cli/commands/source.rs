@@ -4,14 +4,14 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Error, folder_of, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
-use crate::cli::flags::recorded::runs_named;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
+use crate::results::runs_named;
 use crate::store::Sources;
 use crate::tasks::{Kinds, OutputFile};
 
@@ -24,6 +24,14 @@ pub(crate) struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     place: Place,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "source")]
+struct SourceLine<'a> {
+    run: &'a str,
+    path: &'a str,
+    bytes: usize,
 }
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
@@ -42,9 +50,7 @@ pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Re
         let path = into.as_deref().unwrap_or(Path::new("")).join(path);
         let (path, bytes) = (path.to_string_lossy(), file.bytes.len());
         match place.json {
-            true => {
-                output::json(&json!({"type": "source", "run": id, "path": path, "bytes": bytes}))
-            }
+            true => output::json(&SourceLine { run: id, path: &path, bytes }),
             false => output::line(format_args!("{}: {}", printable(&path), counted(bytes, "byte"))),
         }?;
     }

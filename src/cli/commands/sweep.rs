@@ -1,15 +1,13 @@
 //! `--set NAME=A,B`: a run for each combination of the values, and then their ranking.
 
-use std::collections::BTreeMap;
-
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::batch::Summary;
 use crate::cli::render::output::{self, Style};
 use crate::cli::render::own_result;
 use crate::program::Parameters;
-use crate::report::totals::{Field, Totals};
+use crate::results::{ALL_KINDS, Totals, rank};
 
 /// One setting's run.
 pub(super) struct Setting {
@@ -18,33 +16,44 @@ pub(super) struct Setting {
     pub(super) summary: Summary,
 }
 
+#[derive(Serialize)]
+struct RankingLine<'a> {
+    /// `ranking` for a kind, or `grand_ranking`.
+    r#type: &'static str,
+    place: usize,
+    run: &'a str,
+    name: &'a str,
+    params: &'a Parameters,
+    totals: &'a Totals,
+}
+
 pub(super) fn print_ranking(settings: &[Setting], style: Style) -> Result<(), Error> {
-    let mut field = Field::default();
-    settings.iter().for_each(|it| field.enter(&it.summary.id, it.summary.attempts()));
-    let mut kinds: BTreeMap<String, Vec<(&Setting, Totals)>> = BTreeMap::new();
-    for setting @ Setting { summary, .. } in settings {
-        for totals in Totals::of(&summary.id, summary.attempts(), &field, &summary.formulas) {
-            kinds.entry(totals.kind.clone()).or_default().push((setting, totals));
-        }
-    }
-    for (kind, mut ranking) in kinds {
-        ranking.sort_by(|(_, one), (_, other)| one.against(other));
+    for ranking in rank(&settings.iter().map(|it| &it.summary.totals).collect::<Vec<_>>()) {
+        let kind = &ranking[0].1.kind;
+        let ranking: Vec<_> = ranking.iter().map(|&(at, totals)| (&settings[at], totals)).collect();
         if style.json {
-            for (place, (Setting { name, parameters, summary }, totals)) in (1..).zip(&ranking) {
-                output::json(&json!({
-                    "type": "ranking", "place": place, "run": summary.id, "name": name,
-                    "params": parameters, "totals": totals,
-                }))?;
+            let r#type = if kind == ALL_KINDS { "grand_ranking" } else { "ranking" };
+            for (place, (Setting { name, parameters: params, summary }, totals)) in
+                (1..).zip(ranking)
+            {
+                output::json(&RankingLine {
+                    r#type,
+                    place,
+                    run: &summary.id,
+                    name,
+                    params,
+                    totals,
+                })?;
             }
         } else if !style.quiet {
-            output::line(format_args!("\nThe settings on {}, best first:", printable(&kind)))?;
+            output::line(format_args!("\nThe settings on {}, best first:", printable(kind)))?;
             output::line(table(&ranking))?;
         }
     }
     Ok(())
 }
 
-fn table(ranking: &[(&Setting, Totals)]) -> String {
+fn table(ranking: &[(&Setting, &Totals)]) -> String {
     let rows = (1..).zip(ranking).map(|(place, (setting, totals)): (usize, _)| {
         let (total, slowest) =
             (own_result::total(totals), format!("{:.3} s", totals.slowest_seconds));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
@@ -20,6 +20,14 @@ pub(crate) struct Arguments {
     purse: PurseFlags,
     #[command(flatten)]
     place: Place,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "total")]
+struct TotalLine<'a> {
+    output: &'a str,
+    tasks: usize,
+    packed: usize,
 }
 
 pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
@@ -49,7 +57,7 @@ pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result
     }
     if place.json {
         items.iter().try_for_each(output::json)?;
-        output::json(&json!({"type": "total", "output": name, "tasks": tasks, "packed": packed}))?;
+        output::json(&TotalLine { output: &name, tasks, packed })?;
     } else {
         output::line(format_args!("{}: {packed} of {tasks} tasks packed", printable(&name)))?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::place::Place;
 use crate::base::{Error, folder_of};
@@ -112,7 +112,7 @@ fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {
     let times = |side: &Side| {
         let times = folder.map(|file| {
             let task = file.kind.has_variants().then(|| file.open().ok())??;
-            Some((file.name.clone(), side.mark(file, &task).outcome.score()?.value()?))
+            Some((file.name.clone(), side.result(file, &task).score()?.value()?))
         });
         times.into_iter().flatten().collect()
     };
@@ -122,7 +122,7 @@ fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {
 /// Says what was spent, in a sentence or a JSON line.
 pub(crate) fn print(choice: Option<&Choice>, as_json: bool) -> Result<(), Error> {
     match choice {
-        Some(choice) if as_json => output::json(&as_value(choice)),
+        Some(choice) if as_json => output::json(&json_line(choice)),
         Some(choice) => output::line(sentence(choice)),
         None => Ok(()),
     }
@@ -138,13 +138,31 @@ fn bought(choice: &Choice) -> (BTreeMap<char, usize>, usize) {
     (counts, offers.count())
 }
 
-fn as_value(choice: &Choice) -> Value {
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "purse")]
+struct PurseLine {
+    coins: u64,
+    spent: u64,
+    left: u64,
+    fixed: u64,
+    tasks: usize,
+    bought: BTreeMap<char, usize>,
+    gain: f64,
+    gain_of_next_10000: f64,
+}
+
+fn json_line(choice: &Choice) -> PurseLine {
     let ((counts, tasks), spent) = (bought(choice), choice.spent());
-    json!({
-        "type": "purse", "coins": choice.coins, "spent": spent, "left": choice.coins - spent,
-        "fixed": choice.fixed, "tasks": tasks, "bought": counts, "gain": choice.gain().round(),
-        "gain_of_next_10000": choice.gain_of_more(10_000).round(),
-    })
+    PurseLine {
+        coins: choice.coins,
+        spent,
+        left: choice.coins - spent,
+        fixed: choice.fixed,
+        tasks,
+        bought: counts,
+        gain: choice.gain().round(),
+        gain_of_next_10000: choice.gain_of_more(10_000).round(),
+    }
 }
 
 fn sentence(choice: &Choice) -> String {

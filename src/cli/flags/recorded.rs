@@ -1,7 +1,8 @@
 //! Finds a recorded run, and one of its trials, by what the user has typed.
 
-use crate::base::{Error, suggestion};
-use crate::store::{COMMANDS_WITH_OUTPUTS, History, Output, Run, TrialRecord};
+use crate::base::Error;
+use crate::results::runs_named;
+use crate::store::{COMMANDS_WITH_OUTPUTS, Output, Run, TrialRecord};
 use crate::tasks::{Folder, TaskFile};
 
 /// Which of a run's trials on a task is meant. By default it is the best, or the first seed.
@@ -42,23 +43,6 @@ impl RecordedTrial {
         let (run, task) = (&self.run.start.id, &self.trial().task);
         Error::failed(format_args!("{run} has no {what} for {task}: {why}"))
     }
-}
-
-/// The runs with this name or id, or the last one; the latest first.
-pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a Run>, Error> {
-    let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
-    let named: Vec<_> =
-        runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
-    let advice = match history.runs.iter().rfind(|run| run.start.tuning.is_none()) {
-        _ if !named.is_empty() => return Ok(named),
-        Some(last) if name == "last" => return Ok(vec![last]),
-        Some(_) => suggestion(name, ["last"].into_iter().chain(runs.map(Run::label).take(8))),
-        None => history
-            .unreadable
-            .first()
-            .map_or("there are no runs on record".into(), Error::to_string),
-    };
-    Err(Error::cannot_start(format_args!("no run is named {name}; {advice}")))
 }
 
 /// Of runs that share a name, as shards do, the latest that tried the task counts.

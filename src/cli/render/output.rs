@@ -49,6 +49,16 @@ pub(crate) fn json(value: &impl Serialize) -> Result<(), Error> {
     line(serde_json::to_string(value).map_err(Error::failed)?)
 }
 
+/// Writes a line for each object. Many lines cost few system calls.
+pub(crate) fn json_lines<T: Serialize>(values: impl IntoIterator<Item = T>) -> Result<(), Error> {
+    let mut text = Vec::new();
+    for value in values {
+        serde_json::to_writer(&mut text, &value).map_err(Error::failed)?;
+        text.push(b'\n');
+    }
+    print(text)
+}
+
 /// Writes a line of progress to standard error. Pass users' text through [`printable`] first.
 pub(crate) fn note(text: impl Display) {
     // With standard error gone there is nobody left to tell.

@@ -6,15 +6,15 @@ use crate::results::{ALL_KINDS, Baselines, Total, Totals};
 use crate::solve::{Formula, Score};
 use crate::store::{Sample, TrialRecord, Verdict};
 
-/// The task's latest seed, with its share of the kept score.
-pub(crate) fn latest(total: &TrialRecord) -> Option<(Sample, f64)> {
+/// The task's latest seed, with its share of the best score.
+pub(crate) fn latest(total: &TrialRecord, baselines: &Baselines) -> Option<(Sample, f64)> {
     let sample = total.pooled.last().cloned().or_else(|| total.samples().pop())?;
-    let share = Baselines::default().share(total, sample.score.as_ref());
+    let share = baselines.share(total, sample.score.as_ref());
     Some((sample, share))
 }
 
-pub(crate) fn of_a_task(total: &TrialRecord) -> Option<String> {
-    let (Sample { verdict, score, seconds, memory_mb }, share) = latest(total)?;
+pub(crate) fn of_a_task(total: &TrialRecord, baselines: &Baselines) -> Option<String> {
+    let (Sample { verdict, score, seconds, memory_mb }, share) = latest(total, baselines)?;
     let unchecked = if total.unchecked { " unchecked" } else { "" };
     let scored = |score: Score| format!("{score}{unchecked}, {} of the best", percent(share));
     let parts = [

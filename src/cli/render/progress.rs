@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::bars::Bars;
 use super::output::{self, Style};
@@ -13,14 +13,47 @@ use super::own_result;
 use super::summary::{self, change, json_row};
 use super::words::{counted, in_local_zone, span};
 use crate::base::{Error, folder_of, printable};
-use crate::batch::{News, Prepared, Status, Summary, TaskResult};
+use crate::batch::{News, Prepared, Summary, TaskResult};
+use crate::program::Parameters;
+use crate::results::{Baselines, Scoreboard, Status};
 use crate::store::{Ending, RunStart};
 use crate::tasks::Folder;
 
+/// The first JSON line of a run or a tuning.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "start")]
+pub(crate) struct StartLine {
+    id: String,
+    name: Option<String>,
+    seed: u64,
+    tasks: usize,
+    cores: usize,
+    params: Parameters,
+    solutions: String,
+    expected_seconds: Option<f64>,
+}
+
+impl StartLine {
+    pub(crate) fn of(start: &RunStart, prepared: &Prepared) -> Self {
+        Self {
+            id: start.id.clone(),
+            name: start.name.clone(),
+            seed: start.seed,
+            tasks: start.tasks,
+            cores: prepared.options.effort.cores,
+            params: start.params.clone(),
+            solutions: prepared.folder.layout.answers().to_string_lossy().into(),
+            expected_seconds: prepared.expected.map(|time| time.as_secs_f64()),
+        }
+    }
+}
+
 pub(crate) struct Progress {
+    /// The scores that were known at the start, which a task's share is measured against.
+    baselines: Baselines,
     style: Style,
     /// What is said at the start: as errors, as JSON, and in words.
-    opening: (Vec<Error>, Vec<Value>, Vec<String>),
+    opening: (Vec<Error>, Vec<StartLine>, Vec<String>),
     /// The names of a sweep's runs; empty for any other command.
     settings: Vec<String>,
     tasks: usize,
@@ -33,18 +66,11 @@ pub(crate) struct Progress {
 
 impl Progress {
     /// Prints nothing yet.
-    pub(crate) fn new(style: Style, Prepared { folder, runs, expected, .. }: &Prepared) -> Self {
+    pub(crate) fn new(style: Style, prepared: &Prepared) -> Self {
+        let Prepared { folder, runs, expected, .. } = prepared;
         let start = &runs[0];
         let settings: Vec<_> =
             runs.iter().filter(|_| runs.len() > 1).map(|it| it.label().into()).collect();
-        let json = |start: &RunStart| {
-            json!({
-                "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
-                "tasks": start.tasks, "cores": start.cores, "params": start.params,
-                "solutions": folder.layout.answers().to_string_lossy(),
-                "expected_seconds": expected.map(|time| time.as_secs_f64()),
-            })
-        };
         let words = match folder.tasks.is_empty() {
             true => {
                 vec![format!("warning: no task to solve in {}", folder.layout.tasks().display())]
@@ -54,8 +80,13 @@ impl Progress {
             }
         };
         Self {
+            baselines: Scoreboard::new(folder).known_scores(),
             style,
-            opening: (folder.unreadable.clone(), runs.iter().map(json).collect(), words),
+            opening: (
+                folder.unreadable.clone(),
+                runs.iter().map(|it| StartLine::of(it, prepared)).collect(),
+                words,
+            ),
             settings,
             tasks: folder.tasks.len() * runs.len(),
             night: expected.filter(|_| start.night_seconds.is_some()),
@@ -101,7 +132,8 @@ impl Progress {
                 Some(_) if self.style.json => {
                     output::json(&self.opening.1[place])?;
                     let mut reached = summary.results.iter().filter(|result| result.reached);
-                    reached.try_for_each(|result| output::json(&json_row(result)))?;
+                    reached
+                        .try_for_each(|result| output::json(&json_row(result, &self.baselines)))?;
                 }
                 Some(name) if !self.style.quiet => {
                     let (number, count) = (place + 1, summaries.len());
@@ -112,7 +144,7 @@ impl Progress {
                 }
                 _ => {}
             }
-            summary::print(summary, self.style)?;
+            summary::print(summary, &self.baselines, self.style)?;
         }
         Ok(())
     }
@@ -126,12 +158,14 @@ impl Progress {
 
     fn recorded(&mut self, result: &TaskResult) {
         if result.reached && self.style.json && self.settings.is_empty() {
-            self.above_bars(|| drop(output::json(&json_row(result))));
+            self.above_bars(|| drop(output::json(&json_row(result, &self.baselines))));
         }
         // Of several seeds, only the one that failed is shown as a failure.
         let has_scored = result.total.pooled.last().is_some_and(|seed| seed.score.is_some());
         let failure = result.total.failure.clone().filter(|_| !has_scored);
-        let line = failure.clone().unwrap_or_else(|| describe(result, self.night.is_some()));
+        let line = failure
+            .clone()
+            .unwrap_or_else(|| describe(result, &self.baselines, self.night.is_some()));
         let line =
             self.settings.get(result.run).map_or(line.clone(), |name| format!("{name}: {line}"));
         let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
@@ -166,7 +200,7 @@ fn plan(start: &RunStart, runs: usize) -> String {
     format!("{tasks}{shard}{repeats} on {cores}, {limit}, seed {}{params}", start.seed)
 }
 
-fn describe(result: &TaskResult, is_night: bool) -> String {
+fn describe(result: &TaskResult, baselines: &Baselines, is_night: bool) -> String {
     let (task, change) = (&result.total.task, change(result));
     let remark = match (result.total.ending, result.status()) {
         (Ending::Skipped, _) => "proved before, skipped",
@@ -177,7 +211,7 @@ fn describe(result: &TaskResult, is_night: bool) -> String {
         _ => "unchanged",
     };
     let proved = if result.total.ending == Ending::Proved { ", proved" } else { "" };
-    match own_result::of_a_task(&result.total).filter(|_| !is_night) {
+    match own_result::of_a_task(&result.total, baselines).filter(|_| !is_night) {
         Some(own) => format!("{task}: {own}; kept: {change}, {remark}{proved}"),
         None => format!("{task}: {change}, {remark}{proved}"),
     }

@@ -6,8 +6,8 @@ use super::output::{self, Style};
 use super::own_result;
 use super::words::{counted, span};
 use crate::base::{Error, printable};
-use crate::batch::{Status, Summary, TaskResult};
-use crate::results::{Baselines, RunTotals};
+use crate::batch::{Summary, TaskResult};
+use crate::results::{Baselines, RunTotals, Status};
 use crate::solve::Score;
 use crate::store::{Ending, Verdict};
 use crate::tasks::Features;
@@ -16,28 +16,19 @@ const MOST_GAINS: usize = 5;
 const MOST_FAILURES: usize = 5;
 const MOST_NAMES: usize = 4;
 
-pub(crate) fn print(summary: &Summary, style: Style) -> Result<(), Error> {
+pub(crate) fn print(summary: &Summary, baselines: &Baselines, style: Style) -> Result<(), Error> {
     if style.json {
         let mut unreported = summary.results.iter().filter(|result| !result.reached);
-        unreported.try_for_each(|result| output::json(&json_row(result)))?;
+        unreported.try_for_each(|result| output::json(&json_row(result, baselines)))?;
         return output::json(&json_totals(summary));
     }
     if style.quiet {
         return Ok(());
     }
-    let own = own_totals(summary).all().flat_map(own_result::lines).collect();
+    let own = summary.totals.all().flat_map(own_result::lines).collect();
     let sections = [totals(summary), own, gains(summary), not_reached(summary), failures(summary)];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     output::line(sections.collect::<Vec<_>>().join("\n\n"))
-}
-
-fn own_totals(summary: &Summary) -> RunTotals {
-    let mut baselines = Baselines::new(summary.formulas.clone());
-    for run in summary.rivals.iter().rev().take(20) {
-        baselines.add_run(&run.start.id, run.results().unwrap_or_default().tasks.values());
-    }
-    baselines.add_run(&summary.id, summary.attempts());
-    baselines.totals(&summary.id, summary.attempts())
 }
 
 #[derive(Serialize)]
@@ -67,7 +58,7 @@ pub(crate) struct TaskLine<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "summary")]
-struct SummaryLine {
+struct SummaryLine<'a> {
     tasks: usize,
     new: usize,
     improved: usize,
@@ -81,12 +72,12 @@ struct SummaryLine {
     seconds: f64,
     cancelled: bool,
     #[serde(flatten)]
-    totals: RunTotals,
+    totals: &'a RunTotals,
 }
 
-pub(crate) fn json_row(result: &TaskResult) -> TaskLine<'_> {
+pub(crate) fn json_row<'a>(result: &'a TaskResult, baselines: &Baselines) -> TaskLine<'a> {
     let total = &result.total;
-    let (seed, share) = own_result::latest(total).unzip();
+    let (seed, share) = own_result::latest(total, baselines).unzip();
     TaskLine {
         task: &total.task,
         kind: &total.kind,
@@ -111,7 +102,7 @@ pub(crate) fn json_row(result: &TaskResult) -> TaskLine<'_> {
     }
 }
 
-fn json_totals(summary: &Summary) -> SummaryLine {
+fn json_totals(summary: &Summary) -> SummaryLine<'_> {
     SummaryLine {
         tasks: summary.results.len(),
         new: summary.count(Status::New),
@@ -125,7 +116,7 @@ fn json_totals(summary: &Summary) -> SummaryLine {
         points_gained: summary.results.iter().filter_map(TaskResult::points_gained).sum(),
         seconds: summary.elapsed.as_secs_f64(),
         cancelled: summary.cancelled,
-        totals: own_totals(summary),
+        totals: &summary.totals,
     }
 }
 

@@ -112,7 +112,7 @@ pub(crate) fn write_report(request: &Request, output: &Path) -> Result<Written, 
     let site = Site::claim(output, folder)?;
     let (past, gallery) = (&Past::read(scoreboard), Gallery::new(&site));
     let sources = Sources { scoreboard, past, against, site: &site, gallery: &gallery };
-    let rows = folder.map(|file| TaskRow::with_pictures(file, &sources));
+    let rows = scoreboard.map(|file| TaskRow::with_pictures(file, &sources));
     let rows: &[TaskRow] = &rows.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let tasks: Vec<_> = folder.tasks.iter().map(Task::listed).collect();

@@ -50,10 +50,10 @@ impl<'a> Past<'a> {
         for (step, runs) in with_shards_joined(&scoreboard.history().runs).into_iter().enumerate() {
             let mut state = RunState::Finished;
             for run in &runs {
-                let results =
+                let records =
                     scoreboard.read(run).map_err(|it| unreadable.push(it)).unwrap_or_default();
-                state = state.max(RunState::of(run, results.end.as_ref()));
-                for (task, record) in results.tasks {
+                state = state.max(RunState::of(run));
+                for (task, record) in records {
                     visits.entry(task).or_default().push(Visit {
                         seen: Observation::of(step, &record),
                         status: Status::of(&record),

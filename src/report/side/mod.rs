@@ -7,11 +7,11 @@ use std::path::Path;
 
 use crate::base::Error;
 use crate::coins::Choice;
-use crate::exchange::names::parts;
 use crate::exchange::source::{Member, Source};
-use crate::results::{Attempt, NamedRuns, Scoreboard, SideResult, Task};
+use crate::results::{Attempt, NamedRuns, Scoreboard, SideResult, Task, runs_named};
 use crate::solve::{Goal, Ranking, Score};
 use crate::store::Kept;
+use crate::tasks::names::parts;
 use crate::tasks::variant::Offer;
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
@@ -59,6 +59,9 @@ impl Side {
             Content::Answers(Box::new(source))
         } else {
             warnings.extend(scoreboard.history().unreadable.iter().map(Error::to_string));
+            runs_named(scoreboard.history(), spec).map_err(|cause| {
+                Error::cannot_start(format_args!("{spec}: no such folder or file, and {cause}"))
+            })?;
             let runs = NamedRuns::find(scoreboard, spec)?;
             warnings.extend(runs.warnings(spec));
             Content::Runs(runs)
@@ -152,15 +155,6 @@ impl Side {
         result.purchases = Some(purchases);
         Ok(result)
     }
-
-    /// The shape in which `--coins` still asks for a result.
-    pub(crate) fn mark(&self, file: &TaskFile, open: &OpenTask) -> Mark {
-        Mark { outcome: self.result(file, open) }
-    }
-}
-
-pub(crate) struct Mark {
-    pub(crate) outcome: SideResult,
 }
 
 /// A warning about `names`, each a `thing` of `side` that fits none of the tasks.

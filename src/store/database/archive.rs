@@ -182,7 +182,7 @@ fn score_column(score: &Score) -> Value {
     }
 }
 
-fn score_from_column(value: Value, goal: Option<Goal>) -> Option<Score> {
+pub(in crate::store) fn score_from_column(value: Value, goal: Option<Goal>) -> Option<Score> {
     match value {
         Value::Integer(whole) => score_from_json(whole.into(), goal),
         Value::Real(number) => score_from_json(number.into(), goal),

@@ -66,7 +66,7 @@ const RUNS: [Table; 3] = [
     table("tuning_trials", "run, number, record", "NOTHING"),
 ];
 
-const RUN_DETAILS: [Table; 3] = [
+const RUN_DETAILS: [Table; 4] = [
     Table {
         contents: &[5, 6],
         ..table(
@@ -83,6 +83,11 @@ const RUN_DETAILS: [Table; 3] = [
         "task, digest, reached",
         "UPDATE SET digest = excluded.digest, reached = excluded.reached
          WHERE excluded.reached > reached",
+    ),
+    table(
+        "score_ranges",
+        "task, digest, judge, lowest, highest",
+        "UPDATE SET lowest = min(excluded.lowest, lowest), highest = max(excluded.highest, highest)",
     ),
 ];
 

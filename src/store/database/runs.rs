@@ -1,5 +1,7 @@
 //! Writes the rows that record a run.
 
+use std::cmp::Ordering::Equal;
+
 use rusqlite::types::Value;
 use rusqlite::{Result, params};
 
@@ -59,6 +61,7 @@ impl Session<'_> {
     ) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO trials (run, task, number, record) VALUES (?, ?, ?, ?)";
         self.execute(sql, params![run, trial.task, number, Json(trial)])?;
+        self.widen_score_range(trial)?;
         if matches!(trial.ending, Ending::Quick | Ending::Cancelled) {
             return Ok(());
         }
@@ -66,6 +69,30 @@ impl Session<'_> {
             SET digest = iif(excluded.digest = '', digest, excluded.digest), reached = excluded.reached
             WHERE excluded.reached > reached";
         self.execute(sql, params![trial.task, trial.digest, time]).map(drop)
+    }
+
+    fn widen_score_range(&self, trial: &TrialRecord) -> Result<()> {
+        let scores = || [&trial.start, &trial.own, &trial.kept].into_iter().flatten();
+        let numbers = || scores().filter_map(|score| Some((score.value()?, score.whole())));
+        let order = |one: &_, other: &_| PartialOrd::partial_cmp(one, other).unwrap_or(Equal);
+        let Some(ends) = numbers().min_by(order).zip(numbers().max_by(order)) else {
+            return Ok(());
+        };
+        let [lowest, highest] = [ends.0, ends.1].map(|(value, whole)| {
+            whole
+                .and_then(|whole| i64::try_from(whole).ok())
+                .map_or(Value::Real(value), Value::Integer)
+        });
+        let sql = "INSERT INTO score_ranges VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET lowest = min(excluded.lowest, lowest), highest = max(excluded.highest, highest)
+            WHERE excluded.lowest < lowest OR excluded.highest > highest";
+        let judge = trial.judge.as_deref().unwrap_or_default();
+        self.execute(sql, params![trial.task, trial.digest, judge, lowest, highest]).map(drop)
+    }
+
+    pub(in crate::store) fn delete_trial(&self, run: &str, task: &str, number: i64) -> Result<()> {
+        let sql = "DELETE FROM trials WHERE run = ? AND task = ? AND number = ?";
+        self.execute(sql, params![run, task, number]).map(drop)
     }
 
     pub(in crate::store) fn insert_tuning_trial(

@@ -126,4 +126,7 @@ pub(crate) struct RaceResult {
     pub(crate) gain: f64,
     pub(crate) interval: Option<[f64; 2]>,
     pub(crate) confidence: f64,
+    /// Whether the search had run none of the race's tasks.
+    #[serde(default)]
+    pub(crate) unseen_tasks: bool,
 }

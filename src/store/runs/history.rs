@@ -33,15 +33,6 @@ pub(crate) struct Run {
     prefix: PathPrefix,
 }
 
-/// What a run did.
-#[derive(Debug, Default)]
-pub(crate) struct Results {
-    /// Each task's trials as one, by the task's name. See [`TrialRecord::followed_by`].
-    pub(crate) tasks: BTreeMap<String, TrialRecord>,
-    pub(crate) end: Option<RunEnd>,
-    pub(crate) tuned: Option<Tuned>,
-}
-
 /// A tuning's trials and its outcome. Tasks are named as the tuning named them.
 #[derive(Debug, Default)]
 pub(crate) struct TuningLog {
@@ -126,16 +117,9 @@ impl Run {
         self.prefix == PathPrefix::Same
     }
 
-    pub(crate) fn results(&self) -> Result<Results, Error> {
-        let sql = "SELECT record FROM trials WHERE run = ? ORDER BY task, number";
-        self.database.read(|session| {
-            let trials = session.rows(sql, [&self.start.id], |row| Ok(self.trial(row)))?;
-            Ok(Results {
-                tasks: add_up(trials),
-                end: self.end.clone(),
-                tuned: self.tuned(session)?,
-            })
-        })
+    /// Each task's trials as one, by the task's name. See [`TrialRecord::followed_by`].
+    pub(crate) fn results(&self) -> Result<BTreeMap<String, TrialRecord>, Error> {
+        self.trials().map(|trials| add_up(trials.into_iter()))
     }
 
     /// The same as an entry of [`Run::results`], without reading the other tasks.
@@ -143,14 +127,17 @@ impl Run {
         let sql = "SELECT record FROM trials WHERE run = ? AND task = ? ORDER BY number";
         let values = params![self.start.id, self.prefix.their_name(task)];
         let trials = self.database.read(|it| it.rows(sql, values, |row| Ok(self.trial(row))))?;
-        Ok(add_up(trials).remove(task))
+        Ok(add_up(trials.into_iter().flatten()).remove(task))
     }
 
     /// Every trial, in the order in which they were recorded.
     pub(crate) fn trials(&self) -> Result<Vec<TrialRecord>, Error> {
-        let sql = "SELECT record FROM trials WHERE run = ? ORDER BY number";
-        let read = |it: &Session| it.rows(sql, [&self.start.id], |row| Ok(self.trial(row)));
-        Ok(self.database.read(read)?.into_iter().flatten().collect())
+        let sql = "SELECT record, number FROM trials WHERE run = ?";
+        let numbered = |row: &Row| Ok((row.get::<_, i64>(1)?, self.trial(row)));
+        let mut trials = self.database.read(|it| it.rows(sql, [&self.start.id], numbered))?;
+        // SQLite's own sort would copy every record through a temporary file.
+        trials.sort_by_cached_key(|(number, _)| *number);
+        Ok(trials.into_iter().filter_map(|(_, trial)| trial).collect())
     }
 
     pub(crate) fn tuning(&self) -> Result<TuningLog, Error> {
@@ -216,9 +203,9 @@ impl Run {
     }
 }
 
-fn add_up(trials: Vec<Option<TrialRecord>>) -> BTreeMap<String, TrialRecord> {
+fn add_up(trials: impl Iterator<Item = TrialRecord>) -> BTreeMap<String, TrialRecord> {
     let mut tasks = BTreeMap::<String, TrialRecord>::new();
-    for trial in trials.into_iter().flatten() {
+    for trial in trials {
         match tasks.get_mut(&trial.task) {
             Some(so_far) => so_far.followed_by(trial),
             None => drop(tasks.insert(trial.task.clone(), trial)),

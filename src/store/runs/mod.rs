@@ -4,7 +4,8 @@
 mod history;
 mod live;
 mod recording;
+mod scores;
 
-pub(crate) use history::{History, Output, Results, Run, TuningLog};
+pub(crate) use history::{History, Output, Run, TuningLog};
 pub(crate) use live::LiveCommand;
 pub(crate) use recording::Recording;

@@ -20,9 +20,18 @@ const MOST_WAITING: usize = 20_000;
 enum Row {
     Start(Box<RunStart>),
     Trial(Box<TrialRecord>),
+    /// Removes the task's trial with this number.
+    Superseded(String, i64),
     TuningTrial(Box<TuningTrial>),
-    Output { trial: Box<TrialRecord>, log: Vec<u8>, answer: Option<Arc<[u8]>> },
-    Files { list: String, files: Sources },
+    Output {
+        trial: Box<TrialRecord>,
+        log: Vec<u8>,
+        answer: Option<Arc<[u8]>>,
+    },
+    Files {
+        list: String,
+        files: Sources,
+    },
     End(RunEnd),
     Tuned(Box<Tuned>),
 }
@@ -38,6 +47,8 @@ pub(crate) struct Recording {
     clock: i64,
     /// The task's digest and the score of the output that is kept for each run, task and role.
     outputs: HashMap<(usize, String, OutputRole), (String, Option<Score>)>,
+    /// The number of each run's interim record of a task.
+    interim: HashMap<(usize, String), i64>,
     pub(crate) live: Arc<LiveCommand>,
 }
 
@@ -51,6 +62,7 @@ impl Recording {
             waiting: Vec::new(),
             clock: latest.unwrap_or(0),
             outputs: HashMap::new(),
+            interim: HashMap::new(),
             live: LiveCommand::start(store.own().folder(), runs[0].command())?.into(),
         };
         for (run, start) in runs.iter().enumerate() {
@@ -75,6 +87,21 @@ impl Recording {
 
     pub(crate) fn add_trial(&mut self, run: usize, trial: TrialRecord) {
         self.push(run, Row::Trial(trial.into()));
+    }
+
+    /// Records how a trial stands that has saved an answer and goes on, so that the answer is
+    /// credited to its run even after a kill. It lasts until [`Recording::remove_interim`].
+    pub(crate) fn add_interim(&mut self, run: usize, trial: TrialRecord) {
+        let task = trial.task.clone();
+        self.remove_interim(run, &task);
+        self.add_trial(run, trial);
+        self.interim.insert((run, task), self.clock);
+    }
+
+    pub(crate) fn remove_interim(&mut self, run: usize, task: &str) {
+        if let Some(((_, task), number)) = self.interim.remove_entry(&(run, task.into())) {
+            self.push(run, Row::Superseded(task, number));
+        }
     }
 
     pub(crate) fn add_tuning_trial(&mut self, run: usize, trial: TuningTrial) {
@@ -149,6 +176,7 @@ impl Recording {
                 session.insert_run(start).and_then(|()| session.end_run(run, None))
             }
             Row::Trial(trial) => session.insert_trial(place, trial, time),
+            Row::Superseded(task, number) => session.delete_trial(run, task, *number),
             Row::TuningTrial(trial) => session.insert_tuning_trial(place, trial),
             Row::Output { trial, log, answer } => {
                 session.insert_output(place, trial, log, answer.as_deref())

@@ -54,8 +54,8 @@ struct PairLine<'a> {
 
 pub(super) fn print(findings: &Findings) -> Result<(), Error> {
     let sides = || 0..findings.sides.len();
-    let mut tasks = findings.tasks.iter().flat_map(|task| sides().map(move |side| (task, side)));
-    tasks.try_for_each(|(task, side)| output::json(&task_line(findings, task, side)))?;
+    let tasks = findings.tasks.iter().flat_map(|task| sides().map(move |side| (task, side)));
+    output::json_lines(tasks.map(|(task, side)| task_line(findings, task, side)))?;
     sides().try_for_each(|side| output::json(&findings.side(side)))?;
     let baseline = findings.baseline();
     for (place, side, pairing) in findings.challengers() {

@@ -7,7 +7,6 @@ use crate::base::Error;
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::{Place, any_name};
 use crate::cli::render::output;
-use crate::exchange::names::find_task;
 use crate::results::Scoreboard;
 
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { task, place }: Arguments) -> Result<Exit, Error> {
     let folder = place.find()?;
-    let task = task.map(|name| find_task(&folder, &name)).transpose()?;
+    let task = task.map(|name| folder.task_named(&name)).transpose()?;
     let scoreboard = Scoreboard::new(&folder);
     scoreboard.history().unreadable.iter().for_each(output::warn);
     match task {

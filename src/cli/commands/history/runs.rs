@@ -26,6 +26,8 @@ struct RunLine<'a> {
     counts: StatusCounts,
     #[serde(flatten)]
     totals: RunTotals,
+    /// Why it has no totals, if another version of the judge scored it.
+    unscored: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tuned: Option<Tuned>,
 }
@@ -34,22 +36,24 @@ pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error>
     // Only totals need the tasks, and runs of the built-in search seldom have any.
     let tasks = LazyCell::new(|| scoreboard.tasks());
     let line = |run| -> Result<_, Error> {
-        let (Run { start, .. }, results) = (run, scoreboard.read(run)?);
-        let state = RunState::of(run, results.end.as_ref());
-        let has_totals = results.tasks.values().any(|record| record.verdict.is_some());
-        let (attempted, counts) = StatusCounts::of_run(&results);
+        let (Run { start, end, .. }, records) = (run, scoreboard.read(run)?);
+        let (state, (attempted, counts)) = (RunState::of(run), StatusCounts::of_run(&records));
+        let totals = match records.values().any(|record| record.verdict.is_some()) {
+            true => scoreboard
+                .with_present_judge(run, records)
+                .map(|it| scoreboard.totals(&tasks, run, &it)),
+            false => Ok(RunTotals::default()),
+        };
         Ok(RunLine {
             start,
             state: state.min(RunState::Unfinished).words(),
             live: state == RunState::Live,
-            elapsed: results.end.as_ref().map(|end| end.seconds),
+            elapsed: end.as_ref().map(|end| end.seconds),
             attempted,
             counts,
-            totals: match has_totals {
-                true => scoreboard.totals(&tasks, run, &results),
-                false => RunTotals::default(),
-            },
-            tuned: results.tuned,
+            unscored: totals.as_ref().err().map(Error::to_string),
+            totals: totals.unwrap_or_default(),
+            tuned: start.tuning.as_ref().and_then(|_| run.tuning().ok()?.tuned),
         })
     };
     let runs = &scoreboard.history().runs;
@@ -62,7 +66,8 @@ pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error>
 }
 
 fn table(lines: &[RunLine]) -> String {
-    let has_totals = lines.iter().any(|line| !line.totals.totals.is_empty());
+    let has_totals =
+        lines.iter().any(|line| !line.totals.totals.is_empty() || line.unscored.is_some());
     let rows = lines.iter().map(|line| {
         let RunLine { start, state, attempted, counts, totals, .. } = line;
         let took = match line.elapsed.map(span_of) {
@@ -85,7 +90,11 @@ fn table(lines: &[RunLine]) -> String {
             let part =
                 (1..*attempted).contains(&tasks).then(|| format!(" on {}", counted(tasks, "task")));
             row.push(each(|it| own_result::total(it)) + &part.unwrap_or_default());
-            row.push(each(own_result::verdicts));
+            row.push(
+                line.unscored
+                    .as_ref()
+                    .map_or(each(own_result::verdicts), |_| "by another judge".into()),
+            );
             row.push(each(|it| format!("{:.3} s", it.slowest_seconds)));
         }
         let choice = line.tuned.as_ref().map_or(String::new(), |it| format!("  => {}", it.set));

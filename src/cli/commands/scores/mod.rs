@@ -78,7 +78,10 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
     }
     purse::print(choice.as_ref(), place.json)?;
     let is_fault = |row: &KeptLine| matches!(row.status, KeptState::Invalid | KeptState::Error);
-    Ok(Exit::failed_if(rows.iter().any(is_fault) || !folder.unreadable.is_empty()))
+    let has_faulty_purchase = choice.is_some_and(|choice| !choice.warnings.is_empty());
+    Ok(Exit::failed_if(
+        rows.iter().any(is_fault) || has_faulty_purchase || !folder.unreadable.is_empty(),
+    ))
 }
 
 fn row(file: &TaskFile) -> KeptLine {

@@ -72,7 +72,7 @@ pub(super) fn list(
         let result = runs.result(file, &task);
         result.is_tried().then(|| TaskResults::new(task, vec![result]))
     };
-    let mut tried: Vec<_> = folder.map(result).into_iter().flatten().collect();
+    let mut tried: Vec<_> = scoreboard.map(result).into_iter().flatten().collect();
     let totals = RunTotals::of(tried.iter().map(|it| (&it.task, &it.results[0])));
     tried.sort_by(|one, other| order.of(one, other));
     let rows: Vec<_> = tried.iter().map(|results| line(results, &runs)).collect();

@@ -113,9 +113,12 @@ fn describe(race: &RaceResult, formula: Formula) -> String {
         format!("{:.0}% interval {} to {}", race.confidence * 100.0, percent(low), percent(high))
     });
     let (pairs, gain) = (counted(race.pairs, "pair"), percent(race.gain));
-    format!(
-        "Its gain over the defaults, in {pairs} of runs on new seeds: {gain} {total} ({interval})."
-    )
+    let on = if race.unseen_tasks {
+        "tasks that the search never ran"
+    } else {
+        "new seeds of the same tasks"
+    };
+    format!("Its gain over the defaults, in {pairs} of runs on {on}: {gain} {total} ({interval}).")
 }
 
 fn is_at_an_end(parameter: &Searched, value: &Value) -> bool {

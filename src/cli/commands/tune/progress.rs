@@ -5,20 +5,41 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::batch::{Monitor, PreparedTuning, TuningNews, set_flags};
 use crate::cli::render::output::{self, Style};
+use crate::cli::render::progress::StartLine;
 use crate::cli::render::words::{counted, span};
+use crate::program::Parameters;
 
 const TICK: Duration = Duration::from_millis(50);
 const LINES: f64 = 20.0;
 
+#[derive(Serialize)]
+struct TuningStartLine {
+    #[serde(flatten)]
+    start: StartLine,
+    /// The names that it varies.
+    tuning: Vec<String>,
+    earlier_runs: usize,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "tuning")]
+struct ProgressLine<'a> {
+    runs: usize,
+    failed: usize,
+    used: f64,
+    racing: bool,
+    favourite: Option<&'a Parameters>,
+}
+
 pub(super) struct Progress {
     style: Style,
     /// What is said at the start: as errors, as JSON, and in words.
-    opening: (Vec<Error>, Value, Vec<String>),
+    opening: (Vec<Error>, TuningStartLine, Vec<String>),
     monitor: Monitor,
     news: Arc<Mutex<TuningNews>>,
     /// Of the last line: its place among the lines, and whether the race was on.
@@ -32,13 +53,12 @@ impl Progress {
         let (prepared, news) = (&tuning.prepared, tuning.news());
         let (start, cores, past) =
             (&prepared.runs[0], prepared.options.effort.cores, news.lock().runs);
-        let names: Vec<_> = tuning.start.parameters.iter().map(|it| it.name.as_str()).collect();
-        let json = json!({
-            "type": "start", "id": start.id, "name": start.name, "seed": start.seed,
-            "tasks": start.tasks, "cores": cores, "params": start.params, "tuning": names,
-            "earlier_runs": past, "solutions": prepared.folder.layout.answers().to_string_lossy(),
-            "expected_seconds": prepared.expected.map(|time| time.as_secs_f64()),
-        });
+        let names: Vec<_> = tuning.start.parameters.iter().map(|it| it.name.clone()).collect();
+        let json = TuningStartLine {
+            start: StartLine::of(start, prepared),
+            tuning: names.clone(),
+            earlier_runs: past,
+        };
         let budget = match tuning.start.runs {
             Some(runs) => counted(runs, "run"),
             None => span(prepared.expected.unwrap_or_default()),
@@ -82,7 +102,7 @@ impl Progress {
         }
     }
 
-    fn say(&self, json: &Value, words: &str) {
+    fn say(&self, json: &impl Serialize, words: &str) {
         if self.style.json {
             // A lasting fault of standard output is reported with the outcome.
             let _ = output::json(json);
@@ -110,10 +130,8 @@ impl Progress {
         }
         self.last_line = line;
         let TuningNews { runs, failed, used, is_racing, favourite, .. } = news;
-        let json = json!({
-            "type": "tuning", "runs": runs, "failed": failed, "used": used, "racing": is_racing,
-            "favourite": favourite,
-        });
+        let json =
+            ProgressLine { runs, failed, used, racing: is_racing, favourite: favourite.as_ref() };
         let doing = match favourite.as_ref().map(set_flags) {
             Some(flags) if is_racing => format!("racing the defaults with {flags}"),
             Some(flags) => format!("best so far: {flags}"),

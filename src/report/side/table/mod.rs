@@ -12,8 +12,8 @@ use indexmap::IndexMap;
 use self::notation::{Expected, Notation};
 use self::rows::{Table, TableRow};
 use crate::base::{Error, decode, read_file};
-use crate::exchange::names::Names;
 use crate::solve::{Goal, Score};
+use crate::tasks::names::Names;
 use crate::tasks::{Folder, TaskFile};
 
 /// Of one sort of remark, so many are given in full.
@@ -61,7 +61,7 @@ fn scores_in(
     let notation = Notation::of(rows);
     let has_closing = rows.iter().any(|row| words::is_closing(&row.name));
     let are_times = headings.first().is_some_and(|it| it.eq_ignore_ascii_case("time"));
-    let (names, numbered) = (Names::of_tasks(folder), by_number(folder));
+    let names = Names::of_tasks(&folder.tasks);
     let goal_of = |file: &TaskFile| file.kind.goal();
     let goals: HashMap<_, _> = folder.tasks.iter().map(|it| (&*it.name, goal_of(it))).collect();
     let (mut scores, mut strays) = (BTreeMap::new(), Vec::new());
@@ -76,7 +76,7 @@ fn scores_in(
         // A leading apostrophe is how a spreadsheet is told to keep a name as text.
         let spellings = [name, name.trim_start_matches('\'')];
         let meant = spellings.into_iter().map(|it| names.meant_by(it)).find(|it| !it.is_empty());
-        let task = match meant.or_else(|| Some(&numbered.get(&spellings[1].parse().ok()?)?[..])) {
+        let task = match meant {
             Some([task]) => *task,
             Some(tasks) => return Err(placed(format!("{name} could be {}", tasks.join(" or ")))),
             None if words::is_closing(name) || has_closing && words::is_statistic(name) => {
@@ -136,17 +136,4 @@ impl Remarks {
             first.into_iter().chain((rest > 0).then(|| format!("and {rest} more such rows")))
         })
     }
-}
-
-/// The tasks by the number that ends their names before the extension, as 7 ends `prob-007.desc`.
-fn by_number(folder: &Folder) -> HashMap<u64, Vec<&str>> {
-    let mut tasks: HashMap<_, Vec<_>> = HashMap::new();
-    for name in folder.tasks.iter().map(|task| task.name.as_str()) {
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let digits = stem.rsplit(|letter: char| !letter.is_ascii_digit()).next();
-        if let Some(number) = digits.and_then(|digits| digits.parse().ok()) {
-            tasks.entry(number).or_default().push(name);
-        }
-    }
-    tasks
 }

@@ -1,6 +1,8 @@
 //! Which task comes next.
 //!
 //! A task is run as often as it counts in the contest's total, so that every run can weigh the same.
+//! Where there are enough tasks, some are held out from the search: many solvers ignore their seed,
+//! and on the search's own tasks the race would only replay its luck.
 
 use super::response::median;
 use crate::base::Rng;
@@ -9,26 +11,67 @@ use crate::base::Rng;
 const HOPELESS: f64 = 0.15;
 const TRIES_BEFORE_HOPELESS: usize = 4;
 
-pub(super) struct Rota {
+/// A quarter of the tasks is held out, and at least as many as a claim at 99% needs. With fewer
+/// than twice that number, the search needs them all.
+const FEWEST_HELD_OUT: usize = 8;
+
+pub(super) struct Sampler {
     /// All tasks, in the order in which they come into use.
     order: Vec<usize>,
     /// By task: the share of a turn that it has saved up.
     credit: Vec<f64>,
     round: Vec<usize>,
+    /// By task: whether the search has run it.
+    is_seen: Vec<bool>,
 }
 
-impl Rota {
+impl Sampler {
     pub(super) fn new(tasks: usize, rng: &mut Rng) -> Self {
         let mut order: Vec<_> = (0..tasks).collect();
         rng.shuffle(&mut order);
         let credit = (0..tasks).map(|_| f64::from(rng.unit())).collect();
-        Self { order, credit, round: Vec::new() }
+        Self { order, credit, round: Vec::new(), is_seen: vec![false; tasks] }
     }
 
-    /// One of the first `in_use` tasks. `rates` are by task, and positive.
-    pub(super) fn next(&mut self, in_use: usize, rates: &[f64], rng: &mut Rng) -> usize {
+    fn held_out(&self) -> usize {
+        let tasks = self.order.len();
+        if tasks < 2 * FEWEST_HELD_OUT { 0 } else { FEWEST_HELD_OUT.max(tasks / 4) }
+    }
+
+    pub(super) fn mark_as_seen(&mut self, task: usize) {
+        self.is_seen[task] = true;
+    }
+
+    pub(super) fn is_seen(&self, task: usize) -> bool {
+        self.is_seen[task]
+    }
+
+    /// One of the first `in_use` tasks that are not held out. `rates` are by task, and positive.
+    pub(super) fn next_to_search(&mut self, in_use: usize, rates: &[f64], rng: &mut Rng) -> usize {
+        let in_use = in_use.clamp(1, self.order.len() - self.held_out());
+        let task = self.next(|sampler| sampler.order[..in_use].to_vec(), rates, rng);
+        self.mark_as_seen(task);
+        task
+    }
+
+    /// A task that the search has not run, unless too few are left.
+    pub(super) fn next_to_race(&mut self, rates: &[f64], rng: &mut Rng) -> usize {
+        let candidates = |Self { order, is_seen, .. }: &Self| {
+            let unseen: Vec<_> = order.iter().copied().filter(|&task| !is_seen[task]).collect();
+            if unseen.len() < FEWEST_HELD_OUT { order.clone() } else { unseen }
+        };
+        self.next(candidates, rates, rng)
+    }
+
+    /// The next task of the round. A new round is made of the `candidates`.
+    fn next(
+        &mut self,
+        candidates: impl Fn(&Self) -> Vec<usize>,
+        rates: &[f64],
+        rng: &mut Rng,
+    ) -> usize {
         if self.round.is_empty() {
-            let tasks = &self.order[..in_use.clamp(1, self.order.len())];
+            let tasks = &candidates(self);
             let highest = tasks.iter().map(|&task| rates[task]).fold(0.0, f64::max);
             for &task in tasks {
                 self.credit[task] += rates[task] / highest;

@@ -1,12 +1,15 @@
-//! Tells which task is meant by a path in somebody else's folder, zip, table or journal.
+//! Tells which task is meant by a name: one that the user typed, or one in somebody else's folder,
+//! zip, table or history. Every command finds its tasks here.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use globset::{Glob, GlobSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::{Error, composed, folded, spelled};
-use crate::tasks::{Folder, TaskFile};
+use super::task_file::TaskFile;
+use crate::base::{Error, composed, folded, folder_of, spelled};
 
 /// The tasks by their names. Letter case is ignored, as it is in the store.
 pub(crate) struct Names<'a> {
@@ -14,6 +17,8 @@ pub(crate) struct Names<'a> {
     loose: Tails<'a>,
     /// For tasks whose names differ in nothing else.
     literal: Tails<'a>,
+    /// By the number that ends a name before its extension, as 7 ends `prob-007.desc`.
+    numbered: HashMap<u64, Vec<&'a str>>,
 }
 
 /// How well a path fits the tasks that it fits best.
@@ -35,23 +40,32 @@ impl Fit<'_, '_> {
 
 impl<'a> Names<'a> {
     /// Knows each task by the name of its answer, in the store and in a submission.
-    pub(crate) fn of_answers(folder: &'a Folder) -> Self {
-        Self::of(folder, |file, _, answer| {
+    pub(crate) fn of_answers(tasks: &'a [TaskFile]) -> Self {
+        Self::of(tasks, |file, _, answer| {
             let submitted = file.submitted_name().map(|name| answer.with_file_name(name));
             submitted.into_iter().chain([answer]).collect()
         })
     }
 
-    /// Knows each task by its own name, with or without its extension, and by its answer's.
-    pub(crate) fn of_tasks(folder: &'a Folder) -> Self {
-        Self::of(folder, |_, task, answer| vec![task.with_extension(""), task, answer])
+    /// Knows each task by its own name, with or without its extension, by its answer's name, and by
+    /// its number.
+    pub(crate) fn of_tasks(tasks: &'a [TaskFile]) -> Self {
+        let mut names =
+            Self::of(tasks, |_, task, answer| vec![task.with_extension(""), task, answer]);
+        for name in tasks.iter().map(|task| task.name.as_str()) {
+            let digits = without_extension(name).rsplit(|it: char| !it.is_ascii_digit()).next();
+            if let Some(number) = digits.and_then(|digits| digits.parse().ok()) {
+                names.numbered.entry(number).or_default().push(name);
+            }
+        }
+        names
     }
 
     fn of(
-        folder: &'a Folder,
+        tasks: &'a [TaskFile],
         aliases: impl Fn(&TaskFile, PathBuf, PathBuf) -> Vec<PathBuf>,
     ) -> Self {
-        Self::new(folder.tasks.iter().flat_map(|task| {
+        Self::new(tasks.iter().flat_map(|task| {
             let path = path_inside(task);
             let answer = path.with_file_name(task.slot.path().file_name().unwrap_or_default());
             let spellings = aliases(task, path, answer).into_iter().flat_map(|alias| {
@@ -71,12 +85,17 @@ impl<'a> Names<'a> {
                 literal.add(split(&alias).map(str::to_lowercase).collect(), task);
             }
         }
-        Self { loose, literal }
+        Self { loose, literal, numbered: HashMap::new() }
     }
 
-    /// The tasks of this file name whose folders end most like those of `path`.
+    /// The tasks of this file name whose folders end most like those of `path`, or else those of
+    /// this number.
     pub(crate) fn meant_by(&self, path: &str) -> &[&'a str] {
-        self.fit(path).tasks
+        let by_number = || Some(&self.numbered.get(&path.parse().ok()?)?[..]);
+        Some(self.fit(path).tasks)
+            .filter(|it| !it.is_empty())
+            .or_else(by_number)
+            .unwrap_or_default()
     }
 
     /// Takes time by the length of the path, however many tasks share a file name.
@@ -168,14 +187,55 @@ fn split(path: &str) -> impl Iterator<Item = &str> {
     path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
 }
 
-/// The task that the user means by a path, a name, or a name without its extension.
-pub(crate) fn find_task<'a>(folder: &'a Folder, name: &str) -> Result<&'a TaskFile, Error> {
-    match Names::of_tasks(folder).meant_by(name)[..] {
-        [task] => Ok(folder.tasks.iter().find(|file| file.name == task).expect("it is listed")),
-        [] => Err(Error::in_file(folder.layout.tasks(), format_args!("no task is named {name}"))),
-        ref tasks => Err(Error::failed(format_args!("{name} could be {}", tasks.join(" or ")))),
+fn without_extension(name: &str) -> &str {
+    name.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(name, |it| it.0)
+}
+
+/// The places in `tasks`, which are sorted, of those that the user may mean by a name. A folder in
+/// the name must be real: `big/a` does not mean `small/a`.
+fn typed(tasks: &[TaskFile], names: &Names, name: &str) -> Vec<usize> {
+    let place = |task: &&str| tasks.binary_search_by(|file| file.name.as_str().cmp(task)).ok();
+    let folders = parts(name).split_last().map(|(_, folders)| folders.to_vec()).unwrap_or_default();
+    let fits = |&place: &usize| {
+        let paths = [&tasks[place].path, tasks[place].slot.path()];
+        let lies_there = |path: &&Path| parts(&text_of(folder_of(path))).ends_with(&folders);
+        paths.iter().any(lies_there) || Path::new(name).exists()
+    };
+    names.meant_by(name).iter().filter_map(place).filter(fits).collect()
+}
+
+/// The one task that the user means by a path, a name with or without its extension, or a number.
+pub(super) fn find<'a>(tasks: &'a [TaskFile], name: &str) -> Result<Option<&'a TaskFile>, Error> {
+    let meant = typed(tasks, &Names::of_tasks(tasks), name);
+    if meant.len() > 1 {
+        let tasks: Vec<_> = meant.iter().map(|&place| tasks[place].name.as_str()).collect();
+        return Err(Error::cannot_start(format_args!("{name} could be {}", tasks.join(" or "))));
     }
-    .map_err(Error::before_start)
+    Ok(meant.first().map(|&place| &tasks[place]))
+}
+
+/// For each task, whether one of the patterns of `--only` takes it. A pattern that matches no
+/// task's path is tried without the extensions, and then as a name that [`find`] would take.
+pub(super) fn matching(tasks: &[TaskFile], patterns: &[String]) -> Result<Vec<bool>, Error> {
+    let glob = |pattern: &String| Glob::new(&composed(pattern.trim_start_matches("./")));
+    let globs = patterns.iter().map(glob).collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+    let globs = globs.map_err(|cause| Error::cannot_start(format_args!("--only: {cause}")))?;
+    let (mut is_taken, mut is_open) = (vec![false; tasks.len()], vec![true; patterns.len()]);
+    for spelling in [|name| name, without_extension] {
+        let was_open = is_open.clone();
+        for (task, is_taken) in tasks.iter().zip(&mut is_taken) {
+            let name = spelling(&task.name);
+            for pattern in [name, &composed(name)].map(|it| globs.matches(it)).concat() {
+                *is_taken |= was_open[pattern];
+                is_open[pattern] = false;
+            }
+        }
+    }
+    let names = LazyCell::new(|| Names::of_tasks(tasks));
+    for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
+        typed(tasks, &names, pattern).into_iter().for_each(|place| is_taken[place] = true);
+    }
+    Ok(is_taken)
 }
 
 #[cfg(test)]

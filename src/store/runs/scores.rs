@@ -1,0 +1,57 @@
+//! Scores that the store already knows, for commands that only show figures. None of them decides
+//! which answer is kept.
+
+use rusqlite::Row;
+
+use crate::base::Digest;
+use crate::solve::Score;
+use crate::store::context::Store;
+use crate::store::database::{Judgement, TaskKey, score_from_column};
+use crate::store::judge::Judge;
+use crate::store::slot::Slot;
+
+/// The least and the greatest score that trials have recorded on one version of a task, under one
+/// version of its judge. The scores do not tell their goal.
+pub(crate) struct ScoreRange {
+    pub(crate) task: String,
+    pub(crate) digest: String,
+    /// None for migrated trials.
+    pub(crate) judge: Option<String>,
+    pub(crate) ends: [Option<Score>; 2],
+}
+
+impl Store {
+    /// Its time does not grow with the number of runs. A database that fails is left out.
+    pub(crate) fn score_ranges(&self) -> Vec<ScoreRange> {
+        let mut all = Vec::new();
+        for (database, prefix) in &self.databases {
+            let read = |row: &Row| {
+                let (task, digest, judge): (String, _, String) =
+                    (row.get(0)?, row.get(1)?, row.get(2)?);
+                let ends = [row.get(3)?, row.get(4)?].map(|end| score_from_column(end, None));
+                let judge = Some(judge).filter(|judge| !judge.is_empty());
+                Ok(prefix.our_name(&task).map(|task| ScoreRange { task, digest, judge, ends }))
+            };
+            let sql = "SELECT task, digest, judge, lowest, highest FROM score_ranges";
+            all.extend(database.read(|it| it.rows(sql, [], read)).into_iter().flatten().flatten());
+        }
+        all
+    }
+
+    /// What the present judge has said of an answer: its score, or why it has none.
+    pub(crate) fn cached_verdict(
+        &self,
+        slot: &Slot,
+        judge: &dyn Judge,
+        answer: Digest,
+    ) -> Option<Result<Score, String>> {
+        let key = TaskKey { task: judge.digest().to_string(), name: slot.name() };
+        let (version, goal) = (judge.version(), judge.scoring().goal());
+        let found = self.query(slot, |session, _| session.judgements(&key, Some(&version), goal));
+        let mut found = found.into_iter().flatten();
+        Some(match found.find(|(digest, it)| *digest == answer && it.is_final())?.1 {
+            Judgement::Scored(score, _) => Ok(score),
+            Judgement::Rejected { reason, .. } => Err(reason),
+        })
+    }
+}
