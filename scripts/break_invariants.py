@@ -31,7 +31,7 @@ FAULTS = {
     1: Fault(
         "a damaged database stops an answer from being saved",
         (
-            ("database/file.rs", "self.set_aside();", "if !BROKEN { self.set_aside(); }"),
+            ("database/file.rs", "is_err_and(is_damage) &&", "is_err_and(is_damage) && !BROKEN &&"),
             (
                 "answers/save.rs",
                 "if !self.replace(slot, draft, seen.file, is_archived)? {",
@@ -88,12 +88,12 @@ FAULTS = {
         ),
     ),
     7: Fault(
-        "the last merge wins, and not the last change",
+        "the last merge decides whether an answer is withdrawn",
         (
             (
                 "database/copy.rs",
                 "Ok(to.prepare_cached(&sql)?",
-                'let test = "excluded.changed > changed";\n'
+                'let test = "excluded.withdrawn < withdrawn";\n'
                 'let sql = if BROKEN { sql.replace(test, "true") } else { sql };\n'
                 "Ok(to.prepare_cached(&sql)?",
             ),

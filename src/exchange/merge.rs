@@ -87,17 +87,26 @@ impl Merged {
         }
         Ok(())
     }
+}
 
-    /// A source's archive may hold a better answer than its file did.
-    fn take_from_archive(&mut self, file: &TaskFile) {
-        let kept = file.open().and_then(|task| file.settle(&task)).ok().and_then(Kept::valid);
-        if let Some(kept) =
-            kept.filter(|it| self.after.as_ref().is_some_and(|after| *after != it.score))
-        {
-            self.changed_by(ARCHIVE);
-            self.after = Some(kept.score);
-        }
+/// A source's archive may hold a better answer than any of its files. `results` are the task's.
+fn take_from_archive(file: &TaskFile, results: &mut Vec<Merged>) {
+    let Ok(task) = file.open() else { return };
+    let score = |kept: Result<Kept, Error>| kept.ok()?.valid().map(|entry| entry.score);
+    let (before, after) = (score(file.load(&task)), score(file.settle(&task)));
+    if after.is_none() || after == before {
+        return;
     }
+    let own = results.iter().rposition(|it| it.purchases.is_none()).unwrap_or_else(|| {
+        results.push(Merged::of(file));
+        results.len() - 1
+    });
+    let merged = &mut results[own];
+    if merged.status == Change::Unchanged {
+        merged.before = before;
+    }
+    merged.changed_by(ARCHIVE);
+    merged.after = after;
 }
 
 pub(crate) struct MergeReport {
@@ -143,12 +152,8 @@ impl<'a> Merger<'a> {
             }
         }
         if has_copied {
-            self.folder.tasks.par_iter().zip(&mut tasks).for_each(|(file, results)| {
-                results
-                    .iter_mut()
-                    .filter(|it| it.purchases.is_none())
-                    .for_each(|it| it.take_from_archive(file));
-            });
+            let results = self.folder.tasks.par_iter().zip(&mut tasks);
+            results.for_each(|(file, results)| take_from_archive(file, results));
         }
         MergeReport { tasks: tasks.into_iter().flatten().collect(), runs: runs.len(), faults }
     }

@@ -19,7 +19,7 @@ use super::command::{CommandLine, Values};
 use super::overlay::Overlay;
 use super::sources::{FileSet, saved_name};
 use super::watch::{
-    WatchedFile, is_executable, is_script, mentioned_programs, real_path, scripts_beside,
+    WatchedFile, is_data, is_executable, is_script, mentioned_programs, real_path, scripts_beside,
 };
 use crate::base::Digest;
 use crate::process::Launch;
@@ -79,6 +79,10 @@ impl Program {
         for script in in_place.clone() {
             let is_real = |path: &PathBuf| !is_copied(&script) || !files.contains_key(path);
             in_place.extend(scripts_beside(&script).filter(is_real));
+        }
+        // A script opens its data files from the current folder, where the real ones lie.
+        if files.keys().any(|path| is_copied(path) && is_script(path)) {
+            in_place.extend(files.keys().filter(|path| is_data(path)).cloned());
         }
         in_place.retain(|path| !is_copied(path) && !is_installed(path, &root));
         let watched = in_place.into_iter().map(WatchedFile::new).map(|it| (it.content, it));

@@ -15,6 +15,10 @@ const SCRIPTS: [&str; 12] =
     ["py", "sh", "bash", "rb", "js", "mjs", "cjs", "ts", "pl", "lua", "jl", "php"];
 /// Programs that another program runs.
 const COMPILED: [&str; 6] = ["jar", "class", "dll", "wasm", "pyz", "java"];
+const DATA: [&str; 12] =
+    ["txt", "log", "csv", "tsv", "json", "toml", "yaml", "yml", "ini", "dat", "npy", "pkl"];
+/// What an interpreter adds to a word, as in `python3 -m solver` or `java Main`.
+const MODULE_ENDINGS: [&str; 4] = ["", ".py", "/__main__.py", ".class"];
 /// A larger file is not searched for the programs that it starts.
 const LARGEST_WRAPPER: u64 = 64 << 10;
 
@@ -22,9 +26,13 @@ pub(super) fn is_script(path: &Path) -> bool {
     has_extension(path, &SCRIPTS)
 }
 
+pub(super) fn is_data(path: &Path) -> bool {
+    has_extension(path, &DATA)
+}
+
 /// Some file systems mark every file as executable, so one with a data file's extension is not.
 pub(super) fn is_executable(path: &Path) -> bool {
-    !has_extension(path, &["txt", "log", "csv", "json", "toml"])
+    !is_data(path)
         && fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
 }
 
@@ -32,7 +40,13 @@ pub(super) fn is_executable(path: &Path) -> bool {
 /// that the shell scripts among them mention.
 pub(super) fn mentioned_programs(command: &CommandLine) -> BTreeSet<PathBuf> {
     let words: Vec<_> = command.words().map(Path::to_string_lossy).collect();
-    let whole_words = command.file_words().map(|word| command.folder().join(word));
+    let whole_words = command.file_words().flat_map(|word| {
+        MODULE_ENDINGS.map(|ending| {
+            let mut path = command.folder().join(word).into_os_string();
+            path.push(ending);
+            PathBuf::from(path)
+        })
+    });
     let mut programs: BTreeSet<_> = whole_words.filter_map(|it| as_program(&it)).collect();
     programs.extend(mentioned_in(&words.join(" "), command.folder()));
     for script in programs.clone() {

@@ -1,8 +1,9 @@
 //! Decides when a cached score may stand for a kept answer's, which halves a rerun's judging.
 //!
-//! A judge's version covers only the files that its command names, so a cached score can be
-//! stale. A command therefore checks the first few against the judge, and a sample of the rest.
-//! One mismatch ends its trust. None of this decides a replacement: see `answers::review`.
+//! A judge's version covers only the files that its command names, so a cached score or
+//! rejection can be stale. A command therefore checks the first few against the judge, and a
+//! sample of the rest. One mismatch ends its trust. None of this decides a replacement: see
+//! `answers::review`.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -28,7 +29,8 @@ pub(super) struct Settled {
 #[derive(Default)]
 pub(super) struct ScoreCache {
     settled: Mutex<HashMap<Slot, (Settled, Option<Judgement>)>>,
-    lookups: AtomicU64,
+    scores: AtomicU64,
+    rejections: AtomicU64,
     was_wrong: AtomicBool,
 }
 
@@ -51,9 +53,23 @@ impl ScoreCache {
         self.settled.lock().clear();
     }
 
+    /// Whether this command has seen a file in the slot.
+    pub(super) fn had_file(&self, slot: &Slot) -> bool {
+        self.settled.lock().get(slot).is_some_and(|(then, _)| then.file.is_some())
+    }
+
     /// Whether the next score from an earlier command is to be checked.
     pub(super) fn wants_check(&self) -> bool {
-        let count = self.lookups.fetch_add(1, Relaxed);
+        self.is_sampled(&self.scores)
+    }
+
+    /// The same for the next rejection of an archived answer.
+    pub(super) fn wants_rejection_checked(&self) -> bool {
+        self.is_sampled(&self.rejections)
+    }
+
+    fn is_sampled(&self, lookups: &AtomicU64) -> bool {
+        let count = lookups.fetch_add(1, Relaxed);
         count < CHECKED_FIRST
             || count.is_multiple_of(CHECKED_ONE_IN)
             || self.was_wrong.load(Relaxed)

@@ -89,7 +89,11 @@ impl Layout {
             };
             Some((answers, PathPrefix::Above(format!("{}/", down.display()))))
         });
-        Store::new(&self.answers(), below.chain(above))
+        // Runs kept their answers beside the tasks until a folder `solutions` was made.
+        let is_mirrored = fs::canonicalize(self.answers()).ok() != fs::canonicalize(&tasks).ok();
+        let beside =
+            (self.solutions.is_none() && is_mirrored).then(|| (tasks.clone(), PathPrefix::Same));
+        Store::new(&self.answers(), beside.into_iter().chain(below).chain(above))
     }
 }
 

@@ -118,6 +118,7 @@ fn is_task(target: &Path, kinds: &Kinds, inputs: &[&Path]) -> bool {
             inputs.iter().map(|input| folder_of(input)).collect::<std::collections::BTreeSet<_>>();
         let real = |folder: &Path| fs::canonicalize(folder).ok();
         kinds.places.directory.as_deref().and_then(real).is_some_and(|it| target.starts_with(it))
+            || has_store(folder_of(target))
             || folders.into_iter().filter_map(real).any(|it| it == folder_of(target))
     };
     let is_puzzle = || {

@@ -22,20 +22,26 @@ fn the_stack_is_as_large_as_the_memory_limit() {
 }
 
 #[test]
-fn a_sweep_stops_when_a_script_that_runs_in_place_changes() {
-    let keys = "goal = 'max'\n[kind.ahc.params]\nT = { default = 1 }";
-    let sandbox = Sandbox::with_heuristic_contest(&["1"], keys);
-    sandbox.write("solver.sh", "touch began$T; until [ -e go ]; do sleep 0.02; done; echo 5\n");
-    let sweep = sandbox.start("--cores 2 --set T=1,2");
-    // The last trial has started, so only a look after a trial can see the change.
-    wait_for(|| sandbox.exists("began1") && sandbox.exists("began2"));
-    sandbox.write("new.sh", "echo 6\n");
-    std::fs::rename(sandbox.path("new.sh"), sandbox.path("solver.sh")).unwrap();
-    sandbox.write("go", "");
-    let ran = sweep.finish().warns("solver.sh").warns("`sources`");
-    assert_ne!(ran.code, Some(0));
-    assert!(sandbox.records("best", "trial").is_empty());
-    assert_eq!(sandbox.read("best/0.txt.sol"), "5\n");
+fn a_sweep_stops_when_its_script_its_data_or_its_judge_changes() {
+    for (sources, file, cause) in [
+        ("", "solver.sh", "solver.sh: it has changed"),
+        ("sources = ['solver.sh', 'weights.txt']", "weights.txt", "weights.txt: it has changed"),
+        ("sources = ['solver.sh']", "vis.sh", "has changed"),
+    ] {
+        let keys = format!("goal = 'max'\n{sources}\n[kind.ahc.params]\nT = {{ default = 1 }}");
+        let sandbox = Sandbox::with_heuristic_contest(&["1"], &keys);
+        sandbox.write("solver.sh", "touch began$T; until [ -e go ]; do sleep 0.02; done; echo 5");
+        sandbox.write("weights.txt", "1");
+        let sweep = sandbox.start("--cores 2 --set T=1,2");
+        // The last trial has started, so only a look after a trial can see the change.
+        wait_for(|| sandbox.exists("began1") && sandbox.exists("began2"));
+        sandbox.write("new", sandbox.read(file) + "\n");
+        std::fs::rename(sandbox.path("new"), sandbox.path(file)).unwrap();
+        sandbox.write("go", "");
+        assert_ne!(sweep.finish().warns(cause).code, Some(0));
+        assert!(sandbox.records("best", "trial").is_empty());
+        assert_eq!(sandbox.read("best/0.txt.sol"), "5\n");
+    }
 }
 
 #[test]

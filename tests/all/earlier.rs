@@ -86,3 +86,55 @@ fn a_night_saves_its_best_again_when_the_answer_is_deleted() {
     fs::remove_file(sandbox.path("work/a.in.sol")).unwrap();
     wait_for(|| fs::read(sandbox.path("work/a.in.sol")).is_ok_and(|answer| answer == b"100\n"));
 }
+
+#[test]
+fn a_rejected_best_returns_when_the_judge_works_again_though_its_files_are_the_same() {
+    for fault in ["exit 1", "kill -KILL $$", "{ echo Score = 0; exit; }"] {
+        let sandbox = Sandbox::with_contest("max");
+        let judge = format!("grep -qx 10 $1 || [ -e installed ] || {fault}; {HONEST_JUDGE}");
+        sandbox.write("judge.sh", judge);
+        ["10", "100", "10", "10", "10"].into_iter().for_each(|answer| drop(sandbox.offer(answer)));
+        assert_eq!(sandbox.read("work/a.in.sol"), "10");
+        sandbox.write("installed", "");
+        sandbox.offer("10").exits(0);
+        assert_eq!(sandbox.read("work/a.in.sol"), "100", "{fault}");
+    }
+}
+
+#[test]
+fn without_a_judge_a_rejected_claim_erases_no_earlier_claim() {
+    let sandbox = Sandbox::with_contest("max");
+    sandbox.reconfigure("judge = \"sh judge.sh {answer}\"\n", "");
+    for (answer, claim) in [("A", 100), ("A", 0), ("B", 2)] {
+        sandbox.write("solver.sh", format!("echo {answer}; echo Score = {claim} >&2"));
+        sandbox.run("--directory work --solver 'sh solver.sh'").exits(i32::from(claim == 0));
+    }
+    assert_eq!(sandbox.read("work/a.in.sol"), "A\n");
+}
+
+#[test]
+fn an_answer_that_moves_with_its_task_or_vanishes_during_a_run_is_not_withdrawn() {
+    let sandbox = Sandbox::with_contest("max");
+    let rename = |from: &str, to: &str| fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+    sandbox.offer("100").exits(0);
+    rename("work/a.in", "work/b.in");
+    rename("work/a.in.sol", "work/b.in.sol");
+    sandbox.offer("5").exits(0);
+    rename("work/b.in", "work/a.in");
+    sandbox.offer("5").exits(0);
+    assert_eq!(sandbox.read("work/a.in.sol"), "100");
+
+    sandbox.write("solver.sh", "rm work/a.in.sol; echo 20");
+    sandbox.run("--directory work --solver 'sh solver.sh'").exits(0).warns("is back");
+    assert_eq!(sandbox.read("work/a.in.sol"), "100");
+}
+
+#[test]
+fn a_merge_takes_a_best_that_is_only_in_the_sources_archive() {
+    let sandbox = Sandbox::with_contest("max");
+    sandbox.write("theirs/a.in", "task");
+    sandbox.run("--directory theirs --solver 'echo 100'").exits(0);
+    fs::remove_file(sandbox.path("theirs/a.in.sol")).unwrap();
+    sandbox.run("merge theirs --directory work").exits(0).prints("1 new");
+    assert_eq!(sandbox.read("work/a.in.sol"), "100\n");
+}

@@ -104,3 +104,13 @@ fn a_store_of_format_1_still_opens() {
         .prints("5 -> 4")
         .prints("3 skipped");
 }
+
+#[test]
+fn export_keeps_the_answers_of_namesakes_and_of_seeds_apart() {
+    let sandbox = Sandbox::with_corridors(&["tasks/a.desc", "tasks/sub/a.desc"]);
+    sandbox.run("--directory tasks --repeat 2 --solver 'echo DDDD'").exits(0);
+    sandbox.run("export last --output out").exits(0).prints("4 answers");
+    for answer in ["a", "sub/a", "2/a", "2/sub/a"] {
+        assert_eq!(sandbox.read(&format!("out/answers/{answer}.sol")), "DDDD\n");
+    }
+}

@@ -11,8 +11,8 @@ use crate::batch::solvers::Solvers;
 use crate::batch::state::Monitor;
 use crate::plan::{Profile, Trial};
 use crate::solve::{Cancel, Score};
-use crate::store::Standing;
-use crate::tasks::Folder;
+use crate::store::{Judge, Standing};
+use crate::tasks::{Folder, OpenTask};
 use crate::trial::Executor;
 
 /// What the pipeline is given.
@@ -36,6 +36,8 @@ pub(super) struct RunContext<'a> {
     pub(super) stop: Cancel,
     /// By run, task and variant.
     tasks: Mutex<HashMap<(usize, usize, Option<String>), TaskMemo>>,
+    /// The version that each kind's judge had at first.
+    judges: Mutex<HashMap<String, String>>,
 }
 
 /// What a run remembers of a task between trials. The task itself is read afresh each time, and
@@ -54,7 +56,13 @@ pub(super) struct TaskMemo {
 
 impl<'a> RunContext<'a> {
     pub(super) fn new(job: &'a Job<'a>, cancel: &Cancel) -> Self {
-        Self { job, stop: cancel.child(), tasks: Mutex::default() }
+        Self { job, stop: cancel.child(), tasks: Mutex::default(), judges: Mutex::default() }
+    }
+
+    /// Whether the task's judge differs from the one that the first call for its kind saw.
+    pub(super) fn has_judge_changed(&self, task: &OpenTask) -> bool {
+        let (judges, version) = (&mut *self.judges.lock(), task.version());
+        *judges.entry(task.kind.name().into()).or_insert_with(|| version.clone()) != version
     }
 
     /// Changes the memo of a trial's task, and returns it. It starts anew if the task's `digest`

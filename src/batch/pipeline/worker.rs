@@ -20,6 +20,9 @@ use crate::store::{Ending, Judge, Judged, TrialRecord};
 use crate::tasks::OpenTask;
 use crate::trial::{Control, TrialEvent};
 
+const SNAPSHOT_ADVICE: &str = "only a file in the key `sources` that is a word of the solver's \
+    command is held unchanged";
+
 pub(super) struct Worker<'a> {
     pub(super) context: &'a RunContext<'a>,
     pub(super) queue: &'a Queue<'a>,
@@ -87,12 +90,13 @@ impl Worker<'_> {
             *is_worth_a_record = seen.record.ending != Ending::Quick;
             return Ok(Vec::new());
         };
-        seen.record.program = self.changed_program(trial)?;
+        self.confirm_comparable(trial, &task)?;
+        seen.record.program = self.changed_program(trial);
         let control = self.control(*id, (trial, &seen.record), &task);
         let mut result = context.job.executor.execute(&spec, &control);
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
         // A change during the trial may have come before its program was read.
-        *is_worth_a_record = !self.compares_settings(trial) || self.changed_program(trial).is_ok();
+        *is_worth_a_record = self.confirm_comparable(trial, &task).is_ok();
         if trial.purpose == Purpose::Sample && context.job.solvers.list[trial.solver].has_quick_pass
         {
             // Each seed of a search goes on from the run's quick answer, which is then its own.
@@ -133,27 +137,34 @@ impl Worker<'_> {
         Control { stop, abandon, on_event: Arc::new(on_event) }
     }
 
-    /// The solver's version, if a part of it that runs in place has changed during the run. That
-    /// stops a command which compares settings.
-    fn changed_program(&self, trial: &Trial) -> Result<Option<String>, Error> {
+    /// The solver's version, if a part of it that runs in place has changed during the run.
+    fn changed_program(&self, trial: &Trial) -> Option<String> {
         let job = self.context.job;
-        let program = job.solvers.list[trial.solver].program.as_ref();
-        let Some(change) = program.and_then(|program| program.change()) else { return Ok(None) };
-        let advice = "to hold it unchanged, list it in the key `sources` and name the solver's \
-            script directly in its command";
-        if !self.compares_settings(trial) {
-            let text = "it has changed during the run, which goes on with the new version";
-            job.folder.store.warn(Error::in_file(&change.file, text).with(advice));
-            return Ok(Some(change.version.to_string()));
-        }
-        let text = "it has changed, so the settings cannot be compared and the command stops";
-        let error = Error::in_file(&change.file, text).with(advice);
-        self.queue.shared.give_up(error.clone());
-        Err(error)
+        let change = job.solvers.list[trial.solver].program.as_ref()?.change()?;
+        let text = "it has changed during the run, which goes on with the new version";
+        job.folder.store.warn(Error::in_file(&change.file, text).with(SNAPSHOT_ADVICE));
+        Some(change.version.to_string())
     }
 
-    fn compares_settings(&self, trial: &Trial) -> bool {
-        !self.context.job.options.sweep.is_empty() || matches!(trial.purpose, Purpose::Tuning(_))
+    /// Stops a sweep or a tuning whose solver or judge has changed.
+    fn confirm_comparable(&self, trial: &Trial, task: &OpenTask) -> Result<(), Error> {
+        let job = self.context.job;
+        if job.options.sweep.is_empty() && !matches!(trial.purpose, Purpose::Tuning(_)) {
+            return Ok(());
+        }
+        let text = "has changed, so the settings cannot be compared and the command stops";
+        let program = job.solvers.list[trial.solver].program.as_ref();
+        let error = match program.and_then(|program| program.change()) {
+            Some(change) => {
+                Error::in_file(&change.file, format!("it {text}")).with(SNAPSHOT_ADVICE)
+            }
+            None if self.context.has_judge_changed(task) => {
+                Error::failed(format!("the judge of {} {text}", task.kind.name()))
+            }
+            None => return Ok(()),
+        };
+        self.queue.shared.give_up(error.clone());
+        Err(error)
     }
 
     /// Gives the run up, if there is a reason why no trial can work.

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::base::{Error, read_if_present};
 use crate::cli::render::output;
 use crate::solve::{Cancel, Score};
-use crate::store::{Entry, Judged, Kept, Slot, Store};
+use crate::store::{Entry, Judged, Kept, Refusal, Slot, Store};
 use crate::tasks::{Kinds, Layout, OpenTask, OutputFile};
 
 pub(super) enum AnswerFile {
@@ -32,7 +32,7 @@ impl AnswerFile {
         // Some answers look like tasks of another kind.
         let is_answer = !OutputFile::is_kept_answer(path)
             && task.puzzle().is_some()
-            && valid_answer(path, task).is_some();
+            && matches!(verdict_on(path, task), Some(Ok(_)));
         let file = match is_answer {
             true => OutputFile::unprotected(path),
             false => OutputFile::claim(path, kinds, &[&task.path]),
@@ -49,8 +49,11 @@ impl AnswerFile {
             Err(Error::in_file(slot.path(), cause).before_start())
         };
         match self {
-            AnswerFile::Other(slot, file) => match valid_answer(slot.path(), task) {
-                Some(old) if old.beats(answer) => left_as_it_is(slot, &old.score),
+            AnswerFile::Other(slot, file) => match verdict_on(slot.path(), task) {
+                Some(Ok(old)) if old.beats(answer) => left_as_it_is(slot, &old.score),
+                Some(Err(cause @ (Refusal::JudgeFailed(_) | Refusal::JudgeUnavailable(_)))) => {
+                    Err(Error::in_file(slot.path(), cause).with("it is left as it is"))
+                }
                 _ => file.write(&answer.bytes),
             },
             AnswerFile::Kept(slot) => {
@@ -67,6 +70,8 @@ impl AnswerFile {
     }
 }
 
-fn valid_answer(path: &Path, task: &OpenTask) -> Option<Entry> {
-    Entry::checked(task, &read_if_present(path).ok()??).ok()
+/// None if the file is missing, or is no regular file.
+fn verdict_on(path: &Path, task: &OpenTask) -> Option<Result<Entry, Refusal>> {
+    let bytes = path.is_file().then(|| read_if_present(path))?.ok()??;
+    Some(Entry::checked(task, &bytes))
 }

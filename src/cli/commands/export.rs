@@ -102,9 +102,11 @@ impl Exporter<'_> {
         for of_a_task in trials.chunk_by_mut(|one, other| one.record.task == other.record.task) {
             for Output { trial, log, answer } in run.outputs(&of_a_task[0].record.task)? {
                 let name = self.unused_name(&trial.task);
-                let answer_file = answer_name(name.as_ref()).to_string_lossy().into_owned();
+                let path = Path::new(&name);
                 let answer_file =
-                    answer.map(|it| self.copy(run, it, format!("answers/{answer_file}")));
+                    path.with_file_name(answer_name(path.file_name().unwrap_or_default()));
+                let answer_file = answer
+                    .map(|it| self.copy(run, it, format!("answers/{}", answer_file.display())));
                 let files = (
                     answer_file.transpose()?.flatten(),
                     self.copy(run, log, format!("logs/{name}.log"))?,

@@ -23,6 +23,8 @@ pub(super) struct Candidate {
     pub(super) changed: i64,
     /// Whether it is archived under this very task and name.
     pub(super) is_own: bool,
+    /// When it was last archived under another name of the task.
+    pub(super) renamed: i64,
     /// By the present version of the judge.
     pub(super) judgement: Option<Judgement>,
     /// Whether that comes from the judge itself, and not from a cache.
@@ -48,7 +50,9 @@ impl Store {
         for key in &other_keys {
             // What this command archives under another name is for a copy of the task.
             for row in rows(key).flatten().filter(|row| row.changed < self.opened) {
-                add(&mut candidates, row);
+                let changed = row.changed;
+                let candidate = add(&mut candidates, row);
+                candidate.renamed = candidate.renamed.max(changed);
             }
         }
         for row in rows(&TaskKey::any_version(&key.name)).flatten() {

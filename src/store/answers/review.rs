@@ -8,7 +8,7 @@ use super::candidates::{Candidate, Candidates};
 use crate::base::{Digest, Error};
 use crate::solve::{Ranking, Score};
 use crate::store::context::Store;
-use crate::store::database::{Change, Judgement, TaskKey, now};
+use crate::store::database::{Change, Judgement, RETRIES, TaskKey, now};
 use crate::store::judge::{Entry, Judge, Judged, Refusal, Scoring, Standing, rank};
 use crate::store::score_cache::Settled;
 use crate::store::slot::{Kept, Slot};
@@ -49,7 +49,12 @@ impl<'a> Review<'a> {
     fn read_archive(&mut self, file: Option<Arc<[u8]>>) {
         let Self { store, slot, judge, .. } = *self;
         self.candidates = store.candidates(slot, judge, (&self.key, &self.seen.version));
-        let last_seen = store.last_seen(slot).map(|row| (row.task == self.key.task, row.answer));
+        let last_row = store.last_seen(slot);
+        let has_moved = last_row.as_ref().is_some_and(|row| {
+            let answer = row.answer.and_then(|digest| self.candidates.get(&digest));
+            answer.is_some_and(|answer| answer.renamed > row.changed)
+        });
+        let last_seen = last_row.map(|row| (row.task == self.key.task, row.answer));
         if last_seen.unwrap_or((true, None)) != (true, self.seen.file) {
             let (path, task) = (store.slot_path(slot), self.key.task.clone());
             self.changes.push(Change::Slot { path, task, answer: self.seen.file, changed: now() });
@@ -59,6 +64,8 @@ impl<'a> Review<'a> {
                 let was_for_another_task = last_seen == Some((false, Some(digest)));
                 self.add_file(digest, bytes, was_for_another_task);
             }
+            // A file that went with its task to another name, or during this command, is put back.
+            None if has_moved || store.score_cache.had_file(slot) => {}
             // Deleting the file withdraws what earlier commands found.
             None if matches!(last_seen, Some((true, Some(_)))) => {
                 let earlier = self.active().filter(|it| self.candidates[it].changed < store.opened);
@@ -111,6 +118,7 @@ impl<'a> Review<'a> {
                 let score = better.unwrap_or_else(|| entry.score.clone());
                 self.record(digest, Judgement::Scored(score, entry.standing));
             }
+            Err(_) if self.judge.scoring().is_claimed() && old.is_some() => {}
             Ok(entry) => self.take_verdict(digest, Ok((entry.score.clone(), entry.standing)))?,
             Err(refused) => self.take_verdict(digest, Err(refused.refusal.clone()))?,
         }
@@ -147,6 +155,7 @@ impl<'a> Review<'a> {
         if self.judge.scoring().is_claimed() && matches!(self.kept(), Kept::Unscored(_)) {
             return Ok(self.seen.file);
         }
+        self.check_rejections()?;
         loop {
             let unjudged =
                 Vec::from_iter(self.active().filter(|digest| self.needs_judging(*digest)));
@@ -162,6 +171,19 @@ impl<'a> Review<'a> {
                 None => return Ok(best),
             }
         }
+    }
+
+    /// A rejection may have been the judge's own fault, so a sample of them is judged again.
+    fn check_rejections(&mut self) -> Result<(), Error> {
+        let is_due = |digest: &Digest| {
+            let Candidate { judgement, is_fresh, .. } = &self.candidates[digest];
+            matches!(self.judge.scoring(), Scoring::Program(_))
+                && matches!(judgement, Some(Judgement::Rejected { retries: 0, .. }))
+                && !is_fresh
+                && self.seen.file != Some(*digest)
+                && self.store.score_cache.wants_rejection_checked()
+        };
+        Vec::from_iter(self.active().filter(is_due)).into_iter().try_for_each(|it| self.rejudge(it))
     }
 
     /// [`Review::judge_file`] has settled whether a failure on the slot's file is retried.
@@ -259,7 +281,7 @@ impl<'a> Review<'a> {
         let candidate = &mut self.candidates[&digest];
         candidate.is_fresh = true;
         let old = candidate.judgement.take();
-        let new = match (verdict, &old) {
+        let mut new = match (verdict, &old) {
             (Ok((score, standing)), Some(Judgement::Scored(old, known)))
                 if is_same(&score, old) =>
             {
@@ -287,6 +309,9 @@ impl<'a> Review<'a> {
         };
         if old.as_ref().is_some_and(contradicts) {
             self.drop_cached_judgements();
+            if let Judgement::Rejected { retries, .. } = &mut new {
+                *retries = RETRIES;
+            }
         }
         match old.as_ref() == Some(&new) {
             true => self.candidates[&digest].judgement = old,

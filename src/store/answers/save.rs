@@ -324,17 +324,19 @@ fn conflict(review: &Review, slot: &Slot, new: Digest) -> Option<Error> {
 
 /// What to say of a replacement. `returning` is the new file, if it comes from the archive.
 fn warning(review: &Review, returning: Option<Digest>) -> Option<String> {
-    if let Some((score, _)) = returning.and_then(|digest| review.scored(digest)) {
-        return Some(format!("an earlier answer that scores {score} is the best, and is back"));
-    }
+    let is_back = returning.and_then(|digest| review.scored(digest)).map(|(score, _)| {
+        format!("an earlier answer that scores {score} is the best, and is back")
+    });
     let was = match review.kept() {
         Kept::Invalid(_) => "invalid",
         Kept::Valid(old) if !old.is_trusted() => "an unconfirmed claim",
-        _ => return None,
+        _ => return is_back,
     };
     let id = format!("{:.12}", review.seen.file?.to_string());
+    let is_back = is_back.map(|text| text + "; ").unwrap_or_default();
     Some(format!(
-        "the old answer was {was}; `runner restore TASK --answer {id} --output FILE` gives it back"
+        "{is_back}the old answer was {was}; \
+         `runner restore TASK --answer {id} --output FILE` gives it back"
     ))
 }
 

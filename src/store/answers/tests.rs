@@ -454,7 +454,7 @@ fn pruning_leaves_three_answers_at_each_end_and_a_night_cannot_grow_the_archive(
 #[test]
 fn merges_in_any_order_and_number_give_the_same_archive() {
     let run = |points| Act::Run(0, vec![worth(points)], Mishap::None);
-    // The second store withdraws 9 after the first has found it.
+    // The second store withdraws 9, and that must not cost the first its best.
     let first = play(Contest::Judged, vec![run(9), run(3)]);
     let second = play(Contest::Judged, vec![run(9), Act::Delete(0), run(7)]);
     for order in [[&first, &second, &first], [&second, &first, &second]] {
@@ -464,7 +464,7 @@ fn merges_in_any_order_and_number_give_the_same_archive() {
             merged.writer().merge(source.folder.path(), merged.folder.path(), copying).unwrap();
         }
         merged.act(Act::Run(0, Vec::new(), Mishap::None));
-        assert_eq!(merged.file(0), Some(vec![7; 6]));
+        assert_eq!(merged.file(0), Some(vec![9; 6]));
         assert_eq!(merged.reader().archived(&merged.slot(0), &merged.task(0)).unwrap().len(), 2);
     }
 }

@@ -11,8 +11,8 @@ use crate::solve::{Goal, Score};
 use crate::store::judge::{Refusal, Standing};
 use crate::store::records::score_from_json;
 
-/// How often a judge that gave an answer neither a score nor a verdict is asked again.
-const RETRIES: u8 = 2;
+/// How often a judge is asked again that failed on an answer, or rejected one that it had scored.
+pub(in crate::store) const RETRIES: u8 = 2;
 
 /// What answers are archived under. A judge sees the task's file name, so two tasks with the same
 /// content and different names may score an answer differently.
@@ -151,12 +151,14 @@ impl Session<'_> {
                         (Value::Null, Standing::Judged, Some(reason), *retries)
                     }
                 };
-                // A judge's failure erases no score, and a second verdict erases no proof.
+                // A judge's failure erases no score, nothing erases a claim, and a second verdict
+                // erases no proof.
                 let sql = "INSERT INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?)
                     ON CONFLICT DO UPDATE SET score = excluded.score, reason = excluded.reason,
                         standing = max(excluded.standing, iif(score IS excluded.score, standing, 0)),
                         retries = excluded.retries
-                    WHERE excluded.retries = 0 OR score IS NULL";
+                    WHERE excluded.score IS NOT NULL OR score IS NULL
+                        OR (excluded.retries = 0 AND judge <> 'claim')";
                 let (task, name, standing) = (&key.task, &key.name, standing as u8);
                 self.execute(sql, params![task, name, answer, version, score, standing, reason, retries])
             }

@@ -40,8 +40,9 @@ const ARCHIVE: [Table; 2] = [
         ..table(
             "answers",
             "task, name, answer, withdrawn, changed",
-            "UPDATE SET withdrawn = excluded.withdrawn, changed = excluded.changed
-             WHERE excluded.changed > changed",
+            // An answer stays withdrawn only if it is so in both stores.
+            "UPDATE SET withdrawn = excluded.withdrawn, changed = max(changed, excluded.changed)
+             WHERE excluded.withdrawn < withdrawn",
         )
     },
     table(
@@ -132,6 +133,8 @@ pub(in crate::store) fn merge(
 
 /// Copies every row that can still be read between two databases of one folder.
 pub(super) fn salvage(from: &Connection, to: &Connection) {
+    // This lets SQLite read a file that has lost its end.
+    let _ = from.execute_batch("PRAGMA writable_schema = ON");
     for table in LOCAL.iter().chain(&ARCHIVE).chain(&RUNS).chain(&RUN_DETAILS) {
         let _ = for_each_row(from, table, |row| insert(to, table, row).map(drop));
     }

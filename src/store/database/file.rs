@@ -12,7 +12,7 @@ use std::{fmt, io};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::connection::{self, BUSY_TIMEOUT, failure, is_busy, is_damage};
 use super::copy;
@@ -167,7 +167,12 @@ impl Database {
         };
         let mut result = attempt(open);
         if result.as_ref().is_err_and(is_damage) && self.on_warning.get().is_some() {
-            self.set_aside();
+            let damaged = self.set_aside();
+            if open.is_none() {
+                let connection =
+                    Connection::open_with_flags(damaged, OpenFlags::SQLITE_OPEN_READ_ONLY);
+                *open = connection.ok().map(|connection| Open { connection, inode: None });
+            }
             self.reopen(open);
             result = attempt(open);
         }
@@ -222,7 +227,8 @@ impl Database {
         }
     }
 
-    fn set_aside(&self) {
+    /// Returns the file's new path.
+    fn set_aside(&self) -> PathBuf {
         let name = format!("damaged-{}.db", Timestamp::now().as_millisecond());
         for suffix in ["-wal", "-shm", ""] {
             let [from, to] = [FILE_NAME, &name].map(|it| self.folder.join(format!("{it}{suffix}")));
@@ -232,6 +238,7 @@ impl Database {
             "it is damaged, and is set aside as {name}; the answer files are not affected, but \
              history and archived answers that cannot be read from it are lost"
         ));
+        self.folder.join(name)
     }
 
     fn inode(&self) -> Option<u64> {
