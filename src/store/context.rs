@@ -122,6 +122,12 @@ impl Store {
         self.derives.store(true, Ordering::Relaxed);
     }
 
+    /// Why each database that cannot be read is left out.
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = Error> {
+        let read = |session: &Session| session.number("SELECT count(*) FROM pruned", []);
+        self.databases.iter().filter_map(move |(database, _)| database.read(read).err())
+    }
+
     pub(crate) fn warn(&self, warning: Error) {
         self.writing.get().inspect(|writing| (writing.on_warning)(warning));
     }

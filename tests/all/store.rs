@@ -236,6 +236,9 @@ fn a_damaged_database_is_set_aside_and_costs_no_answer() {
     sandbox.run(&offering("DDDDZ")).exits(0);
     sandbox.write("work/.runner/store.db", "not a database".repeat(1000));
     sandbox.run("scores --directory work").prints("total 5");
+    for command in ["restore a", "zip --output all.zip"] {
+        sandbox.run(&format!("{command} --directory work")).warns("store.db: it is damaged");
+    }
     sandbox.run(&offering("DDDDZZ")).exits(0).warns("store.db: it is damaged, and is set aside");
     assert_eq!(sandbox.read("work/a.sol"), "DDDDZ\n");
     assert!(sandbox.files_in("work/.runner").iter().any(|file| file.contains("damaged-")));

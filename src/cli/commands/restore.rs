@@ -59,6 +59,7 @@ pub(crate) fn run(
     Arguments { task, score, answer, output: into, place }: Arguments,
 ) -> Result<Exit, Error> {
     let folder = place.find()?;
+    folder.store.unreadable().for_each(output::warn);
     let file = folder.task_named(&task)?;
     let task = file.open()?;
     let kept = file.load(&task).inspect_err(|error| output::warn(error));

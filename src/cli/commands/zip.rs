@@ -32,6 +32,7 @@ struct TotalLine<'a> {
 
 pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
     let mut folder = place.find_some()?;
+    folder.store.unreadable().for_each(output::warn);
     folder.store.prefer_archive();
     let choice = purse.spend(&mut folder)?;
     let items = submission::write(&folder, &path)?;

@@ -177,7 +177,7 @@ impl Database {
             result = attempt(open);
         }
         let result = result.map_err(|cause| match is_damage(&cause) {
-            true => self.error("it is damaged").with("the next run sets it aside, and starts anew"),
+            true => self.error("it is damaged").with("the next run on its folder sets it aside"),
             false => self.error(cause),
         });
         *failed =

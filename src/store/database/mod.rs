@@ -9,7 +9,9 @@ mod prune;
 mod runs;
 mod session;
 
-pub(super) use archive::{AnswerRow, Change, Judgement, RETRIES, SlotRow, TaskKey, score_from_column};
+pub(super) use archive::{
+    AnswerRow, Change, Judgement, RETRIES, SlotRow, TaskKey, score_from_column,
+};
 pub(super) use connection::{FORMAT, failure};
 pub(super) use contents::object_path;
 pub(crate) use copy::Copying;
