@@ -145,8 +145,10 @@ impl Annealing {
         let mut relink = Relink::default();
         while context.spend() && goes_on(context.budget.spent()) {
             let params = self.relink_params(solution, progress, context);
-            for _ in 0..16 {
-                let Some(origin) = origin(context.rng.below(steps)) else { return };
+            // Attempts at consecutive steps read the same memory, which is then in the cache.
+            let first = context.rng.below(steps);
+            for nth in first..first + 16 {
+                let Some(origin) = origin(nth % steps) else { return };
                 if relink.attempt(solution, origin, &params, context).is_some()
                     && params.link_kind != LinkKind::Walk
                 {

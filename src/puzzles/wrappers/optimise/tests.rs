@@ -142,11 +142,16 @@ fn the_beam_search_keeps_the_rules() {
 }
 
 #[test]
-fn its_own_answers_come_back_as_they_were() {
+fn its_own_answers_come_back_as_they_were_apart_from_waits() {
     for seed in 0..4 {
         let mine = generated(seed, 50, "FFLRC");
         let answer = anneal(&mine, None, seed, 40_000);
-        assert_eq!(round_trip(&mine, &answer.text), Some(answer.score), "seed {seed}");
+        let Some(Score::Cost(again)) = round_trip(&mine, &answer.text) else {
+            panic!("{answer:?}")
+        };
+        // The judge can grant a booster earlier than the plan did, which shortens a wait for it.
+        let waits = answer.text.matches('Z').count() as u64;
+        assert!((again..=again + waits).contains(&time(&answer)), "seed {seed}: {again}");
     }
 }
 

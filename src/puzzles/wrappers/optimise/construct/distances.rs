@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use crate::puzzles::wrappers::map::Point;
-use crate::puzzles::wrappers::optimise::model::{Grid, Paths, Pose};
+use crate::puzzles::wrappers::optimise::model::{Coordinates, Grid, Paths, Pose};
 use crate::solve::Budget;
 
 pub(super) const NEIGHBOURS: usize = 8;
@@ -19,6 +19,7 @@ struct CacheEntry {
 pub(super) struct Distances {
     pub(super) poses: Vec<Pose>,
     squares: Vec<Point>,
+    coordinates: Vec<Coordinates>,
     /// For each cell the first point on it, and for each point the next on its cell.
     first_on: Vec<u32>,
     next_on: Vec<u32>,
@@ -49,10 +50,19 @@ impl Distances {
         };
         let next_on = (0..).zip(&poses).map(chain).collect();
         let squares = poses.iter().map(|pose| grid.point(pose.cell())).collect();
+        let coordinates = poses.iter().map(|pose| paths.coordinates(pose.cell())).collect();
         let cache =
             vec![CacheEntry::default(); (poses.len() * 32).next_power_of_two().min(1 << 20)];
-        let mut distances =
-            Self { poses, squares, first_on, next_on, neighbours: Vec::new(), event_points, cache };
+        let mut distances = Self {
+            poses,
+            squares,
+            coordinates,
+            first_on,
+            next_on,
+            neighbours: Vec::new(),
+            event_points,
+            cache,
+        };
         let mut found = Vec::new();
         for point in 0..distances.poses.len() as u32 {
             found.clear();
@@ -93,9 +103,17 @@ impl Distances {
         }
     }
 
+    /// The steps from one point to another if no rock were in the way.
     #[inline]
-    pub(super) fn at_least(&self, one: u32, other: u32) -> u32 {
+    pub(super) fn direct(&self, one: u32, other: u32) -> u32 {
         self.squares[one as usize].distance(self.squares[other as usize]) + self.turns(one, other)
+    }
+
+    /// A lower bound on the steps on foot from one point to another.
+    #[inline]
+    pub(super) fn lower_bound(&self, one: u32, other: u32) -> u32 {
+        let moves = self.coordinates[one as usize].lower_bound(&self.coordinates[other as usize]);
+        moves + self.turns(one, other)
     }
 
     /// The steps from one point to another, if they are within `limit`.
@@ -106,8 +124,9 @@ impl Distances {
         limit: u32,
         paths: &mut Paths,
     ) -> Option<u32> {
+        (self.lower_bound(one, other) <= limit).then_some(())?;
         let turns = self.turns(one, other);
-        let limit = limit.checked_sub(turns)?;
+        let limit = limit - turns;
         let pair = (one.min(other), one.max(other));
         let hash =
             (u64::from(pair.0) << 32 | u64::from(pair.1)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40;

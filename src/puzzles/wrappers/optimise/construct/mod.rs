@@ -97,9 +97,11 @@ fn problem(
         route_spec(worker, fixed_stops[0].0, None, &fixed_stops[1..])
     };
     let mut route_specs: Vec<_> = assignment.fixed_stops.iter().enumerate().map(own).collect();
+    // Each beacon is planted where its teleport lies, which the rules forbid on a spawn point.
+    let sites = grid.sites(Booster::Teleport).filter(|site| !grid.spawn_points.contains(site));
+    let beacons = (0..).zip(sites.take(MAX_BEACONS));
     // Teleports are planned only for a single worker. Several workers can end their routes in dead
     // ends instead.
-    let beacons = (0..).zip(grid.sites(Booster::Teleport).take(MAX_BEACONS));
     let beacons: Vec<(u8, Cell)> = beacons.filter(|_| workers == 1).collect();
     pickups.extend(beacons.iter().map(|&(number, cell)| (cell, Event::Beacon(number))));
     for &(number, cell) in (0..TUNING.tour.excursions).flat_map(|_| &beacons) {

@@ -108,6 +108,13 @@ fn an_excursion_needs_its_beacon_from_an_earlier_route() {
 }
 
 #[test]
+fn no_beacon_is_planted_on_a_spawn_point() {
+    let comb = "(0,0),(60,0),(60,1),(1,1),(1,5),(60,5),(60,6),(1,6),(1,10),(60,10),(60,11),(0,11)";
+    let grid = Grid::new(&parse(&format!("{comb}#(0,0)##R(0,5);X(0,5)"), "").unwrap());
+    assert_eq!(constructed(&grid, 0).places_of(Act::Beacon), []);
+}
+
+#[test]
 fn wheels_that_are_collected_at_the_very_end_are_wasted() {
     let total = |at| {
         let checkpoints = checkpoints(&[(Event::Pickup(Booster::Wheels), at), (Event::End, 1000)]);

@@ -131,7 +131,9 @@ impl<'a> Coverage<'a> {
     #[inline]
     fn remove_pose(&mut self, pose: Pose, arms: u8, newly_uncovered: &mut Vec<Cell>) {
         // Writing every cell and keeping some avoids a branch that cannot be predicted.
-        let mut found = [0; 32];
+        let before = newly_uncovered.len();
+        newly_uncovered.extend([0; 32]);
+        let found = &mut newly_uncovered[before..before + 32];
         let mut kept = 0;
         for (cell, wraps) in self.reach.parts(pose, arms) {
             let count = &mut self.counts[cell as usize];
@@ -139,9 +141,7 @@ impl<'a> Coverage<'a> {
             found[kept & 31] = cell;
             kept += usize::from(wraps & (*count == 0));
         }
-        let length = newly_uncovered.len() + kept;
-        newly_uncovered.extend_from_slice(&found);
-        newly_uncovered.truncate(length);
+        newly_uncovered.truncate(before + kept);
     }
 
     /// Replaces the steps `old` by `new`, and returns the change in the total penalty.

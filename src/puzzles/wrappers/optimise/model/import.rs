@@ -1,6 +1,6 @@
 //! Converts a valid answer into a plan, so that a run can start from it.
 //!
-//! The optimiser's own answers are converted exactly. Another program's may do what a plan cannot
+//! The optimiser's own answers lose nothing. Another program's may do what a plan cannot
 //! express, such as drilling on wheels, reusing a tunnel, or giving workers different arm shapes.
 //! Those parts are replaced by walks, which may leave squares uncovered for the repair.
 

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::grid::Grid;
+use super::landmarks::{self, Coordinates};
 use super::pose::{Cell, Pose};
 use super::step::{Act, Mode, Step};
 use crate::base::Rng;
@@ -19,6 +20,7 @@ struct Label {
 #[derive(Clone)]
 pub(crate) struct Paths<'a> {
     grid: &'a Grid,
+    coordinates: Vec<Coordinates>,
     labels: Vec<Label>,
     search: u32,
     queues: [Vec<Cell>; 2],
@@ -29,7 +31,13 @@ pub(crate) struct Paths<'a> {
 impl<'a> Paths<'a> {
     pub(crate) fn new(grid: &'a Grid) -> Self {
         let labels = vec![Label::default(); grid.open.len()];
-        Self { grid, labels, search: 0, queues: Default::default(), visited: 0 }
+        let coordinates = landmarks::coordinates(grid);
+        Self { grid, coordinates, labels, search: 0, queues: Default::default(), visited: 0 }
+    }
+
+    /// An open square's coordinates, for lower bounds on its distance to others.
+    pub(crate) fn coordinates(&self, cell: Cell) -> Coordinates {
+        self.coordinates[cell as usize]
     }
 
     /// The units of work done since the last call.
@@ -67,12 +75,12 @@ impl<'a> Paths<'a> {
 
     /// The length of the shortest path between two squares, if it is at most `limit`.
     ///
-    /// This is A* with the Manhattan distance. A move raises the estimate by 0 or 2, so two stacks
+    /// This is A* with the landmark bound. A move raises the estimate by 0 or 2, so two stacks
     /// replace the heap.
     pub(crate) fn path_length(&mut self, from: Cell, to: Cell, limit: u32) -> Option<u32> {
         self.begin(&[to]);
-        let target = self.grid.point(from);
-        let mut estimate = self.grid.point(to).distance(target);
+        let target = self.coordinates(from);
+        let mut estimate = self.coordinates(to).lower_bound(&target);
         while estimate <= limit && !self.queues[0].is_empty() {
             while let Some(cell) = self.queues[0].pop() {
                 let distance = self.labels[cell as usize].distance;
@@ -80,13 +88,12 @@ impl<'a> Paths<'a> {
                     return Some(distance);
                 }
                 self.visited += 1;
-                let here = self.grid.point(cell);
-                let nears =
-                    [here.x < target.x, here.y < target.y, here.x > target.x, here.y > target.y];
-                for (way, nears) in nears.into_iter().enumerate() {
+                let bound = (estimate - distance) as i16;
+                for way in 0..4 {
                     let next = self.grid.next(cell, way);
                     if self.grid.is_open(next) && distance + 1 < self.distance(next) {
                         self.label(next, distance + 1);
+                        let nears = self.coordinates[next as usize].is_closer_than(&target, bound);
                         self.queues[usize::from(!nears)].push(next);
                     }
                 }

@@ -54,14 +54,14 @@ impl Solution<'_> {
         while !rest.is_empty() {
             let stretch =
                 Stretch { rest, most: rest.len(), ends_route, prices: &self.prices.stages[worker] };
-            let improve_window = context.reroute.improve_window(
+            let replaced = context.reroute.improve_window(
                 &mut self.coverage,
                 steps,
                 stretch,
                 params,
                 &mut context.rng,
             );
-            (rest, change) = (&rest[improve_window.taken..], change + improve_window.change);
+            (rest, change) = (&rest[replaced.taken..], change + replaced.change);
         }
         change
     }

@@ -41,7 +41,7 @@ pub(crate) fn lease_memory(mine: &Mine, budget: &mut Budget, is_leader: bool) ->
     has_time_to_anneal(mine, budget).then_some(())?;
     let (cells, area) = ((mine.width + 80) as u64 * (mine.height + 16) as u64, mine.area() as u64);
     // Tables over the padded grid, copies of the plan, and the tour's distance cache.
-    let bytes = 80 * cells + 100 * area + (500 * area).min(16 << 20) + (2 << 20);
+    let bytes = 112 * cells + 100 * area + (500 * area).min(16 << 20) + (2 << 20);
     let lease = if is_leader { budget.wait_for_memory(bytes) } else { budget.lease_to_help(bytes) };
     lease.filter(|_| has_time_to_anneal(mine, budget))
 }

@@ -27,6 +27,9 @@ pub(super) struct Window {
     wraps: Box<[SquareSet; POSES]>,
     set_penalties: SetPenalties,
     arms: u8,
+    /// Subtracted from a pose to index `wraps`. Every window then uses the same part of the table,
+    /// which stays in the processor's cache.
+    origin: usize,
     /// The total penalty of the squares that were uncovered before the steps were removed.
     old_penalty: f32,
     max_old_penalty: i32,
@@ -40,6 +43,7 @@ impl Window {
             wraps,
             set_penalties: SetPenalties::new(),
             arms: 0,
+            origin: 0,
             old_penalty: 0.0,
             max_old_penalty: 0,
         }
@@ -58,6 +62,7 @@ impl Window {
     ) -> usize {
         self.cells.clear();
         self.arms = anchor.arms;
+        self.origin = Pose::new(anchor.cell(), 0).index();
         let origin = coverage.grid.point(anchor.cell());
         let (mut low, mut high) = (origin, origin);
         let mut removed = 0;
@@ -104,10 +109,11 @@ impl Window {
         self.set_penalties
             .number(self.cells.iter().map(|&cell| coverage.penalty(cell) * TICKS), rng.unit());
         let (wraps, reach, arms) = (&mut *self.wraps, &*coverage.reach, self.arms);
-        for facing in 0..4 {
-            for (&cell, &number) in self.cells.iter().zip(self.set_penalties.numbers()) {
+        let origin = self.origin;
+        for (&cell, &number) in self.cells.iter().zip(self.set_penalties.numbers()) {
+            for facing in 0..4 {
                 for (pose, sees) in reach.poses_covering(cell, facing, arms) {
-                    wraps[pose.index() % POSES].insert_if(number, sees);
+                    wraps[pose.index().wrapping_sub(origin) % POSES].insert_if(number, sees);
                 }
             }
         }
@@ -120,7 +126,7 @@ impl Window {
         for facing in 0..4 {
             for &cell in &self.cells {
                 for (pose, _) in reach.poses_covering(cell, facing, arms) {
-                    wraps[pose.index() % POSES] = SquareSet::default();
+                    wraps[pose.index().wrapping_sub(self.origin) % POSES] = SquareSet::default();
                 }
             }
         }
@@ -152,7 +158,7 @@ impl Window {
 
     #[inline(always)]
     pub(super) fn wrapped_at(&self, pose: Pose) -> SquareSet {
-        self.wraps[pose.index() % POSES]
+        self.wraps[pose.index().wrapping_sub(self.origin) % POSES]
     }
 
     #[inline(always)]

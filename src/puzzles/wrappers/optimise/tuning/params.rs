@@ -195,6 +195,8 @@ pub(crate) struct Relink {
     /// miss.
     pub(crate) expected_loss: f32,
     pub(crate) tolerance: Tolerance,
+    /// The most steps that a link is expected to save before it has been estimated.
+    pub(crate) link_gain: f32,
     /// The old steps on each side of a link that are rerouted with it.
     pub(crate) margin: usize,
     /// The steps that the first teleport to a beacon must save, so that beacons go to good places.

@@ -77,6 +77,7 @@ pub(crate) static TUNING: Tuning = Tuning {
     relink: Relink {
         expected_loss: 0.5,
         tolerance: Tolerance { proposed: 2.0, walked: 2.0, added: 3.0 },
+        link_gain: 2.0,
         margin: 4,
         beacon_min_gain: 10.0,
         jump_min_gain: 3.0,

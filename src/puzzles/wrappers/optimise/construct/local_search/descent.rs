@@ -164,7 +164,7 @@ impl<'t, 'a> Search<'t, 'a> {
     fn close(&mut self, chain: &mut Chain) -> Option<()> {
         let Chain { ref mut change, ref mut links, first, loose, saved } = *chain;
         let points = self.point_at(change, loose).zip(self.point_at(change, first));
-        let direct = points.map_or(0, |(one, other)| self.tour.distances.at_least(one, other));
+        let direct = points.map_or(0, |(one, other)| self.tour.distances.direct(one, other));
         let zone = |end: End| {
             let (route, at) = change.place(end);
             self.tour.order.routes[route][at - usize::from(end.is_right())].zone
@@ -177,6 +177,11 @@ impl<'t, 'a> Search<'t, 'a> {
         };
         let limit =
             u32::try_from(saved + tolerance as i32).ok().filter(|&limit| limit >= direct)?;
+        let may_fit = |(one, other)| {
+            self.tunnel(direct, limit).is_some()
+                || self.tour.distances.lower_bound(one, other) <= limit
+        };
+        points.is_none_or(may_fit).then_some(())?;
         change.join(loose, first);
         self.effort += 60;
         change.trace(&self.tour.order.routes, &mut self.legs).then_some(())?;
@@ -213,17 +218,20 @@ impl<'t, 'a> Search<'t, 'a> {
             > saved.max(0) as f32 + spacing
     }
 
+    /// The cheaper of a walk and a tunnel between two points, if it costs at most `limit`.
     pub(super) fn shortest_link(&mut self, one: u32, other: u32, limit: u32) -> Option<Link> {
-        let (distances, paths) = (&mut self.tour.distances, &mut self.context.paths);
-        let direct = distances.at_least(one, other);
-        let tunnel = Link { steps: direct + TUNING.tour.tunnel_cost, is_drilled: true };
+        let tunnel = self.tunnel(self.tour.distances.direct(one, other), limit);
+        let limit = tunnel.map_or(limit, |tunnel| tunnel.steps);
+        let walk = self.tour.distances.within(one, other, limit, &mut self.context.paths);
+        walk.map(Link::walked).or(tunnel)
+    }
+
+    /// A tunnel of `length` steps, if one may be dug and costs at most `limit`.
+    fn tunnel(&self, length: u32, limit: u32) -> Option<Link> {
+        let steps = length + TUNING.tour.tunnel_cost;
         let may_drill = self.tour.has_drills && self.tabu != Some(Tabu::Walking);
-        if may_drill && direct <= LONGEST_TUNNEL && tunnel.steps <= limit {
-            return Some(
-                distances.within(one, other, tunnel.steps, paths).map_or(tunnel, Link::walked),
-            );
-        }
-        distances.within(one, other, limit, paths).map(Link::walked)
+        (may_drill && length <= LONGEST_TUNNEL && steps <= limit)
+            .then_some(Link { steps, is_drilled: true })
     }
 
     /// Evaluates the traced legs. `None` if they are infeasible.

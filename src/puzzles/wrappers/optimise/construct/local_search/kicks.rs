@@ -67,10 +67,10 @@ impl Search<'_, '_> {
         let (one, points) = (self.random_point(), self.tour.order.places.len());
         self.effort += points as u64;
         let distances = &mut self.tour.distances;
-        let is_near = |&other: &u32| distances.at_least(one, other) <= LONGEST_TUNNEL;
+        let is_near = |&other: &u32| distances.direct(one, other) <= LONGEST_TUNNEL;
         let near: Vec<u32> = (0..points as u32).filter(is_near).collect();
         let other = near[self.context.rng.below(near.len())];
-        let min_detour = 2 * distances.at_least(one, other) + TUNING.tour.min_detour;
+        let min_detour = 2 * distances.direct(one, other) + TUNING.tour.min_detour;
         distances.within(one, other, min_detour, &mut self.context.paths).is_none().then_some(())?;
         let mut change = Reconnection::default();
         let ends = (self.cut_beside(&mut change, one)?, self.cut_beside(&mut change, other)?);

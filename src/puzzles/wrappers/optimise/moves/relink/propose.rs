@@ -7,7 +7,7 @@ use super::link::LinkKind;
 use crate::puzzles::wrappers::map::Point;
 use crate::puzzles::wrappers::optimise::context::Context;
 use crate::puzzles::wrappers::optimise::model::{
-    End, Mode, Place, Pose, Reconnection, Solution, Step,
+    End, MAX_CUTS, Mode, Place, Pose, Reconnection, Solution, Step,
 };
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
@@ -39,8 +39,7 @@ pub(super) fn propose(
         1..=8 => 2,
         _ => 3,
     };
-    proposal.add_chain(solution, origin, cuts, link_kind, context)?;
-    (proposal.estimate < limit).then_some(())?;
+    proposal.add_chain(solution, origin, cuts, link_kind, limit, context)?;
     if cuts == 2 && !proposal.change.trace(&solution.plan.routes, &mut Vec::new()) {
         return proposal.with_second_bridge(solution, limit, context);
     }
@@ -49,13 +48,14 @@ pub(super) fn propose(
 
 impl Proposal {
     /// Adds a chain of cuts, each near the loose end of the one before, and links the last loose
-    /// end to the first cut.
+    /// end to the first cut. `None` unless the estimate ends up below `limit`.
     fn add_chain(
         &mut self,
         solution: &Solution,
         (worker, at): Place,
         cuts: usize,
         link_kind: LinkKind,
+        limit: f32,
         context: &mut Context,
     ) -> Option<()> {
         let first = self.cut(solution, worker, at, context.rng.one_in(2))?;
@@ -63,7 +63,8 @@ impl Proposal {
         if cuts == 1 {
             self.widen_blindly(solution, loose, context.rng.below(40));
         }
-        for _ in 1..cuts {
+        let (mut inner_links, mut count) = ([[End::default(); 2]; MAX_CUTS], 0);
+        while count + 1 < cuts {
             let Some(from) = self.step_at(solution, loose) else { break };
             let end = if context.rng.one_in(TUNING.relink.end_odds) {
                 let worker = context.rng.below(solution.plan.routes.len());
@@ -72,7 +73,8 @@ impl Proposal {
                 let (worker, at) = neighbour(solution, from, self.change.place(loose), context)?;
                 self.cut(solution, worker, at, context.rng.one_in(2))?
             };
-            self.link(solution, [loose, end], false);
+            inner_links[count] = [loose, end];
+            count += 1;
             loose = end.opposite();
         }
         self.closing = [loose, first];
@@ -81,8 +83,14 @@ impl Proposal {
         if link_kind == LinkKind::Walk && span > TUNING.relink.longest_closing {
             return None;
         }
+        // The closing link is usually the longest, so most chains can be dropped right after it.
         self.link(solution, self.closing, link_kind == LinkKind::Jump);
-        Some(())
+        for (done, &ends) in inner_links[..count].iter().enumerate() {
+            let possible_gain = TUNING.relink.link_gain * (count - done) as f32;
+            (self.estimate - possible_gain < limit).then_some(())?;
+            self.link(solution, ends, false);
+        }
+        (self.estimate < limit).then_some(())
     }
 
     /// Completes a double bridge: if two cuts leave a subtour, two more reinsert it elsewhere.
@@ -102,12 +110,11 @@ impl Proposal {
                 (one.route, context.rng.between(low, high)),
                 2,
                 LinkKind::Walk,
+                limit,
                 context,
             )?;
             bridged.closing = self.closing;
-            (bridged.estimate < limit
-                && bridged.change.trace(&solution.plan.routes, &mut Vec::new()))
-            .then_some(bridged)
+            bridged.change.trace(&solution.plan.routes, &mut Vec::new()).then_some(bridged)
         })
     }
 
