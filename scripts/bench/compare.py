@@ -2,8 +2,8 @@
 
 python3 scripts/bench/compare.py [--tasks 20000] [--runs 1000] [--keep FOLDER]
 
-One run is real. The others are copies of its rows, with scores that are up to 2% lower: the last
-on all the tasks, and those between on the first 200.
+One trial is real. Its files and rows are copied for the other tasks and runs, with scores that
+are up to 2% lower. The first and the last run have all the tasks, and those between have 200.
 """
 
 import argparse
@@ -25,6 +25,14 @@ goal = "max"
 total = "FORMULA"
 """
 
+COPY_JUDGEMENT = """INSERT INTO judgements
+    SELECT task, :task || '.sol', answer, judge, score, standing, reason, retries
+    FROM judgements WHERE task = :digest AND name = '00000.txt.sol'"""
+COPY_RANGE = """INSERT INTO score_ranges
+    SELECT :task, digest, judge, lowest, highest FROM score_ranges WHERE task = '00000.txt'"""
+COPY_TRIAL = """INSERT INTO trials (run, task, number, record)
+    SELECT run, :task, number + :number, json_set(record, '$.task', :task)
+    FROM trials WHERE run = :real AND task = '00000.txt'"""
 COPY_RUN = """INSERT INTO runs (id, started, settings, ending)
     SELECT :id, started + :number, json_set(settings, '$.id', :id, '$.name', :id), ending
     FROM runs WHERE id = :real"""
@@ -35,12 +43,19 @@ COPY_TRIALS = """INSERT INTO trials (run, task, number, record)
 
 def make_history(runner: Path, folder: Path, tasks: int, runs: int) -> None:
     (folder / "in").mkdir(parents=True)
-    for task in range(tasks):
-        (folder / "in" / f"{task:05}.txt").write_text(f"{100_000 + 37 * task}\n")
+    (folder / "in" / "00000.txt").write_text("100000\n")
     (folder / "runner.toml").write_text(CONFIG.replace("FORMULA", "relative"))
     measure([runner, "--name", "run-0", "--quiet"], cwd=folder)
     with closing(sqlite3.connect(folder / "best" / ".runner" / "store.db")) as store, store:
-        (real,) = store.execute("SELECT id FROM runs").fetchone()
+        real, digest = store.execute("SELECT run, record ->> 'digest' FROM trials").fetchone()
+        for number in range(1, tasks):
+            task = f"{number:05}.txt"
+            for file in [folder / "in" / task, folder / "best" / f"{task}.sol"]:
+                file.write_text("100000\n")
+            for statement in [COPY_JUDGEMENT, COPY_RANGE, COPY_TRIAL]:
+                store.execute(
+                    statement, {"task": task, "number": number, "real": real, "digest": digest}
+                )
         for number in range(1, runs):
             copy = {"id": f"run-{number}", "number": number, "real": real}
             store.execute(COPY_RUN, copy)
