@@ -23,7 +23,8 @@ ROOT = Path(__file__).resolve().parent.parent
 @dataclass(frozen=True)
 class Fault:
     description: str
-    # A file under src/store, a text in it, and the text's replacement. BROKEN stands for the switch.
+    # A file under src/store, a text in it, and its replacement. There, BROKEN stands for the
+    # switch and OLD for the text.
     edits: tuple[tuple[str, str, str], ...]
 
 
@@ -31,28 +32,21 @@ FAULTS = {
     1: Fault(
         "a damaged database stops an answer from being saved",
         (
-            ("database/file.rs", "is_err_and(is_damage) &&", "is_err_and(is_damage) && !BROKEN &&"),
+            ("database/file.rs", "is_err_and(is_damage) &&", "OLD !BROKEN &&"),
             (
                 "answers/save.rs",
-                "if !self.replace(slot, draft, seen.file, is_archived)? {",
-                "if BROKEN && !is_archived { return Ok(Some(offered)); }\n"
-                "if !self.replace(slot, draft, seen.file, is_archived)? {",
+                "if !self.replace(",
+                "if BROKEN && !is_archived { return Ok(Some(offered)); } OLD",
             ),
         ),
     ),
     2: Fault(
         "a file that is found in a slot is not archived",
-        (
-            (
-                "answers/review.rs",
-                "if !file.is_own || file.is_withdrawn {",
-                "if BROKEN { return; }\nif !file.is_own || file.is_withdrawn {",
-            ),
-        ),
+        (("answers/review.rs", "if !file.is_own ||", "if BROKEN { return; } OLD"),),
     ),
     3: Fault(
         "a cached score replaces an answer",
-        (("answers/review.rs", "cached.filter(|_| best", "cached.filter(|_| !BROKEN && best"),),
+        (("answers/review.rs", "cached.filter(|_|", "OLD !BROKEN &&"),),
     ),
     4: Fault(
         "the best is chosen from the file and the new answer alone",
@@ -60,8 +54,7 @@ FAULTS = {
             (
                 "answers/save.rs",
                 "let best = review.best()?;",
-                "let best = review.best()?;\n"
-                "let best = if BROKEN && best != new { review.seen.file } else { best };",
+                "OLD let best = if BROKEN && best != new { review.seen.file } else { best };",
             ),
         ),
     ),
@@ -70,32 +63,22 @@ FAULTS = {
         (
             (
                 "database/prune.rs",
-                "session.execute(DELETE_ANSWERS,",
-                'let from = if BROKEN { "(from_lowest, from_lowest)" }'
-                ' else { "(from_lowest, from_highest)" };\n'
-                'session.execute(&DELETE_ANSWERS.replace("(from_lowest, from_highest)", from),',
+                "execute(DELETE_ANSWERS",
+                'execute(&DELETE_ANSWERS.replacen("score DESC", "score", usize::from(BROKEN))',
             ),
         ),
     ),
     6: Fault(
         "without a judge, an answer whose score is unknown is replaced",
-        (
-            (
-                "answers/review.rs",
-                "is_claimed() && matches!(self.kept(), Kept::Unscored(_))",
-                "is_claimed() && !BROKEN && matches!(self.kept(), Kept::Unscored(_))",
-            ),
-        ),
+        (("answers/review.rs", "matches!(self.kept(), Kept::Unscored(_))", "!BROKEN && OLD"),),
     ),
     7: Fault(
         "the last merge decides whether an answer is withdrawn",
         (
             (
                 "database/copy.rs",
-                "Ok(to.prepare_cached(&sql)?",
-                'let test = "excluded.withdrawn < withdrawn";\n'
-                'let sql = if BROKEN { sql.replace(test, "true") } else { sql };\n'
-                "Ok(to.prepare_cached(&sql)?",
+                "Ok(to.prepare_cached(",
+                'let sql = sql.replacen("< withdrawn", "< 2", usize::from(BROKEN)); OLD',
             ),
         ),
     ),
@@ -109,7 +92,8 @@ def add_faults(store: Path) -> None:
             text = (store / name).read_text()
             if text.count(old) != 1:
                 sys.exit(f"src/store/{name}: expected exactly one `{old}`; update fault {number}")
-            (store / name).write_text(text.replace(old, new.replace("BROKEN", switch)))
+            faulty = new.replace("BROKEN", switch).replace("OLD", old)
+            (store / name).write_text(text.replace(old, faulty))
 
 
 def build_tests(copy: Path) -> Path:
@@ -124,7 +108,12 @@ def build_tests(copy: Path) -> Path:
 def failing_tests(tests: Path, copy: Path, broken: int) -> list[str]:
     variables = os.environ | {"BROKEN": str(broken), "PROPTEST_MAX_SHRINK_ITERS": "0"}
     ran = subprocess.run(
-        [tests, "store::answers"], cwd=copy, env=variables, capture_output=True, text=True
+        [tests, "store::answers"],
+        cwd=copy,
+        env=variables,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if not re.search(r"^running [1-9]", ran.stdout, re.MULTILINE):
         sys.exit(f"no test ran:\n{ran.stdout}{ran.stderr}")

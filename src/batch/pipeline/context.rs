@@ -30,12 +30,14 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) abandon: &'a Cancel,
 }
 
+/// A run, a task and its variant.
+type MemoKey = (usize, usize, Option<String>);
+
 pub(super) struct RunContext<'a> {
     pub(super) job: &'a Job<'a>,
     /// Ends the solvers.
     pub(super) stop: Cancel,
-    /// By run, task and variant.
-    tasks: Mutex<HashMap<(usize, usize, Option<String>), TaskMemo>>,
+    tasks: Mutex<HashMap<MemoKey, TaskMemo>>,
     /// The version that each kind's judge had at first.
     judges: Mutex<HashMap<String, String>>,
 }

@@ -10,6 +10,9 @@ use crate::tasks::OpenTask;
 /// Counts the trials of a run.
 pub(super) type TrialId = u64;
 
+/// The solver's log and answer, for `runner log`.
+type SolverOutput = (Vec<u8>, Option<Arc<[u8]>>);
+
 pub(super) enum Message {
     /// A new best from a trial that goes on. It is staged when its turn comes.
     Improved(TrialId, Save),
@@ -32,8 +35,7 @@ pub(super) struct Report {
     pub(super) weight: Option<f64>,
     /// False if there was nothing to do but to read the task, or if it was stopped before that.
     pub(super) is_worth_a_record: bool,
-    /// The solver's log and answer, for `runner log`.
-    pub(super) output: Option<(Vec<u8>, Option<Arc<[u8]>>)>,
+    pub(super) output: Option<SolverOutput>,
 }
 
 /// An answer on its way to the store.

@@ -82,7 +82,11 @@ fn watch_the_clock(context: &RunContext, queue: &Queue, cancel: &Cancel, ended: 
 
 /// A thread that meets a bug stops the others, which would otherwise wait for it for ever.
 fn stopping_on_panic<T>(context: &RunContext, work: impl FnOnce() -> T) -> T {
-    let _stop = OnDrop(|| thread::panicking().then(|| context.stop.cancel()).unwrap_or_default());
+    let _stop = OnDrop(|| {
+        if thread::panicking() {
+            context.stop.cancel();
+        }
+    });
     work()
 }
 
