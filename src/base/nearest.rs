@@ -4,15 +4,24 @@ use strsim::normalized_damerau_levenshtein;
 
 /// Reads on from a message about the name `wrong`: the likeliest of the `known` names.
 pub(crate) fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    // The distance takes time by the product of the lengths.
-    let plain = |name: &str| format!("{name:.64}").to_lowercase();
-    let likeness = |name: &str| normalized_damerau_levenshtein(&plain(wrong), &plain(name));
+    let likeness = |name: &str| likeness(wrong, name);
     let known: Vec<_> = known.into_iter().collect();
     match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         None => "there are none".into(),
-        Some(nearest) if likeness(nearest) >= 0.4 => format!("did you mean `{nearest}`?"),
+        Some(nearest) if is_near(wrong, nearest) => format!("did you mean `{nearest}`?"),
         Some(_) => format!("expected one of `{}`", known.join("`, `")),
     }
+}
+
+/// Whether `wrong` could be a slip for `name`.
+pub(crate) fn is_near(wrong: &str, name: &str) -> bool {
+    likeness(wrong, name) >= 0.4
+}
+
+fn likeness(one: &str, other: &str) -> f64 {
+    // The distance takes time by the product of the lengths.
+    let plain = |name: &str| format!("{name:.64}").to_lowercase();
+    normalized_damerau_levenshtein(&plain(one), &plain(other))
 }
 
 #[cfg(test)]

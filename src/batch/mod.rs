@@ -4,6 +4,7 @@
 mod clock;
 mod effort;
 mod options;
+mod parameters;
 mod pipeline;
 mod planning;
 mod result;

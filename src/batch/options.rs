@@ -10,7 +10,7 @@ use super::effort::Effort;
 use super::solvers::BuildControl;
 use crate::coins::Purse;
 use crate::program::Parameters;
-use crate::tasks::Selection;
+use crate::tasks::{Scope, Selection};
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
 #[derive(Debug, Clone, Default)]
@@ -50,7 +50,8 @@ impl Options {
 
     /// Solves every task in and under a folder, or the one task in a file.
     pub fn new(tasks: impl Into<PathBuf>) -> Self {
-        let selection = Selection { path: Some(tasks.into()), ..Selection::default() };
+        let selection =
+            Selection { path: Some(tasks.into()), scope: Scope::Range, ..Selection::default() };
         Self { selection, ..Self::default() }
     }
 
@@ -92,7 +93,7 @@ impl Options {
 
     /// Takes only the tasks whose relative path matches this glob, or another given so.
     pub fn only(mut self, glob: impl Into<String>) -> Self {
-        self.selection.only.push(glob.into());
+        self.selection.filter.only.push(glob.into());
         self
     }
 

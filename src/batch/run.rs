@@ -10,12 +10,12 @@ use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::options::Options;
 use super::pipeline::{self, Job};
-use super::planning;
 use super::result::TaskResult;
 use super::solvers::{BuildControl, Solvers};
 use super::state::{Event, Monitor};
 use super::status_writer::{Schedule, StatusWriter};
 use super::summary::Summary;
+use super::{parameters, planning};
 use crate::base::{Digest, Error, folder_of};
 use crate::plan::{Planner, Profile, Retrying, SolverType};
 use crate::process::shut_down_idle_supervisors;
@@ -23,7 +23,7 @@ use crate::program::Parameters;
 use crate::results::{Baselines, Scoreboard};
 use crate::solve::Cancel;
 use crate::store::{Recording, RunEnd, RunStart};
-use crate::tasks::{Folder, TaskKind};
+use crate::tasks::{Features, Folder, TaskKind};
 use crate::trial::Executor;
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
@@ -66,6 +66,8 @@ pub(crate) struct Prepared {
     pub(crate) monitor: Monitor,
     pub(super) solvers: Solvers,
     pub(super) profiles: Vec<Profile>,
+    /// Each task's, if a parameter is an expression of them.
+    features: Vec<Features>,
     abandon: Cancel,
     pub(super) began: Instant,
 }
@@ -81,11 +83,14 @@ impl Prepared {
         if let Some(purse) = &mut options.purse {
             *purse = purse.for_run(all.as_ref().unwrap_or(&folder.tasks), &folder.tasks)?;
         }
+        let run_count = options.sweep.len().max(1);
+        let settings: Vec<_> = (0..run_count).map(|run| options.parameters(run)).collect();
+        let features = parameters::features_for(&folder, &settings)?;
         let kinds = folder.tasks.iter().map(|task| &task.kind);
         let choice = (options.solver.as_deref(), options.effort.strategy.as_str());
         let solvers = Solvers::prepare(kinds, choice, &options.build)?;
-        let (began, run_count) = (Instant::now(), options.sweep.len().max(1));
-        (0..run_count).try_for_each(|run| solvers.confirm_plain(options.parameters(run), false))?;
+        let began = Instant::now();
+        settings.iter().try_for_each(|setting| solvers.confirm_plain(setting, false))?;
         probe_destinations(&folder)?;
 
         let (monitor, abandon) = (Monitor::new(&folder.tasks, run_count), Cancel::default());
@@ -103,7 +108,18 @@ impl Prepared {
             runs.push(RunStart { program, sources, executables, command, ..start });
         }
         let expected = expected_time(&options, &profiles);
-        Ok(Self { options, folder, runs, expected, monitor, solvers, profiles, abandon, began })
+        Ok(Self {
+            options,
+            folder,
+            runs,
+            expected,
+            monitor,
+            solvers,
+            profiles,
+            features,
+            abandon,
+            began,
+        })
     }
 
     /// Gives a summary for each of [`Prepared::runs`].
@@ -134,10 +150,20 @@ impl Prepared {
         recording: &mut Recording,
         cancel: &Cancel,
     ) -> Result<Vec<Summary>, Error> {
-        let Self { options, folder, monitor, solvers, profiles, abandon, .. } = self;
+        let Self { options, folder, monitor, solvers, profiles, features, abandon, .. } = self;
         let began = self.began;
-        let job =
-            Job { options, folder, solvers, profiles, executor, threads, began, monitor, abandon };
+        let job = Job {
+            options,
+            folder,
+            solvers,
+            profiles,
+            features,
+            executor,
+            threads,
+            began,
+            monitor,
+            abandon,
+        };
         let trials = planner.planned_trials();
         let schedule = Schedule { night: options.night, trials, threads, longest: self.expected };
         let _status = StatusWriter::start(recording.live.clone(), monitor.clone(), schedule);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::effort::Effort;
+use super::parameters::expression_of;
 use crate::base::{Digest, Error};
 use crate::config::Domain;
 use crate::plan::SolverType;
@@ -91,6 +92,7 @@ impl Solvers {
     ) -> Result<(), Error> {
         for Solver { kind, program, .. } in &self.list {
             let mut values = Vec::from_iter(kind.parameters(changes));
+            values.retain(|(name, value)| expression_of(kind, name, value).is_none());
             for parameter in kind.settings().parameters.iter().filter(|_| tries_choices) {
                 if let Domain::Choice(choices) = &parameter.domain {
                     values.extend(choices.iter().map(|it| (parameter.name.clone(), it.clone())));
@@ -127,17 +129,17 @@ impl Solver {
         Ok(Self { kind: kind.clone(), program, solver_type, has_quick_pass: passes.len() > 1 })
     }
 
-    /// `passes` and `work` are for a built-in solver, and `changes` to the parameters for a program.
+    /// `passes` and `work` are for a built-in solver, and `parameters` for a program.
     pub(super) fn spec(
         &self,
         effort: &Effort,
         (passes, work): (Passes, Option<u64>),
-        changes: &Parameters,
+        parameters: Parameters,
     ) -> SolverSpec {
         match self.program {
             Some(_) => SolverSpec::Program {
                 name: self.kind.name().into(),
-                parameters: self.kind.parameters(changes),
+                parameters,
                 memory_limit: effort.memory_limit(&self.kind),
             },
             None => SolverSpec::Strategy { name: effort.strategy.clone(), passes, work },

@@ -158,7 +158,7 @@ fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
 
 /// The parameters that have more than one value, and that `--set` has not pinned.
 fn searched(kind: &TaskKind, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
-    let searchable = |Parameter { name, default, domain }: &Parameter| {
+    let searchable = |Parameter { name, default, domain, .. }: &Parameter| {
         let extent = match domain {
             &Domain::Range { min, max, is_log, is_whole } => {
                 Extent::Range { min, max, log: is_log, whole: is_whole }

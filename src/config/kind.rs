@@ -40,6 +40,7 @@ pub(crate) struct Settings {
     pub(crate) formula: Formula,
     pub(crate) limit: Option<Duration>,
     pub(crate) over_time: Option<OverTime>,
+    pub(crate) on_failure: OnFailure,
     /// In bytes.
     pub(crate) memory_limit: Option<u64>,
     pub(crate) parameters: Vec<Parameter>,
@@ -56,6 +57,15 @@ pub(crate) enum OverTime {
     Judge,
     /// Nothing of it is kept.
     Fail,
+}
+
+/// What earns nothing when a solver fails on a task.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OnFailure {
+    #[default]
+    Task,
+    Run,
 }
 
 /// The key `picture`: the file that the judge draws.

@@ -5,6 +5,6 @@ mod kind;
 mod parameters;
 mod reader;
 
-pub(crate) use kind::{KindConfig, Media, OverTime, PictureFile, Settings};
+pub(crate) use kind::{KindConfig, Media, OnFailure, OverTime, PictureFile, Settings};
 pub(crate) use parameters::{Assignment, Domain, Parameter, settings};
 pub(crate) use reader::load;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 use toml::Value;
 
-use crate::base::suggestion;
+use crate::base::{Expression, split_list, suggestion};
 use crate::program::Parameters;
 
 /// The other placeholders, and variables that no program could do without.
@@ -17,8 +17,11 @@ const LARGEST_WHOLE: f64 = 9e15;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Parameter {
     pub(crate) name: String,
+    /// Within a range, it may be an expression of a task's features.
     pub(crate) default: String,
     pub(crate) domain: Domain,
+    /// Where it is declared, as the start of a message.
+    pub(crate) place: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -48,7 +51,7 @@ struct Table {
 
 impl Parameter {
     /// `declared` is a table, or only the default.
-    pub(super) fn new(name: &str, declared: &Value) -> Result<Self, String> {
+    pub(super) fn new(name: &str, declared: &Value, place: String) -> Result<Self, String> {
         confirm_name(name)?;
         let (default, domain) = match declared {
             Value::Table(_) => {
@@ -58,13 +61,30 @@ impl Parameter {
             }
             default => (text_of(default)?, Domain::Free),
         };
-        let parameter = Self { name: name.into(), default, domain };
+        let parameter = Self { name: name.into(), default, domain, place };
         parameter.confirm(&parameter.default).map_err(|cause| format!("the default {cause}"))?;
         Ok(parameter)
     }
 
+    /// Whether this value of it is computed for each task. Without a range, any value is text.
+    pub(crate) fn is_expression(&self, value: &str) -> bool {
+        matches!(self.domain, Domain::Range { .. }) && value.parse::<f64>().is_err()
+    }
+
+    /// An expression's result as the solver gets it: within the range, and rounded if that is whole.
+    pub(crate) fn spell(&self, number: f64) -> String {
+        match self.domain {
+            Domain::Range { min, max, is_whole, .. } => {
+                // Adding 0 turns a negative zero into a plain one.
+                ((if is_whole { number.round() } else { number }).clamp(min, max) + 0.0).to_string()
+            }
+            Domain::Choice(_) | Domain::Free => number.to_string(),
+        }
+    }
+
     fn confirm(&self, text: &str) -> Result<(), String> {
         match &self.domain {
+            _ if self.is_expression(text) => text.parse::<Expression>().map(drop),
             &Domain::Range { min, max, is_whole, .. } => {
                 let is_spelled = !is_whole || text.parse::<i64>().is_ok();
                 let fits = is_spelled && text.parse().is_ok_and(|it| (min..=max).contains(&it));
@@ -99,7 +119,9 @@ impl Table {
     }
 
     fn range(&self, min: &Value, max: &Value) -> Result<Domain, String> {
-        let is_whole = [&self.default, min, max].iter().all(|value| value.is_integer());
+        let is_expression = self.default.as_str().is_some_and(|it| it.parse::<f64>().is_err());
+        let is_whole =
+            min.is_integer() && max.is_integer() && (self.default.is_integer() || is_expression);
         let largest = if is_whole { LARGEST_WHOLE } else { 1e300 };
         let number = |value: &Value| {
             let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
@@ -181,7 +203,11 @@ impl Assignment {
         };
         let mut values = indexmap::IndexSet::from([self.text.clone()]);
         if !own.iter().any(has_it_whole) {
-            values = self.text.split(',').map(|value| value.trim().to_owned()).collect();
+            // An expression may have commas in its brackets.
+            let has_range = own.iter().any(|it| matches!(it.domain, Domain::Range { .. }));
+            let parts =
+                if has_range { split_list(&self.text) } else { self.text.split(',').collect() };
+            values = parts.into_iter().map(|value| value.trim().to_owned()).collect();
         }
         values.iter().try_for_each(|value| own.iter().try_for_each(|it| it.confirm(value)))?;
         Ok(values.into_iter().collect())
@@ -219,7 +245,7 @@ mod tests {
     use super::*;
 
     fn declared(name: &str, table: &str) -> Result<Parameter, String> {
-        Parameter::new(name, &table.parse().unwrap())
+        Parameter::new(name, &table.parse().unwrap(), String::new())
     }
 
     #[test]
@@ -229,6 +255,7 @@ mod tests {
         };
         assert!(is_whole("{ default = 2, min = 1, max = 3 }"));
         assert!(!is_whole("{ default = 2, min = 1, max = 3.0 }"));
+        assert!(is_whole("{ default = 'N / 2', min = 1, max = 3 }"));
     }
 
     #[test]
@@ -237,6 +264,7 @@ mod tests {
             ("{ default = 2, min = 3, max = 1 }", "the range is empty"),
             ("{ default = 9, min = 1, max = 3 }", "the default 9 is no whole number from 1 to 3"),
             ("{ default = 1, min = 0, max = 3, log = true }", "a min above 0"),
+            ("{ default = '2 * (N', min = 0, max = 3 }", "column 5: this bracket is never closed"),
             ("{ default = 1, min = 0 }", "both min and max"),
             ("{ default = 1.0, min = 0, max = inf }", "numbers within"),
             ("{ default = 'swop', values = ['swap', 'shift'] }", "did you mean `swap`?"),

@@ -11,9 +11,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::answer_name::AnswerName;
-use super::kind::{KindConfig, OverTime, PictureFile, Settings};
+use super::kind::{KindConfig, OnFailure, OverTime, PictureFile, Settings};
 use super::parameters::Parameter;
-use crate::base::{Error, ParseError, decode, folder_of, read_file, read_if_present, suggestion};
+use crate::base::{
+    Error, ParseError, Range, decode, folder_of, read_file, read_if_present, suggestion,
+};
 use crate::program::{Build, CommandLine, Placeholder, SourcePattern};
 use crate::puzzles::KINDS;
 use crate::solve::{Formula, Goal};
@@ -30,6 +32,8 @@ pub(crate) struct Config {
     /// The keys of these names, as paths from the current folder.
     pub(crate) directory: Option<PathBuf>,
     pub(crate) solutions: Option<PathBuf>,
+    pub(crate) range: Option<Range>,
+    pub(crate) cores: Option<usize>,
     pub(crate) kinds: Vec<KindConfig>,
 }
 
@@ -38,6 +42,8 @@ pub(crate) struct Config {
 struct File {
     directory: Option<PathBuf>,
     solutions: Option<PathBuf>,
+    range: Option<Spanned<String>>,
+    cores: Option<Spanned<usize>>,
     #[serde(default)]
     kind: BTreeMap<Spanned<String>, Table>,
 }
@@ -59,6 +65,8 @@ struct Table {
     seconds: Option<Spanned<f64>>,
     judge_seconds: Option<Spanned<f64>>,
     over_time: Option<OverTime>,
+    #[serde(default)]
+    on_failure: OnFailure,
     target: Option<f64>,
     memory_mb: Option<Spanned<u64>>,
     features: Option<Spanned<String>>,
@@ -97,14 +105,17 @@ impl Reader<'_> {
             [file.directory, file.solutions].map(|path| path.map(|path| folder.join(path)));
         let kinds = in_order(file.kind).map(|(name, table)| self.kind(&name, table));
         let kinds = kinds.collect::<Result<_, _>>()?;
-        Ok(Config { path: self.path.into(), directory, solutions, kinds })
+        let range = self.optional(file.range, |text| text.parse())?;
+        let cores = self.optional(file.cores, core_count)?;
+        Ok(Config { path: self.path.into(), directory, solutions, range, cores, kinds })
     }
 
     fn kind(&self, name: &Spanned<String>, table: Table) -> Result<KindConfig, ParseError> {
         let command = |line: &String| CommandLine::parse(line, Some(self.folder));
         let parameter = |(name, declared): (Spanned<String>, toml::Value)| {
+            let place = ParseError::at(self.text, name.span().start, name.get_ref());
             self.field(&name, |name| {
-                Parameter::new(name, &declared)
+                Parameter::new(name, &declared, Error::in_file(self.path, &place).to_string())
                     .map_err(|it| format!("{name}: {}", with_advice(&it)))
             })
         };
@@ -125,6 +136,7 @@ impl Reader<'_> {
             formula: table.total,
             limit: self.optional(table.seconds, time_limit)?,
             over_time: table.over_time,
+            on_failure: table.on_failure,
             memory_limit: self.optional(table.memory_mb, memory_limit)?,
             parameters: in_order(table.params).map(parameter).collect::<Result<_, _>>()?,
             picture: self.optional(table.picture, picture)?,
@@ -211,6 +223,13 @@ fn time_limit(seconds: &f64) -> Result<Duration, String> {
     match (0.001..=86_400.0).contains(seconds) {
         true => Ok(Duration::from_secs_f64(*seconds)),
         false => Err("expected 0.001 to 86400 seconds".into()),
+    }
+}
+
+fn core_count(cores: &usize) -> Result<usize, String> {
+    match (1..=4096).contains(cores) {
+        true => Ok(*cores),
+        false => Err("expected 1 to 4096 cores".into()),
     }
 }
 

@@ -55,7 +55,7 @@ impl SideBySide {
         if by.is_empty() {
             return Ok(Vec::new());
         }
-        let wanted: Vec<_> = by.iter().map(|grouping| grouping.feature.as_str()).collect();
+        let wanted: Vec<_> = by.iter().map(|grouping| &grouping.feature).collect();
         let features = folder.features(&wanted, "--by")?.into_iter().map(Option::unwrap_or_default);
         let features: HashMap<_, _> =
             folder.tasks.iter().map(|it| &*it.name).zip(features).collect();

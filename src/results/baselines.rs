@@ -7,20 +7,24 @@ use super::baseline::Baseline;
 use super::side_result::SideResult;
 use super::task::Task;
 use super::totals::RunTotals;
+use crate::config::OnFailure;
 use crate::solve::{Formula, Goal, Score};
 use crate::store::{RunStart, TrialRecord};
+use crate::tasks::Folder;
 
 /// By a task's name and digest, since scores of different versions of a task do not compare.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Baselines {
     tasks: HashMap<(String, String), Baseline>,
     /// By kind.
-    formulas: BTreeMap<String, Formula>,
+    rules: BTreeMap<String, (Formula, OnFailure)>,
 }
 
 impl Baselines {
-    pub(super) fn new(formulas: BTreeMap<String, Formula>) -> Self {
-        Self { tasks: HashMap::new(), formulas }
+    pub(super) fn new(folder: &Folder) -> Self {
+        let kinds = folder.tasks.iter().map(|task| &task.kind);
+        let rules = kinds.map(|it| (it.name().into(), (it.formula(), it.settings().on_failure)));
+        Self { tasks: HashMap::new(), rules: rules.collect() }
     }
 
     pub(super) fn of(&self, name: &str, digest: &str) -> Baseline {
@@ -37,7 +41,7 @@ impl Baselines {
     /// Takes in a run's scores, and makes it one of the runs that a place is among.
     pub(crate) fn add_run<'a>(&mut self, id: &str, records: impl Iterator<Item = &'a TrialRecord>) {
         for record in records {
-            let is_ranked = self.formulas.get(&record.kind) == Some(&Formula::Rank);
+            let is_ranked = matches!(self.rules.get(&record.kind), Some((Formula::Rank, _)));
             let baseline = self.entry(&record.task, &record.digest);
             scores_in(record).for_each(|score| baseline.add_score(score));
             if is_ranked && record.verdict.is_some() {
@@ -59,9 +63,11 @@ impl Baselines {
     }
 
     fn task(&self, record: &TrialRecord) -> Task {
+        let (formula, on_failure) = self.rules.get(&record.kind).copied().unwrap_or_default();
         Task {
             kind: record.kind.clone(),
-            formula: self.formulas.get(&record.kind).copied().unwrap_or_default(),
+            formula,
+            on_failure,
             baseline: self.of(&record.task, &record.digest),
             ..Task::named(&record.task, record.goal.unwrap_or(Goal::Min))
         }

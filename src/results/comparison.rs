@@ -27,7 +27,7 @@ pub(crate) enum Basis {
     Tasks,
     /// How scores vary from seed to seed, which says nothing of other tasks.
     Seeds,
-    /// Which side failed more, where a 0 for a failure would flatter a sum.
+    /// Which side failed more, where a failure voids the run or its 0 would flatter a sum.
     Failures,
 }
 
@@ -111,7 +111,7 @@ fn pairs(
     sides: [usize; 2],
     [baseline, side]: &[Total; 2],
 ) -> (Vec<Difference>, Basis) {
-    let by_failures = baseline.failures_flatter && baseline.order_by_failures(side).is_ne();
+    let by_failures = baseline.failures_decide && baseline.order_by_failures(side).is_ne();
     let worths = |task: &&TaskResults| match by_failures {
         false => task.worths(sides, baseline.formula),
         true => sides.map(|side| {

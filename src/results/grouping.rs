@@ -1,9 +1,9 @@
-//! `--by FEATURE[:GROUPS]`: deals tasks into groups by a feature's value.
+//! `--by FEATURE[:GROUPS]`: deals tasks into groups by the value of a feature, or of an expression.
 
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
-use crate::tasks::{Features, number_in};
+use crate::tasks::{Features, Quantity, number_in};
 
 /// Unless told otherwise, up to this many numbers have a group each, and more share a few.
 const MOST_SINGLE: usize = 8;
@@ -11,7 +11,7 @@ const USUAL_GROUPS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Grouping {
-    pub(crate) feature: String,
+    pub(crate) feature: Quantity,
     groups: Groups,
 }
 
@@ -46,7 +46,7 @@ impl FromStr for Grouping {
             "expected a feature, as in N; with a number of groups, as in N:3; or with their upper \
              ends in rising order, as in N:10,50",
         )?;
-        Ok(Self { feature: feature.trim().into(), groups })
+        Ok(Self { feature: Quantity::new(feature), groups })
     }
 }
 
@@ -70,16 +70,16 @@ impl Split {
 impl Grouping {
     /// The grouping of a bare `--by FEATURE`.
     pub(crate) fn by(feature: &str) -> Self {
-        Self { feature: feature.into(), groups: Groups::Usual }
+        Self { feature: Quantity::new(feature), groups: Groups::Usual }
     }
 
     /// `tasks` are names, each with its features.
     pub(crate) fn split(&self, tasks: &[(&str, &Features)]) -> Split {
-        let values: Vec<_> = tasks.iter().map(|(_, all)| all.get(&self.feature)).collect();
-        let groups = self.deal(&values.iter().map(|it| it.map(String::as_str)).collect::<Vec<_>>());
-        let dealt = values.into_iter().map(|value| value.cloned()).zip(groups);
+        let values: Vec<_> = tasks.iter().map(|(_, all)| self.feature.value(all)).collect();
+        let groups = self.deal(&values.iter().map(|it| it.as_deref()).collect::<Vec<_>>());
+        let dealt = values.into_iter().zip(groups);
         let tasks = tasks.iter().map(|&(name, _)| name.into()).zip(dealt).collect();
-        Split { feature: self.feature.clone(), tasks }
+        Split { feature: self.feature.text().into(), tasks }
     }
 
     /// The group of each value, with its place in the order: numbers, then texts, then none.

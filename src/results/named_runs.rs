@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::scoreboard::{Scoreboard, result_on};
 use super::side_result::{Attempt, SideResult};
 use super::task::Task;
-use crate::base::{Error, suggestion};
+use crate::base::{Error, is_near, suggestion};
 use crate::store::{Ending, History, Run, TrialRecord};
 use crate::tasks::TaskFile;
 
@@ -79,15 +79,33 @@ impl NamedRuns {
     }
 }
 
-/// The runs with this name or id, or the last one; the latest first.
+/// The runs with this name or id, the latest first. `last` is the last run, and `last~N` the N-th
+/// before it.
 pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a Run>, Error> {
     let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
     let named: Vec<_> =
         runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
-    let advice = match history.runs.iter().rfind(|run| run.start.tuning.is_none()) {
-        _ if !named.is_empty() => return Ok(named),
-        Some(last) if name == "last" => return Ok(vec![last]),
-        Some(_) => suggestion(name, ["last"].into_iter().chain(runs.map(Run::label).take(8))),
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let counted: Vec<_> = runs.clone().filter(|run| run.start.counts_as_last()).collect();
+    let back = match name.strip_prefix("last") {
+        Some("") => Some(0),
+        Some("~") => Some(1),
+        rest => rest.and_then(|rest| rest.strip_prefix('~')?.parse::<usize>().ok()),
+    };
+    if let Some(run) = back.and_then(|back| counted.get(back)) {
+        return Ok(vec![run]);
+    }
+    let advice = match counted.len().checked_sub(1) {
+        Some(0) if back.is_some() => "there is only one run, `last`".into(),
+        Some(first) if back.is_some() => format!("the first run is `last~{first}`"),
+        Some(_) => {
+            // A near name may be of any age, but a list of them all would not help.
+            let labels = runs.map(Run::label).filter(|label| is_near(name, label));
+            let latest = counted.iter().map(|run| run.label()).take(8);
+            suggestion(name, ["last", "last~1"].into_iter().chain(latest).chain(labels))
+        }
         None => history
             .unreadable
             .first()

@@ -135,7 +135,7 @@ impl<'a> Scoreboard<'a> {
 
     /// The baselines with every recorded score, and without the runs that a place is among.
     pub(crate) fn known_scores(&self) -> Baselines {
-        let mut baselines = Baselines::new(self.folder.formulas());
+        let mut baselines = Baselines::new(self.folder);
         for range in self.folder.store.score_ranges() {
             let Some(file) = self.file_of(&range.task) else { continue };
             if self.is_present_judge(file.kind.name(), range.judge.as_deref()) {

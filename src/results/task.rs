@@ -3,6 +3,7 @@
 use super::amount::Amount;
 use super::baseline::Baseline;
 use super::side_result::SideResult;
+use crate::config::OnFailure;
 use crate::solve::{Formula, Goal, Score};
 use crate::store::Judge;
 use crate::tasks::{OpenTask, TaskFile};
@@ -14,6 +15,7 @@ pub(crate) struct Task {
     pub(crate) kind: String,
     pub(crate) formula: Formula,
     pub(crate) goal: Goal,
+    pub(super) on_failure: OnFailure,
     /// Of its content and the user's purchases, and those purchases.
     pub(crate) digest: String,
     pub(super) purchases: String,
@@ -49,7 +51,8 @@ impl Task {
     /// A task of a folder that has not been read.
     pub(crate) fn listed(file: &TaskFile) -> Self {
         let (kind, formula) = (file.kind.name().into(), file.kind.formula());
-        Self { kind, formula, ..Self::named(&file.name, goal_of(file)) }
+        let on_failure = file.kind.settings().on_failure;
+        Self { kind, formula, on_failure, ..Self::named(&file.name, goal_of(file)) }
     }
 
     /// A task of which nothing is known but its name.
@@ -59,6 +62,7 @@ impl Task {
             kind: String::new(),
             formula: Formula::default(),
             goal,
+            on_failure: OnFailure::default(),
             digest: String::new(),
             purchases: String::new(),
             kept: None,

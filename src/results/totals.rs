@@ -10,6 +10,7 @@ use super::amount::{Amount, mean};
 use super::baseline::order;
 use super::side_result::SideResult;
 use super::task::Task;
+use crate::config::OnFailure;
 use crate::solve::{Formula, Goal, Score};
 use crate::store::Verdict;
 
@@ -38,21 +39,27 @@ pub(crate) fn kinds_of<'a>(tasks: &[&'a Task]) -> Vec<(&'a str, Vec<usize>)> {
 /// One side's total on some tasks. A task counts by the mean of its seeds, and a failed seed as 0.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Total {
-    /// By the formula: the sum, or the mean share or place from 0 to 1.
+    /// By the formula: the sum, or the mean share or place from 0 to 1. It is 0 if it is void.
     pub(crate) total: Amount,
     /// None if the scores do not add up: they are no numbers, or of kinds without a grand total.
     pub(crate) sum: Option<Amount>,
     /// The seeds that earned nothing.
     pub(crate) failed: usize,
+    /// Whether a failure has voided it, under `on_failure = "run"`.
+    pub(crate) void: bool,
+    /// The total, void or not.
+    #[serde(skip)]
+    earned: Amount,
     /// Kinds without a grand total have only `relative` in common.
     #[serde(skip)]
     pub(crate) formula: Formula,
     /// The tasks that failed, with each seed as a part of its task.
     #[serde(skip)]
     pub(super) failed_tasks: f64,
-    /// Whether it is a sum that a failure's 0 could make look better.
+    /// Whether failures count before the total: where one voids the run, or its 0 could make a
+    /// sum look better.
     #[serde(skip)]
-    pub(super) failures_flatter: bool,
+    pub(super) failures_decide: bool,
     #[serde(skip)]
     goal: Goal,
 }
@@ -69,29 +76,32 @@ impl Total {
         let sum = results().map(SideResult::addend).sum();
         let worth = |(task, result): &Tried| Amount::mean(task.worths(result, formula, 0.0));
         let failed_part = |result: &SideResult| result.failed() as f64 / result.seeds.len() as f64;
+        let earned =
+            if formula == Formula::Sum { sum } else { Amount::mean(tried.iter().map(worth)) };
+        let can_void = |task: &Task| task.on_failure == OnFailure::Run;
+        let void = tried.iter().any(|(task, result)| can_void(task) && result.failed() > 0);
+        let flatters =
+            |task: &Task| formula == Formula::Sum && task.baseline.failure_flatters_sum();
         Self {
-            total: if formula == Formula::Sum {
-                sum
-            } else {
-                Amount::mean(tried.iter().map(worth))
-            },
+            total: if void { Amount::default() } else { earned },
+            void,
+            earned,
             sum: (adds_up && are_numbers).then_some(sum),
             failed: results().map(SideResult::failed).sum(),
             formula,
             failed_tasks: results().map(failed_part).sum(),
-            failures_flatter: formula == Formula::Sum
-                && tasks().any(|task| task.baseline.failure_flatters_sum()),
+            failures_decide: tasks().any(|task| can_void(task) || flatters(task)),
             goal: first.filter(|_| formula == Formula::Sum).map_or(Goal::Max, |task| task.goal),
         }
     }
 
     /// Orders two sides on the same tasks, with the better one greater. A failure ranks below
-    /// every score, so fewer failures come first where a 0 would flatter a sum, and break any tie.
+    /// every score, so fewer failures come first where they decide, and elsewhere break a tie.
     pub(crate) fn order(&self, other: &Self) -> Ordering {
         let by_failures = self.order_by_failures(other);
-        let lead = (self.total - other.total).merit(self.goal).value();
+        let lead = (self.earned - other.earned).merit(self.goal).value();
         let by_total = lead.partial_cmp(&0.0).unwrap_or(Ordering::Equal);
-        if self.failures_flatter { by_failures.then(by_total) } else { by_total.then(by_failures) }
+        if self.failures_decide { by_failures.then(by_total) } else { by_total.then(by_failures) }
     }
 
     /// The side that failed less is greater.
@@ -117,6 +127,7 @@ pub(crate) struct Totals {
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
     /// The seeds that earned nothing.
     pub(crate) scoreless: usize,
+    pub(crate) void: bool,
     /// How the seeds did against the answers that were kept before the run, where there were any.
     pub(crate) better: usize,
     pub(crate) equal: usize,
@@ -165,6 +176,7 @@ impl Totals {
             tasks: tried.len(),
             verdicts,
             scoreless: overall.failed,
+            void: overall.void,
             better: count(Ordering::Greater),
             equal: count(Ordering::Equal),
             worse: count(Ordering::Less),

@@ -1,14 +1,12 @@
 //! What tasks are picked and grouped by: a task's first numbers, a built-in kind's counts, and
 //! what a solver has reported on `[DATA]` lines.
 
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
-use std::str::FromStr;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::decode;
+use crate::base::{Expression, decode, suggestion};
 
 /// Values by name, as they were written. Most are numbers.
 pub(crate) type Features = BTreeMap<String, String>;
@@ -46,105 +44,49 @@ pub(crate) fn reported_in(errors: &[u8]) -> Features {
     features
 }
 
-/// One `--where`: comparisons that must all hold.
+/// What the user asks of a task: a feature by its name, or else an expression of features.
+///
+/// A solver may report a feature under any name, such as `a-b`. So only the tasks can tell whether
+/// a text is wrong: see [`Quantity::fault`].
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Condition(Vec<Comparison>);
-
-#[derive(Debug, Clone, PartialEq)]
-struct Comparison {
-    name: String,
-    /// How the feature may stand to the value.
-    allowed: &'static [Ordering],
-    value: String,
+pub(crate) struct Quantity {
+    text: String,
+    expression: Result<Expression, String>,
 }
 
-const OPERATORS: [(&str, &[Ordering]); 7] = [
-    ("<=", &[Ordering::Less, Ordering::Equal]),
-    (">=", &[Ordering::Greater, Ordering::Equal]),
-    ("==", &[Ordering::Equal]),
-    ("!=", &[Ordering::Less, Ordering::Greater]),
-    ("<", &[Ordering::Less]),
-    (">", &[Ordering::Greater]),
-    ("=", &[Ordering::Equal]),
-];
-
-impl FromStr for Condition {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split("&&").flat_map(|it| it.split(" and ")).flat_map(|it| it.split(','));
-        let comparisons = parts.map(Comparison::parse).collect::<Option<_>>();
-        comparisons.map(Self).ok_or(
-            "expected a feature, one of < <= = != >= > and a value, such as L<=5; \
-             a value that is no number takes = or !=",
-        )
-    }
-}
-
-impl Comparison {
-    fn parse(text: &str) -> Option<Self> {
-        let (name, rest) = text.split_at(text.find(['<', '>', '=', '!'])?);
-        let &(operator, allowed) = OPERATORS.iter().find(|(it, _)| rest.starts_with(it))?;
-        let (name, value) = (name.trim(), rest[operator.len()..].trim());
-        let is_sound =
-            !name.is_empty() && !value.is_empty() && !value.contains(['<', '>', '=', '|']);
-        let needs_a_number = operator.contains(['<', '>']);
-        (is_sound && (!needs_a_number || number_in(value).is_some())).then(|| Self {
-            name: name.into(),
-            allowed,
-            value: value.into(),
-        })
+impl Quantity {
+    pub(crate) fn new(text: &str) -> Self {
+        Self { text: text.trim().into(), expression: text.parse() }
     }
 
-    fn holds_for(&self, value: &str) -> bool {
-        let has = |order| self.allowed.contains(&order);
-        match (number_in(value), number_in(&self.value)) {
-            (Some(one), Some(other)) => one.partial_cmp(&other).is_some_and(has),
-            _ if value == self.value => has(Ordering::Equal),
-            _ => has(Ordering::Less) && has(Ordering::Greater),
-        }
-    }
-}
-
-impl Condition {
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|comparison| comparison.name.as_str())
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
-    /// False if a feature is missing.
-    pub(super) fn holds_for(&self, features: &Features) -> bool {
-        self.0.iter().all(|it| features.get(&it.name).is_some_and(|value| it.holds_for(value)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_compare_as_numbers_and_texts_only_as_equal_or_not() {
-        let features = reported_in(b"[DATA] L = 3\nnoise\n[DATA] L = 10\r\n[DATA] mode=fast one\n");
-        for (condition, holds) in [
-            ("L<=9", false),
-            ("L > 9.5", true),
-            ("L=1e1 && mode != slow", true),
-            ("L>=10, L<10", false),
-            ("mode==fast one", true),
-            ("mode<3", false),
-            ("M!=3", false),
-        ] {
-            assert_eq!(
-                condition.parse::<Condition>().unwrap().holds_for(&features),
-                holds,
-                "{condition}"
-            );
-        }
+    /// None if a feature is missing or no number, or if the result is not finite.
+    pub(crate) fn number(&self, features: &Features) -> Option<f64> {
+        let feature = |name: &str| number_in(features.get(name)?);
+        feature(&self.text).or_else(|| self.expression.as_ref().ok()?.value(feature))
     }
 
-    #[test]
-    fn what_could_be_misread_is_refused() {
-        for condition in ["L", "<5", "L<", "L=<5", "L<five", "3<L<5", "L=1 || L=2", "L=1,2"] {
-            assert!(condition.parse::<Condition>().is_err(), "{condition}");
-        }
+    /// A feature as it was written, or a computed number to six digits.
+    pub(crate) fn value(&self, features: &Features) -> Option<String> {
+        let rounded = |number: f64| format!("{number:.5e}").parse().unwrap_or(number).to_string();
+        features.get(&self.text).cloned().or_else(|| self.number(features).map(rounded))
+    }
+
+    /// What is wrong with it, among tasks that have the `known` features.
+    pub(super) fn fault(&self, known: &BTreeSet<&str>) -> Option<String> {
+        let expression = match &self.expression {
+            _ if known.contains(self.text()) => return None,
+            Ok(expression) => expression,
+            Err(cause) => return Some(cause.clone()),
+        };
+        let wrong = expression.names().find(|name| !known.contains(name))?;
+        let advice = match known.is_empty() {
+            true => "name them with the key `features` in runner.toml".into(),
+            false => suggestion(wrong, known.iter().copied()),
+        };
+        Some(expression.fault_at(wrong, &format!("no task has a feature `{wrong}`; {advice}")))
     }
 }

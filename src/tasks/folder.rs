@@ -1,6 +1,6 @@
 //! Finds the tasks in and under a folder, and the place of each one's answer.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, mem};
@@ -9,31 +9,18 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::built_in::by_content;
-use super::features::{Condition, Features};
+use super::features::{Features, Quantity};
 use super::kinds::Kinds;
 use super::layout::{Layout, answer_name};
 use super::names;
 use super::problem::TaskKind;
+use super::selection::{Scope, Selection};
 use super::task_file::TaskFile;
-use crate::base::{Error, MAX_FILE_BYTES, folder_of, read_if_present, spelled, suggestion};
-use crate::solve::Formula;
+use crate::base::{Error, MAX_FILE_BYTES, folder_of, read_if_present, spelled};
 use crate::store::{History, Slot, Store};
 
 /// How far back the features that solvers reported are looked for.
 const RUNS_WITH_DATA: usize = 20;
-
-/// Which tasks a command is about.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Selection {
-    /// A folder of tasks, or one task. None leaves it to `runner.toml`, and then to custom.
-    pub(crate) path: Option<PathBuf>,
-    pub(crate) solutions: Option<PathBuf>,
-    /// Globs, of which a task's name must match one. Empty for all tasks.
-    pub(crate) only: Vec<String>,
-    /// What a task's features must all fit.
-    pub(crate) conditions: Vec<Condition>,
-    pub(crate) config: Option<PathBuf>,
-}
 
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -53,7 +40,6 @@ impl Folder {
     pub(crate) fn find(selection: &Selection) -> Result<Self, Error> {
         let kinds = Kinds::load(selection.config.as_deref())?;
         let path = &selection.path.clone().unwrap_or_else(|| kinds.places.tasks());
-        let only = &selection.only;
         fs::symlink_metadata(path).map_err(|cause| Error::in_file(path, cause).before_start())?;
         let root = if path.is_dir() { path } else { folder_of(path) };
         let solutions = selection.solutions.clone().or_else(|| kinds.places.solutions_for(root));
@@ -68,19 +54,50 @@ impl Folder {
             .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
         folder.store = folder.layout.store(&subfolders.collect()).into();
         folder.tasks.iter_mut().for_each(|task| task.store = folder.store.clone());
-        if !only.is_empty() {
-            let mut is_taken = names::matching(&folder.tasks, only)?.into_iter();
-            folder.tasks.retain(|_| is_taken.next() == Some(true));
-        }
-        if !selection.conditions.is_empty() {
-            folder.narrow(&selection.conditions)?;
-        }
-        let is_filtered = !only.is_empty() || !selection.conditions.is_empty();
-        if is_filtered && folder.tasks.is_empty() {
-            let cause = "no task matches --only and --where; `runner scores` lists the tasks";
-            return Err(Error::in_file(root, cause).before_start());
-        }
+        folder.narrow(selection, path.is_dir())?;
         Ok(folder)
+    }
+
+    /// Keeps the tasks that pass the filters. A task that cannot be read fits any condition, so
+    /// that it is reported.
+    fn narrow(&mut self, selection: &Selection, is_folder: bool) -> Result<(), Error> {
+        let Selection { filter, scope, .. } = selection;
+        let has_key = is_folder && filter.only.is_empty() && *scope != Scope::All;
+        let range = filter.range.or(self.kinds.range.filter(|_| has_key));
+        let keeps_tried = filter.range.is_none() && *scope == Scope::RangeAndTried;
+        let tried = (keeps_tried && range.is_some()).then(|| self.store.last_trials());
+        let count = self.tasks.len();
+        if let Some(range) = range.filter(|it| it.start >= count.max(1) as u64 && !keeps_tried) {
+            let cause = format!("the range {range} starts after the last of its {count} tasks");
+            return Err(Error::in_file(self.layout.tasks(), cause).before_start());
+        }
+        let is_named = match &filter.only[..] {
+            [] => vec![true; count],
+            patterns => names::matching(&self.tasks, patterns)?,
+        };
+        let mut places = 0..;
+        self.tasks.retain(|task| {
+            let place = places.next().unwrap_or_default();
+            let is_tried =
+                |it: &HashMap<_, _>| it.contains_key(&task.name) || task.slot.path().exists();
+            let is_in_range = range.is_none_or(|range| range.contains(place));
+            is_named[place] && (is_in_range || tried.as_ref().is_some_and(is_tried))
+        });
+        if !filter.conditions.is_empty() {
+            let conditions = &filter.conditions;
+            let wanted = |tasks: &[Option<Features>]| {
+                conditions.iter().flat_map(|it| it.quantities(tasks)).collect()
+            };
+            let mut features = self.features_for(wanted, "--where")?.into_iter();
+            let fits = |it: Features| conditions.iter().all(|one| one.holds_for(&it));
+            self.tasks.retain(|_| features.next().flatten().is_none_or(fits));
+        }
+        if filter.is_set() && self.tasks.is_empty() {
+            let cause =
+                "no task matches --range, --only and --where; `runner scores` lists the tasks";
+            return Err(Error::in_file(self.layout.tasks(), cause).before_start());
+        }
+        Ok(())
     }
 
     /// The one task that the user means by a path, a name with or without its extension, or a number.
@@ -103,14 +120,29 @@ impl Folder {
     }
 
     /// Each task's features, or None if it cannot be read. Unless the tasks themselves tell all of
-    /// the `wanted` ones, what solvers reported in the latest runs is added. `flag` asked for them.
+    /// the `wanted` ones, what solvers reported in the latest runs is added. An error about one of
+    /// them starts with `place`.
     pub(crate) fn features(
         &self,
-        wanted: &[&str],
-        flag: &str,
+        wanted: &[&Quantity],
+        place: &str,
     ) -> Result<Vec<Option<Features>>, Error> {
+        self.features_for(|_| wanted.to_vec(), place)
+    }
+
+    fn features_for<'a>(
+        &self,
+        wanted: impl Fn(&[Option<Features>]) -> Vec<&'a Quantity>,
+        place: &str,
+    ) -> Result<Vec<Option<Features>>, Error> {
+        let first_fault = |features: &[Option<Features>]| {
+            let names = features.iter().flatten().flat_map(|features| features.keys());
+            let known: BTreeSet<_> = names.map(String::as_str).collect();
+            let fault = wanted(features).into_iter().find_map(|it| it.fault(&known));
+            fault.filter(|_| !features.is_empty())
+        };
         let mut features = self.map(|file| file.open().ok().map(|task| task.features()));
-        if self.first_unknown(wanted, &features).is_some() {
+        if first_fault(&features).is_some() {
             let history = self.history();
             let latest = history.runs.iter().rev().take(RUNS_WITH_DATA);
             for mut results in latest.filter_map(|run| run.results().ok()) {
@@ -121,30 +153,15 @@ impl Folder {
                 }
             }
         }
-        match self.first_unknown(wanted, &features) {
-            Some(cause) => Err(Error::cannot_start(format_args!("{flag}: {cause}"))),
+        match first_fault(&features) {
+            Some(cause) => Err(Error::cannot_start(format_args!("{place}: {cause}"))),
             None => Ok(features),
         }
     }
 
-    fn first_unknown(&self, wanted: &[&str], features: &[Option<Features>]) -> Option<String> {
-        let names = features.iter().flatten().flat_map(|features| features.keys());
-        let known: BTreeSet<_> = names.map(String::as_str).collect();
-        let wrong = wanted.iter().find(|name| !known.contains(*name) && !self.tasks.is_empty())?;
-        let advice = match known.is_empty() {
-            true => "name them with the key `features` in runner.toml".into(),
-            false => suggestion(wrong, known),
-        };
-        Some(format!("no task has a feature `{wrong}`; {advice}"))
-    }
-
-    /// A task that cannot be read stays, so that it is reported.
-    fn narrow(&mut self, conditions: &[Condition]) -> Result<(), Error> {
-        let wanted: Vec<_> = conditions.iter().flat_map(Condition::names).collect();
-        let mut features = self.features(&wanted, "--where")?.into_iter();
-        let fits = |features: Features| conditions.iter().all(|it| it.holds_for(&features));
-        self.tasks.retain(|_| features.next().flatten().is_none_or(fits));
-        Ok(())
+    /// For a command that can do nothing without tasks.
+    pub(crate) fn or_no_tasks(self) -> Result<Self, Error> {
+        if self.tasks.is_empty() { Err(self.no_tasks()) } else { Ok(self) }
     }
 
     /// The error of a command that needs tasks, in a folder that has none.
@@ -156,11 +173,6 @@ impl Folder {
     /// Works on every task on all cores, and returns the results in the order of the tasks.
     pub(crate) fn map<T: Send>(&self, work: impl Fn(&TaskFile) -> T + Send + Sync) -> Vec<T> {
         self.tasks.par_iter().map(work).collect()
-    }
-
-    /// How the contest of each kind adds up its scores, by the kind's name.
-    pub(crate) fn formulas(&self) -> BTreeMap<String, Formula> {
-        self.tasks.iter().map(|task| (task.kind.name().into(), task.kind.formula())).collect()
     }
 
     /// The recorded runs on these tasks, whichever folder each was pointed at.

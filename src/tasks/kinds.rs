@@ -7,7 +7,7 @@ use super::built_in::{self, built_in_kind};
 use super::places::Places;
 use super::problem::TaskKind;
 use super::user_defined::UserDefined;
-use crate::base::Error;
+use crate::base::{Error, Range};
 use crate::config::{self, Assignment, settings};
 use crate::program::{CommandLine, Parameters};
 
@@ -16,8 +16,11 @@ use crate::program::{CommandLine, Parameters};
 pub(crate) struct Kinds {
     pub(super) own: Vec<TaskKind>,
     pub(crate) places: Places,
+    /// The keys of these names.
+    pub(crate) range: Option<Range>,
+    pub(crate) cores: Option<usize>,
     /// The path of `runner.toml`, which need not exist.
-    pub(super) config: PathBuf,
+    pub(crate) config: PathBuf,
 }
 
 impl Kinds {
@@ -26,7 +29,8 @@ impl Kinds {
         let config = config::load(config).map_err(Error::before_start)?;
         let own = config.kinds.into_iter().map(|kind| Arc::new(UserDefined::new(kind)) as TaskKind);
         let places = Places { directory: config.directory, solutions: config.solutions };
-        Ok(Self { own: own.collect(), places, config: config.path })
+        let (range, cores) = (config.range, config.cores);
+        Ok(Self { own: own.collect(), places, range, cores, config: config.path })
     }
 
     /// Each combination of the values that `--set` lists. `solver` is that of `--solver`.

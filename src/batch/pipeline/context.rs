@@ -12,7 +12,7 @@ use crate::batch::state::Monitor;
 use crate::plan::{Profile, Trial};
 use crate::solve::{Cancel, Score};
 use crate::store::{Judge, Standing};
-use crate::tasks::{Folder, OpenTask};
+use crate::tasks::{Features, Folder, OpenTask};
 use crate::trial::Executor;
 
 /// What the pipeline is given.
@@ -20,8 +20,9 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) options: &'a Options,
     pub(in crate::batch) folder: &'a Folder,
     pub(in crate::batch) solvers: &'a Solvers,
-    /// One for each task.
+    /// These two have an entry for each task.
     pub(in crate::batch) profiles: &'a [Profile],
+    pub(in crate::batch) features: &'a [Features],
     pub(in crate::batch) executor: &'a dyn Executor,
     pub(in crate::batch) threads: usize,
     pub(in crate::batch) began: Instant,

@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::context::{RunContext, TaskMemo};
 use crate::base::Error;
 use crate::batch::clock::rounded;
+use crate::batch::parameters;
 use crate::batch::state::Event;
 use crate::coins::{self, leaves_a_purchase_unused};
 use crate::plan::{Purpose, SolverType, Trial};
@@ -93,9 +94,10 @@ pub(super) fn prepare(
     };
     let mut parameters = job.options.parameters(trial.run).clone();
     parameters.extend(trial.parameters.clone());
+    let parameters = parameters::for_task(task, &parameters, &job.features[trial.task])?;
     Ok(Some(TrialSpec {
         task: TaskSpec::of(task),
-        solver: solver.spec(effort, (passes, trial.work.or(effort.work)), &parameters),
+        solver: solver.spec(effort, (passes, trial.work.or(effort.work)), parameters),
         start: start.filter(|start| !starts_cold(start)),
         seed: record.seed,
         // A built-in solver's limit covers reading the task; a program's is the contest's.

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::{panic, thread};
 
 use super::effort::{DEFAULT_LIMIT, Effort, cpus};
+use super::parameters;
 use super::solvers::{BuildControl, Solvers};
 use crate::base::Error;
 use crate::solve::Cancel;
 use crate::store::Entry;
-use crate::tasks::OpenTask;
+use crate::tasks::{Features, OpenTask};
 use crate::trial::{
     Control, Executor, LocalExecutor, Passes, STACK_BYTES, TaskSpec, TrialEvent, TrialSpec,
     task_seed,
@@ -39,13 +40,10 @@ impl<'a> SingleTask<'a> {
 
     fn solve_on(&self, threads: usize, cancel: &Cancel) -> Result<Entry, Error> {
         let Self { task, effort, .. } = *self;
+        let parameters = parameters::for_task(task, &effort.parameters, &Features::new())?;
         let spec = TrialSpec {
             task: TaskSpec::of(task),
-            solver: self.solvers.list[0].spec(
-                effort,
-                (Passes::All, effort.work),
-                &effort.parameters,
-            ),
+            solver: self.solvers.list[0].spec(effort, (Passes::All, effort.work), parameters),
             start: None,
             seed: task_seed(effort.seed, task),
             limit: effort.stated_limit(&task.kind).unwrap_or(DEFAULT_LIMIT),

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
-use crate::cli::flags::place::{Place, any_name};
+use crate::cli::flags::filter::any_name;
+use crate::cli::flags::place::Place;
 use crate::cli::flags::recorded::{Which, trial_of};
 use crate::cli::render::output;
 use crate::program::Parameters;
@@ -43,7 +44,7 @@ struct LogLine<'a> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { run, task, answer, which, place } = arguments;
-    let folder = place.find()?;
+    let folder = place.find_all()?;
     let recorded = trial_of(&folder, &run, folder.task_named(&task)?, which)?;
     let (bytes, trial) =
         (if answer { recorded.answer()? } else { recorded.log()? }, recorded.trial());

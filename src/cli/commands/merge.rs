@@ -36,14 +36,14 @@ struct TotalLine {
 }
 
 pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result<Exit, Error> {
-    let folder = place.find_some()?;
+    let folder = place.find_all()?.or_no_tasks()?;
     let merger = Merger::new(&folder, &sources)?;
-    for (source, strays) in merger.strays().filter(|_| place.only.is_empty()) {
+    for (source, strays) in merger.strays().filter(|_| place.filter.filter().only.is_empty()) {
         unmatched(&source.to_string_lossy(), "answer", strays).into_iter().for_each(output::warn);
     }
     folder.store.allow_writing(Cancel::default(), output::warn);
     let MergeReport { tasks: merged, runs, faults } =
-        merger.merge(!no_history, place.is_filtered());
+        merger.merge(!no_history, place.filter.filter().is_set());
     let faults: Vec<_> = merged.iter().flat_map(|task| task.faults.clone()).chain(faults).collect();
     faults.iter().for_each(output::error);
 

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::base::{Digest, Error, printable};
 use crate::cli::exit::Exit;
-use crate::cli::flags::place::{Place, any_name};
+use crate::cli::flags::filter::any_name;
+use crate::cli::flags::place::Place;
 use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::words::local_time;
 use crate::solve::{Cancel, Measure, Score};
@@ -58,7 +59,7 @@ enum RestoreLine<'a> {
 pub(crate) fn run(
     Arguments { task, score, answer, output: into, place }: Arguments,
 ) -> Result<Exit, Error> {
-    let folder = place.find()?;
+    let folder = place.find_all()?;
     folder.store.unreadable().for_each(output::warn);
     let file = folder.task_named(&task)?;
     let task = file.open()?;

@@ -9,12 +9,13 @@ use crate::base::Error;
 use crate::batch::{NightEnd, Options, Prepared, Shard};
 use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
+use crate::cli::flags::filter::FilterFlags;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output::{self, Style};
 use crate::cli::signals::Interrupt;
 use crate::cli::watch;
 use crate::program::Parameters;
-use crate::tasks::{Condition, Folder, Kinds, Selection};
+use crate::tasks::{Folder, Kinds, Scope, Selection};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tasks").args(["directory", "problem_file"]))]
@@ -36,12 +37,8 @@ pub(crate) struct Arguments {
     /// Label the run in the history
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
-    /// Only the tasks whose relative path matches; may be repeated
-    #[arg(long, value_name = "GLOB", value_parser = crate::cli::flags::place::any_name())]
-    only: Vec<String>,
-    /// Only the tasks whose features fit, such as 'N<=50'; may be repeated
-    #[arg(long = "where", value_name = "CONDITION")]
-    conditions: Vec<Condition>,
+    #[command(flatten)]
+    filter: FilterFlags,
     /// Try each task with N seeds, which all count; implies --fresh
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     #[arg(conflicts_with_all = ["until", "hours", "coins"])]
@@ -90,7 +87,7 @@ pub(crate) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result
         return Ok(Exit::CannotStart);
     }
     let settings = kinds.settings(&arguments.effort.assignments, arguments.solver.as_deref())?;
-    let mut options = options(arguments, settings[0].clone())?;
+    let mut options = options(arguments, &kinds, settings[0].clone())?;
     let interrupt = Interrupt::listen()?;
     options.build = interrupt.build_control(style.quiet);
     if settings.len() > 1 {
@@ -124,8 +121,8 @@ fn run_and_report(options: Options, style: Style, interrupt: &Interrupt) -> Resu
     Ok(exit)
 }
 
-fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Error> {
-    let Arguments { solutions, only, conditions, config, name, solver, shard, .. } = arguments;
+fn options(arguments: Arguments, kinds: &Kinds, parameters: Parameters) -> Result<Options, Error> {
+    let Arguments { solutions, filter, config, name, solver, shard, .. } = arguments;
     let path = match (arguments.directory, arguments.problem_file) {
         (Some(path), _) if path.is_file() => Err((path, "is a file; use --problem-file")),
         (_, Some(path)) if path.is_dir() => Err((path, "is a folder; use --directory")),
@@ -133,11 +130,12 @@ fn options(arguments: Arguments, parameters: Parameters) -> Result<Options, Erro
     };
     let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
     let repeats = arguments.repeat.filter(|&count| count > 1);
-    let selection = Selection { path, solutions, only, conditions, config };
+    let selection =
+        Selection { path, solutions, filter: filter.filter(), scope: Scope::Range, config };
     Ok(Options {
         purse: arguments.purse.purse(|| Folder::find(&selection))?,
         selection,
-        effort: arguments.effort.with(parameters),
+        effort: arguments.effort.with(kinds, parameters),
         night: arguments.until.or(arguments.hours),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
         fresh: arguments.fresh || repeats.is_some(),

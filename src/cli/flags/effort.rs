@@ -19,7 +19,7 @@ pub(crate) struct EffortFlags {
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     #[arg(conflicts_with = "minutes")]
     seconds: Option<Duration>,
-    /// Worker threads [default: the CPUs that the process may use]
+    /// Worker threads [default: the key `cores`, or the CPUs that the process may use]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     cores: Option<u16>,
     /// Memory for all cores together [default: half of what the machine or its cgroup has]
@@ -45,12 +45,12 @@ pub(crate) struct EffortFlags {
 
 impl EffortFlags {
     /// With one combination of the values that `--set` lists.
-    pub(crate) fn with(self, parameters: Parameters) -> Effort {
+    pub(crate) fn with(self, kinds: &Kinds, parameters: Parameters) -> Effort {
         let (default, bytes) = (Effort::default(), |megabytes| megabytes << 20);
         Effort {
             limit: self.minutes.or(self.seconds),
             work: self.work,
-            cores: self.cores.map_or(default.cores, usize::from),
+            cores: self.cores.map(usize::from).or(kinds.cores).unwrap_or(default.cores),
             memory_budget: self.memory_budget.map(bytes),
             memory_limit: self.memory_mb.map(bytes),
             parameters,
@@ -62,7 +62,7 @@ impl EffortFlags {
     /// For a command that takes no lists.
     pub(crate) fn single(self, kinds: &Kinds, solver: Option<&str>) -> Result<Effort, Error> {
         match <[_; 1]>::try_from(kinds.settings(&self.assignments, solver)?) {
-            Ok([parameters]) => Ok(self.with(parameters)),
+            Ok([parameters]) => Ok(self.with(kinds, parameters)),
             Err(_) => Err(Error::cannot_start("--set: only a plain run takes a list of values")),
         }
     }

@@ -1,6 +1,7 @@
 //! The flags and arguments that several commands share.
 
 pub(super) mod effort;
+pub(super) mod filter;
 pub(super) mod place;
 pub(super) mod purse;
 pub(super) mod recorded;

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{OsStringValueParser, TypedValueParser};
-
-use crate::base::{Error, spelled};
+use super::filter::FilterFlags;
+use crate::base::Error;
 use crate::cli::render::output;
-use crate::tasks::{Condition, Folder, Selection};
+use crate::tasks::{Folder, Scope, Selection};
 
 #[derive(clap::Args)]
 pub(crate) struct Place {
@@ -16,12 +15,8 @@ pub(crate) struct Place {
     /// Answers are kept in DIR, mirroring the task tree
     #[arg(long, value_name = "DIR")]
     pub(crate) solutions: Option<PathBuf>,
-    /// Only the tasks whose relative path matches; may be repeated
-    #[arg(long, value_name = "GLOB", value_parser = any_name())]
-    pub(crate) only: Vec<String>,
-    /// Only the tasks whose features fit, such as 'N<=50'; may be repeated
-    #[arg(long = "where", value_name = "CONDITION")]
-    pub(crate) conditions: Vec<Condition>,
+    #[command(flatten)]
+    pub(crate) filter: FilterFlags,
     /// Your own kinds of task; default: runner.toml in the current folder
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
@@ -30,37 +25,31 @@ pub(crate) struct Place {
     pub(crate) json: bool,
 }
 
-/// Takes a task's name or a glob, even if it is not UTF-8.
-pub(crate) fn any_name() -> impl TypedValueParser<Value = String> {
-    OsStringValueParser::new().map(|name| spelled(name.as_encoded_bytes()))
-}
-
 impl Place {
     pub(crate) fn selection(&self) -> Selection {
         Selection {
             path: self.directory.clone(),
             solutions: self.solutions.clone(),
-            only: self.only.clone(),
-            conditions: self.conditions.clone(),
+            filter: self.filter.filter(),
+            scope: Scope::RangeAndTried,
             config: self.config.clone(),
         }
     }
 
-    /// Whether it takes only some of the folder's tasks.
-    pub(crate) fn is_filtered(&self) -> bool {
-        !self.only.is_empty() || !self.conditions.is_empty()
-    }
-
     /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
     pub(crate) fn find(&self) -> Result<Folder, Error> {
-        let folder = Folder::find(&self.selection())?;
-        folder.unreadable.iter().for_each(output::error);
-        Ok(folder)
+        find(&self.selection())
     }
 
-    /// As [`Place::find`], for a command that can do nothing without tasks.
-    pub(crate) fn find_some(&self) -> Result<Folder, Error> {
-        let folder = self.find()?;
-        if folder.tasks.is_empty() { Err(folder.no_tasks()) } else { Ok(folder) }
+    /// As [`Place::find`], whatever the key `range` says: for a command that is given a task's
+    /// name, or other people's answers.
+    pub(crate) fn find_all(&self) -> Result<Folder, Error> {
+        find(&Selection { scope: Scope::All, ..self.selection() })
     }
+}
+
+fn find(selection: &Selection) -> Result<Folder, Error> {
+    let folder = Folder::find(selection)?;
+    folder.unreadable.iter().for_each(output::error);
+    Ok(folder)
 }

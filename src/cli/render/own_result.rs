@@ -29,6 +29,7 @@ pub(crate) fn of_a_task(total: &TrialRecord, baselines: &Baselines) -> Option<St
 /// By the contest's formula.
 pub(crate) fn total(total: &Total) -> String {
     match total.formula {
+        _ if total.void => "void".into(),
         Formula::Sum => total.total.to_string(),
         Formula::Relative | Formula::Rank => percent(total.total.value()),
     }
@@ -49,6 +50,9 @@ pub(crate) fn verdicts(totals: &Totals) -> String {
 pub(crate) fn lines(totals: &Totals) -> Vec<String> {
     let (relative, sum) = (percent(totals.relative), totals.sum);
     let total = match totals.formula {
+        _ if totals.void => {
+            format!("void, as a task failed (sum {sum}, {relative} of the best on average)")
+        }
         Formula::Relative => format!("{relative} of the best on average (sum {sum})"),
         Formula::Sum => format!("sum {sum} ({relative} of the best on average)"),
         Formula::Rank => format!("{} by rank among the latest runs (sum {sum})", total(totals)),

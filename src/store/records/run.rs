@@ -63,6 +63,11 @@ impl RunStart {
         self.name.as_deref().unwrap_or(&self.id)
     }
 
+    /// Whether `last` may stand for it.
+    pub(crate) fn counts_as_last(&self) -> bool {
+        self.tuning.is_none()
+    }
+
     /// The same for all runs that one command made.
     pub(crate) fn command(&self) -> &str {
         self.command.as_deref().unwrap_or(&self.id)

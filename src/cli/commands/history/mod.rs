@@ -5,7 +5,8 @@ mod runs;
 
 use crate::base::Error;
 use crate::cli::exit::Exit;
-use crate::cli::flags::place::{Place, any_name};
+use crate::cli::flags::filter::any_name;
+use crate::cli::flags::place::Place;
 use crate::cli::render::output;
 use crate::results::Scoreboard;
 
@@ -19,7 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { task, place }: Arguments) -> Result<Exit, Error> {
-    let folder = place.find()?;
+    let folder = if task.is_some() { place.find_all() } else { place.find() }?;
     let task = task.map(|name| folder.task_named(&name)).transpose()?;
     let scoreboard = Scoreboard::new(&folder);
     scoreboard.history().unreadable.iter().for_each(output::warn);

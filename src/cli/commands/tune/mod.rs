@@ -18,7 +18,7 @@ use crate::cli::flags::place::Place;
 use crate::cli::render::output::Style;
 use crate::cli::signals::Interrupt;
 use crate::cli::watch;
-use crate::tasks::{Kinds, Selection};
+use crate::tasks::{Kinds, Scope, Selection};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget").args(["runs", "hours", "until"]).required(true))]
@@ -56,18 +56,17 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { runs, hours, until, place, problem_file, effort, solver, name, quiet } =
         arguments;
-    let Place { directory, solutions, only, conditions, config, json } = place;
-    let kinds = Kinds::load(config.as_deref())?;
+    let (json, kinds) = (place.json, Kinds::load(place.config.as_deref())?);
     let asked = TuningOptions {
         runs: runs.map(|runs| runs as usize),
         length: hours,
         is_seeded: effort.seed.is_some(),
     };
-    let path = directory.or(problem_file);
+    let path = place.directory.clone().or(problem_file);
     let interrupt = Interrupt::listen()?;
     let options = Options {
         build: interrupt.build_control(quiet),
-        selection: Selection { path, solutions, only, conditions, config },
+        selection: Selection { path, scope: Scope::Range, ..place.selection() },
         effort: effort.single(&kinds, solver.as_deref())?,
         night: until.or(hours.map(|length| NightEnd::After(Instant::now() + length))),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),
