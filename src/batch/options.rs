@@ -3,13 +3,16 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::clock::NightEnd;
 use super::effort::Effort;
+use super::rerun::Rerun;
 use super::solvers::BuildControl;
 use crate::coins::Purse;
 use crate::program::Parameters;
+use crate::store::RunRole;
 use crate::tasks::{Scope, Selection};
 
 /// The settings of a [`run`](crate::run). Each method is the command-line flag of its name.
@@ -27,6 +30,9 @@ pub struct Options {
     pub(crate) purse: Option<Purse>,
     /// For a sweep, each run's parameters, in place of those in `effort`.
     pub(crate) sweep: Vec<Parameters>,
+    pub(crate) role: RunRole,
+    /// A race's baseline, which is then the command's last run.
+    pub(crate) rerun: Option<Arc<Rerun>>,
     pub(crate) build: BuildControl,
     /// The command line, for the history.
     pub(crate) arguments: Vec<String>,
@@ -35,7 +41,21 @@ pub struct Options {
 impl Options {
     /// The parameters that `--set` gives one of the command's runs.
     pub(crate) fn parameters(&self, run: usize) -> &Parameters {
-        self.sweep.get(run).unwrap_or(&self.effort.parameters)
+        let rerun = self.rerun_at(run).map(|rerun| &rerun.parameters);
+        rerun.or(self.sweep.get(run)).unwrap_or(&self.effort.parameters)
+    }
+
+    pub(super) fn run_count(&self) -> usize {
+        self.sweep.len().max(1) + usize::from(self.rerun.is_some())
+    }
+
+    pub(super) fn rerun_at(&self, run: usize) -> Option<&Rerun> {
+        self.rerun.as_deref().filter(|_| run + 1 == self.run_count())
+    }
+
+    /// Whether its results are only of use if the solver and the judge stay the same throughout.
+    pub(super) fn compares_runs(&self) -> bool {
+        !self.sweep.is_empty() || self.role == RunRole::Race
     }
 
     /// A run's name. In a sweep it also has the values in which the settings differ.

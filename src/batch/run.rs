@@ -10,6 +10,7 @@ use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::options::Options;
 use super::pipeline::{self, Job};
+use super::rerun::Rerun;
 use super::result::TaskResult;
 use super::solvers::{BuildControl, Solvers};
 use super::state::{Event, Monitor};
@@ -22,9 +23,9 @@ use crate::process::shut_down_idle_supervisors;
 use crate::program::Parameters;
 use crate::results::{Baselines, Scoreboard};
 use crate::solve::Cancel;
-use crate::store::{Recording, RunEnd, RunStart};
+use crate::store::{Recording, RunEnd, RunRole, RunStart};
 use crate::tasks::{Features, Folder, TaskKind};
-use crate::trial::Executor;
+use crate::trial::{Executor, LocalExecutor};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -73,8 +74,12 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub(crate) fn new(mut options: Options) -> Result<Self, Error> {
-        let mut folder = Folder::find(&options.selection)?;
+    pub(crate) fn new(options: Options) -> Result<Self, Error> {
+        Self::on(Folder::find(&options.selection)?, options)
+    }
+
+    /// For tasks that have been found already.
+    pub(crate) fn on(mut folder: Folder, mut options: Options) -> Result<Self, Error> {
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
         let all = options.shard.map(|shard| {
             let part = shard.deal(folder.tasks.clone());
@@ -83,12 +88,14 @@ impl Prepared {
         if let Some(purse) = &mut options.purse {
             *purse = purse.for_run(all.as_ref().unwrap_or(&folder.tasks), &folder.tasks)?;
         }
-        let run_count = options.sweep.len().max(1);
+        let run_count = options.run_count();
         let settings: Vec<_> = (0..run_count).map(|run| options.parameters(run)).collect();
         let features = parameters::features_for(&folder, &settings)?;
         let kinds = folder.tasks.iter().map(|task| &task.kind);
         let choice = (options.solver.as_deref(), options.effort.strategy.as_str());
-        let solvers = Solvers::prepare(kinds, choice, &options.build)?;
+        let mut solvers = Solvers::prepare(kinds, choice, &options.build)?;
+        let (program, records) = (solvers.version(), solvers.records());
+        options.rerun.iter().for_each(|rerun| solvers.add_rerun(rerun));
         let began = Instant::now();
         settings.iter().try_for_each(|setting| solvers.confirm_plain(setting, false))?;
         probe_destinations(&folder)?;
@@ -97,15 +104,17 @@ impl Prepared {
         let warnings = monitor.clone();
         folder.store.allow_writing(abandon.clone(), move |it| warnings.apply(Event::Warning(it)));
         let profiles = planning::profiles(&folder, &options, &solvers);
-        let (program, [sources, executables]) =
-            (solvers.version(), [&solvers.sources, &solvers.executables].map(Recording::list_name));
+        let [sources, executables] =
+            [&solvers.sources, &solvers.executables].map(Recording::list_name);
+        let own =
+            RunStart { program, sources, executables, solvers: records, ..RunStart::default() };
         let mut runs = Vec::<RunStart>::new();
         for run in 0..run_count {
+            let solver = options.rerun_at(run).map_or(&own, |rerun| &rerun.start);
+            let RunStart { program, sources, executables, solvers, .. } = solver.clone();
             let start = describe(&options, &folder, list_digest, run);
             let command = (run_count > 1).then(|| runs.first().unwrap_or(&start).id.clone());
-            let (program, sources, executables) =
-                (program.clone(), sources.clone(), executables.clone());
-            runs.push(RunStart { program, sources, executables, command, ..start });
+            runs.push(RunStart { program, sources, executables, solvers, command, ..start });
         }
         let expected = expected_time(&options, &profiles);
         Ok(Self {
@@ -129,7 +138,10 @@ impl Prepared {
         // A thread beyond the trials could only help with one, which takes a CPU of its own.
         let threads = self.options.effort.cores.min(cpus().max(trials));
         let mut planner = planning::planner(&self.options, &self.folder, &self.profiles, threads);
-        let executor = self.solvers.local_executor(&self.options.effort, threads);
+        let executor = LocalExecutor {
+            echoes_errors: self.options.role == RunRole::Try,
+            ..self.solvers.local_executor(&self.options.effort, threads)
+        };
         self.warn_if_short_of_memory(executor.memory.bytes(), threads);
         let mut recording = self.start_recording()?;
         self.run_with((&mut *planner, &executor), threads, &mut recording, cancel)
@@ -170,8 +182,11 @@ impl Prepared {
         let given_up = pipeline::run(&job, &mut Retrying::new(planner), recording, cancel).err();
 
         let (elapsed, cancelled) = (began.elapsed(), cancel.is_cancelled());
-        recording
-            .end(&RunEnd { seconds: rounded(elapsed), cancelled: cancelled || given_up.is_some() });
+        recording.end(&RunEnd {
+            seconds: rounded(elapsed),
+            cancelled: cancelled || given_up.is_some(),
+            race: None,
+        });
         recording.flush();
         if !cancelled {
             folder.store.prune();
@@ -247,7 +262,7 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize)
     let usual = effort.limit.or(night.is_none().then_some(DEFAULT_LIMIT));
     let limit =
         kinds.values().map(|kind| effort.stated_limit(kind).or(usual)).max().unwrap_or(usual);
-    RunStart {
+    let start = RunStart {
         id: format!("{}-{:08x}", started.strftime("%Y%m%d-%H%M%S"), fresh_seed()),
         name: options.name_of(run),
         started,
@@ -266,7 +281,16 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize)
         tasks: folder.tasks.len(),
         params: parameters_of(kinds.into_values(), options.parameters(run)),
         repeats: options.repeats,
+        role: options.role,
         ..RunStart::default()
+    };
+    let Some(Rerun { start: earlier, .. }) = options.rerun_at(run) else { return start };
+    RunStart {
+        name: Some(format!("{} (again)", earlier.label())),
+        solver: earlier.solver.clone(),
+        role: RunRole::Rerun,
+        rerun_of: Some(earlier.id.clone()),
+        ..start
     }
 }
 

@@ -1,18 +1,19 @@
 //! Makes a command's solvers ready: builds each, takes its snapshot, and checks that it can start.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::effort::Effort;
 use super::parameters::expression_of;
+use super::rerun::Rerun;
 use crate::base::{Digest, Error};
 use crate::config::Domain;
 use crate::plan::SolverType;
 use crate::program::{self, CommandLine, FileSet, Parameters, Placeholder, Program};
 use crate::solve::Cancel;
-use crate::store::Sources;
+use crate::store::{SolverRecord, Sources};
 use crate::tasks::TaskKind;
 use crate::trial::{LocalExecutor, Passes, SolverSpec};
 
@@ -26,6 +27,8 @@ pub(crate) struct BuildControl {
 /// The solver of one kind of task.
 pub(super) struct Solver {
     pub(super) kind: TaskKind,
+    /// Whether it is an earlier run's, as the baseline of a race.
+    pub(super) is_rerun: bool,
     /// None for the kind's built-in strategies.
     pub(super) program: Option<Arc<Program>>,
     pub(super) solver_type: SolverType,
@@ -75,6 +78,26 @@ impl Solvers {
         place.expect("each kind of the run has a solver")
     }
 
+    pub(super) fn add_rerun(&mut self, rerun: &Rerun) {
+        let again = |Solver { kind, .. }: &Solver| Solver {
+            kind: kind.clone(),
+            is_rerun: true,
+            program: rerun.programs.get(kind.name()).cloned(),
+            solver_type: SolverType::Program,
+            has_quick_pass: false,
+        };
+        self.list.extend(self.list.iter().map(again).collect::<Vec<_>>());
+    }
+
+    pub(super) fn rerun_for(&self, kind: &TaskKind) -> Option<usize> {
+        self.list.iter().position(|solver| solver.is_rerun && solver.kind.name() == kind.name())
+    }
+
+    /// What a race needs in order to run the user's programs again.
+    pub(super) fn records(&self) -> BTreeMap<String, SolverRecord> {
+        self.list.iter().filter_map(|it| Some((it.key(), it.program.as_ref()?.record()))).collect()
+    }
+
     /// One digest for all the user's programs, if there are any.
     pub(super) fn version(&self) -> Option<String> {
         let programs = self.list.iter().flat_map(|solver| &solver.program);
@@ -106,7 +129,7 @@ impl Solvers {
     }
 
     pub(super) fn local_executor(&self, effort: &Effort, threads: usize) -> LocalExecutor {
-        let named = |it: &Solver| Some((it.kind.name().into(), it.program.clone()?));
+        let named = |it: &Solver| Some((it.key(), it.program.clone()?));
         let kinds = self.list.iter().map(|it| (it.kind.name().into(), it.kind.clone()));
         let programs: HashMap<_, _> = self.list.iter().filter_map(named).collect();
         let memory = effort.memory_pool(threads);
@@ -126,7 +149,18 @@ impl Solver {
                 return Err(Error::cannot_start(cause));
             }
         };
-        Ok(Self { kind: kind.clone(), program, solver_type, has_quick_pass: passes.len() > 1 })
+        Ok(Self {
+            kind: kind.clone(),
+            is_rerun: false,
+            program,
+            solver_type,
+            has_quick_pass: passes.len() > 1,
+        })
+    }
+
+    /// Its name among the command's programs.
+    fn key(&self) -> String {
+        format!("{}{}", self.kind.name(), if self.is_rerun { " (again)" } else { "" })
     }
 
     /// `passes` and `work` are for a built-in solver, and `parameters` for a program.
@@ -138,7 +172,7 @@ impl Solver {
     ) -> SolverSpec {
         match self.program {
             Some(_) => SolverSpec::Program {
-                name: self.kind.name().into(),
+                name: self.key(),
                 parameters,
                 memory_limit: effort.memory_limit(&self.kind),
             },

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::clock::rounded;
 use super::result::TaskResult;
 use crate::base::Error;
 use crate::results::{RunTotals, Status};
+use crate::store::RunEnd;
 
 /// What a [`run`](crate::run) achieved.
 #[derive(Debug, Clone)]
@@ -27,6 +29,11 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn count(&self, status: Status) -> usize {
         self.results.iter().filter(|result| result.status() == status).count()
+    }
+
+    pub(super) fn end(&self) -> RunEnd {
+        let cancelled = self.cancelled || self.given_up.is_some();
+        RunEnd { seconds: rounded(self.elapsed), cancelled, race: None }
     }
 
     /// How many tasks got their first answer.

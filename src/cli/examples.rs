@@ -17,6 +17,13 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Judge one that needs purchases", "check prob-001.desc prob-001.sol --buy prob-001.buy"),
     ("Find a maze's shortest route", "solve path.txt --output Final_result.txt"),
     ("Count a board's answers, for half a minute at most", "solve board.rect --minutes 0.5"),
+    ("Try the solver on one task", "try 0007"),
+    ("Try it with another value, and keep the picture", "try 7 --set T0=0.2 --output seven.html"),
+    ("Find out whether an edit has helped", "race"),
+    ("Race the run before last, and run it again too", "race last~1 --fresh --margin 0.1%"),
+    ("Find the best of three values", "race --set T0=1,2,4"),
+    ("See what has changed since the run before last", "diff last~1 last"),
+    ("Keep the last run, and race against it from now on", "pin last --note submitted"),
     ("Search the parameters that runner.toml declares", "tune --runs 1000"),
     (
         "All but one of them, on the large tasks, overnight",

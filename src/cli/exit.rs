@@ -6,6 +6,8 @@ pub(super) enum Exit {
     /// A task was malformed or left without an answer, or an answer was invalid.
     Failed,
     CannotStart,
+    /// A race has ended with another verdict than `better`.
+    NotBetter,
     /// Stopped by this signal, after saving.
     Signalled(u8),
 }

@@ -13,8 +13,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    check, compare, completions, export, generate, history, init, log, merge, play, report,
-    restore, run, scores, show, solve, source, status, tune, zip,
+    check, compare, completions, diff, export, generate, history, init, log, merge, pin, play,
+    race, report, restore, run, scores, show, solve, source, status, try_task, tune, zip,
 };
 use self::exit::Exit;
 use self::flags::place;
@@ -42,6 +42,10 @@ enum Command {
     Check(check::Arguments),
     /// Solve one task and print the answer; stores nothing
     Solve(solve::Arguments),
+    /// Run one task once, with its standard error, its score beside the best, and its picture
+    Try(Box<try_task::Arguments>),
+    /// Run your solver against an earlier run, or settings against each other, until it is clear
+    Race(Box<race::Arguments>),
     /// Search your solver's parameters, and race the best against the defaults
     Tune(Box<tune::Arguments>),
     /// Play the troll: reads one JSON cell per line, answers one action per line
@@ -60,6 +64,10 @@ enum Command {
     Log(log::Arguments),
     /// Get the sources that a run was built from
     Source(source::Arguments),
+    /// Show what differs between two runs' sources and parameters
+    Diff(diff::Arguments),
+    /// Keep a run's code, logs and answers for good, as the one to race against
+    Pin(pin::Arguments),
     /// Write a run's trials as JSON lines, with its answers and logs
     Export(export::Arguments),
     /// Show what each live run is doing, and when it will end
@@ -85,6 +93,7 @@ pub fn cli_main() -> ExitCode {
         Exit::Done => 0,
         Exit::Failed => 1,
         Exit::CannotStart => 2,
+        Exit::NotBetter => 3,
         Exit::Signalled(signal) => 128 + signal,
     };
     signals::die_if_typed();
@@ -98,6 +107,10 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Check(arguments) => check::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
         Command::Tune(arguments) => tune::run(*arguments),
+        Command::Try(arguments) => try_task::run(*arguments),
+        Command::Race(arguments) => race::run(*arguments),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Pin(arguments) => pin::run(arguments),
         Command::Play => play::run(),
         Command::Scores(arguments) => scores::run(arguments),
         Command::Show(arguments) => show::run(arguments),

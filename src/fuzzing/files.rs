@@ -1,4 +1,4 @@
-//! Tables, zips and `runner.toml`, each read from a real file as the commands read it.
+//! Tables, zips, `runner.toml` and expressions, each read as the commands read it.
 
 use std::hint::black_box;
 use std::io::{Cursor, Write};
@@ -10,14 +10,17 @@ use zip::{CompressionMethod, ZipWriter};
 use super::Reader;
 use super::puzzles::MINE;
 use super::scratch::Scratch;
+use crate::base::{Expression, decode};
 use crate::report::compare::SideBySide;
 use crate::report::side::Side;
 use crate::results::{Comparison, Scoreboard};
 use crate::solve::Goal;
-use crate::tasks::Kinds;
+use crate::tasks::{Condition, Kinds};
 
 const CONFIG: &str = r#"directory = "in"
 solutions = "out"
+range = "0..100"
+cores = 8
 
 [kind.ahc]
 build = "make -j2 && true"
@@ -39,6 +42,7 @@ answer_name = "{stem}.out"
 
 [kind.ahc.params]
 T0 = { default = 0.01, min = 0.001, max = 1.0, log = true }
+T1 = { default = "0.3 * max(N / 100, 1e-2) ^ -0.7", min = 0.01, max = 9.0 }
 MOVE = { default = "swap", values = ["swap", 2] }
 "#;
 
@@ -49,6 +53,22 @@ const TABLES: [&str; 4] = [
     "a, 14, Ok\n3, 0, Failed\n",
 ];
 
+const EXPRESSIONS: [&str; 2] =
+    ["-0.3 * (N / 100) ^ -.7e0", "min(log(T), sqrt(max(N, 2)), exp(1)) - -1"];
+
+/// An expression has the same value in brackets, and the other sign behind a minus.
+fn expression(bytes: &[u8]) -> bool {
+    let value =
+        |text: &str| Some(text.parse::<Expression>().ok()?.value(|name| Some(name.len() as f64)));
+    let text = decode(bytes);
+    black_box(text.parse::<Condition>().is_ok());
+    let Some(plain) = value(&text) else { return false };
+    if let Some(negated) = value(&format!("-({text})")) {
+        assert_eq!(negated, plain.map(|value| -value));
+    }
+    true
+}
+
 pub(super) fn readers() -> Vec<Reader> {
     let scratch = Scratch::new();
     let config = move |bytes: &[u8]| Kinds::load(Some(&scratch.write("a.toml", bytes))).is_ok();
@@ -58,6 +78,7 @@ pub(super) fn readers() -> Vec<Reader> {
         Reader::new("table", TABLES, as_side("a.csv", path)),
         Reader::new("zip", zips, as_side("a.zip", path)),
         Reader::new("config", [CONFIG], config),
+        Reader::new("expression", EXPRESSIONS, expression),
     ]
 }
 

@@ -1,6 +1,7 @@
 //! Which trial comes next. A planner is a value: it is told the time, and starts nothing itself.
 
 mod night;
+mod race;
 mod retry;
 mod single;
 mod sweep;
@@ -10,6 +11,7 @@ mod trial;
 mod tuning;
 
 pub(crate) use night::Night;
+pub(crate) use race::{Entrant, RaceTask, Racing};
 pub(crate) use retry::Retrying;
 pub(crate) use single::Single;
 pub(crate) use sweep::Sweep;

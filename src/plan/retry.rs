@@ -81,6 +81,10 @@ impl<P: Planner> Planner for Retrying<P> {
         }
     }
 
+    fn is_over(&self) -> bool {
+        self.inner.is_over()
+    }
+
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
         self.out -= 1;
         if seen.unavailable == Some(Unavailable::Shared) {

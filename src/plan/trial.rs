@@ -9,7 +9,7 @@ use crate::tune::Role;
 /// One go of one solver at one task.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Trial {
-    /// Places among the command's runs, tasks and solvers. Only a sweep has several runs.
+    /// Places among the command's runs, tasks and solvers. Only a sweep or a race has several runs.
     pub(crate) run: usize,
     pub(crate) task: usize,
     pub(crate) solver: usize,
@@ -145,6 +145,11 @@ pub(crate) trait Planner: Send {
     fn planned_trials(&self) -> Option<usize> {
         None
     }
+
+    /// Whether the trials that are out are of no more use, and should be stopped.
+    fn is_over(&self) -> bool {
+        false
+    }
 }
 
 impl<P: Planner + ?Sized> Planner for &mut P {
@@ -158,5 +163,9 @@ impl<P: Planner + ?Sized> Planner for &mut P {
 
     fn planned_trials(&self) -> Option<usize> {
         (**self).planned_trials()
+    }
+
+    fn is_over(&self) -> bool {
+        (**self).is_over()
     }
 }

@@ -46,6 +46,8 @@ const PLACEHOLDERS: [(&str, Placeholder); 5] = [
 /// A command split into words as a shell would split it. No shell runs it.
 #[derive(Debug)]
 pub(crate) struct CommandLine {
+    /// As the user wrote it.
+    pub(super) line: String,
     program: PathBuf,
     arguments: Vec<String>,
     /// Where it runs; None for the current folder.
@@ -70,7 +72,7 @@ impl CommandLine {
             None => program.into(),
         };
         let (arguments, folder) = (words.collect(), folder.map(Path::to_owned));
-        Ok(Self { program, arguments, folder, first_start: OnceLock::new() })
+        Ok(Self { line: line.into(), program, arguments, folder, first_start: OnceLock::new() })
     }
 
     /// Where it runs.

@@ -4,6 +4,7 @@ mod build;
 mod command;
 mod messages;
 mod overlay;
+mod recorded;
 mod scratch;
 mod shell;
 mod snapshot;

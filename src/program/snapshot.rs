@@ -50,10 +50,20 @@ impl Program {
     /// Takes the snapshot, and returns the executables in it too.
     pub(crate) fn snapshot(command: Arc<CommandLine>, sources: &FileSet) -> (Self, FileSet) {
         let root = fs::canonicalize(command.folder()).unwrap_or_default();
-        let words = command.file_words().filter_map(|it| Some((it, real_path(&root.join(it))?)));
-        let words: Vec<_> = words.collect();
+        let words = real_words(&command, &root);
         let executables = words.iter().filter_map(|(_, path)| read_executable(path, &root));
         let executables: FileSet = executables.collect();
+        (Self::of_files(command.clone(), sources, &executables), executables)
+    }
+
+    /// A solver with this snapshot.
+    pub(super) fn of_files(
+        command: Arc<CommandLine>,
+        sources: &FileSet,
+        executables: &FileSet,
+    ) -> Self {
+        let root = fs::canonicalize(command.folder()).unwrap_or_default();
+        let words = real_words(&command, &root);
         let files = sources.values().chain(executables.values());
         let files: HashMap<_, _> =
             files.filter_map(|(it, file)| Some((real_path(it)?, file))).collect();
@@ -95,7 +105,12 @@ impl Program {
         let version =
             Digest::of(names.chain(snapshot).chain(contents.iter().map(String::as_bytes)));
         let watched = Mutex::new(watched);
-        (Self { command, version, copies, _overlay: overlay, watched }, executables)
+        Self { command, version, copies, _overlay: overlay, watched }
+    }
+
+    /// The files that run in place, each with its first content.
+    pub(super) fn in_place(&self) -> Vec<(PathBuf, Digest)> {
+        self.watched.lock().iter().map(|(first, file)| (file.path.clone(), *first)).collect()
     }
 
     /// As [`CommandLine::launch`], with the copies.
@@ -123,6 +138,11 @@ impl Program {
         let version = Digest::of(parts.iter().map(String::as_bytes));
         Some(Change { file: changed.path.clone(), version })
     }
+}
+
+/// The words that may name a file, each with that file's real path.
+fn real_words<'a>(command: &'a CommandLine, root: &Path) -> Vec<(&'a Path, PathBuf)> {
+    command.file_words().filter_map(|word| Some((word, real_path(&root.join(word))?))).collect()
 }
 
 /// None for a file that runs in place. A script does, unless it is among the `sources`.

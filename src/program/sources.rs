@@ -108,3 +108,8 @@ pub(super) fn saved_name(path: &Path) -> String {
         .collect::<Vec<_>>()
         .join("/")
 }
+
+/// The path that [`saved_name`] was given, if that was a relative one.
+pub(super) fn unsaved_name(name: &str) -> PathBuf {
+    name.split('/').map(|part| if part == ABOVE { ".." } else { part }).collect()
+}

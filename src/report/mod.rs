@@ -2,5 +2,6 @@
 //! takes every figure from `results`.
 
 pub(crate) mod compare;
+pub(crate) mod diff;
 pub(crate) mod pages;
 pub(crate) mod side;

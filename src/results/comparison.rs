@@ -121,7 +121,9 @@ fn pairs(
     let worths: Vec<Worths> = tasks.iter().map(worths).collect();
     let seeds = |[baseline, side]: &Worths| baseline.len().min(side.len());
     let by_seeds = worths.len() < FEWEST_DIFFERENCES && worths.iter().any(|it| seeds(it) > 1);
-    let size = size_for(&worths);
+    let values = worths.iter().flatten().flatten().map(|worth| worth.value());
+    let [of_old, of_new] = values.fold(Signs::default(), Signs::with).size_weights();
+    let size = |old: f64, new: f64| of_old * old.abs() + of_new * new.abs();
     let mut pairs = Vec::new();
     for task in &worths {
         // The side with more seeds has them dealt into as many parts as the other has seeds.
@@ -141,14 +143,29 @@ fn pairs(
     (pairs, if by_failures { Basis::Failures } else { basis })
 }
 
-/// What a change from an old worth to a new one is measured against, so that 1 plus the gain is
-/// the ratio of the totals. The ratio of costs is the other way up. Sums of both signs have no
-/// ratio, so there the change is taken as a part of all the magnitudes.
-fn size_for(worths: &[Worths]) -> fn(f64, f64) -> f64 {
-    let values = || worths.iter().flatten().flatten().map(|worth| worth.value());
-    match (values().any(|value| value > 0.0), values().any(|value| value < 0.0)) {
-        (_, false) => |old, _| old,
-        (false, true) => |_, new| new.abs(),
-        (true, true) => |old, new| old.abs() + new.abs(),
+/// Which signs some worths have.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Signs {
+    has_positive: bool,
+    has_negative: bool,
+}
+
+impl Signs {
+    pub(super) fn with(self, worth: f64) -> Self {
+        Self {
+            has_positive: self.has_positive || worth > 0.0,
+            has_negative: self.has_negative || worth < 0.0,
+        }
+    }
+
+    /// A change is measured against the magnitudes of the old and the new worth, with these
+    /// weights, so that 1 plus the gain is the ratio of the totals. The ratio of costs is the other
+    /// way up. Sums of both signs have no ratio, so there the change is a part of all the magnitudes.
+    pub(super) fn size_weights(self) -> [f64; 2] {
+        match (self.has_positive, self.has_negative) {
+            (_, false) => [1.0, 0.0],
+            (false, true) => [0.0, 1.0],
+            (true, true) => [1.0, 1.0],
+        }
     }
 }

@@ -21,6 +21,22 @@ pub(crate) struct NamedRuns {
 impl NamedRuns {
     /// The runs that the user means by a name, an id or `last`.
     pub(crate) fn find(scoreboard: &Scoreboard, name: &str) -> Result<Self, Error> {
+        Self::of(scoreboard, &Self::named(scoreboard, name)?)
+    }
+
+    /// The same, with the results that their solver has had in races since. Its own come first.
+    pub(crate) fn with_reruns(scoreboard: &Scoreboard, name: &str) -> Result<Self, Error> {
+        let named = Self::named(scoreboard, name)?;
+        let is_rerun =
+            |run: &&Run| named.iter().any(|it| run.start.rerun_of.as_ref() == Some(&it.start.id));
+        let reruns: Vec<_> = scoreboard.history().runs.iter().filter(is_rerun).collect();
+        // Those that cannot be judged again are simply run again.
+        Self::of(scoreboard, &[&reruns[..], &named].concat())
+            .or_else(|_| Self::of(scoreboard, &named))
+    }
+
+    /// Oldest first.
+    fn named<'a>(scoreboard: &'a Scoreboard, name: &str) -> Result<Vec<&'a Run>, Error> {
         let mut runs = runs_named(scoreboard.history(), name)?;
         runs.retain(|run| run.start.tuning.is_none());
         if runs.is_empty() {
@@ -29,7 +45,7 @@ impl NamedRuns {
             )));
         }
         runs.reverse();
-        Self::of(scoreboard, &runs)
+        Ok(runs)
     }
 
     /// Where several finished a task the latest counts, as the best of them would flatter the name.

@@ -1,7 +1,7 @@
 //! One side against the baseline on the tasks that both tried: overall, by group, and where it
 //! loses most.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -15,8 +15,6 @@ use crate::solve::Ranking;
 
 /// The upper ends of the groups by size.
 const SIZES: [usize; 4] = [50, 100, 200, 400];
-/// Time limits within this factor count as equal.
-const EQUAL_TIME: f64 = 1.05;
 
 #[derive(Serialize)]
 pub(crate) struct Group {
@@ -60,6 +58,27 @@ impl<'a> Pairing<'a> {
     /// The geometric mean ratio, on the tasks that both answered.
     pub(crate) fn geometric(&self) -> Option<Estimate> {
         geometric_mean(self.pairs.iter().filter_map(|task| task.ratio(self.sides)))
+    }
+
+    /// The mean of each number that a solver reported as `[DATA]`: the baseline's, and the side's.
+    /// If both report it, only the tasks on which both did count.
+    pub(crate) fn data_means(&self) -> BTreeMap<&'a str, [Option<f64>; 2]> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for &task in &self.pairs {
+            let data = self.sides.map(|side| task.results[side].data());
+            for &name in data.iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>() {
+                all.entry(name).or_default().push(data.each_ref().map(|it| it.get(name).copied()));
+            }
+        }
+        let means = |mut pairs: Vec<[Option<f64>; 2]>| {
+            let has_both = |pair: &[Option<f64>; 2]| pair.iter().all(Option::is_some);
+            if pairs.iter().any(has_both) {
+                pairs.retain(has_both);
+            }
+            let values = |side: usize| pairs.iter().filter_map(move |pair| pair[side]);
+            [0, 1].map(|side| values(side).next().map(|_| mean(values(side))))
+        };
+        all.into_iter().map(|(name, pairs)| (name, means(pairs))).collect()
     }
 
     /// The usual groupings that split the tasks at all, and then those that were `asked` for.
@@ -189,10 +208,6 @@ fn unequal_purchases(one: &SideResult, other: &SideResult) -> Option<[String; 2]
 }
 
 fn unequal_budgets(one: &Trials, other: &Trials) -> Option<[String; 2]> {
-    let time_differs = match (one.limit, other.limit) {
-        (Some(one), Some(other)) => one.max(other) > one.min(other) * EQUAL_TIME,
-        (one, other) => one.is_some() != other.is_some(),
-    };
     let describe = |trials: &Trials| {
         let amount = match (trials.work, trials.limit) {
             (Some(work), _) => format!("--work {work}"),
@@ -200,7 +215,7 @@ fn unequal_budgets(one: &Trials, other: &Trials) -> Option<[String; 2]> {
         };
         format!("{amount} with --cores {}", trials.cores)
     };
-    let differs = time_differs || one.work != other.work || one.cores != other.cores;
+    let differs = !one.had_budget(other.limit, other.work) || one.cores != other.cores;
     differs.then(|| [one, other].map(describe))
 }
 

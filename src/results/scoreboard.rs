@@ -156,7 +156,7 @@ impl<'a> Scoreboard<'a> {
             if self.folder.tasks.iter().all(|file| file.kind.formula() != Formula::Rank) {
                 return baselines;
             }
-            for run in self.history().runs.iter().rev().filter(|run| run.start.tuning.is_none()) {
+            for run in self.history().runs.iter().rev().filter(|run| run.start.counts_as_last()) {
                 commands.insert(run.start.command());
                 if commands.len() > LATEST_COMMANDS {
                     break;

@@ -1,9 +1,16 @@
 //! What one side, such as a run, a folder of answers or a table, earned on one task.
 
-use super::amount::Amount;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::amount::{Amount, mean};
 use super::baseline::Seeds;
 use crate::solve::{Measure, Score};
 use crate::store::{Ending, RunStart, Sample, TrialRecord, Verdict};
+use crate::tasks::number_in;
+
+/// Time limits within this factor count as equal.
+const EQUAL_TIME: f64 = 1.05;
 
 /// How a side's attempt at a task ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,6 +53,17 @@ pub(crate) struct Trials {
     pub(crate) unchecked: bool,
 }
 
+impl Trials {
+    /// Whether it had this time limit in seconds, and this limit of work.
+    pub(super) fn had_budget(&self, limit: Option<f64>, work: Option<u64>) -> bool {
+        let had_time = match (self.limit, limit) {
+            (Some(one), Some(other)) => one.max(other) <= one.min(other) * EQUAL_TIME,
+            (one, other) => one == other,
+        };
+        had_time && self.work == work
+    }
+}
+
 impl SideResult {
     pub(crate) fn scored(source: &str, score: Score) -> Self {
         Self { seeds: vec![Some(score)], ..Self::unscored(source, Attempt::Scored) }
@@ -57,7 +75,7 @@ impl SideResult {
 
     /// What a run found itself, since the kept best would hide a regression. `record` is the sum
     /// of its trials on the task.
-    pub(super) fn of_run(run: &RunStart, record: &TrialRecord) -> Self {
+    pub(crate) fn of_run(run: &RunStart, record: &TrialRecord) -> Self {
         let is_built_in = run.solver.is_none() && record.goal.is_none();
         let mut samples = record.samples();
         if samples.is_empty() && is_built_in && !run.fresh {
@@ -97,6 +115,25 @@ impl SideResult {
     /// Only a run can leave a task untried: a folder or table that lacks an answer has failed.
     pub(crate) fn is_tried(&self) -> bool {
         !matches!(self.attempt, Attempt::Skipped | Attempt::Untried(_))
+    }
+
+    /// Whether a new trial from nothing with these limits can be set against it.
+    pub(crate) fn is_fair_against(&self, limit: Duration, work: Option<u64>) -> bool {
+        let limit = Some(limit.as_secs_f64()).filter(|_| work.is_none());
+        let is_fair =
+            |it: &Trials| it.had_budget(limit, work) && !(it.is_warm && it.start.is_some());
+        self.trials.as_ref().is_some_and(is_fair) && self.verdict() != Some(Verdict::Unjudged)
+    }
+
+    /// The numbers that its solver reported as `[DATA]`, each by the mean of the seeds that did.
+    pub(crate) fn data(&self) -> BTreeMap<&str, f64> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for (name, value) in self.samples().iter().flat_map(|sample| &sample.data) {
+            number_in(value)
+                .into_iter()
+                .for_each(|it| all.entry(name.as_str()).or_default().push(it));
+        }
+        all.into_iter().map(|(name, values)| (name, mean(values))).collect()
     }
 
     /// The mean of the seeds that scored. The first stands for them all if they are equal, or are
@@ -155,6 +192,7 @@ fn search_sample(record: &TrialRecord) -> Option<Sample> {
         None if record.ending == Ending::Limit => Verdict::OverTime,
         None => Verdict::Crashed,
     };
-    let sample = Sample { verdict, score, seconds: record.seconds, memory_mb: None };
+    let sample =
+        Sample { verdict, score, seconds: record.seconds, memory_mb: None, data: BTreeMap::new() };
     (record.is_whole() || has_failed).then_some(sample)
 }

@@ -58,9 +58,14 @@ impl TaskResults {
     /// What each seed of the baseline and of the side is worth under `formula`.
     pub(super) fn worths(&self, sides: [usize; 2], formula: Formula) -> [Vec<Amount>; 2] {
         let results = sides.map(|side| &self.results[side]);
-        let scores = results.iter().flat_map(|result| &result.seeds).flatten();
-        let worst = scores.filter_map(Score::merit).fold(0.0, f64::min);
+        let worst = worst_merit(results);
         results.map(|result| self.task.worths(result, formula, worst))
+    }
+
+    /// What each side is worth under `formula`, by the mean of its seeds.
+    pub(super) fn mean_worths(&self, formula: Formula) -> Vec<Amount> {
+        let worst = worst_merit(&self.results);
+        self.results.iter().map(|it| Amount::mean(self.task.worths(it, formula, worst))).collect()
     }
 
     /// Orders tasks by how well a side did on them, the worst first: by share, and then by score.
@@ -74,4 +79,10 @@ impl TaskResults {
         let merit = |it: &Self| it.results[side].score().map(|score| score.merit().unwrap_or(0.0));
         merit(self).partial_cmp(&merit(other)).unwrap_or(Ordering::Equal)
     }
+}
+
+/// The lowest merit among the results' scores, or 0 if that is lower.
+fn worst_merit<'a>(results: impl IntoIterator<Item = &'a SideResult>) -> f64 {
+    let scores = results.into_iter().flat_map(|result| &result.seeds).flatten();
+    scores.filter_map(Score::merit).fold(0.0, f64::min)
 }

@@ -27,6 +27,18 @@ fn have_grand_total<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> bool {
         && tasks.iter().all(|task| task.formula == Formula::Sum && task.goal == tasks[0].goal)
 }
 
+/// Whether the tasks' scores can be added: they are of one kind, or have a grand total.
+fn add_up<'a>(tasks: impl Iterator<Item = &'a Task> + Clone) -> bool {
+    let first = tasks.clone().next().map(|task| &task.kind);
+    tasks.clone().all(|task| Some(&task.kind) == first) || have_grand_total(tasks)
+}
+
+/// The formula that decides between two sides. Kinds without a grand total have only `relative`
+/// in common.
+pub(super) fn formula_of<'a>(tasks: impl Iterator<Item = &'a Task> + Clone) -> Formula {
+    tasks.clone().next().filter(|_| add_up(tasks)).map_or(Formula::Relative, |task| task.formula)
+}
+
 /// The sets of tasks that have a total, each with its name and its places in `tasks`: each kind in
 /// the order of their names, and then [`ALL_KINDS`] if there is a grand total.
 pub(crate) fn kinds_of<'a>(tasks: &[&'a Task]) -> Vec<(&'a str, Vec<usize>)> {
@@ -50,7 +62,6 @@ pub(crate) struct Total {
     /// The total, void or not.
     #[serde(skip)]
     earned: Amount,
-    /// Kinds without a grand total have only `relative` in common.
     #[serde(skip)]
     pub(crate) formula: Formula,
     /// The tasks that failed, with each seed as a part of its task.
@@ -68,9 +79,7 @@ impl Total {
     pub(crate) fn of(tried: &[Tried]) -> Self {
         let tasks = || tried.iter().map(|(task, _)| *task);
         let results = || tried.iter().map(|(_, result)| *result);
-        let adds_up = tasks().all(|task| task.kind == tried[0].0.kind) || have_grand_total(tasks());
-        let first = tasks().next().filter(|_| adds_up);
-        let formula = first.map_or(Formula::Relative, |task| task.formula);
+        let (adds_up, formula, first) = (add_up(tasks()), formula_of(tasks()), tasks().next());
         let scores = || results().flat_map(|result| &result.seeds).flatten();
         let are_numbers = scores().next().is_none() || scores().any(|it| it.value().is_some());
         let sum = results().map(SideResult::addend).sum();

@@ -64,6 +64,8 @@ fn an_accent_is_the_same_however_it_is_written() {
     let (joined, apart) = ("\u{e9}t\u{e9}/caf\u{e9}", "e\u{301}te\u{301}/cafe\u{301}");
     for (ours, theirs) in [(joined, apart), (apart, joined)] {
         let sandbox = corridors(&[ours, "z/caf\u{e9}"]);
+        // With the same content and file name it would be the same task, and share the answer.
+        sandbox.write("tasks/z/caf\u{e9}.desc", format!("{CORRIDOR}\n"));
         sandbox.write(&format!("far/{theirs}.desc"), CORRIDOR);
         let solver = format!("--solver 'echo {}'", taking(9));
         sandbox.run(&format!("--directory far {solver} --name abroad")).exits(0);

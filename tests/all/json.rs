@@ -13,8 +13,19 @@ use crate::common::{CORRIDOR, Ran, Sandbox, in_repository, wait_for};
 type Fields = BTreeMap<(String, String), BTreeSet<String>>;
 
 /// Objects whose keys are the user's own names, letters or verdicts.
-const MAPS: [&str; 8] =
-    ["params", "challenger", "favourite", "importance", "data", "features", "verdicts", "bought"];
+const MAPS: &[&str] = &[
+    "winner",
+    "settings",
+    "solvers",
+    "params",
+    "challenger",
+    "favourite",
+    "importance",
+    "data",
+    "features",
+    "verdicts",
+    "bought",
+];
 
 fn quoted(cell: &str) -> Vec<String> {
     cell.split('`').skip(1).step_by(2).map(String::from).collect()
@@ -55,6 +66,8 @@ fn add(all: &mut Fields, command: &str, ran: &Ran) {
     assert!(!ran.stdout.is_empty(), "{command}: {ran:?}");
     for line in ran.json() {
         let line_type = line["type"].as_str().unwrap_or_default();
+        // Whether a race prints such a line depends on its pace.
+        let line_type = if line_type == "racing" { "race" } else { line_type };
         let command = if line_type == "purse" { "--coins" } else { command };
         for (field, value) in line.as_object().unwrap().iter().filter(|it| it.0 != "type") {
             all.entry((command.into(), line_type.into())).or_default().insert(field.clone());
@@ -107,6 +120,14 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("runner", "--solver ./cat");
     run("tune", "tune --runs 60 --only 1.a");
     run("compare", "compare old W=7 --by N");
+    run("race", "race old --fresh");
+    run("try", "try 2 --set W=1");
+    run("pin", "pin old --note kept");
+    sandbox.write("solver.sh", sandbox.read("solver.sh") + "\n");
+    (0..60).for_each(|task| sandbox.write(&format!("many/{task}.a"), format!("{}\n", 10 + task)));
+    run("race", "race --directory many --set W=1,8,9 --cores 1");
+    run("runner", "--only 1 --set W=1");
+    run("diff", "diff old last");
     run("scores", "scores");
     run("scores --run", "scores --run old");
     run("check", "check 1.a in/1.a.sol");

@@ -29,6 +29,7 @@ mod own_solver;
 mod parameters;
 mod peoples_files;
 mod play;
+mod race;
 mod rectangles;
 mod report;
 mod rivals;

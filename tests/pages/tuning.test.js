@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { inEachBrowser, PHONE, scrollsSideways, text, texts } from "./browsers.js";
 import { HOSTILE, path, run, write } from "./folder.js";
 
-write("in/a.txt", "1\n");
+for (let task = 0; task < 20; task++) {
+  write(`in/${task}.txt`, `${task}\n`);
+}
 write(
   "runner.toml",
   `directory = "in"
@@ -19,7 +21,7 @@ params.MOVE = { default = "${HOSTILE}", values = ["${HOSTILE}", "crash"] }
 );
 write(
   "solver.sh",
-  '[ "$MOVE" = crash ] && exit 1; echo x; echo Score = $((9000 + (STEP - 30) * (STEP - 30))) >&2',
+  '[ "$MOVE" = crash ] && exit 1; read n; echo x; echo Score = $((9000 + n + (STEP - 30) * (STEP - 30))) >&2',
 );
 const tuned = JSON.parse(
   run(["tune", "--runs", "80", "--cores", "1", "--seed", "1", "--json"]).trim().split("\n").pop() ??

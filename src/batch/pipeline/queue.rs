@@ -128,6 +128,9 @@ impl<'a> Queue<'a> {
             state.uncommitted.remove(&report.id);
             self.planner.lock().observe(&report.trial, &report.seen, self.now());
         }
+        if self.planner.lock().is_over() {
+            self.context.stop.cancel();
+        }
         self.shared.changed.notify_all();
     }
 

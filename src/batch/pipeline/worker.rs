@@ -61,7 +61,9 @@ impl Worker<'_> {
         let record = &mut report.seen.record;
         record.seconds = rounded(began.elapsed().saturating_sub(time_suspended() - suspended));
         record.kept = record.start.clone();
-        record.repeat = Some(repeat_command(context.job, &report.trial));
+        // A command would run today's solver, and not that of a race's baseline.
+        let is_rerun = context.job.solvers.list[report.trial.solver].is_rerun;
+        record.repeat = (!is_rerun).then(|| repeat_command(context.job, &report.trial));
 
         let output =
             report.output.iter().map(|(log, it)| log.len() + it.as_ref().map_or(0, |it| it.len()));
@@ -146,10 +148,10 @@ impl Worker<'_> {
         Some(change.version.to_string())
     }
 
-    /// Stops a sweep or a tuning whose solver or judge has changed.
+    /// Stops a sweep, a race or a tuning whose solver or judge has changed.
     fn confirm_comparable(&self, trial: &Trial, task: &OpenTask) -> Result<(), Error> {
         let job = self.context.job;
-        if job.options.sweep.is_empty() && !matches!(trial.purpose, Purpose::Tuning(_)) {
+        if !job.options.compares_runs() && !matches!(trial.purpose, Purpose::Tuning(_)) {
             return Ok(());
         }
         let text = "has changed, so the settings cannot be compared and the command stops";

@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     answer: Option<PathBuf>,
     /// A .png, .gif, .html or .svg file; default: the terminal, or the name in the key `picture`
     #[arg(long, value_name = "FILE", value_parser = destination)]
-    output: Option<(PathBuf, Option<Format>)>,
+    output: Option<Destination>,
     /// Draw the answer that this run gave: a name, an id or `last`
     #[arg(long, value_name = "NAME", conflicts_with = "answer")]
     run: Option<String>,
@@ -57,14 +57,26 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Format {
+pub(super) enum Format {
     Png,
     Gif,
     Html,
 }
 
 /// The format is None for what only a judge draws.
-fn destination(text: &str) -> Result<(PathBuf, Option<Format>), String> {
+pub(super) type Destination = (PathBuf, Option<Format>);
+
+/// How a built-in kind is drawn, and where any picture goes.
+struct Request<'a> {
+    output: Option<&'a Destination>,
+    title: String,
+    look: Look,
+    size: Option<usize>,
+    /// The files that must not be written over.
+    inputs: Vec<&'a Path>,
+}
+
+pub(super) fn destination(text: &str) -> Result<Destination, String> {
     let extension = Path::new(text).extension().unwrap_or_default().to_ascii_lowercase();
     let format = match extension.to_str() {
         Some("png") => Some(Format::Png),
@@ -84,47 +96,71 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { output, buy, wasted, dark, size, .. } = &arguments;
     let kinds = &Kinds::load(arguments.config.as_deref())?;
     let (task, answer) = read(&arguments, kinds)?;
-    let path = &task.path;
-    let inputs = [path].into_iter().chain(&arguments.answer).chain(buy);
-    let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
-    let Some(puzzle) = task.puzzle() else {
-        return by_the_judge(
-            &task,
-            answer,
-            output.as_ref().map(|(file, _)| &**file),
-            (kinds, &inputs),
-        );
+    let inputs = [&task.path].into_iter().chain(&arguments.answer).chain(buy);
+    let request = Request {
+        output: output.as_ref(),
+        title: title(&arguments, &task.path),
+        look: Look { dark: *dark, wasted: *wasted },
+        size: size.map(usize::from),
+        inputs: inputs.map(PathBuf::as_path).collect(),
     };
-    let claim = |(file, format): &(PathBuf, Option<Format>)| {
+    let (text, exit) = draw(&task, answer, &request, kinds)?;
+    output::print(text).map(|()| exit)
+}
+
+/// Draws an answer as `show` does by default, and returns what that prints.
+pub(super) fn draw_plainly(
+    task: &OpenTask,
+    answer: Vec<u8>,
+    output: Option<&Destination>,
+    kinds: &Kinds,
+) -> Result<String, Error> {
+    let title = task.path.file_name().unwrap_or_default().to_string_lossy().into();
+    let look = Look { dark: false, wasted: false };
+    let request = Request { output, title, look, size: None, inputs: vec![&task.path] };
+    Ok(draw(task, Some(answer), &request, kinds)?.0)
+}
+
+/// Returns what is to be printed: the picture itself, or the verdict if that went to a file.
+fn draw(
+    task: &OpenTask,
+    answer: Option<Vec<u8>>,
+    request: &Request,
+    kinds: &Kinds,
+) -> Result<(String, Exit), Error> {
+    let (Request { output, title, look, size, inputs }, path) = (request, &task.path);
+    let Some(puzzle) = task.puzzle() else {
+        return by_the_judge(task, answer, output.map(|(file, _)| &**file), (kinds, inputs));
+    };
+    let claim = |(file, format): &Destination| {
         let cause = "for a built-in kind, the name must end in .png, .gif or .html";
         let format = format.ok_or_else(|| Error::in_file(file, cause).before_start())?;
-        OutputFile::claim(file, kinds, &inputs).map(|output| (output, format))
+        OutputFile::claim(file, kinds, inputs).map(|output| (output, format))
     };
-    let output = output.as_ref().map(claim).transpose()?;
+    let output = output.map(claim).transpose()?;
     let answer = answer.map(|bytes| decode(&bytes));
     let subject = Subject {
         scene: &puzzle.scene(answer.as_deref()),
-        name: &title(&arguments, path),
+        name: title,
         verdict: answer.map(|answer| puzzle.judge(&answer)),
     };
-    if *wasted && !subject.scene.records_waste {
+    if look.wasted && !subject.scene.records_waste {
         output::warn("only a wrappers answer has a view of wasted steps");
     }
-    let look = Look { dark: *dark, wasted: *wasted && subject.scene.records_waste };
+    let look = Look { wasted: look.wasted && subject.scene.records_waste, ..*look };
     let too_large = |cause| Error::in_file(path, cause).before_start();
-    if let Some((file, format)) = output {
-        let size = size.map(usize::from);
+    let text = if let Some((file, format)) = output {
         let bytes = match format {
             Format::Png => Ok(draw::png(&subject, look, size.unwrap_or(PNG_SIZE))),
             Format::Gif => draw::gif(&subject, look, size.unwrap_or(GIF_SIZE)),
             Format::Html => draw::replay_page(&subject, look, None).map(String::into_bytes),
         };
         file.write(&bytes.map_err(too_large)?)?;
-        output::line(printable(&subject.verdict_line()))?;
+        printable(&subject.verdict_line()) + "\n"
     } else {
-        output::print(in_terminal(&subject, look).map_err(too_large)?)?;
-    }
-    Ok(Exit::failed_if(matches!(subject.verdict, Some(Err(_)))))
+        in_terminal(&subject, look).map_err(too_large)?
+    };
+    Ok((text, Exit::failed_if(matches!(subject.verdict, Some(Err(_))))))
 }
 
 /// Names the answer, or the run that gave it, and the task.
@@ -176,7 +212,7 @@ fn by_the_judge(
     answer: Option<Vec<u8>>,
     file: Option<&Path>,
     (kinds, inputs): (&Kinds, &[&Path]),
-) -> Result<Exit, Error> {
+) -> Result<(String, Exit), Error> {
     let refusal = |path, cause: &str| Error::in_file(path, cause).before_start();
     let Some(picture) = &task.kind.settings().picture else {
         let cause = "only the built-in kinds have pictures, and those with the key `picture`";
@@ -196,8 +232,8 @@ fn by_the_judge(
     let Picture { bytes, verdict, .. } = task.picture(&answer)?;
     output.write(&bytes)?;
     let verdict = Judgement(verdict);
-    output::line(printable(&format!("{}: {verdict}", file.display())))?;
-    Ok(Exit::failed_if(!verdict.is_valid()))
+    let text = printable(&format!("{}: {verdict}", file.display())) + "\n";
+    Ok((text, Exit::failed_if(!verdict.is_valid())))
 }
 
 fn in_terminal(subject: &Subject, look: Look) -> Result<String, String> {

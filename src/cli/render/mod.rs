@@ -4,5 +4,6 @@ mod bars;
 pub(super) mod output;
 pub(super) mod own_result;
 pub(super) mod progress;
+pub(super) mod race;
 pub(super) mod summary;
 pub(super) mod words;

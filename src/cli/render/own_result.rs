@@ -14,7 +14,7 @@ pub(crate) fn latest(total: &TrialRecord, baselines: &Baselines) -> Option<(Samp
 }
 
 pub(crate) fn of_a_task(total: &TrialRecord, baselines: &Baselines) -> Option<String> {
-    let (Sample { verdict, score, seconds, memory_mb }, share) = latest(total, baselines)?;
+    let (Sample { verdict, score, seconds, memory_mb, .. }, share) = latest(total, baselines)?;
     let unchecked = if total.unchecked { " unchecked" } else { "" };
     let scored = |score: Score| format!("{score}{unchecked}, {} of the best", percent(share));
     let parts = [

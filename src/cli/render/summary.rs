@@ -227,7 +227,7 @@ fn not_reached(summary: &Summary) -> Vec<String> {
     vec![format!("Not reached or cut short, and first in the next run: {}{rest}", shown.join(", "))]
 }
 
-fn failures(summary: &Summary) -> Vec<String> {
+pub(super) fn failures(summary: &Summary) -> Vec<String> {
     let results = summary.results.iter().chain(&summary.bought);
     let failed: Vec<_> = results.filter(|it| it.total.failure.is_some()).collect();
     let mut lines: Vec<_> =

@@ -38,3 +38,11 @@ pub(crate) fn in_local_zone(time: Timestamp) -> ZonedDateTime {
 pub(crate) fn local_time(time: Timestamp) -> String {
     in_local_zone(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
+
+/// A measured number to six digits, or with all of its whole part.
+pub(crate) fn rounded(number: f64) -> String {
+    match number.abs() >= 1e5 {
+        true => format!("{number:.0}"),
+        false => format!("{number:.5e}").parse().unwrap_or(number).to_string(),
+    }
+}

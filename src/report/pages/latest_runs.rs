@@ -105,7 +105,7 @@ impl<'a> LatestRuns<'a> {
         past: &Past,
     ) -> Option<Self> {
         let steps = past.by_step(places.iter().map(|&place| rows[place].task.as_str()));
-        let is_a_run = |(step, _): &(usize, _)| past.steps[*step].runs[0].start.tuning.is_none();
+        let is_a_run = |(step, _): &(usize, _)| past.steps[*step].runs[0].start.counts_as_last();
         let steps = steps.into_iter().rev().filter(is_a_run);
         let mut steps = steps.map(|(step, it)| (step, it.iter().all(|it| it.is_own))).peekable();
         steps.peek().filter(|(_, is_own)| *is_own)?;

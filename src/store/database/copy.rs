@@ -23,6 +23,8 @@ pub(crate) struct Copying<'a> {
 struct Table {
     name: &'static str,
     columns: &'static str,
+    /// What a merge reads in their place, if that differs.
+    merged: Option<&'static str>,
     /// What becomes of a row that is already there.
     on_conflict: &'static str,
     /// The columns that name contents.
@@ -30,7 +32,7 @@ struct Table {
 }
 
 const fn table(name: &'static str, columns: &'static str, on_conflict: &'static str) -> Table {
-    Table { name, columns, on_conflict, contents: &[] }
+    Table { name, columns, merged: None, on_conflict, contents: &[] }
 }
 
 /// Each has the answer's file name in its second column.
@@ -55,14 +57,20 @@ const ARCHIVE: [Table; 2] = [
 
 /// Each has a run's id in its first column.
 const RUNS: [Table; 3] = [
-    table(
-        "runs",
-        "id, started, settings, ending, tuned, pinned",
-        "UPDATE SET ending = coalesce(excluded.ending, ending),
+    Table {
+        // A race must never run somebody else's program, nor prefer their pin to the user's own.
+        merged: Some(
+            "id, started, json_remove(settings, '$.solvers'), ending, tuned, min(pinned, 1)",
+        ),
+        ..table(
+            "runs",
+            "id, started, settings, ending, tuned, pinned",
+            "UPDATE SET ending = coalesce(excluded.ending, ending),
              tuned = coalesce(excluded.tuned, tuned), pinned = max(excluded.pinned, pinned)
          WHERE coalesce(excluded.ending ->> 'seconds', -1) > coalesce(ending ->> 'seconds', -1)
              OR (tuned IS NULL AND excluded.tuned IS NOT NULL) OR excluded.pinned > pinned",
-    ),
+        )
+    },
     table("trials", "run, task, number, record", "NOTHING"),
     table("tuning_trials", "run, number, record", "NOTHING"),
 ];
@@ -106,7 +114,7 @@ pub(in crate::store) fn merge(
 ) -> Result<BTreeSet<String>> {
     let copy = |table: &Table, is_wanted: &dyn Fn(&[Value]) -> bool| {
         let mut changed = BTreeSet::new();
-        for_each_row(from.connection, table, |row| {
+        for_each_row(from.connection, table.name, table.merged.unwrap_or(table.columns), |row| {
             if is_wanted(row) {
                 copy_contents(from, to, table, row)?;
                 if insert(to.connection, table, row)? {
@@ -136,16 +144,18 @@ pub(super) fn salvage(from: &Connection, to: &Connection) {
     // This lets SQLite read a file that has lost its end.
     let _ = from.execute_batch("PRAGMA writable_schema = ON");
     for table in LOCAL.iter().chain(&ARCHIVE).chain(&RUNS).chain(&RUN_DETAILS) {
-        let _ = for_each_row(from, table, |row| insert(to, table, row).map(drop));
+        let _ =
+            for_each_row(from, table.name, table.columns, |row| insert(to, table, row).map(drop));
     }
 }
 
 fn for_each_row(
     from: &Connection,
-    table: &Table,
+    table: &str,
+    columns: &str,
     mut visit: impl FnMut(&[Value]) -> Result<()>,
 ) -> Result<()> {
-    let mut select = from.prepare(&format!("SELECT {} FROM {}", table.columns, table.name))?;
+    let mut select = from.prepare(&format!("SELECT {columns} FROM {table}"))?;
     let count = select.column_count();
     let read = |row: &rusqlite::Row| (0..count).map(|at| row.get(at)).collect::<Result<Vec<_>>>();
     select.query_map([], read)?.try_for_each(|row| visit(&row?))

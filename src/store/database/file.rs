@@ -95,6 +95,10 @@ impl Database {
         }
     }
 
+    pub(in crate::store) fn may_write(&self) -> bool {
+        self.on_warning.get().is_some()
+    }
+
     pub(in crate::store) fn read<T>(
         &self,
         query: impl Fn(&Session) -> rusqlite::Result<T>,
@@ -108,7 +112,7 @@ impl Database {
         &self,
         change: impl Fn(&Session) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
-        assert!(self.on_warning.get().is_some(), "only a command that writes changes a database");
+        assert!(self.may_write(), "only a command that writes changes a database");
         self.with_connection(true, |connection| {
             let changed = self.transact(connection, true, &change);
             // A suspended runner may hold the write lock for hours: wait for it only once.

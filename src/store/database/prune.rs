@@ -12,7 +12,8 @@ use super::file::Database;
 use super::session::Session;
 use crate::base::{Digest, Error};
 
-/// How many commands keep their logs, answers and executables. A sweep is one command.
+/// How many commands keep their logs, answers and executables. A sweep is one command. As many
+/// uses of `runner try` keep theirs besides, so that trying never costs a run its own.
 pub(crate) const COMMANDS_WITH_OUTPUTS: i64 = 20;
 /// Of the answers to a task that no judge has scored, the latest are kept.
 const UNSCORED_KEPT: i64 = 8;
@@ -21,7 +22,11 @@ const FOUND_KEPT: i64 = 32;
 
 const KEPT_RUNS: &str = "WITH kept AS (
     SELECT id, settings FROM runs WHERE pinned OR command IN (
-        SELECT command FROM runs GROUP BY command ORDER BY max(started) DESC LIMIT ?1))";
+        SELECT command FROM (
+            SELECT command, row_number() OVER (
+                PARTITION BY settings ->> 'role' IS 'try' ORDER BY max(started) DESC) AS age
+            FROM runs GROUP BY command)
+        WHERE age <= ?1))";
 
 /// A withdrawn answer beats only withdrawn ones, and among equal scores the older one wins.
 const DELETE_ANSWERS: &str = "

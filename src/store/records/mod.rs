@@ -1,12 +1,14 @@
 //! What is recorded of runs and trials: plain data, which the database holds as JSON.
 
+mod race;
 mod run;
 mod status;
 mod trial;
 mod tuning;
 mod verdict;
 
-pub(crate) use run::{LastTrial, RunEnd, RunStart, SourceFile, Sources};
+pub(crate) use race::{RaceRecord, RaceVerdict};
+pub(crate) use run::{LastTrial, RunEnd, RunRole, RunStart, SolverRecord, SourceFile, Sources};
 pub(crate) use status::{Failure, Gain, RunStatus, Working};
 pub(super) use trial::score_from_json;
 pub(crate) use trial::{Ending, TrialRecord};

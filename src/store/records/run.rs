@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::race::RaceRecord;
 use super::tuning::TuningStart;
+use crate::base::Digest;
 
 /// What a run was asked to do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -49,12 +51,51 @@ pub(crate) struct RunStart {
     pub(crate) sources: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) executables: Option<String>,
-    /// For a run of a sweep, the id of the sweep's first run.
+    /// For a run of a sweep or a race, the id of the command's first run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<String>,
     /// Set for `runner tune`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tuning: Option<TuningStart>,
+    #[serde(skip_serializing_if = "RunRole::is_plain")]
+    pub(crate) role: RunRole,
+    /// The id of the run whose solver it runs again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rerun_of: Option<String>,
+    /// The user's programs, by their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) solvers: BTreeMap<String, SolverRecord>,
+    /// From `runner pin --note`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
+}
+
+/// What a run is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RunRole {
+    Try,
+    /// A race's challenger, or one of its settings.
+    Race,
+    /// A race's baseline, on the tasks for which it had no result.
+    Rerun,
+    #[default]
+    #[serde(other)]
+    Plain,
+}
+
+impl RunRole {
+    fn is_plain(&self) -> bool {
+        *self == RunRole::Plain
+    }
+}
+
+/// What it takes, besides the snapshot's files, to run one of a run's solvers again.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SolverRecord {
+    pub(crate) command: String,
+    /// The contents of the files that it ran in place, by their paths from the command's folder.
+    pub(crate) in_place: BTreeMap<String, Digest>,
 }
 
 impl RunStart {
@@ -65,7 +106,7 @@ impl RunStart {
 
     /// Whether `last` may stand for it.
     pub(crate) fn counts_as_last(&self) -> bool {
-        self.tuning.is_none()
+        self.tuning.is_none() && matches!(self.role, RunRole::Plain | RunRole::Race)
     }
 
     /// The same for all runs that one command made.
@@ -80,6 +121,8 @@ impl RunStart {
 pub(crate) struct RunEnd {
     pub(crate) seconds: f64,
     pub(crate) cancelled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) race: Option<RaceRecord>,
 }
 
 /// When a task last had a whole trial. Runs take the tasks that have waited longest first.

@@ -139,6 +139,7 @@ impl TrialRecord {
             score: self.own.clone().filter(|_| earns),
             seconds: self.solver_seconds.unwrap_or(self.seconds),
             memory_mb: self.memory_mb,
+            data: self.data.clone(),
         })
     }
 

@@ -1,5 +1,7 @@
 //! A trial's own result, as a contest that runs the solver would see it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::solve::Score;
@@ -41,4 +43,6 @@ pub(crate) struct Sample {
     /// The solver's own time, and its tree's peak memory.
     pub(crate) seconds: f64,
     pub(crate) memory_mb: Option<f64>,
+    /// From its `[DATA]` lines.
+    pub(crate) data: BTreeMap<String, String>,
 }

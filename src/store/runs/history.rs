@@ -9,7 +9,7 @@ use rusqlite::{Row, params};
 use super::live;
 use crate::base::{Digest, Error};
 use crate::store::context::{PathPrefix, Store};
-use crate::store::database::{Database, Json, Session};
+use crate::store::database::{Database, Json, Session, now};
 use crate::store::records::{
     LastTrial, RunEnd, RunStart, RunStatus, SourceFile, Sources, TrialRecord, Tuned, TuningTrial,
 };
@@ -29,6 +29,8 @@ pub(crate) struct Run {
     pub(crate) start: RunStart,
     /// None if it was killed, or is still going.
     pub(crate) end: Option<RunEnd>,
+    /// Orders the runs by when they were pinned; 0 if it is not.
+    pub(crate) pinned: i64,
     database: Arc<Database>,
     prefix: PathPrefix,
 }
@@ -57,12 +59,12 @@ impl Store {
         for (database, prefix) in &self.databases {
             // A run on a folder above may have had nothing to do with this one.
             let inside = if let PathPrefix::Above(path) = prefix { Some(path) } else { None };
-            let sql = "SELECT settings, ending FROM runs WHERE ?1 IS NULL OR EXISTS (
+            let sql = "SELECT settings, ending, pinned FROM runs WHERE ?1 IS NULL OR EXISTS (
                 SELECT 1 FROM trials WHERE run = id AND task >= ?1 AND task < ?1 || x'ff')";
             let run = |row: &Row| -> rusqlite::Result<Run> {
                 let (Json(start), end) = (row.get(0)?, row.get::<_, Option<Json<_>>>(1)?);
                 let (database, prefix) = (database.clone(), prefix.clone());
-                Ok(Run { start, end: end.map(|it| it.0), database, prefix })
+                Ok(Run { start, end: end.map(|it| it.0), pinned: row.get(2)?, database, prefix })
             };
             match database.read(|session| session.rows(sql, [inside], |row| Ok(run(row)))) {
                 Ok(runs) => history.runs.extend(runs.into_iter().flat_map(rusqlite::Result::ok)),
@@ -171,7 +173,36 @@ impl Run {
 
     /// None if the run saved none. Every path is a plain relative one.
     pub(crate) fn sources(&self) -> Result<Option<Sources>, Error> {
-        let Some(list) = &self.start.sources else { return Ok(None) };
+        self.files(self.start.sources.as_deref())
+    }
+
+    /// The same for the executables of its snapshot, which are pruned with its outputs.
+    pub(crate) fn executables(&self) -> Result<Option<Sources>, Error> {
+        self.files(self.start.executables.as_deref())
+    }
+
+    /// Whether any of its logs and answers are stored.
+    pub(crate) fn has_outputs(&self) -> Result<bool, Error> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM outputs WHERE run = ?)";
+        Ok(self.database.read(|session| session.number(sql, [&self.start.id]))? != 0)
+    }
+
+    /// Pins it or undoes that, and sets its note. The store must allow writing.
+    pub(crate) fn pin(&self, is_pinned: bool, note: Option<&str>) -> Result<(), Error> {
+        if !self.database.may_write() {
+            let cause = "this run was made on another folder; name that one with --directory";
+            return Err(Error::in_file(self.database.folder(), cause).before_start());
+        }
+        let sql =
+            "UPDATE runs SET pinned = ?, settings = json_patch(settings, json_object('note', ?))
+            WHERE id = ?";
+        let values = params![if is_pinned { now() } else { 0 }, note, self.start.id];
+        self.database.write(|session| session.execute(sql, values))?;
+        self.database.sync().map_err(|cause| Error::in_file(&self.database.path(), cause))
+    }
+
+    fn files(&self, list: Option<&str>) -> Result<Option<Sources>, Error> {
+        let Some(list) = list else { return Ok(None) };
         let sql = "SELECT path, content, executable FROM files WHERE list = ?";
         let listed = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?, row.get(2)?));
         let files = self.database.read(|session| session.rows(sql, [list], listed))?;

@@ -1,11 +1,12 @@
 //! A comparison with its pairings, as each form of output needs it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use crate::program::Parameters;
 use crate::report::compare::SideBySide;
+use crate::report::diff::{Changes, changes};
 use crate::report::side::Side;
 use crate::results::{Amount, Attempt, Pairing, SideResult, Split, TaskResults, Total};
 use crate::store::Verdict;
@@ -82,13 +83,9 @@ impl<'a> Findings<'a> {
     }
 
     /// The parameters in which a run differs from the baseline, with the values of both.
-    pub(super) fn differences(&self, side: usize) -> BTreeMap<&str, [Option<&str>; 2]> {
-        let Some((one, other)) = self.parameters(0).zip(self.parameters(side)) else {
-            return BTreeMap::new();
-        };
-        let names: BTreeSet<_> = one.keys().chain(other.keys()).map(String::as_str).collect();
-        let values = |name| (name, [one, other].map(|it| it.get(name).map(String::as_str)));
-        names.into_iter().map(values).filter(|(_, [one, other])| one != other).collect()
+    pub(super) fn differences(&self, side: usize) -> Changes {
+        let both = self.parameters(0).zip(self.parameters(side));
+        both.map(|(baseline, side)| changes([baseline, side])).unwrap_or_default()
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::findings::{Findings, status};
 use crate::base::Error;
 use crate::cli::render::output;
+use crate::report::diff::Changes;
 use crate::results::{Comparison, Estimate, Group, TaskResults};
 use crate::solve::Score;
 use crate::store::Verdict;
@@ -48,7 +49,8 @@ struct PairLine<'a> {
     comparison: Comparison,
     geometric_mean: Option<Estimate>,
     left_out: usize,
-    params: BTreeMap<&'a str, [Option<&'a str>; 2]>,
+    params: Changes,
+    data: BTreeMap<&'a str, [Option<f64>; 2]>,
     warnings: Vec<String>,
 }
 
@@ -68,6 +70,7 @@ pub(super) fn print(findings: &Findings) -> Result<(), Error> {
             geometric_mean: pairing.geometric(),
             left_out: pairing.left_out,
             params: findings.differences(place),
+            data: pairing.data_means(),
             warnings: pairing.inequalities(),
         })?;
     }

@@ -4,7 +4,7 @@ use super::findings::{Findings, SideLine, status};
 use crate::base::printable;
 use crate::cli::render::output::{or_dash, table};
 use crate::cli::render::own_result::total;
-use crate::cli::render::words::counted;
+use crate::cli::render::words::{counted, rounded};
 use crate::results::{Attempt, Basis, Comparison, Conclusion, Estimate, Pairing, Total};
 use crate::solve::Formula;
 
@@ -20,6 +20,7 @@ pub(super) fn render(findings: &Findings) -> String {
         lines.extend(left_out(pairing).into_iter().chain(parameters(findings, side)));
         sections.push(lines.join("\n"));
         sections.extend((overall.tasks > 0).then(|| groups(findings, pairing, overall, labels)));
+        sections.extend(data(pairing, labels));
         sections.extend(losses(pairing, side, labels));
     }
     sections.extend(gaps(findings));
@@ -83,7 +84,11 @@ fn verdict(
             Basis::Tasks => describe(mean, ""),
             Basis::Seeds => describe(mean, " from the seeds, for these tasks only"),
             Basis::Failures => {
-                return "A failure would flatter this sum, so the failures decide.".into();
+                return match comparison.totals.iter().any(|total| total.void) {
+                    true => "A failure voids a run, so the failures decide.",
+                    false => "A failure would flatter this sum, so the failures decide.",
+                }
+                .into();
             }
         };
         format!("Mean ratio {mean}; above 1 favours {side}, and a failure is never a gain.")
@@ -108,8 +113,8 @@ fn left_out(pairing: &Pairing) -> Option<String> {
 }
 
 fn parameters(findings: &Findings, side: usize) -> Option<String> {
-    let change = |(name, values): (&str, [Option<&str>; 2])| {
-        let [old, new] = values.map(|value| value.unwrap_or("unset"));
+    let change = |(name, values): (String, [Option<String>; 2])| {
+        let [old, new] = values.map(|value| value.unwrap_or("unset".into()));
         printable(&format!("{name} {old} -> {new}"))
     };
     let changes: Vec<_> = findings.differences(side).into_iter().map(change).collect();
@@ -172,6 +177,16 @@ fn groups(
         "",
     ];
     pruned_table(&headings, [row("all".into(), overall)].into_iter().chain(groups).collect())
+}
+
+/// The means of the numbers that the solvers reported.
+fn data(pairing: &Pairing, labels: [&str; 2]) -> Option<String> {
+    let means = pairing.data_means();
+    let row = |(name, means): (&&str, &[Option<f64>; 2])| {
+        [name.to_string()].into_iter().chain(means.map(|mean| or_dash(mean.map(rounded)))).collect()
+    };
+    let [baseline, side] = labels.map(|label| format!(">{}", printable(label)));
+    (!means.is_empty()).then(|| table(&["mean of [DATA]", &baseline, &side], means.iter().map(row)))
 }
 
 fn losses(pairing: &Pairing, side: usize, labels: [&str; 2]) -> Option<String> {

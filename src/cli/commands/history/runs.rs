@@ -9,7 +9,7 @@ use crate::cli::render::output;
 use crate::cli::render::own_result;
 use crate::cli::render::words::{counted, local_time, span_of};
 use crate::results::{RunState, RunTotals, Scoreboard, StatusCounts, Totals};
-use crate::store::{Run, RunStart, Tuned};
+use crate::store::{RaceRecord, Run, RunStart, Tuned};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "run")]
@@ -30,6 +30,9 @@ struct RunLine<'a> {
     unscored: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tuned: Option<Tuned>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    race: Option<&'a RaceRecord>,
+    pinned: bool,
 }
 
 pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error> {
@@ -53,6 +56,8 @@ pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error>
             counts,
             unscored: totals.as_ref().err().map(Error::to_string),
             totals: totals.unwrap_or_default(),
+            race: end.as_ref().and_then(|end| end.race.as_ref()),
+            pinned: run.pinned > 0,
             tuned: start.tuning.as_ref().and_then(|_| run.tuning().ok()?.tuned),
         })
     };
@@ -97,8 +102,17 @@ fn table(lines: &[RunLine]) -> String {
             );
             row.push(each(|it| format!("{:.3} s", it.slowest_seconds)));
         }
-        let choice = line.tuned.as_ref().map_or(String::new(), |it| format!("  => {}", it.set));
-        row.push(shell_words::join(&start.arguments) + &choice);
+        let race = line.race.filter(|race| race.run == start.id).and_then(|race| race.verdict);
+        let outcome = line.tuned.as_ref().map(|it| &*it.set).or(race.map(|it| it.word()));
+        let outcome = outcome.map(|outcome| format!("  => {outcome}"));
+        let note = start.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let pin = line.pinned.then(|| format!("  (pinned{note})"));
+        row.push(
+            [Some(shell_words::join(&start.arguments)), outcome, pin]
+                .into_iter()
+                .flatten()
+                .collect(),
+        );
         row
     });
     let mut headings = vec!["run", "started", ">took", ">tasks", ">new", ">improved", ">failed"];

@@ -1,6 +1,7 @@
 //! `runner scores --run`: what one run earned on each task, whatever is kept now.
 
 use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -8,7 +9,7 @@ use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::own_result;
-use crate::cli::render::words::counted;
+use crate::cli::render::words::{counted, rounded};
 use crate::program::Parameters;
 use crate::results::{NamedRuns, RunTotals, Scoreboard, TaskResults, Totals};
 use crate::solve::Score;
@@ -43,6 +44,7 @@ struct ResultLine<'a> {
     failed: usize,
     reason: Option<&'a str>,
     unchecked: bool,
+    data: BTreeMap<&'a str, f64>,
 }
 
 #[derive(Serialize)]
@@ -114,6 +116,7 @@ fn line<'a>(TaskResults { task, results }: &'a TaskResults, runs: &'a NamedRuns)
         failed: result.failed(),
         reason: record.failure.as_deref(),
         unchecked: record.unchecked,
+        data: result.data(),
     }
 }
 
@@ -134,6 +137,7 @@ impl Order {
 }
 
 fn table(rows: &[ResultLine]) -> String {
+    let names: BTreeSet<_> = rows.iter().flat_map(|row| row.data.keys()).collect();
     let cells = rows.iter().map(|row| {
         let status = [
             Some(row.status.words().to_owned()),
@@ -141,15 +145,20 @@ fn table(rows: &[ResultLine]) -> String {
             (row.seeds > 1)
                 .then(|| format!("{} of {} seeds scored", row.seeds - row.failed, row.seeds)),
         ];
-        vec![
+        let mut cells = vec![
             row.task.into(),
             or_dash(row.score.as_ref()),
             or_dash(row.best),
             own_result::percent(row.relative),
             format!("{:.3} s", row.seconds),
             or_dash(row.memory_mb.map(|megabytes| format!("{megabytes:.0} MB"))),
-            status.into_iter().flatten().collect::<Vec<_>>().join(", "),
-        ]
+        ];
+        cells.extend(names.iter().map(|name| or_dash(row.data.get(*name).copied().map(rounded))));
+        cells.push(status.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        cells
     });
-    output::table(&["task", ">score", ">best", ">share", ">time", ">memory", "status"], cells)
+    let data: Vec<_> = names.iter().map(|name| format!(">{}", printable(name))).collect();
+    let usual = ["task", ">score", ">best", ">share", ">time", ">memory"].into_iter();
+    let headings: Vec<_> = usual.chain(data.iter().map(String::as_str)).chain(["status"]).collect();
+    output::table(&headings, cells)
 }

@@ -1,0 +1,212 @@
+//! A whole race: finds the baseline's results, checks that it can start, and records the verdict.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::effort::{DEFAULT_LIMIT, fresh_seed};
+use super::options::Options;
+use super::rerun::Rerun;
+use super::run::Prepared;
+use super::summary::Summary;
+use crate::base::Error;
+use crate::plan::{Entrant, RaceTask, Racing};
+use crate::results::{Field, NamedRuns, Scoreboard, SideResult, Standing, Task};
+use crate::solve::Cancel;
+use crate::store::{RaceRecord, RunEnd, RunRole, RunStart};
+use crate::tasks::{Folder, TaskFile};
+
+/// Every two settings have their own sums.
+const MOST_SETTINGS: usize = 256;
+
+/// What `runner race` is asked, beyond a run's options.
+pub(crate) struct RaceOptions {
+    /// The baseline's name, if the user gave one.
+    pub(crate) against: Option<String>,
+    pub(crate) margin: f64,
+    /// Whether the baseline is run again even where it has results.
+    pub(crate) reruns_all: bool,
+    /// Whether the user chose the seed.
+    pub(crate) is_seeded: bool,
+}
+
+/// A race that is known to be able to start.
+pub(crate) struct PreparedRace {
+    pub(crate) prepared: Prepared,
+    /// None among settings.
+    pub(crate) baseline: Option<Baseline>,
+    planner: Racing,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Baseline {
+    pub(crate) start: RunStart,
+    /// The race's tasks, and those of them on which it has a result that can be used.
+    pub(crate) tasks: usize,
+    pub(crate) recorded: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The race's standing at its end, and the summary of each of its runs.
+pub(crate) type RaceSummary = (Standing, Vec<Summary>);
+
+impl PreparedRace {
+    pub(crate) fn new(options: Options, asked: &RaceOptions) -> Result<Self, Error> {
+        // A solver that went on from the kept answer would be scored for the other side's work.
+        let mut options = Options { fresh: true, role: RunRole::Race, ..options };
+        // The order is new each time, or a few unusual tasks would decide every race.
+        let order = if asked.is_seeded { options.effort.seed } else { fresh_seed() };
+        let folder = Folder::find(&options.selection)?.or_no_tasks()?;
+        let scoreboard = Scoreboard::new(&folder);
+        let tasks = scoreboard.tasks();
+        let (mut baseline, mut recorded) = (None, vec![None; tasks.len()]);
+        if options.sweep.is_empty() {
+            let found = find_baseline(&scoreboard, &tasks, &mut options, asked)?;
+            (baseline, recorded) = (Some(found.0), found.1);
+        } else if asked.against.is_some() {
+            return Err(Error::cannot_start(
+                "race either against a run or among a list of values, not both",
+            ));
+        } else if options.sweep.len() > MOST_SETTINGS {
+            let advice = "`runner tune` searches more";
+            return Err(Error::cannot_start(format!(
+                "--set: a race takes up to {MOST_SETTINGS} settings; {advice}"
+            )));
+        }
+        let has_baseline_failed = recorded.iter().flatten().any(|result| result.failed() > 0);
+        let field = match baseline {
+            Some(_) => Field::Pair { has_baseline_failed },
+            None => Field::Settings(options.sweep.len()),
+        };
+        let prepared = Prepared::on(folder, options)?;
+        let entered = tasks.into_iter().zip(recorded).enumerate();
+        let entered = entered.filter_map(|(place, (task, it))| enter(&prepared, place, task?, it));
+        let cores = prepared.options.effort.cores;
+        let planner = Racing::new(
+            entered.collect(),
+            (field, asked.margin),
+            prepared.runs.clone(),
+            (cores, order),
+        );
+        Ok(Self { prepared, baseline, planner })
+    }
+
+    pub(crate) fn standing(&self) -> Arc<Mutex<Standing>> {
+        self.planner.standing.clone()
+    }
+
+    /// The run of each side. A baseline is its earlier run, even where it is run again.
+    pub(crate) fn sides(&self) -> Vec<RunStart> {
+        let own = self.prepared.runs.iter().filter(|run| run.role == RunRole::Race);
+        own.chain(self.baseline.iter().map(|baseline| &baseline.start)).cloned().collect()
+    }
+
+    pub(crate) fn run(self, cancel: &Cancel) -> Result<RaceSummary, Error> {
+        let sides = self.sides();
+        let Self { mut prepared, mut planner, .. } = self;
+        let mut recording = prepared.start_recording()?;
+        let effort = &prepared.options.effort;
+        let executor = prepared.solvers.local_executor(effort, effort.cores);
+        prepared.warn_if_short_of_memory(executor.memory.bytes(), effort.cores);
+        let summaries =
+            prepared.run_with((&mut planner, &executor), effort.cores, &mut recording, cancel)?;
+        let standing = planner.standing.lock().clone();
+        let race = Some(race_record(&standing, &sides));
+        recording.end(&RunEnd { race, ..summaries[0].end() });
+        Ok((standing, summaries))
+    }
+}
+
+/// `sides` are those of [`PreparedRace::sides`].
+pub(crate) fn race_record(standing: &Standing, sides: &[RunStart]) -> RaceRecord {
+    let [run, against] = standing.sides.map(|side| sides[side].id.clone());
+    let finite = |ratio: f64| ratio.is_finite().then_some(ratio);
+    RaceRecord {
+        verdict: standing.verdict,
+        by_failure: standing.by_failure,
+        run,
+        against,
+        pairs: standing.pairs,
+        ratio: finite(standing.estimate.ratio()),
+        interval: standing.estimate.ratio_interval().map(|ends| ends.map(finite)),
+    }
+}
+
+/// The baseline with its usable result on each task. If it lacks some, `options` gets its solver.
+fn find_baseline(
+    scoreboard: &Scoreboard,
+    tasks: &[Option<Task>],
+    options: &mut Options,
+    asked: &RaceOptions,
+) -> Result<(Baseline, Vec<Option<SideResult>>), Error> {
+    let (folder, history) = (scoreboard.folder, scoreboard.history());
+    let pinned = history.runs.iter().filter(|run| run.pinned > 0 && run.start.tuning.is_none());
+    let pinned = pinned.max_by_key(|run| run.pinned).map(|run| &*run.start.id);
+    let name = asked.against.as_deref().or(pinned).unwrap_or("last");
+    let runs = NamedRuns::with_reruns(scoreboard, name).map_err(|error| match asked.against {
+        None if history.runs.is_empty() => {
+            error.with("make one to race against, or list values with --set")
+        }
+        _ => error,
+    })?;
+    let run = runs.runs.iter().rfind(|run| run.start.role != RunRole::Rerun).expect("it was named");
+    let (start, label) = (run.start.clone(), run.label());
+    let usable = |(file, task): (&TaskFile, &Option<Task>)| {
+        let limit = options.effort.stated_limit(&file.kind).unwrap_or(DEFAULT_LIMIT);
+        let result = runs.result(file, task.as_ref()?);
+        (!asked.reruns_all && result.is_fair_against(limit, options.effort.work)).then_some(result)
+    };
+    let results: Vec<_> = folder.tasks.iter().zip(tasks).map(usable).collect();
+    let (recorded, mut tasks) = (results.iter().flatten().count(), tasks.iter().flatten().count());
+    let mut warnings = Vec::new();
+    if recorded < tasks {
+        match Rerun::of(run, folder) {
+            Ok(rerun) => options.rerun = Some(Arc::new(rerun)),
+            Err(cause) if recorded == 0 => {
+                let lack = if asked.reruns_all {
+                    ""
+                } else {
+                    ", and has no result under the same limits from a fresh start"
+                };
+                return Err(Error::cannot_start(format_args!(
+                    "{label} cannot be run again{lack}: {cause}"
+                )));
+            }
+            Err(cause) => {
+                warnings.push(format!(
+                    "the race has only the {recorded} of {tasks} tasks on which {label} has a \
+                     result, as it cannot be run again: {cause}"
+                ));
+                tasks = recorded;
+            }
+        }
+    }
+    if recorded > 0 && start.cores != options.effort.cores {
+        let (then, now) = (start.cores, options.effort.cores);
+        warnings.push(format!(
+            "{label} ran with --cores {then} and this race has {now}; --fresh runs both alike"
+        ));
+    }
+    if !asked.is_seeded && !asked.reruns_all {
+        // With the same seed on each task, the luck of the draw cancels out of a pair.
+        options.effort.seed = start.seed;
+    }
+    Ok((Baseline { start, tasks, recorded, warnings }, results))
+}
+
+/// None if the baseline has no result on the task and cannot be run.
+fn enter(
+    prepared: &Prepared,
+    place: usize,
+    task: Task,
+    recorded: Option<SideResult>,
+) -> Option<RaceTask> {
+    let (Prepared { options, solvers, .. }, profile) = (prepared, &prepared.profiles[place]);
+    let mut entries: Vec<_> =
+        (0..options.sweep.len().max(1)).map(|_| Entrant::Solver(profile.solver)).collect();
+    if options.sweep.is_empty() {
+        let rerun = || solvers.rerun_for(&prepared.folder.tasks[place].kind).map(Entrant::Solver);
+        entries.push(recorded.map(|result| Entrant::Recorded(result.into())).or_else(rerun)?);
+    }
+    Some(RaceTask { place, task, limit: profile.limit.unwrap_or(DEFAULT_LIMIT), entries })
+}
