@@ -63,6 +63,7 @@ impl Solvers {
                 program::build(settings.build.as_ref(), &settings.sources, &control.cancel, &tell)?;
             let command = command.as_ref().or(settings.solver.as_ref());
             confirm_startable("solver", command.map(Arc::as_ref))?;
+            confirm_startable("tester", settings.tester.as_ref().map(|it| &it.command))?;
             confirm_startable("judge", kind.judge_command())?;
             let (program, executables) =
                 command.map(|it| Program::snapshot(it.clone(), &sources)).unzip();

@@ -54,6 +54,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Draw a small task in the terminal", "show board.rect"),
     ("Write pages for the whole folder", "report --directory tasks --output pages"),
     ("Print a mine of 100 x 100", "generate wrappers --seed 1 --size 100"),
+    ("Write the tasks that your contest's folder lacks", "generate ahc --seeds 0..2000"),
     ("For Bash: save as ~/.local/share/bash-completion/completions/runner", "completions bash"),
     ("For Zsh: save as _runner in a folder of $fpath", "completions zsh"),
     ("For fish: save as ~/.config/fish/completions/runner.fish", "completions fish"),

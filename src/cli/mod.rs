@@ -78,7 +78,7 @@ enum Command {
     Merge(merge::Arguments),
     /// Write the checked contest submission
     Zip(zip::Arguments),
-    /// Print a new task
+    /// Print a new task, or write the missing ones for a range of seeds
     Generate(generate::Arguments),
     /// Print shell completions
     Completions(completions::Arguments),

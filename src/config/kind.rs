@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::answer_name::AnswerName;
 use super::parameters::Parameter;
-use crate::program::{Build, CommandLine, SourcePattern};
+use crate::program::{Build, CommandLine, Generator, SourcePattern, Tester};
 use crate::solve::{Formula, Goal};
 
 /// One table `[kind.NAME]`. The fields are the keys of those names.
@@ -37,6 +37,8 @@ pub(crate) struct Settings {
     pub(crate) sources: Vec<SourcePattern>,
     /// May be left to `--solver`.
     pub(crate) solver: Option<Arc<CommandLine>>,
+    pub(crate) tester: Option<Tester>,
+    pub(crate) generator: Option<Generator>,
     pub(crate) formula: Formula,
     pub(crate) limit: Option<Duration>,
     pub(crate) over_time: Option<OverTime>,

@@ -16,7 +16,7 @@ use super::parameters::Parameter;
 use crate::base::{
     Error, ParseError, Range, decode, folder_of, read_file, read_if_present, suggestion,
 };
-use crate::program::{Build, CommandLine, Placeholder, SourcePattern};
+use crate::program::{Build, CommandLine, Generator, Placeholder, SourcePattern, Tester};
 use crate::puzzles::KINDS;
 use crate::solve::{Formula, Goal};
 
@@ -56,6 +56,8 @@ struct Table {
     #[serde(default)]
     sources: Vec<Spanned<String>>,
     solver: Option<Spanned<String>>,
+    tester: Option<Spanned<String>>,
+    generator: Option<Spanned<String>>,
     judge: Option<Spanned<String>>,
     score: Spanned<String>,
     invalid: Option<Spanned<String>>,
@@ -129,10 +131,13 @@ impl Reader<'_> {
             self.field(pattern, |text| SourcePattern::new(text, self.path, place.clone()))
         };
         let name = self.field(name, |name| unused_name(name))?;
+        let judge_limit = self.optional(table.judge_seconds, time_limit)?.unwrap_or(JUDGE_LIMIT);
         let settings = Settings {
             build: self.optional(table.build, |script| Build::new(script, self.folder))?,
             sources: table.sources.iter().map(source).collect::<Result<_, _>>()?,
             solver: self.optional(table.solver, command)?.map(Arc::new),
+            tester: self.optional(table.tester, |it| Tester::new(it, self.folder, judge_limit))?,
+            generator: self.optional(table.generator, |it| Generator::new(it, self.folder))?,
             formula: table.total,
             limit: self.optional(table.seconds, time_limit)?,
             over_time: table.over_time,
@@ -146,7 +151,7 @@ impl Reader<'_> {
             name,
             tasks: self.field(&table.tasks, |pattern| file_pattern(pattern))?,
             judge: self.optional(table.judge, |line| command(line).and_then(reading_the_answer))?,
-            judge_limit: self.optional(table.judge_seconds, time_limit)?.unwrap_or(JUDGE_LIMIT),
+            judge_limit,
             score: self.field(&table.score, |pattern| output_pattern(pattern))?,
             invalid: self.optional(table.invalid, |pattern| rejecting_pattern(pattern))?,
             goal: table.goal,

@@ -5,9 +5,10 @@
 
 use std::io::{self, ErrorKind};
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{self, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -17,11 +18,11 @@ use std::{env, mem, thread};
 use parking_lot::{Mutex, RwLock};
 use rustix::process::{Pid, Signal, getegid, geteuid, getgid, getuid, kill_process};
 
-use super::platform;
 use super::protocol::{self, Reply, Request};
 use super::spawn::Mode;
 use super::supervisor::{self, NAME, Service, VERSION};
 use super::tree::Tracker;
+use super::{platform, relay};
 
 /// The hidden subcommand that makes this executable a supervisor.
 const SUBCOMMAND: &str = "__supervise";
@@ -40,16 +41,23 @@ static SOCKETS: RwLock<Vec<Weak<UnixStream>>> = RwLock::new(Vec::new());
 /// Without the call, supervisors are threads. Time and memory limits and clean-up still work, but:
 /// - if your process is killed, the processes that a solver started keep running;
 /// - a daemon that detaches from a solver at once is not found;
-/// - programs start more slowly, and a short program's peak memory is only an estimate.
+/// - programs start more slowly, and a short program's peak memory is only an estimate;
+/// - a kind with the key `tester` cannot run.
 pub fn enable_supervisor_processes() {
     // A set-user-id host must not run commands for whoever passes the argument.
     if getuid() != geteuid() || getgid() != getegid() {
         return;
     }
+    relay::run_if_relay();
     if env::args_os().nth(1).is_some_and(|word| word == SUBCOMMAND) {
         supervisor::run_as_process(platform::adopt_orphans());
     }
     HAS_SUBCOMMAND.store(true, Ordering::Relaxed);
+}
+
+/// This executable, if it is known to act as a supervisor and as a relay.
+pub(super) fn helper_executable() -> Option<PathBuf> {
+    platform::own_executable().filter(|_| HAS_SUBCOMMAND.load(Ordering::Relaxed))
 }
 
 /// Ends the supervisors that wait for work. Call it after a run: no process is left behind, the
@@ -92,10 +100,8 @@ impl Supervisor {
                 return Ok(idle);
             }
         }
-        let executable =
-            platform::own_executable().filter(|_| HAS_SUBCOMMAND.load(Ordering::Relaxed));
         let process =
-            executable.map(|path| Self::start_process(Command::new(path).arg(SUBCOMMAND)));
+            helper_executable().map(|path| Self::start_process(Command::new(path).arg(SUBCOMMAND)));
         let new = process.transpose()?.flatten().map_or_else(Self::start_thread, Ok)?;
         new.send(request).map(|()| new)
     }
@@ -145,6 +151,10 @@ impl Supervisor {
     pub(super) fn tracker(&self, program: Pid) -> Tracker {
         let adopter = self.process.as_ref().filter(|_| self.adopts_orphans);
         Tracker::new(adopter.map(Pid::from_child), program)
+    }
+
+    pub(super) fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
     }
 
     pub(super) fn send(&self, request: &Request) -> io::Result<()> {

@@ -18,12 +18,14 @@ use super::types::{Exit, Launch};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Request {
-    Launch(Launch),
+    Launch(Box<Launch>),
     /// SIGTERM, and SIGKILL after the grace period.
     Stop,
     Kill,
     Pause,
     Resume,
+    /// While it is held, the time limit does not run, and the tree may outlive the program.
+    Hold(bool),
 }
 
 impl Request {
@@ -31,11 +33,11 @@ impl Request {
     pub(super) fn launch(launch: &Launch) -> Self {
         let here = env::current_dir().ok();
         let absolute = |path: &PathBuf| here.as_ref().map_or(path.clone(), |it| it.join(path));
-        Self::Launch(Launch {
+        Self::Launch(Box::new(Launch {
             folder: launch.folder.as_ref().map(absolute).or_else(|| here.clone()),
             input: launch.input.as_ref().map(absolute),
             ..launch.clone()
-        })
+        }))
     }
 }
 

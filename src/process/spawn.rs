@@ -10,8 +10,8 @@ use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit, setsid};
 
-use super::platform;
 use super::types::Launch;
+use super::{platform, relay};
 
 /// What a supervisor is, which decides how it starts a program and finds its tree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +44,9 @@ pub(super) fn spawn(
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).envs(launch.environment.iter().cloned());
     command.stdin(input.map_or_else(Stdio::null, Stdio::from)).stdout(output).stderr(errors);
+    if let Some((input, output)) = launch.relay.as_deref().and_then(relay::streams_of) {
+        command.stdin(input).stdout(output);
+    }
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);
     }

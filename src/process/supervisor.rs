@@ -171,7 +171,7 @@ impl Service {
             }
             let is_gone = watch.reap();
             // After SIGTERM a wrapper dies at once, while the solver below it may still be printing.
-            if is_gone || watch.tree.end.is_some() && !watch.is_being_stopped() {
+            if is_gone || watch.tree.end.is_some() && !watch.may_outlive_program() {
                 return is_gone;
             }
             if has_output {

@@ -5,11 +5,14 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, process, thread};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, process, thread};
 
-use rustix::process::{Resource, getpid, getrlimit, kill_process};
+use rustix::process::{Pid, Resource, Signal, getpid, getrlimit, kill_process};
 use tempfile::TempDir;
 
+use super::pool::Supervisor;
+use super::protocol::{Reply, Request};
 use super::spawn::Mode;
 use super::*;
 

@@ -19,6 +19,9 @@ pub(crate) struct Launch {
     /// Standard input; None is `/dev/null`.
     #[serde(with = "path_as_bytes")]
     pub(crate) input: Option<PathBuf>,
+    /// The socket of a relay, whose standard input and output the program gets in place of its own.
+    #[serde(with = "path_as_bytes")]
+    pub(crate) relay: Option<PathBuf>,
     /// Wall time, less the time suspended. The tree then gets SIGTERM, and SIGKILL after `grace`.
     pub(crate) time_limit: Option<Duration>,
     /// Bytes resident in the whole tree, past which it is killed.

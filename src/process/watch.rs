@@ -30,6 +30,8 @@ pub(super) struct Watch<'a> {
     /// Why the supervisor is ending the program, and the age at which it sends SIGKILL.
     stop: Option<(Cause, Duration)>,
     ended_at: Option<Duration>,
+    /// The age at which the current hold began, and the length of the earlier ones.
+    held: (Option<Duration>, Duration),
 }
 
 impl<'a> Watch<'a> {
@@ -38,23 +40,30 @@ impl<'a> Watch<'a> {
         let started = Instant::now();
         let tree = Tree::new(spawn(launch, mode, method, output_end, errors_end)?, mode, method);
         let (sampler, paused, stop, ended_at) = (Sampler::new(), None, None, None);
-        Ok(Self { launch, tree, output, errors, sampler, started, paused, stop, ended_at })
+        let held = (None, Duration::ZERO);
+        Ok(Self { launch, tree, output, errors, sampler, started, paused, stop, ended_at, held })
     }
 
     fn age(&self) -> Duration {
         self.paused.unwrap_or_else(Instant::now) - self.started
     }
 
+    /// The age at which the time limit is reached. None during a hold.
+    fn deadline(&self) -> Option<Duration> {
+        let (since, earlier) = self.held;
+        self.launch.time_limit.filter(|_| since.is_none()).map(|it| it.saturating_add(earlier))
+    }
+
     pub(super) fn time_to_next_check(&self) -> Duration {
         if self.paused.is_some() {
             return Duration::MAX;
         }
-        let deadline = self.stop.map(|(_, kill_at)| kill_at).or(self.launch.time_limit);
+        let deadline = self.stop.map(|(_, kill_at)| kill_at).or(self.deadline());
         self.sampler.due.min(deadline.unwrap_or(Duration::MAX)).saturating_sub(self.age())
     }
 
-    pub(super) fn is_being_stopped(&self) -> bool {
-        self.stop.is_some()
+    pub(super) fn may_outlive_program(&self) -> bool {
+        self.stop.is_some() || self.held.0.is_some()
     }
 
     /// Returns whether the whole tree is gone.
@@ -71,6 +80,11 @@ impl<'a> Watch<'a> {
             Request::Stop => self.terminate(Cause::Stopped),
             Request::Kill | Request::Launch(_) => {
                 self.stop.get_or_insert((Cause::Stopped, Duration::ZERO)).1 = Duration::ZERO;
+            }
+            Request::Hold(true) => self.held.0 = self.held.0.or(Some(self.age())),
+            Request::Hold(false) => {
+                let length = self.held.0.map_or(Duration::ZERO, |since| self.age() - since);
+                self.held = (None, self.held.1 + length);
             }
             Request::Pause => {
                 self.tree.pause();
@@ -95,7 +109,7 @@ impl<'a> Watch<'a> {
     /// Breaks when the tree must be killed.
     pub(super) fn enforce_limits(&mut self) -> ControlFlow<()> {
         let age = self.age();
-        if self.launch.time_limit.is_some_and(|limit| age >= limit) {
+        if self.deadline().is_some_and(|limit| age >= limit) {
             self.terminate(Cause::OverTime);
         }
         if age >= self.sampler.due {

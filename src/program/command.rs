@@ -33,15 +33,63 @@ pub(crate) enum Placeholder {
     Answer,
     Seed,
     Seconds,
+    Name,
+    Stem,
 }
 
-const PLACEHOLDERS: [(&str, Placeholder); 5] = [
+const PLACEHOLDERS: [(&str, Placeholder); 7] = [
     ("{task}", Placeholder::Task),
     ("{best}", Placeholder::Best),
     ("{answer}", Placeholder::Answer),
     ("{seed}", Placeholder::Seed),
     ("{seconds}", Placeholder::Seconds),
+    ("{name}", Placeholder::Name),
+    ("{stem}", Placeholder::Stem),
 ];
+
+/// The placeholders that are environment variables too.
+const VARIABLES: [(&str, Placeholder); 5] = [
+    ("RUNNER_TASK", Placeholder::Task),
+    ("RUNNER_SEED", Placeholder::Seed),
+    ("RUNNER_SECONDS", Placeholder::Seconds),
+    ("RUNNER_NAME", Placeholder::Name),
+    ("RUNNER_STEM", Placeholder::Stem),
+];
+
+impl Values<'_> {
+    fn of(&self, placeholder: Placeholder) -> OsString {
+        let Self { scratch, seed, limit, .. } = self;
+        match placeholder {
+            Placeholder::Task => scratch.task().into(),
+            Placeholder::Best => scratch.best().into(),
+            Placeholder::Answer => scratch.answer().into(),
+            Placeholder::Seed => seed.to_string().into(),
+            Placeholder::Seconds => ((limit.as_secs_f64() * 1e3).round() / 1e3).to_string().into(),
+            Placeholder::Name => scratch.real_name().into(),
+            Placeholder::Stem => scratch.real_name().file_stem().unwrap_or_default().into(),
+        }
+    }
+
+    /// What replaces `name`, which has its braces. In a shell's script, `script` is the text before it.
+    fn replacement(&self, name: &str, script: Option<&str>) -> Option<OsString> {
+        let is_shell_variable = script.is_some_and(|before| before.ends_with('$'));
+        if let Some(value) = self.parameters.get(&name[1..name.len() - 1]) {
+            let is_left = is_shell_variable || (script.is_some() && !shell::is_plain(value));
+            return (!is_left).then(|| value.into());
+        }
+        let &(_, placeholder) = PLACEHOLDERS.iter().find(|(it, _)| *it == name)?;
+        let value = self.of(placeholder);
+        let is_users_text = matches!(placeholder, Placeholder::Name | Placeholder::Stem);
+        match script.filter(|_| is_users_text) {
+            Some(_) if is_shell_variable => None,
+            Some(before) if !value.to_str().is_some_and(shell::is_plain) => {
+                let (variable, _) = VARIABLES.iter().find(|(_, it)| *it == placeholder)?;
+                Some(shell::reference(variable, before).into())
+            }
+            _ => Some(value),
+        }
+    }
+}
 
 /// A command split into words as a shell would split it. No shell runs it.
 #[derive(Debug)]
@@ -133,24 +181,18 @@ impl CommandLine {
 
     /// How to run it, with the task on standard input and as yet no limits.
     pub(crate) fn launch(&self, values: &Values) -> Launch {
-        let Values { scratch, seed, limit, parameters } = *values;
+        self.launch_with(values, None)
+    }
+
+    /// The same, with one more placeholder: its name, and a path that is safe in a shell.
+    pub(crate) fn launch_with(&self, values: &Values, more: Option<(&str, &Path)>) -> Launch {
         let script = shell::script_among(&self.program, &self.arguments);
-        let value = |is_script: bool, before: &str, name: &str| {
-            let Some(&(_, placeholder)) = PLACEHOLDERS.iter().find(|(it, _)| *it == name) else {
-                let value = parameters.get(&name[1..name.len() - 1])?;
-                let is_left = is_script && (before.ends_with('$') || !shell::is_plain(value));
-                return (!is_left).then(|| value.into());
-            };
-            Some(match placeholder {
-                Placeholder::Task => scratch.task().into(),
-                Placeholder::Best => scratch.best().into(),
-                Placeholder::Answer => scratch.answer().into(),
-                Placeholder::Seed => seed.to_string().into(),
-                Placeholder::Seconds => {
-                    ((limit.as_secs_f64() * 1e3).round() / 1e3).to_string().into()
-                }
-            })
+        let value = |is_script: bool, before: &str, name: &str| match more {
+            Some((own, path)) if *own == name[1..name.len() - 1] => Some(path.into()),
+            _ => values.replacement(name, is_script.then_some(before)),
         };
+        let variables = VARIABLES.map(|(name, placeholder)| (name.into(), values.of(placeholder)));
+        let parameters = values.parameters.iter().map(|(name, it)| (name.into(), it.into()));
         let argument = |(place, word): (usize, &String)| {
             substitute(word, |before, name| value(script == Some(place), before, name))
         };
@@ -158,9 +200,9 @@ impl CommandLine {
             program: self.program.clone().into(),
             arguments: self.arguments.iter().enumerate().map(argument).collect(),
             folder: self.folder.clone(),
-            environment: parameters.iter().map(|(name, it)| (name.into(), it.into())).collect(),
+            environment: variables.into_iter().chain(parameters).collect(),
             // A file, unlike a pipe, never blocks on a program that does not read it.
-            input: Some(scratch.task()),
+            input: Some(values.scratch.task()),
             ..Launch::default()
         }
     }

@@ -30,7 +30,8 @@ pub(crate) fn last_words(exit: &Exit) -> String {
     last_line(&exit.errors).or_else(|| last_line(&exit.output)).unwrap_or_default()
 }
 
-fn last_line(output: &[u8]) -> Option<String> {
+/// A colon and the last line of `output`.
+pub(crate) fn last_line(output: &[u8]) -> Option<String> {
     let text = decode(&output[output.len().saturating_sub(64 << 10)..]);
     // The last lines of a Rust program's panic are only a backtrace, or advice on getting one.
     let panic = text.rsplit_once(" panicked at ").and_then(|(_, rest)| rest.lines().nth(1));

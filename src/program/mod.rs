@@ -2,6 +2,7 @@
 
 mod build;
 mod command;
+mod generator;
 mod messages;
 mod overlay;
 mod recorded;
@@ -9,13 +10,16 @@ mod scratch;
 mod shell;
 mod snapshot;
 mod sources;
+mod tester;
 mod watch;
 
 pub(crate) use build::{Build, build};
 pub(crate) use command::{CommandLine, Parameters, Placeholder, Values};
-pub(crate) use messages::{ending_of, last_error, last_words};
+pub(crate) use generator::Generator;
+pub(crate) use messages::{ending_of, last_error, last_line, last_words};
 pub(crate) use overlay::Overlay;
 pub(crate) use scratch::Scratch;
 pub(crate) use snapshot::Program;
 pub(crate) use sources::{FileSet, SourcePattern};
+pub(crate) use tester::Tester;
 pub(crate) use watch::CommandVersion;

@@ -22,6 +22,8 @@ pub(crate) struct Scratch {
     folder: TempDir,
     /// The copy keeps the task's name as far as it can, as some programs tell tasks apart by it.
     name: String,
+    /// The task's real name, which a shell must not read.
+    real_name: PathBuf,
 }
 
 impl Scratch {
@@ -30,12 +32,17 @@ impl Scratch {
     pub(crate) fn new(path: &Path, bytes: &[u8], more: Option<usize>) -> Result<Self, Error> {
         let is_small = more.is_some_and(|more| bytes.len() + more <= MOST_BYTES_IN_MEMORY);
         let folder = is_small.then(folder_in_memory).flatten().map_or_else(temporary_folder, Ok)?;
-        let scratch = Self { folder, name: plain_name(path.file_name().unwrap_or_default()) };
+        let name = path.file_name().unwrap_or_default();
+        let scratch = Self { folder, name: plain_name(name), real_name: name.into() };
         scratch.write(&scratch.task(), bytes).map(|()| scratch)
     }
 
     pub(crate) fn task(&self) -> PathBuf {
         self.folder.path().join(&self.name)
+    }
+
+    pub(super) fn real_name(&self) -> &Path {
+        &self.real_name
     }
 
     pub(crate) fn best(&self) -> PathBuf {

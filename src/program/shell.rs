@@ -1,4 +1,4 @@
-//! The little that `runner` knows of shells. It parses no script.
+//! The little that `runner` knows of shells. Of a script it reads only the quotes.
 
 use std::path::Path;
 
@@ -31,6 +31,28 @@ pub(super) fn script_among(program: &Path, arguments: &[String]) -> Option<usize
 /// Whether a shell reads `value` as the same text wherever it stands in a script.
 pub(super) fn is_plain(value: &str) -> bool {
     value.chars().all(|letter| letter.is_alphanumeric() || "._-+,:/=@%".contains(letter))
+}
+
+/// What stands for the value of `variable`, as one word, after the start of a script. The shell
+/// does not read a variable's value as code, so a misjudged quote can only garble it.
+pub(super) fn reference(variable: &str, before: &str) -> String {
+    // The open quotes and command substitutions, the innermost last.
+    let (mut open, mut letters) = (Vec::new(), before.chars().peekable());
+    while let Some(letter) = letters.next() {
+        match (open.last(), letter) {
+            (Some('\''), '\'') | (Some('"'), '"') | (Some('('), ')') => drop(open.pop()),
+            (Some('\''), _) => {}
+            (_, '\\') => drop(letters.next()),
+            (_, '$') => open.extend(letters.next_if_eq(&'(')),
+            (None | Some('('), '\'' | '"' | '(') => open.push(letter),
+            _ => {}
+        }
+    }
+    match open.last() {
+        Some('\'') => format!("'\"${{{variable}}}\"'"),
+        Some('"') => format!("${{{variable}}}"),
+        _ => format!("\"${{{variable}}}\""),
+    }
 }
 
 #[cfg(test)]

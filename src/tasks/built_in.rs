@@ -81,6 +81,10 @@ impl Problem for BuiltIn {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case(self.kind.extension))
     }
 
+    fn task_pattern(&self) -> String {
+        format!("*.{}", self.kind.extension)
+    }
+
     fn load(self: Arc<Self>, bytes: &[u8], variant: &str) -> Result<Arc<dyn Instance>, String> {
         let digest = Digest::of([bytes, variant.as_bytes()]);
         if let Some(task) = self.loaded.lock().get(&digest).and_then(Weak::upgrade) {

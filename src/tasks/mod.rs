@@ -8,6 +8,7 @@ mod check;
 mod condition;
 mod features;
 mod folder;
+mod generation;
 mod kinds;
 mod layout;
 pub(crate) mod names;
@@ -24,11 +25,12 @@ pub(crate) mod variant;
 
 #[cfg(test)]
 pub(crate) use built_in::built_in;
-pub(crate) use built_in::{built_in_kind, contain_panic, strategy_names};
+pub(crate) use built_in::{contain_panic, strategy_names};
 pub use check::{Judgement, check};
 pub(crate) use condition::Condition;
 pub(crate) use features::{Features, Quantity, number_in, reported_in};
 pub(crate) use folder::Folder;
+pub(crate) use generation::Generation;
 pub(crate) use kinds::Kinds;
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use output::OutputFile;

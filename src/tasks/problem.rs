@@ -27,6 +27,9 @@ pub(crate) trait Problem: Debug + Send + Sync {
     /// Whether a file of this name is one of its tasks.
     fn takes(&self, path: &Path) -> bool;
 
+    /// A glob that such names match.
+    fn task_pattern(&self) -> String;
+
     /// Parses a task, or gives the place and the cause of its fault.
     fn load(self: Arc<Self>, bytes: &[u8], variant: &str) -> Result<Arc<dyn Instance>, String>;
 
@@ -96,8 +99,13 @@ pub(crate) trait Instance: Send + Sync {
     /// Hears of a score that a strategy's judge has given, which a pure judge need not repeat.
     fn remember(&self, _answer: Digest, _score: &Score) {}
 
-    /// For a kind without a judge, the score that a solver claims. None for any other.
-    fn claim_in(&self, _solver: &Exit) -> Option<Result<Score, Refusal>> {
+    /// For a kind without a judge, the score that a solver or its tester claims. None for any other.
+    fn claim_in(&self, _errors: &[u8], _output: &[u8]) -> Option<Result<Score, Refusal>> {
+        None
+    }
+
+    /// Why a tester's ending or its standard error rejects the answer, whatever a judge would say.
+    fn objection_in(&self, _tester: &Exit) -> Option<Refusal> {
         None
     }
 

@@ -125,9 +125,14 @@ impl OpenTask {
         self.instance.picture(self.input(), answer).map_err(|it| Error::in_file(&self.path, it))
     }
 
-    /// The score that a solver claims; None if the kind has a judge.
-    pub(crate) fn claim_in(&self, solver: &Exit) -> Option<Result<Score, Refusal>> {
-        self.instance.claim_in(solver)
+    /// The score that a solver or its tester claims in what it printed; None if the kind has a judge.
+    pub(crate) fn claim_in(&self, errors: &[u8], output: &[u8]) -> Option<Result<Score, Refusal>> {
+        self.instance.claim_in(errors, output)
+    }
+
+    /// Why a tester's ending or its standard error rejects the answer.
+    pub(crate) fn objection_in(&self, tester: &Exit) -> Option<Refusal> {
+        self.instance.objection_in(tester)
     }
 
     /// Spares a built-in judge from replaying an answer that it has just accepted.

@@ -12,7 +12,8 @@ use crate::base::{Digest, decode};
 use crate::config::{KindConfig, Settings};
 use crate::process::{Cause, Exit, Launch};
 use crate::program::{
-    CommandLine, CommandVersion, Parameters, Scratch, Values, ending_of, last_error, last_words,
+    CommandLine, CommandVersion, Parameters, Scratch, Values, ending_of, last_error, last_line,
+    last_words,
 };
 use crate::solve::{Goal, Measure, Score};
 use crate::store::{Refusal, Scoring};
@@ -55,6 +56,10 @@ impl Problem for UserDefined {
         path::absolute(path).is_ok_and(|task| self.config.tasks.is_match(task))
     }
 
+    fn task_pattern(&self) -> String {
+        self.config.tasks.glob().glob().trim_start_matches("**/").into()
+    }
+
     fn load(self: Arc<Self>, _: &[u8], _: &str) -> Result<Arc<dyn Instance>, String> {
         Ok(self)
     }
@@ -84,8 +89,24 @@ impl Instance for UserDefined {
         named.filter(|(name, _)| name != "_").collect()
     }
 
-    fn claim_in(&self, solver: &Exit) -> Option<Result<Score, Refusal>> {
-        self.config.judge.is_none().then(|| self.claim(solver))
+    fn claim_in(&self, errors: &[u8], output: &[u8]) -> Option<Result<Score, Refusal>> {
+        self.config.judge.is_none().then(|| self.claim(errors, output))
+    }
+
+    fn objection_in(&self, tester: &Exit) -> Option<Refusal> {
+        let ended = format!("the tester {}", ending_of(tester.cause));
+        match tester.cause {
+            Cause::Exited(code) => self
+                .confirm_valid(&[&tester.errors])
+                .err()
+                .or_else(|| (code != 0).then(|| Refusal::Invalid(ended + &last_error(tester)))),
+            Cause::OverTime => Some(Refusal::JudgeFailed(format!(
+                "the tester took more than {} s of its own (see judge_seconds)",
+                self.config.judge_limit.as_secs_f64()
+            ))),
+            Cause::Stopped => Some(Refusal::JudgeUnavailable(ended)),
+            _ => Some(Refusal::JudgeFailed(ended)),
+        }
     }
 
     fn picture(&self, task: TaskInput, answer: &[u8]) -> Result<Picture, String> {
@@ -169,10 +190,17 @@ impl UserDefined {
     }
 
     /// Without a judge, a score of 0 or -1 means "rejected" unless `target` allows it.
-    fn claim(&self, solver: &Exit) -> Result<Score, Refusal> {
-        let lack = || format!("the solver gave no score on standard error{}", last_error(solver));
-        self.confirm_valid(&[&solver.errors])?;
-        let score = self.score_in(&[&solver.errors], "solver").unwrap_or_else(|| Err(lack()));
+    fn claim(&self, errors: &[u8], output: &[u8]) -> Result<Score, Refusal> {
+        let speaker = if self.config.settings.tester.is_some() { "tester" } else { "solver" };
+        let lack = || {
+            let said = last_line(errors).unwrap_or_default();
+            format!("the {speaker} gave no score on standard error or output{said}")
+        };
+        // Standard output is usually the answer, in which the patterns may match by chance.
+        let has_score = self.config.score.is_match(&decode(errors));
+        let outputs = if has_score { &[errors][..] } else { &[errors, output] };
+        self.confirm_valid(outputs)?;
+        let score = self.score_in(outputs, speaker).unwrap_or_else(|| Err(lack()));
         let score = score.map_err(Refusal::Unscored)?;
         let is_allowed = self.config.target.zip(score.value()).is_some_and(|(target, value)| {
             if self.config.goal == Goal::Min { value >= target } else { value <= target }

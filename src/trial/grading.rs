@@ -4,11 +4,19 @@ use std::time::Duration;
 
 use super::spec::TrialResult;
 use crate::config::OverTime;
-use crate::process::{Cause, Exit};
+use crate::process::{Cause, Exit, TesterExit};
 use crate::program::{CommandLine, Placeholder, ending_of, last_error};
-use crate::solve::Cancel;
+use crate::solve::{Cancel, Score};
 use crate::store::{Ending, Entry, Judge, Judged, Refusal, Refused, Standing, Verdict};
 use crate::tasks::OpenTask;
+
+/// What one run of a solver has left. An exit's `output` is what was printed, if that is not the answer.
+pub(super) struct Outcome {
+    pub(super) exit: Exit,
+    pub(super) tester: Option<TesterExit>,
+    /// The last one.
+    pub(super) answer: Result<Vec<u8>, String>,
+}
 
 /// What a solver was held to.
 pub(super) struct Rules<'a> {
@@ -24,7 +32,14 @@ pub(super) struct Rules<'a> {
 impl Rules<'_> {
     /// Whether an answer can be scored, and may be kept, while its solver still runs.
     pub(super) fn counts_before_its_end(&self) -> bool {
-        !self.task.is_unchecked() && !self.fails_if_late()
+        let has_tester = self.task.kind.settings().tester.is_some();
+        !self.task.is_unchecked() && !self.fails_if_late() && !has_tester
+    }
+
+    /// Otherwise the answer is the solver's standard output, or else its tester's.
+    pub(super) fn has_answer_file(&self) -> bool {
+        let tester = self.task.kind.settings().tester.iter().map(|tester| &tester.command);
+        tester.chain([self.command]).any(|command| command.uses(Placeholder::Answer))
     }
 
     fn fails_if_late(&self) -> bool {
@@ -70,8 +85,18 @@ impl Rules<'_> {
         }
     }
 
-    fn judge(&self, exit: &Exit, answer: &[u8]) -> Judged {
-        let Some(claim) = self.task.claim_in(exit) else { return Judged::by(self.task, answer) };
+    /// The verdict that the solver or its tester has given, unless it is left to the judge.
+    fn claim(&self, outcome: &Outcome) -> Option<Result<Score, Refusal>> {
+        let tester = outcome.tester.as_ref().map(|tester| &tester.exit);
+        let speaker = tester.unwrap_or(&outcome.exit);
+        let printed = outcome.answer.as_ref().ok().filter(|_| !self.has_answer_file());
+        let objection = tester.and_then(|tester| self.task.objection_in(tester)).map(Err);
+        objection
+            .or_else(|| self.task.claim_in(&speaker.errors, printed.unwrap_or(&speaker.output)))
+    }
+
+    fn judge(&self, claim: Option<Result<Score, Refusal>>, answer: &[u8]) -> Judged {
+        let Some(claim) = claim else { return Judged::by(self.task, answer) };
         let answer = match claim {
             Ok(score) => Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged }),
             Err(refusal) => Err(Refused { bytes: answer.into(), refusal }),
@@ -93,20 +118,23 @@ impl Rules<'_> {
     }
 }
 
-/// `answer` is the solver's last, and `found` the best of those before it. `exit.output` is what
-/// it printed, if that is not the answer.
-pub(super) fn grade(
-    rules: &Rules,
-    exit: Exit,
-    answer: Result<Vec<u8>, String>,
-    mut found: Option<Judged>,
-) -> TrialResult {
+/// `found` is the best of the solver's answers before its last.
+pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) -> TrialResult {
+    let claim = rules.claim(&outcome);
+    let Outcome { mut exit, tester, answer } = outcome;
+    // A tester that leaves at a wrong answer closes the pipes, and most solvers then fail.
+    if tester.as_ref().is_some_and(|tester| tester.has_ended_first)
+        && matches!(claim, Some(Err(_)))
+        && matches!(exit.cause, Cause::Exited(_) | Cause::Signalled(_))
+    {
+        exit.cause = Cause::Exited(0);
+    }
     let mut ending = match exit.cause {
         Cause::OverTime => Ending::Limit,
         Cause::Stopped => Ending::Cancelled,
         _ => Ending::Finished,
     };
-    let last = rules.answer_to_judge(&exit, &answer).map(|it| it.map(|it| rules.judge(&exit, it)));
+    let last = rules.answer_to_judge(&exit, &answer).map(|it| it.map(|it| rules.judge(claim, it)));
     // A file that was caught half written is no fault if an earlier one was whole.
     let is_excused = ending != Ending::Finished && found.is_some();
     let fault = match &last {
@@ -134,6 +162,8 @@ pub(super) fn grade(
         // Whatever went wrong, being stopped may have caused it.
         (ending, failure) = (Ending::Cancelled, None);
     }
+    let mut log = [exit.output, exit.errors].concat();
+    log.extend(tester.into_iter().flat_map(|it| [it.exit.output, it.exit.errors]).flatten());
     TrialResult {
         found,
         refused,
@@ -141,7 +171,7 @@ pub(super) fn grade(
         verdict: Some(verdict),
         failure,
         usage: Some(exit.usage),
-        log: if exit.output.is_empty() { exit.errors } else { [exit.output, exit.errors].concat() },
+        log,
         written: answer.unwrap_or_default(),
         ..TrialResult::default()
     }

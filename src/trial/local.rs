@@ -61,11 +61,13 @@ impl Executor for LocalExecutor {
                 (trial.run(), Some(&*program.command))
             }
         };
-        let never_started = [("solver", program), ("judge", kind.judge_command())]
-            .into_iter()
-            .find_map(|(role, command)| {
-                Some(format!("the {role} cannot start: {}", command?.start_failure()?))
-            });
+        let tester = kind.settings().tester.as_ref().map(|tester| &tester.command);
+        let never_started =
+            [("solver", program), ("tester", tester), ("judge", kind.judge_command())]
+                .into_iter()
+                .find_map(|(role, command)| {
+                    Some(format!("the {role} cannot start: {}", command?.start_failure()?))
+                });
         TrialResult { fatal: never_started, judging: task.longest_judging(), ..result }
     }
 }

@@ -7,7 +7,6 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::process::Child;
 use crate::solve::{Cancel, Lease, MemoryPool};
 
 const WAIT_STEP: Duration = Duration::from_millis(10);
@@ -39,10 +38,10 @@ impl<'a> Reservation<'a> {
 
     /// Measures the program now and then. Fails, with what to set aside for its next try, if its
     /// neighbours leave it too little.
-    pub(super) fn cover(&mut self, child: &Child) -> Result<(), u64> {
+    pub(super) fn cover(&mut self, measure: impl FnOnce() -> Option<u64>) -> Result<(), u64> {
         let now = Instant::now();
         let is_due = now >= self.next_measurement && self.bytes < self.pool.bytes();
-        let Some(held) = is_due.then(|| child.resident_bytes()).flatten() else { return Ok(()) };
+        let Some(held) = is_due.then(measure).flatten() else { return Ok(()) };
         self.next_measurement = now + MEASURING_PAUSE.0.max(now.elapsed() * MEASURING_PAUSE.1);
         self.extra = None;
         self.extra = self.pool.lease(held.saturating_sub(self.bytes));

@@ -8,6 +8,7 @@ mod grading;
 mod local;
 mod memory;
 mod program;
+mod running;
 mod search;
 mod spec;
 

@@ -1,16 +1,18 @@
 //! Runs the user's own solver once, and judges its answer file while it runs.
 
+use std::fmt::Display;
 use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::executor::{Control, TrialEvent};
-use super::grading::{self, Rules};
+use super::grading::{self, Outcome, Rules};
 use super::memory::Reservation;
+use super::running::Running;
 use super::spec::{TrialResult, TrialSpec};
 use crate::base::{MAX_FILE_BYTES, read_if_present};
-use crate::process::{Cause, Child, Exit, Launch, abridge};
-use crate::program::{Parameters, Placeholder, Program, Scratch, Values};
+use crate::process::{Cause, Exit, Launch, TesterExit, abridge};
+use crate::program::{Parameters, Placeholder, Program, Scratch, Values, last_words};
 use crate::solve::MemoryPool;
 use crate::store::{Ending, Judged};
 use crate::tasks::OpenTask;
@@ -37,6 +39,7 @@ pub(super) struct ProgramTrial<'a> {
 
 /// Why a try at running the solver gave no exit to grade.
 enum Setback {
+    /// Says which program, and why.
     CannotStart(String),
     /// Its neighbours left it too little memory. It needs about this much.
     CrowdedOut(u64),
@@ -47,10 +50,10 @@ impl ProgramTrial<'_> {
         let (mut found, mut needed) = (None, self.memory_limit.unwrap_or(0));
         while let Some(memory) = Reservation::wait_for(self.memory, needed, &self.control.stop) {
             match self.try_once(memory, &mut found) {
-                Ok((exit, answer)) => return grading::grade(&self.rules(), exit, answer, found),
+                Ok(outcome) => return grading::grade(&self.rules(), outcome, found),
                 Err(Setback::CrowdedOut(bytes)) => needed = bytes,
                 Err(Setback::CannotStart(cause)) => {
-                    let failure = Some(format!("the solver cannot start: {cause}"));
+                    let failure = Some(cause);
                     return TrialResult {
                         found,
                         failure,
@@ -81,9 +84,10 @@ impl ProgramTrial<'_> {
         &self,
         memory: Reservation,
         found: &mut Option<Judged>,
-    ) -> Result<(Exit, Result<Vec<u8>, String>), Setback> {
+    ) -> Result<Outcome, Setback> {
         let (command, TrialSpec { limit, seed, start, .. }) = (&self.program.command, self.spec);
-        let writes_a_file = command.uses(Placeholder::Answer);
+        let tester = self.task.kind.settings().tester.as_ref();
+        let writes_a_file = self.rules().has_answer_file();
         let best = start.as_ref().filter(|_| command.uses(Placeholder::Best));
         let best = best.map_or(&[][..], |best| &best.bytes);
         let scratch =
@@ -103,42 +107,56 @@ impl ProgramTrial<'_> {
             measure_memory: true,
             ..self.program.launch(&values)
         };
-        let child = command.spawn(&launch).map_err(cannot_start)?;
+        let spawn = |launch: &Launch| command.spawn(launch);
+        let running = match tester {
+            Some(tester) => {
+                let tested = tester.spawn(&values, launch, &spawn).map_err(tester_cannot_start)?;
+                Running::Tested(Box::new(tested))
+            }
+            None => Running::Alone(Box::new(spawn(&launch).map_err(cannot_start)?), None),
+        };
         let file = writes_a_file.then(|| AnswerFile::new(scratch.answer()));
-        let mut exit = self.supervise(child, memory, file, found)?;
-        let started = command.confirm_started(&exit);
-        let output = std::mem::take(&mut exit.output);
-        let answer = if writes_a_file {
-            exit.output = abridge(&output);
+        let (mut exit, mut tested) = self.supervise(running, memory, file, found)?;
+        if let Some((tester, tested)) = tester.zip(tested.as_ref()) {
+            tester.command.confirm_started(&tested.exit).or_else(|cause| {
+                if tested.has_started_solver { Ok(()) } else { Err(tester_cannot_start(cause)) }
+            })?;
+        }
+        let has_run = tested.as_ref().is_none_or(|it| it.has_started_solver);
+        let started = if has_run { command.confirm_started(&exit) } else { Ok(()) };
+        let speaker = tested.as_mut().map_or(&mut exit, |tested| &mut tested.exit);
+        let answer = if !has_run && speaker.cause != Cause::Stopped {
+            Err(format!("the tester did not start the solver{}", last_words(speaker)))
+        } else if writes_a_file {
+            speaker.output = abridge(&speaker.output);
             let file = read_if_present(&scratch.answer());
             file.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())
         } else {
-            Ok(output)
+            Ok(std::mem::take(&mut speaker.output))
         };
         if answer.as_ref().is_ok_and(Vec::is_empty) {
-            started.map_err(Setback::CannotStart)?;
+            started.map_err(cannot_start)?;
         }
-        Ok((exit, answer))
+        Ok(Outcome { exit, tester: tested, answer })
     }
 
     /// Waits for the program's end, and meanwhile judges its file and holds it to the budget.
     fn supervise(
         &self,
-        mut child: Child,
+        mut running: Running,
         mut memory: Reservation,
         file: Option<AnswerFile>,
         found: &mut Option<Judged>,
-    ) -> Result<Exit, Setback> {
+    ) -> Result<(Exit, Option<TesterExit>), Setback> {
         let (mut file, is_judged_early) = (file, self.rules().counts_before_its_end());
         loop {
-            if let Some(exit) = child.poll(POLL) {
-                return Ok(exit);
-            } else if self.control.stop.is_cancelled() {
-                return Ok(child.stop());
+            if running.has_ended(POLL).map_err(cannot_start)? || self.control.stop.is_cancelled() {
+                return Ok(running.finish());
             } else if file.as_ref().is_some_and(AnswerFile::is_too_large) {
-                return Ok(Exit { cause: Cause::TooMuchOutput, ..child.stop() });
+                let (exit, tester) = running.finish();
+                return Ok((Exit { cause: Cause::TooMuchOutput, ..exit }, tester));
             } else if self.memory_limit.is_none() {
-                memory.cover(&child).map_err(Setback::CrowdedOut)?;
+                memory.cover(|| running.resident_bytes()).map_err(Setback::CrowdedOut)?;
             }
             let file = file.as_mut().filter(|_| is_judged_early);
             if let Some(new) = file.and_then(|file| file.judge_if_new(self.task))
@@ -150,8 +168,12 @@ impl ProgramTrial<'_> {
     }
 }
 
-fn cannot_start(cause: impl ToString) -> Setback {
-    Setback::CannotStart(cause.to_string())
+fn cannot_start(cause: impl Display) -> Setback {
+    Setback::CannotStart(format!("the solver cannot start: {cause}"))
+}
+
+fn tester_cannot_start(cause: impl Display) -> Setback {
+    Setback::CannotStart(format!("the tester cannot start: {cause}"))
 }
 
 /// The file `{answer}` of a solver that is still running.
