@@ -30,7 +30,7 @@ WALK_THROUGHS = {
     "docs/first-night.md": "",
     "docs/contest-day.md": "",
     "docs/own-contest.md": "",
-    "docs/tuning.md": "(cd tools && cargo run --release --bin gen seeds.txt); runner init atcoder",
+    "docs/tuning.md": "runner init atcoder",
 }
 # Larger samples are left out, unless the page names them.
 MOST_SAMPLE_BYTES = 1000

@@ -44,6 +44,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Look at the runs in progress, from another terminal", "status --directory tasks"),
     ("Start a contest whose tools are in tools/", "init atcoder --goal min --seconds 2"),
     ("Start one in which the solver talks to a tester", "init atcoder --interactive"),
+    ("Start a marathon whose tester.jar is here", "init topcoder --source Solution.cpp"),
     ("List a task's earlier answers", "restore prob-103 --directory tasks"),
     ("Put one of them back", "restore prob-103 --directory tasks --score 1530"),
     ("Take a teammate's better answers", "merge theirs.zip --directory tasks"),

@@ -36,7 +36,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a commented runner.toml for a contest's tools
+    /// Try a contest's tools, and write a commented runner.toml for them
     Init(init::Arguments),
     /// Judge one answer: prints `ok SCORE` or `invalid: REASON`
     Check(check::Arguments),

@@ -148,8 +148,9 @@ fn real_words<'a>(command: &'a CommandLine, root: &Path) -> Vec<(&'a Path, PathB
 /// None for a file that runs in place. A script does, unless it is among the `sources`.
 fn read_executable(path: &Path, root: &Path) -> Option<(String, (PathBuf, SourceFile))> {
     let is_small = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_EXECUTABLE);
-    let is_wanted =
-        is_small && is_executable(path) && !is_script(path) && !is_installed(path, root);
+    let is_jar = path.extension().is_some_and(|it| it == "jar");
+    let is_compiled = is_jar || (is_executable(path) && !is_script(path));
+    let is_wanted = is_small && is_compiled && !is_installed(path, root);
     let file = SourceFile { bytes: is_wanted.then(|| fs::read(path))?.ok()?, is_executable: true };
     Some((saved_name(path.strip_prefix(root).unwrap_or(path)), (path.into(), file)))
 }

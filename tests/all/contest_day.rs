@@ -1,75 +1,10 @@
-//! `init`, `status` and `answer_name`, on stand-ins for a contest's tools.
+//! `status` and `answer_name`, on stand-ins for a contest's tools.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
 use rustix::process::Signal;
 
 use crate::common::{Sandbox, wait_for};
-
-/// Tells the solver the task, and passes on its reply.
-const TESTER: &str = "read n; reply=$(echo $n | \"$@\"); echo $reply; echo Score = $reply >&2";
-
-fn with_programs(programs: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    for (path, script) in programs {
-        sandbox.write(path, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(sandbox.path(path), Permissions::from_mode(0o755)).unwrap();
-    }
-    sandbox.write("tools/in/0000.txt", "70\n");
-    sandbox.write("tools/in/0001.txt", "0\n");
-    sandbox
-}
-
-/// By task: the journal has a trial only once its answer is saved, so a later one may come first.
-fn verdicts(sandbox: &Sandbox) -> Vec<String> {
-    let mut attempts = sandbox.records("best", "trial");
-    attempts.sort_by_key(|it| it["task"].to_string());
-    attempts.iter().map(|it| format!("{} {}", it["verdict"].as_str().unwrap(), it["own"])).collect()
-}
-
-#[test]
-fn a_new_configuration_runs_with_either_sort_of_judge() {
-    for judge in ["echo Score = $(cat $2)", "echo 'rectangle 0 is odd' >&2; cat $2"] {
-        let sandbox = with_programs(&[("tools/vis", judge), ("a.out", "cat")]);
-        sandbox.run("init atcoder --goal min").exits(0).prints("Check `seconds`");
-        sandbox.run("--cores 1 --seconds 60").exits(1);
-        assert_eq!(verdicts(&sandbox), ["accepted 70", "invalid null"]);
-    }
-}
-
-#[test]
-fn a_tester_alone_is_enough_and_the_solvers_own_numbers_are_no_scores() {
-    let sandbox = with_programs(&[("tools/tester", TESTER), ("a.out", "echo 0 >&2; cat")]);
-    sandbox.run("init atcoder --interactive").exits(0).prints("through tools/tester");
-    sandbox.run("--cores 1 --seconds 60").exits(1);
-    assert_eq!(verdicts(&sandbox), ["accepted 70", "invalid null"]);
-}
-
-#[test]
-fn init_reads_the_folder_and_never_overwrites() {
-    let reader = "fn parse_input(f: &str) { input! { from f, N: usize, eps: f64, G: [usize; N], \
-        K: usize } } fn main() { svg::save(\"out.svg\", &doc); }";
-    for (file, text, line) in [
-        ("my solver.cpp", "", "-o a.out 'my solver.cpp'"),
-        ("main.py", "", "solver = \"python3 main.py\""),
-        ("Cargo.toml", "[[bin]]\nname = 'ahc'", "solver = \"target/release/ahc\""),
-        ("tools/src/bin/tester.rs", "", "solver = \"tools/target/release/tester ./a.out\""),
-        ("tools/src/lib.rs", reader, "\nfeatures = \"N eps\""),
-        ("tools/src/bin/vis.rs", reader, "\npicture = \"out.svg\""),
-    ] {
-        let sandbox = with_programs(&[]);
-        sandbox.write(file, text);
-        sandbox.run("init atcoder").exits(0);
-        let config = sandbox.read("runner.toml");
-        assert!(config.contains(line), "no {line} in:\n{config}");
-        sandbox.run("init atcoder --interactive").exits(2).warns("left as it is");
-        assert_eq!(sandbox.read("runner.toml"), config);
-        // What is commented out must be right too.
-        sandbox.write("runner.toml", config.replace("# over", "over").replace("# T0", "T0"));
-        sandbox.run("history").exits(0);
-    }
-}
 
 #[test]
 fn status_tells_of_a_live_run_and_not_of_a_killed_one() {

@@ -19,6 +19,7 @@ mod formats;
 mod generate;
 mod guards;
 mod histories;
+mod init;
 mod json;
 mod layers;
 mod limits;

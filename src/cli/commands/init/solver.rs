@@ -1,83 +1,93 @@
-//! Guesses how the solver in the current folder is built and run.
+//! Chooses the solver among the programs in the current folder.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use shell_words::quote;
+use super::files;
+use super::language::{self, Contest};
+use super::package::{self, Binary};
+use super::probe::{Probe, Solver};
+use crate::base::Error;
 
-/// By the source's extension: the build and the command. `{}` is the source.
-const LANGUAGES: [(&str, Option<&str>, &str); 9] = [
-    ("cpp", Some("g++ -std=c++20 -O2 -o a.out {}"), "./a.out"),
-    ("cc", Some("g++ -std=c++20 -O2 -o a.out {}"), "./a.out"),
-    ("rs", Some("rustc --edition 2021 -O -o a.out {}"), "./a.out"),
-    ("c", Some("gcc -O2 -o a.out {} -lm"), "./a.out"),
-    ("go", Some("go build -o a.out {}"), "./a.out"),
-    (
-        "java",
-        Some("javac -d classes {} && jar cfe main.jar Main -C classes ."),
-        "java -jar main.jar",
-    ),
-    ("py", None, "python3 {}"),
-    ("rb", None, "ruby {}"),
-    ("js", None, "node {}"),
-];
 /// The likeliest first.
 const NAMES: [&str; 6] = ["main", "solver", "solve", "solution", "sol", "a"];
+/// Java's packages lie deep.
+const DEEPEST: usize = 9;
+const ASSUMED: &str = "main.cpp";
+const BUILT: &str = "a.out";
 
-pub(super) struct Solver {
-    pub(super) build: Option<String>,
-    pub(super) command: String,
-    pub(super) sources: Vec<String>,
-    /// False if there is none yet, and C++ is assumed.
-    pub(super) is_found: bool,
-}
-
-pub(super) fn guess() -> Solver {
-    let assumed = || of_source("main.cpp").map(|it| Solver { is_found: false, ..it });
-    let built = || {
-        let command = "./a.out".into();
-        let solver = Solver { build: None, command, sources: Vec::new(), is_found: true };
-        Path::new("a.out").is_file().then_some(solver)
+/// `named` is that of `--source`. Nothing in `tools` is a solver, and `problem` is a likely name for one.
+pub(super) fn find(
+    contest: Contest,
+    named: Option<&Path>,
+    (tools, problem): (&str, Option<&str>),
+    probe: &mut Probe,
+) -> Result<Solver, Error> {
+    let is_tool = |file: &str| match tools {
+        "." => file.starts_with("src/") && Path::new("src/bin/gen.rs").exists(),
+        _ => Path::new(file).starts_with(tools),
     };
-    let found = of_package().or_else(|| of_source(&likeliest(&[".", "src"])?)).or_else(built);
-    found.or_else(assumed).expect("C++ is a known language")
-}
+    let mut all = files::list(DEEPEST);
+    all.retain(|file| !is_tool(file));
+    let manifests = all.iter().filter(|it| it.ends_with("Cargo.toml") && files::depth_of(it) <= 2);
+    let mut binaries: Vec<_> = manifests.flat_map(|it| package::binaries(it, probe)).collect();
+    binaries.retain(|binary| !is_tool(&binary.file));
 
-fn of_source(file: &str) -> Option<Solver> {
-    let (_, build, command) = LANGUAGES[language(Path::new(file))?];
-    let fill = |line: &str| line.replace("{}", &quote(file));
-    let sources = vec![globset::escape(file)];
-    Some(Solver { build: build.map(fill), command: fill(command), sources, is_found: true })
-}
-
-fn of_package() -> Option<Solver> {
-    let manifest: toml::Table = toml::from_str(&fs::read_to_string("Cargo.toml").ok()?).ok()?;
-    let name_in = |table: &toml::Value| Some(table.get("name")?.as_str()?.to_owned());
-    let declared = manifest.get("bin").and_then(|bins| name_in(bins.get(0)?));
-    let main = || name_in(manifest.get("package")?).filter(|_| Path::new("src/main.rs").exists());
-    let other = || Some(Path::new(&likeliest(&["src/bin"])?).file_stem()?.to_str()?.to_owned());
-    let name = declared.or_else(main).or_else(other)?;
-    Some(Solver {
-        build: Some(format!("cargo build --release --target-dir target --bin {}", quote(&name))),
-        command: quote(&format!("target/release/{name}")).into(),
-        sources: vec!["Cargo.toml".into(), "src".into()],
-        is_found: true,
-    })
-}
-
-/// By its name, then by its language, since a script beside a compiled solver is usually a tool.
-fn likeliest(folders: &[&str]) -> Option<String> {
-    let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
-    let files = entries.map(|entry| entry.path()).filter(|path| path.is_file());
-    let ranked = files.filter_map(|path: PathBuf| {
-        let stem = path.file_stem()?.to_ascii_lowercase();
-        let name = NAMES.iter().position(|name| stem == *name).unwrap_or(NAMES.len());
-        let text = path.strip_prefix(".").unwrap_or(&path).to_str()?.to_owned();
-        (!text.starts_with(['.', '-'])).then_some((name, language(&path)?, text))
+    let ranked = if named.is_some() { Vec::new() } else { ranked(&all, &binaries, problem) };
+    if named.is_none() && ranked.is_empty() && Path::new(BUILT).is_file() {
+        probe.remark(format!("The solver is {BUILT}."));
+        let command = files::word(BUILT);
+        return Ok(Solver { build: None, command, sources: Vec::new(), is_found: true });
+    }
+    let file = named.map(files::text).or(ranked.first().cloned()).unwrap_or(ASSUMED.into());
+    let (build, command, sources) = match binaries.into_iter().find(|it| it.file == file) {
+        Some(Binary { build, command, sources, .. }) => (Some(build), command, sources),
+        None if file.starts_with('/') => {
+            return Err(refusal(&file, "expected a path from this folder"));
+        }
+        None => language::commands(&file, contest, probe).ok_or_else(|| {
+            refusal(
+                &file,
+                &format!("expected a source file: .{}", language::EXTENSIONS.join(", .")),
+            )
+        })?,
+    };
+    let is_found = Path::new(&file).is_file();
+    probe.remark(match ranked.get(1) {
+        _ if !is_found => format!("There is no solver yet, so it expects {file}."),
+        Some(next) => format!("The solver is {file}. For another, such as {next}, pass --source."),
+        None => format!("The solver is {file}."),
     });
-    ranked.min().map(|(_, _, path)| path)
+    Ok(Solver { build, command, sources, is_found })
 }
 
-fn language(path: &Path) -> Option<usize> {
-    LANGUAGES.iter().position(|(extension, ..)| path.extension().is_some_and(|it| it == *extension))
+fn refusal(file: &str, cause: &str) -> Error {
+    Error::in_file(file.as_ref(), cause).before_start()
+}
+
+/// The main files, the likeliest first: by having a usual name, then by depth, name and language.
+fn ranked(all: &[String], binaries: &[Binary], problem: Option<&str>) -> Vec<String> {
+    let name_of = |file: &str| {
+        let mut names = problem.into_iter().chain(NAMES);
+        names.position(|name| name.eq_ignore_ascii_case(files::stem(file)))
+    };
+    let packaged = binaries.iter().map(|Binary { file, folder, is_default, .. }| {
+        let name = if *is_default { Some(0) } else { name_of(file).map(|place| place + 1) };
+        let depth = if folder == "." { 0 } else { 1 + files::depth_of(folder) };
+        ((name.is_none(), depth, None, name, None), file)
+    });
+    let is_packaged = |file: &str| {
+        let has_manifest =
+            |it: &Path| it.ends_with("src") && it.with_file_name("Cargo.toml").exists();
+        file.ends_with(".rs") && Path::new(file).ancestors().any(has_manifest)
+    };
+    let single = all.iter().filter(|file| !is_packaged(file)).filter_map(|file| {
+        let (name, language) = (name_of(file), language::of(file)?);
+        let depth = files::depth_of(file.strip_prefix("src/").unwrap_or(file));
+        let is_near = depth == 0 || (name.is_some() && (depth <= 2 || file.ends_with(".java")));
+        is_near.then_some(((name.is_none(), depth, Some(name), None, Some(language)), file))
+    });
+    let mut ranked: Vec<_> = packaged.chain(single).collect();
+    ranked.sort();
+    ranked.dedup_by_key(|(_, file)| *file);
+    ranked.into_iter().map(|(_, file)| file.clone()).collect()
 }

@@ -1,50 +1,78 @@
-//! The text of a new `runner.toml`, and what its user must still see to.
+//! The text of a new `runner.toml`, and what its user must still check.
 
-use std::path::Path;
+use std::ops::Range;
 
-use super::solver::Solver;
-use super::tools::Tools;
+use super::language::Contest;
+use super::pahcer::Pahcer;
+use super::probe::Solver;
 
-/// Early contests' judges print the bare number.
-const JUDGES_PATTERNS: [&str; 2] = [r"'^(?:Score = )?(-?\d+) *$'", r"'^(?:Score = )?0 *$'"];
-/// A solver's own lines are among a tester's, and may well be bare numbers.
-const TESTERS_PATTERNS: [&str; 2] = [r"'^Score = (-?\d+) *$'", r"'^Score = 0 *$'"];
-const USUAL_SECONDS: f64 = 2.0;
+pub(super) const UNTRIED: &str =
+    "The keys for the tools are assumed. Once they work, delete runner.toml and run init again.";
+
+/// The keys that depend on the contest's tools.
+pub(super) struct Tools {
+    pub(super) kind: &'static str,
+    /// Their folder.
+    pub(super) tasks: String,
+    pub(super) build: Option<String>,
+    pub(super) generator: Option<String>,
+    pub(super) tester: Option<String>,
+    pub(super) judge: Option<String>,
+    pub(super) score: String,
+    pub(super) invalid: String,
+    pub(super) picture: Option<String>,
+    pub(super) features: Option<String>,
+    pub(super) goal: Option<String>,
+    /// The tasks to write, where a task is only its seed.
+    pub(super) seeds: Option<Range<u64>>,
+}
 
 pub(super) struct Choices {
+    pub(super) contest: Contest,
     pub(super) tools: Tools,
     pub(super) solver: Solver,
-    /// None where the user has not said.
+    pub(super) pahcer: Pahcer,
+    /// None where nothing has told it.
     pub(super) goal: Option<String>,
     pub(super) seconds: Option<f64>,
 }
 
 impl Choices {
     pub(super) fn text(&self) -> String {
-        let Self { tools, solver, .. } = self;
+        let Self { contest, tools, solver, pahcer, .. } = self;
         let text = |value: &str| toml::Value::from(value).to_string();
-        let steps: Vec<_> = tools.build.into_iter().chain(solver.build.as_deref()).collect();
-        let build = (!steps.is_empty()).then(|| text(&steps.join(" && ")));
-        let build = key("build", build, "\"make\"");
+        let optional = |name, value: &Option<String>, example| {
+            key(name, value.as_deref().map(text), &text(example))
+        };
+        let (kind, directory) = (tools.kind, text(&tools.tasks));
+        let range = pahcer.seeds.as_ref().filter(|_| tools.seeds.is_none());
+        let range = optional("range", &range.map(|seeds| format!("{seeds:?}")), "0..100");
+        let cores = key("cores", pahcer.cores.map(|cores| cores.to_string()), "8");
+        let steps: Vec<_> = tools.build.iter().chain(&solver.build).cloned().collect();
+        let build = optional("build", &(!steps.is_empty()).then(|| steps.join(" && ")), "make");
         let sources = toml::Value::from(solver.sources.clone()).to_string();
         let sources =
             key("sources", (!solver.sources.is_empty()).then_some(sources), "[\"main.cpp\"]");
-        let words: Vec<_> = tools.tester.iter().chain([&solver.command]).cloned().collect();
-        let (directory, solver) = (text(tools.tasks), text(&words.join(" ")));
-        let judge = tools.judge.as_ref().map(|judge| text(&format!("{judge} {{task}} {{answer}}")));
-        let [score, invalid] = if judge.is_some() { JUDGES_PATTERNS } else { TESTERS_PATTERNS };
-        let picture = key("picture", judge.as_ref().map(|_| text(&tools.picture)), "\"vis.html\"");
-        let judge = key("judge", judge, "\"tools/vis {task} {answer}\"");
-        let features = key("features", tools.features.as_deref().map(text), "\"N M\"");
+        let solver = text(&solver.command);
+        let tester = optional("tester", &tools.tester, "tools/tester");
+        let generator = optional("generator", &tools.generator, "tools/gen {seeds}");
+        let judge = optional("judge", &tools.judge, "tools/vis {task} {answer}");
+        // The patterns have no quote in them.
+        let (score, invalid) = (&tools.score, &tools.invalid);
+        let picture = optional("picture", &tools.picture, "vis.html");
+        let features = optional("features", &tools.features, "N M");
         let goal = self.goal.as_deref().unwrap_or("max");
-        let total = if goal == "max" { "sum" } else { "relative" };
-        let seconds = self.seconds.unwrap_or(USUAL_SECONDS);
+        let total = if goal == "max" && *contest == Contest::Atcoder { "sum" } else { "relative" };
+        let seconds = self.seconds.unwrap_or(contest.usual_seconds());
         format!(
             r#"# Paths are from this file's folder, and the commands run there.
 directory = {directory}
 solutions = "best"      # each task's best answer, and the record of runs
+# Which tasks a run takes, with the end excluded, and how many at once.
+{range}
+{cores}
 
-[kind.ahc]
+[kind.{kind}]
 tasks = "*.txt"
 
 # Which score is better, "max" or "min".
@@ -55,25 +83,30 @@ total = "{total}"
 seconds = {seconds}
 memory_mb = 1024
 # over_time = "fail"    # a late answer earns nothing; by default it is marked, and still judged
+# on_failure = "run"    # one failed task voids the run, as in AtCoder's short contests
 
 # A shell runs this once before each run. The sources are saved for `runner source`.
 {build}
 {sources}
 # It gets the task on standard input, and prints the answer.
 solver = {solver}
+# It starts the solver, and talks to it.
+{tester}
+# For `runner generate {kind} --seeds 0..2000`. Without it, a task is only its seed.
+{generator}
 
-# Without a judge, the score is read from the solver's standard error.
+# Without a judge, the score is read from what the tester or the solver prints.
 {judge}
-score = {score}
-# The tools give a wrong answer the score 0, and exit with 0.
-invalid = {invalid}
+score = '{score}'
+# What the tools print for a wrong answer, though they exit with 0.
+invalid = '{invalid}'
 # What the judge draws, for `runner show` and `runner report`.
 {picture}
 # Names for a task's first numbers, for --where and --by.
 {features}
 
 # For --set and `runner tune`. The solver gets each as an environment variable.
-[kind.ahc.params]
+[kind.{kind}.params]
 # T0 = {{ default = 0.01, min = 0.001, max = 1.0, log = true }}
 # STEP = {{ default = 100, min = 20, max = 600 }}
 # MOVE = {{ default = "swap", values = ["swap", "shift"] }}
@@ -81,31 +114,14 @@ invalid = {invalid}
         )
     }
 
-    pub(super) fn remarks(&self) -> Vec<String> {
-        let Self { tools, solver, goal, seconds } = self;
-        let mut remarks = vec![match solver.is_found {
-            true => format!("The solver is {}.", solver.sources.last().unwrap_or(&solver.command)),
-            false => "There is no solver yet, so it expects main.cpp.".into(),
-        }];
-        remarks.extend(tools.tester.iter().map(|it| format!("It is interactive, through {it}.")));
-        if !Path::new("tools").is_dir() && tools.build.is_some() {
-            remarks.push("Unpack the contest's tools into the folder tools.".into());
-        } else if !Path::new(tools.tasks).is_dir() {
-            let make = match tools.generator.strip_prefix("tools/") {
-                _ if tools.build.is_some() => "cargo run --release --bin gen".into(),
-                Some(inside) => format!("./{inside}"),
-                None => format!("../{}", tools.generator),
-            };
-            remarks.push(format!("There are no tasks yet: (cd tools && {make} seeds.txt)"));
-        }
-        if goal.is_none() {
-            remarks
-                .push("Check `goal` and `total`: it assumes that a higher score is better.".into());
-        }
-        if seconds.is_none() {
-            remarks.push(format!("Check `seconds`: it assumes a limit of {USUAL_SECONDS}."));
-        }
-        remarks
+    /// What only the problem statement tells.
+    pub(super) fn assumptions(&self) -> Vec<String> {
+        let goal = "Check `goal` and `total`: it assumes that a higher score is better.".to_owned();
+        let limit = self.contest.usual_seconds();
+        let seconds = format!("Check `seconds`: it assumes a limit of {limit}.");
+        let assumed =
+            [self.goal.is_none().then_some(goal), self.seconds.is_none().then_some(seconds)];
+        assumed.into_iter().flatten().collect()
     }
 }
 
