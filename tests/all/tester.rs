@@ -46,15 +46,15 @@ fn a_crash_is_the_solvers_only_if_the_tester_did_not_cause_it() {
 #[test]
 fn the_limits_hold_the_solver_and_not_its_tester() {
     let large = "x=$(head -c 30000000 /dev/zero | tr '\\0' x)";
-    let sandbox = contest(&format!("{large}; sleep 1.1; {PATIENT}"));
-    let task = task_of(&sandbox, "cat", "--seconds 1 --memory-mb 20");
+    let sandbox = contest(&format!("{large}; sleep 2.2; {PATIENT}"));
+    let task = task_of(&sandbox, "cat", "--seconds 2 --memory-mb 20");
     assert_eq!(task["verdict"], "accepted", "{task}");
     sandbox.write("tester.sh", PATIENT);
     assert_eq!(task_of(&sandbox, large, "--memory-mb 20")["verdict"], "over_memory");
     assert_eq!(task_of(&sandbox, "sleep 600", "--seconds 0.1")["verdict"], "over_time");
 
-    sandbox.reconfigure("seconds = 60", "seconds = 60\njudge_seconds = 0.5");
-    assert_eq!(task_of(&sandbox, "sleep 0.7; cat", "")["verdict"], "accepted");
+    sandbox.reconfigure("seconds = 60", "seconds = 60\njudge_seconds = 2");
+    assert_eq!(task_of(&sandbox, "sleep 2.2; cat", "")["verdict"], "accepted");
     sandbox.write("tester.sh", format!("{PATIENT}; sleep 600"));
     assert_eq!(task_of(&sandbox, "cat", "")["verdict"], "unjudged");
 }
