@@ -29,6 +29,7 @@ WALK_THROUGHS = {
     "README.md": "",
     "docs/first-night.md": "",
     "docs/contest-day.md": "",
+    "docs/team-night.md": "",
     "docs/own-contest.md": "",
     "docs/tuning.md": "runner init atcoder",
 }

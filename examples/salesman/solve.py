@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from cities import read_cities
+
 
 def anneal(cities: list[list[float]], tour: list[int], seconds: float) -> Iterator[list[int]]:
     """Reverses stretches, accepting a longer tour ever more rarely. Yields each new best."""
@@ -41,8 +43,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, required=True)
     arguments = parser.parse_args()
     random.seed(arguments.seed)
-    task = sys.stdin.buffer.read().decode("utf-8-sig")
-    cities = [[float(word) for word in line.split()] for line in task.splitlines() if line.strip()]
+    cities = read_cities(sys.stdin.buffer.read())
     tour = [int(word) for word in arguments.best.read_text().split()] or list(range(len(cities)))
     # The limit may strike at any moment, and a rename never leaves half an answer.
     draft = arguments.answer.with_suffix(".draft")

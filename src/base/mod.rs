@@ -5,6 +5,7 @@ mod digest;
 mod error;
 mod expression;
 mod files;
+pub(crate) mod large;
 pub(crate) mod machine;
 mod name;
 mod nearest;

@@ -42,11 +42,6 @@ impl Default for Effort {
 }
 
 impl Effort {
-    /// The time limit of a task of this kind, if a flag or a key states one.
-    pub(super) fn stated_limit(&self, kind: &TaskKind) -> Option<Duration> {
-        self.limit.or(kind.settings().limit)
-    }
-
     pub(super) fn memory_limit(&self, kind: &TaskKind) -> Option<u64> {
         self.memory_limit.or(kind.settings().memory_limit)
     }

@@ -3,6 +3,7 @@
 
 mod clock;
 mod effort;
+mod lineup;
 mod options;
 mod parameters;
 mod pipeline;

@@ -53,6 +53,15 @@ impl Options {
         self.rerun.as_deref().filter(|_| run + 1 == self.run_count())
     }
 
+    /// What it is, if it cannot take several solvers for one kind.
+    pub(super) fn needing_one_solver(&self) -> Option<&'static str> {
+        match self.role {
+            RunRole::Race => Some("a race"),
+            _ if !self.sweep.is_empty() => Some("a sweep"),
+            _ => self.repeats.map(|_| "--repeat"),
+        }
+    }
+
     /// Whether its results are only of use if the solver and the judge stay the same throughout.
     pub(super) fn compares_runs(&self) -> bool {
         !self.sweep.is_empty() || self.role == RunRole::Race

@@ -1,60 +1,71 @@
 //! The values that a solver gets on one task, where parameters are expressions of its features.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use super::lineup::Member;
 use crate::base::Error;
 use crate::config::Parameter;
 use crate::program::Parameters;
-use crate::tasks::{Features, Folder, OpenTask, Quantity, TaskKind};
+use crate::tasks::{Features, Folder, OpenTask, Quantity};
 
-/// The declaration of the kind's parameter `name`, if this value of it is an expression.
+/// The declaration of the solver's parameter `name`, if this value of it is an expression.
 pub(super) fn expression_of<'a>(
-    kind: &'a TaskKind,
+    solver: &'a Member,
     name: &str,
     value: &str,
 ) -> Option<&'a Parameter> {
-    kind.settings().parameters.iter().find(|it| it.name == name && it.is_expression(value))
+    solver.declared().into_iter().find(|it| it.name == name && it.is_expression(value))
 }
 
 /// Each task's features, or none at all if no parameter needs them. `settings` are changes to the
 /// defaults. Fails unless every expression has a value on every task that can be read.
 pub(super) fn features_for(
     folder: &Folder,
+    solvers: &[Member],
     settings: &[&Parameters],
 ) -> Result<Vec<Features>, Error> {
-    let (mut all, mut seen) = (vec![Features::new(); folder.tasks.len()], BTreeSet::new());
-    let mut kinds: Vec<_> = folder.tasks.iter().map(|task| &task.kind).collect();
-    kinds.retain(|kind| seen.insert(kind.name()));
-    for kind in kinds {
-        let values: BTreeSet<_> = settings.iter().flat_map(|it| kind.parameters(it)).collect();
-        for (name, value) in &values {
-            let Some(parameter) = expression_of(kind, name, value) else { continue };
-            let (quantity, place) = (Quantity::new(value), place_of(parameter, value));
-            let found = folder.features(&[&quantity], &place)?;
-            for ((file, known), found) in folder.tasks.iter().zip(&mut all).zip(found) {
-                let Some(found) = found.filter(|_| file.kind.name() == kind.name()) else {
-                    continue;
-                };
-                if quantity.number(&found).is_none() {
-                    return Err(no_value(parameter, value, &file.name, &found));
+    let (mut all, mut read) = (vec![Features::new(); folder.tasks.len()], HashMap::new());
+    for solver in solvers {
+        let expressions = |task| -> BTreeSet<_> {
+            let values = settings.iter().flat_map(|changes| solver.parameters(task, changes));
+            values.filter(|(name, value)| expression_of(solver, name, value).is_some()).collect()
+        };
+        let (usual, has_tables) = (expressions(None), !solver.kind.settings().for_tasks.is_empty());
+        let tasks =
+            folder.tasks.iter().enumerate().filter(|(_, it)| it.kind.name() == solver.kind.name());
+        for (place, file) in tasks {
+            for (name, value) in
+                if has_tables { expressions(Some(&file.path)) } else { usual.clone() }
+            {
+                let parameter = expression_of(solver, &name, &value).expect("it is one");
+                if !read.contains_key(&value) {
+                    let quantity = Quantity::new(&value);
+                    let features = folder.features(&[&quantity], &place_of(parameter, &value))?;
+                    read.insert(value.clone(), (quantity, features));
                 }
-                known.extend(found);
+                let (quantity, features) = &read[&value];
+                let Some(features) = &features[place] else { continue };
+                quantity
+                    .number(features)
+                    .ok_or_else(|| no_value(parameter, &value, &file.name, features))?;
+                all[place].extend(features.clone());
             }
         }
     }
     Ok(all)
 }
 
-/// The kind's defaults with `changes`, and with each expression worked out. `known` are the
-/// features that [`features_for`] found, which include those that only a solver reports.
+/// The solver's values on the task with `changes`, and with each expression worked out. `known`
+/// are the features that [`features_for`] found, which include those that only a solver reports.
 pub(super) fn for_task(
+    solver: &Member,
     task: &OpenTask,
     changes: &Parameters,
     known: &Features,
 ) -> Result<Parameters, Error> {
-    let (mut parameters, mut features) = (task.kind.parameters(changes), None);
+    let (mut parameters, mut features) = (solver.parameters(Some(&task.path), changes), None);
     for (name, value) in &mut parameters {
-        let Some(parameter) = expression_of(&task.kind, name, value) else { continue };
+        let Some(parameter) = expression_of(solver, name, value) else { continue };
         let features: &Features = features
             .get_or_insert_with(|| known.clone().into_iter().chain(task.features()).collect());
         let number = Quantity::new(value).number(features);
@@ -67,7 +78,7 @@ pub(super) fn for_task(
 fn place_of(parameter: &Parameter, value: &str) -> String {
     match parameter.default == value {
         true => parameter.place.clone(),
-        false => format!("--set {}", parameter.name),
+        false => format!("the parameter {}", parameter.name),
     }
 }
 

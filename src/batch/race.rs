@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::effort::{DEFAULT_LIMIT, fresh_seed};
+use super::lineup;
 use super::options::Options;
 use super::rerun::Rerun;
 use super::run::Prepared;
@@ -56,7 +57,8 @@ impl PreparedRace {
         let mut options = Options { fresh: true, role: RunRole::Race, ..options };
         // The order is new each time, or a few unusual tasks would decide every race.
         let order = if asked.is_seeded { options.effort.seed } else { fresh_seed() };
-        let folder = Folder::find(&options.selection)?.or_no_tasks()?;
+        let mut folder = Folder::find(&options.selection)?.or_no_tasks()?;
+        lineup::narrow(&mut folder, options.solver.as_deref())?;
         let scoreboard = Scoreboard::new(&folder);
         let tasks = scoreboard.tasks();
         let (mut baseline, mut recorded) = (None, vec![None; tasks.len()]);
@@ -152,7 +154,11 @@ fn find_baseline(
     let run = runs.runs.iter().rfind(|run| run.start.role != RunRole::Rerun).expect("it was named");
     let (start, label) = (run.start.clone(), run.label());
     let usable = |(file, task): (&TaskFile, &Option<Task>)| {
-        let limit = options.effort.stated_limit(&file.kind).unwrap_or(DEFAULT_LIMIT);
+        let limit = options
+            .effort
+            .limit
+            .or(file.kind.settings().limit_for(&file.path, options.solver.as_deref()))
+            .unwrap_or(DEFAULT_LIMIT);
         let result = runs.result(file, task.as_ref()?);
         (!asked.reruns_all && result.is_fair_against(limit, options.effort.work)).then_some(result)
     };
@@ -201,7 +207,7 @@ fn enter(
     task: Task,
     recorded: Option<SideResult>,
 ) -> Option<RaceTask> {
-    let (Prepared { options, solvers, .. }, profile) = (prepared, &prepared.profiles[place]);
+    let (Prepared { options, solvers, .. }, profile) = (prepared, prepared.profiles[place].first());
     let mut entries: Vec<_> =
         (0..options.sweep.len().max(1)).map(|_| Entrant::Solver(profile.solver)).collect();
     if options.sweep.is_empty() {

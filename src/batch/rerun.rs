@@ -25,17 +25,25 @@ impl Rerun {
         let sources = run.sources().map_err(gone)?.unwrap_or_default();
         let executables = run.executables().map_err(gone)?.unwrap_or_default();
         let config_folder = folder_of(&folder.kinds.config);
-        // The command of `--solver` runs in the current folder.
-        let place = (start.solver.is_none().then_some(config_folder), config_folder);
         let mut programs = BTreeMap::new();
-        for kind in folder.tasks.iter().map(|task| task.kind.name()) {
-            if !programs.contains_key(kind) {
-                let record = start.solvers.get(kind);
-                let record =
-                    record.ok_or_else(|| format!("it has no snapshot of a solver for {kind}"))?;
-                let program = Program::restore(record, place, [&sources, &executables])?;
-                programs.insert(kind.to_owned(), Arc::new(program));
+        for kind in folder.tasks.iter().map(|task| &task.kind) {
+            if programs.contains_key(kind.name()) {
+                continue;
+            } else if kind.settings().for_tasks.iter().any(|it| !it.parameters.is_empty()) {
+                return Err("the values that its `task` tables gave are not on record".into());
             }
+            let is_of_kind = |key: &str| {
+                key.strip_prefix(kind.name()).is_some_and(|it| it.is_empty() || it.starts_with('.'))
+            };
+            let records: Vec<_> = start.solvers.iter().filter(|(key, _)| is_of_kind(key)).collect();
+            let [(_, record)] = records[..] else {
+                return Err(format!("it has no snapshot of a single solver for {}", kind.name()));
+            };
+            // A command that was given to `--solver` runs in the current folder.
+            let place = (start.solver.as_ref() != Some(&record.command)).then_some(config_folder);
+            let program =
+                Program::restore(record, (place, config_folder), [&sources, &executables])?;
+            programs.insert(kind.name().to_owned(), Arc::new(program));
         }
         if start.params.keys().any(|name| name.contains('.')) {
             return Err("its kinds had different values for one parameter".into());

@@ -20,6 +20,8 @@ pub(crate) struct TaskResult {
     had_file: bool,
     /// What the best entry earns on this task in the contest, if it is part of one.
     weight: Option<f64>,
+    /// Whether its kind has the key `points`.
+    has_points: bool,
 }
 
 impl TaskResult {
@@ -36,6 +38,7 @@ impl TaskResult {
             trials: 0,
             had_file,
             weight: None,
+            has_points: file.kind.settings().points.is_some(),
         }
     }
 
@@ -68,6 +71,9 @@ impl TaskResult {
 
     /// The contest's points that the old answer would lose to the new one; all, if there was none.
     pub(crate) fn points_gained(&self) -> Option<u64> {
+        if self.has_points {
+            return self.gained().map(|_| self.total.points.round() as u64);
+        }
         let (weight, new) = (self.weight?, self.gained()?.value()?);
         let old = self.total.start.as_ref().and_then(Score::value);
         let points = |time| contest_points(weight, new, time);

@@ -1,13 +1,15 @@
 //! A whole command: checks that it can start, chooses its planner, and sums up each of its runs.
 
-use std::collections::{BTreeMap, HashSet};
-use std::mem;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
+use crossbeam_channel::unbounded;
 use jiff::Timestamp;
 
 use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
+use super::lineup::{self, Member, confirm_one_each};
 use super::options::Options;
 use super::pipeline::{self, Job};
 use super::rerun::Rerun;
@@ -18,13 +20,14 @@ use super::status_writer::{Schedule, StatusWriter};
 use super::summary::Summary;
 use super::{parameters, planning};
 use crate::base::{Digest, Error, folder_of};
+use crate::exchange::on_best;
 use crate::plan::{Planner, Profile, Retrying, SolverType};
 use crate::process::shut_down_idle_supervisors;
 use crate::program::Parameters;
-use crate::results::{Baselines, Scoreboard};
+use crate::results::{Baselines, Gaps, Holders, Scoreboard};
 use crate::solve::Cancel;
 use crate::store::{Recording, RunEnd, RunRole, RunStart};
-use crate::tasks::{Features, Folder, TaskKind};
+use crate::tasks::{Features, Folder};
 use crate::trial::{Executor, LocalExecutor};
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
@@ -80,6 +83,10 @@ impl Prepared {
 
     /// For tasks that have been found already.
     pub(crate) fn on(mut folder: Folder, mut options: Options) -> Result<Self, Error> {
+        let members = lineup::narrow(&mut folder, options.solver.as_deref())?;
+        options
+            .needing_one_solver()
+            .map_or(Ok(()), |command| confirm_one_each(&members, command))?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
         let all = options.shard.map(|shard| {
             let part = shard.deal(folder.tasks.clone());
@@ -90,10 +97,8 @@ impl Prepared {
         }
         let run_count = options.run_count();
         let settings: Vec<_> = (0..run_count).map(|run| options.parameters(run)).collect();
-        let features = parameters::features_for(&folder, &settings)?;
-        let kinds = folder.tasks.iter().map(|task| &task.kind);
-        let choice = (options.solver.as_deref(), options.effort.strategy.as_str());
-        let mut solvers = Solvers::prepare(kinds, choice, &options.build)?;
+        let features = parameters::features_for(&folder, &members, &settings)?;
+        let mut solvers = Solvers::prepare(&members, &options.effort.strategy, &options.build)?;
         let (program, records) = (solvers.version(), solvers.records());
         options.rerun.iter().for_each(|rerun| solvers.add_rerun(rerun));
         let began = Instant::now();
@@ -103,6 +108,7 @@ impl Prepared {
         let (monitor, abandon) = (Monitor::new(&folder.tasks, run_count), Cancel::default());
         let warnings = monitor.clone();
         folder.store.allow_writing(abandon.clone(), move |it| warnings.apply(Event::Warning(it)));
+        warn_of_unused_tables(&folder, &members, &options);
         let profiles = planning::profiles(&folder, &options, &solvers);
         let [sources, executables] =
             [&solvers.sources, &solvers.executables].map(Recording::list_name);
@@ -112,7 +118,7 @@ impl Prepared {
         for run in 0..run_count {
             let solver = options.rerun_at(run).map_or(&own, |rerun| &rerun.start);
             let RunStart { program, sources, executables, solvers, .. } = solver.clone();
-            let start = describe(&options, &folder, list_digest, run);
+            let start = describe(&options, (&members, &profiles), list_digest, run);
             let command = (run_count > 1).then(|| runs.first().unwrap_or(&start).id.clone());
             runs.push(RunStart { program, sources, executables, solvers, command, ..start });
         }
@@ -133,10 +139,15 @@ impl Prepared {
 
     /// Gives a summary for each of [`Prepared::runs`].
     pub(crate) fn run(mut self, cancel: &Cancel) -> Result<Vec<Summary>, Error> {
+        let solvers = || self.profiles.iter().flat_map(|profile| &profile.solvers);
         let trials =
-            self.profiles.len() * self.runs.len() * self.options.repeats.unwrap_or(1) as usize;
-        // A thread beyond the trials could only help with one, which takes a CPU of its own.
-        let threads = self.options.effort.cores.min(cpus().max(trials));
+            solvers().count() * self.runs.len() * self.options.repeats.unwrap_or(1) as usize;
+        // A thread beyond the trials could only help with one, which takes a CPU of its own. But a
+        // night runs a program with as many seeds at once as there are threads.
+        let has_seeds = self.options.night.is_some()
+            && solvers().any(|it| it.solver_type == SolverType::Program);
+        let threads =
+            self.options.effort.cores.min(if has_seeds { usize::MAX } else { cpus().max(trials) });
         let mut planner = planning::planner(&self.options, &self.folder, &self.profiles, threads);
         let executor = LocalExecutor {
             echoes_errors: self.options.role == RunRole::Try,
@@ -163,7 +174,7 @@ impl Prepared {
         cancel: &Cancel,
     ) -> Result<Vec<Summary>, Error> {
         let Self { options, folder, monitor, solvers, profiles, features, abandon, .. } = self;
-        let began = self.began;
+        let (began, (saved, changed)) = (self.began, unbounded());
         let job = Job {
             options,
             folder,
@@ -175,11 +186,21 @@ impl Prepared {
             began,
             monitor,
             abandon,
+            saved,
         };
         let trials = planner.planned_trials();
         let schedule = Schedule { night: options.night, trials, threads, longest: self.expected };
         let _status = StatusWriter::start(recording.live.clone(), monitor.clone(), schedule);
-        let given_up = pipeline::run(&job, &mut Retrying::new(planner), recording, cancel).err();
+        let has_on_best =
+            solvers.list.iter().any(|solver| solver.kind.settings().on_best.is_some());
+        let given_up = thread::scope(|scope| {
+            if has_on_best {
+                scope.spawn(move || on_best::serve(folder, &changed, cancel));
+            }
+            // The job ends here, which tells `on_best` that no further answers will come.
+            let job = job;
+            pipeline::run(&job, &mut Retrying::new(planner), recording, cancel).err()
+        });
 
         let (elapsed, cancelled) = (began.elapsed(), cancel.is_cancelled());
         recording.end(&RunEnd {
@@ -208,9 +229,19 @@ impl Prepared {
         (0..).zip(&self.runs).for_each(|(run, start)| baselines.add_run(&start.id, records(run)));
         let totals = (0..).zip(&self.runs).map(|(run, it)| baselines.totals(&it.id, records(run)));
         let totals: Vec<_> = totals.collect();
+        let (pending, team) = (
+            on_best::pending(folder),
+            Holders::of(folder).with_totals(folder, monitor.solver_totals()),
+        );
+        let gaps = |results: &[TaskResult]| {
+            Gaps::of(results.iter().map(|it| it.total.kept.as_ref()).zip(&folder.tasks))
+        };
         let summary = |((start, mut results), totals): ((&RunStart, Vec<TaskResult>), _)| Summary {
             id: start.id.clone(),
             totals,
+            gaps: gaps(&results),
+            solvers: team.clone(),
+            pending: pending.clone(),
             bought: results.split_off(folder.tasks.len()),
             results,
             unreadable: folder.unreadable.clone(),
@@ -238,6 +269,21 @@ impl Prepared {
     }
 }
 
+/// A pattern that matches none of a folder's tasks is likely a slip.
+fn warn_of_unused_tables(folder: &Folder, members: &[Member], options: &Options) {
+    let is_a_part =
+        options.selection.filter.is_set() || options.shard.is_some() || folder.tasks.len() < 2;
+    for table in members.iter().flat_map(|it| &it.kind.settings().for_tasks).filter(|_| !is_a_part)
+    {
+        if !folder.tasks.iter().any(|task| table.applies_to(&task.path)) {
+            folder.store.warn(Error::failed(format_args!(
+                "{}: it matches none of the run's tasks",
+                table.place
+            )));
+        }
+    }
+}
+
 /// Finds out now, and not after ten minutes of solving, that an answer could not be saved.
 fn probe_destinations(folder: &Folder) -> Result<(), Error> {
     let mut probed = HashSet::new();
@@ -255,13 +301,17 @@ fn probe_destinations(folder: &Folder) -> Result<(), Error> {
     Ok(())
 }
 
-fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize) -> RunStart {
+fn describe(
+    options: &Options,
+    (members, profiles): (&[Member], &[Profile]),
+    list_digest: Digest,
+    run: usize,
+) -> RunStart {
     let Options { effort, night, .. } = options;
     let started = Timestamp::now();
-    let kinds: BTreeMap<_, _> = folder.tasks.iter().map(|it| (it.kind.name(), &it.kind)).collect();
     let usual = effort.limit.or(night.is_none().then_some(DEFAULT_LIMIT));
-    let limit =
-        kinds.values().map(|kind| effort.stated_limit(kind).or(usual)).max().unwrap_or(usual);
+    let limits = profiles.iter().flat_map(|profile| &profile.solvers).map(|it| it.limit.or(usual));
+    let limit = limits.max().unwrap_or(usual);
     let start = RunStart {
         id: format!("{}-{:08x}", started.strftime("%Y%m%d-%H%M%S"), fresh_seed()),
         name: options.name_of(run),
@@ -278,8 +328,8 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize)
         fresh: options.fresh,
         shard: options.shard.map(|shard| shard.to_string()),
         list_digest: list_digest.to_string(),
-        tasks: folder.tasks.len(),
-        params: parameters_of(kinds.into_values(), options.parameters(run)),
+        tasks: profiles.len(),
+        params: parameters_of(members, options.parameters(run)),
         repeats: options.repeats,
         role: options.role,
         ..RunStart::default()
@@ -294,9 +344,11 @@ fn describe(options: &Options, folder: &Folder, list_digest: Digest, run: usize)
     }
 }
 
-/// The values that the kinds' solvers get. Where kinds differ in one, each is named as `KIND.NAME`.
-fn parameters_of<'a>(kinds: impl Iterator<Item = &'a TaskKind>, set: &Parameters) -> Parameters {
-    let kinds: Vec<_> = kinds.map(|kind| (kind.name(), kind.parameters(set))).collect();
+/// The values that the solvers get. Where they differ in one, each is named as `SOLVER.NAME`, or as
+/// `KIND.NAME` if its solver has no name.
+fn parameters_of(members: &[Member], set: &Parameters) -> Parameters {
+    let label = |member: &Member| member.name.clone().unwrap_or_else(|| member.kind.name().into());
+    let kinds: Vec<_> = members.iter().map(|it| (label(it), it.parameters(None, set))).collect();
     let mut all = Parameters::new();
     for (kind, (name, value)) in
         kinds.iter().flat_map(|(kind, it)| it.iter().map(move |it| (kind, it)))
@@ -308,7 +360,12 @@ fn parameters_of<'a>(kinds: impl Iterator<Item = &'a TaskKind>, set: &Parameters
 }
 
 fn expected_time(options: &Options, profiles: &[Profile]) -> Option<Duration> {
-    let timed = || profiles.iter().filter(|profile| profile.solver_type != SolverType::Exact);
+    let timed = || {
+        profiles
+            .iter()
+            .flat_map(|profile| &profile.solvers)
+            .filter(|profile| profile.solver_type != SolverType::Exact)
+    };
     let longest = timed().map(|profile| profile.limit.unwrap_or(DEFAULT_LIMIT)).max();
     let trials =
         timed().count() * options.sweep.len().max(1) * options.repeats.unwrap_or(1) as usize;

@@ -1,17 +1,17 @@
 //! Makes a command's solvers ready: builds each, takes its snapshot, and checks that it can start.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Deref;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 use super::effort::Effort;
+use super::lineup::Member;
 use super::parameters::expression_of;
 use super::rerun::Rerun;
 use crate::base::{Digest, Error};
 use crate::config::Domain;
 use crate::plan::SolverType;
-use crate::program::{self, CommandLine, FileSet, Parameters, Placeholder, Program};
+use crate::program::{self, CommandLine, FileSet, Parameters, Program};
 use crate::solve::Cancel;
 use crate::store::{SolverRecord, Sources};
 use crate::tasks::TaskKind;
@@ -24,9 +24,9 @@ pub(crate) struct BuildControl {
     pub(crate) tell: Option<fn(&str)>,
 }
 
-/// The solver of one kind of task.
+/// A solver that is ready to run.
 pub(super) struct Solver {
-    pub(super) kind: TaskKind,
+    member: Member,
     /// Whether it is an earlier run's, as the baseline of a race.
     pub(super) is_rerun: bool,
     /// None for the kind's built-in strategies.
@@ -34,6 +34,14 @@ pub(super) struct Solver {
     pub(super) solver_type: SolverType,
     /// Whether a built-in pass comes before the last one.
     pub(super) has_quick_pass: bool,
+}
+
+impl Deref for Solver {
+    type Target = Member;
+
+    fn deref(&self) -> &Member {
+        &self.member
+    }
 }
 
 /// A trial names its solver by its place in `list`.
@@ -46,46 +54,51 @@ pub(super) struct Solvers {
 }
 
 impl Solvers {
-    /// `command` is that of `--solver`, which takes the place of the kinds' own solvers.
-    pub(super) fn prepare<'a>(
-        kinds: impl Iterator<Item = &'a TaskKind>,
-        (command, strategy): (Option<&str>, &str),
+    pub(super) fn prepare(
+        members: &[Member],
+        strategy: &str,
         control: &BuildControl,
     ) -> Result<Self, Error> {
-        let command = command.map(|line| CommandLine::parse(line, None).map(Arc::new)).transpose();
-        let command = command.map_err(|it| Error::cannot_start(format_args!("--solver: {it}")))?;
-        let kinds: IndexMap<_, _> = kinds.map(|kind| (kind.name(), kind)).collect();
         let tell = |text: &str| control.tell.iter().for_each(|tell| tell(text));
         let mut solvers = Self::default();
-        for kind in kinds.into_values() {
-            let settings = kind.settings();
+        for members in members.chunk_by(|one, other| one.kind.name() == other.kind.name()) {
+            let (kind, settings) = (&members[0].kind, members[0].kind.settings());
             let sources =
                 program::build(settings.build.as_ref(), &settings.sources, &control.cancel, &tell)?;
-            let command = command.as_ref().or(settings.solver.as_ref());
-            confirm_startable("solver", command.map(Arc::as_ref))?;
+            for member in members {
+                let role =
+                    member.name.as_ref().map_or("solver".into(), |name| format!("solver {name}"));
+                confirm_startable(&role, member.command.as_deref())?;
+                let (program, executables) =
+                    member.command.clone().map(|it| Program::snapshot(it, &sources)).unzip();
+                solvers.list.push(Solver::new(member, program.map(Arc::new), strategy)?);
+                solvers.executables.extend(executables.into_iter().flat_map(contents));
+            }
             confirm_startable("tester", settings.tester.as_ref().map(|it| &it.command))?;
             confirm_startable("judge", kind.judge_command())?;
-            let (program, executables) =
-                command.map(|it| Program::snapshot(it.clone(), &sources)).unzip();
-            solvers.list.push(Solver::new(kind, program.map(Arc::new), strategy)?);
+            confirm_startable("command of on_best", settings.on_best.as_ref())?;
             solvers.sources.extend(contents(sources));
-            solvers.executables.extend(executables.into_iter().flat_map(contents));
         }
         Ok(solvers)
     }
 
-    pub(super) fn place_for(&self, kind: &TaskKind) -> usize {
-        let place = self.list.iter().position(|solver| solver.kind.name() == kind.name());
-        place.expect("each kind of the run has a solver")
+    /// The kind's solvers, each with its place in the list.
+    pub(super) fn of_kind(&self, kind: &TaskKind) -> impl Iterator<Item = (usize, &Solver)> {
+        self.list.iter().enumerate().filter(|(_, it)| it.kind.name() == kind.name() && !it.is_rerun)
     }
 
     pub(super) fn add_rerun(&mut self, rerun: &Rerun) {
-        let again = |Solver { kind, .. }: &Solver| Solver {
-            kind: kind.clone(),
-            is_rerun: true,
-            program: rerun.programs.get(kind.name()).cloned(),
-            solver_type: SolverType::Program,
-            has_quick_pass: false,
+        let again = |solver: &Solver| {
+            let program = rerun.programs.get(solver.kind.name()).cloned();
+            let command = program.as_ref().map(|program| program.command.clone());
+            let member = Member { command, ..solver.member.clone() };
+            Solver {
+                member,
+                is_rerun: true,
+                program,
+                solver_type: SolverType::Program,
+                has_quick_pass: false,
+            }
         };
         self.list.extend(self.list.iter().map(again).collect::<Vec<_>>());
     }
@@ -114,16 +127,19 @@ impl Solvers {
         changes: &Parameters,
         tries_choices: bool,
     ) -> Result<(), Error> {
-        for Solver { kind, program, .. } in &self.list {
-            let mut values = Vec::from_iter(kind.parameters(changes));
-            values.retain(|(name, value)| expression_of(kind, name, value).is_none());
-            for parameter in kind.settings().parameters.iter().filter(|_| tries_choices) {
+        for solver in &self.list {
+            let mut values = Vec::from_iter(solver.parameters(None, changes));
+            values.extend(
+                solver.kind.settings().for_tasks.iter().flat_map(|it| it.parameters.clone()),
+            );
+            values.retain(|(name, value)| expression_of(solver, name, value).is_none());
+            for parameter in solver.declared().into_iter().filter(|_| tries_choices) {
                 if let Domain::Choice(choices) = &parameter.domain {
                     values.extend(choices.iter().map(|it| (parameter.name.clone(), it.clone())));
                 }
             }
-            for (program, (name, value)) in program.iter().cycle().zip(&values) {
-                program.command.confirm_plain(name, value).map_err(Error::cannot_start)?;
+            for (command, (name, value)) in solver.command.iter().cycle().zip(&values) {
+                command.confirm_plain(name, value).map_err(Error::cannot_start)?;
             }
         }
         Ok(())
@@ -139,29 +155,26 @@ impl Solvers {
 }
 
 impl Solver {
-    fn new(kind: &TaskKind, program: Option<Arc<Program>>, strategy: &str) -> Result<Self, Error> {
-        let passes = if program.is_some() { Vec::new() } else { kind.passes(strategy) };
+    fn new(member: &Member, program: Option<Arc<Program>>, strategy: &str) -> Result<Self, Error> {
+        let passes = if program.is_some() { Vec::new() } else { member.kind.passes(strategy) };
         let solver_type = match (&program, passes.last()) {
             (Some(_), _) => SolverType::Program,
             (None, Some(true)) => SolverType::Anytime,
             (None, Some(false)) => SolverType::Exact,
             (None, None) => {
-                let cause = format!("the kind {} names no solver; pass --solver", kind.name());
+                let cause =
+                    format!("the kind {} names no solver; pass --solver", member.kind.name());
                 return Err(Error::cannot_start(cause));
             }
         };
-        Ok(Self {
-            kind: kind.clone(),
-            is_rerun: false,
-            program,
-            solver_type,
-            has_quick_pass: passes.len() > 1,
-        })
+        let (member, has_quick_pass) = (member.clone(), passes.len() > 1);
+        Ok(Self { member, is_rerun: false, program, solver_type, has_quick_pass })
     }
 
-    /// Its name among the command's programs.
+    /// Its name among the command's programs: `KIND`, or `KIND.SOLVER`.
     fn key(&self) -> String {
-        format!("{}{}", self.kind.name(), if self.is_rerun { " (again)" } else { "" })
+        let name = self.name.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
+        format!("{}{name}{}", self.kind.name(), if self.is_rerun { " (again)" } else { "" })
     }
 
     /// `passes` and `work` are for a built-in solver, and `parameters` for a program.
@@ -179,11 +192,6 @@ impl Solver {
             },
             None => SolverSpec::Strategy { name: effort.strategy.clone(), passes, work },
         }
-    }
-
-    /// Whether a program is handed an answer to start from; None for a built-in solver.
-    pub(super) fn takes_best(&self) -> Option<bool> {
-        self.program.as_ref().map(|program| program.command.uses(Placeholder::Best))
     }
 }
 

@@ -15,9 +15,9 @@ use serde_json::json;
 use super::result::TaskResult;
 use crate::base::Error;
 use crate::plan::Trial;
-use crate::results::Status;
+use crate::results::{BySolver, Status};
 use crate::solve::{Ranking, Score};
-use crate::store::{Ending, Failure, Gain, TrialRecord};
+use crate::store::{Ending, Failure, Gain, SolverTotals, TrialRecord};
 use crate::tasks::TaskFile;
 
 /// Of warnings that no watcher has taken; later ones are counted.
@@ -111,6 +111,7 @@ struct State {
     unreported: IndexSet<usize>,
     warnings: Vec<Error>,
     dropped_warnings: usize,
+    solvers: BySolver<SolverTotals>,
 }
 
 /// A handle on the state. Clones share it.
@@ -160,6 +161,10 @@ impl Monitor {
         self.state.lock().results.clone()
     }
 
+    pub(super) fn solver_totals(&self) -> BySolver<SolverTotals> {
+        self.state.lock().solvers.clone()
+    }
+
     pub(super) fn snapshot(&self) -> Snapshot {
         let state = self.state.lock();
         let activities = state.activities().into_iter().flatten().collect();
@@ -193,6 +198,12 @@ impl State {
             }
             Event::Tried { row, record, weight } => {
                 self.snapshot.add(&record);
+                if let Some(solver) = record.solver.clone().filter(|_| record.trials > 0) {
+                    self.solvers
+                        .entry((record.kind.clone(), solver))
+                        .or_default()
+                        .add(SolverTotals::of(&record));
+                }
                 let own = self.results[row].variant_of.unwrap_or(row);
                 self.tally.count(&self.results[own], |count| *count -= 1);
                 self.results[row].add(*record, weight);

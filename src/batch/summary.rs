@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::clock::rounded;
 use super::result::TaskResult;
 use crate::base::Error;
-use crate::results::{RunTotals, Status};
+use crate::exchange::on_best::Pending;
+use crate::results::{Gaps, RunTotals, SolverResult, Status};
 use crate::store::RunEnd;
 
 /// What a [`run`](crate::run) achieved.
@@ -17,6 +18,11 @@ pub struct Summary {
     pub(crate) results: Vec<TaskResult>,
     /// Those of tasks with what the purse bought for them.
     pub(crate) bought: Vec<TaskResult>,
+    /// How the kept answers stand to the key `reference`.
+    pub(crate) gaps: Option<Gaps>,
+    /// The named solvers, with what each did in this command.
+    pub(crate) solvers: Vec<SolverResult>,
+    pub(crate) pending: Vec<Pending>,
     /// Folders and files that could not be read.
     pub(crate) unreadable: Vec<Error>,
     pub(crate) passed_over: usize,
@@ -55,7 +61,11 @@ impl Summary {
     pub fn failures(&self) -> Vec<String> {
         let of_run = self.given_up.iter().chain(&self.unreadable).map(Error::to_string);
         let results = self.results.iter().chain(&self.bought);
-        of_run.chain(results.filter_map(|it| it.total.failure.clone())).collect()
+        let pending = self
+            .pending
+            .iter()
+            .filter_map(|it| Some(format!("{}: {}", it.task, it.failure.as_ref()?)));
+        of_run.chain(pending).chain(results.filter_map(|it| it.total.failure.clone())).collect()
     }
 
     /// Whether nothing failed and every task has an answer.

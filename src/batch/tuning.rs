@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::clock::NightEnd;
 use super::effort::DEFAULT_LIMIT;
+use super::lineup::{Member, confirm_one_each};
 use super::options::Options;
 use super::run::Prepared;
 use super::summary::Summary;
@@ -16,7 +17,7 @@ use crate::base::{Digest, Error};
 use crate::config::{Domain, Parameter};
 use crate::plan::{Tuning, TuningNews, spell};
 use crate::program::Parameters;
-use crate::solve::{Cancel, Goal};
+use crate::solve::{Cancel, Formula, Goal};
 use crate::store::{
     Extent, Judge, RaceResult, Recording, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
 };
@@ -78,7 +79,7 @@ impl PreparedTuning {
         let recording = prepared.start_recording()?;
 
         let Prepared { options: Options { effort, .. }, folder, .. } = &prepared;
-        let limit = effort.stated_limit(&folder.tasks[0].kind).unwrap_or(DEFAULT_LIMIT);
+        let limit = prepared.profiles[0].first().limit.unwrap_or(DEFAULT_LIMIT);
         let tasks: Vec<_> = folder.tasks.iter().map(|task| task.name.as_str()).collect();
         let planner = Tuning::new(&tuning, &tasks, (limit, effort.cores), effort.seed, &past);
         Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
@@ -122,7 +123,9 @@ impl Prepared {
 fn describe(prepared: &Prepared, asked: TuningOptions) -> Result<TuningStart, Error> {
     let (Prepared { options, folder, .. }, start) = (prepared, &prepared.runs[0]);
     let (kind, goal) = only_kind(folder)?;
-    let parameters = searched(kind, &options.effort.parameters)?;
+    let members: Vec<_> = prepared.solvers.list.iter().map(|it| Member::clone(it)).collect();
+    confirm_one_each(&members, "a tuning")?;
+    let parameters = searched(&prepared.solvers.list[0], &options.effort.parameters)?;
     let tasks =
         folder.map(|file| file.open().ok().map(|task| (task.digest().to_string(), task.version())));
     let (tasks, judges): (Vec<_>, Vec<_>) = tasks.into_iter().map(Option::unzip).unzip();
@@ -136,7 +139,9 @@ fn describe(prepared: &Prepared, asked: TuningOptions) -> Result<TuningStart, Er
         [asked.length.map(|length| length.as_secs_f64()), asked.is_seeded.then_some(start.seed)],
     ]);
     let digest = Digest::of([terms.to_string().as_bytes()]).to_string();
-    Ok(TuningStart { digest, goal, formula: kind.formula(), runs: asked.runs, parameters })
+    // The search models scores, of which points may be any function.
+    let formula = Some(kind.formula()).filter(|it| *it != Formula::Points).unwrap_or_default();
+    Ok(TuningStart { digest, goal, formula, runs: asked.runs, parameters })
 }
 
 fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
@@ -157,7 +162,7 @@ fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
 }
 
 /// The parameters that have more than one value, and that `--set` has not pinned.
-fn searched(kind: &TaskKind, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
+fn searched(solver: &Member, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
     let searchable = |Parameter { name, default, domain, .. }: &Parameter| {
         let extent = match domain {
             &Domain::Range { min, max, is_log, is_whole } => {
@@ -168,7 +173,7 @@ fn searched(kind: &TaskKind, pinned: &Parameters) -> Result<Vec<Searched>, Error
         };
         Some(Searched { name: name.clone(), default: default.clone(), extent })
     };
-    let all: Vec<_> = kind.settings().parameters.iter().filter_map(searchable).collect();
+    let all: Vec<_> = solver.declared().into_iter().filter_map(searchable).collect();
     let free: Vec<_> = all.iter().filter(|it| !pinned.contains_key(&it.name)).cloned().collect();
     let values = free.iter().map(|it| match &it.extent {
         Extent::Choice { values } => values.len(),
@@ -185,7 +190,7 @@ fn searched(kind: &TaskKind, pinned: &Parameters) -> Result<Vec<Searched>, Error
     } else {
         return Ok(free);
     };
-    Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", kind.name())))
+    Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", solver.kind.name())))
 }
 
 /// The tunings of these parameters on these tasks that have no outcome, oldest first.

@@ -50,7 +50,7 @@ pub(crate) fn planner(
             let name = tasks[place].name_with(purchases[place].as_deref());
             profile.last_trial = last_trials.get(&name).cloned().unwrap_or_default();
             if let (Allowance::Limit(limit), true) = (allowance, for_sale[place]) {
-                profile.limit = Some(limit.mul_f64(share));
+                profile.solvers[0].limit = Some(limit.mul_f64(share));
             }
         }
         plain(profiles)

@@ -11,6 +11,8 @@ use serde::Deserialize;
 
 use super::answer_name::AnswerName;
 use super::parameters::Parameter;
+use super::team::{NamedSolver, Reference, TaskSettings};
+use crate::base::Expression;
 use crate::program::{Build, CommandLine, Generator, SourcePattern, Tester};
 use crate::solve::{Formula, Goal};
 
@@ -25,18 +27,18 @@ pub(crate) struct KindConfig {
     pub(crate) score: Regex,
     pub(crate) invalid: Option<Regex>,
     pub(crate) goal: Goal,
-    pub(crate) target: Option<f64>,
     pub(crate) features: Vec<String>,
     pub(crate) settings: Settings,
 }
 
-/// How a kind's tasks are run and reported. A built-in kind has the defaults.
+/// How a kind's tasks are run and reported. A built-in kind has the defaults, unless it has a table.
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
     pub(crate) build: Option<Build>,
     pub(crate) sources: Vec<SourcePattern>,
     /// May be left to `--solver`.
     pub(crate) solver: Option<Arc<CommandLine>>,
+    pub(crate) solvers: Vec<NamedSolver>,
     pub(crate) tester: Option<Tester>,
     pub(crate) generator: Option<Generator>,
     pub(crate) formula: Formula,
@@ -48,6 +50,42 @@ pub(crate) struct Settings {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) picture: Option<PictureFile>,
     pub(crate) answer_name: Option<AnswerName>,
+    /// Of a task's features, and `points` also of `score` and `best`.
+    pub(crate) target: Option<Expression>,
+    pub(crate) points: Option<Expression>,
+    pub(crate) reference: Option<Reference>,
+    pub(crate) on_best: Option<CommandLine>,
+    pub(crate) progress: Option<Regex>,
+    pub(crate) proved: Option<Regex>,
+    pub(crate) grace: Option<Duration>,
+    pub(crate) margin: Duration,
+    pub(crate) exit_codes: Vec<i32>,
+    /// Where several apply to a task, the later ones win.
+    pub(crate) for_tasks: Vec<TaskSettings>,
+}
+
+impl Settings {
+    /// The kind's, and then those of each named solver.
+    pub(crate) fn all_parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().chain(self.solvers.iter().flat_map(|solver| &solver.parameters))
+    }
+
+    /// The commands of all its solvers.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &CommandLine> {
+        self.solver.iter().chain(self.solvers.iter().map(|solver| &solver.command)).map(Arc::as_ref)
+    }
+
+    pub(crate) fn named(&self, solver: &str) -> Option<&NamedSolver> {
+        self.solvers.iter().find(|it| it.name == solver)
+    }
+
+    /// The time limit that the keys give one of its solvers on a task: the task's own, the
+    /// solver's, or the kind's.
+    pub(crate) fn limit_for(&self, task: &Path, solver: Option<&str>) -> Option<Duration> {
+        let of_task =
+            self.for_tasks.iter().rev().find_map(|it| it.limit.filter(|_| it.applies_to(task)));
+        of_task.or_else(|| self.named(solver?)?.limit).or(self.limit)
+    }
 }
 
 /// What becomes of a solver that passes its time limit. Without the key, its answer may become

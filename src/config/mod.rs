@@ -4,7 +4,11 @@ mod answer_name;
 mod kind;
 mod parameters;
 mod reader;
+mod tables;
+mod team;
+mod values;
 
 pub(crate) use kind::{KindConfig, Media, OnFailure, OverTime, PictureFile, Settings};
 pub(crate) use parameters::{Assignment, Domain, Parameter, settings};
 pub(crate) use reader::load;
+pub(crate) use team::{BUILT_IN_SOLVER, DEFAULT_SOLVER, Reference};

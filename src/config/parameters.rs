@@ -66,6 +66,28 @@ impl Parameter {
         Ok(parameter)
     }
 
+    /// A value for the `declared` parameters of this name, as text.
+    pub(super) fn value_among(
+        name: &str,
+        value: &Value,
+        declared: &[&Self],
+    ) -> Result<String, String> {
+        let text = text_of(value)?;
+        let mut own = declared.iter().filter(|it| it.name == name);
+        own.try_for_each(|parameter| parameter.confirm(&text))
+            .map_err(|it| format!("{name}: {it}"))?;
+        // One that is not declared is only for these tasks, unless it looks like a slip.
+        match declared.iter().find(|it| {
+            it.name.eq_ignore_ascii_case(name)
+                || name.len() > 3 && strsim::damerau_levenshtein(&it.name, name) == 1
+        }) {
+            Some(near) if declared.iter().all(|it| it.name != name) => {
+                Err(format!("no parameter is named {name}; did you mean `{}`?", near.name))
+            }
+            _ => confirm_name(name).map(|()| text),
+        }
+    }
+
     /// Whether this value of it is computed for each task. Without a range, any value is text.
     pub(crate) fn is_expression(&self, value: &str) -> bool {
         matches!(self.domain, Domain::Range { .. }) && value.parse::<f64>().is_err()

@@ -1,24 +1,23 @@
-//! Reads the user's own kinds from `runner.toml`.
+//! Reads `runner.toml`, and names the line of any fault.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use globset::{GlobBuilder, GlobMatcher};
-use regex::Regex;
-use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 
 use super::answer_name::AnswerName;
-use super::kind::{KindConfig, OnFailure, OverTime, PictureFile, Settings};
+use super::kind::{KindConfig, PictureFile, Settings};
 use super::parameters::Parameter;
+use super::tables::{File, KindTable, Named, SolverTable, TaskTable, Text, in_order};
+use super::team::{NamedSolver, Reference, TaskSettings};
+use super::values;
 use crate::base::{
     Error, ParseError, Range, decode, folder_of, read_file, read_if_present, suggestion,
 };
 use crate::program::{Build, CommandLine, Generator, Placeholder, SourcePattern, Tester};
-use crate::puzzles::KINDS;
-use crate::solve::{Formula, Goal};
+use crate::puzzles::{KINDS, Kind};
+use crate::solve::Formula;
 
 const DEFAULT_FILE: &str = "runner.toml";
 /// Patterns take hundreds of times their length in memory once they are compiled.
@@ -26,6 +25,7 @@ const MAX_BYTES: usize = 64 << 10;
 const JUDGE_LIMIT: Duration = Duration::from_secs(20);
 
 /// What `runner.toml` says.
+#[derive(Default)]
 pub(crate) struct Config {
     /// Its own path. The file need not exist.
     pub(crate) path: PathBuf,
@@ -35,47 +35,8 @@ pub(crate) struct Config {
     pub(crate) range: Option<Range>,
     pub(crate) cores: Option<usize>,
     pub(crate) kinds: Vec<KindConfig>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    directory: Option<PathBuf>,
-    solutions: Option<PathBuf>,
-    range: Option<Spanned<String>>,
-    cores: Option<Spanned<usize>>,
-    #[serde(default)]
-    kind: BTreeMap<Spanned<String>, Table>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Table {
-    tasks: Spanned<String>,
-    build: Option<Spanned<String>>,
-    #[serde(default)]
-    sources: Vec<Spanned<String>>,
-    solver: Option<Spanned<String>>,
-    tester: Option<Spanned<String>>,
-    generator: Option<Spanned<String>>,
-    judge: Option<Spanned<String>>,
-    score: Spanned<String>,
-    invalid: Option<Spanned<String>>,
-    goal: Goal,
-    #[serde(default)]
-    total: Formula,
-    seconds: Option<Spanned<f64>>,
-    judge_seconds: Option<Spanned<f64>>,
-    over_time: Option<OverTime>,
-    #[serde(default)]
-    on_failure: OnFailure,
-    target: Option<f64>,
-    memory_mb: Option<Spanned<u64>>,
-    features: Option<Spanned<String>>,
-    picture: Option<Spanned<String>>,
-    answer_name: Option<Spanned<String>>,
-    #[serde(default)]
-    params: BTreeMap<Spanned<String>, toml::Value>,
+    /// The built-in kinds that have a table.
+    pub(crate) built_in: Vec<(&'static Kind, Settings)>,
 }
 
 /// Reads the file `named`, or else any `runner.toml` in the current folder.
@@ -103,62 +64,191 @@ impl Reader<'_> {
     fn config(&self) -> Result<Config, ParseError> {
         let file: File = toml::from_str(self.text).map_err(|cause| self.explain(&cause))?;
         let folder = self.folder.strip_prefix(".").unwrap_or(self.folder);
-        let [directory, solutions] =
-            [file.directory, file.solutions].map(|path| path.map(|path| folder.join(path)));
-        let kinds = in_order(file.kind).map(|(name, table)| self.kind(&name, table));
-        let kinds = kinds.collect::<Result<_, _>>()?;
-        let range = self.optional(file.range, |text| text.parse())?;
-        let cores = self.optional(file.cores, core_count)?;
-        Ok(Config { path: self.path.into(), directory, solutions, range, cores, kinds })
+        let mut config = Config {
+            path: self.path.into(),
+            directory: file.directory.map(|path| folder.join(path)),
+            solutions: file.solutions.map(|path| folder.join(path)),
+            range: self.optional(&file.range, |text| text.parse())?,
+            cores: self.optional(&file.cores, values::core_count)?,
+            ..Config::default()
+        };
+        for (name, table) in in_order(&file.kind) {
+            // Users have their own kinds named `block`, and theirs then comes first.
+            let is_own = name.get_ref() == "block" && table.tasks.is_some();
+            match KINDS
+                .iter()
+                .find(|kind| kind.name.eq_ignore_ascii_case(name.get_ref()) && !is_own)
+            {
+                Some(kind) => config.built_in.push((kind, self.built_in(kind, table)?)),
+                None => config.kinds.push(self.kind(name, table)?),
+            }
+        }
+        Ok(config)
     }
 
-    fn kind(&self, name: &Spanned<String>, table: Table) -> Result<KindConfig, ParseError> {
-        let command = |line: &String| CommandLine::parse(line, Some(self.folder));
-        let parameter = |(name, declared): (Spanned<String>, toml::Value)| {
-            let place = ParseError::at(self.text, name.span().start, name.get_ref());
-            self.field(&name, |name| {
-                Parameter::new(name, &declared, Error::in_file(self.path, &place).to_string())
-                    .map_err(|it| format!("{name}: {}", with_advice(&it)))
-            })
+    fn built_in(
+        &self,
+        Kind { name, .. }: &Kind,
+        table: &KindTable,
+    ) -> Result<Settings, ParseError> {
+        let Some((key, offset)) = table.first_key_of_an_own_kind() else {
+            return self.settings(table, &[]);
         };
-        let has_judge = table.judge.is_some();
-        let picture = |file: &String| match has_judge {
+        let advice = format!(
+            "to run your own solver on it, add a table [kind.{name}.solvers.NAME] or pass --solver"
+        );
+        Err(ParseError::at(
+            self.text,
+            offset,
+            format!("{name} is a built-in kind, and takes no `{key}`; {advice}"),
+        ))
+    }
+
+    fn kind(&self, name: &Text, table: &KindTable) -> Result<KindConfig, ParseError> {
+        let missing = |key| {
+            let built_in = KINDS.iter().map(|kind| kind.name);
+            let advice = match table.first_key_of_an_own_kind() {
+                None => format!("; for a built-in kind, {}", suggestion(name.get_ref(), built_in)),
+                Some(_) => String::new(),
+            };
+            ParseError::at(self.text, name.span().start, format!("missing field `{key}`{advice}"))
+        };
+        let judge = |line: &String| self.command(line).and_then(values::reading_the_answer);
+        let features =
+            self.optional(&table.features, |it| values::feature_names(it))?.unwrap_or_default();
+        Ok(KindConfig {
+            name: name.get_ref().clone(),
+            tasks: self
+                .optional(&table.tasks, |it| values::file_pattern(it))?
+                .ok_or_else(|| missing("tasks"))?,
+            judge: self.optional(&table.judge, judge)?,
+            judge_limit: self.judge_limit(table)?,
+            score: self
+                .optional(&table.score, |it| values::output_pattern(it))?
+                .ok_or_else(|| missing("score"))?,
+            invalid: self.optional(&table.invalid, |it| values::telling_pattern(it, "invalid"))?,
+            goal: *table.goal.as_ref().ok_or_else(|| missing("goal"))?.get_ref(),
+            settings: self.settings(table, &features)?,
+            features,
+        })
+    }
+
+    fn settings(&self, table: &KindTable, features: &[String]) -> Result<Settings, ParseError> {
+        let picture = |file: &String| match table.judge.is_some() {
             true => PictureFile::new(file, self.folder),
             false => Err("a picture is drawn by the judge, and there is no key `judge`".into()),
         };
-        let source = |pattern: &Spanned<String>| {
+        let source = |pattern: &Text| {
             let place = ParseError::at(self.text, pattern.span().start, "");
             self.field(pattern, |text| SourcePattern::new(text, self.path, place.clone()))
         };
-        let name = self.field(name, |name| unused_name(name))?;
-        let judge_limit = self.optional(table.judge_seconds, time_limit)?.unwrap_or(JUDGE_LIMIT);
-        let settings = Settings {
-            build: self.optional(table.build, |script| Build::new(script, self.folder))?,
+        let reference =
+            |it: &Text| Reference::new(it.get_ref(), self.folder, self.place(it, "reference"));
+        let features: Vec<_> =
+            features.iter().map(String::as_str).filter(|name| *name != "_").collect();
+        let with_scores = [&features[..], &["score", "best"]].concat();
+        let judge_limit = self.judge_limit(table)?;
+        let solvers = in_order(&table.solvers).map(|(name, table)| self.solver(name, table));
+        let mut settings = Settings {
+            build: self.optional(&table.build, |script| Build::new(script, self.folder))?,
             sources: table.sources.iter().map(source).collect::<Result<_, _>>()?,
-            solver: self.optional(table.solver, command)?.map(Arc::new),
-            tester: self.optional(table.tester, |it| Tester::new(it, self.folder, judge_limit))?,
-            generator: self.optional(table.generator, |it| Generator::new(it, self.folder))?,
-            formula: table.total,
-            limit: self.optional(table.seconds, time_limit)?,
+            solver: self.optional(&table.solver, |line| self.command(line))?.map(Arc::new),
+            solvers: solvers.collect::<Result<_, _>>()?,
+            tester: self.optional(&table.tester, |it| Tester::new(it, self.folder, judge_limit))?,
+            generator: self.optional(&table.generator, |it| Generator::new(it, self.folder))?,
+            formula: self.formula(table)?,
+            limit: self.optional(&table.seconds, values::time_limit)?,
             over_time: table.over_time,
             on_failure: table.on_failure,
-            memory_limit: self.optional(table.memory_mb, memory_limit)?,
-            parameters: in_order(table.params).map(parameter).collect::<Result<_, _>>()?,
-            picture: self.optional(table.picture, picture)?,
-            answer_name: self.optional(table.answer_name, |it| AnswerName::new(it))?,
+            memory_limit: self.optional(&table.memory_mb, values::memory_limit)?,
+            parameters: self.parameters(&table.params)?,
+            picture: self.optional(&table.picture, picture)?,
+            answer_name: self.optional(&table.answer_name, |it| AnswerName::new(it))?,
+            target: self.optional(&table.target, |it| values::expression(it, &features))?,
+            points: self.optional(&table.points, |it| values::expression(it, &with_scores))?,
+            reference: table.reference.as_ref().map(reference),
+            on_best: self.optional(&table.on_best, |line| self.command(line))?,
+            progress: self.optional(&table.progress, |it| values::output_pattern(it))?,
+            proved: self.optional(&table.proved, |it| values::telling_pattern(it, "optimal"))?,
+            grace: self.optional(&table.grace_seconds, values::short_time)?,
+            margin: self.optional(&table.margin_seconds, values::short_time)?.unwrap_or_default(),
+            exit_codes: table.exit_codes.iter().map(|&code| code.into()).collect(),
+            for_tasks: Vec::new(),
         };
-        Ok(KindConfig {
-            name,
-            tasks: self.field(&table.tasks, |pattern| file_pattern(pattern))?,
-            judge: self.optional(table.judge, |line| command(line).and_then(reading_the_answer))?,
-            judge_limit,
-            score: self.field(&table.score, |pattern| output_pattern(pattern))?,
-            invalid: self.optional(table.invalid, |pattern| rejecting_pattern(pattern))?,
-            goal: table.goal,
-            target: table.target,
-            features: self.optional(table.features, |it| feature_names(it))?.unwrap_or_default(),
-            settings,
+        for (pattern, table) in in_order(&table.task) {
+            settings.for_tasks.push(self.task_settings(pattern, table, &settings)?);
+        }
+        Ok(settings)
+    }
+
+    fn formula(&self, table: &KindTable) -> Result<Formula, ParseError> {
+        let has_points = table.points.is_some();
+        let stated = self.optional(&table.total, |&formula| match (formula, has_points) {
+            (Formula::Points, false) => Err("this total needs the key `points`".into()),
+            (Formula::Relative | Formula::Rank, true) => {
+                Err("the key `points` makes the total their sum; remove one of the two".into())
+            }
+            _ => Ok(formula),
+        })?;
+        Ok(if has_points { Formula::Points } else { stated.unwrap_or_default() })
+    }
+
+    fn solver(&self, name: &Text, table: &SolverTable) -> Result<NamedSolver, ParseError> {
+        let command = |line: &String| match self.command(line)? {
+            command if table.needs_best && !command.uses(Placeholder::Best) => {
+                Err("with needs_best, the command needs {best}".into())
+            }
+            command => Ok(Arc::new(command)),
+        };
+        Ok(NamedSolver {
+            name: self.field(name, |name| values::solver_name(name))?,
+            command: self.field(&table.command, command)?,
+            limit: self.optional(&table.seconds, values::time_limit)?,
+            parameters: self.parameters(&table.params)?,
+            needs_best: table.needs_best,
         })
+    }
+
+    /// The `kind` has all its solvers and parameters.
+    fn task_settings(
+        &self,
+        pattern: &Text,
+        table: &TaskTable,
+        kind: &Settings,
+    ) -> Result<TaskSettings, ParseError> {
+        let declared: Vec<_> = kind.all_parameters().collect();
+        let value = |(name, value): (&Text, &Value)| {
+            let text = self.field(name, |name| Parameter::value_among(name, value, &declared))?;
+            Ok((name.get_ref().clone(), text))
+        };
+        Ok(TaskSettings {
+            pattern: self.field(pattern, |it| values::file_pattern(it))?,
+            place: self.place(pattern, pattern.get_ref()),
+            limit: self.optional(&table.seconds, values::time_limit)?,
+            parameters: in_order(&table.params).map(value).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn parameters(&self, table: &Named<Value>) -> Result<Vec<Parameter>, ParseError> {
+        let parameter = |(name, declared): (&Text, &Value)| {
+            let new = |it: &String| Parameter::new(it, declared, self.place(name, it));
+            self.field(name, |name| new(name).map_err(|it| format!("{name}: {}", with_advice(&it))))
+        };
+        in_order(table).map(parameter).collect()
+    }
+
+    fn judge_limit(&self, table: &KindTable) -> Result<Duration, ParseError> {
+        Ok(self.optional(&table.judge_seconds, values::time_limit)?.unwrap_or(JUDGE_LIMIT))
+    }
+
+    fn command(&self, line: &str) -> Result<CommandLine, String> {
+        CommandLine::parse(line, Some(self.folder))
+    }
+
+    /// The start of a later message about the value.
+    fn place<T>(&self, value: &Spanned<T>, subject: &str) -> String {
+        Error::in_file(self.path, ParseError::at(self.text, value.span().start, subject))
+            .to_string()
     }
 
     fn field<T, U>(
@@ -171,10 +261,10 @@ impl Reader<'_> {
 
     fn optional<T, U>(
         &self,
-        value: Option<Spanned<T>>,
+        value: &Option<Spanned<T>>,
         read: impl Fn(&T) -> Result<U, String>,
     ) -> Result<Option<U>, ParseError> {
-        value.map(|value| self.field(&value, read)).transpose()
+        value.as_ref().map(|value| self.field(value, read)).transpose()
     }
 
     /// A space that only looks like one is the likelier cause of a fault on its line.
@@ -193,93 +283,10 @@ impl Reader<'_> {
     }
 }
 
-fn in_order<T>(table: BTreeMap<Spanned<String>, T>) -> impl Iterator<Item = (Spanned<String>, T)> {
-    let mut entries: Vec<_> = table.into_iter().collect();
-    entries.sort_by_key(|(name, _)| name.span().start);
-    entries.into_iter()
-}
-
 /// In serde's message about an unknown name, puts the nearest one in place of the list.
 fn with_advice(message: &str) -> String {
     let split = message.split_once("`, expected ").filter(|_| message.starts_with("unknown "));
     let Some((fault, list)) = split else { return message.into() };
     let wrong = fault.split_once('`').map_or(fault, |(_, name)| name);
     format!("{fault}`; {}", suggestion(wrong, list.split('`').skip(1).step_by(2)))
-}
-
-fn unused_name(name: &str) -> Result<String, String> {
-    // Users have their own kinds named `block`, and theirs then comes first.
-    match name != "block" && KINDS.iter().any(|kind| kind.name.eq_ignore_ascii_case(name)) {
-        true => {
-            Err(format!("{name} is a built-in kind; to use your own solver on it, pass --solver"))
-        }
-        false => Ok(name.to_owned()),
-    }
-}
-
-fn reading_the_answer(judge: CommandLine) -> Result<CommandLine, String> {
-    match judge.uses(Placeholder::Answer) {
-        true => Ok(judge),
-        false => Err("the judge's command needs {answer}".into()),
-    }
-}
-
-fn time_limit(seconds: &f64) -> Result<Duration, String> {
-    match (0.001..=86_400.0).contains(seconds) {
-        true => Ok(Duration::from_secs_f64(*seconds)),
-        false => Err("expected 0.001 to 86400 seconds".into()),
-    }
-}
-
-fn core_count(cores: &usize) -> Result<usize, String> {
-    match (1..=4096).contains(cores) {
-        true => Ok(*cores),
-        false => Err("expected 1 to 4096 cores".into()),
-    }
-}
-
-fn memory_limit(megabytes: &u64) -> Result<u64, String> {
-    match (1..=1 << 40).contains(megabytes) {
-        true => Ok(megabytes << 20),
-        false => Err("expected a number of megabytes, from 1".into()),
-    }
-}
-
-/// `_` stands for a number that gets no name.
-fn feature_names(text: &str) -> Result<Vec<String>, String> {
-    let names = text.split(|letter: char| letter.is_whitespace() || letter == ',');
-    let (names, mut seen) = (names.filter(|name| !name.is_empty()), BTreeSet::new());
-    let check = |name: &str| match name {
-        _ if !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') => {
-            Err(format!("{name} is no name for a feature; use letters, digits and _"))
-        }
-        _ if name != "_" && !seen.insert(name.to_owned()) => Err(format!("{name} is there twice")),
-        _ => Ok(name.to_owned()),
-    };
-    names.map(check).collect()
-}
-
-fn rejecting_pattern(pattern: &str) -> Result<Regex, String> {
-    match output_pattern(pattern)? {
-        pattern if pattern.find("any text").is_some_and(|found| found.is_empty()) => {
-            Err("it matches any output, so every answer would be invalid".into())
-        }
-        pattern => Ok(pattern),
-    }
-}
-
-/// The pattern matches the end of a path, so a file has one kind whichever folder was named.
-fn file_pattern(pattern: &str) -> Result<GlobMatcher, String> {
-    let anywhere = format!("**/{}", pattern.trim_start_matches("./").trim_start_matches('/'));
-    let glob = GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build();
-    glob.map(|glob| glob.compile_matcher()).map_err(|cause| cause.kind().to_string())
-}
-
-fn output_pattern(pattern: &str) -> Result<Regex, String> {
-    // A judge prints many lines, so `^` and `$` mean those of a line.
-    regex::RegexBuilder::new(pattern).multi_line(true).crlf(true).build().map_err(|cause| {
-        let cause = cause.to_string();
-        let last = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("not a regular expression: {last}")
-    })
 }

@@ -2,5 +2,6 @@
 
 mod archive;
 pub(crate) mod merge;
+pub(crate) mod on_best;
 pub(crate) mod source;
 pub(crate) mod submission;

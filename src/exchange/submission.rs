@@ -39,12 +39,12 @@ pub(crate) struct Item {
     /// None for a packed answer whose score is not on record.
     pub(crate) score: Option<Score>,
     pub(crate) reason: Option<String>,
-    /// Whether it comes from the store's archive, as its file holds a worse answer.
+    /// Whether it comes from the store's archive or from another file, as its own holds a worse answer.
     #[serde(skip)]
     pub(crate) is_from_archive: bool,
 }
 
-type Member = (String, Arc<[u8]>);
+pub(crate) type Member = (String, Arc<[u8]>);
 
 /// Writes the archive whole or not at all, and returns an item for each task. The same answers
 /// always give the same bytes. Without any valid answer, nothing is written.
@@ -98,7 +98,8 @@ fn batch_length(tasks: &[&TaskFile]) -> usize {
     tasks.iter().take(256).take_while(fits).count().max(1)
 }
 
-fn judge(file: &TaskFile) -> (Item, Vec<Member>) {
+/// A task's best answer and its variant, under their names in the contest.
+pub(crate) fn judge(file: &TaskFile) -> (Item, Vec<Member>) {
     let StoredAnswer { state, task, entry, unscored, reason } = StoredAnswer::of(file);
     let (score, bytes) = entry.map(|entry| (entry.score, entry.bytes)).unzip();
     let (bytes, mut members) = (bytes.or(unscored), Vec::new());

@@ -16,6 +16,7 @@ pub(crate) use retry::Retrying;
 pub(crate) use single::Single;
 pub(crate) use sweep::Sweep;
 pub(crate) use trial::{
-    Moment, Next, Observation, Planner, Profile, Purpose, SolverType, Trial, Unavailable,
+    Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
+    Unavailable,
 };
 pub(crate) use tuning::{Tuning, TuningNews, spell};

@@ -1,5 +1,8 @@
 //! A plain run: a quick answer for every task, and then the rest of each task's limit,
 //! once for each seed.
+//!
+//! A task with several solvers has a trial of each. One that goes on from the best answer waits
+//! for those before it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -14,10 +17,12 @@ pub(crate) struct Single {
     repeats: u64,
     /// Whether the tasks are still getting their first answers.
     is_surveying: bool,
-    /// Each task with its round. A task goes to the back for its next round, so that a stopped
+    /// Each task with its round and the place of a solver among its own. A task goes to the back for its next round, so that a stopped
     /// run has about as many seeds of each.
-    queue: VecDeque<(usize, u64)>,
+    queue: VecDeque<(usize, u64, usize)>,
     out: usize,
+    /// The trials that wait for others of their task.
+    waiting: usize,
 }
 
 struct Task {
@@ -25,20 +30,25 @@ struct Task {
     is_solved: bool,
     is_settled: bool,
     quick_time: Duration,
+    /// How many of its solvers have been queued, and how many of those are not yet observed.
+    queued: usize,
+    open: usize,
 }
 
 impl Single {
     pub(crate) fn new(profiles: Vec<Profile>, limit: Duration) -> Self {
-        let queue = (0..profiles.len()).filter(|&task| profiles[task].has_quick_pass);
-        let queue = queue.map(|task| (task, 0)).collect();
+        let queue = (0..profiles.len()).filter(|&task| profiles[task].first().has_quick_pass);
+        let queue = queue.map(|task| (task, 0, 0)).collect();
         let task = |profile: Profile| Task {
             is_solved: profile.has_file,
             is_settled: false,
             quick_time: Duration::ZERO,
+            queued: 0,
+            open: 0,
             profile,
         };
         let tasks = profiles.into_iter().map(task).collect();
-        Self { tasks, limit, repeats: 1, is_surveying: true, queue, out: 0 }
+        Self { tasks, limit, repeats: 1, is_surveying: true, queue, out: 0, waiting: 0 }
     }
 
     pub(crate) fn repeated(self, repeats: u32) -> Self {
@@ -46,14 +56,38 @@ impl Single {
     }
 
     /// Unsolved tasks, those that end by themselves, and then those that have waited longest.
-    fn main_queue(&self) -> VecDeque<(usize, u64)> {
+    fn main_queue(&mut self) -> VecDeque<(usize, u64, usize)> {
         let mut open: Vec<_> =
             (0..self.tasks.len()).filter(|&task| !self.tasks[task].is_settled).collect();
         open.sort_by_key(|&task| {
             let Task { profile, is_solved, .. } = &self.tasks[task];
-            (*is_solved, profile.solver_type != SolverType::Exact, profile.last_trial.reached)
+            (
+                *is_solved,
+                profile.first().solver_type != SolverType::Exact,
+                profile.last_trial.reached,
+            )
         });
-        open.into_iter().map(|task| (task, 0)).collect()
+        let mut queue = VecDeque::new();
+        for place in open {
+            let Task { profile, queued, open, .. } = &mut self.tasks[place];
+            *queued = 1 + profile.solvers[1..].iter().take_while(|it| !it.takes_best).count();
+            (*open, self.waiting) = (*queued, self.waiting + profile.solvers.len() - *queued);
+            queue.extend((0..*queued).map(|solver| (place, 0, solver)));
+        }
+        queue
+    }
+
+    /// Queues the task's next solver once the others are done, unless the task is finished.
+    fn follow(&mut self, place: usize, seen: &Observation) {
+        let Task { profile, queued, open, .. } = &mut self.tasks[place];
+        *open = open.saturating_sub(1);
+        let left = profile.solvers.len() - *queued;
+        if seen.finishes_the_task() {
+            (*queued, self.waiting) = (*queued + left, self.waiting - left);
+        } else if *open == 0 && left > 0 {
+            self.queue.push_front((place, 0, *queued));
+            (*queued, *open, self.waiting) = (*queued + 1, 1, self.waiting - 1);
+        }
     }
 }
 
@@ -65,35 +99,43 @@ impl Planner for Single {
             }
             (self.is_surveying, self.queue) = (false, self.main_queue());
         }
-        let Some((task, round)) = self.queue.pop_front() else { return Next::Done };
+        let Some((task, round, place)) = self.queue.pop_front() else {
+            return if self.waiting > 0 { Next::Wait(None) } else { Next::Done };
+        };
         if !self.is_surveying && round + 1 < self.repeats {
-            self.queue.push_back((task, round + 1));
+            self.queue.push_back((task, round + 1, place));
         }
         self.out += 1;
         let Task { profile, quick_time, .. } = &self.tasks[task];
-        let limit = profile.limit.unwrap_or(self.limit).saturating_sub(*quick_time);
+        let solver = &profile.solvers[place];
+        let spent = if solver.has_quick_pass { *quick_time } else { Duration::ZERO };
+        let limit = solver.limit.unwrap_or(self.limit).saturating_sub(spent);
         let purpose = match (self.is_surveying, self.repeats) {
             (true, _) => Purpose::FirstAnswer,
             (false, 1) => Purpose::Solve,
             (false, _) => Purpose::Sample,
         };
-        Next::Run(Trial { round, ..Trial::new(task, profile.solver, purpose, limit) })
+        Next::Run(Trial { round, ..Trial::new(task, solver.solver, purpose, limit) })
     }
 
     fn planned_trials(&self) -> Option<usize> {
-        Some(self.tasks.len() * self.repeats as usize)
+        Some(
+            self.tasks.iter().map(|task| task.profile.solvers.len()).sum::<usize>()
+                * self.repeats as usize,
+        )
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
         self.out -= 1;
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);
-        task.is_solved = record.start.is_some() || record.own.is_some();
+        task.is_solved = seen.has_answer();
         task.is_settled = record.ending != Ending::Quick;
         if seen.has_run && trial.purpose == Purpose::FirstAnswer {
             task.quick_time = Duration::from_secs_f64(record.seconds);
         }
-        if record.digest != task.profile.last_trial.digest {
-            task.profile.last_trial.reached = 0;
+        task.profile.last_trial.forget_if_changed(&record.digest);
+        if trial.purpose != Purpose::FirstAnswer {
+            self.follow(trial.task, seen);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{
     Moment, Next, Night, Observation, Planner, Profile, Retrying, SolverType, Unavailable,
 };
-use super::{Purpose, Single, Sweep, Trial};
+use super::{Purpose, Single, SolverProfile, Sweep, Trial};
 use crate::solve::Score;
 use crate::store::{Ending, LastTrial, TrialRecord};
 
@@ -17,22 +17,14 @@ fn seconds(count: f64) -> Duration {
 
 fn profiles(solver_type: SolverType, count: usize) -> Vec<Profile> {
     let has_quick_pass = solver_type == SolverType::Anytime;
-    vec![
-        Profile {
-            solver: 0,
-            solver_type,
-            has_quick_pass,
-            limit: None,
-            has_file: true,
-            last_trial: LastTrial::default()
-        };
-        count
-    ]
+    let solvers = vec![SolverProfile { has_quick_pass, ..SolverProfile::new(0, solver_type) }];
+    vec![Profile { solvers, has_file: true, last_trial: LastTrial::default() }; count]
 }
 
 fn minute_programs(count: usize) -> Vec<Profile> {
-    let limited = |profile| Profile { limit: Some(seconds(60.0)), ..profile };
-    profiles(SolverType::Program, count).into_iter().map(limited).collect()
+    let mut profiles = profiles(SolverType::Program, count);
+    profiles.iter_mut().for_each(|profile| profile.solvers[0].limit = Some(seconds(60.0)));
+    profiles
 }
 
 /// A solver that has an answer, and uses all of its time.
@@ -87,11 +79,11 @@ fn play(
         let next = if out.len() < cores { planner.next(moment(now)) } else { Next::Wait(None) };
         let wake = match next {
             Next::Run(trial) => {
-                assert!(
-                    out.iter()
-                        .all(|(_, other, _)| (other.run, other.task) != (trial.run, trial.task)),
-                    "{trial:?} twice"
-                );
+                let is_twin = |it: &Trial| {
+                    (it.run, it.task, it.round) == (trial.run, trial.task, trial.round)
+                        && it.solver == trial.solver
+                };
+                assert!(!out.iter().any(|(_, other, _)| is_twin(other)), "{trial:?} twice");
                 let seen = solver(&trial, now);
                 let has_found = seen.record.own.is_some();
                 played.trials.extend(
@@ -121,7 +113,7 @@ fn a_run_takes_unsolved_tasks_then_exact_ones_then_those_that_waited_longest() {
     let mut tasks = profiles(SolverType::Program, 5);
     (tasks[0].last_trial.reached, tasks[1].last_trial.reached, tasks[2].last_trial.reached) =
         (9, 2, 5);
-    (tasks[3].solver_type, tasks[3].last_trial.reached) = (SolverType::Exact, 20);
+    (tasks[3].solvers[0].solver_type, tasks[3].last_trial.reached) = (SolverType::Exact, 20);
     (tasks[4].has_file, tasks[4].last_trial.reached) = (false, 30);
     assert_eq!(play(Single::new(tasks, seconds(1.0)), (2, None), steady).order(), [4, 3, 1, 2, 0]);
 }
@@ -149,9 +141,23 @@ fn repeats_go_round_the_tasks_with_each_tasks_own_limit() {
 }
 
 #[test]
+fn a_plain_run_tries_each_solver_once_and_improvers_after_the_others() {
+    let mut tasks = profiles(SolverType::Program, 2);
+    let solver = |solver| SolverProfile {
+        takes_best: solver > 1,
+        ..SolverProfile::new(solver, SolverType::Program)
+    };
+    tasks.iter_mut().for_each(|task| task.solvers = (0..4).map(solver).collect());
+    let played = play(Single::new(tasks, seconds(1.0)), (8, None), steady);
+    let of_task = played.trials.iter().filter(|(_, trial, _)| trial.task == 1);
+    let starts: Vec<_> = of_task.map(|(start, trial, _)| (trial.solver, *start)).collect();
+    assert_eq!(starts, [(0, 0.0), (1, 0.0), (2, 1.0), (3, 2.0)]);
+}
+
+#[test]
 fn a_night_keeps_every_core_busy_to_its_end_and_starves_no_task() {
     for (tasks, cores) in [(300, 8), (9, 8), (40, 1)] {
-        let night = Night::new(profiles(SolverType::Anytime, tasks), cores);
+        let night = Night::new(profiles(SolverType::Anytime, tasks), cores, 1);
         let played = play(night, (cores, Some(8.0 * HOUR)), steady);
         let mut time = vec![0.0; tasks];
         played.trials.iter().for_each(|(_, it, _)| time[it.task] += it.limit.as_secs_f64());
@@ -169,7 +175,7 @@ fn a_night_keeps_time_back_for_the_last_judge() {
         seen.record.seconds += 20.0;
         seen
     };
-    let played = play(Night::new(profiles(SolverType::Program, 3), 1), (1, Some(600.0)), solver);
+    let played = play(Night::new(profiles(SolverType::Program, 3), 1, 1), (1, Some(600.0)), solver);
     assert!((570.0..600.0).contains(&played.end), "{}", played.end);
     assert!(played.trials.last().unwrap().1.ends_the_night);
 }
@@ -180,14 +186,14 @@ fn a_task_that_fails_for_an_hour_is_taken_up_again_and_costs_little_meanwhile() 
         true => failing(None),
         false => steady(trial, now),
     };
-    let night = Night::new(minute_programs(1), 1);
+    let night = Night::new(minute_programs(1), 1, 1);
     let played = play(night, (1, Some(3.0 * HOUR)), solver);
     assert!(played.answered() > 90 && played.trials.len() - played.answered() < 20);
 }
 
 #[test]
 fn a_night_in_which_nothing_ever_works_ends_after_some_seconds() {
-    let night = Night::new(profiles(SolverType::Program, 4), 2);
+    let night = Night::new(profiles(SolverType::Program, 4), 2, 1);
     let played = play(night, (2, Some(HOUR)), |_, _| failing(None));
     assert!((7.0..20.0).contains(&played.end), "{}", played.end);
 }
@@ -213,7 +219,7 @@ fn a_night_outlasts_a_long_outage() {
         true => failing(Some(Unavailable::Shared)),
         false => steady(trial, now),
     };
-    let night = Night::new(minute_programs(30), 2);
+    let night = Night::new(minute_programs(30), 2, 1);
     let played = play(Retrying::new(night), (2, Some(2.0 * HOUR)), solver);
     assert!(!played.has_given_up && played.answered() > 115, "{}", played.answered());
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::program::Parameters;
-use crate::store::{LastTrial, TrialRecord};
+use crate::store::{Ending, GainRate, LastTrial, TrialRecord};
 use crate::tune::Role;
 
 /// One go of one solver at one task.
@@ -84,15 +84,55 @@ pub(crate) enum SolverType {
 /// What is known of a task before it is read.
 #[derive(Debug, Clone)]
 pub(crate) struct Profile {
-    /// The place of its solver among the command's.
-    pub(crate) solver: usize,
-    pub(crate) solver_type: SolverType,
-    pub(crate) has_quick_pass: bool,
-    /// Of each trial, if a flag or a key states one.
-    pub(crate) limit: Option<Duration>,
+    /// Never empty. Those that start from nothing come first, and those that need an answer last;
+    /// but a built-in solver comes before all.
+    pub(crate) solvers: Vec<SolverProfile>,
     /// Whether there is a file in its slot.
     pub(crate) has_file: bool,
     pub(crate) last_trial: LastTrial,
+}
+
+impl Profile {
+    pub(crate) fn first(&self) -> &SolverProfile {
+        &self.solvers[0]
+    }
+}
+
+/// One solver on one task.
+#[derive(Debug, Clone)]
+pub(crate) struct SolverProfile {
+    /// Its place among the command's solvers.
+    pub(crate) solver: usize,
+    pub(crate) solver_type: SolverType,
+    pub(crate) has_quick_pass: bool,
+    /// Whether it goes on from the best answer, and whether it cannot do without one.
+    pub(crate) takes_best: bool,
+    pub(crate) needs_best: bool,
+    /// Of each trial, if a flag or a key states one.
+    pub(crate) limit: Option<Duration>,
+    /// What a program is told less than its limit, and what it may take beyond it.
+    pub(crate) margin: Duration,
+    pub(crate) grace: Duration,
+    /// In earlier runs.
+    pub(crate) rate: GainRate,
+}
+
+impl SolverProfile {
+    pub(crate) fn new(solver: usize, solver_type: SolverType) -> Self {
+        let (has_quick_pass, takes_best, needs_best, limit, margin, grace, rate) =
+            Default::default();
+        Self {
+            solver,
+            solver_type,
+            has_quick_pass,
+            takes_best,
+            needs_best,
+            limit,
+            margin,
+            grace,
+            rate,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -112,6 +152,21 @@ pub(crate) struct Observation {
     pub(crate) unavailable: Option<Unavailable>,
     /// The longest that a verdict took.
     pub(crate) judging: Option<Duration>,
+}
+
+impl Observation {
+    pub(super) fn has_answer(&self) -> bool {
+        self.record.start.is_some() || self.record.own.is_some()
+    }
+
+    /// Whether the task's best can no longer be beaten.
+    pub(super) fn finishes_the_task(&self) -> bool {
+        matches!(self.record.ending, Ending::Proved | Ending::Skipped)
+    }
+
+    pub(super) fn is_fruitless_failure(&self) -> bool {
+        self.record.failure.is_some() && self.record.own.is_none()
+    }
 }
 
 /// What a trial could not reach.

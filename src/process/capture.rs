@@ -5,6 +5,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 /// The most to read at a time, so that a flood of output cannot delay the limits.
 pub(super) const BLOCK: u64 = 64 << 10;
+/// The most to read once a program has ended. The bound is for a writer that could not be killed.
+pub(super) const DRAIN: u64 = 64 * BLOCK;
 /// The most standard output that a program may write.
 const MAX_OUTPUT: usize = 64 << 20;
 /// How much is kept of the start of standard error, where a solver states facts about its task.
@@ -45,11 +47,6 @@ impl Capture {
             _ => self.pipe = None,
         }
         &self.bytes[start..]
-    }
-
-    /// Reads what is left. The bound is for a writer that could not be killed.
-    pub(super) fn drain(&mut self) -> &[u8] {
-        self.read(64 * BLOCK)
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -43,7 +43,8 @@ impl Child {
             _ => None,
         };
         let (cause, usage) = (Cause::Signalled(libc::SIGKILL), Usage::default());
-        let exit = Exit { cause, output: Vec::new(), errors: Vec::new(), usage };
+        let exit =
+            Exit { cause, output: Vec::new(), errors: Vec::new(), usage, progress: Vec::new() };
         Ok(Self { supervisor: Some(supervisor), id, started: Instant::now(), exit })
     }
 
@@ -74,9 +75,15 @@ impl Child {
                 }
             }
         }
-        let Exit { cause, usage, output, errors } = &mut self.exit;
+        let Exit { cause, usage, output, errors, progress } = &mut self.exit;
         let (output, errors) = (std::mem::take(output), std::mem::take(errors));
-        Some(Exit { cause: *cause, output, errors, usage: *usage })
+        Some(Exit {
+            cause: *cause,
+            output,
+            errors,
+            usage: *usage,
+            progress: std::mem::take(progress),
+        })
     }
 
     /// The memory that the tree holds now. None if it has ended, or changed too fast to be measured.

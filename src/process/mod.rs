@@ -17,6 +17,7 @@ mod linux;
 mod macos;
 mod platform;
 mod pool;
+mod progress;
 mod protocol;
 mod relay;
 mod sampler;

@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
-use super::capture::BLOCK;
+use super::capture::{BLOCK, DRAIN};
 use super::platform;
 use super::protocol::{self, Reply, Request};
 use super::spawn::{Method, Mode};
@@ -126,8 +126,8 @@ impl Service {
         // Only a subreaper knows that nothing is left. A search can miss a process as it is forked.
         let is_tree_gone =
             (self.follow(&mut watch) && self.mode == Mode::Subreaper) || self.kill(&mut watch);
-        watch.output.drain();
-        self.echo(launch, watch.errors.drain());
+        watch.read_output(DRAIN);
+        self.echo(launch, watch.read_errors(DRAIN));
         self.report(launch, watch.into_exit(), is_tree_gone)
     }
 
@@ -175,11 +175,11 @@ impl Service {
                 return is_gone;
             }
             if has_output {
-                watch.output.read(BLOCK);
+                watch.read_output(BLOCK);
             }
             if has_errors {
                 let most = if launch.echo_errors { ECHO_BYTES } else { BLOCK };
-                self.echo(launch, watch.errors.read(most));
+                self.echo(launch, watch.read_errors(most));
                 watch.errors.drop_middle();
             }
             if has_request {

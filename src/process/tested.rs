@@ -99,8 +99,13 @@ impl<'a> Tested<'a> {
         }
         let (has_started_solver, has_ended_first) = (self.exit.is_some(), self.has_ended_first);
         let (cause, usage) = (Cause::Exited(0), Usage::default());
-        let mut solver =
-            self.exit.unwrap_or(Exit { cause, output: Vec::new(), errors: Vec::new(), usage });
+        let mut solver = self.exit.unwrap_or(Exit {
+            cause,
+            output: Vec::new(),
+            errors: Vec::new(),
+            usage,
+            progress: Vec::new(),
+        });
         let exit = self.tester_exit.unwrap_or_else(|| {
             solver.cause = Cause::Stopped;
             self.tester.stop()

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::progress::Report;
+
 /// What to run, and within which limits.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Launch {
@@ -32,6 +34,8 @@ pub(crate) struct Launch {
     pub(crate) grace: Option<Duration>,
     /// Standard error is also copied to this process's standard error, while the child is polled.
     pub(crate) echo_errors: bool,
+    /// A regular expression for the lines, on either output, whose times are wanted.
+    pub(crate) progress: Option<String>,
     /// False for judges and builds: the peak memory need not be exact, so it may start in the
     /// quickest way.
     pub(crate) measure_memory: bool,
@@ -46,6 +50,8 @@ pub(crate) struct Exit {
     /// Standard error. Of a long one, the first 16 KiB and the last 64 KiB.
     pub(crate) errors: Vec<u8>,
     pub(crate) usage: Usage,
+    /// The lines that matched [`Launch::progress`].
+    pub(crate) progress: Vec<Report>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

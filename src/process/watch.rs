@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Signal;
 
 use super::capture::Capture;
+use super::progress::Progress;
 use super::protocol::Request;
 use super::sampler::Sampler;
 use super::spawn::{Method, Mode, spawn};
@@ -24,6 +25,7 @@ pub(super) struct Watch<'a> {
     pub(super) output: Capture,
     pub(super) errors: Capture,
     sampler: Sampler,
+    progress: Progress,
     /// Moved forward by each pause.
     started: Instant,
     paused: Option<Instant>,
@@ -41,7 +43,20 @@ impl<'a> Watch<'a> {
         let tree = Tree::new(spawn(launch, mode, method, output_end, errors_end)?, mode, method);
         let (sampler, paused, stop, ended_at) = (Sampler::new(), None, None, None);
         let held = (None, Duration::ZERO);
-        Ok(Self { launch, tree, output, errors, sampler, started, paused, stop, ended_at, held })
+        let progress = Progress::new(launch.progress.as_deref());
+        Ok(Self {
+            progress,
+            launch,
+            tree,
+            output,
+            errors,
+            sampler,
+            started,
+            paused,
+            stop,
+            ended_at,
+            held,
+        })
     }
 
     fn age(&self) -> Duration {
@@ -52,6 +67,20 @@ impl<'a> Watch<'a> {
     fn deadline(&self) -> Option<Duration> {
         let (since, earlier) = self.held;
         self.launch.time_limit.filter(|_| since.is_none()).map(|it| it.saturating_add(earlier))
+    }
+
+    /// Reads up to `most` of the bytes that are waiting on standard output.
+    pub(super) fn read_output(&mut self, most: u64) {
+        let age = self.age();
+        self.progress.read(0, self.output.read(most), age);
+    }
+
+    /// The same for standard error, which it returns.
+    pub(super) fn read_errors(&mut self, most: u64) -> &[u8] {
+        let age = self.age();
+        let bytes = self.errors.read(most);
+        self.progress.read(1, bytes, age);
+        bytes
     }
 
     pub(super) fn time_to_next_check(&self) -> Duration {
@@ -141,6 +170,12 @@ impl<'a> Watch<'a> {
         let peak_bytes =
             Some(self.peak_bytes()).filter(|&it| it > 0).unwrap_or(self.tree.touched_bytes);
         let usage = Usage { wall, cpu: self.tree.cpu, peak_bytes };
-        Exit { cause, output: self.output.into_start(), errors: self.errors.into_ends(), usage }
+        Exit {
+            cause,
+            output: self.output.into_start(),
+            errors: self.errors.into_ends(),
+            usage,
+            progress: self.progress.reports,
+        }
     }
 }

@@ -29,6 +29,7 @@ pub(crate) struct Values<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Placeholder {
     Task,
+    TaskPath,
     Best,
     Answer,
     Seed,
@@ -37,8 +38,9 @@ pub(crate) enum Placeholder {
     Stem,
 }
 
-const PLACEHOLDERS: [(&str, Placeholder); 7] = [
+const PLACEHOLDERS: [(&str, Placeholder); 8] = [
     ("{task}", Placeholder::Task),
+    ("{task_path}", Placeholder::TaskPath),
     ("{best}", Placeholder::Best),
     ("{answer}", Placeholder::Answer),
     ("{seed}", Placeholder::Seed),
@@ -48,8 +50,9 @@ const PLACEHOLDERS: [(&str, Placeholder); 7] = [
 ];
 
 /// The placeholders that are environment variables too.
-const VARIABLES: [(&str, Placeholder); 5] = [
+const VARIABLES: [(&str, Placeholder); 6] = [
     ("RUNNER_TASK", Placeholder::Task),
+    ("RUNNER_TASK_PATH", Placeholder::TaskPath),
     ("RUNNER_SEED", Placeholder::Seed),
     ("RUNNER_SECONDS", Placeholder::Seconds),
     ("RUNNER_NAME", Placeholder::Name),
@@ -61,6 +64,7 @@ impl Values<'_> {
         let Self { scratch, seed, limit, .. } = self;
         match placeholder {
             Placeholder::Task => scratch.task().into(),
+            Placeholder::TaskPath => scratch.real_path().into(),
             Placeholder::Best => scratch.best().into(),
             Placeholder::Answer => scratch.answer().into(),
             Placeholder::Seed => seed.to_string().into(),
@@ -79,7 +83,8 @@ impl Values<'_> {
         }
         let &(_, placeholder) = PLACEHOLDERS.iter().find(|(it, _)| *it == name)?;
         let value = self.of(placeholder);
-        let is_users_text = matches!(placeholder, Placeholder::Name | Placeholder::Stem);
+        let is_users_text =
+            matches!(placeholder, Placeholder::Name | Placeholder::Stem | Placeholder::TaskPath);
         match script.filter(|_| is_users_text) {
             Some(_) if is_shell_variable => None,
             Some(before) if !value.to_str().is_some_and(shell::is_plain) => {
@@ -95,7 +100,7 @@ impl Values<'_> {
 #[derive(Debug)]
 pub(crate) struct CommandLine {
     /// As the user wrote it.
-    pub(super) line: String,
+    pub(crate) line: String,
     program: PathBuf,
     arguments: Vec<String>,
     /// Where it runs; None for the current folder.

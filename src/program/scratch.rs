@@ -1,12 +1,13 @@
 //! A private folder for one run of a command, so that it never sees the user's own files.
 
 use std::ffi::OsStr;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::base::{Error, fault};
+use crate::base::{Error, fault, large};
 
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const NAME_BYTES: usize = 240;
@@ -22,19 +23,28 @@ pub(crate) struct Scratch {
     folder: TempDir,
     /// The copy keeps the task's name as far as it can, as some programs tell tasks apart by it.
     name: String,
-    /// The task's real name, which a shell must not read.
-    real_name: PathBuf,
+    /// Where the task lies. A shell must not read it.
+    real_path: PathBuf,
 }
 
 impl Scratch {
-    /// With a copy of the task at `path`, which holds `bytes`. `more` is how many bytes will be
+    /// With a copy of the task at `path`, which holds `bytes`, or a link to a large one. `more` is how many bytes will be
     /// written besides, if that is known.
     pub(crate) fn new(path: &Path, bytes: &[u8], more: Option<usize>) -> Result<Self, Error> {
         let is_small = more.is_some_and(|more| bytes.len() + more <= MOST_BYTES_IN_MEMORY);
         let folder = is_small.then(folder_in_memory).flatten().map_or_else(temporary_folder, Ok)?;
         let name = path.file_name().unwrap_or_default();
-        let scratch = Self { folder, name: plain_name(name), real_name: name.into() };
-        scratch.write(&scratch.task(), bytes).map(|()| scratch)
+        let scratch = Self {
+            folder,
+            name: plain_name(name),
+            real_path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
+        };
+        match large::stands_in(bytes, path) {
+            true => symlink(&scratch.real_path, scratch.task())
+                .map_err(|it| unusable(scratch.folder.path(), it)),
+            false => scratch.write(&scratch.task(), bytes),
+        }
+        .map(|()| scratch)
     }
 
     pub(crate) fn task(&self) -> PathBuf {
@@ -42,7 +52,11 @@ impl Scratch {
     }
 
     pub(super) fn real_name(&self) -> &Path {
-        &self.real_name
+        self.real_path.file_name().unwrap_or_default().as_ref()
+    }
+
+    pub(super) fn real_path(&self) -> &Path {
+        &self.real_path
     }
 
     pub(crate) fn best(&self) -> PathBuf {

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::amount::mean;
+use super::formula::Points;
 use crate::solve::{Goal, Score};
 
 /// One run's scores on a task, one for each seed. None is a failure.
@@ -17,6 +18,7 @@ pub(crate) struct Baseline {
     has_worse_than_zero: bool,
     /// The runs that a place is among, each with its id. Clones share them.
     rivals: Arc<Vec<(String, Seeds)>>,
+    pub(super) points: Option<Arc<Points>>,
 }
 
 impl Baseline {
@@ -43,6 +45,22 @@ impl Baseline {
 
     pub(crate) fn best(&self) -> Option<&Score> {
         self.best.as_ref()
+    }
+
+    /// What the key `points` makes of a score, or 0 for a failure.
+    pub(crate) fn points_for(&self, score: Option<&Score>) -> f64 {
+        let with = |(points, score): (&Arc<Points>, &Score)| {
+            points.value(
+                score,
+                self.best.as_ref().filter(|it| it.order(score).is_gt()).unwrap_or(score),
+            )
+        };
+        self.points.as_ref().zip(score).map_or(0.0, with)
+    }
+
+    /// The same without the runs that a place is among.
+    pub(super) fn without_rivals(self) -> Self {
+        Self { rivals: Arc::default(), ..self }
     }
 
     /// Whether the 0 that a failure adds to a sum could be better than a score.

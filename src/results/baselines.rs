@@ -4,18 +4,21 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::baseline::Baseline;
+use super::formula::Points;
 use super::side_result::SideResult;
 use super::task::Task;
 use super::totals::RunTotals;
 use crate::config::OnFailure;
 use crate::solve::{Formula, Goal, Score};
 use crate::store::{RunStart, TrialRecord};
-use crate::tasks::Folder;
+use crate::tasks::{Folder, TaskFile};
 
 /// By a task's name and digest, since scores of different versions of a task do not compare.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Baselines {
     tasks: HashMap<(String, String), Baseline>,
+    /// By a task's name: what is known before any run, if its kind has `reference` or `points`.
+    stated: HashMap<String, Baseline>,
     /// By kind.
     rules: BTreeMap<String, (Formula, OnFailure)>,
 }
@@ -24,11 +27,23 @@ impl Baselines {
     pub(super) fn new(folder: &Folder) -> Self {
         let kinds = folder.tasks.iter().map(|task| &task.kind);
         let rules = kinds.map(|it| (it.name().into(), (it.formula(), it.settings().on_failure)));
-        Self { tasks: HashMap::new(), rules: rules.collect() }
+        let state = |file: &TaskFile| {
+            let mut baseline = Baseline::of(&file.reference);
+            let task = file.kind.settings().points.as_ref().and_then(|_| file.open().ok());
+            baseline.points = task.as_ref().and_then(Points::of);
+            (file.reference.is_some() || baseline.points.is_some())
+                .then(|| (file.name.clone(), baseline))
+        };
+        let stated = folder.tasks.iter().filter_map(state).collect();
+        Self { tasks: HashMap::new(), stated, rules: rules.collect() }
     }
 
-    pub(super) fn of(&self, name: &str, digest: &str) -> Baseline {
-        self.tasks.get(&(name.into(), digest.into())).cloned().unwrap_or_default()
+    pub(crate) fn of(&self, name: &str, digest: &str) -> Baseline {
+        self.tasks
+            .get(&(name.into(), digest.into()))
+            .or(self.stated.get(name))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The share of one seed's score, while the run of `record` is still going.
@@ -74,7 +89,8 @@ impl Baselines {
     }
 
     pub(super) fn entry(&mut self, name: &str, digest: &str) -> &mut Baseline {
-        self.tasks.entry((name.into(), digest.into())).or_default()
+        let stated = || self.stated.get(name).cloned().unwrap_or_default();
+        self.tasks.entry((name.into(), digest.into())).or_insert_with(stated)
     }
 }
 

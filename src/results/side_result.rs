@@ -125,6 +125,34 @@ impl SideResult {
         self.trials.as_ref().is_some_and(is_fair) && self.verdict() != Some(Verdict::Unjudged)
     }
 
+    /// As it stood after so many seconds of each seed. A seed without a score by then has failed,
+    /// unless it was handed an answer to start from.
+    pub(super) fn at(mut self, seconds: f64) -> Self {
+        let Some(trials) = &mut self.trials else { return self };
+        let start = trials.start.clone().filter(|_| trials.is_warm);
+        for sample in &mut trials.samples {
+            let Some(last) = sample.score.take() else { continue };
+            let is_last = |value: &f64| Some(*value) == last.value();
+            let score = match sample.curve.at(seconds) {
+                None if sample.curve.is_empty() && sample.seconds <= seconds => Some(last),
+                None => start.clone(),
+                Some(value) if is_last(&value) => Some(last),
+                Some(value) => Some(last.with_value(value)),
+            };
+            (sample.verdict, sample.seconds) = (
+                if score.is_some() { sample.verdict } else { Verdict::OverTime },
+                sample.seconds.min(seconds),
+            );
+            sample.score = score;
+        }
+        trials.limit = trials.limit.map(|limit| limit.min(seconds));
+        self.seeds = trials.samples.iter().map(|sample| sample.score.clone()).collect();
+        if self.attempt == Attempt::Scored && self.seeds.iter().all(Option::is_none) {
+            self.attempt = Attempt::Missing(Some(format!("no answer after {seconds} s")));
+        }
+        self
+    }
+
     /// The numbers that its solver reported as `[DATA]`, each by the mean of the seeds that did.
     pub(crate) fn data(&self) -> BTreeMap<&str, f64> {
         let mut all = BTreeMap::<_, Vec<_>>::new();
@@ -192,7 +220,13 @@ fn search_sample(record: &TrialRecord) -> Option<Sample> {
         None if record.ending == Ending::Limit => Verdict::OverTime,
         None => Verdict::Crashed,
     };
-    let sample =
-        Sample { verdict, score, seconds: record.seconds, memory_mb: None, data: BTreeMap::new() };
+    let sample = Sample {
+        verdict,
+        score,
+        seconds: record.seconds,
+        memory_mb: None,
+        data: BTreeMap::new(),
+        curve: record.curve.clone(),
+    };
     (record.is_whole() || has_failed).then_some(sample)
 }

@@ -85,6 +85,7 @@ impl Task {
         let seeds = result.seeds.iter().map(Option::as_ref);
         match formula {
             Formula::Relative => seeds.map(|score| self.baseline.share(score).into()).collect(),
+            Formula::Points => seeds.map(|score| self.baseline.points_for(score).into()).collect(),
             Formula::Rank => {
                 let places = self.baseline.places(&result.source, &result.seeds);
                 places.into_iter().map(Amount::from).collect()

@@ -29,6 +29,12 @@ impl TaskResults {
         Self { task, results }
     }
 
+    /// With each run as it stood after so many seconds on the task. Places are then among the sides alone.
+    pub(crate) fn at(self, seconds: f64) -> Self {
+        let task = Task { baseline: self.task.baseline.clone().without_rivals(), ..self.task };
+        Self::new(task, self.results.into_iter().map(|result| result.at(seconds)).collect())
+    }
+
     /// A side's points by the worker-wrappers formula, with the best of all sides as the best entry.
     pub(crate) fn points(&self, side: usize) -> Option<u64> {
         let weight = self.task.weight?;

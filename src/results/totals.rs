@@ -20,11 +20,12 @@ pub(crate) const ALL_KINDS: &str = "all kinds";
 /// A task that a side tried, with its result.
 pub(super) type Tried<'a> = (&'a Task, &'a SideResult);
 
-/// Whether the tasks are of several kinds, which all use `sum` with one goal.
+/// Whether the tasks are of several kinds, which all use `sum` with one goal, or all have `points`.
 fn have_grand_total<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> bool {
     let tasks: Vec<_> = tasks.into_iter().collect();
     tasks.iter().any(|task| task.kind != tasks[0].kind)
-        && tasks.iter().all(|task| task.formula == Formula::Sum && task.goal == tasks[0].goal)
+        && (tasks.iter().all(|task| task.formula == Formula::Sum && task.goal == tasks[0].goal)
+            || tasks.iter().all(|task| task.formula == Formula::Points))
 }
 
 /// Whether the tasks' scores can be added: they are of one kind, or have a grand total.
@@ -85,8 +86,11 @@ impl Total {
         let sum = results().map(SideResult::addend).sum();
         let worth = |(task, result): &Tried| Amount::mean(task.worths(result, formula, 0.0));
         let failed_part = |result: &SideResult| result.failed() as f64 / result.seeds.len() as f64;
-        let earned =
-            if formula == Formula::Sum { sum } else { Amount::mean(tried.iter().map(worth)) };
+        let earned = match formula {
+            Formula::Sum => sum,
+            Formula::Points => tried.iter().map(worth).sum(),
+            Formula::Relative | Formula::Rank => Amount::mean(tried.iter().map(worth)),
+        };
         let can_void = |task: &Task| task.on_failure == OnFailure::Run;
         let void = tried.iter().any(|(task, result)| can_void(task) && result.failed() > 0);
         let flatters =

@@ -24,6 +24,8 @@ pub(crate) enum Formula {
     Sum,
     /// Each score by its place among the others.
     Rank,
+    /// The sum of what the key `points` makes of each score.
+    Points,
 }
 
 /// A finite number. Whole ones are exact to 64 bits, where a float would call two of them a tie.

@@ -92,6 +92,15 @@ impl Score {
         }
     }
 
+    /// A score of the same sort with another number.
+    pub(crate) fn with_value(&self, value: f64) -> Score {
+        match self {
+            Score::Cost(_) => Score::Cost(value as u64),
+            _ => Measure::parse(&value.to_string(), self.goal())
+                .map_or_else(|| self.clone(), Score::Measure),
+        }
+    }
+
     /// How much better than `old` it is, as a share of the larger; None unless both are numbers.
     pub(crate) fn gain_over(&self, old: &Score) -> Option<f64> {
         let (before, after) = (old.value()?, self.value()?);

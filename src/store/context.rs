@@ -170,7 +170,7 @@ impl Store {
         self.writing.get().expect("only a command that writes saves an answer")
     }
 
-    pub(super) fn prefers_archive(&self) -> bool {
+    pub(crate) fn prefers_archive(&self) -> bool {
         self.derives.load(Ordering::Relaxed)
     }
 

@@ -31,5 +31,5 @@ pub(crate) use database::{COMMANDS_WITH_OUTPUTS, Copying, has_store};
 pub(crate) use disk::{Draft, write_whole};
 pub(crate) use judge::{Entry, Judge, Judged, Refusal, Refused, Scoring, Standing};
 pub(crate) use records::*;
-pub(crate) use runs::{History, LiveCommand, Output, Recording, Run, TuningLog};
+pub(crate) use runs::{History, LiveCommand, Output, Recording, Run, Submission, TuningLog};
 pub(crate) use slot::{Kept, Slot};

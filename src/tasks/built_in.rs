@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -33,20 +33,19 @@ struct ParsedTask {
     scores: Mutex<VecDeque<(Digest, Score)>>,
 }
 
+#[cfg(test)]
 pub(crate) fn built_in(kind: &'static Kind) -> TaskKind {
-    Arc::new(BuiltIn { kind, settings: Settings::default(), loaded: Mutex::default() })
+    configured(kind, Settings::default())
 }
 
-/// Each of [`KINDS`], in that order.
-pub(super) fn all() -> &'static [TaskKind] {
-    static ALL: LazyLock<Vec<TaskKind>> = LazyLock::new(|| KINDS.iter().map(built_in).collect());
-    &ALL
+pub(super) fn configured(kind: &'static Kind, settings: Settings) -> TaskKind {
+    Arc::new(BuiltIn { kind, settings, loaded: Mutex::default() })
 }
 
-/// The kind that a text is meant as, even as a broken task of it.
-pub(super) fn by_content(bytes: &[u8]) -> Option<TaskKind> {
+/// The place among [`KINDS`] of the kind that a text is meant as, even as a broken task of it.
+pub(super) fn by_content(bytes: &[u8]) -> Option<usize> {
     let input = Input::new(bytes, "");
-    KINDS.iter().position(|kind| (kind.recognises)(&input)).map(|place| all()[place].clone())
+    KINDS.iter().position(|kind| (kind.recognises)(&input))
 }
 
 /// What `--strategy` can name: `auto`, and the strategies of every built-in kind.

@@ -8,15 +8,16 @@ use std::{fs, mem};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use super::built_in::by_content;
 use super::features::{Features, Quantity};
 use super::kinds::Kinds;
 use super::layout::{Layout, answer_name};
-use super::names;
 use super::problem::TaskKind;
 use super::selection::{Scope, Selection};
 use super::task_file::TaskFile;
+use super::{names, table};
 use crate::base::{Error, MAX_FILE_BYTES, folder_of, read_if_present, spelled};
+use crate::config::Reference;
+use crate::solve::Goal;
 use crate::store::{History, Slot, Store};
 
 /// How far back the features that solvers reported are looked for.
@@ -54,8 +55,36 @@ impl Folder {
             .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
         folder.store = folder.layout.store(&subfolders.collect()).into();
         folder.tasks.iter_mut().for_each(|task| task.store = folder.store.clone());
+        folder.read_references(path.is_dir())?;
         folder.narrow(selection, path.is_dir())?;
         Ok(folder)
+    }
+
+    /// Gives each task its score in its kind's `reference`. Rows for other tasks are no fault, but
+    /// a table with no row for a whole folder is.
+    fn read_references(&mut self, is_folder: bool) -> Result<(), Error> {
+        for kind in self.kinds.all() {
+            let Some(Reference { file, column, place }) = &kind.settings().reference else {
+                continue;
+            };
+            let own: Vec<_> =
+                self.tasks.iter().filter(|it| it.kind.name() == kind.name()).cloned().collect();
+            let Some(first) = own.first() else { continue };
+            let refuse = |cause: String| Error::cannot_start(format_args!("{place}: {cause}"));
+            let read = table::read(file, column.as_deref(), (&own, Goal::Min), &mut Vec::new());
+            let (mut scores, _) = read.map_err(|error| refuse(error.to_string()))?;
+            if scores.is_empty() && is_folder {
+                return Err(refuse(format!(
+                    "{} has a score for no task, such as {}",
+                    file.display(),
+                    first.name
+                )));
+            }
+            for task in self.tasks.iter_mut().filter(|task| task.reference.is_none()) {
+                task.reference = scores.remove(&task.name);
+            }
+        }
+        Ok(())
     }
 
     /// Keeps the tasks that pass the filters. A task that cannot be read fits any condition, so
@@ -247,7 +276,16 @@ impl Folder {
         });
         let name = spelled(name.as_encoded_bytes());
         let (path, store) = (path.to_owned(), self.store.clone());
-        self.tasks.push(TaskFile { name, path, kind, slot, store, rival, chosen: None });
+        self.tasks.push(TaskFile {
+            name,
+            path,
+            kind,
+            slot,
+            store,
+            rival,
+            chosen: None,
+            reference: None,
+        });
         Ok(())
     }
 
@@ -268,6 +306,7 @@ impl Folder {
             store: self.store.clone(),
             rival: None,
             chosen: None,
+            reference: None,
         });
     }
 
@@ -296,7 +335,7 @@ fn kind_of(path: &Path, kinds: &Kinds) -> Result<Option<TaskKind>, Error> {
     if named.is_some() || !has_extension(path, &["txt", "html", "htm"]) || is_huge() {
         return Ok(named);
     }
-    Ok(read_if_present(path)?.and_then(|bytes| by_content(&bytes)))
+    Ok(read_if_present(path)?.and_then(|bytes| kinds.by_content(&bytes)))
 }
 
 /// Joins two paths, without a leading `./`.

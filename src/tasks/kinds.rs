@@ -8,13 +8,16 @@ use super::places::Places;
 use super::problem::TaskKind;
 use super::user_defined::UserDefined;
 use crate::base::{Error, Range};
-use crate::config::{self, Assignment, settings};
+use crate::config::{self, Assignment, Settings, settings};
 use crate::program::{CommandLine, Parameters};
+use crate::puzzles::{KINDS, Kind};
 
 /// The user's kinds, which come first, and the built-in ones.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(crate) struct Kinds {
-    pub(super) own: Vec<TaskKind>,
+    own: Vec<TaskKind>,
+    /// In the order of [`KINDS`].
+    built_in: Vec<TaskKind>,
     pub(crate) places: Places,
     /// The keys of these names.
     pub(crate) range: Option<Range>,
@@ -26,11 +29,16 @@ pub(crate) struct Kinds {
 impl Kinds {
     /// Reads `config`, or else any `runner.toml` in the current folder.
     pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
-        let config = config::load(config).map_err(Error::before_start)?;
+        let mut config = config::load(config).map_err(Error::before_start)?;
+        let built_in = |kind: &'static Kind| {
+            let table = config.built_in.extract_if(.., |(it, _)| it.name == kind.name).last();
+            built_in::configured(kind, table.map(|(_, settings)| settings).unwrap_or_default())
+        };
+        let built_in = KINDS.iter().map(built_in).collect();
         let own = config.kinds.into_iter().map(|kind| Arc::new(UserDefined::new(kind)) as TaskKind);
         let places = Places { directory: config.directory, solutions: config.solutions };
         let (range, cores) = (config.range, config.cores);
-        Ok(Self { own: own.collect(), places, range, cores, config: config.path })
+        Ok(Self { own: own.collect(), built_in, places, range, cores, config: config.path })
     }
 
     /// Each combination of the values that `--set` lists. `solver` is that of `--solver`.
@@ -39,10 +47,10 @@ impl Kinds {
         assignments: &[Assignment],
         solver: Option<&str>,
     ) -> Result<Vec<Parameters>, Error> {
-        let own = || self.own.iter().map(|kind| kind.settings());
-        let declared: Vec<_> = own().flat_map(|it| &it.parameters).collect();
+        let own = || self.all().map(|kind| kind.settings());
+        let declared: Vec<_> = own().flat_map(Settings::all_parameters).collect();
         let solver = solver.and_then(|line| CommandLine::parse(line, None).ok());
-        let solvers = || own().filter_map(|it| it.solver.as_deref()).chain(&solver);
+        let solvers = || own().flat_map(Settings::commands).chain(&solver);
         settings(assignments, &declared, |name| solvers().any(|it| it.takes_parameter(name)))
             .map_err(Error::cannot_start)
     }
@@ -60,7 +68,7 @@ impl Kinds {
 
     /// The kind of a file that the user named, whatever its extension.
     pub(crate) fn detect(&self, path: &Path, bytes: &[u8]) -> Result<TaskKind, Error> {
-        (self.by_name(path).or_else(|| built_in::by_content(bytes)))
+        (self.by_name(path).or_else(|| self.by_content(bytes)))
             .ok_or_else(|| Error::in_file(path, "not a task of any known kind"))
     }
 
@@ -68,7 +76,11 @@ impl Kinds {
         self.all().find(|kind| kind.takes(path)).cloned()
     }
 
-    fn all(&self) -> impl Iterator<Item = &TaskKind> {
-        self.own.iter().chain(built_in::all())
+    pub(super) fn by_content(&self, bytes: &[u8]) -> Option<TaskKind> {
+        built_in::by_content(bytes).map(|place| self.built_in[place].clone())
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &TaskKind> {
+        self.own.iter().chain(&self.built_in)
     }
 }

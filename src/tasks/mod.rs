@@ -18,6 +18,7 @@ mod places;
 mod problem;
 mod selection;
 mod stored_answer;
+pub(crate) mod table;
 mod task;
 mod task_file;
 mod user_defined;

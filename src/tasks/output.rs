@@ -94,8 +94,7 @@ fn target_of(path: &Path) -> Option<PathBuf> {
 fn protected_as(target: &Path, kinds: &Kinds, inputs: &[&Path]) -> Option<&'static str> {
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     let is_target = |path: &Path| identity(path) == identity(target);
-    let mut sources =
-        kinds.own.iter().flat_map(|it| &it.settings().sources).flat_map(|it| it.files());
+    let mut sources = kinds.all().flat_map(|it| &it.settings().sources).flat_map(|it| it.files());
     if is_task(target, kinds, inputs) {
         Some("a task")
     } else if OutputFile::is_kept_answer(target) {

@@ -4,12 +4,12 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::features::Features;
+use super::features::{Features, number_in};
 use super::picture::Picture;
 use crate::base::Digest;
 use crate::config::Settings;
 use crate::process::Exit;
-use crate::program::{CommandLine, Parameters};
+use crate::program::{CommandLine, Placeholder};
 use crate::puzzles::Task;
 use crate::solve::{Cancel, Formula, Goal, Item, Score};
 use crate::store::{Refusal, Scoring};
@@ -62,10 +62,17 @@ pub(crate) trait Problem: Debug + Send + Sync {
         self.settings().formula
     }
 
-    /// Its parameters' defaults, with `changes`.
-    fn parameters(&self, changes: &Parameters) -> Parameters {
-        let declared = self.settings().parameters.iter();
-        declared.map(|it| (it.name.clone(), it.default.clone())).chain(changes.clone()).collect()
+    /// Whether one of its commands reads a task where it lies, so that it may be of any size.
+    fn takes_large_tasks(&self) -> bool {
+        let mut commands = self.settings().commands().chain(self.judge_command());
+        self.goal().is_some() && commands.any(|command| command.uses(Placeholder::TaskPath))
+    }
+
+    /// The key `target` on a task with these features.
+    fn target(&self, features: &dyn Fn() -> Features) -> Option<f64> {
+        let target = self.settings().target.as_ref()?;
+        let features = target.names().next().map(|_| features()).unwrap_or_default();
+        target.value(|name| number_in(features.get(name)?))
     }
 
     fn has_variants(&self) -> bool {
@@ -100,7 +107,12 @@ pub(crate) trait Instance: Send + Sync {
     fn remember(&self, _answer: Digest, _score: &Score) {}
 
     /// For a kind without a judge, the score that a solver or its tester claims. None for any other.
-    fn claim_in(&self, _errors: &[u8], _output: &[u8]) -> Option<Result<Score, Refusal>> {
+    fn claim_in(
+        &self,
+        _task: TaskInput,
+        _errors: &[u8],
+        _output: &[u8],
+    ) -> Option<Result<Score, Refusal>> {
         None
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::task::OpenTask;
 use super::task_file::TaskFile;
-use crate::store::{Entry, Kept, Standing};
+use crate::store::{Entry, Kept};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,7 +38,14 @@ impl StoredAnswer {
     pub(crate) fn of(file: &TaskFile) -> Self {
         let slot = file.chosen.as_ref().map_or(&file.slot, |chosen| &chosen.slot);
         let task = file.open_with(file.chosen.as_ref().map(|chosen| chosen.purchases.as_str()));
-        let loaded = task.and_then(|task| Ok((file.store.load(slot, &task)?, task)));
+        let loaded = task.and_then(|task| {
+            let kept = file.store.load(slot, &task)?;
+            let named = file
+                .slot_by_answer_name()
+                .filter(|_| file.store.prefers_archive() && file.chosen.is_none());
+            let better = named.and_then(|named| file.better_in(&task, &named, &kept));
+            Ok((better.map_or(kept, Kept::Valid), task))
+        });
         let (kept, task) = match loaded {
             Ok((kept, task)) => (kept, Some(task)),
             Err(error) => {
@@ -57,7 +64,7 @@ impl StoredAnswer {
             Kept::Unscored(_) => (KeptState::Unconfirmed, None, None),
             Kept::Missing => (KeptState::Missing, None, None),
             Kept::Invalid(reason) => (KeptState::Invalid, None, Some(reason)),
-            Kept::Valid(it) if it.standing == Standing::Proved => {
+            Kept::Valid(it) if task.as_ref().is_some_and(|task| task.is_finished_by(&it)) => {
                 (KeptState::Proved, Some(it), None)
             }
             Kept::Valid(it) if it.is_trusted() => (KeptState::Valid, Some(it), None),

@@ -11,11 +11,11 @@ use super::kinds::Kinds;
 use super::picture::Picture;
 use super::problem::{Instance, TaskInput, TaskKind};
 use super::variant::{self, sorted_letters};
-use crate::base::{Digest, Error, decode, fault, read_file, read_if_present};
+use crate::base::{Digest, Error, decode, fault, large, read_file, read_if_present};
 use crate::process::Exit;
 use crate::puzzles::Task;
-use crate::solve::{Cancel, Score};
-use crate::store::{Entry, Judge, Refusal, Scoring, Slot, write_whole};
+use crate::solve::{Cancel, Goal, Score};
+use crate::store::{Entry, Judge, Refusal, Scoring, Slot, Standing, write_whole};
 
 pub(crate) struct OpenTask {
     pub(crate) path: PathBuf,
@@ -66,7 +66,8 @@ impl OpenTask {
         answer: Option<&Path>,
         buy: Option<&Path>,
     ) -> Result<Self, Error> {
-        let bytes = read_file(path)?;
+        let large = kinds.by_name(path).and_then(|kind| read_large(path, &kind));
+        let bytes = large.unwrap_or_else(|| read_file(path))?;
         let variant = match buy {
             Some(buy) => decode(&read_file(buy)?),
             None => variant::of_task(path, answer)?,
@@ -79,7 +80,7 @@ impl OpenTask {
         let variant = variant::of_task(path, Some(slot.path()))?;
         Ok(Self {
             own_slot: Some(slot.clone()),
-            ..Self::new(path, kind, read_again(path)?, &variant)?
+            ..Self::new(path, kind.clone(), read_again(path, &kind)?, &variant)?
         })
     }
 
@@ -114,6 +115,16 @@ impl OpenTask {
         self.scoring().is_claimed()
     }
 
+    /// Whether nothing can beat this answer: it is proved optimal, or reaches the key `target`.
+    pub(crate) fn is_finished_by(&self, entry: &Entry) -> bool {
+        let reaches = |(target, score): (f64, f64)| match entry.score.goal() {
+            Goal::Max => score >= target,
+            Goal::Min => score <= target,
+        };
+        entry.standing == Standing::Proved
+            || self.kind.target(&|| self.features()).zip(entry.score.value()).is_some_and(reaches)
+    }
+
     /// Those that the task itself tells.
     pub(crate) fn features(&self) -> Features {
         self.instance.features(self.input())
@@ -127,7 +138,7 @@ impl OpenTask {
 
     /// The score that a solver or its tester claims in what it printed; None if the kind has a judge.
     pub(crate) fn claim_in(&self, errors: &[u8], output: &[u8]) -> Option<Result<Score, Refusal>> {
-        self.instance.claim_in(errors, output)
+        self.instance.claim_in(self.input(), errors, output)
     }
 
     /// Why a tester's ending or its standard error rejects the answer.
@@ -175,7 +186,7 @@ impl Judge for OpenTask {
         let Some(slot) = &self.own_slot else { return Ok(()) };
         let is_same_variant = !self.has_users_variant
             || sorted_letters(&variant::of_task(&self.path, Some(slot.path()))?) == self.variant;
-        if *read_again(&self.path)? != *self.bytes || !is_same_variant {
+        if *read_again(&self.path, &self.kind)? != *self.bytes || !is_same_variant {
             let cause = "changed while it was being solved, so its answer is only archived";
             return Err(Error::in_file(&self.path, cause));
         }
@@ -203,8 +214,15 @@ impl Judge for OpenTask {
 }
 
 /// Reads a task that was there a while ago.
-fn read_again(path: &Path) -> Result<Vec<u8>, Error> {
-    read_if_present(path)?.ok_or_else(|| Error::in_file(path, "it has gone").transient())
+fn read_again(path: &Path, kind: &TaskKind) -> Result<Vec<u8>, Error> {
+    let gone = || Error::in_file(path, "it has gone").transient();
+    read_large(path, kind).unwrap_or_else(|| read_if_present(path)?.ok_or_else(gone))
+}
+
+/// The stand-in for a task that is too large to read, if its kind takes such tasks.
+fn read_large(path: &Path, kind: &TaskKind) -> Option<Result<Vec<u8>, Error>> {
+    let is_large = kind.takes_large_tasks() && large::is_too_large(path);
+    is_large.then(|| large::stand_in(path).map_err(|cause| fault(path, cause)))
 }
 
 /// The contest's formula, for a task of this [`OpenTask::contest_weight`].

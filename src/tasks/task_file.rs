@@ -7,6 +7,7 @@ use super::problem::TaskKind;
 use super::task::OpenTask;
 use super::variant::{self, Offer};
 use crate::base::{Error, folder_of};
+use crate::solve::Score;
 use crate::store::{Entry, Judge, Judged, Kept, Offered, Slot, Store};
 
 #[derive(Debug, Clone)]
@@ -22,6 +23,8 @@ pub(crate) struct TaskFile {
     pub(super) rival: Option<PathBuf>,
     /// The variant that commands which only read are to show, in place of the user's.
     pub(crate) chosen: Option<Offer>,
+    /// Its score in the table that the key `reference` names.
+    pub(crate) reference: Option<Score>,
 }
 
 impl TaskFile {
@@ -85,18 +88,29 @@ impl TaskFile {
 
     /// Offers the answer in `other`, which is only read, if it beats `kept`. Returns the better.
     pub(crate) fn adopt(&self, task: &OpenTask, other: &Slot, kept: Kept) -> Result<Kept, Error> {
-        let loaded = self.store.load(other, task).map_err(|error| self.store.warn(error));
-        let is_better = |new: &Entry| !matches!(&kept, Kept::Valid(kept) if !new.beats(kept));
-        match loaded.ok().and_then(Kept::valid).filter(is_better) {
+        match self.better_in(task, other, &kept) {
             Some(better) => self.offer(task, better).map(|offered| offered.kept),
             None => Ok(kept),
         }
+    }
+
+    /// The answer in `other`, if it is valid and beats `kept`.
+    pub(super) fn better_in(&self, task: &OpenTask, other: &Slot, kept: &Kept) -> Option<Entry> {
+        let loaded = self.store.load(other, task).map_err(|error| self.store.warn(error));
+        let is_better = |new: &Entry| !matches!(kept, Kept::Valid(kept) if !new.beats(kept));
+        loaded.ok().and_then(Kept::valid).filter(is_better)
     }
 
     /// The slot that the task had before its answers were kept in another folder, if it has a file.
     pub(crate) fn slot_beside_task(&self) -> Option<Slot> {
         let beside = self.path.with_file_name(self.slot.path().file_name()?);
         (beside != self.slot.path() && beside.exists()).then(|| Slot::new(beside))
+    }
+
+    /// The file in the answer folder that has the contest's name for its answer, if there is one.
+    pub(crate) fn slot_by_answer_name(&self) -> Option<Slot> {
+        let path = self.slot.path().with_file_name(self.submitted_name()?);
+        (path != self.slot.path() && path != self.path && path.is_file()).then(|| Slot::new(path))
     }
 
     /// Fails if the slot holds the answer to a task of the same name in a folder above, for which

@@ -89,8 +89,13 @@ impl Instance for UserDefined {
         named.filter(|(name, _)| name != "_").collect()
     }
 
-    fn claim_in(&self, errors: &[u8], output: &[u8]) -> Option<Result<Score, Refusal>> {
-        self.config.judge.is_none().then(|| self.claim(errors, output))
+    fn claim_in(
+        &self,
+        task: TaskInput,
+        errors: &[u8],
+        output: &[u8],
+    ) -> Option<Result<Score, Refusal>> {
+        self.config.judge.is_none().then(|| self.claim(task, errors, output))
     }
 
     fn objection_in(&self, tester: &Exit) -> Option<Refusal> {
@@ -190,7 +195,7 @@ impl UserDefined {
     }
 
     /// Without a judge, a score of 0 or -1 means "rejected" unless `target` allows it.
-    fn claim(&self, errors: &[u8], output: &[u8]) -> Result<Score, Refusal> {
+    fn claim(&self, task: TaskInput, errors: &[u8], output: &[u8]) -> Result<Score, Refusal> {
         let speaker = if self.config.settings.tester.is_some() { "tester" } else { "solver" };
         let lack = || {
             let said = last_line(errors).unwrap_or_default();
@@ -202,9 +207,11 @@ impl UserDefined {
         self.confirm_valid(outputs)?;
         let score = self.score_in(outputs, speaker).unwrap_or_else(|| Err(lack()));
         let score = score.map_err(Refusal::Unscored)?;
-        let is_allowed = self.config.target.zip(score.value()).is_some_and(|(target, value)| {
-            if self.config.goal == Goal::Min { value >= target } else { value <= target }
-        });
+        let is_allowed = self.target(&|| self.features(task)).zip(score.value()).is_some_and(
+            |(target, value)| {
+                if self.config.goal == Goal::Min { value >= target } else { value <= target }
+            },
+        );
         match self.may_mean_rejected(&score) && !is_allowed {
             true => Err(Refusal::Invalid(format!(
                 "a score of {score} is taken to mean a rejected answer; if it is a real score, \

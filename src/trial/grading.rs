@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::spec::TrialResult;
+use crate::base::decode;
 use crate::config::OverTime;
 use crate::process::{Cause, Exit, TesterExit};
 use crate::program::{CommandLine, Placeholder, ending_of, last_error};
-use crate::solve::{Cancel, Score};
+use crate::solve::{Cancel, Goal, Measure, Score};
 use crate::store::{Ending, Entry, Judge, Judged, Refusal, Refused, Standing, Verdict};
 use crate::tasks::OpenTask;
 
@@ -16,12 +17,15 @@ pub(super) struct Outcome {
     pub(super) tester: Option<TesterExit>,
     /// The last one.
     pub(super) answer: Result<Vec<u8>, String>,
+    /// Those of its answer file while it ran, each after so many seconds.
+    pub(super) scores: Vec<(f64, f64)>,
 }
 
 /// What a solver was held to.
 pub(super) struct Rules<'a> {
     pub(super) task: &'a OpenTask,
     pub(super) command: &'a CommandLine,
+    pub(super) known: Option<&'a Judged>,
     pub(super) limit: Duration,
     pub(super) memory_limit: Option<u64>,
     /// The run's memory, which is the limit of a solver that has none.
@@ -48,8 +52,16 @@ impl Rules<'_> {
 
     /// An anytime solver is meant to be ended at its limit, and earns the score of what it wrote.
     fn is_anytime(&self) -> bool {
-        let over_time = self.task.kind.settings().over_time;
-        over_time.map_or(self.command.uses(Placeholder::Answer), |it| it == OverTime::Judge)
+        let settings = self.task.kind.settings();
+        let is_meant_to = self.command.uses(Placeholder::Answer) || settings.grace.is_some();
+        settings.over_time.map_or(is_meant_to, |it| it == OverTime::Judge)
+    }
+
+    /// Whether the key `proved` matches anything that the solver printed.
+    fn claims_proof(&self, Outcome { exit, answer, .. }: &Outcome) -> bool {
+        let Some(proved) = &self.task.kind.settings().proved else { return false };
+        let mut texts = [&exit.errors, &exit.output].into_iter().chain(answer);
+        texts.any(|text| proved.is_match(&decode(text)))
     }
 
     fn is_late(&self, exit: &Exit) -> bool {
@@ -96,7 +108,12 @@ impl Rules<'_> {
     }
 
     fn judge(&self, claim: Option<Result<Score, Refusal>>, answer: &[u8]) -> Judged {
-        let Some(claim) = claim else { return Judged::by(self.task, answer) };
+        let Some(claim) = claim else {
+            let known = self
+                .known
+                .filter(|it| **it.bytes() == *answer && it.version == self.task.version());
+            return known.cloned().unwrap_or_else(|| Judged::by(self.task, answer));
+        };
         let answer = match claim {
             Ok(score) => Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged }),
             Err(refusal) => Err(Refused { bytes: answer.into(), refusal }),
@@ -121,7 +138,11 @@ impl Rules<'_> {
 /// `found` is the best of the solver's answers before its last.
 pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) -> TrialResult {
     let claim = rules.claim(&outcome);
-    let Outcome { mut exit, tester, answer } = outcome;
+    let claims_proof = rules.claims_proof(&outcome);
+    let Outcome { mut exit, tester, answer, scores: mut progress } = outcome;
+    progress.extend(exit.progress.iter().filter_map(|(age, text)| {
+        Some((age.as_secs_f64(), Measure::parse_printed(text, Goal::Min)?.value()))
+    }));
     // A tester that leaves at a wrong answer closes the pipes, and most solvers then fail.
     if tester.as_ref().is_some_and(|tester| tester.has_ended_first)
         && matches!(claim, Some(Err(_)))
@@ -168,6 +189,8 @@ pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) 
         found,
         refused,
         ending,
+        progress,
+        claims_proof: claims_proof && failure.is_none(),
         verdict: Some(verdict),
         failure,
         usage: Some(exit.usage),

@@ -27,7 +27,7 @@ impl Executor for LocalExecutor {
     fn execute(&self, spec: &TrialSpec, control: &Control) -> TrialResult {
         let kind = &self.kinds[&spec.task.kind];
         let task = OpenTask::new(
-            &spec.task.name,
+            spec.task.path.as_ref(),
             kind.clone(),
             spec.task.bytes.clone(),
             &spec.task.variant,

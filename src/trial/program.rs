@@ -72,6 +72,7 @@ impl ProgramTrial<'_> {
         Rules {
             task,
             command,
+            known: self.spec.known.as_ref(),
             limit: self.spec.limit,
             memory_limit,
             budget: self.memory.bytes(),
@@ -96,7 +97,10 @@ impl ProgramTrial<'_> {
         if command.uses(Placeholder::Best) {
             scratch.write(&scratch.best(), best).map_err(cannot_start)?;
         }
-        let values = Values { scratch, seed: *seed, limit: *limit, parameters: self.parameters };
+        let settings = self.task.kind.settings();
+        // A margin leaves at least a tenth of the limit, as the last trial of a night may be short.
+        let told = limit.saturating_sub(settings.margin).max(*limit / 10);
+        let values = Values { scratch, seed: *seed, limit: told, parameters: self.parameters };
         let budget = self.memory.bytes();
         let launch = Launch {
             time_limit: Some(*limit + LEAST_SLACK.max(*limit / 200)),
@@ -104,6 +108,8 @@ impl ProgramTrial<'_> {
             // Contests let the stack use the whole memory limit.
             stack_limit: Some(self.memory_limit.unwrap_or(budget.min(LARGEST_DEFAULT_STACK))),
             echo_errors: self.echoes_errors,
+            grace: settings.grace,
+            progress: settings.progress.as_ref().map(|pattern| pattern.as_str().into()),
             measure_memory: true,
             ..self.program.launch(&values)
         };
@@ -115,8 +121,11 @@ impl ProgramTrial<'_> {
             }
             None => Running::Alone(Box::new(spawn(&launch).map_err(cannot_start)?), None),
         };
-        let file = writes_a_file.then(|| AnswerFile::new(scratch.answer()));
-        let (mut exit, mut tested) = self.supervise(running, memory, file, found)?;
+        let mut file = writes_a_file.then(|| AnswerFile::new(scratch.answer()));
+        let (mut exit, mut tested) = self.supervise(running, memory, file.as_mut(), found)?;
+        if matches!(exit.cause, Cause::Exited(code) if settings.exit_codes.contains(&code)) {
+            exit.cause = Cause::Exited(0);
+        }
         if let Some((tester, tested)) = tester.zip(tested.as_ref()) {
             tester.command.confirm_started(&tested.exit).or_else(|cause| {
                 if tested.has_started_solver { Ok(()) } else { Err(tester_cannot_start(cause)) }
@@ -137,7 +146,8 @@ impl ProgramTrial<'_> {
         if answer.as_ref().is_ok_and(Vec::is_empty) {
             started.map_err(cannot_start)?;
         }
-        Ok(Outcome { exit, tester: tested, answer })
+        let scores = file.map(|file| file.scores).unwrap_or_default();
+        Ok(Outcome { exit, tester: tested, answer, scores })
     }
 
     /// Waits for the program's end, and meanwhile judges its file and holds it to the budget.
@@ -145,14 +155,14 @@ impl ProgramTrial<'_> {
         &self,
         mut running: Running,
         mut memory: Reservation,
-        file: Option<AnswerFile>,
+        mut file: Option<&mut AnswerFile>,
         found: &mut Option<Judged>,
     ) -> Result<(Exit, Option<TesterExit>), Setback> {
-        let (mut file, is_judged_early) = (file, self.rules().counts_before_its_end());
+        let is_judged_early = self.rules().counts_before_its_end();
         loop {
             if running.has_ended(POLL).map_err(cannot_start)? || self.control.stop.is_cancelled() {
                 return Ok(running.finish());
-            } else if file.as_ref().is_some_and(AnswerFile::is_too_large) {
+            } else if file.as_ref().is_some_and(|file| file.is_too_large()) {
                 let (exit, tester) = running.finish();
                 return Ok((Exit { cause: Cause::TooMuchOutput, ..exit }, tester));
             } else if self.memory_limit.is_none() {
@@ -182,11 +192,15 @@ struct AnswerFile {
     /// Its time and length when it was last judged.
     judged: Option<(SystemTime, u64)>,
     due: Instant,
+    /// The score of each valid version, with the seconds from `began` until it was seen.
+    scores: Vec<(f64, f64)>,
+    began: Instant,
 }
 
 impl AnswerFile {
     fn new(path: PathBuf) -> Self {
-        Self { path, judged: None, due: Instant::now() + JUDGING_PAUSE.0 }
+        let began = Instant::now();
+        Self { path, judged: None, due: began + JUDGING_PAUSE.0, scores: Vec::new(), began }
     }
 
     fn is_too_large(&self) -> bool {
@@ -203,6 +217,8 @@ impl AnswerFile {
         }
         let judged = Judged::by(task, &read_if_present(&self.path).ok()??);
         self.due = Instant::now() + JUDGING_PAUSE.0.max(began.elapsed() * JUDGING_PAUSE.1);
+        let score = judged.entry().and_then(|entry| entry.score.value());
+        self.scores.extend(score.map(|score| ((began - self.began).as_secs_f64(), score)));
         Some(judged)
     }
 }

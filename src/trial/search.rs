@@ -129,7 +129,10 @@ pub(super) fn run(
 ) -> TrialResult {
     let deadline = work.is_none().then(|| Instant::now() + spec.limit);
     let (on_event, judge) = (control.on_event.clone(), task.clone());
+    let (began, progress) = (Instant::now(), Arc::new(Mutex::new(Vec::new())));
+    let gains = progress.clone();
     let on_gain = move |found: &Answer| {
+        gains.lock().extend(found.score.value().map(|it| (began.elapsed().as_secs_f64(), it)));
         on_event(TrialEvent::Improved(as_judged(&judge, found.clone(), Standing::Solved)));
     };
     let incumbent = Arc::new(Incumbent::new(spec.start.as_ref().map(as_answer), on_gain));
@@ -169,7 +172,9 @@ pub(super) fn run(
     }
     let fault = incumbent.fault().map(|it| format!("a bug in runner: an invalid answer: {it}"));
     let proved = incumbent.best().filter(|_| result.ending == Ending::Proved);
+    let progress = std::mem::take(&mut *progress.lock());
     TrialResult {
+        progress,
         found: incumbent.found().map(|found| as_judged(task, found, Standing::Solved)),
         proved: proved.map(|best| as_judged(task, best, Standing::Proved)),
         failure: result.failure.or(fault),

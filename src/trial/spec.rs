@@ -1,6 +1,6 @@
 //! What an executor is asked, and what it returns.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +18,8 @@ pub(crate) struct TrialSpec {
     pub(crate) solver: SolverSpec,
     /// The answer to start from.
     pub(crate) start: Option<Entry>,
+    /// An answer that need not be judged again, if a program gives the very same.
+    pub(crate) known: Option<Judged>,
     pub(crate) seed: u64,
     pub(crate) limit: Duration,
 }
@@ -26,8 +28,8 @@ pub(crate) struct TrialSpec {
 pub(crate) struct TaskSpec {
     /// The name of its kind.
     pub(crate) kind: String,
-    /// The file's name, for the scratch copy. Nothing is read from it.
-    pub(crate) name: PathBuf,
+    /// Where it lies. It names the scratch copy, and is read only through `{task_path}`.
+    pub(crate) path: OsString,
     #[serde(with = "crate::base::bytes")]
     pub(crate) bytes: Arc<[u8]>,
     pub(crate) variant: String,
@@ -35,9 +37,8 @@ pub(crate) struct TaskSpec {
 
 impl TaskSpec {
     pub(crate) fn of(task: &OpenTask) -> Self {
-        let name = task.path.file_name().unwrap_or_default().to_string_lossy().into_owned().into();
         let (bytes, variant) = (task.bytes.clone(), task.variant.clone());
-        Self { kind: task.kind.name().into(), name, bytes, variant }
+        Self { kind: task.kind.name().into(), path: task.path.clone().into(), bytes, variant }
     }
 }
 
@@ -90,6 +91,10 @@ pub(crate) struct TrialResult {
     #[serde(with = "crate::base::bytes")]
     pub(crate) written: Vec<u8>,
     pub(crate) usage: Option<Usage>,
+    /// The seconds after which it had each score, as far as they are known, in any order.
+    pub(crate) progress: Vec<(f64, f64)>,
+    /// Whether a program has said that its answer is optimal.
+    pub(crate) claims_proof: bool,
     /// The longest that a verdict took.
     pub(crate) judging: Option<Duration>,
 }

@@ -222,7 +222,7 @@ impl Search {
             let due = self.response.stakes[task].unwrap_or(0.0) / stakes * self.runs() as f64;
             let weight = match self.objective.formula {
                 Formula::Sum => (2.0 * due / runs.len().max(1) as f64).clamp(1e-9, 1.0),
-                Formula::Relative | Formula::Rank => 1.0,
+                Formula::Relative | Formula::Rank | Formula::Points => 1.0,
             };
             let parts = samples.chunks(size).filter(|part| part.len() > 1);
             blocks.extend(parts.map(|part| Block { samples: part.to_vec(), weight }));

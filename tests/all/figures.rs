@@ -248,12 +248,11 @@ fn purchases_count_from_when_they_were_made_and_faults_among_them_fail_the_repor
 }
 
 #[test]
-fn shares_are_the_same_if_the_stores_ranges_must_be_derived_again() {
+fn a_share_is_of_the_best_score_in_the_history_when_the_files_are_gone() {
     let sandbox = contest("goal = 'min'");
     solve(&sandbox, "good", "echo 10");
     (0..8).for_each(|task| fs::remove_file(sandbox.path(&format!("best/{task}.txt.sol"))).unwrap());
     solve(&sandbox, "poor", "echo 40");
-    sandbox.database("best").unwrap().execute_batch("DROP TABLE score_ranges").unwrap();
     sandbox.run("scores --run poor").prints("25.00% of the best");
     sandbox.run("").exits(0).prints("25.00% of the best");
 }

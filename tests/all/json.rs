@@ -72,9 +72,8 @@ fn add(all: &mut Fields, command: &str, ran: &Ran) {
         for (field, value) in line.as_object().unwrap().iter().filter(|it| it.0 != "type") {
             all.entry((command.into(), line_type.into())).or_default().insert(field.clone());
             let values = value.as_array().map_or(std::slice::from_ref(value), |values| values);
-            for object in
-                values.iter().filter_map(Value::as_object).filter(|_| !MAPS.contains(&&**field))
-            {
+            let is_map = MAPS.contains(&&**field) && (line_type, &**field) != ("summary", "solvers");
+            for object in values.iter().filter_map(Value::as_object).filter(|_| !is_map) {
                 let key = ("object".into(), format!("{line_type}.{field}"));
                 all.entry(key).or_default().extend(object.keys().cloned());
             }
@@ -130,6 +129,14 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("diff", "diff old last");
     run("scores", "scores");
     run("scores --run", "scores --run old");
+    sandbox.write("team.csv", "task,score\n1,5\n2,5\n");
+    let team =
+        "reference = 'team.csv'\non_best = 'false'\nsolvers.x.command = 'echo 999'\nfeatures";
+    sandbox.write("team.toml", sandbox.read("runner.toml").replace("features", team));
+    for (command, line) in [("runner", "--range 0..2"), ("scores", "scores"), ("status", "status")]
+    {
+        run(command, &format!("{line} --config team.toml --solutions team"));
+    }
     run("check", "check 1.a in/1.a.sol");
     run("log", "log old 1");
     run("log", "log old 1 --answer");

@@ -42,6 +42,7 @@ mod stalls;
 mod store;
 mod story;
 mod tables;
+mod team;
 mod tester;
 mod tune;
 mod verdicts;

@@ -77,7 +77,7 @@ fn a_faulty_configuration_is_refused_with_its_place() {
         ("solver", "solvr", "line 3, column 1: unknown field `solvr`"),
         ("(\\S+)", "(\\S+", "line 5, column 9: not a regular expression"),
         (" {answer}", "", "line 4, column 9: the judge's command needs {answer}"),
-        ("kind.guess", "kind.maze", "line 1, column 7: maze is a built-in kind"),
+        ("kind.guess", "kind.maze", "line 2, column 9: maze is a built-in kind"),
         ("sh judge.sh", "./absent", "the judge cannot start: ./absent"),
         ("solver =", "# solver =", "names no solver; pass --solver"),
     ] {

@@ -4,7 +4,7 @@
 //! transaction for many trials is what keeps a run of instant trials as fast as its solver. This
 //! thread runs no judge: an answer that must be staged again gets a thread of its own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem;
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
@@ -16,7 +16,8 @@ use super::queue::Queue;
 use super::recorder::Recorder;
 use super::save::{Message, Report, Save, TrialId};
 use crate::base::Error;
-use crate::store::{Offered, Staged, TrialRecord};
+use crate::results::points_gained;
+use crate::store::{Entry, Offered, Staged, TrialRecord};
 
 const BATCH_DELAY: Duration = Duration::from_millis(25);
 /// The most that a kill loses of the answers that running trials have found.
@@ -40,6 +41,8 @@ pub(super) struct Committer<'scope, 'a> {
     /// Each running trial's latest answer that is not staged yet, and the trials that have had one.
     improvements: BTreeMap<TrialId, Save>,
     has_improved: HashSet<TrialId>,
+    /// What the saved answers of each trial that is not yet recorded have gained.
+    points: HashMap<TrialId, f64>,
     /// Saves that are tried again at these times.
     delayed: Vec<(Instant, Save)>,
     /// Each task's best answer that could not be saved. It gets a last try at the run's end.
@@ -57,7 +60,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         outbox: Sender<Message>,
         recorder: Recorder<'scope>,
     ) -> Self {
-        let (staged, finished, improvements, has_improved, delayed, unsaved, staging) =
+        let (staged, finished, improvements, has_improved, points, delayed, unsaved, staging) =
             Default::default();
         Self {
             context,
@@ -69,6 +72,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
             finished,
             improvements,
             has_improved,
+            points,
             delayed,
             unsaved,
             staging,
@@ -172,6 +176,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         let mut reports = mem::take(&mut self.finished);
         for report in &mut reports {
             self.has_improved.remove(&report.id);
+            report.seen.record.points = self.points.remove(&report.id).unwrap_or_default();
             self.recorder.record(report);
         }
         self.recorder.flush();
@@ -181,13 +186,18 @@ impl<'scope, 'a> Committer<'scope, 'a> {
     fn saved(&mut self, save: Save, offered: Offered) {
         let store = &self.context.job.folder.store;
         self.disk_faults = if offered.replaced { 0 } else { self.disk_faults };
+        if offered.replaced {
+            self.credit(&save, &offered);
+            self.context.job.tell_on_best(save.place);
+        }
         if let Some((id, run, record)) = save.running.as_deref()
             && offered.replaced
             && self.has_improved.contains(id)
         {
             let (own, kept) =
                 (save.answer.entry().map(|it| it.score.clone()), offered.after().cloned());
-            self.recorder.record_interim(*run, TrialRecord { own, kept, ..record.clone() });
+            let answer = save.answer.entry().map(Entry::digest);
+            self.recorder.record_interim(*run, TrialRecord { own, kept, answer, ..record.clone() });
         }
         let Some(mut report) = save.report else {
             if let Some(score) =
@@ -208,6 +218,19 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         record.kept = offered.after().cloned();
         record.failure = offered.conflict.map(|error| error.to_string()).or(record.failure.take());
         self.finished.push(*report);
+    }
+
+    /// Gains are counted as they are saved, so that trials which run at once never claim the same one.
+    fn credit(&mut self, save: &Save, offered: &Offered) {
+        let running =
+            save.running.as_deref().map(|(id, ..)| *id).filter(|id| self.has_improved.contains(id));
+        let own =
+            save.answer.entry().map(|entry| &entry.score).filter(|it| offered.after() == Some(it));
+        if let Some((id, new)) = save.report.as_ref().map(|report| report.id).or(running).zip(own) {
+            let file = &self.context.job.folder.tasks[save.place];
+            *self.points.entry(id).or_default() +=
+                points_gained(file, &save.task, offered.before.as_ref(), new);
+        }
     }
 
     fn failed(&mut self, mut save: Save, error: Error) {

@@ -7,7 +7,7 @@ use crate::base::Error;
 use crate::batch::clock::rounded;
 use crate::plan::{Observation, Purpose, SolverType, Trial, Unavailable};
 use crate::solve::Ranking;
-use crate::store::{Ending, Judge, Judged, Refusal, TrialRecord, Verdict};
+use crate::store::{Curve, Ending, Judge, Judged, Refusal, Standing, TrialRecord, Verdict};
 use crate::tasks::{OpenTask, reported_in};
 use crate::trial::TrialResult;
 
@@ -25,6 +25,9 @@ pub(super) fn conclude(
     let record = &mut seen.record;
     let has_time_left =
         record.limit.is_none() || elapsed < trial.limit || context.job.options.night.is_some();
+    if is_program {
+        accept_proof(context, (task, result), record);
+    }
     let is_followed =
         trial.purpose == Purpose::Probe || (trial.purpose == Purpose::FirstAnswer && has_time_left);
     if is_followed && result.ending != Ending::Proved {
@@ -44,11 +47,13 @@ pub(super) fn conclude(
     let is_whole = !matches!(result.ending, Ending::Quick | Ending::Cancelled);
     record.verdict = result.verdict.or(of_a_search).filter(|_| is_whole);
     fill_in(record, task, result);
+    record.curve = curve(result, record.solver_seconds.unwrap_or(elapsed.as_secs_f64()));
     describe_failure(context, trial, (task, result), seen);
+    let has_others = context.job.profiles[trial.task].solvers.len() > 1;
     context.memo(trial, task.digest(), |memo| {
-        memo.has_had_quick_pass |= result.found.is_some();
+        memo.has_had_quick_pass |= result.found.is_some() && !is_program;
         memo.has_had_main_pass |= trial.purpose != Purpose::FirstAnswer;
-        if let Some(found) = result.entry().filter(|_| trial.purpose.is_followed())
+        if let Some(found) = result.entry().filter(|_| trial.purpose.is_followed() || has_others)
             && memo
                 .own_best
                 .as_ref()
@@ -57,6 +62,44 @@ pub(super) fn conclude(
             memo.own_best = Some((found.digest(), found.score.clone(), found.standing));
         }
     });
+}
+
+/// A program finishes a task by reaching the key `target`, or by claiming a proof that the kept
+/// answer does not refute.
+fn accept_proof(
+    context: &RunContext,
+    (task, result): (&OpenTask, &mut TrialResult),
+    record: &TrialRecord,
+) {
+    let Some(Ok(found)) = result.found.as_mut().map(|found| &mut found.answer) else { return };
+    match record.start.as_ref().filter(|kept| kept.against(&found.score) == Ranking::Better) {
+        Some(kept) if result.claims_proof => {
+            let text =
+                format!("the solver says that {} is optimal, but {kept} is kept", found.score);
+            context.job.folder.store.warn(Error::in_file(&task.path, text));
+        }
+        None if result.claims_proof => found.standing = Standing::Proved,
+        _ => {}
+    }
+    if task.is_finished_by(found) && result.ending != Ending::Cancelled {
+        result.ending = Ending::Proved;
+    }
+}
+
+/// A report that beats the judged answer is left out. The answer counts from `seconds` at the latest.
+fn curve(result: &TrialResult, seconds: f64) -> Curve {
+    let Some((score, last)) = result.entry().and_then(|it| Some((&it.score, it.score.value()?)))
+    else {
+        return Curve::default();
+    };
+    let is_credible = |&(_, value): &(f64, f64)| {
+        score.with_value(value).against(score) != Ranking::Better || value == last
+    };
+    let mut points = result.progress.iter().copied().filter(is_credible).peekable();
+    points
+        .peek()
+        .copied()
+        .map_or_else(Curve::default, |_| Curve::new(points.chain([(seconds, last)]), score.goal()))
 }
 
 fn search_verdict(result: &TrialResult) -> Verdict {

@@ -1,8 +1,9 @@
 //! What all the threads of a run share.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
+use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
 use crate::base::Digest;
@@ -29,6 +30,16 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) monitor: &'a Monitor,
     /// Ends the judges and every wait for a lock. It is set a little after the solvers are stopped.
     pub(in crate::batch) abandon: &'a Cancel,
+    /// Gets the place of each task with `on_best` whose kept answer may have changed.
+    pub(in crate::batch) saved: Sender<usize>,
+}
+
+impl Job<'_> {
+    pub(super) fn tell_on_best(&self, task: usize) {
+        if self.folder.tasks[task].kind.settings().on_best.is_some() {
+            let _ = self.saved.send(task);
+        }
+    }
 }
 
 /// A run, a task and its variant.
@@ -51,6 +62,8 @@ pub(super) struct TaskMemo {
     digest: Option<Digest>,
     /// Whether the answers in other slots have been looked at.
     pub(super) has_adopted: bool,
+    /// The time and the length of the file under the contest's name, when it was last offered.
+    pub(super) named_file: Option<(SystemTime, u64)>,
     pub(super) has_had_quick_pass: bool,
     pub(super) has_had_main_pass: bool,
     /// The run's own best, which a `--fresh` run goes on from.

@@ -11,7 +11,7 @@ use crate::batch::parameters;
 use crate::batch::state::Event;
 use crate::coins::{self, leaves_a_purchase_unused};
 use crate::plan::{Purpose, SolverType, Trial};
-use crate::store::{Ending, Entry, Judge, Kept, Standing, TrialRecord};
+use crate::store::{Ending, Entry, Judge, Judged, Kept, TrialRecord};
 use crate::tasks::{OpenTask, TaskFile};
 use crate::trial::{Passes, TaskSpec, TrialSpec, task_seed};
 
@@ -30,6 +30,7 @@ pub(super) fn blank_record(context: &RunContext, trial: &Trial) -> TrialRecord {
         params: trial.parameters.clone(),
         round: (trial.purpose == Purpose::Sample).then_some(trial.round),
         takes_best: solver.takes_best(),
+        solver: solver.name.clone(),
         limit: is_timed.then(|| rounded(trial.limit)),
         ..TrialRecord::default()
     }
@@ -56,21 +57,33 @@ pub(super) fn prepare(
     let job = context.job;
     let (file, solver) = (&job.folder.tasks[trial.task], &job.solvers.list[trial.solver]);
     let memo = context.memo(trial, task.digest(), |_| {});
-    let kept = kept_answer(file, task, &memo, job.options.fresh)?.valid().filter(Entry::is_trusted);
+    let kept = kept_answer(file, task, &memo, job.options.fresh)?;
+    let kept = with_named_file(context, (trial, task), kept)?.valid().filter(Entry::is_trusted);
+    job.tell_on_best(trial.task);
     context.memo(trial, task.digest(), |memo| memo.has_adopted = true);
     record.start = kept.as_ref().map(|kept| kept.score.clone());
     if let Some(score) = record.start.clone() {
         job.monitor.apply(Event::Found { row: job.monitor.row_of(trial), score });
     }
+    // The store has just checked a sample of such scores against the judge. Later, they may be stale.
+    let known = kept.clone().filter(|_| !memo.has_adopted).map(|kept| Judged::accepted(task, kept));
     let start = if job.options.fresh { own_best(file, task, &memo) } else { kept };
     // A new slot starts with the answer for fewer purchases, which a quick pass will beat.
     let is_an_answer = |it: &Entry| trial.variant.is_none() || !leaves_a_purchase_unused(task, it);
-    if start.as_ref().is_some_and(|start| start.standing == Standing::Proved) {
+    if start.as_ref().is_some_and(|start| task.is_finished_by(start)) {
         record.ending = Ending::Skipped;
         return Ok(None);
     } else if trial.purpose == Purpose::FirstAnswer
         && (!solver.has_quick_pass || start.as_ref().is_some_and(is_an_answer))
     {
+        record.ending = Ending::Quick;
+        return Ok(None);
+    } else if let Some(name) =
+        solver.name.as_ref().filter(|_| solver.needs_best() && start.is_none())
+    {
+        file.store.warn(Error::failed(format_args!(
+            "the solver {name} is not run on tasks without an answer"
+        )));
         record.ending = Ending::Quick;
         return Ok(None);
     }
@@ -94,11 +107,12 @@ pub(super) fn prepare(
     };
     let mut parameters = job.options.parameters(trial.run).clone();
     parameters.extend(trial.parameters.clone());
-    let parameters = parameters::for_task(task, &parameters, &job.features[trial.task])?;
+    let parameters = parameters::for_task(solver, task, &parameters, &job.features[trial.task])?;
     Ok(Some(TrialSpec {
         task: TaskSpec::of(task),
         solver: solver.spec(effort, (passes, trial.work.or(effort.work)), parameters),
         start: start.filter(|start| !starts_cold(start)),
+        known,
         seed: record.seed,
         // A built-in solver's limit covers reading the task; a program's is the contest's.
         limit: match solver.program {
@@ -124,6 +138,23 @@ fn kept_answer(
         Some(beside) => file.adopt(task, &beside, kept),
         None => Ok(kept),
     }
+}
+
+/// Offers the slot the file that has the contest's name for the answer, each time that it is new.
+fn with_named_file(
+    context: &RunContext,
+    (trial, task): (&Trial, &OpenTask),
+    kept: Kept,
+) -> Result<Kept, Error> {
+    let file = &context.job.folder.tasks[trial.task];
+    let Some(named) = file.slot_by_answer_name().filter(|_| trial.variant.is_none()) else {
+        return Ok(kept);
+    };
+    let (stamp, mut seen) =
+        (named.path().metadata().and_then(|it| Ok((it.modified()?, it.len()))).ok(), None);
+    context
+        .memo(trial, task.digest(), |memo| seen = std::mem::replace(&mut memo.named_file, stamp));
+    if seen == stamp { Ok(kept) } else { file.adopt(task, &named, kept) }
 }
 
 fn own_best(file: &TaskFile, task: &OpenTask, memo: &TaskMemo) -> Option<Entry> {

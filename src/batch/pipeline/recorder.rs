@@ -22,8 +22,8 @@ pub(super) struct Recorder<'a> {
     /// The monitor's rows that have had a whole trial, and those that have had a failure.
     reached: HashSet<usize>,
     failed: HashSet<usize>,
-    /// Trials that brought no news and are not yet recorded, added up.
-    idle: BTreeMap<usize, TrialRecord>,
+    /// Trials that brought no news and are not yet recorded, added up by row and solver.
+    idle: BTreeMap<(usize, Option<String>), TrialRecord>,
     /// Transient faults. One that lasts until the end of the run is a failure.
     unresolved: BTreeMap<usize, TrialRecord>,
     /// When the command began, or would have if it had never been stopped.
@@ -79,7 +79,7 @@ impl<'a> Recorder<'a> {
         for (row, record) in mem::take(&mut self.unresolved).into_iter().filter(|_| !was_stopped) {
             self.add(row, record, None);
         }
-        while let Some((row, idle)) = self.idle.pop_first() {
+        while let Some(((row, _), idle)) = self.idle.pop_first() {
             self.publish(row, idle);
         }
     }
@@ -90,20 +90,24 @@ impl<'a> Recorder<'a> {
         let is_first_failure = record.failure.is_some() && self.failed.insert(row);
         let is_news =
             is_first || is_first_failure || record.round.is_some() || !record.params.is_empty();
-        let is_idle = is_whole && !is_news && record.kept == record.start;
-        let is_other_program = self.idle.get(&row).is_some_and(|it| it.program != record.program);
-        if (!is_idle || is_other_program)
-            && let Some(idle) = self.idle.remove(&row)
-        {
-            self.publish(row, idle);
+        let is_idle = is_whole && !is_news && record.kept == record.start && record.points == 0.0;
+        let key = (row, record.solver.clone());
+        let differs = |it: &TrialRecord| it.program != record.program || it.kept != record.start;
+        if !is_idle || self.idle.get(&key).is_some_and(differs) {
+            let earlier: Vec<_> =
+                self.idle.extract_if((row, None)..(row + 1, None), |_, _| true).collect();
+            earlier.into_iter().for_each(|(_, idle)| self.publish(row, idle));
+        }
+        if record.solver.is_some() && record.ending != Ending::Skipped {
+            (record.trials, record.failed) = (1, record.failure.is_some().into());
         }
         self.monitor.apply(Event::Tried { row, record: Box::new(record.clone()), weight });
-        if let Some(mut idle) = self.idle.remove(&row) {
+        if let Some(mut idle) = self.idle.remove(&key) {
             idle.followed_by(record);
             record = idle;
         }
         if is_idle && record.seconds < SECONDS_PER_IDLE_RECORD {
-            self.idle.insert(row, record);
+            self.idle.insert(key, record);
         } else {
             self.publish(row, record);
         }

@@ -22,7 +22,7 @@ pub(super) fn repeat_command(job: &Job, trial: &Trial) -> String {
         ("--problem-file", Some(text(&task.path))),
         ("--solutions", selection.solutions.as_ref().map(|_| text(folder_of(task.slot.path())))),
         ("--config", selection.config.as_deref().map(text)),
-        ("--solver", options.solver.clone()),
+        ("--solver", job.solvers.list[trial.solver].name.clone().or(options.solver.clone())),
         ("--strategy", Some(effort.strategy.clone()).filter(|name| name != "auto")),
         ("--seed", Some(effort.seed.wrapping_add(trial.round).to_string())),
         (limit.0, Some(limit.1.to_string())),

@@ -71,8 +71,8 @@ fn run(
 
 /// The answer that takes so many steps, as the task's judge sees it.
 fn judged(spec: &TrialSpec, steps: usize) -> Judged {
-    let kind = Kinds::default().named(&spec.task.kind).unwrap();
-    let task = OpenTask::new(&spec.task.name, kind, spec.task.bytes.clone(), "").unwrap();
+    let kind = Kinds::load(None).unwrap().named(&spec.task.kind).unwrap();
+    let task = OpenTask::new(spec.task.path.as_ref(), kind, spec.task.bytes.clone(), "").unwrap();
     Judged::by(&task, format!("DDDD{}", "Z".repeat(steps - 4)).as_bytes())
 }
 
@@ -86,7 +86,9 @@ fn each_task_gets_one_trial_and_only_a_better_answer_is_kept() {
     let contest = Contest::new(40);
     let first = run(contest.options(), |spec, _| answering(spec, 6)).unwrap();
     assert_eq!((first[0].new_answers(), contest.trials()), (40, 40));
-    let steps = |spec: &TrialSpec| if spec.task.name.starts_with("7.desc") { 5 } else { 7 };
+    let steps = |spec: &TrialSpec| {
+        if std::path::Path::new(&spec.task.path).ends_with("7.desc") { 5 } else { 7 }
+    };
     let second = run(contest.options(), |spec, _| {
         assert_eq!(spec.start.as_ref().map(|start| &start.score), Some(&Score::Cost(6)));
         answering(spec, steps(spec))
@@ -137,9 +139,11 @@ fn a_fatal_result_ends_the_run_before_the_other_tasks() {
 #[test]
 fn a_trial_without_an_answer_fails_only_its_task() {
     let contest = Contest::new(2);
-    let summaries = run(contest.options(), |spec, _| match spec.task.name.starts_with("0.desc") {
-        true => TrialResult { ending: Ending::Limit, ..TrialResult::default() },
-        false => answering(spec, 4),
+    let summaries = run(contest.options(), |spec, _| {
+        match std::path::Path::new(&spec.task.path).ends_with("0.desc") {
+            true => TrialResult { ending: Ending::Limit, ..TrialResult::default() },
+            false => answering(spec, 4),
+        }
     });
     let summary = &summaries.unwrap()[0];
     assert_eq!((summary.count(Status::Failed), summary.new_answers()), (1, 1));

@@ -111,7 +111,10 @@ impl Worker<'_> {
         let has_output =
             answer.is_some() || !result.log.is_empty() || seen.record.verdict.is_some();
         *output = (has_output && !result.could_not_start).then_some((result.log, answer));
-        let answers = result.refused.into_iter().chain(result.proved.or(result.found));
+        let answers = result
+            .refused
+            .into_iter()
+            .chain(result.proved.or(result.found.filter(|it| Some(it) != spec.known.as_ref())));
         Ok(answers.map(|answer| Save::new(trial.task, &task, answer)).collect())
     }
 

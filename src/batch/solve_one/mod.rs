@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::{panic, thread};
 
 use super::effort::{DEFAULT_LIMIT, Effort, cpus};
+use super::lineup::{confirm_one_each, lineup};
 use super::parameters;
 use super::solvers::{BuildControl, Solvers};
 use crate::base::Error;
@@ -25,10 +26,12 @@ pub(crate) struct SingleTask<'a> {
 impl<'a> SingleTask<'a> {
     pub(crate) fn new(
         task: &'a OpenTask,
-        effort: &'a Effort,
+        (effort, solver): (&'a Effort, Option<&str>),
         build: &BuildControl,
     ) -> Result<Self, Error> {
-        let solvers = Solvers::prepare([&task.kind].into_iter(), (None, &effort.strategy), build)?;
+        let members = lineup([&task.kind].into_iter(), solver)?;
+        confirm_one_each(&members, "`solve`")?;
+        let solvers = Solvers::prepare(&members, &effort.strategy, build)?;
         solvers.confirm_plain(&effort.parameters, false)?;
         Ok(Self { task, effort, solvers })
     }
@@ -40,13 +43,15 @@ impl<'a> SingleTask<'a> {
 
     fn solve_on(&self, threads: usize, cancel: &Cancel) -> Result<Entry, Error> {
         let Self { task, effort, .. } = *self;
-        let parameters = parameters::for_task(task, &effort.parameters, &Features::new())?;
+        let solver = &self.solvers.list[0];
+        let parameters = parameters::for_task(solver, task, &effort.parameters, &Features::new())?;
         let spec = TrialSpec {
             task: TaskSpec::of(task),
-            solver: self.solvers.list[0].spec(effort, (Passes::All, effort.work), parameters),
+            solver: solver.spec(effort, (Passes::All, effort.work), parameters),
             start: None,
+            known: None,
             seed: task_seed(effort.seed, task),
-            limit: effort.stated_limit(&task.kind).unwrap_or(DEFAULT_LIMIT),
+            limit: solver.limit(effort, &task.path).unwrap_or(DEFAULT_LIMIT),
         };
         let executor =
             LocalExecutor { echoes_errors: true, ..self.solvers.local_executor(effort, threads) };

@@ -66,7 +66,7 @@ fn solve(script: &str) -> Result<Score, Error> {
     let limit = Some(Duration::from_secs(60));
     let effort = Effort { limit, ..Effort::default() };
     let began = std::time::Instant::now();
-    let solved = SingleTask::new(&task, &effort, &BuildControl::default())?
+    let solved = SingleTask::new(&task, (&effort, None), &BuildControl::default())?
         .solve_on(CORES as usize, &Cancel::default());
     assert!(Some(began.elapsed()) < limit, "a thread was left to run out its time");
     solved.map(|entry| entry.score)

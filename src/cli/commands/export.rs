@@ -1,4 +1,4 @@
-//! `runner export`: writes a run's trials as JSON lines, with its answers and logs.
+//! `runner export`: writes a run's trials as JSON lines, with its answers and logs; or the kept answers.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,18 +6,20 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
 
+use super::export_best;
 use crate::base::{Digest, Error, folder_of, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
+use crate::exchange::submission::Status;
 use crate::results::runs_named;
 use crate::store::{Output, Run, RunEnd, RunStart, TrialRecord, Tuned};
 use crate::tasks::{Kinds, OutputFile, answer_name};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A run's name or id, or `last`
+    /// A run's name or id, or `last`; or `best` for the kept answers, under the contest's names
     run: String,
     /// The folder for trials.jsonl, runs.json, answers/ and logs/
     #[arg(long, value_name = "DIR")]
@@ -61,6 +63,12 @@ struct Exporter<'a> {
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
     let folder = place.find()?;
+    if name == "best" {
+        let items = export_best::write(&folder, &into)?;
+        let answers = items.iter().filter(|item| item.status == Status::Packed).count();
+        print(&into, None, answers, place.json)?;
+        return Ok(Exit::failed_if(answers < items.len() || !folder.unreadable.is_empty()));
+    }
     let history = folder.history();
     let mut exporter = Exporter { folder: &into, kinds: &folder.kinds, names: BTreeSet::new() };
     let (mut runs, mut trials, mut tuning_trials) = (Vec::new(), Vec::new(), Vec::new());
@@ -75,18 +83,17 @@ pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Re
     if !tuning_trials.is_empty() {
         exporter.write("tuning.jsonl", &json_lines(&tuning_trials)?)?;
     }
-    let (path, count) = (into.to_string_lossy(), trials.len() + tuning_trials.len());
     let answers = trials.iter().filter(|trial| trial.answer_file.is_some()).count();
-    match place.json {
-        true => output::json(&ExportLine { output: &path, trials: count, answers }),
-        false => output::line(format_args!(
-            "{}: {}, {}",
-            printable(&path),
-            counted(count, "trial"),
-            counted(answers, "answer")
-        )),
+    print(&into, Some(trials.len() + tuning_trials.len()), answers, place.json).map(|()| Exit::Done)
+}
+
+fn print(folder: &Path, trials: Option<usize>, answers: usize, as_json: bool) -> Result<(), Error> {
+    let path = folder.to_string_lossy();
+    if as_json {
+        return output::json(&ExportLine { output: &path, trials: trials.unwrap_or(0), answers });
     }
-    .map(|()| Exit::Done)
+    let trials = trials.map(|count| counted(count, "trial") + ", ").unwrap_or_default();
+    output::line(format_args!("{}: {trials}{}", printable(&path), counted(answers, "answer")))
 }
 
 impl Exporter<'_> {

@@ -6,6 +6,7 @@ pub(super) mod compare;
 pub(super) mod completions;
 pub(super) mod diff;
 pub(super) mod export;
+mod export_best;
 pub(super) mod generate;
 pub(super) mod history;
 pub(super) mod init;

@@ -50,7 +50,7 @@ pub(crate) struct Arguments {
     /// The same, for this many hours; decimals allowed
     #[arg(long, value_name = "H", value_parser = hours, conflicts_with = "work")]
     hours: Option<NightEnd>,
-    /// Run your own program in place of the built-in strategies. It reads the task and prints the
+    /// One of the solvers that runner.toml names, or a program to run in their place. It reads the task and prints the
     /// answer; {task}, {best}, {answer}, {seed} and {seconds} are replaced
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work", "coins"])]
     solver: Option<String>,

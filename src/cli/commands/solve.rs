@@ -25,6 +25,9 @@ pub(crate) struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     effort: EffortFlags,
+    /// One of the kind's named solvers, or a command to run in their place
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["strategy", "work"])]
+    solver: Option<String>,
     /// Your own kinds of task [default: runner.toml in the current folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -36,9 +39,13 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let kinds = Kinds::load(arguments.config.as_deref())?;
     let task = read_task(&arguments, &kinds)?;
-    let effort = arguments.effort.single(&kinds, None)?;
+    let effort = arguments.effort.single(&kinds, arguments.solver.as_deref())?;
     let interrupt = Interrupt::listen()?;
-    let single = match SingleTask::new(&task, &effort, &interrupt.build_control(false)) {
+    let single = match SingleTask::new(
+        &task,
+        (&effort, arguments.solver.as_deref()),
+        &interrupt.build_control(false),
+    ) {
         Ok(single) => single,
         Err(error) => return interrupt.excuse(error),
     };

@@ -1,4 +1,4 @@
-//! `runner status`: what the live runs on a folder are doing.
+//! `runner status`: what the live runs on a folder are doing, and what `on_best` has still to take.
 
 use std::time::Duration;
 
@@ -9,8 +9,9 @@ use serde_json::Value;
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
-use crate::cli::render::output;
 use crate::cli::render::words::{counted, local_time, span};
+use crate::cli::render::{output, team};
+use crate::exchange::on_best::{self, Pending};
 use crate::store::{Run, RunStatus};
 
 /// A run that has told nothing for this long is suspended, or its disk is stuck.
@@ -27,8 +28,16 @@ struct Line<'a> {
     status: Option<RunStatus>,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "pending")]
+struct PendingLine<'a> {
+    #[serde(flatten)]
+    pending: &'a Pending,
+}
+
 pub(crate) fn run(place: Place) -> Result<Exit, Error> {
-    let history = place.find()?.history();
+    let folder = place.find()?;
+    let history = folder.history();
     history.unreadable.iter().for_each(output::warn);
     // The runs of a sweep share one status.
     let is_first = |run: &&Run| run.start.command() == run.start.id;
@@ -44,7 +53,12 @@ pub(crate) fn run(place: Place) -> Result<Exit, Error> {
     } else {
         output::line(live.into_iter().map(in_words).collect::<Vec<_>>().join("\n\n"))?;
     }
-    Ok(Exit::Done)
+    let pending = on_best::pending(&folder);
+    match place.json {
+        true => output::json_lines(pending.iter().map(|pending| PendingLine { pending })),
+        false => team::pending(&pending).iter().try_for_each(output::line),
+    }
+    .map(|()| Exit::Done)
 }
 
 fn in_words(run: &Run) -> String {

@@ -9,7 +9,7 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output;
-use crate::exchange::submission::{self, Status};
+use crate::exchange::submission::{self, Item, Status};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -36,21 +36,7 @@ pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result
     folder.store.prefer_archive();
     let choice = purse.spend(&mut folder)?;
     let items = submission::write(&folder, &path)?;
-    for item in &items {
-        let (task, reason) = (&item.task, item.reason.as_deref().unwrap_or_default());
-        match item.status {
-            Status::Packed if item.is_from_archive => output::warn(format_args!(
-                "{task}: an archived answer beats its file, and is packed; the next run puts it back"
-            )),
-            Status::Packed if item.score.is_none() => {
-                output::warn(format_args!("{task} is packed, though its score is not on record"));
-            }
-            Status::Packed => {}
-            Status::Missing => output::warn(format_args!("{task} is left out: no answer")),
-            Status::Invalid => output::warn(format_args!("{task} is left out: invalid: {reason}")),
-            Status::Error => output::warn(format_args!("{task} is left out: {reason}")),
-        }
-    }
+    items.iter().for_each(warn_of);
     let (tasks, name) = (items.len(), path.to_string_lossy());
     let packed = items.iter().filter(|item| item.status == Status::Packed).count();
     if packed == 0 {
@@ -64,4 +50,20 @@ pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result
     }
     purse::print(choice.as_ref(), place.json)?;
     Ok(Exit::failed_if(packed < tasks || !folder.unreadable.is_empty()))
+}
+
+pub(super) fn warn_of(item: &Item) {
+    let (task, reason) = (&item.task, item.reason.as_deref().unwrap_or_default());
+    match item.status {
+        Status::Packed if item.is_from_archive => output::warn(format_args!(
+            "{task}: an archived answer or one under the contest's name beats its file, and is packed; the next run keeps it"
+        )),
+        Status::Packed if item.score.is_none() => {
+            output::warn(format_args!("{task} is packed, though its score is not on record"));
+        }
+        Status::Packed => {}
+        Status::Missing => output::warn(format_args!("{task} is left out: no answer")),
+        Status::Invalid => output::warn(format_args!("{task} is left out: invalid: {reason}")),
+        Status::Error => output::warn(format_args!("{task} is left out: {reason}")),
+    }
 }

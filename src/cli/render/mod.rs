@@ -6,4 +6,5 @@ pub(super) mod own_result;
 pub(super) mod progress;
 pub(super) mod race;
 pub(super) mod summary;
+pub(super) mod team;
 pub(super) mod words;

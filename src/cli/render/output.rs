@@ -97,6 +97,18 @@ pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
     table.trim_fmt()
 }
 
+/// The same without the columns that say nothing, apart from the `first` so many.
+pub(crate) fn table_without_empty(
+    headings: &[&str],
+    first: usize,
+    rows: Vec<Vec<String>>,
+) -> String {
+    let is_used = |&at: &usize| at < first || rows.iter().any(|row| !matches!(&*row[at], "" | "-"));
+    let used: Vec<_> = (0..headings.len()).filter(is_used).collect();
+    let cells = rows.iter().map(|row| used.iter().map(|&at| row[at].clone()).collect());
+    table(&used.iter().map(|&at| headings[at]).collect::<Vec<_>>(), cells)
+}
+
 /// A table's cell for a value that may be absent.
 pub(crate) fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())

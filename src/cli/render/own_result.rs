@@ -1,6 +1,6 @@
 //! A run's own results in words: for a task, and in total.
 
-use super::words::counted;
+use super::words::{counted, rounded};
 use crate::base::printable;
 use crate::results::{ALL_KINDS, Baselines, Total, Totals};
 use crate::solve::{Formula, Score};
@@ -31,6 +31,7 @@ pub(crate) fn total(total: &Total) -> String {
     match total.formula {
         _ if total.void => "void".into(),
         Formula::Sum => total.total.to_string(),
+        Formula::Points => rounded(total.total.value()),
         Formula::Relative | Formula::Rank => percent(total.total.value()),
     }
 }
@@ -55,6 +56,7 @@ pub(crate) fn lines(totals: &Totals) -> Vec<String> {
         }
         Formula::Relative => format!("{relative} of the best on average (sum {sum})"),
         Formula::Sum => format!("sum {sum} ({relative} of the best on average)"),
+        Formula::Points => format!("{} points (sum {sum})", total(totals)),
         Formula::Rank => format!("{} by rank among the latest runs (sum {sum})", total(totals)),
     };
     let (kind, tasks) = (printable(&totals.kind), counted(totals.tasks, "task"));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::bars::Bars;
 use super::output::{self, Style};
 use super::own_result;
-use super::summary::{self, change, json_row};
+use super::summary::{self, by, change, json_row};
 use super::words::{counted, in_local_zone, span};
 use crate::base::{Error, folder_of, printable};
 use crate::batch::{News, Prepared, Summary, TaskResult};
@@ -210,6 +210,8 @@ fn describe(result: &TaskResult, baselines: &Baselines, is_night: bool) -> Strin
         (_, Status::Improved) => "improved",
         _ => "unchanged",
     };
+    let remark = format!("{remark} {}", by(result));
+    let remark = remark.trim_end();
     let proved = if result.total.ending == Ending::Proved { ", proved" } else { "" };
     match own_result::of_a_task(&result.total, baselines).filter(|_| !is_night) {
         Some(own) => format!("{task}: {own}; kept: {change}, {remark}{proved}"),

@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::output::{self, Style};
-use super::own_result;
 use super::words::{counted, span};
+use super::{own_result, team};
 use crate::base::{Error, printable};
 use crate::batch::{Summary, TaskResult};
-use crate::results::{Baselines, RunTotals, Status};
+use crate::exchange::on_best::Pending;
+use crate::results::{Baselines, Gaps, RunTotals, SolverResult, Status};
 use crate::solve::Score;
 use crate::store::{Ending, Verdict};
 use crate::tasks::Features;
@@ -26,7 +27,15 @@ pub(crate) fn print(summary: &Summary, baselines: &Baselines, style: Style) -> R
         return Ok(());
     }
     let own = summary.totals.all().flat_map(own_result::lines).collect();
-    let sections = [totals(summary), own, gains(summary), not_reached(summary), failures(summary)];
+    let sections = [
+        totals(summary),
+        own,
+        gains(summary),
+        team::solvers(&summary.solvers),
+        not_reached(summary),
+        failures(summary),
+        team::pending(&summary.pending),
+    ];
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     output::line(sections.collect::<Vec<_>>().join("\n\n"))
 }
@@ -54,6 +63,7 @@ pub(crate) struct TaskLine<'a> {
     solver_seconds: Option<f64>,
     memory_mb: Option<f64>,
     data: &'a Features,
+    solver: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +81,9 @@ struct SummaryLine<'a> {
     points_gained: u64,
     seconds: f64,
     cancelled: bool,
+    solvers: &'a [SolverResult],
+    reference: Option<Gaps>,
+    pending: &'a [Pending],
     #[serde(flatten)]
     totals: &'a RunTotals,
 }
@@ -99,6 +112,7 @@ pub(crate) fn json_row<'a>(result: &'a TaskResult, baselines: &Baselines) -> Tas
         solver_seconds: total.solver_seconds,
         memory_mb: total.memory_mb,
         data: &total.data,
+        solver: total.solver.as_deref(),
     }
 }
 
@@ -116,6 +130,9 @@ fn json_totals(summary: &Summary) -> SummaryLine<'_> {
         points_gained: summary.results.iter().filter_map(TaskResult::points_gained).sum(),
         seconds: summary.elapsed.as_secs_f64(),
         cancelled: summary.cancelled,
+        solvers: &summary.solvers,
+        reference: summary.gaps,
+        pending: &summary.pending,
         totals: &summary.totals,
     }
 }
@@ -142,6 +159,11 @@ fn totals(summary: &Summary) -> Vec<String> {
         if summary.cancelled || summary.given_up.is_some() { ", stopped after" } else { " in" };
     let mut lines = vec![format!("{tasks}{when} {time}: {counts}")];
     lines.extend(points(summary));
+    lines.extend(
+        summary
+            .gaps
+            .map(|gaps| format!("Gap of the kept answers to the reference: {}", team::gaps(gaps))),
+    );
     if !summary.bought.is_empty() {
         let count = |status| summary.bought.iter().filter(|it| it.status() == status).count();
         let (sets, new, improved) =
@@ -210,9 +232,9 @@ fn gains(summary: &Summary) -> Vec<String> {
         let points =
             result.points_gained().map_or(String::new(), |points| format!("+{points} points"));
         let new = if result.total.start.is_none() { " (new)" } else { "" };
-        vec![format!("  {}", result.total.task), change(result) + new, points]
+        vec![format!("  {}", result.total.task), change(result) + new, points, by(result)]
     });
-    let table = output::table(&["", "", ">"], rows);
+    let table = output::table(&["", "", ">", ""], rows);
     [heading].into_iter().chain(table.lines().skip(1).map(String::from)).collect()
 }
 
@@ -257,4 +279,13 @@ pub(crate) fn change(result: &TaskResult) -> String {
         (Some(start), Some(_), None) => format!("{start} -> {kept}"),
         _ => kept,
     }
+}
+
+/// The named solver that gave the run's new best, as "by NAME", or nothing.
+pub(crate) fn by(result: &TaskResult) -> String {
+    result
+        .gained()
+        .and(result.total.solver.as_ref())
+        .map(|name| format!("by {name}"))
+        .unwrap_or_default()
 }

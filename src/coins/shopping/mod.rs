@@ -68,8 +68,9 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
         follow_up: F,
     ) -> Self {
         let limit = allowance.max(LONGEST_PROBE);
-        let look =
-            |task: usize| Trial::new(task, profiles[task].solver, Purpose::FirstAnswer, limit);
+        let look = |task: usize| {
+            Trial::new(task, profiles[task].first().solver, Purpose::FirstAnswer, limit)
+        };
         let queue = (0..profiles.len()).filter(|&task| markets[task].is_some()).map(look).collect();
         let (out, waves, spent, chosen) = (0, 0, Duration::ZERO, None);
         Self {
@@ -170,7 +171,7 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
             self.queue.push_back(Trial {
                 variant: Some(purchases).filter(|it| !it.is_empty()),
                 work: self.is_work.then_some(limit.as_micros() as u64),
-                ..Trial::new(task, self.profiles[task].solver, Purpose::Probe, limit)
+                ..Trial::new(task, self.profiles[task].first().solver, Purpose::Probe, limit)
             });
         }
     }

@@ -9,7 +9,7 @@ use super::Shopping;
 use crate::coins::market::Market;
 use crate::coins::purse::Stakes;
 use crate::plan::{
-    Moment, Next, Observation, Planner, Profile, Purpose, Single, SolverType, Trial,
+    Moment, Next, Observation, Planner, Profile, Purpose, Single, SolverProfile, SolverType, Trial,
 };
 use crate::solve::{Forecast, Item, Score};
 use crate::store::{Ending, LastTrial, TrialRecord};
@@ -35,11 +35,8 @@ impl Forecast for Guess {
 /// Returns the clones chosen for each, and all trials.
 fn shop(tasks: &[(u32, f64)], coins: u64) -> (Vec<usize>, Vec<Trial>) {
     let profile = Profile {
-        solver_type: SolverType::Anytime,
-        has_quick_pass: false,
-        limit: None,
+        solvers: vec![SolverProfile::new(0, SolverType::Anytime)],
         has_file: false,
-        solver: 0,
         last_trial: LastTrial::default(),
     };
     let (profiles, chosen) = (vec![profile; tasks.len()], Mutex::new(Vec::new()));

@@ -1,7 +1,5 @@
 //! A side of a comparison: a folder or zip of answers, a recorded run, or a table of scores.
 
-mod table;
-
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -13,7 +11,7 @@ use crate::solve::{Goal, Ranking, Score};
 use crate::store::Kept;
 use crate::tasks::names::parts;
 use crate::tasks::variant::Offer;
-use crate::tasks::{Folder, OpenTask, TaskFile};
+use crate::tasks::{Folder, OpenTask, TaskFile, table};
 
 enum Content {
     Answers(Box<Source>),
@@ -50,7 +48,7 @@ impl Side {
         };
         let content = if let Some((file, column)) = table {
             let (scores, strays) =
-                table::read(file.as_ref(), column, (folder, goal), &mut warnings)?;
+                table::read(file.as_ref(), column, (&folder.tasks, goal), &mut warnings)?;
             warnings.extend(unmatched(file, "row", &strays));
             Content::Table(scores)
         } else if path.exists() {

@@ -12,15 +12,6 @@ pub(in crate::store) const FORMAT: u32 = 2;
 /// How long a write waits for another process's transaction.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The least and the greatest score that trials have recorded on each version of a task, under
-/// each version of its judge. Migrated trials have the judge ''.
-const SCORE_RANGES: &str = "
-    SELECT task, coalesce(record ->> 'digest', '') AS digest, coalesce(record ->> 'judge', '') AS judge,
-        min(field.atom) AS lowest, max(field.atom) AS highest
-    FROM trials, json_each(iif(json_valid(record), record, '{}')) AS field
-    WHERE field.key IN ('start', 'own', 'kept') AND field.type IN ('integer', 'real')
-    GROUP BY 1, 2, 3";
-
 /// Creates the file if it is missing.
 pub(super) fn open_for_writing(path: &Path) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
@@ -38,7 +29,7 @@ pub(super) fn open_for_writing(path: &Path) -> Result<Connection> {
         }
         create_schema(&mut connection)?;
     }
-    derive_score_ranges(&mut connection).map(|()| connection)
+    Ok(connection)
 }
 
 /// None if there is no database yet.
@@ -46,12 +37,7 @@ pub(super) fn open_for_reading(path: &Path) -> Result<Option<Connection>> {
     let open = |name: &Path, flags| {
         let connection = Connection::open_with_flags(name, flags)?;
         configure(&connection)?;
-        let exists = format(&connection)? > 0;
-        if exists && !connection.table_exists(None, "score_ranges")? {
-            connection
-                .execute_batch(&format!("CREATE TEMP VIEW score_ranges AS {SCORE_RANGES}"))?;
-        }
-        Ok(exists.then_some(connection))
+        Ok((format(&connection)? > 0).then_some(connection))
     };
     if !path.exists() {
         return Ok(None);
@@ -73,7 +59,7 @@ pub(super) fn open_for_reading(path: &Path) -> Result<Option<Connection>> {
 pub(super) fn open_temporary() -> Result<Connection> {
     let mut connection = Connection::open("")?;
     create_schema(&mut connection)?;
-    derive_score_ranges(&mut connection).map(|()| connection)
+    Ok(connection)
 }
 
 pub(super) fn is_damage(cause: &rusqlite::Error) -> bool {
@@ -108,22 +94,5 @@ fn create_schema(connection: &mut Connection) -> Result<()> {
         transaction.execute_batch(include_str!("schema.sql"))?;
         transaction.pragma_update(None, "user_version", FORMAT)?;
     }
-    transaction.commit()
-}
-
-/// Makes the table that spares a share from reading the history, if it is missing. It is derived
-/// from the trials, and recording a trial keeps it up to date.
-fn derive_score_ranges(connection: &mut Connection) -> Result<()> {
-    if connection.table_exists(None, "score_ranges")? {
-        return Ok(());
-    }
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    transaction.execute_batch(&format!(
-        "CREATE TABLE IF NOT EXISTS score_ranges (
-            task TEXT NOT NULL, digest TEXT NOT NULL, judge TEXT NOT NULL,
-            lowest NOT NULL, highest NOT NULL, PRIMARY KEY (task, digest, judge)
-        ) WITHOUT ROWID;
-        INSERT OR IGNORE INTO score_ranges {SCORE_RANGES}"
-    ))?;
     transaction.commit()
 }

@@ -75,7 +75,8 @@ const RUNS: [Table; 3] = [
     table("tuning_trials", "run, number, record", "NOTHING"),
 ];
 
-const RUN_DETAILS: [Table; 4] = [
+const RUN_DETAILS: [Table; 5] = [
+    table("finders", "task, answer, solver", "NOTHING"),
     Table {
         contents: &[5, 6],
         ..table(
@@ -100,8 +101,10 @@ const RUN_DETAILS: [Table; 4] = [
     ),
 ];
 
-/// These describe the files of one folder, so a merge leaves them behind.
-const LOCAL: [Table; 2] = [
+/// These describe the files and the solvers of one folder, so a merge leaves them behind.
+const LOCAL: [Table; 4] = [
+    table("solvers", "task, digest, solver, history", "NOTHING"),
+    table("submissions", "path, done, failure", "NOTHING"),
     table("contents", "digest, size, data", "NOTHING"),
     table("slots", "path, task, answer, changed", "NOTHING"),
 ];

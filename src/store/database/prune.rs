@@ -91,6 +91,7 @@ fn expire_outputs(session: &Session, commands: i64) -> Result<usize> {
 fn delete_unused(session: &Session, commands: i64) -> Result<Vec<Digest>> {
     session
         .execute("DELETE FROM judgements WHERE answer NOT IN (SELECT answer FROM answers)", [])?;
+    session.execute("DELETE FROM finders WHERE answer NOT IN (SELECT answer FROM answers)", [])?;
     let used_lists = "SELECT coalesce(settings ->> 'sources', '') FROM runs
         UNION SELECT coalesce(settings ->> 'executables', '') FROM kept";
     let sql = format!("{KEPT_RUNS} DELETE FROM files WHERE list NOT IN ({used_lists})");

@@ -7,7 +7,9 @@ use rusqlite::{Result, params};
 
 use super::session::{Json, Session};
 use crate::base::Digest;
-use crate::store::records::{Ending, RunEnd, RunStart, Sources, TrialRecord, Tuned, TuningTrial};
+use crate::store::records::{
+    Ending, RunEnd, RunStart, SolverHistory, Sources, TrialRecord, Tuned, TuningTrial,
+};
 
 /// Why a trial's log and answer are kept. A run has one trial for each task and role.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,7 +62,9 @@ impl Session<'_> {
         time: i64,
     ) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO trials (run, task, number, record) VALUES (?, ?, ?, ?)";
-        self.execute(sql, params![run, trial.task, number, Json(trial)])?;
+        if self.execute(sql, params![run, trial.task, number, Json(trial)])? > 0 {
+            self.credit_solver(trial)?;
+        }
         self.widen_score_range(trial)?;
         if matches!(trial.ending, Ending::Quick | Ending::Cancelled) {
             return Ok(());
@@ -69,6 +73,26 @@ impl Session<'_> {
             SET digest = iif(excluded.digest = '', digest, excluded.digest), reached = excluded.reached
             WHERE excluded.reached > reached";
         self.execute(sql, params![trial.task, trial.digest, time]).map(drop)
+    }
+
+    fn credit_solver(&self, trial: &TrialRecord) -> Result<()> {
+        let Some(solver) = &trial.solver else { return Ok(()) };
+        if let Some(answer) = trial.answer.filter(|_| trial.gained().is_some()) {
+            self.execute(
+                "INSERT OR IGNORE INTO finders VALUES (?, ?, ?)",
+                params![trial.digest, answer, solver],
+            )?;
+        }
+        if trial.trials == 0 {
+            return Ok(());
+        }
+        let sql = "SELECT history FROM solvers WHERE task = ? AND digest = ? AND solver = ?";
+        let known =
+            self.row(sql, [&trial.task, &trial.digest, solver], |row| Ok(row.get(0).ok()))?;
+        let mut history: SolverHistory = known.flatten().map(|Json(it)| it).unwrap_or_default();
+        history.add(trial);
+        let sql = "INSERT OR REPLACE INTO solvers VALUES (?, ?, ?, ?)";
+        self.execute(sql, params![trial.task, trial.digest, solver, Json(&history)]).map(drop)
     }
 
     fn widen_score_range(&self, trial: &TrialRecord) -> Result<()> {

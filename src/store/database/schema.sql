@@ -102,6 +102,42 @@ CREATE TABLE last_trials (
     reached INTEGER NOT NULL
 ) WITHOUT ROWID;
 
+-- The least and the greatest score that trials have recorded on each version of a task, under each
+-- version of its judge, so that a share reads no history. Migrated trials have the judge ''.
+CREATE TABLE score_ranges (
+    task TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    judge TEXT NOT NULL,
+    lowest NOT NULL,
+    highest NOT NULL,
+    PRIMARY KEY (task, digest, judge)
+) WITHOUT ROWID;
+
+-- JSON: what each named solver has done on each version of a task, and how fast it has gained lately.
+CREATE TABLE solvers (
+    task TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    solver TEXT NOT NULL,
+    history TEXT NOT NULL,
+    PRIMARY KEY (task, digest, solver)
+) WITHOUT ROWID;
+
+-- The named solver that found an answer which became the best. `task` is the task's digest.
+CREATE TABLE finders (
+    task TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    solver TEXT NOT NULL,
+    PRIMARY KEY (task, answer)
+) WITHOUT ROWID;
+
+-- For each answer file, the digest of the command and the answer with which `on_best` last
+-- succeeded, and why it has failed since.
+CREATE TABLE submissions (
+    path TEXT PRIMARY KEY,
+    done TEXT,
+    failure TEXT
+) WITHOUT ROWID;
+
 -- The size of the store when it was last pruned.
 CREATE TABLE pruned (answers INTEGER NOT NULL, bytes INTEGER NOT NULL);
 INSERT INTO pruned VALUES (0, 0);

@@ -1,14 +1,18 @@
 //! What is recorded of runs and trials: plain data, which the database holds as JSON.
 
+mod curve;
 mod race;
 mod run;
+mod solver;
 mod status;
 mod trial;
 mod tuning;
 mod verdict;
 
+pub(crate) use curve::Curve;
 pub(crate) use race::{RaceRecord, RaceVerdict};
 pub(crate) use run::{LastTrial, RunEnd, RunRole, RunStart, SolverRecord, SourceFile, Sources};
+pub(crate) use solver::{GainRate, SolverHistory, SolverTotals};
 pub(crate) use status::{Failure, Gain, RunStatus, Working};
 pub(super) use trial::score_from_json;
 pub(crate) use trial::{Ending, TrialRecord};

@@ -134,6 +134,15 @@ pub(crate) struct LastTrial {
     pub(crate) reached: u64,
 }
 
+impl LastTrial {
+    /// A task that has been read with another `digest` has had no trial as it is now.
+    pub(crate) fn forget_if_changed(&mut self, digest: &str) {
+        if !digest.is_empty() && digest != self.digest {
+            *self = Self { digest: digest.into(), reached: 0 };
+        }
+    }
+}
+
 /// The files of a snapshot, by their paths from the configuration's folder.
 pub(crate) type Sources = BTreeMap<String, SourceFile>;
 

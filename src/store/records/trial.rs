@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::curve::Curve;
 use super::verdict::{Sample, Verdict};
 use crate::base::Digest;
 use crate::solve::{Count, Goal, Measure, Ranking, Score};
@@ -77,6 +78,20 @@ pub(crate) struct TrialRecord {
     pub(crate) judge: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) answer: Option<Digest>,
+    /// The solver's name, if its kind has named ones. Such a record also counts the trials that it
+    /// stands for, and those of them that failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) solver: Option<String>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(crate) trials: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(crate) failed: u64,
+    /// What its new bests gained: see `results::points_gained`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(crate) points: f64,
+    /// Empty unless it had a score before its last.
+    #[serde(skip_serializing_if = "Curve::is_empty")]
+    pub(crate) curve: Curve,
     /// Set by the migration: format 1 let a trial that was over time earn its score.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) late_score_counts: bool,
@@ -117,6 +132,27 @@ impl TrialRecord {
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
     }
 
+    /// What it says of further gains: the points by which it improved the kept answer. None if
+    /// there was none to improve, or if it was stopped early.
+    pub(crate) fn gain_in_points(&self) -> Option<f64> {
+        // A gain that is too small for a contest's rounded points is a gain all the same.
+        let points = if self.gained().is_some() { self.points.max(1e-9) } else { self.points };
+        (self.start.is_some() && (self.is_whole() || points > 0.0)).then_some(points)
+    }
+
+    /// Its curve with its own last score, `later` by some seconds.
+    fn points_in_time(&self, later: f64) -> impl Iterator<Item = (f64, f64)> {
+        let end = self.solver_seconds.unwrap_or(self.seconds);
+        let own = self.own.as_ref().and_then(Score::value);
+        let last = own.filter(|own| self.curve.0.last().is_none_or(|(_, last)| last != own));
+        self.curve
+            .0
+            .iter()
+            .copied()
+            .chain(last.map(|own| (end, own)))
+            .map(move |(time, score)| (time + later, score))
+    }
+
     /// Whether it is more than a quick answer, or a trial that was stopped.
     pub(crate) fn is_whole(&self) -> bool {
         self.had_a_whole_one || !matches!(self.ending, Ending::Quick | Ending::Cancelled)
@@ -140,6 +176,7 @@ impl TrialRecord {
             seconds: self.solver_seconds.unwrap_or(self.seconds),
             memory_mb: self.memory_mb,
             data: self.data.clone(),
+            curve: self.curve.clone(),
         })
     }
 
@@ -148,12 +185,18 @@ impl TrialRecord {
     pub(crate) fn followed_by(&mut self, later: TrialRecord) {
         let mut earlier = std::mem::replace(self, later);
         self.had_a_whole_one = earlier.is_whole();
+        let points = earlier.points_in_time(0.0).chain(self.points_in_time(earlier.seconds));
+        let curve =
+            self.round.is_none().then(|| Curve::new(points, self.goal.unwrap_or(Goal::Min)));
         if self.round.is_some() {
             let first =
                 earlier.sample().filter(|_| earlier.round.is_some() && earlier.pooled.is_empty());
             earlier.pooled.extend(first.into_iter().chain(self.sample()));
         }
         self.pooled = earlier.pooled;
+        self.curve = curve.unwrap_or_default();
+        (self.trials, self.failed) = (self.trials + earlier.trials, self.failed + earlier.failed);
+        self.points += earlier.points;
         self.verdict = earlier.verdict.into_iter().chain(self.verdict).min();
         let most = |old: Option<f64>, new| old.into_iter().chain(new).reduce(f64::max);
         self.solver_seconds = most(earlier.solver_seconds, self.solver_seconds);
@@ -164,7 +207,7 @@ impl TrialRecord {
         self.start = earlier.start;
         if !self.is_better_than(earlier.own.as_ref()) && earlier.own.is_some() {
             (self.own, self.answer, self.judge) = (earlier.own, earlier.answer, earlier.judge);
-            self.late_score_counts = earlier.late_score_counts;
+            (self.solver, self.late_score_counts) = (earlier.solver, earlier.late_score_counts);
         }
         self.kept = self.kept.take().or(earlier.kept);
         // What a quick pass leaves of its limit is the main trial's limit.
@@ -197,6 +240,10 @@ impl TrialRecord {
             }
         }
     }
+}
+
+fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
 }
 
 fn score<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Score>, D::Error> {

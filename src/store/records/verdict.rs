@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::curve::Curve;
 use crate::solve::Score;
 
 /// The verdict on a trial, mildest first.
@@ -45,4 +46,6 @@ pub(crate) struct Sample {
     pub(crate) memory_mb: Option<f64>,
     /// From its `[DATA]` lines.
     pub(crate) data: BTreeMap<String, String>,
+    /// Empty if it had only its last score, which came after `seconds`.
+    pub(crate) curve: Curve,
 }

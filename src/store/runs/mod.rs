@@ -5,7 +5,9 @@ mod history;
 mod live;
 mod recording;
 mod scores;
+mod solvers;
 
 pub(crate) use history::{History, Output, Run, TuningLog};
 pub(crate) use live::LiveCommand;
 pub(crate) use recording::Recording;
+pub(crate) use solvers::Submission;

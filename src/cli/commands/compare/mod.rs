@@ -5,9 +5,12 @@ mod json;
 mod spreadsheet;
 mod tables;
 
+use std::time::Duration;
+
 use self::findings::Findings;
 use crate::base::Error;
 use crate::cli::exit::Exit;
+use crate::cli::flags::effort::duration;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output;
@@ -25,6 +28,9 @@ pub(crate) struct Arguments {
     /// Add rows by a feature: N, N:3 for three groups, or N:10,50 for their upper ends; may be repeated
     #[arg(long, value_name = "FEATURE[:GROUPS]")]
     by: Vec<Grouping>,
+    /// Compare the runs as they stood after so many seconds on each task
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| duration(text, 1.0))]
+    at: Option<Duration>,
     /// Which way is better, for tables without their tasks [default: min]
     #[arg(long, value_parser = ["min", "max"])]
     goal: Option<String>,
@@ -38,7 +44,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { sides, by, goal, csv, purse, place } = arguments;
+    let Arguments { sides, by, at, goal, csv, purse, place } = arguments;
     let folder = place.find()?;
     let has_tasks = !folder.tasks.is_empty();
     if has_tasks && goal.is_some() {
@@ -51,7 +57,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let sides = sides.iter().map(|spec| Side::open_on(&scoreboard, spec, table_goal));
     let mut sides = sides.collect::<Result<Vec<_>, _>>()?;
     let choices = purse.spend_for(&mut sides, &place)?;
-    let all = SideBySide::new(&scoreboard, &sides, table_goal)?;
+    let mut all = SideBySide::new(&scoreboard, &sides, table_goal)?;
+    if let Some(time) = at {
+        if sides.iter().all(|side| side.runs().is_none()) {
+            return Err(Error::cannot_start(
+                "--at is for runs; a folder, a zip or a table has no times",
+            ));
+        }
+        all.tasks = all.tasks.into_iter().map(|task| task.at(time.as_secs_f64())).collect();
+    }
     let findings = Findings::new(&sides, &all, all.splits(&folder, &by)?);
     if place.json {
         json::print(&findings)?;

@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, SideLine, status};
 use crate::base::printable;
-use crate::cli::render::output::{or_dash, table};
+use crate::cli::render::output::{or_dash, table, table_without_empty};
 use crate::cli::render::own_result::total;
 use crate::cli::render::words::{counted, rounded};
 use crate::results::{Attempt, Basis, Comparison, Conclusion, Estimate, Pairing, Total};
@@ -27,14 +27,6 @@ pub(super) fn render(findings: &Findings) -> String {
     sections.join("\n\n")
 }
 
-/// A table without the columns that say nothing.
-fn pruned_table(headings: &[&str], rows: Vec<Vec<String>>) -> String {
-    let is_used = |&at: &usize| rows.iter().any(|row| !matches!(&*row[at], "" | "-"));
-    let used: Vec<_> = (0..headings.len()).filter(is_used).collect();
-    let cells = rows.iter().map(|row| used.iter().map(|&at| row[at].clone()).collect());
-    table(&used.iter().map(|&at| headings[at]).collect::<Vec<_>>(), cells)
-}
-
 fn sides(findings: &Findings) -> String {
     let rows = findings.labels().map(|(side, label)| {
         let SideLine { valid, missing, invalid, skipped, untried, sum, points, verdicts, .. } =
@@ -51,7 +43,7 @@ fn sides(findings: &Findings) -> String {
         ]
     });
     let headings = ["side", ">valid", ">missing or invalid", ">not tried", ">sum", ">points", ""];
-    pruned_table(&headings, rows.collect())
+    table_without_empty(&headings, 0, rows.collect())
 }
 
 fn verdict(
@@ -71,6 +63,7 @@ fn verdict(
         Formula::Relative => "By the share of the best score",
         Formula::Sum => "By the sum",
         Formula::Rank => "By rank",
+        Formula::Points => "By the points",
     };
     let [theirs, ours] = comparison.totals.map(total_in_full);
     let tasks = counted(comparison.tasks, "task");
@@ -176,7 +169,11 @@ fn groups(
         "95% interval",
         "",
     ];
-    pruned_table(&headings, [row("all".into(), overall)].into_iter().chain(groups).collect())
+    table_without_empty(
+        &headings,
+        0,
+        [row("all".into(), overall)].into_iter().chain(groups).collect(),
+    )
 }
 
 /// The means of the numbers that the solvers reported.

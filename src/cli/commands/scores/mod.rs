@@ -8,10 +8,14 @@ use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
-use crate::cli::render::output;
-use crate::cli::render::own_result;
-use crate::results::{KeptTotal, Task, kinds_of};
-use crate::solve::Score;
+use crate::cli::render::output::{self, or_dash};
+use crate::cli::render::words::rounded;
+use crate::cli::render::{own_result, team};
+use crate::results::{
+    Baselines, Gaps, Holders, KeptTotal, Scoreboard, SolverResult, Task, gap, kinds_of,
+};
+use crate::solve::{Formula, Score};
+use crate::store::Judge;
 use crate::tasks::{Folder, KeptState, StoredAnswer, TaskFile};
 
 #[derive(clap::Args)]
@@ -43,6 +47,11 @@ struct KeptLine {
     purchases: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     price: Option<u64>,
+    /// The named solver that found the answer.
+    solver: Option<String>,
+    reference: Option<Score>,
+    gap: Option<f64>,
+    points: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +63,15 @@ struct TotalLine {
     total: KeptTotal,
     proved: usize,
     unchecked: bool,
+    reference: Option<Gaps>,
+    points: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "solver")]
+struct SolverLine<'a> {
+    #[serde(flatten)]
+    result: &'a SolverResult,
 }
 
 pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Exit, Error> {
@@ -62,10 +80,17 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
         return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
     }
     let choice = purse.spend(&mut folder)?;
-    let rows = folder.map(row);
+    let (scoreboard, holders) = (Scoreboard::new(&folder), Holders::of(&folder));
+    let has_points = folder.tasks.iter().any(|file| file.kind.formula() == Formula::Points);
+    let baselines = has_points.then(|| scoreboard.known_scores());
+    let rows =
+        folder.map(|file| row(file, baselines.as_ref())).into_iter().zip(holders.solvers.clone());
+    let rows: Vec<_> = rows.map(|(row, solver)| KeptLine { solver, ..row }).collect();
+    let solvers = holders.over_all_runs(&folder);
     let totals = totals(&folder, &rows);
     if place.json {
         rows.iter().try_for_each(output::json)?;
+        solvers.iter().try_for_each(|result| output::json(&SolverLine { result }))?;
         totals.iter().try_for_each(output::json)?;
     } else if rows.is_empty() {
         output::line(format_args!(
@@ -74,6 +99,9 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
         ))?;
     } else {
         output::line(table(&rows))?;
+        if !solvers.is_empty() {
+            output::line(team::solvers(&solvers).join("\n") + "\n")?;
+        }
         totals.iter().try_for_each(|total| output::line(sentence(total)))?;
     }
     purse::print(choice.as_ref(), place.json)?;
@@ -84,13 +112,32 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
     ))
 }
 
-fn row(file: &TaskFile) -> KeptLine {
-    let StoredAnswer { state: status, entry, reason, .. } = StoredAnswer::of(file);
+fn row(file: &TaskFile, baselines: Option<&Baselines>) -> KeptLine {
+    let StoredAnswer { state: status, entry, reason, task: open, .. } = StoredAnswer::of(file);
     let score = entry.map(|entry| entry.score);
     let unchecked = score.is_some() && file.kind.scoring().is_claimed();
     let (purchases, price) = file.chosen.clone().map(|it| (it.purchases, it.price)).unzip();
     let (task, kind) = (file.name.clone(), file.kind.name().into());
-    KeptLine { task, kind, status, score, reason, unchecked, purchases, price }
+    let (reference, solver) = (file.reference.clone(), None);
+    let gap =
+        score.as_ref().zip(reference.as_ref()).and_then(|(score, reference)| gap(score, reference));
+    let baseline = baselines.zip(open).filter(|_| file.kind.formula() == Formula::Points);
+    let points = baseline
+        .map(|(all, open)| all.of(&task, &open.digest().to_string()).points_for(score.as_ref()));
+    KeptLine {
+        task,
+        kind,
+        status,
+        score,
+        reason,
+        unchecked,
+        purchases,
+        price,
+        solver,
+        reference,
+        gap,
+        points,
+    }
 }
 
 fn totals(folder: &Folder, rows: &[KeptLine]) -> Vec<TotalLine> {
@@ -103,6 +150,12 @@ fn totals(folder: &Folder, rows: &[KeptLine]) -> Vec<TotalLine> {
             total: KeptTotal::of(rows().map(|row| row.score.as_ref())),
             proved: rows().filter(|row| row.status == KeptState::Proved).count(),
             unchecked: rows().any(|row| row.unchecked),
+            reference: Gaps::of(
+                rows()
+                    .map(|row| row.score.as_ref())
+                    .zip(places.iter().map(|&it| &folder.tasks[it])),
+            ),
+            points: rows().filter_map(|row| row.points).reduce(|sum, points| sum + points),
         }
     };
     kinds_of(&tasks.iter().collect::<Vec<_>>()).into_iter().map(total).collect()
@@ -125,14 +178,34 @@ fn table(rows: &[KeptLine]) -> String {
         let bought = bought.map(|(letters, price)| format!("bought {letters} for {price} coins"));
         let remarks: Vec<_> =
             bought.into_iter().chain(Some(remark).filter(|it| !it.is_empty())).collect();
-        vec![row.task.clone(), row.kind.clone(), score, remarks.join(", ")]
+        let figures = [
+            or_dash(row.reference.as_ref()),
+            or_dash(row.gap.map(team::gap)),
+            or_dash(row.points.map(rounded)),
+            or_dash(row.solver.as_ref()),
+        ];
+        [row.task.clone(), row.kind.clone(), score]
+            .into_iter()
+            .chain(figures)
+            .chain([remarks.join(", ")])
+            .collect()
     });
-    output::table(&["task", "kind", ">score", ""], cells) + "\n"
+    let headings = ["task", "kind", ">score", ">reference", ">gap", ">points", "solver", ""];
+    output::table_without_empty(&headings, 3, cells.collect()) + "\n"
 }
 
-fn sentence(TotalLine { kind, total, proved, unchecked, .. }: &TotalLine) -> String {
+fn sentence(
+    TotalLine { kind, total, proved, unchecked, reference, points, .. }: &TotalLine,
+) -> String {
     let KeptTotal { tasks, answered, sum } = total;
     let sum = sum.map_or(String::new(), |sum| format!(", total {sum}"));
     let unchecked = if *unchecked { ", unchecked: the kind has no judge" } else { "" };
-    format!("{}: {answered} of {tasks} answered, {proved} proved{sum}{unchecked}", printable(kind))
+    let points = points.map(|points| format!(", {} points", rounded(points))).unwrap_or_default();
+    let gaps = reference
+        .map(|it| format!("; gap to the reference: {}", team::gaps(it)))
+        .unwrap_or_default();
+    format!(
+        "{}: {answered} of {tasks} answered, {proved} proved{sum}{points}{unchecked}{gaps}",
+        printable(kind)
+    )
 }

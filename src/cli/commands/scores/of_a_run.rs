@@ -45,6 +45,7 @@ struct ResultLine<'a> {
     reason: Option<&'a str>,
     unchecked: bool,
     data: BTreeMap<&'a str, f64>,
+    solver: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -117,6 +118,7 @@ fn line<'a>(TaskResults { task, results }: &'a TaskResults, runs: &'a NamedRuns)
         reason: record.failure.as_deref(),
         unchecked: record.unchecked,
         data: result.data(),
+        solver: record.solver.as_deref(),
     }
 }
 
@@ -141,6 +143,7 @@ fn table(rows: &[ResultLine]) -> String {
     let cells = rows.iter().map(|row| {
         let status = [
             Some(row.status.words().to_owned()),
+            row.solver.map(|name| format!("by {name}")),
             (row.unchecked && row.score.is_some()).then(|| "unchecked".into()),
             (row.seeds > 1)
                 .then(|| format!("{} of {} seeds scored", row.seeds - row.failed, row.seeds)),

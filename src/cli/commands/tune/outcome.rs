@@ -105,7 +105,7 @@ fn describe(race: &RaceResult, formula: Formula) -> String {
         format!("{:+.*}%", if race.gain == 0.0 { 2 } else { decimals as usize }, share * 100.0)
     };
     let total = match formula {
-        Formula::Relative => "in relative score",
+        Formula::Relative | Formula::Points => "in relative score",
         Formula::Sum => "in the sum of scores",
         Formula::Rank => "in wins less losses",
     };

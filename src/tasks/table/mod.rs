@@ -1,4 +1,4 @@
-//! A CSV table of scores as a side, read as people and spreadsheets save it.
+//! A CSV table of the tasks' scores, read as people and spreadsheets save it.
 
 mod notation;
 mod rows;
@@ -11,15 +11,15 @@ use indexmap::IndexMap;
 
 use self::notation::{Expected, Notation};
 use self::rows::{Table, TableRow};
+use super::names::Names;
+use super::task_file::TaskFile;
 use crate::base::{Error, decode, read_file};
 use crate::solve::{Goal, Score};
-use crate::tasks::names::Names;
-use crate::tasks::{Folder, TaskFile};
 
 /// Of one sort of remark, so many are given in full.
 const MOST_REMARKS: usize = 5;
 
-pub(super) fn is_table(path: &Path) -> bool {
+pub(crate) fn is_table(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     (extension == "csv" || extension == "tsv") && path.exists() && !path.is_dir()
 }
@@ -27,25 +27,25 @@ pub(super) fn is_table(path: &Path) -> bool {
 /// The scores by task name, and the names in the table that are no task's.
 type Scores = (BTreeMap<String, Score>, Vec<String>);
 
-/// Reads `column`, or else `time` or `score`. With no tasks in the folder, the table's own names
+/// Reads `column`, or else `time` or `score`. Without tasks, the table's own names
 /// are taken as they are, and its scores rank by `goal`.
-pub(super) fn read(
+pub(crate) fn read(
     path: &Path,
     column: Option<&str>,
-    (folder, goal): (&Folder, Goal),
+    (tasks, goal): (&[TaskFile], Goal),
     warnings: &mut Vec<String>,
 ) -> Result<Scores, Error> {
     let refuse = |cause: String| Error::in_file(path, cause).before_start();
     let text = decode(&read_file(path)?);
     // In a user's own contest, the time is how long the solver ran.
-    let own = folder.tasks.iter().filter(|task| task.kind.goal().is_some()).count();
+    let own = tasks.iter().filter(|task| task.kind.goal().is_some()).count();
     let usual = if own > 0 { ["score", "time"] } else { ["time", "score"] };
     let wanted = column.map_or(usual.into(), |it| vec![it]);
     let table = Table::read(&text, &wanted).map_err(refuse)?;
     let mut remarks = Remarks::default();
-    let scores = scores_in(&table, (folder, goal), &mut remarks).map_err(refuse)?;
+    let scores = scores_in(&table, (tasks, goal), &mut remarks).map_err(refuse)?;
     let file = path.to_string_lossy();
-    let is_of_one_sort = !folder.tasks.is_empty() && [0, folder.tasks.len()].contains(&own);
+    let is_of_one_sort = !tasks.is_empty() && [0, tasks.len()].contains(&own);
     if let ([taken, other], false) = (&table.headings[..], is_of_one_sort) {
         warnings.push(format!("{file}: the column {taken} is read; {file}:{other} reads {other}"));
     }
@@ -55,15 +55,15 @@ pub(super) fn read(
 
 fn scores_in(
     Table { headings, rows }: &Table,
-    (folder, goal): (&Folder, Goal),
+    (tasks, goal): (&[TaskFile], Goal),
     remarks: &mut Remarks,
 ) -> Result<Scores, String> {
     let notation = Notation::of(rows);
     let has_closing = rows.iter().any(|row| words::is_closing(&row.name));
     let are_times = headings.first().is_some_and(|it| it.eq_ignore_ascii_case("time"));
-    let names = Names::of_tasks(&folder.tasks);
+    let names = Names::of_tasks(tasks);
     let goal_of = |file: &TaskFile| file.kind.goal();
-    let goals: HashMap<_, _> = folder.tasks.iter().map(|it| (&*it.name, goal_of(it))).collect();
+    let goals: HashMap<_, _> = tasks.iter().map(|it| (&*it.name, goal_of(it))).collect();
     let (mut scores, mut strays) = (BTreeMap::new(), Vec::new());
     for TableRow { line, name, value, odd_status } in rows {
         let placed = |cause: String| format!("line {line}: {cause}");

@@ -1,0 +1,183 @@
+//! The key `on_best`: runs the user's command for each task's latest best answer.
+//!
+//! Nothing is queued on disk. A task is **pending** while its kept answer is not the one for which
+//! the command last succeeded. So a kill loses no submission, and a superseded best is skipped.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use serde::Serialize;
+
+use crate::base::{Digest, Error};
+use crate::process::{Cause, Launch};
+use crate::program::{CommandLine, Parameters, Scratch, Values, ending_of, last_words};
+use crate::solve::Cancel;
+use crate::store::{Entry, Submission};
+use crate::tasks::{Folder, OpenTask, TaskFile};
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+const TICK: Duration = Duration::from_millis(50);
+/// The pauses between a task's tries double from the first. They are shorter once the run is over.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const LONGEST_LAST_PAUSE: Duration = Duration::from_secs(1);
+/// After the run, it gives up when so many tries in a row have failed, over so long.
+const GIVE_UP_AFTER: (u32, Duration) = (5, Duration::from_secs(4));
+
+/// A task whose best answer `on_best` has not yet taken.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Pending {
+    pub(crate) task: String,
+    /// Of the last try, if there has been one.
+    pub(crate) failure: Option<String>,
+}
+
+/// Runs no judge and no command.
+pub(crate) fn pending(folder: &Folder) -> Vec<Pending> {
+    let of = |file: &TaskFile| {
+        let (command, answer) = (file.kind.settings().on_best.as_ref()?, file.slot.read().ok()??);
+        let Submission { done, failure } = file.store.submission(&file.slot);
+        let is_invalid = || {
+            let task = file.open().ok();
+            let verdict = task.and_then(|it| {
+                file.store.cached_verdict(&file.slot, &it, Digest::of([&answer[..]]))
+            });
+            matches!(verdict, Some(Err(_)))
+        };
+        (done != Some(key(command, &answer)) && !is_invalid())
+            .then(|| Pending { task: file.name.clone(), failure })
+    };
+    folder.map(of).into_iter().flatten().collect()
+}
+
+/// A changed command is run again for every task.
+fn key(command: &CommandLine, answer: &[u8]) -> Digest {
+    Digest::of([command.line.as_bytes(), answer])
+}
+
+/// Submits one answer at a time. `changed` brings the places of the tasks whose answers may have
+/// changed. Once it closes, what is pending gets its last tries.
+pub(crate) fn serve(folder: &Folder, changed: &Receiver<usize>, cancel: &Cancel) {
+    let mut submitter = Submitter { folder, cancel, due: BTreeMap::new(), done: HashMap::new() };
+    (0..folder.tasks.len()).for_each(|place| submitter.add(place));
+    // Once the run is over: the failures in a row, and when they began.
+    let mut ending: Option<(u32, Instant)> = None;
+    while !cancel.is_cancelled() {
+        changed.try_iter().for_each(|place| submitter.add(place));
+        let longest = if ending.is_some() { LONGEST_LAST_PAUSE } else { LONGEST_PAUSE };
+        if let Some(has_succeeded) = submitter.try_next(longest) {
+            let count = |(failures, since)| {
+                if has_succeeded { (0, Instant::now()) } else { (failures + 1, since) }
+            };
+            ending = ending.map(count);
+        } else if ending.is_none() {
+            match changed.recv_timeout(TICK) {
+                Ok(place) => submitter.add(place),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => ending = Some((0, Instant::now())),
+            }
+        } else if submitter.due.is_empty() {
+            return;
+        } else {
+            std::thread::sleep(TICK);
+        }
+        match ending {
+            Some((failures, since))
+                if failures >= GIVE_UP_AFTER.0 && since.elapsed() >= GIVE_UP_AFTER.1 =>
+            {
+                return;
+            }
+            None if changed
+                .try_recv()
+                .map(|it| submitter.add(it))
+                .is_err_and(|it| it.is_disconnected()) =>
+            {
+                ending = Some((0, Instant::now()));
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Submitter<'a> {
+    folder: &'a Folder,
+    cancel: &'a Cancel,
+    /// The tasks to look at: since when each has waited, and its failures in a row.
+    due: BTreeMap<usize, (Instant, u32)>,
+    /// What this command has submitted, in case the store cannot record it.
+    done: HashMap<usize, Digest>,
+}
+
+impl Submitter<'_> {
+    fn add(&mut self, place: usize) {
+        if self.folder.tasks[place].kind.settings().on_best.is_some() {
+            self.due.entry(place).or_insert_with(|| (Instant::now(), 0));
+        }
+    }
+
+    /// Takes the task that has been due longest, and says whether all went well. None if none is due.
+    fn try_next(&mut self, longest_pause: Duration) -> Option<bool> {
+        let pause = |failures: u32| (FIRST_PAUSE * (1 << failures.min(10) >> 1)).min(longest_pause);
+        let times = self
+            .due
+            .iter()
+            .map(|(&place, &(since, failures))| (since + pause(failures), place, failures));
+        let (_, place, failures) = times.min().filter(|(due, ..)| *due <= Instant::now())?;
+        self.due.remove(&place);
+        let file = &self.folder.tasks[place];
+        let Err(cause) = self.submit(place, file) else { return Some(true) };
+        if !self.cancel.is_cancelled() {
+            file.store.warn(Error::in_file(&file.path, &cause).with("trying again"));
+            let submission =
+                Submission { failure: Some(cause), ..file.store.submission(&file.slot) };
+            file.store.record_submission(&file.slot, &submission);
+            self.due.insert(place, (Instant::now(), failures + 1));
+        }
+        Some(false)
+    }
+
+    fn submit(&mut self, place: usize, file: &TaskFile) -> Result<(), String> {
+        let Some(command) = &file.kind.settings().on_best else { return Ok(()) };
+        let Some(answer) = file.slot.read().map_err(|error| error.to_string())? else {
+            return Ok(());
+        };
+        let done = Some(key(command, &answer));
+        if file.store.submission(&file.slot).done.or(self.done.get(&place).copied()) == done {
+            return Ok(());
+        }
+        let mut task = file.open().map_err(|error| error.to_string())?;
+        task.cancel = self.cancel.clone();
+        let kept = file.load(&task).map_err(|error| error.to_string())?;
+        // If the file has changed meanwhile, it is looked at again below.
+        if let Some(entry) = kept.valid() {
+            self.run(command, &task, &entry)?;
+            file.store.record_submission(&file.slot, &Submission { done, failure: None });
+            self.done.extend(done.map(|done| (place, done)));
+        }
+        if file.slot.read().is_ok_and(|now| now != Some(answer)) {
+            self.add(place);
+        }
+        Ok(())
+    }
+
+    fn run(&self, command: &CommandLine, task: &OpenTask, entry: &Entry) -> Result<(), String> {
+        let cannot_start =
+            |cause: &dyn ToString| format!("on_best cannot start: {}", cause.to_string());
+        let scratch =
+            &Scratch::new(&task.path, &task.bytes, None).map_err(|it| cannot_start(&it))?;
+        scratch.write(&scratch.answer(), &entry.bytes).map_err(|it| cannot_start(&it))?;
+        let parameters =
+            &Parameters::from([("score".into(), entry.score.to_string().replace(' ', "-"))]);
+        let launch = command.launch(&Values { scratch, seed: 0, limit: TIME_LIMIT, parameters });
+        let launch = Launch { time_limit: Some(TIME_LIMIT), input: None, ..launch };
+        let exit = command
+            .spawn(&launch)
+            .map_err(|it| cannot_start(&it))?
+            .wait(|| self.cancel.is_cancelled());
+        match exit.cause {
+            Cause::Exited(0) => Ok(()),
+            cause => Err(format!("on_best {}{}", ending_of(cause), last_words(&exit))),
+        }
+    }
+}

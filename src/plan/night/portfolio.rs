@@ -1,0 +1,203 @@
+//! A night with the user's programs: any solver may run on any of its tasks, on several cores at
+//! once, and [`Shares`] chooses by what each has gained there.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::time::Duration;
+
+use super::pace::{Offer, Pace, free_time, wait_for};
+use super::shares::{Access, Outcome, Pick, Shares};
+use crate::plan::trial::{
+    Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
+};
+use crate::store::LastTrial;
+
+/// Where several solvers share a task and one has no stated limit, its first trial gets this part
+/// of its equal share. Later ones get half of all that it has had, since long trials gain most.
+const FIRST_PART: f64 = 0.125;
+
+pub(super) struct Portfolio {
+    tasks: Vec<Task>,
+    arms: Vec<Arm>,
+    shares: Shares,
+    cores: usize,
+    /// By task and round: each trial that is out, and when it is due back.
+    out: HashMap<(usize, u64), (Pick, Duration)>,
+    /// The arms that rest after failures, by the end of their pause.
+    paused: BTreeSet<(Duration, usize)>,
+    /// The tasks that are not finished, and those of them that have had no trial tonight.
+    open: usize,
+    untried: usize,
+    longest_judging: Option<Duration>,
+}
+
+struct Task {
+    arms: Range<usize>,
+    last_trial: LastTrial,
+    is_solved: bool,
+    is_finished: bool,
+    /// The trials that it has been given, and those that are out.
+    rounds: u64,
+    out: u32,
+    /// The arm whose answer from nothing the best was improved from.
+    origin: Option<usize>,
+}
+
+struct Arm {
+    task: usize,
+    solver: SolverProfile,
+    pace: Pace,
+    /// Its trials that are out, and the time that those which are back have taken.
+    out: u32,
+    used: Duration,
+}
+
+impl Portfolio {
+    pub(super) fn new(profiles: Vec<Profile>, cores: usize, seed: u64) -> Self {
+        let (mut tasks, mut arms) = (Vec::new(), Vec::new());
+        for (task, Profile { solvers, last_trial, .. }) in profiles.into_iter().enumerate() {
+            let first = arms.len();
+            let arm =
+                |solver| Arm { task, solver, pace: Pace::default(), out: 0, used: Duration::ZERO };
+            arms.extend(solvers.into_iter().map(arm));
+            let (is_solved, is_finished, rounds, out, origin) = Default::default();
+            tasks.push(Task {
+                arms: first..arms.len(),
+                last_trial,
+                is_solved,
+                is_finished,
+                rounds,
+                out,
+                origin,
+            });
+        }
+        Self {
+            shares: Shares::new(arms.iter().map(|arm| (arm.solver.solver, arm.solver.rate)), seed),
+            open: tasks.len(),
+            untried: tasks.len(),
+            tasks,
+            arms,
+            cores,
+            out: HashMap::new(),
+            paused: BTreeSet::new(),
+            longest_judging: None,
+        }
+    }
+
+    /// Tells the shares how each of the task's arms stands.
+    fn update(&mut self, place: usize, now: Moment) {
+        let task = &self.tasks[place];
+        for (position, number) in task.arms.clone().enumerate() {
+            let Arm { solver, pace, out, .. } = &self.arms[number];
+            let is_open = !task.is_finished
+                && !pace.is_settled
+                && (task.is_solved || !solver.needs_best)
+                && (*out == 0 || solver.solver_type != SolverType::Exact);
+            let is_paused = pace.paused_until > now.elapsed;
+            if is_open && is_paused {
+                self.paused.insert((pace.paused_until, number));
+            }
+            // The first turns give every task a trial, those that have waited longest first, and
+            // every solver some of them.
+            let lap = ((position + place) % task.arms.len()) as u64;
+            let access = Access {
+                is_urgent: !task.is_solved && pace.trials == 0 && task.out == 0,
+                order: lap << 54 | task.last_trial.reached.min((1 << 54) - 1),
+                rivals: task.out,
+            };
+            self.shares.set_access(number, (is_open && !is_paused).then_some(access));
+        }
+    }
+
+    /// What an arm without a stated limit is offered. A task's only solver gets its whole share.
+    fn fair_limit(&self, Arm { task, used, .. }: &Arm, now: Moment) -> Duration {
+        let (solvers, is_untried) = (self.tasks[*task].arms.len(), self.tasks[*task].rounds == 0);
+        let free = free_time(self.cores, self.out.values().map(|(_, due)| *due), now);
+        let tasks = if is_untried && solvers == 1 { self.untried } else { self.open };
+        let share = (free / tasks.max(1) as u32).min(now.left.unwrap_or_default());
+        match solvers {
+            1 => share,
+            _ => share.mul_f64(FIRST_PART / solvers as f64).max(*used / 2).min(share / 2),
+        }
+    }
+
+    fn begin(&mut self, mut pick: Pick, now: Moment) -> Option<Trial> {
+        let arm = &self.arms[pick.arm];
+        let is_stated = arm.solver.limit.is_some() && arm.solver.solver_type == SolverType::Program;
+        let fair = if is_stated { Duration::ZERO } else { self.fair_limit(arm, now) };
+        let offer =
+            Offer { fair, left: now.left.unwrap_or_default(), judging: self.longest_judging };
+        let arm = &mut self.arms[pick.arm];
+        let Some(trial) = arm.pace.trial(arm.task, &arm.solver, offer) else {
+            self.shares.set_access(pick.arm, None);
+            return None;
+        };
+        let task = &mut self.tasks[trial.task];
+        let round = task.rounds;
+        self.untried -= usize::from(round == 0);
+        (task.rounds, task.out, arm.out) = (round + 1, task.out + 1, arm.out + 1);
+        self.shares.start(&mut pick, trial.limit.as_secs_f64());
+        self.out.insert((trial.task, round), (pick, now.elapsed + trial.limit));
+        self.update(trial.task, now);
+        Some(Trial { round, ..trial })
+    }
+
+    fn finish(&mut self, pick: Pick, seen: &Observation) {
+        let (arm, record) = (&mut self.arms[pick.arm], &seen.record);
+        let task = &mut self.tasks[arm.task];
+        (task.out, arm.out) = (task.out - 1, arm.out - 1);
+        arm.used += Duration::from_secs_f64(record.seconds);
+        let points = record.gain_in_points();
+        let outcome =
+            Outcome { seconds: record.seconds, points, has_failed: seen.is_fruitless_failure() };
+        self.shares.finish(pick, outcome);
+        if record.gained().is_none() {
+            return;
+        } else if arm.solver.takes_best && record.start.is_some() {
+            // A constructor is worth what can be made of its answers.
+            task.origin.into_iter().for_each(|it| self.shares.credit(it, points.unwrap_or(0.0)));
+            return;
+        }
+        task.origin = record.start.is_some().then_some(pick.arm);
+        let improvers =
+            task.arms.clone().filter(|&it| self.arms[it].solver.takes_best && it != pick.arm);
+        improvers.for_each(|improver| self.shares.restart(improver));
+    }
+}
+
+impl Planner for Portfolio {
+    fn next(&mut self, now: Moment) -> Next {
+        while let Some(&(_, arm)) = self.paused.first().filter(|(until, _)| *until <= now.elapsed) {
+            self.paused.pop_first();
+            self.update(self.arms[arm].task, now);
+        }
+        while let Some(pick) = self.shares.pick() {
+            if let Some(trial) = self.begin(pick, now) {
+                return Next::Run(trial);
+            }
+        }
+        let paused = self.paused.iter().map(|&(_, arm)| &self.arms[arm]);
+        let paused = paused.filter(|arm| !self.tasks[arm.task].is_finished);
+        wait_for(paused.map(|arm| &arm.pace), !self.out.is_empty(), now)
+    }
+
+    fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
+        self.longest_judging = self.longest_judging.max(seen.judging);
+        let pick = self
+            .out
+            .remove(&(trial.task, trial.round))
+            .filter(|_| trial.purpose != Purpose::FirstAnswer);
+        let task = &mut self.tasks[trial.task];
+        let arm = &mut self.arms[pick.map_or(task.arms.start, |(pick, _)| pick.arm)];
+        arm.pace.learn(trial, seen, arm.solver.solver_type, now);
+        task.last_trial.forget_if_changed(&seen.record.digest);
+        // A trial that failed before it read the kept answer says nothing of it.
+        task.is_solved = seen.has_answer() || (task.is_solved && seen.record.failure.is_some());
+        if seen.finishes_the_task() && !std::mem::replace(&mut task.is_finished, true) {
+            (self.open, self.untried) =
+                (self.open - 1, self.untried - usize::from(task.rounds == 0));
+        }
+        pick.into_iter().for_each(|(pick, _)| self.finish(pick, seen));
+        self.update(trial.task, now);
+    }
+}
