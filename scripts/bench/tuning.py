@@ -2,6 +2,7 @@
 
     tuning.py loss      the score that its choice loses, beside Optuna (pip install optuna scipy)
     tuning.py claims    how often it claims a gain from parameters that do nothing
+    tuning.py constants how often `--by` gives only constants, if the feature does nothing
     tuning.py cpu       its CPU time for each solver run
 
 A solver is a formula with noise. `runner` starts it as an awk program. Optuna is given the same
@@ -27,9 +28,14 @@ from typing import Any
 from common import Measurement, find_runner, measure, print_table
 
 TASKS = 50
-FAMILIES = ["smooth", "pointed", "dozen", "crashing", "choice"]
+SIZED_TASKS = 100
+GROUPS = 3
+FAMILIES = ["smooth", "pointed", "dozen", "crashing", "choice", "sized"]
+FUNCTIONS = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt}
 
 Setting = dict[str, float]
+Choice = Callable[[int], Setting]
+"""The setting for each task."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,12 @@ class Parameter:
         if self.is_log:
             exact = self.low * (self.high / self.low) ** position
         return round(exact) if self.is_whole else exact
+
+    def evaluate(self, tuned: str | float, feature: int) -> float:
+        """What a solver gets from a number or an expression of N."""
+        names = {**FUNCTIONS, "N": feature}
+        value = min(max(eval(compiled(str(tuned).replace("^", "**")), names), self.low), self.high)
+        return float(math.floor(value + 0.5) if self.is_whole else value)
 
     def position(self) -> str:
         """The inverse of `value`, as a formula."""
@@ -82,25 +94,32 @@ class Solver:
 
     parameters: list[Parameter]
     optimum: Setting
+    """On a task whose N is 100."""
     drop: str
     """What a setting takes from the logarithm of the score: 0 at the optimum."""
     crashes: str
     sizes: list[float]
+    features: list[int]
+    """Each task's N, in rising order."""
     noise: float = 0.03
 
-    def share(self, setting: Setting) -> float:
+    def share(self, setting: Setting, task: int) -> float:
         """The expected score, against that at the optimum."""
-        names = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt, **setting}
+        names = {**FUNCTIONS, **setting, "N": self.features[task]}
         crashes, drop = (eval(compiled(formula), names) for formula in (self.crashes, self.drop))
         return 0.0 if crashes else math.exp(-drop)
 
+    def loss(self, choice: Choice) -> float:
+        return 1 - statistics.mean(self.share(choice(it), it) for it in range(len(self.sizes)))
+
     def score(self, setting: Setting, task: int, rng: random.Random) -> float:
-        return self.sizes[task] * self.share(setting) * math.exp(rng.gauss(0, self.noise))
+        return self.sizes[task] * self.share(setting, task) * math.exp(rng.gauss(0, self.noise))
 
     def program(self) -> str:
         """Its luck changes with every parameter, or the two sides of a race would share theirs."""
         mixed = "+".join(f"1000003*{it.name}" for it in self.parameters)
         return f"""{{
+            N = $2
             if ({self.crashes}) exit 1
             srand(int(seed + {mixed}) % 2147483647); rand()
             shock = sqrt(-2 * log(1 - 0.999999999 * rand())) * cos(6.283185307 * rand())
@@ -117,12 +136,15 @@ def make_solver(family: str, seed: int) -> Solver:
     dozen     smooth, with twelve parameters, of which four do nothing
     crashing  smooth, and it crashes if the first parameter is a little too high
     choice    smooth, with a choice of four; each has its own level and moves the third's optimum
+    sized     half smooth and half pointed; the first three optima move with the logarithm of N
     idle      no parameter does anything
     """
     rng = random.Random(f"{family} {seed}")
     all_parameters = parameters(12 if family == "dozen" else 5)
     active = all_parameters[: {"dozen": 8, "idle": 0}.get(family, 4)]
-    optimum = {it.name: it.value(rng.uniform(0.12, 0.88)) for it in all_parameters}
+    # An optimum that moves needs room to stay within its range.
+    room = (0.3, 0.7) if family == "sized" else (0.12, 0.88)
+    optimum = {it.name: it.value(rng.uniform(*room)) for it in all_parameters}
     offsets = [
         f"({it.position()}-{eval(it.position(), {'log': math.log, **optimum})})" for it in active
     ]
@@ -133,19 +155,23 @@ def make_solver(family: str, seed: int) -> Solver:
         for other in others:
             terms.append(f"{rng.uniform(0.005, 0.04)}*(MOVE=={other})")
             offsets[2] = f"({offsets[2]}+({rng.uniform(-0.2, 0.2)})*(MOVE=={other}))"
+    if family == "sized":
+        for index in range(3):
+            slope = rng.choice([-1, 1]) * rng.uniform(0.06, 0.11)
+            offsets[index] = f"({offsets[index]}-({slope})*log(N/100))"
     for offset in offsets:
         weight, skew = rng.uniform(0.08, 0.38), rng.choice([-1, 1]) * rng.uniform(1, 3.5)
-        if family == "pointed":
-            terms.append(f"{weight / 4}*(sqrt({offset}*{offset})+({skew / 6})*{offset})")
-        else:
-            lopsided = f"(exp(({skew})*{offset})-1-({skew})*{offset})"
-            terms.append(f"{2 * weight / skew**2}*{lopsided}")
+        pointed = f"{weight / 4}*(sqrt({offset}*{offset})+({skew / 6})*{offset})"
+        smooth = f"{2 * weight / skew**2}*(exp(({skew})*{offset})-1-({skew})*{offset})"
+        terms.append({"pointed": pointed, "sized": f"({pointed}+{smooth})/2"}.get(family, smooth))
     if offsets:
         ridge = f"({offsets[0]}+({rng.choice([-1, 1]) * rng.uniform(0.8, 1.4)})*{offsets[1]})"
-        terms.append(f"0.1*{ridge}*{ridge}")
+        terms.append(f"{0.05 if family == 'sized' else 0.1}*{ridge}*{ridge}")
     crashes = f"{offsets[0]}>0.03" if family == "crashing" else "0"
-    sizes = [round(math.exp(rng.gauss(13, 1.5))) for _ in range(TASKS)]
-    return Solver(all_parameters, optimum, "+".join(terms), crashes, list(map(float, sizes)))
+    tasks = range(SIZED_TASKS if family == "sized" else TASKS)
+    sizes = [float(round(math.exp(rng.gauss(13, 1.5)))) for _ in tasks]
+    features = sorted(round(20 * 25 ** rng.random()) for _ in tasks)
+    return Solver(all_parameters, optimum, "+".join(terms), crashes, sizes, features)
 
 
 @contextmanager
@@ -154,11 +180,12 @@ def contest(solver: Solver) -> Iterator[Path]:
         folder = Path(name)
         (folder / "in").mkdir()
         for task, size in enumerate(solver.sizes):
-            (folder / "in" / f"{task:04}.txt").write_text(f"{size}\n")
+            (folder / "in" / f"{task:04}.txt").write_text(f"{size} {solver.features[task]}\n")
         (folder / "solver.awk").write_text(solver.program())
         values = " ".join(f"-v {it.name}={{{it.name}}}" for it in solver.parameters)
         lines = [
             'directory = "in"\nsolutions = "best"\n[kind.synthetic]\ntasks = "*.txt"',
+            'features = "SIZE N"',
             f'solver = "awk -f solver.awk -v seed={{seed}} {values}"',
             "score = 'Score = (\\S+)'\ngoal = \"max\"\nseconds = 60\n[kind.synthetic.params]",
             *(it.declaration() for it in solver.parameters),
@@ -177,18 +204,34 @@ def run(solver: Solver, *arguments: object) -> Measurement:
         return measure([runner(), *arguments, "--json"], cwd=folder)
 
 
-def tune(solver: Solver, runs: int, seed: int) -> Any:
+def tune(solver: Solver, runs: int, seed: int, *flags: str) -> Any:
     """The last line of JSON."""
-    tuned = json.loads(run(solver, "tune", "--runs", runs, "--seed", seed).stdout.splitlines()[-1])
+    printed = run(solver, "tune", "--runs", runs, "--seed", seed, *flags).stdout
+    tuned = json.loads(printed.splitlines()[-1])
     assert tuned["type"] == "tuned" and tuned["runs"] == runs, tuned
     return tuned
 
 
-def runner_choice(solver: Solver, runs: int, seed: int) -> Setting:
-    return {name: float(value) for name, value in tune(solver, runs, seed)["params"].items()}
+def runner_choice(solver: Solver, runs: int, seed: int, flags: tuple[str, ...] = ()) -> Choice:
+    params = tune(solver, runs, seed, *flags)["params"]
+    return lambda task: {
+        it.name: it.evaluate(params[it.name], solver.features[task]) for it in solver.parameters
+    }
 
 
-def optuna_choice(solver: Solver, runs: int, seed: int, tasks: int, prunes: bool) -> Setting:
+def grouped_choice(solver: Solver, runs: int, seed: int) -> Choice:
+    """A tuning for each third of the tasks, by N, with a third of the runs."""
+    size = math.ceil(len(solver.sizes) / GROUPS)
+    ranges = (f"--range={group * size}..{(group + 1) * size}" for group in range(GROUPS))
+    choices = [runner_choice(solver, runs // GROUPS, seed, (it,)) for it in ranges]
+    return lambda task: choices[task // size](task)
+
+
+def default_choice(solver: Solver, *_: int) -> Choice:
+    return lambda _: {it.name: it.value(0.5) for it in solver.parameters}
+
+
+def optuna_choice(solver: Solver, runs: int, seed: int, tasks: int, prunes: bool) -> Choice:
     """TPE on the mean logarithm of the score. A crash counts as half the task's best score."""
     optuna = importlib.import_module("optuna")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -222,12 +265,15 @@ def optuna_choice(solver: Solver, runs: int, seed: int, tasks: int, prunes: bool
     )
     while left:
         study.optimize(objective, n_trials=1)
-    return max(whole, key=lambda trial: trial[0])[1]
+    best = max(whole, key=lambda trial: trial[0])[1]
+    return lambda _: best
 
 
-METHODS: dict[str, Callable[[Solver, int, int], Setting]] = {
-    "defaults": lambda solver, *_: {it.name: it.value(0.5) for it in solver.parameters},
+METHODS: dict[str, Callable[[Solver, int, int], Choice]] = {
+    "defaults": default_choice,
     "runner": runner_choice,
+    "runner-groups": grouped_choice,
+    "runner-by": partial(runner_choice, flags=("--by=N",)),
     "optuna-5": partial(optuna_choice, tasks=5, prunes=False),
     "optuna-10": partial(optuna_choice, tasks=10, prunes=False),
     "optuna-pruned": partial(optuna_choice, tasks=20, prunes=True),
@@ -237,7 +283,7 @@ METHODS: dict[str, Callable[[Solver, int, int], Setting]] = {
 def measure_loss(families: list[str], methods: list[str], solvers: int, runs: int) -> None:
     def loss(family: str, method: str) -> str:
         made = ((make_solver(family, seed), seed) for seed in range(solvers))
-        losses = [1 - it.share(METHODS[method](it, runs, seed)) for it, seed in made]
+        losses = [it.loss(METHODS[method](it, runs, seed)) for it, seed in made]
         print(family, method, *(f"{it:.2%}" for it in losses), file=sys.stderr, flush=True)
         return f"{statistics.mean(losses):.2%}"
 
@@ -246,12 +292,18 @@ def measure_loss(families: list[str], methods: list[str], solvers: int, runs: in
     print_table(["Family", *methods], rows)
 
 
-def measure_claims(tunings: int, runs: int) -> None:
+def measure_claims(tunings: int, runs: int, flags: list[str]) -> None:
     rows = []
     for family, count in [("idle", tunings), ("smooth", max(tunings // 10, 1))]:
-        outcomes = [tune(make_solver(family, seed), runs, seed) for seed in range(count)]
+        outcomes = [tune(make_solver(family, seed), runs, seed, *flags) for seed in range(count)]
         rows.append([family, runs, count, sum(outcome["gain_shown"] for outcome in outcomes)])
     print_table(["Family", "Runs", "Tunings", "Claims of a gain"], rows)
+
+
+def measure_constants(tunings: int, runs: int) -> None:
+    outcomes = (tune(make_solver("smooth", seed), runs, seed, "--by=N") for seed in range(tunings))
+    constant = sum(str not in map(type, it["challenger"].values()) for it in outcomes)
+    print_table(["Runs", "Tunings", "Only constants"], [[runs, tunings, constant]])
 
 
 def measure_cpu(families: list[str]) -> None:
@@ -262,7 +314,7 @@ def measure_cpu(families: list[str]) -> None:
         for runs in [1000, 20_000]:
             tuning = run(solver, "tune", "--runs", runs, "--seed", 0)
             best = [f"--set={name}={value}" for name, value in solver.optimum.items()]
-            plain = run(solver, "--repeat", runs // TASKS, *best)
+            plain = run(solver, "--repeat", runs // len(solver.sizes), *best)
             times = [1000 * it.cpu_seconds / runs for it in (tuning, plain)]
             rows.append([family, runs, *times, round(tuning.peak_megabytes)])
     print_table(["Family", "Runs", "Tuning, ms a run", "Plain, ms a run", "Peak MB"], rows)
@@ -272,17 +324,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("figure", choices=["loss", "claims", "cpu"])
+    parser.add_argument("figure", choices=["loss", "claims", "constants", "cpu"])
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--solvers", type=int, default=12, help="of each family, for `loss`")
-    parser.add_argument("--tunings", type=int, default=200, help="for `claims`")
-    parser.add_argument("--runs", type=int, default=1000, help="for `loss` and `claims`")
+    parser.add_argument("--tunings", type=int, default=200, help="for `claims` and `constants`")
+    parser.add_argument("--by", action="store_true", help="`claims` tunes with `--by N`")
+    parser.add_argument("--runs", type=int, default=1000, help="of a tuning, except for `cpu`")
     arguments = parser.parse_args()
     if arguments.figure == "loss":
         measure_loss(arguments.families, arguments.methods, arguments.solvers, arguments.runs)
     elif arguments.figure == "claims":
-        measure_claims(arguments.tunings, arguments.runs)
+        measure_claims(arguments.tunings, arguments.runs, ["--by=N"] if arguments.by else [])
+    elif arguments.figure == "constants":
+        measure_constants(arguments.tunings, arguments.runs)
     else:
         measure_cpu(arguments.families)
 

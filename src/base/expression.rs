@@ -31,6 +31,10 @@ pub(crate) struct Expression {
 }
 
 impl Expression {
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The names in it, in the order in which they first stand.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(|(name, _)| name.as_str())

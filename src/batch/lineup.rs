@@ -116,6 +116,12 @@ impl Member {
         shared.chain(own).collect()
     }
 
+    /// Its name, if this parameter is declared in its own table and not only in its kind's.
+    pub(super) fn declaring(&self, parameter: &str) -> Option<&str> {
+        let own = self.kind.settings().named(self.name.as_ref()?)?;
+        own.parameters.iter().any(|it| it.name == parameter).then_some(&own.name)
+    }
+
     /// Its parameters' defaults, then the values for this `task`, and then `changes`.
     pub(super) fn parameters(&self, task: Option<&Path>, changes: &Parameters) -> Parameters {
         let defaults = self.declared().into_iter().map(|it| (it.name.clone(), it.default.clone()));

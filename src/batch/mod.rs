@@ -18,6 +18,7 @@ mod state;
 mod status_writer;
 mod summary;
 mod tuning;
+mod tuning_features;
 
 pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use effort::Effort;

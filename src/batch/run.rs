@@ -71,7 +71,7 @@ pub(crate) struct Prepared {
     pub(super) solvers: Solvers,
     pub(super) profiles: Vec<Profile>,
     /// Each task's, if a parameter is an expression of them.
-    features: Vec<Features>,
+    pub(super) features: Vec<Features>,
     abandon: Cancel,
     pub(super) began: Instant,
 }

@@ -13,6 +13,7 @@ use super::lineup::{Member, confirm_one_each};
 use super::options::Options;
 use super::run::Prepared;
 use super::summary::Summary;
+use super::tuning_features;
 use crate::base::{Digest, Error};
 use crate::config::{Domain, Parameter};
 use crate::plan::{Tuning, TuningNews, spell};
@@ -22,14 +23,14 @@ use crate::store::{
     Extent, Judge, RaceResult, Recording, Run, RunStart, Searched, Tuned, TuningLog, TuningStart,
 };
 use crate::tasks::{Folder, TaskKind};
-use crate::tune::Outcome;
+use crate::tune::{Outcome, Policy};
 
 /// The model has columns for each parameter and each value of a choice, and its time is cubic.
 const MOST_PARAMETERS: usize = 50;
 const MOST_VALUES: usize = 200;
 
 /// What `runner tune` is asked, beyond a run's options.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct TuningOptions {
     /// Without it, the budget is the run's night.
     pub(crate) runs: Option<usize>,
@@ -37,6 +38,8 @@ pub(crate) struct TuningOptions {
     pub(crate) length: Option<Duration>,
     /// Whether the user chose the seed.
     pub(crate) is_seeded: bool,
+    /// What the parameters may depend on: features, or expressions of them.
+    pub(crate) by: Vec<String>,
 }
 
 /// A tuning that is known to be able to start, or to carry on.
@@ -61,6 +64,8 @@ impl PreparedTuning {
         // A solver that went on from the kept answer would be scored for the settings before it.
         let mut prepared = Prepared::new(Options { fresh: true, ..options })?;
         let tuning = describe(&prepared, asked)?;
+        tuning_features::add(&mut prepared, &tuning)?;
+        warn_of_task_tables(&prepared.folder, &tuning.parameters);
         prepared.solvers.confirm_plain(&prepared.options.effort.parameters, true)?;
         let start = &mut prepared.runs[0];
         start.tuning = Some(tuning.clone());
@@ -78,9 +83,10 @@ impl PreparedTuning {
         prepared.count_earlier(Duration::try_from_secs_f64(past.seconds).unwrap_or_default());
         let recording = prepared.start_recording()?;
 
-        let Prepared { options: Options { effort, .. }, folder, .. } = &prepared;
+        let Prepared { options: Options { effort, .. }, folder, features, .. } = &prepared;
         let limit = prepared.profiles[0].first().limit.unwrap_or(DEFAULT_LIMIT);
-        let tasks: Vec<_> = folder.tasks.iter().map(|task| task.name.as_str()).collect();
+        let tasks: Vec<_> =
+            folder.tasks.iter().map(|task| task.name.as_str()).zip(features).collect();
         let planner = Tuning::new(&tuning, &tasks, (limit, effort.cores), effort.seed, &past);
         Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
     }
@@ -141,7 +147,7 @@ fn describe(prepared: &Prepared, asked: TuningOptions) -> Result<TuningStart, Er
     let digest = Digest::of([terms.to_string().as_bytes()]).to_string();
     // The search models scores, of which points may be any function.
     let formula = Some(kind.formula()).filter(|it| *it != Formula::Points).unwrap_or_default();
-    Ok(TuningStart { digest, goal, formula, runs: asked.runs, parameters })
+    Ok(TuningStart { digest, goal, formula, runs: asked.runs, parameters, by: asked.by })
 }
 
 fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
@@ -171,7 +177,8 @@ fn searched(solver: &Member, pinned: &Parameters) -> Result<Vec<Searched>, Error
             Domain::Choice(values) if values.len() > 1 => Extent::Choice { values: values.clone() },
             Domain::Choice(_) | Domain::Free => return None,
         };
-        Some(Searched { name: name.clone(), default: default.clone(), extent })
+        let solver = solver.declaring(name).map(String::from);
+        Some(Searched { name: name.clone(), default: default.clone(), extent, solver })
     };
     let all: Vec<_> = solver.declared().into_iter().filter_map(searchable).collect();
     let free: Vec<_> = all.iter().filter(|it| !pinned.contains_key(&it.name)).cloned().collect();
@@ -193,6 +200,22 @@ fn searched(solver: &Member, pinned: &Parameters) -> Result<Vec<Searched>, Error
     Err(Error::cannot_start(format_args!("[kind.{}.params]: {cause}", solver.kind.name())))
 }
 
+/// A tuning gives its values to all its tasks, as `--set` does, but a new default does not reach a
+/// task whose table has a value of its own.
+fn warn_of_task_tables(folder: &Folder, tuned: &[Searched]) {
+    for table in &folder.tasks[0].kind.settings().for_tasks {
+        let names = tuned.iter().map(|it| it.name.as_str());
+        let names: Vec<_> = names.filter(|name| table.parameters.contains_key(*name)).collect();
+        if !names.is_empty() && folder.tasks.iter().any(|task| table.applies_to(&task.path)) {
+            folder.store.warn(Error::failed(format_args!(
+                "{}: the tuning and its race ignore this table's {}, which --apply does not change",
+                table.place,
+                names.join(", ")
+            )));
+        }
+    }
+}
+
 /// The tunings of these parameters on these tasks that have no outcome, oldest first.
 fn unfinished(folder: &Folder, start: &RunStart) -> Result<Vec<(Run, TuningLog)>, Error> {
     let searched = |start: &RunStart| start.tuning.as_ref().map(|it| it.parameters.clone());
@@ -210,13 +233,16 @@ fn unfinished(folder: &Folder, start: &RunStart) -> Result<Vec<(Run, TuningLog)>
 
 fn tuned(parameters: &[Searched], pinned: &Parameters, outcome: &Outcome) -> Tuned {
     let names = || parameters.iter().map(|parameter| parameter.name.clone());
-    let values = |setting: &[f64]| {
-        let value = |(parameter, &value): (&Searched, &f64)| match &parameter.extent {
-            Extent::Range { whole: true, .. } => Value::from(value as i64),
-            Extent::Range { .. } => Value::from(value),
-            Extent::Choice { values } => Value::from(values[value as usize].clone()),
+    let values = |policy: &Policy| {
+        let texts = spell(parameters, policy);
+        let value = |(axis, parameter): (usize, &Searched)| match &parameter.extent {
+            &Extent::Range { whole, .. } if !policy.expressions.contains_key(&axis) => {
+                let number = policy.setting[axis];
+                if whole { Value::from(number as i64) } else { Value::from(number) }
+            }
+            _ => Value::from(texts[&parameter.name].clone()),
         };
-        names().zip(parameters.iter().zip(setting).map(value)).collect()
+        names().zip(parameters.iter().enumerate().map(value)).collect()
     };
     let mut set = spell(parameters, &outcome.choice);
     set.extend(pinned.clone());

@@ -1,6 +1,7 @@
 //! `runner.toml`: the user's own kinds of task, and their solvers' parameters.
 
 mod answer_name;
+mod edit;
 mod kind;
 mod parameters;
 mod reader;
@@ -8,6 +9,7 @@ mod tables;
 mod team;
 mod values;
 
+pub(crate) use edit::{NewDefault, write_defaults};
 pub(crate) use kind::{KindConfig, Media, OnFailure, OverTime, PictureFile, Settings};
 pub(crate) use parameters::{Assignment, Domain, Parameter, settings};
 pub(crate) use reader::load;

@@ -104,7 +104,7 @@ impl Parameter {
         }
     }
 
-    fn confirm(&self, text: &str) -> Result<(), String> {
+    pub(super) fn confirm(&self, text: &str) -> Result<(), String> {
         match &self.domain {
             _ if self.is_expression(text) => text.parse::<Expression>().map(drop),
             &Domain::Range { min, max, is_whole, .. } => {
@@ -188,7 +188,7 @@ fn text_of(value: &Value) -> Result<String, String> {
     }
 }
 
-fn is_same(one: &str, other: &str) -> bool {
+pub(super) fn is_same(one: &str, other: &str) -> bool {
     one == other || one.parse::<f64>().is_ok_and(|number| other.parse() == Ok(number))
 }
 

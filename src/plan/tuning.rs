@@ -7,10 +7,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::trial::{Moment, Next, Observation, Planner, Purpose, Trial};
+use crate::base::Expression;
 use crate::program::Parameters;
 use crate::results::confirm;
 use crate::store::{Extent, Searched, TuningLog, TuningStart, TuningTrial};
-use crate::tune::{Ask, Budget, Objective, Outcome, Probe, Role, Setting, Space, Tuner};
+use crate::tasks::{Features, number_in};
+use crate::tune::{
+    Ask, Budget, Expressions, Objective, Outcome, Policy, Probe, Role, Space, Tasks, Tuner,
+};
 
 /// If this many runs bring no score at all, the fault is not in the parameters.
 const MOST_FRUITLESS_RUNS: usize = 100;
@@ -50,28 +54,38 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    /// `tasks` are the run's tasks, by name.
+    /// `tasks` are the run's tasks: each one's name, and the features that expressions need.
     pub(crate) fn new(
         start: &TuningStart,
-        tasks: &[&str],
+        tasks: &[(&str, &Features)],
         (limit, cores): (Duration, usize),
         seed: u64,
         past: &TuningLog,
     ) -> Self {
         let parameters = start.parameters.clone();
-        let places: HashMap<_, _> = tasks.iter().copied().zip(0..).collect();
+        let places: HashMap<_, _> = tasks.iter().map(|task| task.0).zip(0..).collect();
         let restore = |trial: &TuningTrial| {
-            let (setting, task) =
-                (setting(&parameters, &trial.params)?, *places.get(&*trial.task)?);
-            Some((Probe { setting, task, round: trial.round, role: trial.role }, trial.score))
+            let run = (*places.get(&*trial.task)?, trial.round, trial.role);
+            Some((probe(&parameters, &trial.params, run)?, trial.score))
         };
         let told: Vec<_> = past.trials.iter().filter_map(restore).collect();
         let failed = told.iter().filter(|(_, score)| score.is_none()).count();
+        let texts = parameters.iter().map(|it| (it.name.clone(), it.default.clone())).collect();
+        let defaults = read(&parameters, &texts).expect("a default is a value of its parameter");
+        let dimensions = parameters.iter().map(Searched::dimension).collect();
+        let numbers = |(_, features): &(&str, &Features)| {
+            features.iter().filter_map(|(name, it)| Some((name.clone(), number_in(it)?))).collect()
+        };
+        let tasks = Tasks {
+            features: tasks.iter().map(numbers).collect(),
+            by: start.by.iter().map(|it| it.parse().expect("--by was checked")).collect(),
+            defaults: defaults.expressions,
+        };
         Self {
             tuner: Tuner::new(
-                space(&parameters),
+                Space { dimensions, defaults: defaults.setting },
                 Objective { formula: start.formula, goal: start.goal },
-                tasks.len(),
+                tasks,
                 seed,
                 &told,
             ),
@@ -126,10 +140,13 @@ impl Planner for Tuning {
         };
         let mut news = self.news.lock();
         news.is_racing = probe.role != Role::Search;
-        news.favourite = self.tuner.favourite().map(|setting| spell(&self.parameters, &setting));
+        news.favourite = self.tuner.favourite().map(|policy| spell(&self.parameters, &policy));
         self.out += 1;
         let trial = Trial::new(probe.task, 0, Purpose::Tuning(probe.role), self.limit);
-        let parameters = spell(&self.parameters, &probe.setting);
+        let parameters = spell(
+            &self.parameters,
+            &Policy { setting: probe.setting, expressions: probe.expressions },
+        );
         Next::Run(Trial { round: probe.round, parameters, ..trial })
     }
 
@@ -146,9 +163,8 @@ impl Planner for Tuning {
         let Some(result) = result.filter(|result| result.score.is_some() || !is_over) else {
             return self.tuner.forget();
         };
-        let setting = setting(&self.parameters, &trial.parameters).expect("it spelled them itself");
-        self.tuner
-            .tell(&Probe { setting, task: trial.task, round: trial.round, role }, result.score);
+        let probe = probe(&self.parameters, &trial.parameters, (trial.task, trial.round, role));
+        self.tuner.tell(&probe.expect("it spelled them itself"), result.score);
         let took = Duration::try_from_secs_f64(record.seconds).unwrap_or_default();
         self.usual = took.max(self.usual.mul_f64(0.9));
 
@@ -170,26 +186,44 @@ impl Planner for Tuning {
     }
 }
 
-fn space(parameters: &[Searched]) -> Space {
-    let defaults = parameters.iter().map(|it| (it.name.clone(), it.default.clone())).collect();
-    Space {
-        dimensions: parameters.iter().map(Searched::dimension).collect(),
-        defaults: setting(parameters, &defaults)
-            .expect("a default is among its parameter's values"),
-    }
+fn probe(
+    parameters: &[Searched],
+    texts: &Parameters,
+    (task, round, role): (usize, u64, Role),
+) -> Option<Probe> {
+    let Policy { setting, expressions } = read(parameters, texts)?;
+    Some(Probe { setting, expressions, task, round, role })
 }
 
-/// None if a value is missing, or is none of its parameter's.
-fn setting(parameters: &[Searched], texts: &Parameters) -> Option<Setting> {
-    parameters.iter().map(|it| it.number_of(texts.get(&it.name)?)).collect()
-}
-
-pub(crate) fn spell(parameters: &[Searched], setting: &[f64]) -> Parameters {
-    let text = |(parameter, &value): (&Searched, &f64)| match &parameter.extent {
-        Extent::Range { .. } => (parameter.name.clone(), value.to_string()),
-        Extent::Choice { values } => (parameter.name.clone(), values[value as usize].clone()),
+/// None if a value is missing, or is none of its parameter's. In the setting, an expression stands
+/// as the start of its range, which the tuner replaces.
+fn read(parameters: &[Searched], texts: &Parameters) -> Option<Policy> {
+    let mut expressions = Expressions::new();
+    let number = |(axis, parameter): (usize, &Searched)| {
+        let text = texts.get(&parameter.name)?;
+        match parameter.extent {
+            Extent::Range { min, .. } if text.parse::<f64>().is_err() => {
+                expressions.insert(axis, text.parse().ok()?);
+                Some(min)
+            }
+            _ => parameter.number_of(text),
+        }
     };
-    parameters.iter().zip(setting).map(text).collect()
+    let setting = parameters.iter().enumerate().map(number).collect::<Option<_>>()?;
+    Some(Policy { setting, expressions })
+}
+
+pub(crate) fn spell(parameters: &[Searched], policy: &Policy) -> Parameters {
+    let text = |(axis, parameter): (usize, &Searched)| {
+        let (value, expression) = (policy.setting[axis], policy.expressions.get(&axis));
+        let text = match (&parameter.extent, expression.map(Expression::text)) {
+            (_, Some(expression)) => expression.into(),
+            (Extent::Range { .. }, None) => value.to_string(),
+            (Extent::Choice { values }, None) => values[value as usize].clone(),
+        };
+        (parameter.name.clone(), text)
+    };
+    parameters.iter().enumerate().map(text).collect()
 }
 
 #[cfg(test)]
@@ -205,6 +239,7 @@ mod tests {
             name: name.into(),
             default: default.into(),
             extent,
+            solver: None,
         };
         let parameters = vec![
             searched(
@@ -220,8 +255,15 @@ mod tests {
             formula: Formula::Sum,
             runs,
             parameters,
+            by: Vec::new(),
         };
-        Tuning::new(&start, &["a", "b"], (SECOND, 1), 1, past)
+        Tuning::new(
+            &start,
+            &[("a", &Features::new()), ("b", &Features::new())],
+            (SECOND, 1),
+            1,
+            past,
+        )
     }
 
     /// A second's work, whose cost is the step.
@@ -274,7 +316,7 @@ mod tests {
             assert!((20..=600).contains(&params["STEP"].parse::<i64>().unwrap()), "{params:?}");
             assert!(["a b", "1.0"].contains(&&*params["MOVE"]), "{params:?}");
         }
-        assert_eq!(planner.finish().choice[0], 20.0);
+        assert_eq!(planner.finish().choice.setting[0], 20.0);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::hazard::Hazard;
 use super::model::Model;
-use super::space::{Dimension, Point, Space, normal};
+use super::space::{Dimension, Point, Space, line, normal};
 use crate::base::Rng;
 
 const RIVALS: usize = 16;
@@ -88,6 +88,12 @@ impl Belief<'_> {
                 + if point == first { self.model.noise.deviation } else { 0.0 }
         };
         self.ranked(means.iter(), penalty)[0].clone()
+    }
+
+    /// The best point from `start` to `reach` further along `axis`, which may leave the unit cube.
+    pub(super) fn best_along(&self, start: &Point, axis: usize, reach: f64) -> Point {
+        let line = line(start, axis, [start[axis], start[axis] + reach]);
+        self.ranked(line.iter(), |point| self.penalty(point, None))[0].clone()
     }
 
     /// Best first.

@@ -32,7 +32,8 @@ pub(super) struct Sample {
 }
 
 pub(super) struct Block {
-    /// At least two.
+    pub(super) task: usize,
+    /// At least two, in the order of the runs.
     pub(super) samples: Vec<Sample>,
     /// Below 1 if its task has had far more runs than it counts for.
     pub(super) weight: f64,
@@ -73,10 +74,14 @@ impl Fit {
     pub(super) fn advance(&mut self, runs: usize, points: &[Point], last: Option<&Model>) -> bool {
         let (mut values, mut merits) = (Vec::new(), Vec::new());
         while merits.len() < runs
-            && let Some(Block { samples: block, weight }) = self.blocks.pop()
+            && let Some(Block { samples: block, weight, .. }) = self.blocks.pop()
         {
             let weights = match last {
-                Some(model) => self.weigh(&block, points, model) * weight,
+                Some(model) => {
+                    let (weights, misses) = weigh(&block, points, model);
+                    self.misses.extend(misses);
+                    weights * weight
+                }
                 None => DVector::repeat(block.len(), weight),
             };
             let columns = self.basis.columns(block.iter().map(|sample| &points[sample.run]));
@@ -100,24 +105,6 @@ impl Fit {
         self.moments += &values * &merits;
         self.squares += merits.norm_squared();
         self.blocks.is_empty()
-    }
-
-    /// Runs count for less if their setting is poor, or if they are far from what was expected.
-    fn weigh(&mut self, block: &[Sample], points: &[Point], model: &Model) -> DVector<f64> {
-        let expected = model.merits(block.iter().map(|sample| &points[sample.run]));
-        let drops: Vec<_> = expected.iter().map(|merit| (model.top - merit).max(0.0)).collect();
-        let levels: Vec<_> = block.iter().zip(&expected).map(|(it, own)| it.merit - own).collect();
-        let mut level = median(&mut levels.clone()).expect("no block is empty");
-        let mut weights = DVector::zeros(block.len());
-        for _ in 0..3 {
-            weights = DVector::from_fn(block.len(), |at, _| {
-                model.noise.weight(drops[at], levels[at] - level)
-            });
-            let shifts = levels.iter().zip(&weights).map(|(own, weight)| (own - level) * weight);
-            level += shifts.sum::<f64>() / weights.sum();
-        }
-        self.misses.extend(drops.iter().zip(&levels).map(|(&drop, own)| [drop, own - level]));
-        weights
     }
 
     /// `None` if the runs do not differ.
@@ -216,6 +203,28 @@ impl Fit {
         }
         measures.iter().map(|(_, used)| used).sum()
     }
+}
+
+/// Runs count for less if their setting is poor, or if they are far from what was expected.
+/// Also gives each run's drop and residual.
+pub(super) fn weigh(
+    block: &[Sample],
+    points: &[Point],
+    model: &Model,
+) -> (DVector<f64>, Vec<[f64; 2]>) {
+    let expected = model.merits(block.iter().map(|sample| &points[sample.run]));
+    let drops: Vec<_> = expected.iter().map(|merit| (model.top - merit).max(0.0)).collect();
+    let levels: Vec<_> = block.iter().zip(&expected).map(|(it, own)| it.merit - own).collect();
+    let mut level = median(&mut levels.clone()).expect("no block is empty");
+    let mut weights = DVector::zeros(block.len());
+    for _ in 0..3 {
+        weights = DVector::from_fn(block.len(), |at, _| {
+            model.noise.weight(drops[at], levels[at] - level)
+        });
+        let shifts = levels.iter().zip(&weights).map(|(own, weight)| (own - level) * weight);
+        level += shifts.sum::<f64>() / weights.sum();
+    }
+    (weights, drops.iter().zip(&levels).map(|(&drop, own)| [drop, own - level]).collect())
 }
 
 /// By halves, which leaves most of the work to the fast matrix product.

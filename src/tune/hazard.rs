@@ -14,9 +14,11 @@ const TREES: usize = 12;
 const DEEPEST: usize = 6;
 /// The most runs that one tree sees.
 const SAMPLE: usize = 1000;
+/// The ridge penalty and the Newton steps that a cut's direction needs.
+const ROUGH: (f64, usize) = (0.01, 7);
 
 /// A run's coordinates, with a choice as one flag for each value, and whether it failed.
-type Case = (DVector<f64>, bool);
+pub(super) type Case = (DVector<f64>, bool);
 
 enum Node {
     Leaf { failed: f64, runs: f64 },
@@ -190,27 +192,32 @@ fn best_gap(cases: &[&Case], direction: &DVector<f64>, failed: f64) -> (f64, [f6
 fn slants(cases: &[&Case]) -> Vec<(DVector<f64>, usize)> {
     let width = cases[0].0.len();
     let all: Vec<_> = (0..width).collect();
-    let full = regress(cases, &all);
+    let full = regress(cases, &all, ROUGH);
     let mut ranked = all;
     ranked[1..].sort_by(|&one, &other| full[other].abs().total_cmp(&full[one].abs()));
     let fewer = [2, 3].into_iter().filter(|used| used + 1 < width);
-    let mut slants: Vec<_> = fewer.map(|used| (regress(cases, &ranked[..=used]), used)).collect();
+    let mut slants: Vec<_> =
+        fewer.map(|used| (regress(cases, &ranked[..=used], ROUGH), used)).collect();
     slants.push((full, width - 1));
     slants
 }
 
-fn regress(cases: &[&Case], axes: &[usize]) -> DVector<f64> {
-    const RIDGE: f64 = 0.01;
+/// The weights of a logistic regression on some coordinates; 0 for the others.
+pub(super) fn regress(
+    cases: &[&Case],
+    axes: &[usize],
+    (ridge, steps): (f64, usize),
+) -> DVector<f64> {
     let values = DMatrix::from_fn(cases.len(), axes.len(), |row, at| cases[row].0[axes[at]]);
     let fates = DVector::from_fn(cases.len(), |row, _| f64::from(cases[row].1));
     let mut weights = DVector::zeros(axes.len());
-    for _ in 0..7 {
+    for _ in 0..steps {
         let chances = (&values * &weights).map(|odds| 1.0 / (1.0 + (-odds).exp()));
         let slopes = chances.map(|chance| chance * (1.0 - chance) + 1e-4);
         let scaled = values.map_with_location(|row, _, value| value * slopes[row]);
-        let curvature = values.tr_mul(&scaled) + DMatrix::identity(axes.len(), axes.len()) * RIDGE;
+        let curvature = values.tr_mul(&scaled) + DMatrix::identity(axes.len(), axes.len()) * ridge;
         let Some(curvature) = curvature.cholesky() else { break };
-        weights += curvature.solve(&(values.tr_mul(&(&fates - chances)) - &weights * RIDGE));
+        weights += curvature.solve(&(values.tr_mul(&(&fates - chances)) - &weights * ridge));
     }
     let mut direction = DVector::zeros(cases[0].0.len());
     for (&axis, weight) in axes.iter().zip(&weights) {

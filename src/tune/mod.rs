@@ -5,6 +5,9 @@
 //! Failures have a model of their own. The last runs race the choice against the defaults, on
 //! tasks that the search has not seen if there are enough.
 //!
+//! Given features of the tasks, it also finds how the optimum moves with them, and its choice is
+//! an expression for each parameter that moves.
+//!
 //! All that a [`Tuner`] knows is the list of runs that it was told, so that list restores it.
 
 mod basis;
@@ -12,16 +15,24 @@ mod confirmation;
 mod design;
 mod fit;
 mod hazard;
+mod limit;
 mod model;
+mod policy;
+mod regressor;
 mod response;
 mod sampler;
 mod search;
+mod shifts;
+#[cfg(test)]
+mod simulation;
+mod slopes;
 mod space;
 #[cfg(test)]
 mod tests;
 mod tuner;
 
 pub(crate) use confirmation::{Confirmation, Gain, Pair};
+pub(crate) use policy::{Expressions, Policy, Tasks};
 pub(crate) use response::Objective;
-pub(crate) use space::{Dimension, Setting, Space};
+pub(crate) use space::{Dimension, Space};
 pub(crate) use tuner::{Ask, Budget, Outcome, Probe, Role, Tuner};

@@ -49,6 +49,12 @@ impl Dimension {
         short.clamp(min, max) + 0.0
     }
 
+    /// The value that a solver gets if an expression gives `number`.
+    pub(super) fn nearest(self, number: f64) -> f64 {
+        let Self::Range { min, max, is_whole, .. } = self else { return number };
+        (if is_whole { number.round() } else { number }).clamp(min, max) + 0.0
+    }
+
     /// The nearest position that a value has.
     pub(super) fn snap(self, position: f64) -> f64 {
         match self {
@@ -99,6 +105,7 @@ impl Dimension {
 pub(crate) struct Space {
     /// At least one.
     pub(crate) dimensions: Vec<Dimension>,
+    /// For a default that is an expression, any value in its range.
     pub(crate) defaults: Setting,
 }
 
@@ -138,6 +145,16 @@ impl Space {
         }
         points
     }
+}
+
+/// Even steps along `axis` between two positions, with the other dimensions as in `point`.
+pub(super) fn line(point: &[f64], axis: usize, [start, end]: [f64; 2]) -> Vec<Point> {
+    const STEPS: usize = 50;
+    let mut line = vec![point.to_vec(); STEPS + 1];
+    for (step, point) in line.iter_mut().enumerate() {
+        point[axis] = start + (end - start) * step as f64 / STEPS as f64;
+    }
+    line
 }
 
 /// A standard normal number, by Box and Muller's method.

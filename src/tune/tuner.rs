@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::confirmation::{Confirmation, Gain, Pair};
+use super::policy::{Expressions, Policy, Tasks};
 use super::response::Objective;
 use super::sampler::Sampler;
 use super::search::Search;
@@ -13,6 +14,8 @@ use crate::base::Rng;
 
 /// A task's first run only finds its level, so no more tasks are used than can have this many.
 const RUNS_A_TASK: usize = 12;
+/// The choice waits until no more than one in this many of the search's runs is still out.
+const RUNS_FOR_ONE_LATE: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Budget {
@@ -35,6 +38,9 @@ pub(crate) enum Role {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Probe {
     pub(crate) setting: Setting,
+    /// In the race, the solver is given these in place of their values in `setting`, so that what
+    /// is raced is the very text that is printed.
+    pub(crate) expressions: Expressions,
     pub(crate) task: usize,
     /// Stands for a seed. Only the two runs of a pair in the race share one.
     pub(crate) round: u64,
@@ -52,9 +58,9 @@ pub(crate) enum Ask {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Outcome {
     /// The challenger, unless the search and the race together do not favour it: then the defaults.
-    pub(crate) choice: Setting,
+    pub(crate) choice: Policy,
     /// The best setting found, other than the defaults.
-    pub(crate) challenger: Setting,
+    pub(crate) challenger: Policy,
     pub(crate) race: Option<Gain>,
     /// Each dimension's share. All are 0 if none was seen to matter.
     pub(crate) importance: Vec<f64>,
@@ -74,7 +80,7 @@ pub(crate) struct Tuner {
     search: Search,
     sampler: Sampler,
     /// Set once the race has begun.
-    challenger: Option<Setting>,
+    challenger: Option<Policy>,
     /// By round.
     pairs: BTreeMap<u64, OpenPair>,
     /// The rounds of the pairs with a side that is not yet asked for.
@@ -91,11 +97,11 @@ impl Tuner {
     pub(crate) fn new(
         space: Space,
         objective: Objective,
-        tasks: usize,
+        tasks: Tasks,
         seed: u64,
         past: &[(Probe, Option<f64>)],
     ) -> Self {
-        let sampler = Sampler::new(tasks, &mut Rng::new(seed));
+        let sampler = Sampler::new(tasks.count(), &mut Rng::new(seed));
         // The tasks keep their order, but settings must not come again.
         let mut rng = Rng::new(!seed.wrapping_add(past.len() as u64));
         let mut tuner = Self {
@@ -136,7 +142,7 @@ impl Tuner {
             return Ask::Done;
         }
         // A core is better idle than the choice made without much of the search.
-        if is_racing && self.challenger.is_none() && self.outstanding * 8 > asked {
+        if is_racing && self.challenger.is_none() && self.outstanding * RUNS_FOR_ONE_LATE > asked {
             return Ask::Wait;
         }
         self.outstanding += 1;
@@ -144,11 +150,12 @@ impl Tuner {
     }
 
     fn explore(&mut self, asked: usize, searching: usize) -> Probe {
-        let setting = self.search.propose(searching);
+        let point = self.search.propose(searching, self.outstanding);
         let in_use = (asked / 3).min(searching / RUNS_A_TASK).max(2);
         let task = self.sampler.next_to_search(in_use, &self.search.rates, &mut self.rng);
         self.next_round += 1;
-        Probe { setting, task, round: self.next_round - 1, role: Role::Search }
+        let (setting, expressions) = (self.search.setting_on(point, task), Expressions::new());
+        Probe { setting, expressions, task, round: self.next_round - 1, role: Role::Search }
     }
 
     fn race(&mut self) -> Probe {
@@ -165,14 +172,15 @@ impl Tuner {
         let first = (round % 2) as usize;
         let side = if pair.is_asked[first] { 1 - first } else { first };
         pair.is_asked[side] = true;
-        let (setting, role) = match side {
-            0 => (self.search.space.defaults.clone(), Role::Defaults),
+        let (policy, role) = match side {
+            0 => (self.search.defaults.clone(), Role::Defaults),
             _ => (challenger, Role::Challenger),
         };
-        Probe { setting, task: pair.task, round, role }
+        let setting = self.search.features.setting_on(&self.search.declared, &policy, pair.task);
+        Probe { setting, expressions: policy.expressions, task: pair.task, round, role }
     }
 
-    fn challenger(&mut self) -> &Setting {
+    fn challenger(&mut self) -> &Policy {
         self.challenger.get_or_insert_with(|| {
             self.search.conclude();
             self.sampler.end_round();
@@ -194,7 +202,9 @@ impl Tuner {
         let pair = self.pairs.entry(probe.round).or_insert(OpenPair::new(probe.task));
         (pair.is_asked[side], pair.scores[side]) = (true, Some(score));
         if probe.role == Role::Challenger {
-            self.challenger.get_or_insert_with(|| probe.setting.clone());
+            let Search { features, declared, .. } = &self.search;
+            let policy = || features.policy(declared, &probe.setting, probe.expressions.clone());
+            self.challenger.get_or_insert_with(policy);
         }
     }
 
@@ -204,8 +214,8 @@ impl Tuner {
     }
 
     /// The best setting so far, if the runs tell of one.
-    pub(crate) fn favourite(&self) -> Option<Setting> {
-        self.challenger.clone().or_else(|| self.search.favourite())
+    pub(crate) fn favourite(&self) -> Option<Policy> {
+        self.challenger.clone().or_else(|| self.search.favourite.clone())
     }
 
     /// What the runs so far show. `confirm` gives the gain in the race, or None without a pair.
@@ -226,7 +236,7 @@ impl Tuner {
             Some(race) if race.shows_gain() || race.shows_loss() => race.shows_gain(),
             _ => promise + 0.5 * race.map_or(0.0, |race| race.lead) > 1.0,
         };
-        let choice = if is_favoured { &challenger } else { &self.search.space.defaults }.clone();
+        let choice = if is_favoured { &challenger } else { &self.search.defaults }.clone();
         let importance = self.search.importance(&challenger);
         Outcome { choice, challenger, race, importance, runs: self.told, failures: self.failures }
     }

@@ -72,7 +72,8 @@ fn add(all: &mut Fields, command: &str, ran: &Ran) {
         for (field, value) in line.as_object().unwrap().iter().filter(|it| it.0 != "type") {
             all.entry((command.into(), line_type.into())).or_default().insert(field.clone());
             let values = value.as_array().map_or(std::slice::from_ref(value), |values| values);
-            let is_map = MAPS.contains(&&**field) && (line_type, &**field) != ("summary", "solvers");
+            let is_map =
+                MAPS.contains(&&**field) && (line_type, &**field) != ("summary", "solvers");
             for object in values.iter().filter_map(Value::as_object).filter(|_| !is_map) {
                 let key = ("object".into(), format!("{line_type}.{field}"));
                 all.entry(key).or_default().extend(object.keys().cloned());
@@ -117,7 +118,7 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("runner", "--name old --repeat 2");
     run("runner", "--set W=7,8");
     run("runner", "--solver ./cat");
-    run("tune", "tune --runs 60 --only 1.a");
+    run("tune", "tune --runs 60 --only 1.a --apply");
     run("compare", "compare old W=7 --by N");
     run("race", "race old --fresh");
     run("try", "try 2 --set W=1");

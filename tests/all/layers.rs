@@ -154,7 +154,8 @@ fn files_printing_and_processes_stay_in_their_layers() {
         let pattern = Regex::new(pattern).unwrap();
         // Reading a file within a limit, and the machine's limits, serve every layer. A relay is a
         // process of its own, which hands its standard output on.
-        let exempt = [["base", "files"], ["base", "large"], ["base", "machine"], ["process", "relay"]];
+        let exempt =
+            [["base", "files"], ["base", "large"], ["base", "machine"], ["process", "relay"]];
         let is_bound =
             |it: &&Source| !it.is_in(allowed) && !exempt.iter().any(|module| it.module == module);
         for source in sources().iter().filter(is_bound) {

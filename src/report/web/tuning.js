@@ -57,15 +57,16 @@ function parameterCard({ parameters, trials, tuned }, place) {
   const chosen = tuned?.params[name];
   const chosenAt = names ? names.indexOf(`${chosen}`) : Number(chosen);
   const lines = meanLines(spots, axis, "mean");
-  if (chosen !== undefined && (!names || chosenAt >= 0))
-    lines.push({ className: "chosen", spots: range.map((y) => ({ x: chosenAt, y })) });
+  // An expression has no one place on the axis.
+  const hasLine = chosen !== undefined && (names ? chosenAt >= 0 : !Number.isNaN(chosenAt));
+  if (hasLine) lines.push({ className: "chosen", spots: range.map((y) => ({ x: chosenAt, y })) });
   const y = { range, words: (/** @type {number} */ value) => signed(value, roundPercent) };
   const chart = new Chart({ label: `score by ${name}`, x: axis, y, dots, lines });
   const importance = tuned?.importance[name];
   const weight = importance ? `matters ${(100 * importance).toFixed(0)}%` : "not seen to matter";
   /** @type {[string, string][]} */
   const keys = [["mean", "mean"]];
-  if (chosen !== undefined) keys.push(["chosen", `chosen: ${chosen}`]);
+  if (chosen !== undefined) keys.push([hasLine ? "chosen" : "", `chosen: ${chosen}`]);
   keys.push(["", `default: ${parameter.default}`]);
   const heading = element("header", "", element("h4", "", name), small(tuned ? weight : ""));
   return element("article", "card", heading, legend(keys), chart.node);

@@ -23,15 +23,22 @@ pub(crate) struct TuningStart {
     /// From `--runs`.
     pub(crate) runs: Option<usize>,
     pub(crate) parameters: Vec<Searched>,
+    /// From `--by`.
+    #[serde(default)]
+    pub(crate) by: Vec<String>,
 }
 
 /// A parameter that a tuning varies.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Searched {
     pub(crate) name: String,
+    /// Within a range, it may be an expression.
     pub(crate) default: String,
     #[serde(flatten)]
     pub(crate) extent: Extent,
+    /// The named solver in whose table it is declared; None if it is the kind's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) solver: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -103,7 +110,7 @@ impl TuningTrial {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Tuned {
-    /// The values to use: numbers for ranges, and texts for choices.
+    /// The values to use: numbers for ranges, and texts for choices and expressions.
     pub(crate) params: BTreeMap<String, Value>,
     /// Those that raced the defaults. They are `params`, unless the defaults stay.
     pub(crate) challenger: BTreeMap<String, Value>,
@@ -117,6 +124,17 @@ pub(crate) struct Tuned {
     pub(crate) race: Option<RaceResult>,
     /// Each parameter's share; 0 for one that was not seen to matter.
     pub(crate) importance: BTreeMap<String, f64>,
+}
+
+impl Tuned {
+    /// `params`, as `--set` takes them.
+    pub(crate) fn texts(&self) -> BTreeMap<String, String> {
+        self.params.iter().map(|(name, value)| (name.clone(), Self::text_of(value))).collect()
+    }
+
+    pub(crate) fn text_of(value: &Value) -> String {
+        value.as_str().map_or_else(|| value.as_f64().unwrap_or_default().to_string(), String::from)
+    }
 }
 
 /// The challenger's gain over the defaults.

@@ -1,5 +1,7 @@
 //! `runner tune`: searches a solver's parameters, and races its choice against the defaults.
 
+mod apply;
+mod code;
 mod outcome;
 mod progress;
 
@@ -8,9 +10,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
+use indexmap::IndexSet;
 
+use self::apply::Target;
 use self::progress::Progress;
-use crate::base::Error;
+use crate::base::{Error, split_list};
 use crate::batch::{NightEnd, Options, PreparedTuning, TuningOptions};
 use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
@@ -21,7 +25,9 @@ use crate::cli::watch;
 use crate::tasks::{Kinds, Scope, Selection};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("budget").args(["runs", "hours", "until"]).required(true))]
+#[command(group = clap::ArgGroup::new("budget").args(["runs", "hours", "until"]))]
+#[command(group = clap::ArgGroup::new("job").args(["runs", "hours", "until", "apply"]).required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("search").args(["by", "assignments", "solver", "name", "problem_file"]).multiple(true).requires("budget"))]
 #[command(mut_arg("work", |flag| flag.hide(true).conflicts_with("budget")))]
 #[command(mut_arg("strategy", |flag| flag.hide(true)))]
 #[command(mut_arg("assignments", |flag| flag.help("Pin a parameter, which is then not tuned; may be repeated")))]
@@ -35,6 +41,12 @@ pub(crate) struct Arguments {
     /// Or until this time of day
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
     until: Option<NightEnd>,
+    /// Fit each parameter as an expression of these features, or of expressions of them
+    #[arg(long, value_name = "N[,M]")]
+    by: Vec<String>,
+    /// Write values that beat the defaults into runner.toml; alone, those of the latest tuning
+    #[arg(long)]
+    apply: bool,
     #[command(flatten)]
     place: Place,
     /// Tune on one task
@@ -54,13 +66,30 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { runs, hours, until, place, problem_file, effort, solver, name, quiet } =
-        arguments;
+    let Arguments {
+        runs,
+        hours,
+        until,
+        by,
+        apply,
+        place,
+        problem_file,
+        effort,
+        solver,
+        name,
+        quiet,
+    } = arguments;
     let (json, kinds) = (place.json, Kinds::load(place.config.as_deref())?);
+    let style = Style { quiet, json };
+    if runs.is_none() && hours.is_none() && until.is_none() {
+        return apply::latest(&place, &kinds, style);
+    }
+    let by: IndexSet<_> = by.iter().flat_map(|list| split_list(list)).map(String::from).collect();
     let asked = TuningOptions {
         runs: runs.map(|runs| runs as usize),
         length: hours,
         is_seeded: effort.seed.is_some(),
+        by: by.into_iter().collect(),
     };
     let path = place.directory.clone().or(problem_file);
     let interrupt = Interrupt::listen()?;
@@ -78,10 +107,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         Ok(tuning) => tuning,
         Err(error) => return interrupt.excuse(error),
     };
-    let (style, start) = (Style { quiet, json }, tuning.start.clone());
+    let (start, kind) = (tuning.start.clone(), tuning.prepared.folder.tasks[0].kind.name().into());
+    let target = apply.then_some(Target { config: kinds.config, kind });
     let progress = Progress::new(style, &tuning);
     let print = move |end: &_| match progress.follow(end) {
-        Some(ended) => outcome::print(&start, ended, style),
+        Some(ended) => outcome::print(&start, ended, target.as_ref(), style),
         None => Exit::Failed,
     };
     watch::beside(|| tuning.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)

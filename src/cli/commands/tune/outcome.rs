@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::apply::{Target, apply};
+use super::code;
 use crate::base::{Error, printable};
 use crate::batch::TuningSummary;
 use crate::cli::exit::Exit;
@@ -26,16 +28,22 @@ struct JsonLine<'a> {
     improved: usize,
 }
 
-/// Errors are printed here too, as standard error may be what is blocked.
+/// Errors are printed here too, as standard error may be what is blocked. With a `target`, a gain
+/// that is shown is applied before anything is printed.
 pub(super) fn print(
     start: &TuningStart,
     ended: Result<TuningSummary, Error>,
+    target: Option<&Target>,
     style: Style,
 ) -> Exit {
     let printed = ended.and_then(|ended| {
         let TuningSummary { tuned, summary } = &ended;
         summary.given_up.clone().map_or(Ok(()), Err)?;
+        let applied = (target.filter(|_| !summary.cancelled))
+            .map(|target| apply(target, (&summary.id, start, tuned), tuned.gain_shown));
+        let tell = || applied.iter().flatten().try_for_each(|applied| applied.print(style));
         if style.json {
+            tell()?;
             output::json(&JsonLine {
                 r#type: if summary.cancelled { "stopped" } else { "tuned" },
                 tuned,
@@ -55,7 +63,9 @@ pub(super) fn print(
                 output::line(words(start, &ended))?;
             }
             output::line(printable(&tuned.set))?;
+            tell()?;
         }
+        applied.transpose()?;
         Ok(Exit::failed_if(!summary.unreadable.is_empty()))
     });
     printed.unwrap_or_else(|error| output::fail(&error))
@@ -70,9 +80,7 @@ fn words(start: &TuningStart, TuningSummary { tuned, summary }: &TuningSummary) 
         vec![
             parameter.name.clone(),
             parameter.default.clone(),
-            value
-                .as_str()
-                .map_or_else(|| value.as_f64().unwrap_or_default().to_string(), String::from),
+            Tuned::text_of(value),
             if share > 0.0 { format!("{:.0}%", share * 100.0) } else { "none seen".into() },
             if share > 0.0 && is_at_an_end(parameter, value) {
                 "at the end of its range"
@@ -92,8 +100,12 @@ fn words(start: &TuningStart, TuningSummary { tuned, summary }: &TuningSummary) 
         (false, true) => "No gain is shown; more runs would tell. The search's best guess is:",
         (false, false) => "No gain is shown. Keep the defaults:",
     };
+    let code = match !start.by.is_empty() && tuned.params == tuned.challenger {
+        true => code::blocks(&start.parameters, &tuned.texts()) + "\n\n",
+        false => String::new(),
+    };
     format!(
-        "\n{runs} in {took}, {} failed; {better} kept.\n\n{table}\n\n{race}\n{advice}",
+        "\n{runs} in {took}, {} failed; {better} kept.\n\n{table}\n\n{code}{race}\n{advice}",
         tuned.failed
     )
 }

@@ -64,8 +64,12 @@ impl Progress {
             None => span(prepared.expected.unwrap_or_default()),
         };
         let (tasks, cores) = (counted(start.tasks, "task"), counted(cores, "core"));
+        let by = match &tuning.start.by[..] {
+            [] => String::new(),
+            features => format!(" by {}", features.join(", ")),
+        };
         let mut words = vec![format!(
-            "Tuning {} on {tasks} and {cores}, for {budget}, seed {}",
+            "Tuning {}{by} on {tasks} and {cores}, for {budget}, seed {}",
             names.join(", "),
             start.seed
         )];

@@ -1,13 +1,19 @@
 //! Keeps the models up with the runs, and a stock of settings to try.
 
+mod choice;
+
 use super::basis::Basis;
 use super::design::Belief;
 use super::fit::{Block, Fit, Sample};
 use super::hazard::Hazard;
+use super::limit::{Fate, Limit, limit};
 use super::model::Model;
+use super::policy::{Policy, Tasks};
 use super::response::{Objective, Response};
 use super::sampler::rates;
-use super::space::{Dimension, Point, Setting, Space};
+use super::shifts::Shifts;
+use super::slopes::Evidence;
+use super::space::{Point, Setting, Space};
 use crate::base::Rng;
 use crate::solve::Formula;
 
@@ -21,13 +27,22 @@ const OPENING: f64 = 0.08;
 const ASTRAY: f64 = 0.04;
 /// The runs grow by this share between two fits, so that fits cost the same for each run.
 const GROWTH: f64 = 0.06;
+/// The same for the slopes, which cost several fits, once there are more runs than one call takes.
+const SLOPE_GROWTH: f64 = 0.3;
 /// A run's drop is measured from the run that the model puts at this quantile.
 const TOP_QUANTILE: f64 = 0.85;
 
 pub(super) struct Search {
-    pub(super) space: Space,
+    pub(super) declared: Space,
+    pub(super) features: Tasks,
+    pub(super) defaults: Policy,
+    shifts: Shifts,
+    limit: Option<Limit>,
+    /// That of the average task, in which the models work.
+    space: Space,
     objective: Objective,
-    /// Of each run.
+    /// Of each run: as the solver had it, and less its task's shift.
+    tried: Vec<Point>,
     points: Vec<Point>,
     /// By task: its runs, and their scores.
     tasks: Vec<Vec<(usize, Option<f64>)>>,
@@ -39,17 +54,30 @@ pub(super) struct Search {
     /// How much each dimension does, with a mean of 1.
     relevance: Vec<f64>,
     best: Point,
+    /// What `best` is on every task, if the runs tell of one.
+    pub(super) favourite: Option<Policy>,
     /// The fit that is under way, and how many runs there were when the last one began.
     fit: Option<Fit>,
     fitted: usize,
+    /// How many runs there were when the slopes were last fitted.
+    slopes_fitted: usize,
     stock: Vec<Point>,
     rng: Rng,
 }
 
 impl Search {
-    pub(super) fn new(space: Space, objective: Objective, tasks: usize, rng: Rng) -> Self {
+    pub(super) fn new(mut space: Space, objective: Objective, features: Tasks, rng: Rng) -> Self {
+        let defaults = features.policy(&space, &space.defaults, features.defaults.clone());
+        space.defaults.clone_from(&defaults.setting);
+        let tasks = features.count();
         Self {
+            declared: space.clone(),
+            shifts: Shifts::new(&features),
+            limit: None,
+            features,
+            defaults,
             objective,
+            tried: Vec::new(),
             points: Vec::new(),
             tasks: vec![Vec::new(); tasks],
             response: Response::new(objective, &vec![Vec::new(); tasks]),
@@ -58,8 +86,10 @@ impl Search {
             hazard: Hazard::default(),
             relevance: vec![1.0; space.dimensions.len()],
             best: space.home(),
+            favourite: None,
             fit: None,
             fitted: 0,
+            slopes_fitted: 0,
             stock: Vec::new(),
             rng,
             space,
@@ -70,21 +100,18 @@ impl Search {
         self.points.len()
     }
 
-    pub(super) fn favourite(&self) -> Option<Setting> {
-        self.model
-            .as_ref()
-            .filter(|model| model.evidence > 0.0)
-            .map(|_| self.space.setting(&self.best))
-    }
-
     pub(super) fn tell(&mut self, setting: &[f64], task: usize, score: Option<f64>) {
         self.tasks[task].push((self.points.len(), score));
-        self.points.push(self.space.point(setting));
+        let point = self.space.point(setting);
+        self.points.push(self.shifts.subtract(&point, task));
+        self.tried.push(point);
     }
 
-    /// `expected` is how many runs the search will have had by its end.
-    pub(super) fn propose(&mut self, expected: usize) -> Setting {
-        let batch = (self.fitted as f64 * GROWTH) as usize + 2;
+    /// A point for the average task. `expected` is how many runs the search will have had by its end,
+    /// and `outstanding` how many are not told yet.
+    pub(super) fn propose(&mut self, expected: usize, outstanding: usize) -> Point {
+        // With many runs out, a fit for every few results would only hold up the others.
+        let batch = ((self.fitted as f64 * GROWTH) as usize + 2).max(outstanding / 4);
         let opening = ((expected as f64 * OPENING) as usize).clamp(4, 300);
         if self.fit.is_some() {
             self.advance(RUNS_A_CALL);
@@ -94,7 +121,12 @@ impl Search {
         if self.stock.is_empty() {
             self.restock(batch.min(STOCK), opening);
         }
-        self.space.setting(&self.stock.pop().expect("it was just stocked"))
+        self.stock.pop().expect("it was just stocked")
+    }
+
+    /// What to run on `task`, for a point that was proposed.
+    pub(super) fn setting_on(&mut self, point: Point, task: usize) -> Setting {
+        self.declared.setting(&self.shifts.add(point, task, &mut self.rng))
     }
 
     fn restock(&mut self, count: usize, opening: usize) {
@@ -171,35 +203,74 @@ impl Search {
 
     /// Whole fits, each weighted by the one before.
     fn settle(&mut self, fits: usize) {
-        for _ in 0..fits {
+        let has_features = !self.shifts.regressors.is_empty();
+        // Each fit takes the slopes one step further, and they need more steps than the weights.
+        for fit in 0..if has_features { fits + 2 } else { fits } {
+            if has_features && fit > 0 {
+                self.slopes_fitted = 0;
+                self.read_scores();
+            }
             self.begin_fit();
             self.advance(usize::MAX);
         }
     }
 
-    /// Brings up to date all that is quick to: the scale, the tasks' rates and the failures.
+    /// Brings up to date all that is quick to: the scale, the tasks' rates, the shifts and the failures.
     fn read_scores(&mut self) {
         let scores =
             |runs: &Vec<(usize, Option<f64>)>| runs.iter().filter_map(|run| run.1).collect();
         let response =
             Response::new(self.objective, &self.tasks.iter().map(scores).collect::<Vec<_>>());
         if response.scale != self.response.scale {
-            self.model = None;
+            (self.model, self.favourite) = (None, None);
         }
-        self.rates = rates(&response.stakes, &self.tasks.iter().map(Vec::len).collect::<Vec<_>>());
+        let runs: Vec<_> = self.tasks.iter().map(Vec::len).collect();
+        self.rates = rates(&response.stakes, &runs);
         (self.response, self.fitted) = (response, self.runs());
-        let fates =
-            |task| self.fates(task).map(|(run, has_failed)| (&self.points[run], has_failed));
-        let successes = (0..self.tasks.len()).flat_map(fates).filter(|fate| !fate.1).count();
-        // A task that fails far more than luck explains would fail with any setting.
-        let is_telling = |&task: &usize| {
+        let is_grown = self.runs() as f64 >= self.slopes_fitted as f64 * (1.0 + SLOPE_GROWTH);
+        if self.runs() <= RUNS_A_CALL || is_grown {
+            self.fit_shifts(&runs);
+        }
+        let fates = self.telling_fates().map(|(_, run, fate)| (&self.points[run], fate));
+        let mut rng = self.rng.clone();
+        self.hazard = Hazard::fit(&self.space, &fates.collect::<Vec<_>>(), &mut rng);
+        self.rng = rng;
+    }
+
+    /// Takes the slopes one step towards the likeliest, by the last model. `runs` are by task.
+    fn fit_shifts(&mut self, runs: &[usize]) {
+        self.shifts.centre(runs);
+        let Self { space, shifts, points, best, .. } = &*self;
+        let Some(model) = self.model.as_ref().filter(|_| !shifts.regressors.is_empty()) else {
+            return;
+        };
+        let fate = |(task, run, has_failed)| Fate { point: &self.tried[run], task, has_failed };
+        let fates: Vec<_> = self.telling_fates().map(fate).collect();
+        let limit = limit((space, shifts), (model, best), &fates);
+        let evidence = Evidence { space, model, shifts, points, best };
+        let mut slopes = evidence.slopes(&self.blocks(), limit.as_ref().map(|limit| limit.axis));
+        slopes.extend(limit.iter().flat_map(|limit| &limit.slopes));
+        (self.shifts.slopes, self.limit, self.slopes_fitted) = (slopes, limit, self.runs());
+        self.space = self.shifts.relax(&self.declared);
+        let positions = self.space.dimensions.iter().zip(&self.best);
+        self.best = positions.map(|(it, &position)| it.snap(position)).collect();
+        for (task, runs) in self.tasks.iter().enumerate() {
+            for &(run, _) in runs {
+                self.points[run] = self.shifts.subtract(&self.tried[run], task);
+            }
+        }
+    }
+
+    /// Each task, run and whether it failed, without the tasks that fail far more than luck
+    /// explains: those would fail with any setting.
+    fn telling_fates(&self) -> impl Iterator<Item = (usize, usize, bool)> {
+        let fates = |task| self.fates(task).map(move |(run, has_failed)| (task, run, has_failed));
+        let successes = (0..self.tasks.len()).flat_map(fates).filter(|fate| !fate.2).count();
+        let is_telling = move |&task: &usize| {
             self.response.stakes[task].is_some()
                 || self.tasks[task].len() * successes < 3 * self.runs()
         };
-        let fates: Vec<_> = (0..self.tasks.len()).filter(is_telling).flat_map(fates).collect();
-        let mut rng = self.rng.clone();
-        self.hazard = Hazard::fit(&self.space, &fates, &mut rng);
-        self.rng = rng;
+        (0..self.tasks.len()).filter(is_telling).flat_map(fates)
     }
 
     /// Each run of a task, and whether it failed.
@@ -209,7 +280,7 @@ impl Search {
         self.tasks[task].iter().map(move |&(run, score)| (run, has_failed(score)))
     }
 
-    fn begin_fit(&mut self) {
+    fn blocks(&self) -> Vec<Block> {
         let mut blocks = Vec::new();
         let stakes: f64 = self.response.stakes.iter().flatten().sum();
         for (task, runs) in self.tasks.iter().enumerate() {
@@ -225,8 +296,13 @@ impl Search {
                 Formula::Relative | Formula::Rank | Formula::Points => 1.0,
             };
             let parts = samples.chunks(size).filter(|part| part.len() > 1);
-            blocks.extend(parts.map(|part| Block { samples: part.to_vec(), weight }));
+            blocks.extend(parts.map(|part| Block { task, samples: part.to_vec(), weight }));
         }
+        blocks
+    }
+
+    fn begin_fit(&mut self) {
+        let blocks = self.blocks();
         let scored: Vec<_> =
             blocks.iter().flat_map(|block| &block.samples).map(|it| &self.points[it.run]).collect();
         let sites: Vec<_> = scored.iter().copied().step_by(scored.len() / 500 + 1).collect();
@@ -240,7 +316,7 @@ impl Search {
         let Some(fit) = self.fit.take_if(|fit| fit.advance(runs, &self.points, last)) else {
             return;
         };
-        self.model = fit.finish(last);
+        (self.model, self.favourite) = (fit.finish(last), None);
         let mut rng = Rng::new(self.rng.bits());
         let Some(belief) = self.belief() else { return };
         let starts = self.starts(&mut rng);
@@ -253,6 +329,8 @@ impl Search {
         let top =
             merits.get((merits.len() as f64 * TOP_QUANTILE) as usize).copied().unwrap_or(f64::MIN);
         self.relevance = relevance(&belief, &starts[..40], &mut rng);
+        self.favourite =
+            self.model.as_ref().filter(|it| it.evidence > 0.0).map(|_| self.policy(&best));
         self.best = best;
         self.model.as_mut().expect("there is a belief").top = top;
         self.stock.clear();
@@ -260,32 +338,13 @@ impl Search {
 
     /// Takes in the last runs, unless they are too few among too many to be worth the wait.
     pub(super) fn conclude(&mut self) {
-        if self.model.is_none() || (self.fitted < self.runs() && self.runs() <= RUNS_A_CALL) {
+        let few = if self.runs() <= RUNS_A_CALL { 0.0 } else { 2.0 * GROWTH * self.fitted as f64 };
+        if self.model.is_none() || (self.runs() - self.fitted) as f64 > few {
             self.read_scores();
             self.settle(if self.model.is_none() { 6 } else { 2 });
+        } else {
+            self.advance(usize::MAX);
         }
-    }
-
-    /// The best setting other than the defaults.
-    pub(super) fn challenger(&mut self) -> Setting {
-        let mut rng = Rng::new(self.rng.bits());
-        let is_new = |point: &Point| self.space.setting(point) != self.space.defaults;
-        let point = match self.belief() {
-            Some(belief) => {
-                let best = belief.best(&self.starts(&mut rng), 8, is_new, &mut rng);
-                let vouched = belief.vouched(best.clone(), &self.successes(), &mut rng);
-                if is_new(&vouched) { vouched } else { best }
-            }
-            None => {
-                let tried = self.successes().into_iter().cloned();
-                let points = tried.chain(self.space.spread(STOCK, &mut rng)).filter(is_new);
-                let risk = |point: &Point| self.hazard.risk(point, None);
-                points
-                    .min_by(|one, other| risk(one).total_cmp(&risk(other)))
-                    .unwrap_or(self.best.clone())
-            }
-        };
-        self.space.setting(&point)
     }
 
     /// The latest runs that scored.
@@ -294,42 +353,6 @@ impl Search {
         let scored =
             fates.filter(|&(run, has_failed)| !has_failed && run + RUNS_A_CALL >= self.runs());
         scored.map(|(run, _)| &self.points[run]).collect()
-    }
-
-    /// How much more `point` is worth than the mean of `others`, and the standard deviation of that.
-    /// Scores count only if the model has `evidence`: one of pure noise also has a highest point.
-    fn lead(&self, point: &Point, others: &[Point], evidence: f64) -> (f64, f64) {
-        let risk = |point: &Point| self.hazard.risk(point, None);
-        let saved = others.iter().map(risk).sum::<f64>() / others.len() as f64 - risk(point);
-        let model = self.model.as_ref().filter(|model| model.evidence > evidence);
-        let (lead, doubt) = model.map_or((0.0, 0.0), |model| model.lead(point, others));
-        (lead + saved * self.response.cost_of_failure(), doubt)
-    }
-
-    /// By how many standard deviations the search puts `setting` ahead of the defaults.
-    pub(super) fn promise(&self, setting: &[f64]) -> f64 {
-        let (lead, doubt) = self.lead(&self.space.point(setting), &[self.space.home()], 0.0);
-        lead / doubt.max(f64::MIN_POSITIVE)
-    }
-
-    /// Each dimension's share of what is lost by giving one of them a random value, while the others
-    /// stay at `setting`. A loss that may be chance counts as none.
-    pub(super) fn importance(&self, setting: &[f64]) -> Vec<f64> {
-        const STEPS: usize = 64;
-        let point = self.space.point(setting);
-        let loss = |(axis, dimension): (usize, &Dimension)| {
-            let moved = |step: usize| {
-                let mut moved = point.clone();
-                moved[axis] = dimension.at_share((step as f64 + 0.5) / STEPS as f64);
-                moved
-            };
-            let others: Vec<_> = (0..STEPS).map(moved).collect();
-            let (loss, doubt) = self.lead(&point, &others, 2.0);
-            (loss > 2.5 * doubt).then_some(loss)
-        };
-        let losses: Vec<_> = self.space.dimensions.iter().enumerate().map(loss).collect();
-        let total: f64 = losses.iter().flatten().sum();
-        losses.iter().map(|loss| loss.map_or(0.0, |loss| loss / total)).collect()
     }
 }
 
