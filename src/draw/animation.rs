@@ -6,7 +6,7 @@ use color_quant::NeuQuant;
 
 use super::canvas::Canvas;
 use super::image::ImageLayout;
-use super::{Look, Subject};
+use super::{DisplayOptions, Subject};
 use crate::scene::Time;
 use crate::scene::colour::Rgb;
 
@@ -25,9 +25,13 @@ const SAMPLES: usize = 8192;
 /// A frame of a larger picture takes seconds to draw, and few viewers could play it.
 const MAX_PIXELS: usize = 4200 * 4200;
 
-/// The whole scene in a few seconds, with its longer side near `size` pixels.
-pub(crate) fn gif(subject: &Subject, look: Look, size: usize) -> Result<Vec<u8>, String> {
-    let layout = ImageLayout::new(subject, look, size);
+/// Animates the whole scene in about ten seconds, with its longer side near `size` pixels.
+pub(crate) fn gif(
+    subject: &Subject,
+    options: DisplayOptions,
+    size: usize,
+) -> Result<Vec<u8>, String> {
+    let layout = ImageLayout::new(subject, options, size);
     let first = layout.render(0);
     let sides = u16::try_from(first.width).ok().zip(u16::try_from(first.height).ok());
     let Some((width, height)) = sides.filter(|_| first.pixels.len() <= MAX_PIXELS) else {

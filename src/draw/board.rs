@@ -1,9 +1,9 @@
-//! The board at one moment, as pixels. `web/replay/board.js` draws the same layers in a browser.
+//! Draws the board at one point in time. `web/replay/board.js` draws the same layers in a browser.
 
-use super::Look;
+use super::DisplayOptions;
 use super::canvas::{Canvas, Position};
 use crate::scene::colour::{self, Rgb, mix, text_colour_on};
-use crate::scene::{Actor, Arrival, CLOSED, Scene, Square, Style, Time, Trail, WAY_IN};
+use crate::scene::{Actor, Arrival, CLOSED, ENTRY_ONLY, Scene, Square, Style, Time, Trail};
 
 /// The smallest scale, in pixels per square, at which each detail is drawn.
 const MIN_SCALE_FOR_TRAILS: usize = 3;
@@ -28,14 +28,19 @@ pub(super) struct BoardLayout {
     pub(super) min_radius: f32,
 }
 
-pub(super) fn board(scene: &Scene, time: Time, look: Look, layout: BoardLayout) -> Canvas {
+pub(super) fn board(
+    scene: &Scene,
+    time: Time,
+    options: DisplayOptions,
+    layout: BoardLayout,
+) -> Canvas {
     let [width, height] =
         [scene.width, scene.height].map(|side| side * layout.scale + 2 * layout.margin);
-    let canvas = Canvas::new(width, height, look.rgb(colour::PAPER));
-    let mut painter = Painter { canvas, scene, time, look, layout, scale: layout.scale as f32 };
+    let canvas = Canvas::new(width, height, options.rgb(colour::BACKGROUND));
+    let mut painter = Painter { canvas, scene, time, options, layout, scale: layout.scale as f32 };
     let styles: Vec<_> = scene.squares_at(time);
     for (square, &style) in (0..).zip(&styles) {
-        painter.square(square, look.fill(scene.style_of(style)));
+        painter.square(square, options.fill(scene.style_of(style)));
     }
     scene.faults_at(time).iter().for_each(|&square| painter.fault(square));
     if layout.scale >= MIN_SCALE_FOR_SIDES {
@@ -46,14 +51,14 @@ pub(super) fn board(scene: &Scene, time: Time, look: Look, layout: BoardLayout) 
         painter.square_label(square, scene.style_of(style));
     }
     painter.badges();
-    scene.actors.iter().for_each(|actor| painter.figure(actor));
+    scene.actors.iter().for_each(|actor| painter.sprite(actor));
     painter.fault_rings();
     painter.canvas
 }
 
 /// A style's disc, with a dark rim so that it shows on any background.
 pub(super) fn disc(canvas: &mut Canvas, centre: Position, radius: f32, fill: Rgb, label: &str) {
-    canvas.disc(centre, radius, mix(fill, colour::INK.light, 0.7));
+    canvas.disc(centre, radius, mix(fill, colour::FOREGROUND.light, 0.7));
     canvas.disc(centre, radius - (radius / 12.0).max(1.0), fill);
     if radius >= 5.5 {
         let height = radius * if label.len() > 1 { 1.4 } else { 1.9 };
@@ -65,7 +70,7 @@ struct Painter<'a> {
     canvas: Canvas,
     scene: &'a Scene,
     time: Time,
-    look: Look,
+    options: DisplayOptions,
     layout: BoardLayout,
     scale: f32,
 }
@@ -96,7 +101,7 @@ impl Painter<'_> {
         if style.label.is_empty() {
             return;
         }
-        let (centre, fill) = (self.centre(square), self.look.fill(style));
+        let (centre, fill) = (self.centre(square), self.options.fill(style));
         if self.layout.scale < MIN_SCALE_FOR_GRID {
             self.canvas.disc(centre, 0.25 * self.scale, text_colour_on(fill));
         } else {
@@ -108,54 +113,59 @@ impl Painter<'_> {
 
     /// Draws a faulty square. The stripes are for viewers who cannot see its red.
     fn fault(&mut self, square: Square) {
-        let red = self.look.rgb(colour::FAULT);
+        let red = self.options.rgb(colour::FAULT);
         if self.layout.scale < MIN_SCALE_FOR_GRID && self.scene.faults.len() <= MAX_SOLID_FAULTS {
             return self.square(square, red);
         }
-        self.square(square, mix(self.look.rgb(colour::FLOOR), red, 0.3));
+        self.square(square, mix(self.options.rgb(colour::FLOOR), red, 0.3));
         let ((x, y), half) = (self.centre(square), self.scale / 2.0);
         self.canvas.blend((x - half, y - half), (x + half, y + half), red, |(x, y)| {
             ((x + y) % 8.0 - 4.0).abs() - 2.0
         });
     }
 
-    /// A closed side is drawn inside its square, and a way in as an arrowhead.
+    /// A closed side is drawn inside its square, and an entry-only side as an arrowhead.
     fn sides(&mut self) {
-        let (size, ink) = (self.layout.scale, self.look.rgb(colour::INK));
-        let thick = (size / 18).max(1);
+        let (size, foreground) = (self.layout.scale, self.options.rgb(colour::FOREGROUND));
+        let thickness = (size / 18).max(1);
         for square in 0..self.scene.sides.len() as Square {
             let sides = self.scene.sides_at(square, self.time);
             let ((left, top), (x, y)) = (self.corner(square), self.centre(square));
             let (right, bottom) = (left + size, top + size);
             let strips = [
-                (left..right, top..top + thick),
-                (left..right, bottom - thick..bottom),
-                (right - thick..right, top..bottom),
-                (left..left + thick, top..bottom),
+                (left..right, top..top + thickness),
+                (left..right, bottom - thickness..bottom),
+                (right - thickness..right, top..bottom),
+                (left..left + thickness, top..bottom),
             ];
             for ((&side, (columns, rows)), (dx, dy)) in sides.iter().zip(strips).zip(SIDE_OFFSETS) {
                 if side == CLOSED {
-                    self.canvas.fill(columns, rows, ink);
-                } else if side == WAY_IN && size >= MIN_SCALE_FOR_GRID {
-                    let at = |out: f32, aside: f32| {
+                    self.canvas.fill(columns, rows, foreground);
+                } else if side == ENTRY_ONLY && size >= MIN_SCALE_FOR_GRID {
+                    let at = |out: f32, sideways: f32| {
                         (
-                            x + self.scale * (dx * out - dy * aside),
-                            y + self.scale * (dy * out + dx * aside),
+                            x + self.scale * (dx * out - dy * sideways),
+                            y + self.scale * (dy * out + dx * sideways),
                         )
                     };
-                    for aside in [-0.17, 0.17] {
-                        self.canvas.line(at(0.53, aside), at(0.36, 0.0), 0.7 * thick as f32, ink);
+                    for sideways in [-0.17, 0.17] {
+                        self.canvas.line(
+                            at(0.53, sideways),
+                            at(0.36, 0.0),
+                            0.7 * thickness as f32,
+                            foreground,
+                        );
                     }
                 } else if side.is_ascii_digit() && size >= MIN_SCALE_FOR_SIDE_DIGITS {
                     // The digit is off centre, so that a trail through this side does not hide it.
-                    let (out, aside) = (0.35 * self.scale, 0.21 * self.scale);
-                    let position = (x + dx * out - dy * aside, y + dy * out + dx * aside);
-                    let faint = mix(ink, self.look.rgb(colour::FLOOR), 0.4);
+                    let (out, sideways) = (0.35 * self.scale, 0.21 * self.scale);
+                    let position = (x + dx * out - dy * sideways, y + dy * out + dx * sideways);
+                    let pale = mix(foreground, self.options.rgb(colour::FLOOR), 0.4);
                     self.canvas.label(
                         &char::from(side).to_string(),
                         position,
                         0.32 * self.scale,
-                        faint,
+                        pale,
                     );
                 }
             }
@@ -164,27 +174,27 @@ impl Painter<'_> {
 
     fn trail(&mut self, actor: &Actor) {
         let (width, colour) = match actor.trail {
-            _ if self.look.wasted => ((0.4 * self.scale).max(1.5), actor.colour.strong()),
-            Trail::Bold if self.scene.sides.is_empty() => {
+            _ if self.options.wasted => ((0.4 * self.scale).max(1.5), actor.colour.high_contrast()),
+            Trail::Thick if self.scene.sides.is_empty() => {
                 ((0.4 * self.scale).max(1.5), actor.colour)
             }
-            Trail::Bold => ((0.14 * self.scale).max(1.5), actor.colour),
-            Trail::Faint if self.layout.scale < MIN_SCALE_FOR_TRAILS => return,
-            Trail::Faint => (
+            Trail::Thick => ((0.14 * self.scale).max(1.5), actor.colour),
+            Trail::Thin if self.layout.scale < MIN_SCALE_FOR_TRAILS => return,
+            Trail::Thin => (
                 if self.scale < 24.0 { 1.0 } else { 3.0 },
-                actor.colour.mixed_with(colour::INK, 0.1),
+                actor.colour.mixed_with(colour::FOREGROUND, 0.1),
             ),
         };
-        let colour = self.look.rgb(colour);
+        let colour = self.options.rgb(colour);
         for pair in actor.poses_until(self.time).windows(2) {
             // A line through the centres of pixels is crisp.
             let centres = [pair[0], pair[1]].map(|pose| self.centre(pose.square));
             let [from, to] = centres.map(|(x, y)| (x.floor() + 0.5, y.floor() + 0.5));
-            if self.look.wasted && !pair[1].wasted {
+            if self.options.wasted && !pair[1].wasted {
                 continue;
             } else if pair[1].arrival == Arrival::Walked && from != to {
                 self.canvas.line(from, to, width, colour);
-            } else if self.look.wasted {
+            } else if self.options.wasted {
                 self.canvas.disc(to, 0.9 * width, colour);
             }
         }
@@ -198,22 +208,22 @@ impl Painter<'_> {
         for badge in self.scene.badges.iter().filter(|badge| badge.from <= self.time) {
             let (style, centre, radius) =
                 (self.scene.style_of(badge.style), self.centre(badge.square), self.radius());
-            let mut fill = self.look.fill(style);
-            if badge.spent.is_some_and(|spent| spent <= self.time) {
-                fill = self.look.rgb(colour::PAPER);
+            let mut fill = self.options.fill(style);
+            if badge.collected_at.is_some_and(|collected_at| collected_at <= self.time) {
+                fill = self.options.rgb(colour::BACKGROUND);
             }
             disc(&mut self.canvas, centre, 0.9 * radius, fill, &style.label);
         }
     }
 
-    fn figure(&mut self, actor: &Actor) {
+    fn sprite(&mut self, actor: &Actor) {
         let Some(pose) = actor.poses_until(self.time).last() else { return };
-        let figure = &self.scene.figures[pose.figure as usize];
+        let sprite = &self.scene.sprites[pose.sprite as usize];
         let (style, (x, y), radius) =
-            (self.scene.style_of(figure.style), self.centre(pose.square), self.radius());
-        let arm_colour = self.look.rgb(style.colour.mixed_with(colour::INK, 0.35));
+            (self.scene.style_of(sprite.style), self.centre(pose.square), self.radius());
+        let arm_colour = self.options.rgb(style.colour.mixed_with(colour::FOREGROUND, 0.35));
         let (column, row) = self.scene.position(pose.square);
-        for &(dx, dy) in &figure.arms {
+        for &(dx, dy) in &sprite.arms {
             let fits = |at: usize, by: i32, side| at.wrapping_add_signed(by as isize) < side;
             if fits(column, dx, self.scene.width) && fits(row, dy, self.scene.height) {
                 let arm = (x + dx as f32 * self.scale, y + dy as f32 * self.scale);
@@ -221,8 +231,12 @@ impl Painter<'_> {
             }
         }
         // A white halo distinguishes an actor from badges, and from squares in its own colour.
-        self.canvas.disc((x, y), 1.05 * radius + self.layout.min_radius / 4.0, colour::PAPER.light);
-        disc(&mut self.canvas, (x, y), 1.05 * radius, self.look.fill(style), &style.label);
+        self.canvas.disc(
+            (x, y),
+            1.05 * radius + self.layout.min_radius / 4.0,
+            colour::BACKGROUND.light,
+        );
+        disc(&mut self.canvas, (x, y), 1.05 * radius, self.options.fill(style), &style.label);
     }
 
     fn fault_rings(&mut self) {
@@ -246,15 +260,15 @@ impl Painter<'_> {
             // next to it, so that square is drawn again on top.
             if self.scene.actors.iter().all(|actor| actor.last_pose().square != named) {
                 let radius = (self.scale / 2.0).max(2.5);
-                self.canvas.disc(position, radius + 1.5, self.look.rgb(colour::PAPER));
-                self.canvas.disc(position, radius, self.look.rgb(colour::FAULT));
+                self.canvas.disc(position, radius + 1.5, self.options.rgb(colour::BACKGROUND));
+                self.canvas.disc(position, radius, self.options.rgb(colour::FAULT));
             }
         }
         self.ring(position, ring_radius, 3.5);
     }
 
     fn ring(&mut self, centre: Position, radius: f32, width: f32) {
-        self.canvas.ring(centre, radius, width + 2.5, self.look.rgb(colour::PAPER));
-        self.canvas.ring(centre, radius, width, self.look.rgb(colour::FAULT));
+        self.canvas.ring(centre, radius, width + 2.5, self.options.rgb(colour::BACKGROUND));
+        self.canvas.ring(centre, radius, width, self.options.rgb(colour::FAULT));
     }
 }

@@ -61,14 +61,14 @@ impl Canvas {
 
     /// A line with round ends.
     pub(super) fn line(&mut self, from: Position, to: Position, width: f32, colour: Rgb) {
-        let reach = width / 2.0 + 0.5;
+        let extent = width / 2.0 + 0.5;
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-        let low = (from.0.min(to.0) - reach, from.1.min(to.1) - reach);
-        let high = (from.0.max(to.0) + reach, from.1.max(to.1) + reach);
+        let low = (from.0.min(to.0) - extent, from.1.min(to.1) - extent);
+        let high = (from.0.max(to.0) + extent, from.1.max(to.1) + extent);
         self.blend(low, high, colour, |(x, y)| {
             let along = ((x - from.0) * dx + (y - from.1) * dy) / (dx * dx + dy * dy).max(1e-6);
             let along = along.clamp(0.0, 1.0);
-            reach - distance((x, y), (from.0 + along * dx, from.1 + along * dy))
+            extent - distance((x, y), (from.0 + along * dx, from.1 + along * dy))
         });
     }
 
@@ -77,9 +77,9 @@ impl Canvas {
     }
 
     pub(super) fn ring(&mut self, centre: Position, radius: f32, width: f32, colour: Rgb) {
-        let reach = radius + width;
+        let extent = radius + width;
         let (low, high) =
-            ((centre.0 - reach, centre.1 - reach), (centre.0 + reach, centre.1 + reach));
+            ((centre.0 - extent, centre.1 - extent), (centre.0 + extent, centre.1 + extent));
         self.blend(low, high, colour, |position| {
             width / 2.0 + 0.5 - (distance(position, centre) - radius).abs()
         });
@@ -108,13 +108,14 @@ impl Canvas {
             let width = glyph.width() as f32 * zoom;
             let left = centre.0 + (count as f32 - text.len() as f32 / 2.0) * width;
             let top = centre.1 - height / 2.0;
-            let ink = |x: f32, y: f32| {
+            let intensity = |x: f32, y: f32| {
                 let [x, y] =
                     [x - left, y - top].map(|offset| (offset / zoom).floor() as isize as usize);
                 glyph.pixel(x, y).map(f32::from)
             };
             self.blend((left, top), (left + width, top + height), colour, |(x, y)| {
-                let samples = SAMPLES.iter().flat_map(|dx| SAMPLES.map(|dy| ink(x + dx, y + dy)));
+                let samples =
+                    SAMPLES.iter().flat_map(|dx| SAMPLES.map(|dy| intensity(x + dx, y + dy)));
                 samples.flatten().sum::<f32>() / (9.0 * SOLID_INTENSITY)
             });
         }

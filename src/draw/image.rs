@@ -2,7 +2,7 @@
 
 use super::board::{self, BoardLayout, board};
 use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};
-use super::{Look, Subject, legend};
+use super::{DisplayOptions, Subject, legend};
 use crate::scene::colour::{self, mix, text_colour_on};
 use crate::scene::{Role, Scene, Style, Time};
 
@@ -13,12 +13,12 @@ const MIN_WIDTH: usize = 440;
 const ROW_HEIGHT: usize = LINE_HEIGHT + 4;
 const SWATCH: usize = 18;
 const MAX_CAPTION_LINES: usize = 6;
-/// Twice the size at which a report shows a thumbnail, for sharp screens.
+/// Twice the size at which a report shows a thumbnail, for high-density screens.
 const THUMBNAIL_SIDE: usize = 144;
 
-/// The last moment of a scene, with its longer side near `size` pixels.
-pub(crate) fn png(subject: &Subject, look: Look, size: usize) -> Vec<u8> {
-    encode(&ImageLayout::new(subject, look, size).render(subject.scene.duration))
+/// Draws the final state of a scene, with its longer side near `size` pixels.
+pub(crate) fn png(subject: &Subject, options: DisplayOptions, size: usize) -> Vec<u8> {
+    encode(&ImageLayout::new(subject, options, size).render(subject.scene.duration))
 }
 
 /// A small PNG of the board alone.
@@ -26,7 +26,7 @@ pub(crate) fn thumbnail(scene: &Scene) -> Vec<u8> {
     let side = scene.width.max(scene.height);
     let scale = (2 * THUMBNAIL_SIDE / side).max(1);
     let board_layout = BoardLayout { scale, margin: 0, min_radius: 0.0 };
-    let board = board(scene, scene.duration, Look::default(), board_layout);
+    let board = board(scene, scene.duration, DisplayOptions::default(), board_layout);
     encode(&board.shrunk((side * scale).div_ceil(THUMBNAIL_SIDE)))
 }
 
@@ -45,7 +45,7 @@ fn encode(canvas: &Canvas) -> Vec<u8> {
 /// The positions of an image's parts. They are the same at every time, so a GIF does not jump.
 pub(super) struct ImageLayout<'a> {
     scene: &'a Scene,
-    look: Look,
+    options: DisplayOptions,
     board_layout: BoardLayout,
     width: usize,
     verdict: Vec<String>,
@@ -54,7 +54,7 @@ pub(super) struct ImageLayout<'a> {
 }
 
 impl<'a> ImageLayout<'a> {
-    pub(super) fn new(subject: &Subject<'a>, look: Look, size: usize) -> Self {
+    pub(super) fn new(subject: &Subject<'a>, options: DisplayOptions, size: usize) -> Self {
         let scene = subject.scene;
         let scale = (size / scene.width.max(scene.height)).clamp(1, MAX_SCALE.max(size / 20));
         let min_radius = (size as f32 / 170.0).clamp(6.5, 8.0);
@@ -65,43 +65,48 @@ impl<'a> ImageLayout<'a> {
         let lines = textwrap::wrap(&caption, text_width / LETTER_WIDTH).into_iter();
         let verdict = lines.take(MAX_CAPTION_LINES).map(String::from).collect();
         let length = |style: Style| SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
-        let lengths = look.legend(scene, scene.duration).into_iter().map(length);
+        let lengths = options.legend(scene, scene.duration).into_iter().map(length);
         let legend = legend::positions(lengths, LETTER_WIDTH, text_width);
-        Self { scene, look, board_layout, width, verdict, legend }
+        Self { scene, options, board_layout, width, verdict, legend }
     }
 
     /// Draws the scene as it is at `time`.
     pub(super) fn render(&self, time: Time) -> Canvas {
-        let Self { scene, look, .. } = *self;
-        let board = board(scene, time, look, self.board_layout);
+        let Self { scene, options, .. } = *self;
+        let board = board(scene, time, options, self.board_layout);
         let legend_top = board.height + self.verdict.len() * ROW_HEIGHT + 4;
         let legend_rows = self.legend.last().map_or(0, |&(_, row)| row + 1);
         let height = legend_top + legend_rows * ROW_HEIGHT + MARGIN / 2;
-        let mut canvas = Canvas::new(self.width, height, look.rgb(colour::PAPER));
+        let mut canvas = Canvas::new(self.width, height, options.rgb(colour::BACKGROUND));
         canvas.paste(&board, (self.width - board.width) / 2, 0);
         let progress = [format!("{} {time} of {}", scene.unit, scene.duration)];
         let caption = if time < scene.duration { &progress[..] } else { &self.verdict };
         for (row, line) in caption.iter().enumerate() {
-            canvas.write(line, MARGIN, board.height + row * ROW_HEIGHT, look.rgb(colour::INK));
+            canvas.write(
+                line,
+                MARGIN,
+                board.height + row * ROW_HEIGHT,
+                options.rgb(colour::FOREGROUND),
+            );
         }
-        for (style, &(left, row)) in look.legend(scene, time).iter().zip(&self.legend) {
+        for (style, &(left, row)) in options.legend(scene, time).iter().zip(&self.legend) {
             self.legend_entry(&mut canvas, style, MARGIN + left, legend_top + row * ROW_HEIGHT);
         }
         canvas
     }
 
     fn legend_entry(&self, canvas: &mut Canvas, style: &Style, left: usize, top: usize) {
-        let (fill, ink) = (self.look.fill(style), self.look.rgb(colour::INK));
+        let (fill, foreground) = (self.options.fill(style), self.options.rgb(colour::FOREGROUND));
         let half = SWATCH as f32 / 2.0;
         let centre = (left as f32 + half, top as f32 + half);
         if style.role == Role::Disc {
             board::disc(canvas, centre, half, fill, &style.label);
         } else {
-            canvas.fill(left..left + SWATCH, top..top + SWATCH, mix(fill, ink, 0.4));
+            canvas.fill(left..left + SWATCH, top..top + SWATCH, mix(fill, foreground, 0.4));
             canvas.fill(left + 1..left + SWATCH - 1, top + 1..top + SWATCH - 1, fill);
             canvas.label(&style.label, centre, 16.0, text_colour_on(fill));
         }
-        let text = mix(ink, self.look.rgb(colour::PAPER), 0.2);
+        let text = mix(foreground, self.options.rgb(colour::BACKGROUND), 0.2);
         canvas.write(&style.name, left + SWATCH + LETTER_WIDTH * 2 / 3, top, text);
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::page::Page;
-use super::{Look, Subject};
+use super::{DisplayOptions, Subject};
 use crate::scene::{Actor, Arrival, Colour, Gauge, Scene, Trail, colour};
 
 /// Browsers refuse larger canvases.
@@ -22,7 +22,7 @@ const PAGE: Page = Page {
     scripts: &[
         include_str!("web/replay/recording.js"),
         include_str!("web/replay/camera.js"),
-        include_str!("web/replay/look.js"),
+        include_str!("web/replay/display.js"),
         include_str!("web/replay/layers.js"),
         include_str!("web/replay/board.js"),
         include_str!("web/replay/cursor.js"),
@@ -37,7 +37,7 @@ const PAGE: Page = Page {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Data<'a> {
-    about: Value,
+    metadata: Value,
     squares: &'a [u16],
     sides: &'a str,
     sides_from: &'a [u32],
@@ -61,18 +61,18 @@ struct GaugeData<'a> {
     changes: [Vec<i32>; 2],
 }
 
-/// The page, or why the scene is too large for one. `home` is the address of a page to link to.
+/// Returns the page, or an error if the scene is too large. The page links to `report_url`.
 pub(crate) fn replay_page(
     subject: &Subject,
-    look: Look,
-    home: Option<&str>,
+    options: DisplayOptions,
+    report_url: Option<&str>,
 ) -> Result<String, String> {
     let scene = subject.scene;
     if scene.width.max(scene.height) > MAX_SIDE || scene.squares.len() > MAX_SQUARES {
         return Err(format!("a replay holds at most {MAX_SQUARES} squares, {MAX_SIDE} to a side"));
     }
     Ok(PAGE.with(&Data {
-        about: about(subject, look, home),
+        metadata: metadata(subject, options, report_url),
         squares: &scene.squares,
         sides: str::from_utf8(scene.sides.as_flattened()).expect("sides are ASCII"),
         sides_from: &scene.sides_from,
@@ -83,15 +83,15 @@ pub(crate) fn replay_page(
     }))
 }
 
-fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
+fn metadata(subject: &Subject, options: DisplayOptions, report_url: Option<&str>) -> Value {
     let scene: &Scene = subject.scene;
     json!({
         "name": subject.name,
         "verdict": subject.verdict_line(),
         "valid": subject.verdict.as_ref().map(Result::is_ok),
         "description": scene.description,
-        "home": home,
-        "showWaste": look.wasted,
+        "reportUrl": report_url,
+        "showWaste": options.wasted,
         "width": scene.width,
         "height": scene.height,
         "numbering": scene.numbering,
@@ -101,14 +101,14 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
         "styles": scene.styles,
         "legend": scene.legend(),
         "badges": scene.badges,
-        "figures": scene.figures,
+        "sprites": scene.sprites,
         "actions": scene.actions,
         "marks": &scene.marks[..scene.marks.len().min(MAX_MARKS)],
-        "named": scene.named_square,
+        "namedSquare": scene.named_square,
         "rings": scene.rings(),
         "palette": {
-            "paper": colour::PAPER,
-            "ink": colour::INK,
+            "background": colour::BACKGROUND,
+            "foreground": colour::FOREGROUND,
             "floor": colour::FLOOR,
             "muted": colour::MUTED,
             "fault": colour::FAULT,
@@ -119,7 +119,7 @@ fn about(subject: &Subject, look: Look, home: Option<&str>) -> Value {
 fn actor(actor: &Actor) -> ActorData<'_> {
     let poses = columns(&actor.poses, |pose| {
         let jumped = pose.arrival == Arrival::Jumped;
-        [pose.time, pose.square, pose.figure, jumped.into(), pose.wasted.into(), pose.action]
+        [pose.time, pose.square, pose.sprite, jumped.into(), pose.wasted.into(), pose.action]
     });
     ActorData { colour: actor.colour, trail: actor.trail, poses, gauges: gauges(&actor.gauges) }
 }

@@ -1,10 +1,10 @@
-//! The last moment of a small scene, as text.
+//! Draws the final state of a small scene as text.
 
 use anstyle::{Color, Reset, RgbColor};
 
-use super::{Look, Subject, legend};
+use super::{DisplayOptions, Subject, legend};
 use crate::scene::colour::{self, Rgb, text_colour_on};
-use crate::scene::{Arrival, CLOSED, Role, Scene, Square, Style, Trail, WAY_IN};
+use crate::scene::{Arrival, CLOSED, ENTRY_ONLY, Role, Scene, Square, Style, Trail};
 
 const MAX_ROWS: usize = 200;
 const MAX_LEGEND_COLUMNS: usize = 100;
@@ -38,28 +38,28 @@ struct Cell {
 }
 
 impl Cell {
-    fn of(style: &Style, look: Look) -> Self {
-        let is_muted = look.wasted && style.role == Role::Work;
+    fn of(style: &Style, options: DisplayOptions) -> Self {
+        let is_muted = options.wasted && style.role == Role::Progress;
         let glyph = if is_muted { '.' } else { style.glyph };
-        Self { text: style.label.clone(), glyph, background: look.fill(style) }
+        Self { text: style.label.clone(), glyph, background: options.fill(style) }
     }
 
     fn write(&self, out: &mut String, width: usize, colours: Colours) {
         let filler = if colours == Colours::None { self.glyph } else { ' ' };
         let room = width.saturating_sub(self.text.chars().count());
         let text = std::iter::repeat_n(filler, room).chain(self.text.chars()).take(width);
-        let (fill, ink) =
+        let (fill, foreground) =
             (colours.of(self.background), colours.of(text_colour_on(self.background)));
-        let style = anstyle::Style::new().bg_color(fill).fg_color(ink);
+        let style = anstyle::Style::new().bg_color(fill).fg_color(foreground);
         *out += &style.render().to_string();
         out.extend(text);
     }
 }
 
-/// The board, the verdict and the legend, or why they do not fit in so many `columns`.
+/// Returns the board, the verdict and the legend, or an error if they do not fit in `columns`.
 pub(crate) fn terminal(
     subject: &Subject,
-    look: Look,
+    options: DisplayOptions,
     colours: Colours,
     columns: usize,
 ) -> Result<String, String> {
@@ -72,11 +72,11 @@ pub(crate) fn terminal(
             scene.height
         ));
     }
-    // Two characters make a square that looks square.
+    // A character is about half as wide as it is high, so a square takes two if they fit.
     let width = if has_sides || 2 * scene.width <= columns { 2 } else { 1 };
-    let cells = cells(scene, look);
+    let cells = cells(scene, options);
     let rows = if has_sides {
-        bordered(scene, &cells, look)
+        bordered(scene, &cells, options)
     } else {
         cells
             .chunks(scene.width)
@@ -90,7 +90,7 @@ pub(crate) fn terminal(
         out += &format!("{reset}\n");
     }
     out.extend(subject.verdict_line().chars().filter(|letter| !letter.is_control()));
-    let styles = look.legend(scene, scene.duration);
+    let styles = options.legend(scene, scene.duration);
     let lengths = styles.iter().map(|style| style.name.len() + 3);
     let positions = legend::positions(lengths, 2, columns.min(MAX_LEGEND_COLUMNS));
     for (mut style, (column, _)) in styles.into_iter().zip(positions) {
@@ -99,40 +99,41 @@ pub(crate) fn terminal(
             style.label = "b".into();
         }
         out += if column == 0 { "\n" } else { "  " };
-        Cell::of(&style, look).write(&mut out, 2, colours);
+        Cell::of(&style, options).write(&mut out, 2, colours);
         out += &format!("{reset} {}", style.name);
     }
     Ok(out + "\n")
 }
 
-fn cells(scene: &Scene, look: Look) -> Vec<Cell> {
-    let of = |style| Cell::of(scene.style_of(style), look);
+fn cells(scene: &Scene, options: DisplayOptions) -> Vec<Cell> {
+    let of = |style| Cell::of(scene.style_of(style), options);
     let mut cells: Vec<Cell> = scene.squares_at(scene.duration).into_iter().map(of).collect();
     for actor in &scene.actors {
         for pair in actor.poses.windows(2) {
             let (from, to) = (pair[0].square, pair[1].square);
-            if look.wasted && pair[1].wasted {
-                cells[to as usize] = Cell::of(&Style::ground("", actor.colour.strong(), '*'), look);
-            } else if actor.trail == Trail::Bold && pair[1].arrival == Arrival::Walked {
+            if options.wasted && pair[1].wasted {
+                cells[to as usize] =
+                    Cell::of(&Style::square("", actor.colour.high_contrast(), '*'), options);
+            } else if actor.trail == Trail::Thick && pair[1].arrival == Arrival::Walked {
                 let cell = &mut cells[from as usize];
                 cell.text = arrow(scene, from, to).to_string();
-                cell.background = colour::mix(cell.background, look.rgb(actor.colour), 0.45);
+                cell.background = colour::mix(cell.background, options.rgb(actor.colour), 0.45);
             }
         }
     }
     for badge in &scene.badges {
         let cell = &mut cells[badge.square as usize];
-        match badge.spent {
+        match badge.collected_at {
             Some(_) => cell.text = scene.style_of(badge.style).label.to_lowercase(),
             None => *cell = of(badge.style),
         }
     }
     for pose in scene.actors.iter().map(|actor| actor.last_pose()) {
-        cells[pose.square as usize] = of(scene.figures[pose.figure as usize].style);
+        cells[pose.square as usize] = of(scene.sprites[pose.sprite as usize].style);
     }
     for &square in &scene.faults {
         let cell = &mut cells[square as usize];
-        (cell.glyph, cell.background) = ('!', look.rgb(colour::FAULT));
+        (cell.glyph, cell.background) = ('!', options.rgb(colour::FAULT));
         if cell.text.is_empty() {
             cell.text = "!".into();
         }
@@ -151,7 +152,7 @@ fn arrow(scene: &Scene, from: Square, to: Square) -> char {
 }
 
 /// The cells and their widths, with a line between squares. An arrowhead is a one-way passage.
-fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>> {
+fn bordered(scene: &Scene, cells: &[Cell], options: DisplayOptions) -> Vec<Vec<(Cell, usize)>> {
     let index =
         |x: usize, y: usize| (x < scene.width && y < scene.height).then(|| y * scene.width + x);
     let mark = |at: Option<usize>, side: usize| at.map(|at| scene.sides[at][side]);
@@ -163,8 +164,8 @@ fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>
             (index(x.wrapping_sub(1), y), (2, 3), ["│", "<", ">"])
         };
         match (mark(before, sides.0), mark(index(x, y), sides.1)) {
-            (Some(WAY_IN), _) => marks[1],
-            (_, Some(WAY_IN)) => marks[2],
+            (Some(ENTRY_ONLY), _) => marks[1],
+            (_, Some(ENTRY_ONLY)) => marks[2],
             (Some(CLOSED), _) | (_, Some(CLOSED)) => marks[0],
             _ => "",
         }
@@ -184,7 +185,7 @@ fn bordered(scene: &Scene, cells: &[Cell], look: Look) -> Vec<Vec<(Cell, usize)>
         " ╵╶└╷│┌├╴┘─┴┐┤┬┼".chars().nth(bits).unwrap_or(' ').to_string()
     };
     let line = |text: String, width| {
-        (Cell { text, glyph: ' ', background: look.rgb(colour::FLOOR) }, width)
+        (Cell { text, glyph: ' ', background: options.rgb(colour::FLOOR) }, width)
     };
     let mut rows = Vec::new();
     for y in 0..=scene.height {

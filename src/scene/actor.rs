@@ -6,7 +6,7 @@ use super::{Colour, Square, StyleId, Time};
 
 /// An actor's appearance: a disc, and arms as (column, row) offsets from it. Rows count downwards.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Figure {
+pub(crate) struct Sprite {
     pub(crate) style: StyleId,
     pub(crate) arms: Vec<(i32, i32)>,
 }
@@ -24,8 +24,8 @@ pub(crate) enum Arrival {
 pub(crate) struct Pose {
     pub(crate) time: Time,
     pub(crate) square: Square,
-    /// An index into the scene's figures.
-    pub(crate) figure: u32,
+    /// An index into the scene's sprites.
+    pub(crate) sprite: u32,
     /// The action that led here, as an index into the scene's actions. Unused in a first pose, and
     /// in a scene without actions.
     pub(crate) action: u32,
@@ -35,8 +35,8 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    pub(crate) fn new(time: Time, square: Square, figure: u32) -> Self {
-        Self { time, square, figure, action: 0, arrival: Arrival::Walked, wasted: false }
+    pub(crate) fn new(time: Time, square: Square, sprite: u32) -> Self {
+        Self { time, square, sprite, action: 0, arrival: Arrival::Walked, wasted: false }
     }
 }
 
@@ -45,9 +45,9 @@ impl Pose {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Trail {
     /// A thin line, left out where squares are too small for it.
-    Faint,
+    Thin,
     /// A thick line at any scale, for a path that is the answer itself.
-    Bold,
+    Thick,
 }
 
 /// Something that moves, such as a worker.

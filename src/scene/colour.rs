@@ -10,8 +10,8 @@ pub(crate) struct Colour {
     pub(crate) dark: Rgb,
 }
 
-pub(crate) const PAPER: Colour = Colour::new(0xFFFFFF, 0x14171C);
-pub(crate) const INK: Colour = Colour::new(0x1D232C, 0xE8EBF0);
+pub(crate) const BACKGROUND: Colour = Colour::new(0xFFFFFF, 0x14171C);
+pub(crate) const FOREGROUND: Colour = Colour::new(0x1D232C, 0xE8EBF0);
 pub(crate) const WALL: Colour = Colour::new(0x39414F, 0x0A0C10);
 pub(crate) const FLOOR: Colour = Colour::new(0xF7F5F0, 0x4A5260);
 /// Replaces the colour of finished squares in the view of wasted steps.
@@ -44,8 +44,8 @@ impl Colour {
     }
 
     /// A version with more contrast, for wasted steps. Even yellow then stands out on [`MUTED`].
-    pub(crate) fn strong(self) -> Self {
-        self.mixed_with(INK, 0.15)
+    pub(crate) fn high_contrast(self) -> Self {
+        self.mixed_with(FOREGROUND, 0.15)
     }
 
     /// A pale version, on which the full colour stands out.
@@ -62,5 +62,5 @@ pub(crate) fn mix(base: Rgb, other: Rgb, share: f32) -> Rgb {
 /// Black or white, whichever reads better on `background`.
 pub(crate) fn text_colour_on([red, green, blue]: Rgb) -> Rgb {
     let brightness = 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
-    if brightness > 1300 { INK.light } else { PAPER.light }
+    if brightness > 1300 { FOREGROUND.light } else { BACKGROUND.light }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Description {
     pub(crate) outcome: String,
     /// The reason for the outcome, or what a fault's message leaves out. It may be empty.
     pub(crate) detail: String,
-    /// The legend's entries for a closed side, a way in and a side's digit.
+    /// The legend's entries for a closed side, an entry-only side and a side's digit.
     pub(crate) side_names: [&'static str; 3],
 }
 

@@ -9,7 +9,7 @@ mod description;
 mod ring;
 mod style;
 
-pub(crate) use actor::{Actor, Arrival, Figure, Gauge, Pose, Trail};
+pub(crate) use actor::{Actor, Arrival, Gauge, Pose, Sprite, Trail};
 pub(crate) use colour::Colour;
 pub(crate) use description::{Description, Mark, counted};
 pub(crate) use style::{Role, Style, StyleId};
@@ -24,7 +24,7 @@ pub(crate) type Sides = [u8; 4];
 pub(crate) const OPEN: u8 = b' ';
 pub(crate) const CLOSED: u8 = b'#';
 /// The square can be entered through this side, but not left.
-pub(crate) const WAY_IN: u8 = b'>';
+pub(crate) const ENTRY_ONLY: u8 = b'>';
 
 /// From `time` on, `square` has `style`.
 #[derive(Debug, Clone, Copy)]
@@ -34,13 +34,14 @@ pub(crate) struct Paint {
     pub(crate) style: StyleId,
 }
 
-/// A disc on a square, such as a booster. It appears at `from`, and loses its colour at `spent`.
+/// A disc on a square, such as a booster. It appears at `from`, and loses its colour when collected.
 #[derive(Debug, Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Badge {
     pub(crate) square: Square,
     pub(crate) style: StyleId,
     pub(crate) from: Time,
-    pub(crate) spent: Option<Time>,
+    pub(crate) collected_at: Option<Time>,
 }
 
 /// How the judge's messages name a square.
@@ -82,7 +83,7 @@ pub(crate) struct Scene {
     /// In order of time.
     pub(crate) paints: Vec<Paint>,
     pub(crate) badges: Vec<Badge>,
-    pub(crate) figures: Vec<Figure>,
+    pub(crate) sprites: Vec<Sprite>,
     pub(crate) actors: Vec<Actor>,
     pub(crate) gauges: Vec<Gauge>,
     /// The descriptions of the actors' actions. [`Pose::action`] is an index into this.
@@ -129,16 +130,16 @@ impl Scene {
         &self.styles[usize::from(id)]
     }
 
-    /// Adds a figure, and returns its index.
-    pub(crate) fn add_figure(&mut self, style: Style, arms: Vec<(i32, i32)>) -> u32 {
+    /// Adds a sprite, and returns its index.
+    pub(crate) fn add_sprite(&mut self, style: Style, arms: Vec<(i32, i32)>) -> u32 {
         let style = self.style(style);
-        self.figures.push(Figure { style, arms });
-        self.figures.len() as u32 - 1
+        self.sprites.push(Sprite { style, arms });
+        self.sprites.len() as u32 - 1
     }
 
     pub(crate) fn add_badge(&mut self, square: Square, style: Style, from: Time) {
         let style = self.style(style);
-        self.badges.push(Badge { square, style, from, spent: None });
+        self.badges.push(Badge { square, style, from, collected_at: None });
     }
 
     pub(crate) fn paint(&mut self, time: Time, square: Square, style: StyleId) {
@@ -191,8 +192,8 @@ impl Scene {
         let mut in_use = vec![false; self.styles.len()];
         let painted = self.paints.iter().map(|paint| &paint.style);
         let badges = self.badges.iter().map(|badge| &badge.style);
-        let figures = self.figures.iter().map(|figure| &figure.style);
-        for &style in self.squares.iter().chain(painted).chain(badges).chain(figures) {
+        let sprites = self.sprites.iter().map(|sprite| &sprite.style);
+        for &style in self.squares.iter().chain(painted).chain(badges).chain(sprites) {
             in_use[usize::from(style)] = true;
         }
         let mut legend: Vec<StyleId> = Vec::new();

@@ -11,9 +11,10 @@ pub(crate) type StyleId = u16;
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Role {
     /// A square that is part of the task.
-    Ground,
-    /// A square that shows work done. It turns grey in the view of wasted steps.
-    Work,
+    Terrain,
+    /// A square that the answer has completed, such as a wrapped one. It turns grey in the view of
+    /// wasted steps.
+    Progress,
     /// A badge or an actor.
     Disc,
 }
@@ -32,20 +33,20 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    pub(crate) fn ground(name: impl Into<String>, colour: Colour, glyph: char) -> Self {
-        Self { name: name.into(), role: Role::Ground, colour, label: String::new(), glyph }
+    pub(crate) fn square(name: impl Into<String>, colour: Colour, glyph: char) -> Self {
+        Self { name: name.into(), role: Role::Terrain, colour, label: String::new(), glyph }
     }
 
     pub(crate) fn wall() -> Self {
-        Self::ground("wall", colour::WALL, '█')
+        Self::square("wall", colour::WALL, '█')
     }
 
     pub(crate) fn floor(name: &str) -> Self {
-        Self::ground(name, colour::FLOOR, ' ')
+        Self::square(name, colour::FLOOR, ' ')
     }
 
     pub(crate) fn disc(name: impl Into<String>, colour: Colour, label: impl ToString) -> Self {
-        Self { role: Role::Disc, ..Self::ground(name, colour, ' ') }.labelled(label)
+        Self { role: Role::Disc, ..Self::square(name, colour, ' ') }.labelled(label)
     }
 
     pub(crate) fn labelled(self, label: impl ToString) -> Self {

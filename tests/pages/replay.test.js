@@ -147,7 +147,7 @@ inEachBrowser("the ring is on the worker whose route cannot be read", (visit) =>
     const others = ["teleports: T(3,0)", "takes no action"];
     for (const [number, file] of UNREADABLE.entries()) {
       await open(page, file);
-      assert.match(await text(page, "#detail"), /^Worker 2 comes to this text after step 11/);
+      assert.match(await text(page, "#detail"), /^Worker 2 reaches this text after step 11/);
       assert.equal((await texts(page, ".action"))[0].replace(" (wasted)", ""), others[number]);
       assert.match(await text(page, "#gauges"), /wheels \(F\)\s+0\n/);
       const box = around(await spotOf(page, [12, 3], 10, 1), 56);

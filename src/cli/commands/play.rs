@@ -1,4 +1,5 @@
-//! `runner play`: the troll's brain for another program's engine, a line a turn.
+//! `runner play`: plays the troll against another program's engine. Each turn reads one line of
+//! JSON from standard input and writes one action.
 
 use std::fmt::Display;
 use std::io;
@@ -9,7 +10,7 @@ use crate::cli::exit::Exit;
 use crate::cli::render::output;
 use crate::puzzles::troll::{Player, Reply};
 
-/// A cell takes about 150 bytes.
+/// A turn's line normally takes about 150 bytes.
 const MAX_LINE_BYTES: u64 = 64 << 10;
 
 pub(crate) fn run() -> Result<Exit, Error> {

@@ -9,7 +9,7 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::recorded::{Which, trial_of};
 use crate::cli::render::output;
 use crate::config::Media;
-use crate::draw::{self, Colours, Look, Subject};
+use crate::draw::{self, Colours, DisplayOptions, Subject};
 use crate::store::TrialRecord;
 use crate::tasks::names::text_of;
 use crate::tasks::{Folder, Judgement, Kinds, OpenTask, OutputFile, Picture, Selection};
@@ -63,16 +63,16 @@ pub(super) enum Format {
     Html,
 }
 
-/// The format is None for what only a judge draws.
+/// An output file and its format. The format is `None` for SVG, which only a judge writes.
 pub(super) type Destination = (PathBuf, Option<Format>);
 
 /// How a built-in kind is drawn, and where any picture goes.
 struct Request<'a> {
     output: Option<&'a Destination>,
     title: String,
-    look: Look,
+    options: DisplayOptions,
     size: Option<usize>,
-    /// The files that must not be written over.
+    /// The files that must not be overwritten.
     inputs: Vec<&'a Path>,
 }
 
@@ -100,7 +100,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let request = Request {
         output: output.as_ref(),
         title: title(&arguments, &task.path),
-        look: Look { dark: *dark, wasted: *wasted },
+        options: DisplayOptions { dark: *dark, wasted: *wasted },
         size: size.map(usize::from),
         inputs: inputs.map(PathBuf::as_path).collect(),
     };
@@ -109,28 +109,28 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
 }
 
 /// Draws an answer as `show` does by default, and returns what that prints.
-pub(super) fn draw_plainly(
+pub(super) fn draw_with_defaults(
     task: &OpenTask,
     answer: Vec<u8>,
     output: Option<&Destination>,
     kinds: &Kinds,
 ) -> Result<String, Error> {
     let title = task.path.file_name().unwrap_or_default().to_string_lossy().into();
-    let look = Look { dark: false, wasted: false };
-    let request = Request { output, title, look, size: None, inputs: vec![&task.path] };
+    let options = DisplayOptions { dark: false, wasted: false };
+    let request = Request { output, title, options, size: None, inputs: vec![&task.path] };
     Ok(draw(task, Some(answer), &request, kinds)?.0)
 }
 
-/// Returns what is to be printed: the picture itself, or the verdict if that went to a file.
+/// Returns the text to print: the picture itself, or the verdict if the picture went to a file.
 fn draw(
     task: &OpenTask,
     answer: Option<Vec<u8>>,
     request: &Request,
     kinds: &Kinds,
 ) -> Result<(String, Exit), Error> {
-    let (Request { output, title, look, size, inputs }, path) = (request, &task.path);
+    let (Request { output, title, options, size, inputs }, path) = (request, &task.path);
     let Some(puzzle) = task.puzzle() else {
-        return by_the_judge(task, answer, output.map(|(file, _)| &**file), (kinds, inputs));
+        return draw_with_judge(task, answer, output.map(|(file, _)| &**file), (kinds, inputs));
     };
     let claim = |(file, format): &Destination| {
         let cause = "for a built-in kind, the name must end in .png, .gif or .html";
@@ -144,21 +144,22 @@ fn draw(
         name: title,
         verdict: answer.map(|answer| puzzle.judge(&answer)),
     };
-    if look.wasted && !subject.scene.records_waste {
+    if options.wasted && !subject.scene.records_waste {
         output::warn("only a wrappers answer has a view of wasted steps");
     }
-    let look = Look { wasted: look.wasted && subject.scene.records_waste, ..*look };
+    let options =
+        DisplayOptions { wasted: options.wasted && subject.scene.records_waste, ..*options };
     let too_large = |cause| Error::in_file(path, cause).before_start();
     let text = if let Some((file, format)) = output {
         let bytes = match format {
-            Format::Png => Ok(draw::png(&subject, look, size.unwrap_or(PNG_SIZE))),
-            Format::Gif => draw::gif(&subject, look, size.unwrap_or(GIF_SIZE)),
-            Format::Html => draw::replay_page(&subject, look, None).map(String::into_bytes),
+            Format::Png => Ok(draw::png(&subject, options, size.unwrap_or(PNG_SIZE))),
+            Format::Gif => draw::gif(&subject, options, size.unwrap_or(GIF_SIZE)),
+            Format::Html => draw::replay_page(&subject, options, None).map(String::into_bytes),
         };
         file.write(&bytes.map_err(too_large)?)?;
         printable(&subject.verdict_line()) + "\n"
     } else {
-        in_terminal(&subject, look).map_err(too_large)?
+        in_terminal(&subject, options).map_err(too_large)?
     };
     Ok((text, Exit::failed_if(matches!(subject.verdict, Some(Err(_))))))
 }
@@ -171,7 +172,8 @@ fn title(arguments: &Arguments, task: &Path) -> String {
     answer.map_or_else(|| name(task), |answer| format!("{answer} on {}", name(task)))
 }
 
-/// The task, and the answer to draw. A judge needs one, so it gets the kept one by default.
+/// Reads the task and the answer to draw. A user-defined judge cannot draw without an answer, so
+/// for its tasks the default is the kept answer.
 fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
     let Arguments { task: named, answer, buy, run, which, config, .. } = arguments;
     let open = |path| OpenTask::named(kinds, path, answer.as_deref(), buy.as_deref());
@@ -206,8 +208,8 @@ fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8
     Ok((task, Some(recorded.answer()?)))
 }
 
-/// A terminal cannot show what a judge draws, so it goes to a file in any case.
-fn by_the_judge(
+/// Has a user-defined judge draw the picture. A terminal cannot show it, so it goes to a file.
+fn draw_with_judge(
     task: &OpenTask,
     answer: Option<Vec<u8>>,
     file: Option<&Path>,
@@ -226,8 +228,8 @@ fn by_the_judge(
             &format!("the judge draws {drawn}, so the name must end in .{end}"),
         ));
     }
-    let lack = "the judge draws a task only with an answer, and none is kept; name one";
-    let answer = answer.ok_or_else(|| refusal(&task.path, lack))?;
+    let no_answer = "the judge draws a task only with an answer, and none is kept; name one";
+    let answer = answer.ok_or_else(|| refusal(&task.path, no_answer))?;
     let output = OutputFile::claim(file, kinds, inputs)?;
     let Picture { bytes, verdict, .. } = task.picture(&answer)?;
     output.write(&bytes)?;
@@ -236,7 +238,7 @@ fn by_the_judge(
     Ok((text, Exit::failed_if(!verdict.is_valid())))
 }
 
-fn in_terminal(subject: &Subject, look: Look) -> Result<String, String> {
+fn in_terminal(subject: &Subject, options: DisplayOptions) -> Result<String, String> {
     let variable = |name| env::var(name).unwrap_or_default();
     let is_terminal = io::stdout().is_terminal();
     let colours = match &*variable("COLORTERM") {
@@ -246,6 +248,6 @@ fn in_terminal(subject: &Subject, look: Look) -> Result<String, String> {
         _ => Colours::Indexed,
     };
     let window = comfy_table::Table::new().width().filter(|&columns| columns > 0);
-    draw::terminal(subject, look, colours, window.map_or(PLAIN_COLUMNS, usize::from))
+    draw::terminal(subject, options, colours, window.map_or(PLAIN_COLUMNS, usize::from))
         .map_err(|cause| format!("{cause}; use --output with a .png, .gif or .html file"))
 }

@@ -134,6 +134,6 @@ fn draw(
     let written =
         run.and_then(|run| run.content(run.outputs(&file.name).ok()?.first()?.answer?).ok()?);
     let Some(answer) = written.or(file.slot.read()?.filter(|_| is_built_in)) else { return Ok(()) };
-    let text = show::draw_plainly(&task, answer, destination, kinds)?;
+    let text = show::draw_with_defaults(&task, answer, destination, kinds)?;
     if as_json { Ok(()) } else { output::print(text) }
 }

@@ -3,8 +3,8 @@
 use super::judge::{self, Place};
 use super::map::{DOWN, Dungeon, EAST, Room, UP, WEST};
 use crate::scene::{
-    Actor, CLOSED, Colour, Description, Gauge, Mark, OPEN, Pose, Scene, Sides, Style, Trail,
-    WAY_IN, colour, counted,
+    Actor, CLOSED, Colour, Description, ENTRY_ONLY, Gauge, Mark, OPEN, Pose, Scene, Sides, Style,
+    Trail, colour, counted,
 };
 use crate::solve::Score;
 
@@ -18,7 +18,7 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
     scene.numbering.first = (0, -1);
     scene.numbering.top = Some("surface, column {x}");
     scene.description = Description { side_names: SIDE_NAMES, ..Description::new("Dungeon", GOAL) };
-    let surface = scene.style(Style::ground("surface", colour::GREEN.tint(), '"'));
+    let surface = scene.style(Style::square("surface", colour::GREEN.tint(), '"'));
     scene.squares = vec![scene.style(Style::floor("dry room")); dungeon.width * scene.height];
     scene.squares[..dungeon.width].fill(surface);
     let ceiling = |column| sides(dungeon, Room { level: 0, column })[UP];
@@ -35,12 +35,12 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
     scene.add_badge(start, Style::disc("start", colour::YELLOW, 'S'), 0);
     let Some(answer) = answer else { return scene };
 
-    let figure = scene.add_figure(Style::disc("route", colour::VERMILION, '@'), Vec::new());
-    let mut walker = Actor::new(colour::VERMILION, Trail::Bold, Pose::new(0, start, figure));
+    let sprite = scene.add_sprite(Style::disc("route", colour::VERMILION, '@'), Vec::new());
+    let mut walker = Actor::new(colour::VERMILION, Trail::Thick, Pose::new(0, start, sprite));
     let mut has_drowned = false;
     let verdict = judge::judge(dungeon, answer, |place, time| {
         has_drowned = matches!(place, Place::Room(room) if time >= dungeon.full_at(room.level));
-        walker.poses.push(Pose::new(time, locate(place), figure));
+        walker.poses.push(Pose::new(time, locate(place), sprite));
     });
     let last = walker.last_pose();
     scene.duration = if verdict == Ok(Score::Impossible) { dungeon.full_at(0) } else { last.time };
@@ -96,14 +96,16 @@ fn sides(dungeon: &Dungeon, room: Room) -> Sides {
         let is_room = level < dungeon.levels && column < dungeon.width;
         match judge::follow(dungeon, room, direction) {
             Ok((_, delay)) => b'0' + delay as u8,
-            Err(_) if is_room && dungeon.passage(Room { level, column }, back).is_some() => WAY_IN,
+            Err(_) if is_room && dungeon.passage(Room { level, column }, back).is_some() => {
+                ENTRY_ONLY
+            }
             Err(_) => CLOSED,
         }
     })
 }
 
 fn flood(dungeon: &Dungeon, scene: &mut Scene) {
-    let water = scene.style(Style::ground("water", WATER, '~'));
+    let water = scene.style(Style::square("water", WATER, '~'));
     let mut flooded = Gauge::new("Levels under water");
     for level in (0..dungeon.levels).rev() {
         let time = dungeon.full_at(level);

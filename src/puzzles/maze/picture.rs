@@ -22,14 +22,14 @@ pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     scene.add_badge(locate(&scene, maze.goal), Style::disc("goal", colour::ORANGE, 'E'), 0);
     let Some(answer) = answer else { return scene };
 
-    let figure = scene.add_figure(Style::disc("route", colour::BLUE, '@'), Vec::new());
-    let mut walker = Actor::new(colour::BLUE, Trail::Bold, Pose::new(0, start, figure));
+    let sprite = scene.add_sprite(Style::disc("route", colour::BLUE, '@'), Vec::new());
+    let mut walker = Actor::new(colour::BLUE, Trail::Thick, Pose::new(0, start, sprite));
     let mut last = start;
     let verdict = judge::judge(maze, answer, |square| {
         last = locate(&scene, square);
         if maze.open[square] {
             scene.duration += 1;
-            walker.poses.push(Pose::new(scene.duration, last, figure));
+            walker.poses.push(Pose::new(scene.duration, last, sprite));
         }
     });
     match verdict {

@@ -41,7 +41,7 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
             for cell in rectangle.cells() {
                 owners[index(cell)] = Some(hues.len());
                 let style = scene
-                    .style(with_clue(Style::ground("rectangle", SERIES[hue].tint(), ' '), cell));
+                    .style(with_clue(Style::square("rectangle", SERIES[hue].tint(), ' '), cell));
                 scene.paint(scene.duration, index(cell) as Square, style);
             }
             hues.push(hue);

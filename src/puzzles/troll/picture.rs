@@ -30,11 +30,11 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     let tiles = Square::all().map(|square| map.board[square]);
     scene.squares = tiles.map(|tile| scene.style(style(tile, is_clear))).collect();
     let mut shown = scene.squares.clone();
-    let figures = [("troll", colour::BLUE, "@"), ("carrying a block", colour::GREEN, "&")].map(
-        |(name, colour, label)| scene.add_figure(Style::disc(name, colour, label), Vec::new()),
+    let sprites = [("troll", colour::BLUE, "@"), ("carrying a block", colour::GREEN, "&")].map(
+        |(name, colour, label)| scene.add_sprite(Style::disc(name, colour, label), Vec::new()),
     );
-    let start = Pose::new(0, index(map.start) as u32, figures[0]);
-    let mut troll = Actor::new(colour::SKY, Trail::Faint, start);
+    let start = Pose::new(0, index(map.start) as u32, sprites[0]);
+    let mut troll = Actor::new(colour::SKY, Trail::Thin, start);
     let mut gauges = ["Level", "Blocks in hand", "Squares seen"].map(Gauge::new);
 
     scene.actions = ACTIONS.map(String::from).into();
@@ -52,7 +52,7 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
             }
         }
         let carrying = game.is_carrying();
-        let pose = Pose::new(time, index(here) as u32, figures[usize::from(carrying)]);
+        let pose = Pose::new(time, index(here) as u32, sprites[usize::from(carrying)]);
         if time > 0 {
             troll.poses.push(Pose { action: action(troll.last_pose(), pose, carrying), ..pose });
         }
@@ -95,7 +95,7 @@ fn why_impossible(map: &Map) -> String {
     if blocks < BLOCKS_NEEDED {
         format!("The troll can reach only {blocks} of the {BLOCKS_NEEDED} blocks that it needs.")
     } else if !map.gold.neighbours().iter().any(|square| region.contains(square)) {
-        "Walls part the troll from the gold.".into()
+        "Walls separate the troll from the gold.".into()
     } else {
         format!("There is no room beside the gold for a staircase of {STEPS} steps.")
     }
@@ -108,12 +108,12 @@ fn index(square: Square) -> usize {
 fn style(tile: Tile, is_seen: bool) -> Style {
     let clear = match tile {
         Tile::Wall => Style::wall(),
-        Tile::Gold => Style::ground("gold", colour::YELLOW, ' ').labelled('G'),
+        Tile::Gold => Style::square("gold", colour::YELLOW, ' ').labelled('G'),
         Tile::Stack(0) => Style::floor("ground"),
         Tile::Stack(height) => {
             let share = (height.min(GOLD_LEVEL) - 1) as f32 / (GOLD_LEVEL - 1) as f32;
             let colour = LOWEST_STACK.mixed_with(HIGHEST_STACK, share);
-            Style::ground("stack and its height", colour, ' ').labelled(height)
+            Style::square("stack and its height", colour, ' ').labelled(height)
         }
     };
     if is_seen {

@@ -6,7 +6,7 @@ use super::gallery::{Drawing, Gallery};
 use super::past::Past;
 use super::site::Site;
 use crate::base::{Error, decode, read_if_present};
-use crate::draw::{self, Look, Subject};
+use crate::draw::{self, DisplayOptions, Subject};
 use crate::report::side::Side;
 use crate::results::{
     Attempt, Cause, Change, Scoreboard, SideResult, Task, TaskResults, best_of_both,
@@ -168,7 +168,9 @@ impl TaskRow {
         self.size = Some(puzzle.size());
         self.thumbnail = Some(keep("png", &draw::thumbnail(subject.scene))?);
         // A task too large for a replay keeps its row and its thumbnail.
-        if let Ok(page) = draw::replay_page(&subject, Look::default(), Some("../index.html#back")) {
+        if let Ok(page) =
+            draw::replay_page(&subject, DisplayOptions::default(), Some("../index.html#back"))
+        {
             self.replay = Some(keep("html", page.as_bytes())?);
         }
         Ok(())

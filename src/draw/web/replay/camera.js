@@ -1,14 +1,14 @@
-// Which part of the board is in view: zoom and pan by wheel, drag and pinch.
+// The visible part of the board, and zooming and panning by wheel, drag and pinch.
 
 const MARGIN = 16;
 const MAX_FITTED_SCALE = 72;
 const MAX_SCALE = 160;
 
-/** @type {(value: number, least: number, most: number) => number} */
-const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+/** @type {(value: number, min: number, max: number) => number} */
+const clamp = (value, min, max) => Math.max(min, Math.min(value, max));
 
 class Camera {
-  /** CSS pixels to a square. */
+  /** CSS pixels per square. */
   scale = 1;
   /** Where the board's top left corner is on the canvas. */
   left = 0;
@@ -54,18 +54,18 @@ class Camera {
   }
 
   /**
-   * Keeps the point at `x`, `y` where it is.
+   * Zooms around the canvas point `x`, `y`.
    * @param {number} factor
    */
   zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
     const scale = clamp(this.scale * factor, this.#fittedScale / 2, MAX_SCALE);
-    const shrinkage = 1 - scale / this.scale;
+    const shift = 1 - scale / this.scale;
     this.scale = scale;
-    this.pan((x - this.left) * shrinkage, (y - this.top) * shrinkage);
+    this.pan((x - this.left) * shift, (y - this.top) * shift);
   }
 
   /**
-   * Keeps `square` where it is if that is in view, and otherwise the middle.
+   * Zooms around `square` if it is in view, and otherwise around the middle of the canvas.
    * @param {number | null} square
    * @param {number} factor
    */
@@ -93,16 +93,16 @@ class Camera {
   }
 
   /**
-   * Moves the board, but never out of sight.
+   * Moves the board by this many pixels. Part of it always stays on the canvas.
    * @param {number} dx
    * @param {number} dy
    */
   pan(dx, dy) {
-    /** @type {(edge: number, squares: number, room: number) => number} */
-    const inSight = (edge, squares, room) =>
-      clamp(edge, 2 * MARGIN - squares * this.scale, room - 2 * MARGIN);
-    this.left = inSight(this.left + dx, this.board.width, this.canvas.clientWidth);
-    this.top = inSight(this.top + dy, this.board.height, this.canvas.clientHeight);
+    /** @type {(edge: number, squares: number, canvasSize: number) => number} */
+    const clampEdge = (edge, squares, canvasSize) =>
+      clamp(edge, 2 * MARGIN - squares * this.scale, canvasSize - 2 * MARGIN);
+    this.left = clampEdge(this.left + dx, this.board.width, this.canvas.clientWidth);
+    this.top = clampEdge(this.top + dy, this.board.height, this.canvas.clientHeight);
     this.isFitted = false;
     this.onMove();
   }
@@ -112,7 +112,7 @@ class Camera {
    * @param {number} x
    * @param {number} y
    */
-  placeAt(x, y) {
+  coordinatesAt(x, y) {
     return [Math.floor((x - this.left) / this.scale), Math.floor((y - this.top) / this.scale)];
   }
 
@@ -121,7 +121,7 @@ class Camera {
    * @param {number} y
    */
   squareAt(x, y) {
-    const [[column, row], { width, height }] = [this.placeAt(x, y), this.board];
+    const [[column, row], { width, height }] = [this.coordinatesAt(x, y), this.board];
     return column >= 0 && row >= 0 && column < width && row < height ? row * width + column : null;
   }
 

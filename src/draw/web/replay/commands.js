@@ -1,16 +1,16 @@
-// Gives each command its button and its keys.
+// Binds commands to their buttons and keys.
 
-/** @typedef {{button?: string, keys: string[], act: (event: MouseEvent | KeyboardEvent) => void}} Command */
+/** @typedef {{button?: string, keys: string[], run: (event: MouseEvent | KeyboardEvent) => void}} Command */
 
-/** The keys that a control keeps for itself once the Tab key has reached it. */
-const OWN_KEYS = {
+/** The keys that keep their native meaning in a control that was focused with Tab. */
+const NATIVE_KEYS = {
   "button, summary, [type=checkbox]": /^ $/,
   select: /^( |Arrow.*|Home|End)$/,
 };
 
 /** @param {Command[]} commands */
 function bindCommands(commands) {
-  // The focus that a click leaves behind must not change what a key means.
+  // A click also focuses a control, but must not disable the shortcuts.
   let isTabbing = true;
   document.addEventListener("pointerdown", () => {
     isTabbing = false;
@@ -22,16 +22,16 @@ function bindCommands(commands) {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
     if (!command || (isShortcut && !event.getModifierState("AltGraph"))) return;
     const focused = document.activeElement;
-    const isOwn = Object.entries(OWN_KEYS).some(
+    const isNative = Object.entries(NATIVE_KEYS).some(
       ([controls, keys]) => focused?.matches(controls) && keys.test(event.key),
     );
-    if (isOwn && isTabbing) return;
-    // A check box would still toggle as Space comes up.
-    if (isOwn && focused instanceof HTMLElement) focused.blur();
+    if (isNative && isTabbing) return;
+    // A focused check box would still toggle when Space is released.
+    if (isNative && focused instanceof HTMLElement) focused.blur();
     event.preventDefault();
-    command.act(event);
+    command.run(event);
   });
-  for (const { button, act } of commands) {
-    if (button) byId(button, HTMLElement).addEventListener("click", act);
+  for (const { button, run } of commands) {
+    if (button) byId(button, HTMLElement).addEventListener("click", run);
   }
 }

@@ -1,14 +1,14 @@
-// The square that the viewer points at, by mouse, finger or keys, and the line that names it.
+// The cursor: the square selected by mouse, touch or keys, and the status line that describes it.
 
-/** A press that strays further than this many pixels is a drag. */
-const TAP_REACH = 10;
+/** A press that moves further than this many pixels is a drag, not a tap. */
+const MAX_TAP_DISTANCE = 10;
 
 class Cursor {
-  /** @type {[number, number] | null} Where the mouse is, if it was the last to point. */
+  /** @type {[number, number] | null} The mouse's position, if the mouse was used last. */
   #hover = null;
   /** @type {number | null} The square that was tapped, clicked or reached by keys. */
-  chosen = null;
-  /** @type {[number, number] | null} Where a press began that may yet be a tap. */
+  selected = null;
+  /** @type {[number, number] | null} Where the current press began, until it becomes a drag. */
   #press = null;
 
   /**
@@ -26,12 +26,12 @@ class Cursor {
     });
     canvas.addEventListener("pointermove", ({ pointerType, offsetX, offsetY }) => {
       const [x, y] = this.#press ?? [offsetX, offsetY];
-      if (Math.hypot(offsetX - x, offsetY - y) > TAP_REACH) this.#press = null;
+      if (Math.hypot(offsetX - x, offsetY - y) > MAX_TAP_DISTANCE) this.#press = null;
       this.#hover = pointerType === "touch" ? null : [offsetX, offsetY];
       onMove();
     });
     canvas.addEventListener("pointerup", () => {
-      if (this.#press) this.choose(camera.squareAt(...this.#press));
+      if (this.#press) this.select(camera.squareAt(...this.#press));
       this.#press = null;
     });
     canvas.addEventListener("pointerleave", () => {
@@ -40,15 +40,15 @@ class Cursor {
     });
   }
 
-  /** Worked out anew each time, since the board may move under a resting mouse. */
+  /** Not cached, because the board can move under a stationary mouse. */
   get square() {
-    return this.#hover ? this.camera.squareAt(...this.#hover) : this.chosen;
+    return this.#hover ? this.camera.squareAt(...this.#hover) : this.selected;
   }
 
   /** @param {number | null} square */
-  choose(square) {
+  select(square) {
     this.#hover = null;
-    this.chosen = square;
+    this.selected = square;
     this.onMove();
   }
 
@@ -58,31 +58,31 @@ class Cursor {
    * @param {number} dy
    */
   move(dx, dy) {
-    const [{ camera, square }, { width, height }] = [this, this.recording.about];
+    const [{ camera, square }, { width, height }] = [this, this.recording.metadata];
     const [x, y] =
       square === null || !camera.isInView(square)
-        ? camera.placeAt(camera.canvas.clientWidth / 2, camera.canvas.clientHeight / 2)
+        ? camera.coordinatesAt(camera.canvas.clientWidth / 2, camera.canvas.clientHeight / 2)
         : [(square % width) + dx, Math.floor(square / width) + dy];
     const next = clamp(y, 0, height - 1) * width + clamp(x, 0, width - 1);
-    this.choose(next);
+    this.select(next);
     camera.reveal(next);
   }
 
-  /** @param {Look} look */
-  describe(look) {
+  /** @param {DisplayOptions} options */
+  describe(options) {
     const { square } = this;
-    const contents = square === null ? [] : this.#contents(square, look);
+    const contents = square === null ? [] : this.#contents(square, options);
     setText(byId("place", HTMLElement), square === null ? "" : this.#name(square));
     setText(byId("contents", HTMLElement), contents.filter(Boolean).join(" · "));
     byId("hint", HTMLElement).hidden = square !== null;
   }
 
   /**
-   * As the judge's messages name it.
+   * The square's name, as the judge's messages write it.
    * @param {number} square
    */
   #name(square) {
-    const { numbering, width, height } = this.recording.about;
+    const { numbering, width, height } = this.recording.metadata;
     const row = Math.floor(square / width);
     const y = numbering.upwards ? height - 1 - row : row;
     return ((row === 0 && numbering.top) || numbering.pattern)
@@ -92,27 +92,30 @@ class Cursor {
 
   /**
    * @param {number} square
-   * @param {Look} look
+   * @param {DisplayOptions} options
    */
-  #contents(square, look) {
-    const { about, time, squares, actors, faults } = this.recording;
-    const ground = about.styles[squares[square]];
-    const names = [ground.label ? `${ground.name} (${ground.label})` : ground.name];
+  #contents(square, options) {
+    const { metadata, time, squares, actors, faults } = this.recording;
+    const terrain = metadata.styles[squares[square]];
+    const names = [terrain.label ? `${terrain.name} (${terrain.label})` : terrain.name];
     const sides = this.recording.sidesOf(square);
     const digits = sides.flatMap((mark, side) => (/\d/.test(mark) ? ["↑↓→←"[side] + mark] : []));
-    if (digits.length) names.push(`${about.description.sideNames[2]}: ${digits.join(" ")}`);
-    if (time === about.duration && faults.includes(square)) names.push("fault");
-    for (const { square: place, style, from, spent } of about.badges) {
-      if (place !== square || from > time) continue;
-      names.push(about.styles[style].name + (spent !== null && spent <= time ? ", collected" : ""));
+    if (digits.length) names.push(`${metadata.description.sideNames[2]}: ${digits.join(" ")}`);
+    if (time === metadata.duration && faults.includes(square)) names.push("fault");
+    for (const { square: badgeSquare, style, from, collectedAt } of metadata.badges) {
+      if (badgeSquare !== square || from > time) continue;
+      names.push(
+        metadata.styles[style].name +
+          (collectedAt !== null && collectedAt <= time ? ", collected" : ""),
+      );
     }
     for (const actor of actors) {
       const pose = actor.poseAt(time);
       if (pose < 0) continue;
-      const style = about.styles[about.figures[actor.figures[pose]].style];
+      const style = metadata.styles[metadata.sprites[actor.sprites[pose]].style];
       const name = style.name || `worker ${style.label}`;
       if (actor.squares[pose] === square) names.push(name);
-      const wasted = look.waste ? actor.wastedOn(square, time) : 0;
+      const wasted = options.waste ? actor.wastedOn(square, time) : 0;
       if (wasted) names.push(`${wasted} wasted by ${name}`);
     }
     return names;

@@ -1,7 +1,7 @@
-// The moments worth jumping to: ticks under the slider, and a list.
+// Shows the marks (events such as the use of a booster) as ticks under the slider and as a list.
 
-/** Marks nearer than one part in this many share a tick. */
-const TICK_PLACES = 400;
+/** The timeline has this many tick positions. Marks at the same position share a tick. */
+const TICK_POSITIONS = 400;
 
 class Marks {
   #list = byId("mark-list", HTMLSelectElement);
@@ -12,7 +12,7 @@ class Marks {
    * @param {(mark: Mark) => void} onJump
    */
   constructor(recording, onJump) {
-    const { marks, unit, duration } = recording.about;
+    const { marks, unit, duration } = recording.metadata;
     this.recording = recording;
     this.marks = marks;
     this.times = Int32Array.from(marks, ({ time }) => time);
@@ -22,9 +22,9 @@ class Marks {
     this.#list.append(new Option(`Marks (${marks.length})`), ...options);
     this.#list.addEventListener("change", () => this.#jump(this.#list.selectedIndex - 1));
     this.#ticks.addEventListener("click", ({ clientX, target }) => {
-      // Ticks overlap, so the one under the pointer need not be the nearest mark.
-      const named = target instanceof HTMLElement ? target.dataset.mark : undefined;
-      if (named !== undefined) return this.#jump(Number(named));
+      // Ticks overlap. Prefer the one whose tooltip is shown, even if another mark is nearer.
+      const clicked = target instanceof HTMLElement ? target.dataset.mark : undefined;
+      if (clicked !== undefined) return this.#jump(Number(clicked));
       const { left, width } = this.#ticks.getBoundingClientRect();
       const time = ((clientX - left) / width) * duration;
       const distances = marks.map((mark) => Math.abs(mark.time - time));
@@ -32,24 +32,24 @@ class Marks {
     });
   }
 
-  /** @param {Look} look */
-  restyle(look) {
-    const { styles, duration, unit } = this.recording.about;
-    const places = new Map(
-      this.marks.map(({ time }, index) => [Math.round((TICK_PLACES * time) / duration), index]),
+  /** @param {DisplayOptions} options */
+  restyle(options) {
+    const { styles, duration, unit } = this.recording.metadata;
+    const positions = new Map(
+      this.marks.map(({ time }, index) => [Math.round((TICK_POSITIONS * time) / duration), index]),
     );
-    const ticks = [...places.values()].map((index) => {
+    const ticks = [...positions.values()].map((index) => {
       const { time, style, text } = this.marks[index];
       const tick = Object.assign(element("span", ""), { title: `${unit} ${time}: ${text}` });
       tick.dataset.mark = String(index);
       tick.style.left = `${(100 * time) / duration}%`;
-      tick.style.background = css(look.rgb(styles[style].colour));
+      tick.style.background = cssColour(options.rgb(styles[style].colour));
       return tick;
     });
     this.#ticks.replaceChildren(...ticks);
   }
 
-  /** Makes the list show a mark of the present moment, if there is one. */
+  /** Selects a mark at the current time in the list, if there is one. */
   update() {
     const { time } = this.recording;
     if (this.times[this.#list.selectedIndex - 1] === time) return;
@@ -59,7 +59,7 @@ class Marks {
   }
 
   /**
-   * Goes round from the last mark to the first, since a replay opens at its end.
+   * Jumps to the next or previous mark. It wraps around, because a replay opens at its end.
    * @param {1 | -1} direction
    */
   step(direction) {

@@ -1,48 +1,48 @@
-// The numbers and the legend beside the board.
+// The side panel: the gauges, each actor's current action, and the legend.
 
-/** How each of a description's `sideNames` is found among the sides, and shown in the legend. */
-const SIDE_SIGNS = [
+/** For each of a description's `sideNames`: its character in `sides`, and its legend symbol. */
+const SIDE_SYMBOLS = [
   { mark: /#/, shape: "side", label: "" },
-  { mark: />/, shape: "sign", label: "❯" },
-  { mark: /\d/, shape: "sign digit", label: "3" },
+  { mark: />/, shape: "symbol", label: "❯" },
+  { mark: /\d/, shape: "symbol digit", label: "3" },
 ];
 
 class Panel {
   /** @type {{cell: HTMLElement, read: (time: number) => string}[]} */
-  #readings = [];
+  #liveCells = [];
 
   /**
    * @param {Recording} recording
-   * @param {Look} look
+   * @param {DisplayOptions} options
    */
-  constructor(recording, look) {
+  constructor(recording, options) {
     this.recording = recording;
-    this.look = look;
+    this.options = options;
   }
 
-  /** Makes the panel anew, in the current colours. */
+  /** Rebuilds the panel in the current colours. */
   build() {
-    this.#readings = [];
+    this.#liveCells = [];
     const gauges = this.recording.gauges.map((gauge) =>
       element("tr", "", element("th", "", gauge.name), this.#gaugeCell(gauge, 0)),
     );
     fillOrHide(byId("gauges", HTMLElement), gauges);
     fillOrHide(byId("actors", HTMLElement), this.#actorRows());
-    const legend = [...this.#styleEntries(), ...this.#actorEntries(), ...this.#signEntries()];
+    const legend = [...this.#styleEntries(), ...this.#actorEntries(), ...this.#symbolEntries()];
     fillOrHide(byId("legend", HTMLElement), legend);
   }
 
   update() {
-    for (const { cell, read } of this.#readings) setText(cell, read(this.recording.time));
+    for (const { cell, read } of this.#liveCells) setText(cell, read(this.recording.time));
   }
 
   #actorRows() {
-    const { actors, about } = this.recording;
-    if (!about.actions.length || !about.duration) return [];
+    const { actors, metadata } = this.recording;
+    if (!metadata.actions.length || !metadata.duration) return [];
     const names = actors[0].gauges.map((gauge) => element("th", "number", gauge.name));
     const groups = actors.map((actor) => {
-      const swatch = this.#swatchOf(about.styles[about.figures[actor.figures[0]].style]);
-      const action = this.#cell("action", (time) => actor.actionAt(time, about.actions));
+      const swatch = this.#swatchOf(metadata.styles[metadata.sprites[actor.sprites[0]].style]);
+      const action = this.#cell("action", (time) => actor.actionAt(time, metadata.actions));
       const cells = actor.gauges.map((gauge) => this.#gaugeCell(gauge, actor.times[0]));
       const heading = Object.assign(element("th", "", swatch), { rowSpan: 2 });
       action.colSpan = Math.max(1, cells.length);
@@ -53,49 +53,59 @@ class Panel {
   }
 
   #styleEntries() {
-    const { legend, styles, palette, badges } = this.recording.about;
-    const named = legend.map((style) => styles[style]);
-    const squares = named.filter(({ role }) => role !== "disc");
+    const { legend, styles, palette, badges } = this.recording.metadata;
+    const listed = legend.map((style) => styles[style]);
+    const squares = listed.filter(({ role }) => role !== "disc");
     squares.sort((one, other) => one.name.localeCompare(other.name));
-    const entries = [...squares, ...named.filter(({ role }) => role === "disc")];
-    if (badges.some(({ spent }) => spent !== null)) {
-      entries.push({ name: "collected", colour: palette.paper, role: "disc", label: "" });
+    const entries = [...squares, ...listed.filter(({ role }) => role === "disc")];
+    if (badges.some(({ collectedAt }) => collectedAt !== null)) {
+      entries.push({ name: "collected", colour: palette.background, role: "disc", label: "" });
     }
     return entries.map((style) => element("li", "", this.#swatchOf(style), style.name));
   }
 
   #actorEntries() {
-    const [{ actors, about }, { look }] = [this.recording, this];
+    const [{ actors, metadata }, { options }] = [this.recording, this];
     if (!actors.length) return [];
     const [{ colour, times, trail }] = actors;
     const entries = [];
-    if (about.figures[0].arms.length) entries.push(sign("arm", "dot", look.arm(colour)));
-    if (look.waste) {
-      entries.push(sign("wasted move, in its worker's colour", "line", look.strong(colour)));
-      entries.push(sign("wasted turn or wait", "block", look.strong(colour)));
-    } else if (trail === "faint" && times.length > 1) {
-      entries.push(sign("trail", "line thin", look.rgb(colour)));
+    if (metadata.sprites[0].arms.length)
+      entries.push(legendEntry("arm", "dot", options.arm(colour)));
+    if (options.waste) {
+      entries.push(
+        legendEntry("wasted move, in its worker's colour", "line", options.highContrast(colour)),
+      );
+      entries.push(legendEntry("wasted turn or wait", "block", options.highContrast(colour)));
+    } else if (trail === "thin" && times.length > 1) {
+      entries.push(legendEntry("trail", "line thin", options.rgb(colour)));
     }
     return entries;
   }
 
-  #signEntries() {
-    const [{ about, sides, faults }, { look }] = [this.recording, this];
-    const entries = SIDE_SIGNS.flatMap(({ mark, shape, label }, index) =>
+  #symbolEntries() {
+    const [{ metadata, sides, faults }, { options }] = [this.recording, this];
+    const entries = SIDE_SYMBOLS.flatMap(({ mark, shape, label }, index) =>
       mark.test(sides)
-        ? [sign(about.description.sideNames[index], shape, look.rgb("ink"), label)]
+        ? [
+            legendEntry(
+              metadata.description.sideNames[index],
+              shape,
+              options.rgb("foreground"),
+              label,
+            ),
+          ]
         : [],
     );
-    if (faults.length) entries.push(sign("fault", "stripes", look.rgb("fault")));
-    if (about.named !== null) {
-      entries.push(sign("where the message points", "ring", look.rgb("fault")));
+    if (faults.length) entries.push(legendEntry("fault", "stripes", options.rgb("fault")));
+    if (metadata.namedSquare !== null) {
+      entries.push(legendEntry("where the message points", "ring", options.rgb("fault")));
     }
     return entries;
   }
 
   /**
    * @param {Gauge} gauge
-   * @param {number} from The moment before which it has no value.
+   * @param {number} from Before this time the cell shows a dash.
    */
   #gaugeCell(gauge, from) {
     return this.#cell("number", (time) => (time < from ? "–" : String(gauge.at(time))));
@@ -107,38 +117,38 @@ class Panel {
    */
   #cell(className, read) {
     const cell = element("td", className);
-    this.#readings.push({ cell, read });
+    this.#liveCells.push({ cell, read });
     return cell;
   }
 
   /** @param {Style} style */
   #swatchOf(style) {
     const swatch = element("span", `swatch ${style.role}`, style.label);
-    const fill = this.look.fill(style);
-    Object.assign(swatch.style, { background: css(fill), color: inkOn(fill) });
+    const fill = this.options.fill(style);
+    Object.assign(swatch.style, { background: cssColour(fill), color: textColourOn(fill) });
     return swatch;
   }
 }
 
 /**
- * A legend's entry for something that is drawn over the squares.
+ * A legend entry for something that is drawn over the squares.
  * @param {string} name
  * @param {string} shape Its classes in the style sheet.
  * @param {Rgb} rgb
  */
-function sign(name, shape, rgb, label = "") {
+function legendEntry(name, shape, rgb, label = "") {
   const swatch = element("span", `swatch ${shape}`, label);
-  swatch.style.color = css(rgb);
+  swatch.style.color = cssColour(rgb);
   return element("li", "", swatch, name);
 }
 
 /**
- * Leaves unchanged text alone, which spares the layout and a screen reader.
- * @param {HTMLElement} holder
+ * Sets the text only if it changed, to avoid a reflow and a repeated screen reader announcement.
+ * @param {HTMLElement} target
  * @param {string} text
  */
-function setText(holder, text) {
-  if (holder.textContent !== text) holder.textContent = text;
+function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
 }
 
 /**

@@ -1,8 +1,8 @@
-// The clock of a replay, and the controls that show and set it.
+// Playback: the current time, and the controls that show and set it.
 
-/** Moments a second. */
+/** In time steps per second. */
 const SPEEDS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20000, 100000];
-/** The first speed plays the whole replay in at most this many seconds. */
+/** The initial speed plays the whole replay in at most this many seconds. */
 const RUNNING_TIME = 25;
 
 class Player {
@@ -10,13 +10,13 @@ class Player {
   #speed = byId("speed", HTMLSelectElement);
   #play = byId("play", HTMLButtonElement);
   #clock = byId("clock", HTMLElement);
-  /** Between whole moments while playing. */
+  /** The current time. It has a fraction while playing. */
   #position = 0;
-  /** @type {number | null} The animation frame that is waited for while playing. */
+  /** @type {number | null} The pending animation frame request while playing. */
   #frame = null;
 
   /**
-   * @param {About} about
+   * @param {Metadata} metadata
    * @param {(time: number) => void} onTime
    */
   constructor({ duration, unit }, onTime) {
@@ -29,7 +29,7 @@ class Player {
     );
     this.#scrubber.max = String(duration);
     this.#scrubber.addEventListener("input", () => this.goTo(this.#scrubber.valueAsNumber));
-    this.#clock.style.minWidth = `${this.#reading(duration).length - 1}ch`;
+    this.#clock.style.minWidth = `${this.#clockText(duration).length - 1}ch`;
     byId("controls", HTMLElement).hidden = duration === 0;
   }
 
@@ -44,14 +44,14 @@ class Player {
     this.#moveTo(time);
   }
 
-  /** @param {number} moments */
-  step(moments) {
-    this.goTo(Math.floor(this.#position) + moments);
+  /** @param {number} steps */
+  step(steps) {
+    this.goTo(Math.floor(this.#position) + steps);
   }
 
-  /** @param {number} notches */
-  changeSpeed(notches) {
-    const wanted = this.#speed.selectedIndex + notches;
+  /** @param {number} levels */
+  changeSpeed(levels) {
+    const wanted = this.#speed.selectedIndex + levels;
     if (wanted in SPEEDS) this.#speed.selectedIndex = wanted;
   }
 
@@ -67,7 +67,7 @@ class Player {
    * @param {number} now
    */
   #advance(before, now) {
-    // A hidden tab gets no frames, and should not leap ahead when it is shown again.
+    // A hidden tab gets no frames, and should not skip ahead when it is shown again.
     const seconds = Math.min((now - before) / 1000, 0.25);
     const position = this.#position + seconds * Number(this.#speed.value);
     if (position >= this.duration) return this.goTo(this.duration);
@@ -80,12 +80,12 @@ class Player {
     this.#position = clamp(position, 0, this.duration);
     const time = Math.floor(this.#position);
     this.#scrubber.valueAsNumber = time;
-    this.#clock.textContent = this.#scrubber.ariaValueText = this.#reading(time);
+    this.#clock.textContent = this.#scrubber.ariaValueText = this.#clockText(time);
     this.onTime(time);
   }
 
   /** @param {number} time */
-  #reading(time) {
+  #clockText(time) {
     return `${this.unit} ${time} of ${this.duration}`;
   }
 }

@@ -1,8 +1,9 @@
-// What the judge recorded, wound to any moment. Winding costs only the changes in between.
+// The recorded scene and its state at the current time. Seeking applies or undoes only the changes
+// between the old time and the new one.
 
-/** @param {Differences} differences */
-function runningSums(differences) {
-  const sums = Int32Array.from(differences);
+/** @param {Deltas} deltas */
+function decodeDeltas(deltas) {
+  const sums = Int32Array.from(deltas);
   for (let at = 1; at < sums.length; at++) sums[at] += sums[at - 1];
   return sums;
 }
@@ -26,8 +27,8 @@ class Gauge {
   /** @param {GaugeData} data */
   constructor({ name, changes }) {
     this.name = name;
-    this.times = runningSums(changes[0]);
-    this.values = runningSums(changes[1]);
+    this.times = decodeDeltas(changes[0]);
+    this.values = decodeDeltas(changes[1]);
   }
 
   /** @param {number} time */
@@ -41,17 +42,17 @@ class Actor {
   constructor({ colour, trail, poses, gauges }) {
     this.colour = colour;
     this.trail = trail;
-    this.times = runningSums(poses[0]);
-    this.squares = runningSums(poses[1]);
-    this.figures = runningSums(poses[2]);
-    this.jumped = runningSums(poses[3]);
-    this.wasted = runningSums(poses[4]);
-    this.actions = runningSums(poses[5]);
+    this.times = decodeDeltas(poses[0]);
+    this.squares = decodeDeltas(poses[1]);
+    this.sprites = decodeDeltas(poses[2]);
+    this.jumped = decodeDeltas(poses[3]);
+    this.wasted = decodeDeltas(poses[4]);
+    this.actions = decodeDeltas(poses[5]);
     this.gauges = gauges.map((gauge) => new Gauge(gauge));
   }
 
   /**
-   * -1 before the actor appears.
+   * The index of the pose at `time`, or -1 before the actor appears.
    * @param {number} time
    */
   poseAt(time) {
@@ -88,17 +89,17 @@ class Recording {
 
   /** @param {ReplayData} data */
   constructor(data) {
-    this.about = data.about;
+    this.metadata = data.metadata;
     this.sides = data.sides;
     this.sidesFrom = data.sidesFrom;
-    this.faults = runningSums(data.faults);
+    this.faults = decodeDeltas(data.faults);
     this.actors = data.actors.map((actor) => new Actor(actor));
     this.gauges = data.gauges.map((gauge) => new Gauge(gauge));
     /** Each square's style at `time`. */
     this.squares = Uint16Array.from(data.squares);
-    this.paintTimes = runningSums(data.paints[0]);
-    this.paintSquares = runningSums(data.paints[1]);
-    this.paintStyles = runningSums(data.paints[2]);
+    this.paintTimes = decodeDeltas(data.paints[0]);
+    this.paintSquares = decodeDeltas(data.paints[1]);
+    this.paintStyles = decodeDeltas(data.paints[2]);
   }
 
   /**
@@ -108,7 +109,7 @@ class Recording {
   sidesOf(square) {
     const sides = [...this.sides.slice(4 * square, 4 * square + 4)];
     if ((this.sidesFrom[square] ?? 0) <= this.time) return sides;
-    const { width, height } = this.about;
+    const { width, height } = this.metadata;
     const [x, y] = [square % width, Math.floor(square / width)];
     const isEdge = [y === 0, y === height - 1, x === width - 1, x === 0];
     return sides.map((mark, side) => (isEdge[side] ? mark : " "));
@@ -118,15 +119,15 @@ class Recording {
    * @param {number} time
    * @param {(square: number) => void} onChange
    */
-  windTo(time, onChange) {
+  seek(time, onChange) {
     const wanted = countUntil(this.paintTimes, time);
     while (this.#painted !== wanted) {
       const paint = this.#painted < wanted ? this.#painted++ : --this.#painted;
       const square = this.paintSquares[paint];
-      // A paint trades places with what it covers, so doing it again undoes it.
-      const covered = this.squares[square];
+      // Swap the two styles, so that applying the same paint again undoes it.
+      const previous = this.squares[square];
       this.squares[square] = this.paintStyles[paint];
-      this.paintStyles[paint] = covered;
+      this.paintStyles[paint] = previous;
       onChange(square);
     }
     this.time = time;

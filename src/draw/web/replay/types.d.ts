@@ -9,29 +9,29 @@ interface Colour {
 
 interface Style {
   name: string;
-  role: "ground" | "work" | "disc";
+  role: "terrain" | "progress" | "disc";
   colour: Colour;
   label: string;
 }
 
-/** Each number is its difference from the one before. */
-type Differences = number[];
+/** A delta-encoded list: each number is the difference from the previous value. */
+type Deltas = number[];
 
 interface GaugeData {
   name: string;
-  changes: [times: Differences, values: Differences];
+  changes: [times: Deltas, values: Deltas];
 }
 
 interface ActorData {
   colour: Colour;
-  trail: "faint" | "bold";
+  trail: "thin" | "thick";
   poses: [
-    times: Differences,
-    squares: Differences,
-    figures: Differences,
-    jumped: Differences,
-    wasted: Differences,
-    actions: Differences,
+    times: Deltas,
+    squares: Deltas,
+    sprites: Deltas,
+    jumped: Deltas,
+    wasted: Deltas,
+    actions: Deltas,
   ];
   gauges: GaugeData[];
 }
@@ -41,7 +41,7 @@ interface Description {
   goal: string;
   outcome: string;
   detail: string;
-  sideNames: [closed: string, wayIn: string, digit: string];
+  sideNames: [closed: string, entryOnly: string, digit: string];
 }
 
 interface Mark {
@@ -51,12 +51,12 @@ interface Mark {
   text: string;
 }
 
-interface About {
+interface Metadata {
   name: string;
   description: Description;
   verdict: string;
   valid: boolean | null;
-  home: string | null;
+  reportUrl: string | null;
   showWaste: boolean;
   width: number;
   height: number;
@@ -66,26 +66,26 @@ interface About {
   duration: number;
   styles: Style[];
   legend: number[];
-  badges: { square: number; style: number; from: number; spent: number | null }[];
-  figures: { style: number; arms: [number, number][] }[];
+  badges: { square: number; style: number; from: number; collectedAt: number | null }[];
+  sprites: { style: number; arms: [number, number][] }[];
   actions: string[];
   marks: Mark[];
   /** The square that the judge's message points to. */
-  named: number | null;
-  /** One about each cluster of faults, in squares. */
+  namedSquare: number | null;
+  /** A ring around each cluster of faulty squares. Its unit is a square. */
   rings: { x: number; y: number; radius: number }[];
-  palette: Record<"paper" | "ink" | "floor" | "muted" | "fault", Colour>;
+  palette: Record<"background" | "foreground" | "floor" | "muted" | "fault", Colour>;
 }
 
 interface ReplayData {
-  about: About;
+  metadata: Metadata;
   squares: number[];
-  /** Four characters to a square: top, bottom, right, left. */
+  /** Four characters per square: top, bottom, right, left. */
   sides: string;
   /** When each square's sides appear; empty if they are there from the start. */
   sidesFrom: number[];
-  paints: [times: Differences, squares: Differences, styles: Differences];
+  paints: [times: Deltas, squares: Deltas, styles: Deltas];
   actors: ActorData[];
   gauges: GaugeData[];
-  faults: Differences;
+  faults: Deltas;
 }

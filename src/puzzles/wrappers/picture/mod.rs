@@ -70,13 +70,13 @@ struct Recorder {
     drilled: StyleId,
     /// The style of the squares wrapped in each colour.
     wrapped: [StyleId; SERIES.len()],
-    /// The figure for each worker and set of arms that has occurred.
-    figures: HashMap<(usize, Vec<Point>), u32>,
-    /// The scene's number for each action that has occurred.
+    /// The sprite for each worker and set of arms that has occurred.
+    sprites: HashMap<(usize, Vec<Point>), u32>,
+    /// The index in the scene of each action that has occurred.
     actions: HashMap<(Discriminant<Action>, Option<Point>), u32>,
     /// The badge of each booster on the map.
     badges: HashMap<Point, usize>,
-    /// What the turn under way has changed. Its time and worker are not known until it ends.
+    /// What the current turn has changed. Its time and worker are not known until it ends.
     changes: Vec<(Point, Change)>,
     left_to_wrap: Gauge,
     stock: [Gauge; Booster::ALL.len()],
@@ -101,12 +101,12 @@ impl Recorder {
             (scene.style(Style::wall()), scene.style(Style::floor("unwrapped")));
         let squares = mine.open.chunks(scene.width).rev().flatten();
         scene.squares = squares.map(|&open| if open { unwrapped } else { wall }).collect();
-        let drilled = scene.style(Style::ground("drilled", DRILLED, '▒'));
+        let drilled = scene.style(Style::square("drilled", DRILLED, '▒'));
         let wrapped = std::array::from_fn(|number| {
             let glyph = char::from(b"._:-'~,"[number]);
             scene.style(Style {
-                role: Role::Work,
-                ..Style::ground("wrapped", SERIES[number].tint(), glyph)
+                role: Role::Progress,
+                ..Style::square("wrapped", SERIES[number].tint(), glyph)
             })
         });
         let badges = add_badges(&mut scene, mine);
@@ -115,7 +115,7 @@ impl Recorder {
             unwrapped,
             drilled,
             wrapped,
-            figures: HashMap::new(),
+            sprites: HashMap::new(),
             actions: HashMap::new(),
             badges,
             changes: Vec::new(),
@@ -155,8 +155,8 @@ impl Recorder {
     fn record_refusal(&mut self, time: Time, number: usize, action: Action) {
         let action = self.scene.add_action(format!("✗ {} (refused)", describe(action)));
         let actor = &mut self.scene.actors[number];
-        let Pose { square, figure, .. } = actor.last_pose();
-        actor.poses.push(Pose { action, ..Pose::new(time, square, figure) });
+        let Pose { square, sprite, .. } = actor.last_pose();
+        actor.poses.push(Pose { action, ..Pose::new(time, square, sprite) });
     }
 
     fn replay_partial(&mut self, mine: &Mine, partial: &PartialAnswer) {
@@ -165,7 +165,7 @@ impl Recorder {
         self.scene.description.detail = match &partial.stop {
             Stop::Reached(step) => {
                 self.last_step = *step;
-                format!("Worker {worker} comes to this text after step {step}, at the ring.")
+                format!("Worker {worker} reaches this text after step {step}, at the ring.")
             }
             Stop::Fault(fault) => {
                 format!("This text is in route {worker}. The replay stops before it: {fault}.")
@@ -180,21 +180,21 @@ impl Recorder {
 
     fn add_worker(&mut self, time: Time, position: Point) {
         let (number, worker) = (self.scene.actors.len(), Worker::new(position));
-        let pose = Pose::new(time, locate(&self.scene, position), self.figure(number, &worker));
-        let mut actor = Actor::new(SERIES[number % SERIES.len()], Trail::Faint, pose);
+        let pose = Pose::new(time, locate(&self.scene, position), self.sprite(number, &worker));
+        let mut actor = Actor::new(SERIES[number % SERIES.len()], Trail::Thin, pose);
         actor.gauges = WORKER_GAUGES.map(Gauge::new).into();
         actor.gauges[0].set(time, worker.arms.len() as u32);
         self.scene.actors.push(actor);
     }
 
-    fn figure(&mut self, number: usize, worker: &Worker) -> u32 {
-        *self.figures.entry((number, worker.arms.clone())).or_insert_with(|| {
-            // Beyond this many, workers share their looks: a legend could not tell them apart.
+    fn sprite(&mut self, number: usize, worker: &Worker) -> u32 {
+        *self.sprites.entry((number, worker.arms.clone())).or_insert_with(|| {
+            // Styles repeat after this many workers, which keeps labels to two digits.
             let shown = number % (14 * SERIES.len());
             let name =
                 if shown < SERIES.len() { format!("worker {}", shown + 1) } else { "".into() };
             let style = Style::disc(name, SERIES[shown % SERIES.len()], shown + 1);
-            self.scene.add_figure(style, worker.arms.iter().map(|arm| (arm.x, -arm.y)).collect())
+            self.scene.add_sprite(style, worker.arms.iter().map(|arm| (arm.x, -arm.y)).collect())
         })
     }
 
@@ -208,7 +208,9 @@ impl Recorder {
                     self.left_to_wrap.set(time, self.left_to_wrap.latest() - 1);
                 }
                 Change::Drilled => self.scene.paint(time, square, self.drilled),
-                Change::Collected => self.scene.badges[self.badges[&point]].spent = Some(time),
+                Change::Collected => {
+                    self.scene.badges[self.badges[&point]].collected_at = Some(time)
+                }
             }
         }
     }
@@ -219,7 +221,7 @@ impl Recorder {
         }
     }
 
-    /// The scene's number for `action`. Using a booster leaves a mark too.
+    /// Returns the index of `action` in the scene. An action that uses a booster also adds a mark.
     fn record_action(&mut self, action: Action, number: usize, pose: Pose) -> u32 {
         let point = match action {
             Action::Attach(point) | Action::Teleport(point) => Some(point),
@@ -234,7 +236,7 @@ impl Recorder {
         *entry.or_insert_with(|| self.scene.add_action(describe(action)))
     }
 
-    /// Whether the turn under way has wrapped or collected anything. The judge collects a booster
+    /// Whether the current turn has wrapped or collected anything. The judge collects a booster
     /// at the start of the turn after the step onto it, so that step is given the credit.
     fn credit_changes(&mut self, number: usize) -> bool {
         let last = self.scene.actors[number].poses.len() - 1;
@@ -281,7 +283,11 @@ fn add_badges(scene: &mut Scene, mine: &Mine) -> HashMap<Point, usize> {
         }
     }
     for &point in &mine.spawn_points {
-        scene.add_badge(locate(scene, point), Style::disc("spawn point", colour::INK, 'X'), 0);
+        scene.add_badge(
+            locate(scene, point),
+            Style::disc("spawn point", colour::FOREGROUND, 'X'),
+            0,
+        );
     }
     badges
 }
@@ -313,7 +319,7 @@ impl Observer for Recorder {
         pose.action = action.map_or(0, |action| self.record_action(action, number, pose));
         match action {
             Some(Action::Clockwise | Action::Anticlockwise | Action::Attach(_)) => {
-                pose.figure = self.figure(number, worker);
+                pose.sprite = self.sprite(number, worker);
             }
             Some(Action::Teleport(_)) => pose.arrival = Arrival::Jumped,
             Some(Action::Clone) => self.add_worker(time, worker.position),

@@ -1,7 +1,7 @@
-// The viewer's choices, and the colours that follow from them.
+// The display options (theme, trails, wasted steps) and the colours that depend on them.
 
 /** @param {Rgb} rgb */
-function css(rgb) {
+function cssColour(rgb) {
   return `rgb(${rgb.join(" ")})`;
 }
 
@@ -17,44 +17,44 @@ function mix(base, other, share) {
 }
 
 /**
- * Black or white, whichever reads better.
+ * Black or white, whichever has more contrast with `background`.
  * @param {Rgb} background
  */
-function inkOn([red, green, blue]) {
+function textColourOn([red, green, blue]) {
   return 3 * red + 6 * green + blue > 1300 ? "#1d232c" : "#fff";
 }
 
-class Look {
+class DisplayOptions {
   dark = false;
   trails = true;
   waste = false;
 
-  /** @param {About["palette"]} palette */
+  /** @param {Metadata["palette"]} palette */
   constructor(palette) {
     this.palette = palette;
   }
 
-  /** @param {Colour | keyof About["palette"]} colour */
+  /** @param {Colour | keyof Metadata["palette"]} colour */
   rgb(colour) {
     const { light, dark } = typeof colour === "string" ? this.palette[colour] : colour;
     return this.dark ? dark : light;
   }
 
   /**
-   * The version for wasted steps, in which even yellow stands out on grey.
+   * The colour of a wasted step. It has extra contrast, so that even yellow stands out on grey.
    * @param {Colour} colour
    */
-  strong(colour) {
-    return mix(this.rgb(colour), this.rgb("ink"), 0.15);
+  highContrast(colour) {
+    return mix(this.rgb(colour), this.rgb("foreground"), 0.15);
   }
 
   /** @param {Colour} colour */
   arm(colour) {
-    return mix(this.rgb(colour), this.rgb("ink"), 0.35);
+    return mix(this.rgb(colour), this.rgb("foreground"), 0.35);
   }
 
   /** @param {Style} style */
   fill(style) {
-    return this.rgb(this.waste && style.role === "work" ? "muted" : style.colour);
+    return this.rgb(this.waste && style.role === "progress" ? "muted" : style.colour);
   }
 }
