@@ -17,7 +17,7 @@ use crate::base::Error;
 use crate::plan::Trial;
 use crate::results::{BySolver, Status};
 use crate::solve::{Ranking, Score};
-use crate::store::{Ending, Failure, Gain, SolverTotals, TrialRecord};
+use crate::store::{Ending, Failure, Gain, HostStatus, SolverTotals, TrialRecord};
 use crate::tasks::TaskFile;
 
 /// Of warnings that no watcher has taken; later ones are counted.
@@ -33,6 +33,7 @@ pub(super) enum Event {
         worker: usize,
         row: usize,
         deadline: Option<Instant>,
+        host: Option<String>,
     },
     Idle {
         worker: usize,
@@ -64,6 +65,7 @@ pub(crate) struct Activity {
     pub(crate) since: Instant,
     pub(crate) deadline: Option<Instant>,
     pub(crate) best: Option<Score>,
+    pub(crate) host: Option<String>,
 }
 
 /// How many tasks there are, and how many are reached, new, improved and failed.
@@ -96,7 +98,11 @@ pub(super) struct Snapshot {
     pub(super) trial_seconds: f64,
     pub(super) gains: Vec<Gain>,
     pub(super) failures: Vec<Failure>,
+    pub(super) hosts: Vec<HostStatus>,
 }
+
+/// A worker's row, since when and until when it works on that, and its host.
+type Busy = (usize, Instant, Option<Instant>, Option<String>);
 
 #[derive(Default)]
 struct State {
@@ -106,7 +112,7 @@ struct State {
     results: Vec<TaskResult>,
     variants: HashMap<(usize, String), usize>,
     best: Vec<Option<Score>>,
-    workers: Vec<Option<(usize, Instant, Option<Instant>)>>,
+    workers: Vec<Option<Busy>>,
     tally: Tally,
     unreported: IndexSet<usize>,
     warnings: Vec<Error>,
@@ -185,9 +191,9 @@ impl Monitor {
 impl State {
     fn apply(&mut self, event: Event) {
         match event {
-            Event::Working { worker, row, deadline } => {
+            Event::Working { worker, row, deadline, host } => {
                 self.workers.resize(self.workers.len().max(worker + 1), None);
-                self.workers[worker] = Some((row, Instant::now(), deadline));
+                self.workers[worker] = Some((row, Instant::now(), deadline, host));
             }
             Event::Idle { worker } => drop(self.workers.get_mut(worker).map(Option::take)),
             Event::Found { row, score } => {
@@ -222,13 +228,14 @@ impl State {
     }
 
     fn activities(&self) -> Vec<Option<Activity>> {
-        let activity = |(row, since, deadline): (usize, _, _)| Activity {
+        let activity = |(row, since, deadline, host): Busy| Activity {
             task: self.results[row].total.task.clone(),
             since,
             deadline,
             best: self.best[row].clone(),
+            host,
         };
-        self.workers.iter().map(|worker| worker.map(activity)).collect()
+        self.workers.iter().map(|worker| worker.clone().map(activity)).collect()
     }
 }
 

@@ -78,9 +78,10 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
         since: on_the_clock(it.since),
         deadline: it.deadline.map(on_the_clock),
         best: json!(it.best),
+        host: it.host.clone(),
     };
     let left = schedule.time_left(snapshot, now - began, now);
-    let Snapshot { tally, trials, activities, gains, failures, .. } = snapshot;
+    let Snapshot { tally, trials, activities, gains, failures, hosts, .. } = snapshot;
     RunStatus {
         pid: process::id(),
         updated,
@@ -95,6 +96,7 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
         working: activities.iter().map(working).collect(),
         gains: gains.clone(),
         failures: failures.clone(),
+        hosts: hosts.clone(),
     }
 }
 
@@ -125,7 +127,8 @@ mod tests {
         let (seconds, now) = (Duration::from_secs, Instant::now());
         let longest = Some(seconds(500));
         let schedule = Schedule { night: None, trials: Some(100), threads: 2, longest };
-        let busy = Activity { task: "a".into(), since: now, deadline: None, best: None };
+        let busy =
+            Activity { task: "a".into(), since: now, deadline: None, best: None, host: None };
         let mut snapshot = Snapshot { activities: vec![busy; 2], ..Snapshot::default() };
         assert_eq!(schedule.time_left(&snapshot, seconds(1), now + seconds(1)), Some(seconds(499)));
         (snapshot.trials, snapshot.trial_seconds) = (10, 40.0);

@@ -98,7 +98,7 @@ impl<'a> Queue<'a> {
                 && let Some((work, row, deadline)) = state.join_search()
             {
                 state.busy_workers += 1;
-                monitor.apply(Event::Working { worker, row, deadline });
+                monitor.apply(Event::Working { worker, row, deadline, host: None });
                 return Some(work);
             } else if state.is_planned_out
                 && state.running.is_empty()
@@ -165,7 +165,7 @@ impl<'a> Queue<'a> {
             && !matches!(trial.purpose, Purpose::FirstAnswer | Purpose::Probe);
         state.running.insert(id, Running { row, deadline, will_be_joinable, search: None });
         (state.next_id, state.busy_workers) = (id + 1, state.busy_workers + 1);
-        job.monitor.apply(Event::Working { worker, row, deadline });
+        job.monitor.apply(Event::Working { worker, row, deadline, host: None });
         Work::Trial(id, trial)
     }
 

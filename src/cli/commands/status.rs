@@ -12,7 +12,7 @@ use crate::cli::flags::place::Place;
 use crate::cli::render::words::{counted, local_time, span};
 use crate::cli::render::{output, team};
 use crate::exchange::on_best::{self, Pending};
-use crate::store::{Run, RunStatus};
+use crate::store::{HostStatus, Run, RunStatus};
 
 /// A run that has told nothing for this long is suspended, or its disk is stuck.
 const SILENCE: Duration = Duration::from_secs(10);
@@ -89,10 +89,17 @@ fn details(status: &RunStatus, now: Timestamp) -> Vec<String> {
         }
         (_, None) => "expected end: not known yet".into(),
     });
+    for HostStatus { name, slots, running, trials, lost } in &status.hosts {
+        let slots = slots.map(|slots| format!(" of {slots}")).unwrap_or_default();
+        let state =
+            lost.as_ref().map_or(format!("{running}{slots} busy"), |it| format!("lost ({it})"));
+        lines.push(format!("host {name}: {state}, {} done", counted(*trials, "trial")));
+    }
     for work in &status.working {
+        let host = work.host.as_ref().map(|host| format!(", on {host}"));
         let allowed = work.deadline.map(|end| format!(" of {}", span(between(work.since, end))));
         let best = (!work.best.is_null()).then(|| format!(", best {}", score(&work.best)));
-        let (took, rest) = (span(between(work.since, now)), [allowed, best]);
+        let (took, rest) = (span(between(work.since, now)), [allowed, best, host]);
         let rest: String = rest.into_iter().flatten().collect();
         lines.push(format!("working on {}: {took}{rest}", work.task));
     }

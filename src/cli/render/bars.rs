@@ -57,11 +57,12 @@ impl Bars {
         self.name_width = names.fold(self.name_width, usize::max).min(MOST_NAME_WIDTH);
         for (bar, activity) in self.workers.iter().zip(activities) {
             bar.set_message(match activity {
-                Some(Activity { task, since, deadline, best }) => format!(
-                    "{}  {:width$}  best {}",
+                Some(Activity { task, since, deadline, best, host }) => format!(
+                    "{}  {:width$}  best {}{}",
                     countdown(*since, *deadline),
                     printable(task),
                     or_dash(best.as_ref()),
+                    host.as_ref().map(|it| format!("  on {}", printable(it))).unwrap_or_default(),
                     width = self.name_width
                 ),
                 None => format!("{}  idle", countdown(self.began, None)),

@@ -23,6 +23,21 @@ pub(crate) struct RunStatus {
     /// The latest few of each, oldest first.
     pub(crate) gains: Vec<Gain>,
     pub(crate) failures: Vec<Failure>,
+    /// Empty without `--hosts` or `--slurm`.
+    pub(crate) hosts: Vec<HostStatus>,
+}
+
+/// One of the machines that a run uses.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct HostStatus {
+    pub(crate) name: String,
+    /// How many trials it can run at once. Under Slurm that is not known.
+    pub(crate) slots: Option<usize>,
+    /// Its trials that run now, and those that have ended.
+    pub(crate) running: usize,
+    pub(crate) trials: usize,
+    /// Why it cannot be used now.
+    pub(crate) lost: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +46,7 @@ pub(crate) struct Working {
     pub(crate) since: Timestamp,
     pub(crate) deadline: Option<Timestamp>,
     pub(crate) best: Value,
+    pub(crate) host: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -86,6 +86,9 @@ pub(crate) struct TrialRecord {
     pub(crate) trials: u64,
     #[serde(skip_serializing_if = "is_zero")]
     pub(crate) failed: u64,
+    /// The machine that ran it, unless that was this one without `--hosts` or `--slurm`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) host: Option<String>,
     /// What its new bests gained: see `results::points_gained`.
     #[serde(skip_serializing_if = "is_zero")]
     pub(crate) points: f64,
@@ -208,6 +211,7 @@ impl TrialRecord {
         if !self.is_better_than(earlier.own.as_ref()) && earlier.own.is_some() {
             (self.own, self.answer, self.judge) = (earlier.own, earlier.answer, earlier.judge);
             (self.solver, self.late_score_counts) = (earlier.solver, earlier.late_score_counts);
+            self.host = earlier.host;
         }
         self.kept = self.kept.take().or(earlier.kept);
         // What a quick pass leaves of its limit is the main trial's limit.
