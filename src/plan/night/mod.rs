@@ -8,6 +8,8 @@ mod portfolio;
 mod rounds;
 mod shares;
 #[cfg(test)]
+mod simulation;
+#[cfg(test)]
 mod tests;
 mod weights;
 

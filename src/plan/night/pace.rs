@@ -142,7 +142,10 @@ impl Pace {
             }
         }
         if !seen.is_fruitless_failure() {
-            (self.failures, self.is_given_up) = (0, false);
+            (self.failures, self.paused_until, self.is_given_up) = (0, Duration::ZERO, false);
+            return;
+        } else if now.elapsed < self.paused_until {
+            // It was out before the pause began. Many of those must not double the pause each.
             return;
         }
         if self.failures == 0 {

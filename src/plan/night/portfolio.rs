@@ -177,7 +177,8 @@ impl Planner for Portfolio {
             }
         }
         let paused = self.paused.iter().map(|&(_, arm)| &self.arms[arm]);
-        let paused = paused.filter(|arm| !self.tasks[arm.task].is_finished);
+        let paused = paused
+            .filter(|arm| !self.tasks[arm.task].is_finished && arm.pace.paused_until > now.elapsed);
         wait_for(paused.map(|arm| &arm.pace), !self.out.is_empty(), now)
     }
 

@@ -1,11 +1,12 @@
 //! Shares time among arms, as a multi-armed bandit does. An **arm** is one solver on one task.
 //!
-//! A trial either **explores** or **exploits**. Exploring goes round all arms in turn. Exploiting
-//! draws an arm with a share of the time that is in proportion to the square of its [`GainRate`].
-//! Exploring has a rate too, which stands for what any arm may be worth, and so sets how the two
-//! share the time. When all gains have dried up, only exploring is left: equal shares.
+//! A trial either **exploits** an arm for what it has gained, or **explores** the arm of some solver
+//! that has waited longest. An arm's worth is the square of its [`GainRate`]. A solver has a rate
+//! too, that of its exploring trials, which stands for what any of its arms may be worth. The time
+//! goes by these worths, except that each solver keeps a least share for exploring.
 //!
-//! Each step takes time by the logarithm of the number of arms.
+//! A trial is charged when it starts, so the shares hold however many are out and however late their
+//! results come. Each step takes time by the number of solvers and the logarithm of that of arms.
 
 use std::collections::BTreeSet;
 
@@ -15,40 +16,49 @@ use crate::store::GainRate;
 
 /// The share of the time that is always spent on exploring.
 const LEAST_EXPLORING: f64 = 0.12;
-/// How much a solver's earlier trials count after each new one.
-const SOLVER_MEMORY: f64 = 0.98;
-/// A solver that gains less often than another is passed over in exploring, but keeps this part
-/// of its turns.
-const LEAST_ADMISSION: f64 = 0.25;
-/// From this many failures in a row, each further one halves a solver's turns, down to 1 in 64.
+/// A new solver that has not gained in this many trials has lost half of its even share.
+const PROBATION: f64 = 5.0;
+/// How much a solver's earlier exploring trials count after each new one.
+const SOLVER_MEMORY: f64 = 0.95;
+/// What a solver's rate counts for beside an arm's own. The arms that have gained are exploited, so
+/// those that are left to explore are worth less than the solver's record says.
+const SOLVER_WEIGHT: f64 = 0.5;
+/// A solver's usual time is about the mean of this many of its latest trials.
+const TIMED_TRIALS: f64 = 5.0;
+/// From this many failures in a row, each further one halves a solver's share, down to 1 in 64.
 const FAILURES_FORGIVEN: u32 = 3;
 const MOST_HALVINGS: u32 = 6;
+/// The unit of [`Solver::room`], which is a whole number so that rounding errors do not build up.
+const WHOLE_ROOM: f64 = (1u64 << 32) as f64;
 
 pub(super) struct Shares {
     arms: Vec<Arm>,
     solvers: Vec<Solver>,
-    /// The arms that can run, in the order of their turns to be explored.
-    queue: BTreeSet<(Turn, usize)>,
-    /// The latest turn that was taken.
-    clock: f64,
-    exploring: GainRate,
-    /// The seconds by which exploring is behind its share.
-    credit: f64,
-    /// Each arm's squared rate, and its chance of being drawn.
+    /// One for each solver's exploring, and the last for exploiting.
+    accounts: Vec<Account>,
+    /// The number of trials that have started.
+    clock: u64,
+    /// The seconds that the latest was charged, as a guess for a solver that has not run.
+    last_charge: f64,
+    /// Each arm's worth, and its chance of being drawn.
     worths: Weights,
     chances: Weights,
     rng: Rng,
 }
 
-/// Lowest first: whether it can wait, the bits of [`Arm::turn`], and [`Access::order`].
-type Turn = (bool, u64, u64);
+#[derive(Clone, Default)]
+struct Account {
+    /// Of the time, as of the latest pick. The shares add up to 1.
+    share: f64,
+    /// The seconds by which it is behind its share.
+    credit: f64,
+}
 
 struct Arm {
     solver: usize,
     rate: GainRate,
-    /// It grows by the square root of each exploring trial's time. So a quick solver gets more
-    /// turns than a slow one, and a slow one more time.
-    turn: f64,
+    /// When it last started, by [`Shares::clock`]. 0 puts it before those that have been tried.
+    turn: u64,
     /// How long its last trial took.
     seconds: Option<f64>,
     access: Option<Access>,
@@ -65,13 +75,23 @@ pub(super) struct Access {
     pub(super) rivals: u32,
 }
 
-/// How a solver has done on all tasks.
+/// Lowest first: whether it can wait, [`Arm::turn`], [`Access::order`], and the arm.
+type Place = (bool, u64, u64, usize);
+
+/// One solver on all tasks.
 #[derive(Clone, Default)]
 struct Solver {
-    /// Of its latest exploring trials.
-    trials: f64,
-    gains: f64,
+    /// Its arms that can run, and the sum of their [`Arm::room`].
+    queue: BTreeSet<Place>,
+    room: u64,
+    /// Discounted sums over its exploring trials.
+    points: f64,
+    explored: f64,
+    /// How long its trials have taken lately.
     seconds: Option<f64>,
+    trials: f64,
+    /// Whether it has gained tonight, or has run on an earlier night.
+    is_known: bool,
     failures_in_a_row: u32,
 }
 
@@ -79,9 +99,8 @@ struct Solver {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pick {
     pub(super) arm: usize,
-    is_exploring: bool,
-    /// What a second of the trial adds to the credit, and the seconds that have been charged.
-    credit: f64,
+    /// Which account pays, and the seconds that it has been charged.
+    account: usize,
     charged: f64,
 }
 
@@ -94,18 +113,64 @@ pub(super) struct Outcome {
     pub(super) has_failed: bool,
 }
 
+impl Arm {
+    fn place(&self, number: usize) -> Option<Place> {
+        self.access.map(|access| (!access.is_urgent, self.turn, access.order, number))
+    }
+
+    /// The part of its worth that its rivals leave.
+    fn room(&self) -> f64 {
+        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-2))
+    }
+}
+
+fn worth(points_a_second: f64) -> f64 {
+    points_a_second.powi(2).min(1e200)
+}
+
+impl Solver {
+    fn is_urgent(&self) -> bool {
+        self.queue.first().is_some_and(|(can_wait, ..)| !can_wait)
+    }
+
+    /// The part of its share that its failures leave.
+    fn trust(&self) -> f64 {
+        let halvings = self.failures_in_a_row.saturating_sub(FAILURES_FORGIVEN);
+        1.0 / f64::from(1 << halvings.min(MOST_HALVINGS))
+    }
+
+    /// Its weight when nothing is known. This lies between equal trials and equal time: a quick
+    /// solver gets more trials than a slow one, and a slow one more time.
+    fn even_weight(&self) -> f64 {
+        self.queue.len() as f64 * self.seconds.unwrap_or(1.0).max(1e-4).sqrt() * self.trust()
+    }
+
+    /// The part of its even share that it keeps, whatever the others gain.
+    fn least_part(&self) -> f64 {
+        let on_probation = 1.0 / (1.0 + (self.trials / PROBATION).powi(2));
+        if self.is_known { LEAST_EXPLORING } else { on_probation.max(LEAST_EXPLORING) }
+    }
+
+    /// What its arms are worth together, by its exploring trials.
+    fn worth(&self) -> f64 {
+        let rate = if self.explored > 0.0 { self.points / self.explored } else { 0.0 };
+        worth(rate) * self.room as f64 / WHOLE_ROOM * self.trust() * SOLVER_WEIGHT
+    }
+}
+
 impl Shares {
     /// Each arm has the number of its solver, and its rate on earlier nights. None can run yet.
     pub(super) fn new(arms: impl Iterator<Item = (usize, GainRate)>, seed: u64) -> Self {
-        let arm = |(solver, rate)| Arm { solver, rate, turn: 0.0, seconds: None, access: None };
+        let arm = |(solver, rate)| Arm { solver, rate, turn: 0, seconds: None, access: None };
         let arms: Vec<_> = arms.map(arm).collect();
-        let solvers = arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
+        let count = arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
+        let mut solvers = vec![Solver::default(); count];
+        arms.iter().for_each(|arm| solvers[arm.solver].is_known |= arm.rate != GainRate::default());
         Self {
-            solvers: vec![Solver::default(); solvers],
-            queue: BTreeSet::new(),
-            clock: 0.0,
-            exploring: GainRate::default(),
-            credit: 0.0,
+            solvers,
+            accounts: vec![Account::default(); count + 1],
+            clock: 0,
+            last_charge: 1.0,
             worths: Weights::new(arms.len()),
             chances: Weights::new(arms.len()),
             rng: Rng::new(seed),
@@ -115,36 +180,35 @@ impl Shares {
 
     /// Says how an arm stands, or with None that it cannot run.
     pub(super) fn set_access(&mut self, arm: usize, access: Option<Access>) {
-        let clock = self.clock;
         if self.arms[arm].access != access {
-            // An arm that comes back does not make up for the turns that it has missed.
-            self.change(arm, |arm| (arm.access, arm.turn) = (access, arm.turn.max(clock)));
+            self.change(arm, |arm| arm.access = access);
         }
     }
 
     /// The arm for the next trial, if any can run.
     pub(super) fn pick(&mut self) -> Option<Pick> {
-        let &((can_wait, ..), _) = self.queue.first()?;
-        let unknown = self.queue.len() as f64 * self.exploring.per_second().powi(2);
-        let drawn = self.chances.draw(self.rng.unit().into()).filter(|_| can_wait);
-        let Some(drawn) = drawn else {
-            return Some(Pick {
-                arm: self.next_in_turn()?,
-                is_exploring: true,
-                credit: 0.0,
-                charged: 0.0,
-            });
+        self.share_out();
+        let drawn = self.chances.draw(self.rng.unit().into());
+        let longest_waiting = self.solvers.iter().map(|it| it.queue.first().map(|place| place.3));
+        // The first account to have earned half of its trial goes next.
+        let bid = |(account, arm): (usize, Option<usize>)| {
+            let Account { share, credit } = self.accounts[account];
+            let arm = arm.filter(|_| share > 0.0)?;
+            let seconds = self.likely_seconds(arm).unwrap_or(self.last_charge);
+            Some(((seconds / 2.0 - credit) / share, Pick { arm, account, charged: 0.0 }))
         };
-        let share = (unknown / (unknown + self.worths.total())).max(LEAST_EXPLORING);
-        let is_exploring = self.credit > 0.0;
-        let arm = if is_exploring { self.next_in_turn()? } else { drawn };
-        Some(Pick { arm, is_exploring, credit: share - f64::from(is_exploring), charged: 0.0 })
+        let bids = longest_waiting.chain([drawn]).enumerate().filter_map(bid);
+        bids.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, pick)| pick)
     }
 
     /// A trial begins with a `limit` in seconds. It is charged its likely time at once, so that the
     /// picks for other cores allow for it.
     pub(super) fn start(&mut self, pick: &mut Pick, limit: f64) {
+        self.solvers[self.arms[pick.arm].solver].seconds.get_or_insert(limit);
         self.charge(pick, self.likely_seconds(pick.arm).unwrap_or(limit).min(limit));
+        (self.clock, self.last_charge) = (self.clock + 1, pick.charged);
+        let clock = self.clock;
+        self.change(pick.arm, |arm| arm.turn = clock);
     }
 
     pub(super) fn finish(
@@ -153,13 +217,17 @@ impl Shares {
         Outcome { seconds, points, has_failed }: Outcome,
     ) {
         self.charge(&mut pick, seconds);
+        let is_exploring = pick.account < self.solvers.len();
         let solver = &mut self.solvers[self.arms[pick.arm].solver];
         solver.failures_in_a_row = if has_failed { solver.failures_in_a_row + 1 } else { 0 };
-        solver.seconds = Some(seconds);
-        if let Some(points) = points.filter(|_| pick.is_exploring) {
-            solver.trials = solver.trials * SOLVER_MEMORY + 1.0;
-            solver.gains = solver.gains * SOLVER_MEMORY + f64::from(points > 0.0);
-            self.exploring.add(points, seconds);
+        solver.trials += 1.0;
+        let (usual, weight) =
+            (solver.seconds.unwrap_or(seconds), 1.0 / solver.trials.min(TIMED_TRIALS));
+        solver.seconds = Some(usual + (seconds - usual) * weight);
+        solver.is_known |= points > Some(0.0);
+        if let Some(points) = points.filter(|_| is_exploring) {
+            solver.points = solver.points * SOLVER_MEMORY + points;
+            solver.explored = solver.explored * SOLVER_MEMORY + seconds;
         }
         self.change(pick.arm, |arm| {
             arm.seconds = Some(seconds);
@@ -168,10 +236,9 @@ impl Shares {
     }
 
     /// The arm has a new answer to start from. Its failures to gain on the old one are forgotten,
-    /// and it is explored next.
+    /// and it is the next that its solver explores.
     pub(super) fn restart(&mut self, arm: usize) {
-        let clock = self.clock;
-        self.change(arm, |arm| (arm.rate, arm.turn) = (arm.rate.restarted(), clock));
+        self.change(arm, |arm| (arm.rate, arm.turn) = (arm.rate.restarted(), 0));
     }
 
     /// Adds points that others have gained from the arm's latest gain.
@@ -183,52 +250,54 @@ impl Shares {
         self.arms[arm].seconds.or(self.solvers[self.arms[arm].solver].seconds)
     }
 
+    /// Sets each account's share. It is 0 for those that have no arm to run, or can wait while
+    /// others cannot.
+    fn share_out(&mut self) {
+        let is_urgent = self.solvers.iter().any(Solver::is_urgent);
+        let takes_part = |solver: &&Solver| solver.is_urgent() == is_urgent;
+        let evens: f64 = self.solvers.iter().filter(takes_part).map(Solver::even_weight).sum();
+        let exploiting = if self.chances.total() > 0.0 { self.worths.total() } else { 0.0 };
+        let worths = exploiting + self.solvers.iter().map(Solver::worth).sum::<f64>();
+        let mut total = 0.0;
+        for (solver, account) in self.solvers.iter().zip(&mut self.accounts) {
+            let even = solver.even_weight() / evens;
+            account.share = if solver.queue.is_empty() || !takes_part(&solver) {
+                0.0
+            } else if is_urgent || worths == 0.0 {
+                even
+            } else {
+                (solver.worth() / worths).max(even * solver.least_part())
+            };
+            total += account.share;
+        }
+        let rest = if is_urgent || exploiting == 0.0 { 0.0 } else { (1.0 - total).max(0.0) };
+        self.accounts[self.solvers.len()].share = rest;
+        if total + rest > 0.0 {
+            self.accounts.iter_mut().for_each(|account| account.share /= total + rest);
+        }
+    }
+
+    /// Makes the pick's account pay `seconds` in all, which each account earns by its share.
     fn charge(&mut self, pick: &mut Pick, seconds: f64) {
-        let before = std::mem::replace(&mut pick.charged, seconds);
-        self.credit += pick.credit * (seconds - before);
-        if pick.is_exploring {
-            self.change(pick.arm, |arm| {
-                arm.turn = (arm.turn + seconds.sqrt() - before.sqrt()).max(0.0)
-            });
-        }
+        let more = seconds - std::mem::replace(&mut pick.charged, seconds);
+        self.accounts.iter_mut().for_each(|account| account.credit += account.share * more);
+        self.accounts[pick.account].credit -= more;
     }
 
-    /// Passes over some turns of the solvers that fail, or that gain less often than the best.
-    fn next_in_turn(&mut self) -> Option<usize> {
-        let frequency = |solver: &Solver| (solver.gains + 2.0) / (solver.trials + 4.0);
-        let best =
-            self.solvers.iter().filter(|it| it.trials > 0.0).map(frequency).fold(0.0, f64::max);
-        for _ in 0..1 << MOST_HALVINGS {
-            let &((can_wait, ..), arm) = self.queue.first()?;
-            let solver = &self.solvers[self.arms[arm].solver];
-            let halvings =
-                solver.failures_in_a_row.saturating_sub(FAILURES_FORGIVEN).min(MOST_HALVINGS);
-            let merit =
-                if can_wait { (frequency(solver) / best).clamp(LEAST_ADMISSION, 1.0) } else { 1.0 };
-            self.clock = self.clock.max(self.arms[arm].turn);
-            if f64::from(self.rng.unit()) <= merit / f64::from(1 << halvings) {
-                break;
-            }
-            let step = self.likely_seconds(arm).unwrap_or(1.0).sqrt();
-            self.change(arm, |arm| arm.turn += step);
-        }
-        self.queue.first().map(|&(_, arm)| arm)
-    }
-
-    /// Every change to an arm goes through here, which keeps the queue and the weights in step.
+    /// Every change to an arm goes through here, which keeps the queues and the weights in step.
     fn change(&mut self, number: usize, change: impl FnOnce(&mut Arm)) {
-        let entry = |arm: &Arm| {
-            arm.access.map(|it| ((!it.is_urgent, arm.turn.to_bits(), it.order), number))
-        };
         let arm = &mut self.arms[number];
-        entry(arm).inspect(|entry| _ = self.queue.remove(entry));
+        let (solver, place, room) = (&mut self.solvers[arm.solver], arm.place(number), arm.room());
         change(arm);
-        self.queue.extend(entry(arm));
-        let worth = arm.access.map_or(0.0, |_| arm.rate.per_second().powi(2).min(1e200));
-        let crowding = f64::from(1 + arm.access.map_or(0, |access| access.rivals)).powi(2);
+        if place != arm.place(number) {
+            place.inspect(|place| _ = solver.queue.remove(place));
+            solver.queue.extend(arm.place(number));
+        }
+        solver.room = solver.room + (arm.room() * WHOLE_ROOM) as u64 - (room * WHOLE_ROOM) as u64;
+        let worth = worth(arm.rate.per_second()) * arm.room();
         let seconds =
             self.likely_seconds(number).unwrap_or(self.arms[number].rate.seconds_per_gain());
         self.worths.set(number, worth);
-        self.chances.set(number, worth / crowding / seconds.max(1e-4));
+        self.chances.set(number, worth / seconds.max(1e-4));
     }
 }

@@ -1,0 +1,154 @@
+//! Plays a night against a made-up clock and made-up solvers, under a portfolio or equal shares.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::time::Duration;
+
+use super::Night;
+use crate::base::Rng;
+use crate::plan::trial::{
+    Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
+};
+use crate::solve::{Goal, Measure, Score};
+use crate::store::{Ending, LastTrial, TrialRecord};
+
+/// What a solver makes of a task's best answer: `(task, solver, best, rng)`. None is a failure.
+pub(super) type Solve<'a> = &'a dyn Fn(usize, usize, Answer, &mut Rng) -> Option<Answer>;
+
+/// A team's solvers. Scores are to be maximised, and a point is a point.
+pub(super) struct Team<'a> {
+    pub(super) tasks: usize,
+    pub(super) cores: usize,
+    pub(super) night: f64,
+    /// The seconds that each solver's trial takes, and whether it starts from the best.
+    pub(super) solvers: Vec<(f64, bool)>,
+    /// The most seconds by which a result comes late.
+    pub(super) delay: f64,
+    pub(super) solve: Solve<'a>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Answer {
+    pub(super) score: f64,
+    /// The score that it had when a constructor made it.
+    pub(super) base: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Played {
+    pub(super) gained: f64,
+    /// The task and the solver of each trial.
+    pub(super) trials: Vec<(usize, usize)>,
+    pub(super) most_out: usize,
+}
+
+/// Goes round all solvers on all tasks, by trials or by their time.
+struct Equal {
+    /// Each arm, by what it has used.
+    arms: BinaryHeap<Reverse<(Duration, usize)>>,
+    costs: Vec<Duration>,
+}
+
+impl Planner for Equal {
+    fn next(&mut self, _: Moment) -> Next {
+        let Reverse((used, arm)) = self.arms.pop().unwrap();
+        let (task, solver) = (arm / self.costs.len(), arm % self.costs.len());
+        self.arms.push(Reverse((used + self.costs[solver], arm)));
+        Next::Run(Trial::new(task, solver, Purpose::NightRound, Duration::MAX))
+    }
+
+    fn observe(&mut self, _: &Trial, _: &Observation, _: Moment) {}
+}
+
+fn score(answer: Answer) -> Option<Score> {
+    Some(Score::Measure(Measure {
+        number: serde_json::Number::from_f64(answer.score)?,
+        goal: Goal::Max,
+    }))
+}
+
+impl Team<'_> {
+    pub(super) fn profiles(&self) -> Vec<Profile> {
+        let solver = |(solver, &(seconds, takes_best)): (usize, &(f64, bool))| SolverProfile {
+            limit: Some(Duration::from_secs_f64(seconds)),
+            takes_best,
+            ..SolverProfile::new(solver, SolverType::Program)
+        };
+        let solvers = self.solvers.iter().enumerate().map(solver).collect();
+        vec![Profile { solvers, has_file: true, last_trial: LastTrial::default() }; self.tasks]
+    }
+
+    pub(super) fn portfolio(&self, seed: u64) -> Played {
+        self.play(Night::new(self.profiles(), self.cores, seed), seed)
+    }
+
+    /// The portfolio's gain in so many nights, over that of equal trials and that of equal time.
+    pub(super) fn leads(&self, nights: u64) -> [f64; 2] {
+        let total =
+            |play: &dyn Fn(u64) -> Played| (0..nights).map(|it| play(it).gained).sum::<f64>();
+        let own = total(&|seed| self.portfolio(seed));
+        [false, true].map(|by_time| own / total(&|seed| self.equal(by_time, seed)))
+    }
+
+    fn equal(&self, by_time: bool, seed: u64) -> Played {
+        let cost = |it: &(f64, bool)| Duration::from_secs_f64(if by_time { it.0 } else { 1.0 });
+        let costs: Vec<_> = self.solvers.iter().map(cost).collect();
+        let arms = (0..self.tasks * costs.len()).map(|arm| Reverse((Duration::ZERO, arm)));
+        self.play(Equal { arms: arms.collect(), costs }, seed)
+    }
+
+    pub(super) fn play(&self, mut planner: impl Planner, seed: u64) -> Played {
+        let (mut best, mut rng) = (vec![Answer::default(); self.tasks], Rng::new(seed));
+        let (mut played, mut now) = (Played::default(), Duration::ZERO);
+        let night = Duration::from_secs_f64(self.night);
+        let moment = |now| Moment { elapsed: now, left: Some(night - now) };
+        // By their ends, and then by their starts.
+        let (mut out, mut begun) = (BTreeMap::new(), 0);
+        loop {
+            let next =
+                if out.len() < self.cores { planner.next(moment(now)) } else { Next::Wait(None) };
+            if let Next::Run(trial) = next {
+                let (mut end, mut answer) = (now, None);
+                if trial.purpose == Purpose::NightRound {
+                    played.trials.push((trial.task, trial.solver));
+                    let delay = self.delay * f64::from(rng.unit());
+                    end += Duration::from_secs_f64(self.solvers[trial.solver].0 + delay);
+                    answer = (self.solve)(trial.task, trial.solver, best[trial.task], &mut rng);
+                    played.most_out = played.most_out.max(out.len() + 1);
+                }
+                out.insert((end, begun), (trial, answer));
+                begun += 1;
+                continue;
+            }
+            let first = out.pop_first().filter(|((end, _), _)| *end < night);
+            let Some(((end, _), (trial, answer))) = first else {
+                return Played { gained: best.iter().map(|it| it.score).sum(), ..played };
+            };
+            let start = best[trial.task];
+            best[trial.task] = answer.filter(|it| it.score > start.score).unwrap_or(start);
+            now = end;
+            let seen = self.observation(&trial, [start, best[trial.task]], answer);
+            planner.observe(&trial, &seen, moment(now));
+        }
+    }
+
+    fn observation(
+        &self,
+        trial: &Trial,
+        [start, kept]: [Answer; 2],
+        own: Option<Answer>,
+    ) -> Observation {
+        let is_a_look = trial.purpose == Purpose::FirstAnswer;
+        let record = TrialRecord {
+            start: score(start),
+            own: own.and_then(score),
+            kept: score(kept),
+            points: kept.score - start.score,
+            seconds: if is_a_look { 0.0 } else { self.solvers[trial.solver].0 },
+            ending: if is_a_look { Ending::Quick } else { Ending::Finished },
+            failure: (own.is_none() && !is_a_look).then(|| "crashed".into()),
+            ..TrialRecord::default()
+        };
+        Observation { record, has_run: true, judging: Some(Duration::ZERO), ..Default::default() }
+    }
+}
