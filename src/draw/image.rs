@@ -61,9 +61,12 @@ impl<'a> ImageLayout<'a> {
         let board_layout = BoardLayout { scale, margin: MARGIN, min_radius };
         let width = (scene.width * scale + 2 * MARGIN).max(MIN_WIDTH);
         let text_width = width - 2 * MARGIN;
-        let caption = subject.verdict_line().replace(char::is_whitespace, " ");
-        let lines = textwrap::wrap(&caption, text_width / LETTER_WIDTH).into_iter();
-        let verdict = lines.take(MAX_CAPTION_LINES).map(String::from).collect();
+        let wrap = |text: String| {
+            let text = text.replace(char::is_whitespace, " ");
+            let lines = textwrap::wrap(&text, text_width / LETTER_WIDTH).into_iter();
+            lines.take(MAX_CAPTION_LINES).map(String::from).collect::<Vec<_>>()
+        };
+        let verdict = subject.verdict_lines().flat_map(wrap).collect();
         let length = |style: Style| SWATCH + (style.name.len() + 1) * LETTER_WIDTH + 2;
         let lengths = options.legend(scene, scene.duration).into_iter().map(length);
         let legend = legend::positions(lengths, LETTER_WIDTH, text_width);

@@ -29,13 +29,24 @@ pub(crate) struct Subject<'a> {
 
 impl Subject<'_> {
     /// The verdict in the words of `runner check`.
-    pub(crate) fn verdict_line(&self) -> String {
+    fn verdict_line(&self) -> String {
         match &self.verdict {
             None => format!("{} x {}, no answer", self.scene.width, self.scene.height),
             Some(Ok(score)) => format!("ok {score}"),
             Some(Err(rejection)) => format!("invalid: {rejection}"),
         }
     }
+
+    /// The lines that `runner check` prints: the verdict, and whether its score is unconfirmed.
+    pub(crate) fn verdict_lines(&self) -> impl Iterator<Item = String> {
+        let unconfirmed = self.scene.description.why_unconfirmed.map(unconfirmed_line);
+        std::iter::once(self.verdict_line()).chain(unconfirmed)
+    }
+}
+
+/// The line that follows `ok SCORE` if the judge could not confirm the score.
+pub(crate) fn unconfirmed_line(reason: &str) -> String {
+    format!("unconfirmed: {reason}")
 }
 
 /// The user's display options.

@@ -103,6 +103,7 @@ fn metadata(subject: &Subject, options: DisplayOptions, report_url: Option<&str>
         "badges": scene.badges,
         "sprites": scene.sprites,
         "actions": scene.actions,
+        "refused": scene.refused,
         "marks": &scene.marks[..scene.marks.len().min(MAX_MARKS)],
         "namedSquare": scene.named_square,
         "rings": scene.rings(),

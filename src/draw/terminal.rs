@@ -89,7 +89,8 @@ pub(crate) fn terminal(
         row.iter().for_each(|(cell, width)| cell.write(&mut out, *width, colours));
         out += &format!("{reset}\n");
     }
-    out.extend(subject.verdict_line().chars().filter(|letter| !letter.is_control()));
+    let lines = subject.verdict_lines().map(|line| line.replace(char::is_control, ""));
+    out += &lines.collect::<Vec<_>>().join("\n");
     let styles = options.legend(scene, scene.duration);
     let lengths = styles.iter().map(|style| style.name.len() + 3);
     let positions = legend::positions(lengths, 2, columns.min(MAX_LEGEND_COLUMNS));

@@ -5,6 +5,8 @@ pub(crate) mod dungeon;
 pub(crate) mod maze;
 pub(crate) mod rectangles;
 mod task;
+#[cfg(test)]
+mod tests;
 pub(crate) mod troll;
 pub(crate) mod wrappers;
 

@@ -57,6 +57,7 @@ pub(crate) struct Pass<'a> {
 /// A parsed task of any kind. The methods are those of [`Puzzle`].
 pub(crate) trait Task: Send + Sync {
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
+    fn why_unconfirmed(&self, answer: &str) -> Option<&'static str>;
     fn submitted(&self, answer: String) -> String;
     fn weight(&self) -> Option<f64>;
     fn forecast(&self) -> Option<Arc<dyn Forecast>>;
@@ -71,6 +72,10 @@ pub(crate) trait Task: Send + Sync {
 impl<P: Puzzle> Task for P {
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
         Puzzle::judge(self, answer)
+    }
+
+    fn why_unconfirmed(&self, answer: &str) -> Option<&'static str> {
+        Puzzle::why_unconfirmed(self, answer)
     }
 
     fn submitted(&self, answer: String) -> String {

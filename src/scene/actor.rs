@@ -75,6 +75,14 @@ impl Actor {
     }
 }
 
+/// The action that the judge refused, and at which the recording ends.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct RefusedAction {
+    /// An index into the scene's actors. Later actors do not get their turn in the last step.
+    pub(crate) actor: usize,
+    pub(crate) text: String,
+}
+
 /// A number that changes over time, such as a stock or a timer. It starts at 0.
 #[derive(Debug, Clone)]
 pub(crate) struct Gauge {

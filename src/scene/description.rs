@@ -15,6 +15,9 @@ pub(crate) struct Description {
     pub(crate) outcome: String,
     /// The reason for the outcome, or what a fault's message leaves out. It may be empty.
     pub(crate) detail: String,
+    /// Why the judge cannot confirm the score of an answer that it accepts.
+    #[serde(skip)]
+    pub(crate) why_unconfirmed: Option<&'static str>,
     /// The legend's entries for a closed side, an entry-only side and a side's digit.
     pub(crate) side_names: [&'static str; 3],
 }

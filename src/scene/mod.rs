@@ -9,7 +9,7 @@ mod description;
 mod ring;
 mod style;
 
-pub(crate) use actor::{Actor, Arrival, Gauge, Pose, Sprite, Trail};
+pub(crate) use actor::{Actor, Arrival, Gauge, Pose, RefusedAction, Sprite, Trail};
 pub(crate) use colour::Colour;
 pub(crate) use description::{Description, Mark, counted};
 pub(crate) use style::{Role, Style, StyleId};
@@ -88,6 +88,7 @@ pub(crate) struct Scene {
     pub(crate) gauges: Vec<Gauge>,
     /// The descriptions of the actors' actions. [`Pose::action`] is an index into this.
     pub(crate) actions: Vec<String>,
+    pub(crate) refused: Option<RefusedAction>,
     /// In order of time.
     pub(crate) marks: Vec<Mark>,
     /// Whether poses say which steps were wasted.
@@ -147,9 +148,14 @@ impl Scene {
     }
 
     /// Adds the description of an action, and returns its index.
-    pub(crate) fn add_action(&mut self, words: impl Into<String>) -> u32 {
-        self.actions.push(words.into());
+    pub(crate) fn add_action(&mut self, text: impl Into<String>) -> u32 {
+        self.actions.push(text.into());
         self.actions.len() as u32 - 1
+    }
+
+    /// Records that the judge refused the action described by `text`, at the end of the recording.
+    pub(crate) fn refuse_action(&mut self, actor: usize, text: impl Into<String>) {
+        self.refused = Some(RefusedAction { actor, text: text.into() });
     }
 
     /// Marks the square `faulty`. `named` is the square in the judge's message, which may be another:

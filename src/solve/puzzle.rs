@@ -77,6 +77,12 @@ pub(crate) trait Puzzle: Sized + Send + Sync + 'static {
     /// Scores an answer's decoded text, without the help of any strategy.
     fn judge(&self, answer: &str) -> Result<Score, Rejection>;
 
+    /// Why the judge cannot confirm the score of an answer that it accepts. `None` if it has
+    /// verified the score, or rejects the answer.
+    fn why_unconfirmed(&self, _answer: &str) -> Option<&'static str> {
+        None
+    }
+
     /// A valid answer as it is saved and submitted, for a contest whose own parser is stricter than
     /// the judge. It has the same score, and a second call changes nothing.
     fn submitted(&self, answer: String) -> String {

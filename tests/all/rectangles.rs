@@ -23,6 +23,40 @@ fn a_generated_board_is_drawn_and_the_drawing_is_checked() {
 }
 
 #[test]
+fn a_count_that_the_judge_cannot_verify_is_called_unconfirmed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("unique.rect", sandbox.run("generate rectangles --seed 1 --size 64").stdout);
+    // Dominoes fit this board in far more ways than the judge's search can count.
+    sandbox.write("many.rect", format!("{}\n{}\n", "2 . ".repeat(8), ". 2 ".repeat(8)).repeat(8));
+    sandbox.write("two.rect", TWO_WAYS);
+    sandbox.write("odd.rect", "+--+--+\n| 3   |\n+--+--+\n");
+    let solved = sandbox.run("solve unique.rect").exits(0).stdout;
+    for (board, answer, verdict, is_unconfirmed) in [
+        ("unique", "No Answer.", "ok 0", true),
+        ("unique", &solved, "ok 1", true),
+        ("unique", solved.trim_start_matches("One Answer:\n"), "ok at least 1", false),
+        ("many", "Answers: 123456789", "ok 123456789", true),
+        ("many", "Answers: at least 123456789", "ok at least 123456789", true),
+        ("many", "Answers: at least 2", "ok at least 2", false),
+        ("two", "Answers: 2", "ok 2", false),
+        ("odd", "No Answer.", "ok 0", false),
+    ] {
+        sandbox.write("answer", answer);
+        let note = "unconfirmed: the judge's short search neither confirms nor refutes the count\n";
+        let expected = format!("{verdict}\n{}", if is_unconfirmed { note } else { "" });
+        let run = |command: &str, flags: &str| {
+            sandbox.run(&format!("{command} {board}.rect answer {flags}")).exits(0)
+        };
+        assert_eq!(run("check", "").stdout, expected);
+        assert_eq!(run("check", "--json").json()[0]["unconfirmed"], is_unconfirmed, "{verdict}");
+        let shown = run("show", "").prints(&expected).stdout;
+        assert_eq!(shown.contains("unconfirmed"), is_unconfirmed, "{verdict}");
+    }
+    sandbox.write("answer", "Answers: 123456789");
+    sandbox.run("show many.rect answer --size 100 --output a.png").prints("789\nunconfirmed: ");
+}
+
+#[test]
 fn the_samples_have_their_known_outcomes() {
     for (name, outcome) in [
         ("small.rect", "One Answer:"),

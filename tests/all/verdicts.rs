@@ -97,7 +97,10 @@ fn without_a_judge_the_solvers_word_is_kept_and_marked() {
     claim("second", 30).exits(0).prints("40 -> 30");
     sandbox.solve_with("echo silent", "").exits(1).prints("no score on standard error");
     sandbox.run("restore 0.txt --score 50").exits(0);
-    sandbox.run("check in/0.txt best/0.txt.sol").exits(0).prints("ok 50");
+    sandbox
+        .run("check in/0.txt best/0.txt.sol")
+        .exits(0)
+        .prints("ok 50\nunconfirmed: this kind has no judge");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Reads a replay's board as a viewer does: by its pixels.
+// Reads a replay's board by its pixels.
 
 import { boxOf, drawn } from "./browsers.js";
 
@@ -6,33 +6,33 @@ import { boxOf, drawn } from "./browsers.js";
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 /**
- * How many pixels of the board, or of a box in the window, are within `slack` of this colour.
+ * How many pixels of the board, or of a box in the window, are within `tolerance` of this colour.
  * @param {Page} page
  * @param {number[]} rgb
- * @param {{box?: Box, slack?: number}} options
+ * @param {{box?: Box, tolerance?: number}} options
  */
-export async function pixelsOf(page, rgb, { box, slack = 0 } = {}) {
+export async function pixelsOf(page, rgb, { box, tolerance = 0 } = {}) {
   await drawn(page);
   return page.$eval(
     "canvas",
-    (board, [red, green, blue], box, slack) => {
+    (board, [red, green, blue], box, tolerance) => {
       const whole = board.getBoundingClientRect();
       const { x, y, width, height } = box ?? whole;
-      const pen = new OffscreenCanvas(width, height).getContext("2d");
-      if (!pen) throw new Error("no canvas");
-      pen.drawImage(board, Math.round(whole.x - x), Math.round(whole.y - y));
-      const { data } = pen.getImageData(0, 0, width, height);
+      const context = new OffscreenCanvas(width, height).getContext("2d");
+      if (!context) throw new Error("no canvas");
+      context.drawImage(board, Math.round(whole.x - x), Math.round(whole.y - y));
+      const { data } = context.getImageData(0, 0, width, height);
       const { abs, max } = Math;
       let count = 0;
       for (let at = 0; at < data.length; at += 4) {
         const gap = max(abs(data[at] - red), abs(data[at + 1] - green), abs(data[at + 2] - blue));
-        if (data[at + 3] === 255 && gap <= slack) count++;
+        if (data[at + 3] === 255 && gap <= tolerance) count++;
       }
       return count;
     },
     rgb,
     box,
-    slack,
+    tolerance,
   );
 }
 
@@ -43,7 +43,7 @@ export async function pixelsOf(page, rgb, { box, slack = 0 } = {}) {
  * @param {number} column
  * @param {number} row From the top.
  */
-export async function spotOf(page, [width, height], column, row) {
+export async function centreOf(page, [width, height], column, row) {
   const box = await boxOf(page, "#board");
   const scale = Math.min((box.width - 32) / width, (box.height - 32) / height, 72);
   return {
@@ -52,10 +52,10 @@ export async function spotOf(page, [width, height], column, row) {
   };
 }
 
-/** @type {(spot: {x: number, y: number}, reach: number) => Box} */
-export const around = ({ x, y }, reach) => ({
-  x: x - reach,
-  y: y - reach,
-  width: 2 * reach,
-  height: 2 * reach,
+/** @type {(centre: {x: number, y: number}, radius: number) => Box} */
+export const around = ({ x, y }, radius) => ({
+  x: x - radius,
+  y: y - radius,
+  width: 2 * radius,
+  height: 2 * radius,
 });

@@ -1,7 +1,7 @@
-// Works a replay by mouse, by keyboard and by touch.
+// Controls a replay by mouse, by keyboard and by touch.
 
 import assert from "node:assert/strict";
-import { spotOf } from "./board.js";
+import { centreOf } from "./board.js";
 import {
   boxOf,
   choose,
@@ -22,8 +22,8 @@ const CORRIDOR = replayOf(
   "QQQQDDDCLDDD#WDDDD",
 );
 
-/** @type {(page: Page, x: number, y: number) => ReturnType<typeof spotOf>} */
-const spot = (page, x, y) => spotOf(page, [8, 3], x, 2 - y);
+/** @type {(page: Page, x: number, y: number) => ReturnType<typeof centreOf>} */
+const centre = (page, x, y) => centreOf(page, [8, 3], x, 2 - y);
 /** @type {(page: Page) => Promise<number>} */
 const step = async (page) => Number((await text(page, "#clock")).split(" ")[1]);
 /** @type {(page: Page) => Promise<string>} */
@@ -91,7 +91,7 @@ inEachBrowser("Space plays after a click on a check box, but toggles one reached
 
 inEachBrowser("the square under the mouse is named through zooms and pans", (visit) =>
   visit(CORRIDOR, async (page) => {
-    const { x, y } = await spot(page, 4, 1);
+    const { x, y } = await centre(page, 4, 1);
     const placeAt = async (/** @type {number} */ dx) => {
       await page.mouse.move(x + dx, y);
       return place(page);
@@ -109,16 +109,34 @@ inEachBrowser("the square under the mouse is named through zooms and pans", (vis
   }),
 );
 
-inEachBrowser("keys move a cursor, which stays on the board and in view", (visit) =>
+inEachBrowser("keys are listed, and move a cursor that follows the view", (visit) =>
   visit(CORRIDOR, async (page) => {
-    await press(page, "j");
-    assert.equal(await place(page), "(4,1)");
+    assert((await boxOf(page, "#show-keys")).y < 40);
+    await page.click("#show-keys");
+    assert.match(await text(page, "#keys"), /I J K L\s+Read a square/);
+    await press(page, "j Escape");
+    assert.deepEqual([await text(page, "#keys"), await place(page)], ["", "(4,1)"]);
+    await press(page, "?");
+    assert.notEqual(await text(page, "#keys"), "");
+    await press(page, "?");
     await press(page, "j j");
     assert.equal(await text(page, "#pointed"), "(2,1) wrapped · clones, collected");
     await press(page, "+ + Shift+L i i");
     assert.equal(await place(page), "(7,2)");
-    await press(page, "Escape k");
-    assert.match(await place(page), /^\(7,/, "the view has followed the cursor");
+    const { x, y, width, height } = await boxOf(page, "#board");
+    const placeFromRight = async (/** @type {number} */ distance) => {
+      await page.mouse.move(x + width - distance, y + height / 2);
+      return place(page);
+    };
+    assert.equal(await placeFromRight(8), "(7,1)", "the view has followed the cursor");
+    await press(page, "Escape");
+    assert.equal(await place(page), "");
+
+    // Pan until only a strip of column 0 is left, at the right edge.
+    await press(page, `0 ${"a ".repeat(10)}j`);
+    assert.equal(await place(page), "(0,1)", "the cursor starts again in the view");
+    const places = [await placeFromRight(9), await placeFromRight(40)];
+    assert.deepEqual(places, ["(0,1)", ""], "the view has not moved");
   }),
 );
 
@@ -128,7 +146,7 @@ inEachBrowser("a finger reads, pans, pinches, scrubs and jumps at 320 pixels", (
     async (page) => {
       assert(!(await scrollsSideways(page)));
       const { touchscreen } = page;
-      const { x, y } = await spot(page, 4, 1);
+      const { x, y } = await centre(page, 4, 1);
       const placeAt = async (/** @type {number} */ dx) => {
         await touchscreen.tap(x + dx, y);
         return place(page);

@@ -1,10 +1,11 @@
-// What a replay says and shows. controls.test.js works its controls.
+// What a replay says and shows. controls.test.js tests its controls.
 
 import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
-import { around, pixelsOf, spotOf } from "./board.js";
+import { around, centreOf, pixelsOf } from "./board.js";
 import {
   boxOf,
+  drawn,
   inEachBrowser,
   open,
   PHONE,
@@ -15,12 +16,16 @@ import {
 } from "./browsers.js";
 import { HOSTILE, path, replayOf, run, write } from "./folder.js";
 
-const PHONE_SIDEWAYS = { width: 640, height: 320, touch: true };
+/** @import { Page } from "puppeteer-core" */
+
+const ZOOM_HINT = "Zoom in to see the numbers";
 const LIGHT_FLOOR = [0xf7, 0xf5, 0xf0];
 const DARK_FLOOR = [0x4a, 0x52, 0x60];
-const INK = [0x1d, 0x23, 0x2c];
+const FOREGROUND = [0x1d, 0x23, 0x2c];
 const FAULT = [0xd7, 0x19, 0x1c];
-/** Of the first worker and the second. */
+/** The colour of the first worker's arms. */
+const ARM = [10, 86, 131];
+/** The colours of wasted steps, for the first worker and the second. */
 const WASTE = [
   [4, 102, 158],
   [200, 140, 7],
@@ -54,6 +59,16 @@ inEachBrowser("a 400 x 400 mine is wrapped in the judge's time, and shows trails
   }),
 );
 
+/** @param {Page} page */
+async function assertWallsDiffer(page) {
+  const [seen, unseen] = await page.$$eval("#legend li", (entries) =>
+    entries
+      .filter((entry) => entry.textContent.startsWith("wall"))
+      .map((entry) => entry.querySelector("span")?.style.background.match(/\d+/g) ?? []),
+  );
+  assert(seen.some((channel, index) => Math.abs(+channel - +unseen[index]) > 40));
+}
+
 const KINDS = [
   { kind: "Maze", score: /^Reaches the goal in \d+ steps$/, legend: ["wall", "start", "goal"] },
   {
@@ -78,6 +93,8 @@ for (const { kind, score, legend } of KINDS) {
         const entries = await text(page, "#legend li");
         for (const entry of legend) assert(entries.includes(entry), entry);
         assert(!(await scrollsSideways(page)));
+        if (kind === "Troll") await assertWallsDiffer(page);
+        if (kind === "Dungeon") assert.equal(await text(page, "#hint"), ZOOM_HINT);
         const atEnd = await pixelsOf(page, DARK_FLOOR);
         await press(page, "Home");
         assert.notEqual(await pixelsOf(page, DARK_FLOOR), atEnd);
@@ -113,13 +130,18 @@ inEachBrowser("an impossible task gives its reason", (visit) =>
 );
 
 const DROWNED = replayOf("drowned", `{"1","9"} {"x","x"} {"x","x"} {"x","x"} 1 0`, "10\nUU", 1);
-inEachBrowser("a dungeon's squares are named as its judge names them", (visit) =>
+inEachBrowser("a dungeon's squares, steps and times are those of its judge", (visit) =>
   visit(DROWNED, async (page) => {
-    assert.match(await text(page, "#verdict"), /level 1, column 0: 'U' arrives/);
+    assert.match(await text(page, "#verdict"), /step 1, time 0, level 1, column 0: 'U' .* time 9/);
+    assert.equal(await text(page, "#clock"), "time 9 of 9");
+    assert.match(await text(page, "#gauges"), /Steps taken\s+1\n/);
+    assert.equal(await text(page, ".action.bad"), "✗ goes up: U (refused)");
     await press(page, "f");
     assert.match(await text(page, "#pointed"), /^level 1, column 0.*↑9/);
     await press(page, "i i");
     assert.equal(await text(page, "#place"), "surface, column 0");
+    await press(page, "ArrowLeft");
+    assert.equal(await text(page, ".action:not(.bad)"), "goes up: U", "the move takes a while");
   }),
 );
 
@@ -127,7 +149,7 @@ const TILED = replayOf("tiled", "+--+--+--+\n| 1  1  1|\n+--+--+--+\n");
 inEachBrowser("a rectangle's border appears with it", (visit) =>
   visit(TILED, async (page) => {
     const borderAfter = async (/** @type {number} */ column) =>
-      pixelsOf(page, INK, { box: around(await spotOf(page, [3, 1], column + 0.5, 0), 8) });
+      pixelsOf(page, FOREGROUND, { box: around(await centreOf(page, [3, 1], column + 0.5, 0), 8) });
     await press(page, "Home");
     assert.deepEqual([await borderAfter(0), await borderAfter(1)], [0, 0]);
     assert((await borderAfter(2)) > 0, "the board keeps its outline");
@@ -150,7 +172,7 @@ inEachBrowser("the ring is on the worker whose route cannot be read", (visit) =>
       assert.match(await text(page, "#detail"), /^Worker 2 reaches this text after step 11/);
       assert.equal((await texts(page, ".action"))[0].replace(" (wasted)", ""), others[number]);
       assert.match(await text(page, "#gauges"), /wheels \(F\)\s+0\n/);
-      const box = around(await spotOf(page, [12, 3], 10, 1), 56);
+      const box = around(await centreOf(page, [12, 3], 10, 1), 56);
       const ringed = await pixelsOf(page, FAULT, { box });
       assert(ringed > 300);
       assert.equal(await pixelsOf(page, FAULT), ringed);
@@ -166,20 +188,35 @@ const POCKETS = [250, 150, 50];
 const OUTLINE = POCKETS.map((x) => `(${x + 3},3),(${x + 3},11),(${x},11),(${x},3)`).join(",");
 const COMB = `(0,0),(300,0),(300,3),${OUTLINE},(0,3)#(0,1)##`;
 const BARE = replayOf("bare", COMB, "D".repeat(298) + "A".repeat(297), 1);
-inEachBrowser("each bare cluster is ringed, and no worker hides the named square", (visit) =>
-  visit(BARE, async (page) => {
-    assert.match(await text(page, "#verdict"), /74 squares are unwrapped, the first at \(0,0\)/);
-    for (const x of POCKETS) {
-      const beside = around(await spotOf(page, [300, 11], x - 5, 3.5), 5);
-      assert((await pixelsOf(page, FAULT, { box: beside, slack: 70 })) > 5, `at x = ${x}`);
-    }
-    const named = await spotOf(page, [300, 11], 0, 10);
-    assert.equal(await pixelsOf(page, FAULT, { box: around(named, 1), slack: 70 }), 4);
-    const ring = around({ x: named.x, y: named.y + 15 }, 1);
-    assert.equal(await pixelsOf(page, FAULT, { box: ring, slack: 70 }), 4);
-    await press(page, "f");
-    assert.equal(await text(page, "#pointed"), "(0,0) unwrapped · fault");
-  }),
+inEachBrowser(
+  "unwrapped clusters are ringed, and the worker and the cursor hide nothing",
+  (visit) =>
+    visit(BARE, async (page) => {
+      assert.match(await text(page, "#verdict"), /74 squares are unwrapped, the first at \(0,0\)/);
+      for (const x of POCKETS) {
+        const beside = around(await centreOf(page, [300, 11], x - 5, 3.5), 5);
+        assert((await pixelsOf(page, FAULT, { box: beside, tolerance: 70 })) > 5, `at x = ${x}`);
+      }
+      const named = await centreOf(page, [300, 11], 0, 10);
+      assert.equal(await pixelsOf(page, FAULT, { box: around(named, 1), tolerance: 70 }), 4);
+      const ring = around({ x: named.x, y: named.y + 15 }, 1);
+      assert.equal(await pixelsOf(page, FAULT, { box: ring, tolerance: 70 }), 4);
+
+      const worker = await centreOf(page, [300, 11], 1, 9);
+      const disc = () => pixelsOf(page, [0, 0x72, 0xb2], { box: around(worker, 6) });
+      const uncovered = await disc();
+      assert(uncovered > 20);
+      await page.mouse.move(worker.x, worker.y);
+      assert.match(await text(page, "#pointed"), /worker 1/);
+      assert.equal(await disc(), uncovered);
+      await press(page, "l");
+      assert.equal(await text(page, "#place"), "(2,1)");
+      assert.equal(await disc(), uncovered, "with the cursor on the next square");
+      assert((await pixelsOf(page, FOREGROUND, { box: around(worker, 20), tolerance: 40 })) > 20);
+
+      await press(page, "f");
+      assert.equal(await text(page, "#pointed"), "(0,0) unwrapped · fault");
+    }),
 );
 
 const DETOUR = replayOf("detour", "(0,0),(6,0),(6,2),(0,2)#(0,0)##F(1,1)", "DWZZSDDD", 1);
@@ -194,14 +231,14 @@ inEachBrowser("the step onto a booster is not wasted, and waste has its worker's
 
     await open(page, IDLERS);
     const wasteAt = async (/** @type {number} */ worker, /** @type {number} */ column) => {
-      const box = around(await spotOf(page, [12, 3], column, 1), 36);
-      return pixelsOf(page, WASTE[worker], { box, slack: 2 });
+      const box = around(await centreOf(page, [12, 3], column, 1), 36);
+      return pixelsOf(page, WASTE[worker], { box, tolerance: 2 });
     };
     assert.equal(await wasteAt(1, 5), 0);
     await press(page, "v");
     assert((await wasteAt(0, 2)) > 100 && (await wasteAt(1, 5)) > 100);
     assert.deepEqual([await wasteAt(1, 2), await wasteAt(0, 5)], [0, 0]);
-    const { x, y } = await spotOf(page, [12, 3], 5, 1);
+    const { x, y } = await centreOf(page, [12, 3], 5, 1);
     await page.mouse.click(x, y);
     assert.match(await text(page, "#pointed"), /1 wasted by worker 2/);
   }),
@@ -230,23 +267,23 @@ const CHECKERED = Array.from({ length: 64 }, (_, y) => (y % 2 ? ". 2 " : "2 . ")
 write("cut.txt", run(["generate", "rectangles", "--seed", "1", "--size", "64"]));
 const NO_ANSWER = replayOf("cut", readFileSync(path("cut.txt"), "utf8"), "No Answer.");
 const COUNTED = replayOf("counted", CHECKERED.join("\n"), "Answers: 123456789");
-inEachBrowser("a count that the judge cannot check is shown as unconfirmed", (visit) =>
-  visit(NO_ANSWER, async (page) => {
-    assert.equal(await text(page, "#verdict"), "Unconfirmed claim: no way to cut this board");
-    await open(page, COUNTED);
-    assert.match(await text(page, "#verdict"), /^Unconfirmed claim: exactly 123456789 ways/);
-  }),
-);
-
-inEachBrowser("clues that are too small to read are dots", (visit) =>
-  visit(COUNTED, async (page) => {
-    const inkAt = async (/** @type {number} */ column) => {
-      const box = around(await spotOf(page, [64, 64], column, 10), 2);
-      return pixelsOf(page, INK, { box, slack: 40 });
-    };
-    assert((await inkAt(10)) > 4);
-    assert.equal(await inkAt(11), 0);
-  }),
+inEachBrowser(
+  "a large board has dots for clues, a hint to zoom and an unconfirmed count",
+  (visit) =>
+    visit(NO_ANSWER, async (page) => {
+      assert.equal(await text(page, "#verdict"), "Unconfirmed claim: no way to cut this board");
+      await open(page, COUNTED);
+      assert.match(await text(page, "#verdict"), /^Unconfirmed claim: exactly 123456789 ways/);
+      const darkPixelsAt = async (/** @type {number} */ column) => {
+        const box = around(await centreOf(page, [64, 64], column, 10), 2);
+        return pixelsOf(page, FOREGROUND, { box, tolerance: 40 });
+      };
+      assert((await darkPixelsAt(10)) > 4);
+      assert.equal(await darkPixelsAt(11), 0);
+      assert.equal(await text(page, "#hint"), ZOOM_HINT);
+      await press(page, "+");
+      assert.equal(await text(page, "#hint"), "Point or tap to read a square");
+    }),
 );
 
 const RENUMBERED = replayOf(
@@ -255,37 +292,28 @@ const RENUMBERED = replayOf(
   "+--+--+--+\n| 1| 1| 1|\n+--+--+--+\n",
   1,
 );
-const BUMPED = replayOf("bumped", CREW, "DWW", 1);
-inEachBrowser("a changed clue, a refused action and the time of a step are shown", (visit) =>
+const BUMPED = replayOf("bumped", CREW, "DDDCWW#DDD", 1);
+const WALLED = replayOf("walled", "#####\n#S E#\n#####", "RU", 1);
+inEachBrowser("a changed clue is ringed, and a refused action is marked", (visit) =>
   visit(RENUMBERED, async (page) => {
+    const { x, y } = await centreOf(page, [3, 1], 1, 0);
+    assert((await pixelsOf(page, FAULT, { box: around({ x, y: y - 51 }, 4) })) > 8);
     await press(page, "f");
     assert.match(await text(page, "#pointed"), /^row 1, column 2 .*fault$/);
+
     await open(page, BUMPED);
-    assert.equal(await text(page, ".action"), "✗ goes up: W (refused)");
-    await open(page, DROWNED);
-    assert.equal(await text(page, "#detail"), "The replay ends at time 9, after 1 step.");
-  }),
-);
+    const refused = "✗ goes up: W (refused)";
+    assert.deepEqual(await texts(page, ".action"), [refused, "does not get its turn"]);
+    assert.deepEqual(await texts(page, ".action.bad"), [refused]);
+    const aboveTheMine = around(await centreOf(page, [12, 3], 4, -1), 8);
+    assert.equal(await pixelsOf(page, ARM, { box: aboveTheMine, tolerance: 4 }), 0);
+    const inTheMine = around(await centreOf(page, [12, 3], 4, 0), 8);
+    assert((await pixelsOf(page, ARM, { box: inTheMine, tolerance: 4 })) > 0);
 
-inEachBrowser("after a pan, the cursor starts again in the view", (visit) =>
-  visit(path("large.html"), async (page) => {
-    await press(page, "+ + + + + + j");
-    const column = async () => Number((await text(page, "#place")).match(/\d+/));
-    const before = await column();
-    await press(page, `${"d ".repeat(12)}j`);
-    assert((await column()) > before + 20);
-  }),
-);
-
-inEachBrowser("the cursor does not cover a worker's disc", (visit) =>
-  visit(BARE, async (page) => {
-    const worker = await spotOf(page, [300, 11], 1, 9);
-    const disc = () => pixelsOf(page, [0, 0x72, 0xb2], { box: around(worker, 6) });
-    const before = await disc();
-    await page.mouse.move(worker.x, worker.y);
-    assert.match(await text(page, "#pointed"), /worker 1/);
-    assert(before > 20);
-    assert.equal(await disc(), before);
+    await open(page, WALLED);
+    assert.match(await text(page, "#verdict"), /^invalid: step 2,/);
+    assert.equal(await text(page, "#clock"), "step 2 of 2");
+    assert.equal(await text(page, ".action.bad"), "✗ goes up: U (refused)");
   }),
 );
 
@@ -311,49 +339,28 @@ inEachBrowser("a click on overlapping ticks goes to the one that the tooltip nam
   }),
 );
 
-inEachBrowser("Play and the board are in view on a phone held sideways", (visit) =>
+// The long title and message, and the row of marks, leave little room for the controls.
+const WORDY = replayOf(HOSTILE, CREW, "DDDCWW?#DDD", 1);
+inEachBrowser("a phone shows the title as typed, and Play whichever way it is held", (visit) =>
   visit(
-    CROWDED,
-    async (page) => {
-      for (const part of ["#play", "#board"]) {
-        const { y, height } = await boxOf(page, part);
-        assert(y >= 0 && y + height <= PHONE_SIDEWAYS.height, part);
-      }
-      assert(!(await scrollsSideways(page)));
-    },
-    PHONE_SIDEWAYS,
-  ),
-);
-
-inEachBrowser("the list of keys is in view above a long legend", (visit) =>
-  visit(IDLERS, async (page) => {
-    assert((await boxOf(page, "summary")).y < (await boxOf(page, "#gauges")).y);
-  }),
-);
-
-inEachBrowser("the troll's two walls differ in the dark theme", (visit) =>
-  visit(
-    path("Troll.html"),
-    async (page) => {
-      const [seen, unseen] = await page.$$eval("#legend li", (entries) =>
-        entries
-          .filter((entry) => entry.textContent.startsWith("wall"))
-          .map((entry) => entry.querySelector("span")?.style.background.match(/\d+/g) ?? []),
-      );
-      assert(seen.some((channel, index) => Math.abs(+channel - +unseen[index]) > 40));
-    },
-    { dark: true },
-  ),
-);
-
-inEachBrowser("the title names the answer and the task as typed", (visit) =>
-  visit(
-    replayOf(HOSTILE, CREW, "D", 1),
+    WORDY,
     async (page) => {
       const title = `${HOSTILE}.sol on ${HOSTILE}.txt`;
       assert.deepEqual([await text(page, "h1"), await page.title()], [title, title]);
       assert.equal(await page.$("img"), null);
-      assert(!(await scrollsSideways(page)));
+      for (const [width, height] of [
+        [320, 568],
+        [568, 320],
+        [844, 390],
+      ]) {
+        await page.setViewport({ ...page.viewport(), width, height });
+        await drawn(page);
+        const [play, board] = [await boxOf(page, "#play"), await boxOf(page, "#board")];
+        for (const box of [play, board]) {
+          assert(box.y >= 0 && box.y + box.height <= height, `${width} x ${height}`);
+        }
+        assert(board.height > 150 && !(await scrollsSideways(page)), `${width} x ${height}`);
+      }
     },
     PHONE,
   ),

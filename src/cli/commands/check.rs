@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::render::output;
+use crate::draw::unconfirmed_line;
 use crate::solve::Score;
 use crate::tasks::{Folder, Judgement, Kinds, OpenTask};
 
@@ -32,6 +33,7 @@ struct CheckLine<'a> {
     valid: bool,
     score: Option<&'a Score>,
     reason: Option<&'a str>,
+    unconfirmed: bool,
 }
 
 pub(crate) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> Result<Exit, Error> {
@@ -40,10 +42,14 @@ pub(crate) fn run(Arguments { task, answer, buy, config, json }: Arguments) -> R
     let task = OpenTask::named(&kinds, &task, Some(&answer), buy.as_deref())?;
     let verdict = Judgement::on(&task, &answer)?;
     if json {
-        let (valid, score) = (verdict.is_valid(), verdict.0.as_ref().ok());
-        output::json(&CheckLine { valid, score, reason: verdict.reason() })?;
+        let (valid, score) = (verdict.is_valid(), verdict.result.as_ref().ok());
+        let unconfirmed = verdict.why_unconfirmed().is_some();
+        output::json(&CheckLine { valid, score, reason: verdict.reason(), unconfirmed })?;
     } else {
         output::line(printable(&verdict.to_string()))?;
+        if let Some(reason) = verdict.why_unconfirmed() {
+            output::line(unconfirmed_line(reason))?;
+        }
     }
     if buy.is_none() && !task.variant.is_empty() {
         output::note(format_args!("with {} from a .buy file", printable(&task.variant)));

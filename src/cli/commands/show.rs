@@ -157,7 +157,7 @@ fn draw(
             Format::Html => draw::replay_page(&subject, options, None).map(String::into_bytes),
         };
         file.write(&bytes.map_err(too_large)?)?;
-        printable(&subject.verdict_line()) + "\n"
+        subject.verdict_lines().map(|line| printable(&line) + "\n").collect()
     } else {
         in_terminal(&subject, options).map_err(too_large)?
     };
@@ -233,7 +233,7 @@ fn draw_with_judge(
     let output = OutputFile::claim(file, kinds, inputs)?;
     let Picture { bytes, verdict, .. } = task.picture(&answer)?;
     output.write(&bytes)?;
-    let verdict = Judgement(verdict);
+    let verdict = Judgement::new(verdict);
     let text = printable(&format!("{}: {verdict}", file.display())) + "\n";
     Ok((text, Exit::failed_if(!verdict.is_valid())))
 }

@@ -14,12 +14,22 @@ pub(super) enum Place {
     Surface { column: usize },
 }
 
-/// Scores `answer`. Calls `arrive` with each place reached and the time, even if the place is
-/// flooded.
+/// One letter of a route, as the judge replayed it.
+pub(super) struct Step {
+    pub(super) letter: char,
+    /// An index into [`DIRECTIONS`]; `None` if the letter is not a move.
+    pub(super) direction: Option<usize>,
+    /// The place reached and the time, even if the place is flooded; `None` if the move is not
+    /// possible.
+    pub(super) arrival: Option<(Place, u32)>,
+    pub(super) is_refused: bool,
+}
+
+/// Scores `answer`, and calls `on_step` for each step up to and including the first refused one.
 pub(super) fn judge(
     dungeon: &Dungeon,
     answer: &str,
-    mut arrive: impl FnMut(Place, u32),
+    mut on_step: impl FnMut(&Step),
 ) -> Result<Score, Rejection> {
     let answer = answer.trim();
     if answer == NO_ESCAPE {
@@ -35,23 +45,15 @@ pub(super) fn judge(
     let (mut place, mut time, mut steps) = (Place::Room(dungeon.start), 0, 0);
     for letter in route.chars().filter(|letter| !letter.is_whitespace()) {
         steps += 1;
-        let Place::Room(room) = place else {
-            return Err(Rejection(format!("step {steps}: the route goes on past the surface")));
-        };
-        let reject = |cause: &str| rejection(steps, room, &format!("{letter:?} {cause}"));
         let direction = DIRECTIONS.iter().position(|known| known.1 == letter.to_ascii_uppercase());
-        let direction = direction.ok_or_else(|| reject("is not a move; expected U, D, E or W"))?;
-        let (next, delay) = follow(dungeon, room, direction).map_err(reject)?;
-        (place, time) = (next, time + delay);
-        arrive(place, time);
-        if let Some(full) = flooded_since(dungeon, place, time) {
-            return Err(reject(&format!(
-                "arrives at time {time} in a room that is full from {full}"
-            )));
-        }
+        let mut step = Step { letter, direction, arrival: None, is_refused: false };
+        let result = take_step(dungeon, place, time, &mut step);
+        step.is_refused = result.is_err();
+        on_step(&step);
+        (place, time) = result.map_err(|cause| rejection(steps, time, place, &cause))?;
     }
     match place {
-        Place::Room(room) => Err(rejection(steps, room, "the route ends below the surface")),
+        Place::Room(_) => Err(rejection(steps, time, place, "the route ends below the surface")),
         Place::Surface { .. } if time == claim => Ok(Score::Cost(time.into())),
         Place::Surface { .. } => {
             Err(Rejection(format!("the route takes {time}, but the answer says {claim}")))
@@ -59,8 +61,35 @@ pub(super) fn judge(
     }
 }
 
-fn rejection(step: usize, room: Room, cause: &str) -> Rejection {
-    Rejection(format!("step {step}, level {}, column {}: {cause}", room.level, room.column))
+/// Takes `step` from `place` at `time`. Returns its arrival, which it also stores in `step`.
+fn take_step(
+    dungeon: &Dungeon,
+    place: Place,
+    time: u32,
+    step: &mut Step,
+) -> Result<(Place, u32), String> {
+    let Place::Room(room) = place else { return Err("the route goes on past the surface".into()) };
+    let letter = step.letter;
+    let refuse = |cause: &str| format!("{letter:?} {cause}");
+    let direction = step.direction.ok_or_else(|| refuse("is not a move; expected U, D, E or W"))?;
+    let (next, delay) = follow(dungeon, room, direction).map_err(refuse)?;
+    let time = time + delay;
+    step.arrival = Some((next, time));
+    match flooded_since(dungeon, next, time) {
+        Some(full) => {
+            Err(refuse(&format!("arrives at time {time} in a room that is full from {full}")))
+        }
+        None => Ok((next, time)),
+    }
+}
+
+/// The message gives the time as well as the step, because the replay's clock shows the time.
+fn rejection(step: usize, time: u32, place: Place, cause: &str) -> Rejection {
+    let place = match place {
+        Place::Room(Room { level, column }) => format!("level {level}, column {column}"),
+        Place::Surface { column } => format!("surface, column {column}"),
+    };
+    Rejection(format!("step {step}, time {time}, {place}: {cause}"))
 }
 
 /// Where leaving `room` in `direction` leads, and how long it takes.

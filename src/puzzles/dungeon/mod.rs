@@ -36,7 +36,7 @@ impl Puzzle for Dungeon {
     }
 
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
-        judge::judge(self, answer, |_, _| {})
+        judge::judge(self, answer, |_| {})
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {

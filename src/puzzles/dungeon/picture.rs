@@ -1,10 +1,10 @@
 //! A dungeon under a row of sky, with the route that the judge walked and the rising water.
 
 use super::judge::{self, Place};
-use super::map::{DOWN, Dungeon, EAST, Room, UP, WEST};
+use super::map::{DIRECTIONS, DOWN, Dungeon, EAST, Room, UP, WEST};
 use crate::scene::{
     Actor, CLOSED, Colour, Description, ENTRY_ONLY, Gauge, Mark, OPEN, Pose, Scene, Sides, Style,
-    Trail, colour, counted,
+    Trail, colour,
 };
 use crate::solve::Score;
 
@@ -37,30 +37,32 @@ pub(super) fn scene(dungeon: &Dungeon, answer: Option<&str>) -> Scene {
 
     let sprite = scene.add_sprite(Style::disc("route", colour::VERMILION, '@'), Vec::new());
     let mut walker = Actor::new(colour::VERMILION, Trail::Thick, Pose::new(0, start, sprite));
-    let mut has_drowned = false;
-    let verdict = judge::judge(dungeon, answer, |place, time| {
-        has_drowned = matches!(place, Place::Room(room) if time >= dungeon.full_at(room.level));
-        walker.poses.push(Pose::new(time, locate(place), sprite));
+    scene.actions = DIRECTIONS.map(|(name, letter)| format!("goes {name}: {letter}")).into();
+    let mut steps = Gauge::new("Steps taken");
+    // The judge's message names the room that the refused step leaves.
+    let mut named = None;
+    let verdict = judge::judge(dungeon, answer, |step| {
+        if step.is_refused {
+            let known = step.direction.map(|direction| scene.actions[direction].clone());
+            scene.refuse_action(0, known.unwrap_or_else(|| format!("{:?}", step.letter)));
+            named = Some(walker.last_pose().square);
+        }
+        if let (Some(direction), Some((place, time))) = (step.direction, step.arrival) {
+            let pose = Pose::new(time, locate(place), sprite);
+            walker.poses.push(Pose { action: direction as u32, ..pose });
+            steps.set(time, steps.latest() + 1);
+        }
     });
     let last = walker.last_pose();
     scene.duration = if verdict == Ok(Score::Impossible) { dungeon.full_at(0) } else { last.time };
-    let steps = walker.poses.len() as u64 - 1;
-    if verdict.is_err() && steps > 0 {
-        // The judge's messages count steps, and the replay's clock shows time.
-        let (steps, time) = (counted(steps, "step"), last.time);
-        scene.description.detail = format!("The replay ends at time {time}, after {steps}.");
-    }
+    scene.gauges.extend((steps.latest() > 0).then_some(steps));
     match verdict {
         Ok(Score::Cost(time)) => scene.description.outcome = format!("Escapes at time {time}"),
         Ok(_) => {
             scene.description.outcome = "Impossible: there is no escape".into();
             scene.description.detail = why_trapped(dungeon).into();
         }
-        // The message names the room that the fatal step leaves.
-        Err(_) if has_drowned => {
-            scene.mark_fault(last.square, walker.poses[walker.poses.len() - 2].square);
-        }
-        Err(_) => scene.mark_fault(last.square, last.square),
+        Err(_) => scene.mark_fault(last.square, named.unwrap_or(last.square)),
     }
     scene.actors.push(walker);
     flood(dungeon, &mut scene);

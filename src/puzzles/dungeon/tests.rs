@@ -102,14 +102,14 @@ fn the_judge_scores_routes_and_names_faults() {
     assert_eq!(dungeon.judge("7\nEUU\n"), Ok(Score::Cost(7)));
     for (answer, expected) in [
         ("6\nEUU", "the route takes 7, but the answer says 6"),
-        ("7", "step 0, level 1, column 0: the route ends below the surface"),
-        ("7\nU", "step 1, level 1, column 0: 'U' has no passage"),
-        ("7\nW", "step 1, level 1, column 0: 'W' is a dead end at the dungeon's edge"),
+        ("7", "step 0, time 0, level 1, column 0: the route ends below the surface"),
+        ("7\nU", "step 1, time 0, level 1, column 0: 'U' has no passage"),
+        ("7\nW", "step 1, time 0, level 1, column 0: 'W' is a dead end at the dungeon's edge"),
         (
             "7\nEUW",
-            "step 3, level 0, column 1: 'W' arrives at time 4 in a room that is full from 4",
+            "step 3, time 2, level 0, column 1: 'W' arrives at time 4 in a room that is full from 4",
         ),
-        ("7\nEUUU", "step 4: the route goes on past the surface"),
+        ("7\nEUUU", "step 4, time 7, surface, column 1: the route goes on past the surface"),
         ("-1", "the answer is -1, but there is a way out"),
         ("EUU", "expected the time on one line and the route on the next, or -1 alone"),
     ] {

@@ -3,11 +3,12 @@
 use super::{Maze, NO_ROUTE};
 use crate::solve::{Rejection, Score};
 
-/// Scores `answer`, and calls `enter` with each square stepped on, including a wall that it hits.
+/// Scores `answer`. Calls `on_step` with each letter and the square that it leads to, which may be
+/// a wall. A letter that is not a move has no square.
 pub(super) fn judge(
     maze: &Maze,
     answer: &str,
-    mut enter: impl FnMut(usize),
+    mut on_step: impl FnMut(char, Option<usize>),
 ) -> Result<Score, Rejection> {
     let claim = answer.trim().trim_end_matches('.');
     if claim.eq_ignore_ascii_case(NO_ROUTE) || claim == "-1" {
@@ -24,13 +25,14 @@ pub(super) fn judge(
             Err(Rejection(format!("step {steps}, square ({x},{y}): {letter:?} {cause}")))
         };
         let next = match letter.to_ascii_uppercase() {
-            'L' => square - 1,
-            'R' => square + 1,
-            'U' | 'G' => square - maze.stride(),
-            'D' => square + maze.stride(),
-            _ => return reject("is not a move; expected L, R, U or D"),
+            'L' => Some(square - 1),
+            'R' => Some(square + 1),
+            'U' | 'G' => Some(square - maze.stride()),
+            'D' => Some(square + maze.stride()),
+            _ => None,
         };
-        enter(next);
+        on_step(letter, next);
+        let Some(next) = next else { return reject("is not a move; expected L, R, U or D") };
         if !maze.open[next] {
             let (x, y) = maze.place(next);
             let inside = (x as usize) < maze.width && (y as usize) < maze.height;

@@ -63,7 +63,7 @@ impl Puzzle for Maze {
     }
 
     fn judge(&self, answer: &str) -> Result<Score, Rejection> {
-        judge::judge(self, answer, |_| {})
+        judge::judge(self, answer, |_, _| {})
     }
 
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {

@@ -5,6 +5,14 @@ use crate::scene::{Actor, Description, Pose, Scene, Style, Trail, colour, counte
 use crate::solve::Score;
 
 const GOAL: &str = "Walk from the start to the goal in the fewest steps.";
+/// Each letter that the judge takes as a move, and its description.
+const MOVES: [(char, &str); 5] = [
+    ('L', "goes left: L"),
+    ('R', "goes right: R"),
+    ('U', "goes up: U"),
+    ('G', "goes up: G"),
+    ('D', "goes down: D"),
+];
 
 pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(maze.width, maze.height, "step");
@@ -25,11 +33,18 @@ pub(super) fn scene(maze: &Maze, answer: Option<&str>) -> Scene {
     let sprite = scene.add_sprite(Style::disc("route", colour::BLUE, '@'), Vec::new());
     let mut walker = Actor::new(colour::BLUE, Trail::Thick, Pose::new(0, start, sprite));
     let mut last = start;
-    let verdict = judge::judge(maze, answer, |square| {
-        last = locate(&scene, square);
-        if maze.open[square] {
-            scene.duration += 1;
-            walker.poses.push(Pose::new(scene.duration, last, sprite));
+    scene.actions = MOVES.map(|(_, text)| text.into()).into();
+    let verdict = judge::judge(maze, answer, |letter, target| {
+        scene.duration += 1;
+        last = target.map_or(last, |square| locate(&scene, square));
+        let action = MOVES.iter().position(|&(known, _)| known == letter.to_ascii_uppercase());
+        match action {
+            Some(action) if target.is_some_and(|square| maze.open[square]) => {
+                let pose = Pose::new(scene.duration, last, sprite);
+                walker.poses.push(Pose { action: action as u32, ..pose });
+            }
+            Some(action) => scene.refuse_action(0, MOVES[action].1),
+            None => scene.refuse_action(0, format!("{letter:?}")),
         }
     });
     match verdict {

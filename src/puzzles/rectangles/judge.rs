@@ -2,7 +2,7 @@
 //!
 //! A drawing is checked in full. A count has no short proof, so it is compared with a short
 //! backtracking search. That decides small boards, and refutes counts that are too low on the
-//! others.
+//! others. A count that the search neither proves nor refutes is accepted as unconfirmed.
 
 use num_bigint::BigUint;
 
@@ -17,25 +17,30 @@ use crate::solve::{Count, Rejection, Score};
 const SEARCH_STEPS: u64 = 20_000;
 /// No board within the limits has 2^4096 tilings.
 const MAX_DIGITS: usize = 1234;
+const UNCONFIRMED: &str = "the judge's short search neither confirms nor refutes the count";
 
 /// What an answer shows, as far as it could be read.
 pub(crate) struct Inspection {
     /// The drawn rectangles that keep the rules. Empty if the answer is only a count.
     pub(crate) rectangles: Vec<Rectangle>,
-    /// The column and row of each cell in a region that breaks a rule.
+    /// The column and row of each cell with a changed clue, or in a region that breaks a rule.
+    /// The verdict names the first.
     pub(crate) offending: Vec<(usize, usize)>,
     pub(crate) verdict: Result<Score, Rejection>,
+    /// Set if the answer is accepted but its count is not proved.
+    pub(crate) why_unconfirmed: Option<&'static str>,
 }
 
 pub(crate) fn inspect(board: &Board, answer: &str) -> Inspection {
     let (mut rectangles, mut offending) = (Vec::new(), Vec::new());
+    let mut why_unconfirmed = None;
     let claim = read_claim(&lines(answer)).map_err(|error| error.to_string());
     let verdict = claim.and_then(|(count, drawing)| {
-        if let Some(drawing) = drawing {
-            check_same_board(board, &drawing.board)?;
+        if let Some(drawing) = &drawing {
+            check_same_board(board, &drawing.board, &mut offending)?;
             let mut first_fault = None;
-            for region in regions(&drawing) {
-                match check_region(&drawing, &region) {
+            for region in regions(drawing) {
+                match check_region(drawing, &region) {
                     Ok(rectangle) => rectangles.push(rectangle),
                     Err(fault) => {
                         first_fault.get_or_insert(fault);
@@ -45,10 +50,11 @@ pub(crate) fn inspect(board: &Board, answer: &str) -> Inspection {
             }
             first_fault.map_or(Ok(()), Err)?;
         }
-        check_count(board, &count)?;
+        let is_proved = check_count(board, &count, drawing.is_some())?;
+        why_unconfirmed = (!is_proved).then_some(UNCONFIRMED);
         Ok(Score::Count(count))
     });
-    Inspection { rectangles, offending, verdict: verdict.map_err(Rejection) }
+    Inspection { rectangles, offending, verdict: verdict.map_err(Rejection), why_unconfirmed }
 }
 
 /// A drawing under no heading makes no claim to be the only one.
@@ -89,17 +95,20 @@ fn read_count(figure: &str) -> Result<Count, String> {
     }
 }
 
-fn check_same_board(board: &Board, drawn: &Board) -> Result<(), String> {
+/// Compares the drawing's clues with the board's, and puts the cells that differ into `changed`.
+fn check_same_board(
+    board: &Board,
+    drawn: &Board,
+    changed: &mut Vec<(usize, usize)>,
+) -> Result<(), String> {
     if drawn.whole() != board.whole() {
         return Err(format!(
             "the drawing is {} x {}, but the board is {} x {}",
             drawn.width, drawn.height, board.width, board.height
         ));
     }
-    let Some((x, y)) = board.whole().cells().find(|&(x, y)| drawn.clue(x, y) != board.clue(x, y))
-    else {
-        return Ok(());
-    };
+    changed.extend(board.whole().cells().filter(|&(x, y)| drawn.clue(x, y) != board.clue(x, y)));
+    let Some(&(x, y)) = changed.first() else { return Ok(()) };
     let name = |board: &Board| board.clue(x, y).map_or("a blank".into(), |area| area.to_string());
     let (row, column, drawn, given) = (y + 1, x + 1, name(drawn), name(board));
     Err(format!("row {row}, column {column}: the drawing has {drawn} where the board has {given}"))
@@ -158,7 +167,9 @@ fn check_region(drawing: &Drawing, region: &[(usize, usize)]) -> Result<Rectangl
     }
 }
 
-fn check_count(board: &Board, claim: &Count) -> Result<(), String> {
+/// Returns whether `claim` is proved, or an error if it is refuted. A valid drawing proves that
+/// there is at least one answer.
+fn check_count(board: &Board, claim: &Count, has_drawing: bool) -> Result<bool, String> {
     let found = backtrack(board, SEARCH_STEPS);
     let is_refuted = match (claim, &found) {
         (Count::Exact(claim), Count::Exact(found)) => claim != found,
@@ -170,5 +181,9 @@ fn check_count(board: &Board, claim: &Count) -> Result<(), String> {
         let (claim, found) = (Score::Count(claim.clone()), Score::Count(found));
         return Err(format!("the number of answers is {found}, not {claim}"));
     }
-    Ok(())
+    Ok(match (claim, found) {
+        (_, Count::Exact(_)) => true,
+        (Count::Exact(_), Count::AtLeast(_)) => false,
+        (Count::AtLeast(claim), Count::AtLeast(found)) => *claim <= found.max(has_drawing.into()),
+    })
 }

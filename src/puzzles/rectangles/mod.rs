@@ -45,6 +45,10 @@ impl Puzzle for Board {
         judge::inspect(self, answer).verdict
     }
 
+    fn why_unconfirmed(&self, answer: &str) -> Option<&'static str> {
+        judge::inspect(self, answer).why_unconfirmed
+    }
+
     fn generate(rng: &mut Rng, size: Option<usize>) -> Result<String, String> {
         generate::generate(rng, size)
     }

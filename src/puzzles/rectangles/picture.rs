@@ -1,17 +1,13 @@
 //! A board's clues, and the rectangles that the judge found in the answer.
 
-use super::backtrack::backtrack;
 use super::board::Board;
 use super::judge::inspect;
-use super::parse::{lines, read_drawing};
 use crate::scene::colour::SERIES;
 use crate::scene::{CLOSED, Description, OPEN, Scene, Square, Style};
 use crate::solve::{Count, Score};
 
 const GOAL: &str = "Cut the board into rectangles that each hold one clue, equal to their area, \
                     and count the ways to do so.";
-/// The length of the plain search that tries to confirm a count: about a millisecond.
-const CONFIRMATION_STEPS: u64 = 20_000;
 
 pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(board.width, board.height, "rectangle");
@@ -46,8 +42,8 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
             }
             hues.push(hue);
         }
-        let faulty = inspection.offending.into_iter().chain(changed_clues(board, answer));
-        scene.faults = faulty.map(|cell| index(cell) as Square).collect();
+        scene.description.why_unconfirmed = inspection.why_unconfirmed;
+        scene.faults = inspection.offending.into_iter().map(|cell| index(cell) as Square).collect();
         scene.named_square = scene.faults.first().copied();
         if let Ok(Score::Count(count)) = &inspection.verdict {
             describe_count(board, count, &mut scene);
@@ -64,27 +60,6 @@ pub(super) fn scene(board: &Board, answer: Option<&str>) -> Scene {
     scene
 }
 
-/// The cells in which the answer's drawing has another clue than the board.
-fn changed_clues(board: &Board, answer: &str) -> Vec<(usize, usize)> {
-    let lines = lines(answer);
-    // The drawing starts on the first line, or on the one after a heading.
-    let parts = (0..lines.len().min(2)).map(|first| read_drawing(&lines[first..]));
-    let drawn = parts.flatten().map(|drawing| drawing.board).find(|it| it.whole() == board.whole());
-    let Some(drawn) = drawn else { return Vec::new() };
-    board.whole().cells().filter(|&(x, y)| drawn.clue(x, y) != board.clue(x, y)).collect()
-}
-
-/// Whether a short search proves `claim`. The judge also accepts counts that it cannot refute.
-fn is_confirmed(board: &Board, claim: &Count, has_drawing: bool) -> bool {
-    match (claim, backtrack(board, CONFIRMATION_STEPS)) {
-        (Count::Exact(claim), Count::Exact(found)) => *claim == found,
-        (Count::Exact(_), Count::AtLeast(_)) => false,
-        (Count::AtLeast(claim), Count::Exact(found) | Count::AtLeast(found)) => {
-            *claim <= found.max(has_drawing.into())
-        }
-    }
-}
-
 fn describe_count(board: &Board, count: &Count, scene: &mut Scene) {
     let (bound, ways) = match count {
         Count::Exact(ways) => ("Exactly", ways),
@@ -98,12 +73,11 @@ fn describe_count(board: &Board, count: &Count, scene: &mut Scene) {
     };
     let (clues, area) = (board.clues_in(board.whole()).sum::<usize>(), board.whole().area());
     let has_drawing = scene.duration > 0;
-    if !is_confirmed(board, count, has_drawing) {
+    if let Some(reason) = scene.description.why_unconfirmed {
         let claim = scene.description.outcome.trim_start_matches("Impossible: ").to_lowercase();
         scene.description.outcome = format!("Unconfirmed claim: {claim}");
-        let drawing = if has_drawing { "The drawing is valid. " } else { "" };
-        scene.description.detail =
-            format!("{drawing}The judge's short search neither confirms nor refutes the count.");
+        let checked = if has_drawing { "drawing is valid" } else { "answer is well formed" };
+        scene.description.detail = format!("The {checked}, but {reason}.");
     } else if clues != area {
         scene.description.detail =
             format!("The clues add up to {clues}, but the board's area is {area}.");

@@ -11,17 +11,26 @@ use crate::solve::{Rejection, Score};
 pub(super) const IMPOSSIBLE: &str = "impossible";
 
 pub(super) fn judge(map: &Map, answer: &str) -> Result<Score, Rejection> {
-    replay(map, answer, |_| {})
+    replay(map, answer, |_, _| {})
 }
 
-/// Judges `answer`, and calls `watch` with the game at its start and after each legal action.
+/// What has just happened in a replay.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Event {
+    Started,
+    Played(Action),
+    /// An illegal action, which changes nothing and takes no turn.
+    Refused(Action),
+}
+
+/// Judges `answer`, and calls `watch` with the game at its start and after each action.
 pub(crate) fn replay(
     map: &Map,
     answer: &str,
-    mut watch: impl FnMut(&Game),
+    mut watch: impl FnMut(&Game, Event),
 ) -> Result<Score, Rejection> {
     let mut game = Game::new(map);
-    watch(&game);
+    watch(&game, Event::Started);
     if starts_with_word(answer.trim_start(), IMPOSSIBLE) {
         return confirm_impossible(map);
     }
@@ -37,9 +46,8 @@ pub(crate) fn replay(
             let cause = format!("an action after the game was won in turn {}", game.turns());
             return Err(fault(rest, cause));
         }
-        if game.act(action) {
-            watch(&game);
-        }
+        let is_legal = game.act(action);
+        watch(&game, if is_legal { Event::Played(action) } else { Event::Refused(action) });
         rest = rest[length..].trim_start_matches(is_separator);
     }
     if game.is_won() { Ok(Score::Cost(game.turns())) } else { Err(unfinished(map, &game)) }

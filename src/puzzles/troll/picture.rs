@@ -1,10 +1,10 @@
 //! The stacks as the judge's engine changed them, with fog over what the troll has not seen.
 
 use super::game::Game;
-use super::judge::replay;
+use super::judge::{Event, replay};
 use super::map::{Map, Square};
 use super::rules::{BLOCKS_NEEDED, GOLD_LEVEL, SIDE, STEPS};
-use super::senses::Tile;
+use super::senses::{Action, Tile};
 use crate::scene::{
     Actor, Colour, Description, Gauge, Mark, Pose, Scene, Style, Time, Trail, colour, counted,
 };
@@ -14,16 +14,19 @@ const GOAL: &str = "Find the gold on its tower, and stack blocks into a staircas
                     in the fewest turns.";
 const FOG: Colour = Colour::new(0x8E96A3, 0x14181E);
 /// In the dark theme the fog is nearly the colour of a wall, so a wall in it needs its own hue.
-const WALL_IN_FOG: Colour = Colour::new(0x68707D, 0x3A2452);
+const WALL_IN_FOG: Colour = Colour::new(0x68707D, 0x4B3A6B);
+/// In the order of [`Action::ALL`].
 const ACTIONS: [&str; 6] =
     ["goes left", "goes up", "goes right", "goes down", "picks up a block", "drops a block"];
+/// The replay lists a limited number of marks, and refusals must leave room for the gold's.
+const MAX_REFUSAL_MARKS: usize = 1000;
 const LOWEST_STACK: Colour = Colour::new(0xF3D9A8, 0x8A6A3C);
 const HIGHEST_STACK: Colour = Colour::new(0x7A3B0A, 0xFFE2B8);
 
 pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     let mut scene = Scene::new(SIDE, SIDE, "turn");
     scene.description = Description::new("Troll", GOAL);
-    let verdict = answer.map(|answer| replay(map, answer, |_| {}));
+    let verdict = answer.map(|answer| replay(map, answer, |_, _| {}));
     // Where no game is played, there is no fog.
     let is_clear = matches!(verdict, None | Some(Ok(Score::Impossible)));
     let mut seen = [is_clear; SIDE * SIDE];
@@ -39,8 +42,17 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
 
     scene.actions = ACTIONS.map(String::from).into();
 
-    let watch = |game: &Game| {
+    let mut refusals = Gauge::new("Refused actions");
+    let watch = |game: &Game, event: Event| {
         let (time, here) = (game.turns() as Time, game.troll());
+        if let Event::Refused(action) = event {
+            let text = ACTIONS[action_index(action)];
+            refusals.set(time, refusals.latest() + 1);
+            mark_refusal(&mut scene, troll.last_pose(), text);
+            return scene.refuse_action(0, text);
+        }
+        // The game goes on after a refused action, so only a final one ends the recording.
+        scene.refused = None;
         for square in here.neighbours().into_iter().chain([here]) {
             let style = scene.style(style(game.board()[square], true));
             if !std::mem::replace(&mut seen[index(square)], true) && square == map.gold {
@@ -53,8 +65,8 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
         }
         let carrying = game.is_carrying();
         let pose = Pose::new(time, index(here) as u32, sprites[usize::from(carrying)]);
-        if time > 0 {
-            troll.poses.push(Pose { action: action(troll.last_pose(), pose, carrying), ..pose });
+        if let Event::Played(action) = event {
+            troll.poses.push(Pose { action: action_index(action) as u32, ..pose });
         }
         let squares_seen = seen.iter().filter(|&&seen| seen).count() as u32;
         let values = [game.board()[here].level(), carrying.into(), squares_seen];
@@ -75,16 +87,25 @@ pub(super) fn scene(map: &Map, answer: Option<&str>) -> Scene {
     }
     if !is_clear {
         scene.gauges = gauges.into();
+        scene.gauges.extend((refusals.latest() > 0).then_some(refusals));
     }
     scene.actors.push(troll);
     scene
 }
 
-/// What leads from one pose to the next, as an index into [`ACTIONS`].
-fn action(from: Pose, to: Pose, is_carrying: bool) -> u32 {
-    let (step, row) = (i64::from(to.square) - i64::from(from.square), SIDE as i64);
-    let moved = [-1, -row, 1, row].iter().position(|&way| way == step);
-    moved.unwrap_or(if is_carrying { 4 } else { 5 }) as u32
+fn action_index(action: Action) -> usize {
+    Action::ALL.iter().position(|&known| known == action).expect("every action is listed")
+}
+
+/// Adds a mark for the first refused action after a turn.
+fn mark_refusal(scene: &mut Scene, pose: Pose, text: &str) {
+    let style = scene.style(Style::disc("", colour::FAULT, ""));
+    let is_marked =
+        scene.marks.last().is_some_and(|last| (last.time, last.style) == (pose.time, style));
+    if !is_marked && scene.marks.len() < MAX_REFUSAL_MARKS {
+        let text = format!("✗ {text} (refused)");
+        scene.marks.push(Mark { time: pose.time, square: pose.square, style, text });
+    }
 }
 
 /// Explains why the map cannot be won. This is recomputed, because the judge does not check the

@@ -195,7 +195,7 @@ fn the_engine_agrees_with_the_original() {
         let fields: Vec<&str> = line.split('\t').collect();
         let (map, actions) = (&maps[fields[0].parse::<usize>().unwrap() - 1], fields[2]);
         let mut game = Game::new(map);
-        let verdict = replay(map, actions, |state| game = state.clone());
+        let verdict = replay(map, actions, |state, _| game = state.clone());
         let yes_or_no = |truth| if truth { "yes" } else { "no" };
         let (won, carrying) = (yes_or_no(verdict.is_ok()), yes_or_no(game.is_carrying()));
         let (turns, Square { x, y }) = (game.turns(), game.troll());

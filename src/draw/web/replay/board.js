@@ -3,8 +3,11 @@
 /** The smallest scale, in pixels per square, at which each detail is drawn. */
 const MIN_SCALE_FOR_SIDES = 5;
 const MIN_SCALE_FOR_GRID = 10;
+const MIN_SCALE_FOR_LABELS = 12;
 const MIN_SCALE_FOR_SIDE_DIGITS = 28;
 const MIN_RADIUS = 6;
+const MIN_FONT_SIZE = 9;
+const HALO_WIDTH = 2;
 /** A cluster of faults with a greater radius in pixels is visible without a ring. */
 const MAX_RINGED_RADIUS = 40;
 /** Up to this many small faulty squares are solid red. More would look like a worker's colour. */
@@ -34,6 +37,7 @@ function stripes(foreground, background) {
 class Board {
   /** Whether any square has a label. If none has, drawing skips a scan of the visible squares. */
   #hasLabels;
+  #hasSideDigits;
 
   /**
    * @param {Recording} recording
@@ -46,6 +50,7 @@ class Board {
     this.camera = camera;
     this.options = options;
     this.#hasLabels = this.metadata.styles.some(({ role, label }) => role !== "disc" && label);
+    this.#hasSideDigits = /\d/.test(recording.sides);
     this.context = contextOf(camera.canvas);
     this.squares = new SquareLayer(recording);
     this.trails = new TrailLayer(recording, camera, options);
@@ -73,14 +78,28 @@ class Board {
       this.#eachInView((square) => this.#sides(square));
     context.drawImage(this.trails.draw(), 0, 0, canvas.clientWidth, canvas.clientHeight);
     if (this.#hasLabels) this.#labels();
+    // The cursor goes under the discs, so that it never hides their labels.
+    if (pointed !== null) this.#cursor(pointed);
     this.#badges();
     for (const actor of recording.actors) this.#sprite(actor);
     if (faults.length && metadata.namedSquare !== null) this.#rings(metadata.namedSquare);
-    if (pointed !== null) this.#cursor(pointed);
+  }
+
+  /** Whether the board has numbers that are not drawn at the current scale. */
+  get hidesNumbers() {
+    const { scale } = this.camera;
+    return (
+      (this.#hasLabels && scale < MIN_SCALE_FOR_LABELS) ||
+      (this.#hasSideDigits && scale < MIN_SCALE_FOR_SIDE_DIGITS)
+    );
   }
 
   get #radius() {
     return Math.max(0.42 * this.camera.scale, MIN_RADIUS);
+  }
+
+  get #actorRadius() {
+    return Math.max(this.#radius, MIN_RADIUS + 1);
   }
 
   /** The first column and row in view, and the first column and row past it. */
@@ -176,7 +195,7 @@ class Board {
       } else if (/\d/.test(mark) && scale >= MIN_SCALE_FOR_SIDE_DIGITS) {
         // The digit is off centre, so that a trail through this side does not hide it.
         context.fillStyle = cssColour(mix(foreground, this.options.rgb("floor"), 0.3));
-        this.#write(mark, ...at(0.35, 0.21), Math.max(8, 0.22 * scale));
+        this.#write(mark, ...at(0.35, 0.21), Math.max(MIN_FONT_SIZE, 0.22 * scale));
       }
     });
   }
@@ -187,7 +206,7 @@ class Board {
       const style = this.metadata.styles[this.recording.squares[square]];
       if (!style.label) return;
       const [x, y] = this.camera.centreOf(square);
-      if (this.camera.scale < MIN_SCALE_FOR_GRID) {
+      if (this.camera.scale < MIN_SCALE_FOR_LABELS) {
         this.#circle(x, y, Math.max(0.25 * this.camera.scale, 1));
         return Object.assign(this.context, {
           fillStyle: textColourOn(this.options.fill(style)),
@@ -197,7 +216,7 @@ class Board {
       this.#circle(x, y, 0.32 * this.camera.scale);
       Object.assign(this.context, { fillStyle: cssColour(this.options.fill(style)) }).fill();
       this.context.fillStyle = textColourOn(this.options.fill(style));
-      this.#write(style.label, x, y, 0.5 * this.camera.scale);
+      this.#write(style.label, x, y, Math.max(0.5 * this.camera.scale, MIN_FONT_SIZE));
     });
   }
 
@@ -223,12 +242,13 @@ class Board {
     const [x, y] = this.camera.centreOf(actor.squares[pose]);
     context.fillStyle = cssColour(options.arm(colour));
     for (const [dx, dy] of arms) {
+      if (this.camera.squareAt(x + dx * scale, y + dy * scale) === null) continue;
       this.#circle(x + dx * scale, y + dy * scale, Math.max(0.24 * scale, 1.2));
       context.fill();
     }
     // A white halo distinguishes an actor from badges, and from squares in its own colour.
-    const radius = Math.max(this.#radius, MIN_RADIUS + 1);
-    this.#circle(x, y, radius + 2);
+    const radius = this.#actorRadius;
+    this.#circle(x, y, radius + HALO_WIDTH);
     Object.assign(context, { fillStyle: "#fff" }).fill();
     this.#disc(actor.squares[pose], radius, options.rgb(colour), label);
   }
@@ -265,12 +285,18 @@ class Board {
   /** @param {number} square */
   #cursor(square) {
     const { time, actors } = this.recording;
-    const hasDisc =
-      actors.some((actor) => actor.squares[actor.poseAt(time)] === square) ||
-      this.metadata.badges.some((badge) => badge.square === square && badge.from <= time);
-    // A disc may be larger than its square, and the cursor must not cover its label.
-    const side = Math.max(this.camera.scale, hasDisc ? 2 * MIN_RADIUS + 8 : 7);
-    const [x, y] = this.camera.centreOf(square);
+    const [{ camera }, radius] = [this, this.#actorRadius + HALO_WIDTH];
+    const [x, y] = camera.centreOf(square);
+    const discs = [
+      ...actors.map((actor) => actor.squares[actor.poseAt(time)]),
+      ...this.metadata.badges.filter(({ from }) => from <= time).map((badge) => badge.square),
+    ];
+    const isCovered = discs.some((disc) => {
+      const [discX, discY] = camera.centreOf(disc);
+      return Math.hypot(discX - x, discY - y) <= radius;
+    });
+    // At a small scale a disc covers several squares. A cursor under one grows to stay visible.
+    const side = Math.max(camera.scale, isCovered ? 2 * radius + 2 : 7);
     this.context.beginPath();
     this.context.rect(x - side / 2, y - side / 2, side, side);
     this.#outline(this.options.rgb("foreground"), 2);

@@ -86,10 +86,32 @@ class Camera {
     if (!this.isInView(square)) this.centreOn(square);
   }
 
-  /** @param {number} square */
+  /**
+   * Pans by the least distance that brings the whole of `square` into view.
+   * @param {number} square
+   */
+  scrollTo(square) {
+    const [dx, dy] = this.#distanceToView(square);
+    if (dx || dy) this.pan(dx, dy);
+  }
+
+  /**
+   * Whether the whole of `square` is in view.
+   * @param {number} square
+   */
   isInView(square) {
-    const [[x, y], { clientWidth, clientHeight }] = [this.centreOf(square), this.canvas];
-    return Math.min(x, y, clientWidth - x, clientHeight - y) >= this.scale / 2;
+    return this.#distanceToView(square).every((distance) => distance === 0);
+  }
+
+  /** @param {number} square */
+  isPartlyInView(square) {
+    return this.#distanceToView(square).every((distance) => Math.abs(distance) < this.scale);
+  }
+
+  /** @param {number} square */
+  #distanceToView(square) {
+    const [half, sizes] = [this.scale / 2, [this.canvas.clientWidth, this.canvas.clientHeight]];
+    return this.centreOf(square).map((at, axis) => clamp(at, half, sizes[axis] - half) - at);
   }
 
   /**

@@ -53,28 +53,34 @@ class Cursor {
   }
 
   /**
-   * If the cursor is not in view, a move only puts it in the middle of the view.
+   * Moves the cursor, and pans to follow it. If the cursor is not in view, this only puts it on the
+   * square nearest the middle of the view, and leaves the view as it is.
    * @param {number} dx
    * @param {number} dy
    */
   move(dx, dy) {
     const [{ camera, square }, { width, height }] = [this, this.recording.metadata];
-    const [x, y] =
-      square === null || !camera.isInView(square)
-        ? camera.coordinatesAt(camera.canvas.clientWidth / 2, camera.canvas.clientHeight / 2)
-        : [(square % width) + dx, Math.floor(square / width) + dy];
+    const isVisible = square !== null && camera.isPartlyInView(square);
+    const [x, y] = isVisible
+      ? [(square % width) + dx, Math.floor(square / width) + dy]
+      : camera.coordinatesAt(camera.canvas.clientWidth / 2, camera.canvas.clientHeight / 2);
     const next = clamp(y, 0, height - 1) * width + clamp(x, 0, width - 1);
     this.select(next);
-    camera.reveal(next);
+    if (isVisible) camera.scrollTo(next);
   }
 
-  /** @param {DisplayOptions} options */
-  describe(options) {
+  /**
+   * Updates the status line. Without a cursor it shows a hint.
+   * @param {DisplayOptions} options
+   * @param {boolean} hidesNumbers Whether the scale is too small for the board's numbers.
+   */
+  describe(options, hidesNumbers) {
     const { square } = this;
     const contents = square === null ? [] : this.#contents(square, options);
     setText(byId("place", HTMLElement), square === null ? "" : this.#name(square));
     setText(byId("contents", HTMLElement), contents.filter(Boolean).join(" · "));
-    byId("hint", HTMLElement).hidden = square !== null;
+    const hint = hidesNumbers ? "Zoom in to see the numbers" : "Point or tap to read a square";
+    setText(byId("hint", HTMLElement), square === null ? hint : "");
   }
 
   /**

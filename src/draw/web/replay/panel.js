@@ -8,8 +8,8 @@ const SIDE_SYMBOLS = [
 ];
 
 class Panel {
-  /** @type {{cell: HTMLElement, read: (time: number) => string}[]} */
-  #liveCells = [];
+  /** @type {((time: number) => void)[]} For each table cell that changes, a function to update it. */
+  #cellUpdaters = [];
 
   /**
    * @param {Recording} recording
@@ -22,7 +22,7 @@ class Panel {
 
   /** Rebuilds the panel in the current colours. */
   build() {
-    this.#liveCells = [];
+    this.#cellUpdaters = [];
     const gauges = this.recording.gauges.map((gauge) =>
       element("tr", "", element("th", "", gauge.name), this.#gaugeCell(gauge, 0)),
     );
@@ -33,16 +33,16 @@ class Panel {
   }
 
   update() {
-    for (const { cell, read } of this.#liveCells) setText(cell, read(this.recording.time));
+    for (const update of this.#cellUpdaters) update(this.recording.time);
   }
 
   #actorRows() {
     const { actors, metadata } = this.recording;
-    if (!metadata.actions.length || !metadata.duration) return [];
+    if (!metadata.refused && actors.every(({ times }) => times.length === 1)) return [];
     const names = actors[0].gauges.map((gauge) => element("th", "number", gauge.name));
-    const groups = actors.map((actor) => {
+    const groups = actors.map((actor, index) => {
       const swatch = this.#swatchOf(metadata.styles[metadata.sprites[actor.sprites[0]].style]);
-      const action = this.#cell("action", (time) => actor.actionAt(time, metadata.actions));
+      const action = this.#actionCell(index);
       const cells = actor.gauges.map((gauge) => this.#gaugeCell(gauge, actor.times[0]));
       const heading = Object.assign(element("th", "", swatch), { rowSpan: 2 });
       action.colSpan = Math.max(1, cells.length);
@@ -108,16 +108,19 @@ class Panel {
    * @param {number} from Before this time the cell shows a dash.
    */
   #gaugeCell(gauge, from) {
-    return this.#cell("number", (time) => (time < from ? "–" : String(gauge.at(time))));
+    const cell = element("td", "number");
+    this.#cellUpdaters.push((time) => setText(cell, time < from ? "–" : String(gauge.at(time))));
+    return cell;
   }
 
-  /**
-   * @param {string} className
-   * @param {(time: number) => string} read
-   */
-  #cell(className, read) {
-    const cell = element("td", className);
-    this.#liveCells.push({ cell, read });
+  /** @param {number} actor */
+  #actionCell(actor) {
+    const cell = element("td", "action");
+    this.#cellUpdaters.push(() => {
+      const { text, isRefused } = this.recording.actionOf(actor);
+      setText(cell, text);
+      cell.classList.toggle("bad", isRefused);
+    });
     return cell;
   }
 

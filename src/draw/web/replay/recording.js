@@ -62,14 +62,16 @@ class Actor {
   /**
    * What the actor does in the step that ends at `time`.
    * @param {number} time
-   * @param {string[]} words
+   * @param {string[]} descriptions
    */
-  actionAt(time, words) {
-    const pose = this.poseAt(time);
-    if (pose < 0) return "not there yet";
-    if (this.times[pose] < time) return "takes no action";
+  actionAt(time, descriptions) {
+    const last = this.poseAt(time);
+    if (last < 0) return "not there yet";
+    // An action may take several units of time. Between two poses, the later one's is in progress.
+    const pose = this.times[last] < time ? last + 1 : last;
+    if (pose === this.times.length) return "takes no action";
     if (pose === 0) return "starts here";
-    return words[this.actions[pose]] + (this.wasted[pose] ? " (wasted)" : "");
+    return descriptions[this.actions[pose]] + (this.wasted[pose] ? " (wasted)" : "");
   }
 
   /**
@@ -100,6 +102,21 @@ class Recording {
     this.paintTimes = decodeDeltas(data.paints[0]);
     this.paintSquares = decodeDeltas(data.paints[1]);
     this.paintStyles = decodeDeltas(data.paints[2]);
+  }
+
+  /**
+   * What the actor with this index does at the current time.
+   * @param {number} index
+   */
+  actionOf(index) {
+    const [{ refused, duration, actions }, actor] = [this.metadata, this.actors[index]];
+    if (refused && this.time === duration) {
+      if (index === refused.actor) return { text: `✗ ${refused.text} (refused)`, isRefused: true };
+      if (index > refused.actor && actor.times[0] < duration) {
+        return { text: "does not get its turn", isRefused: false };
+      }
+    }
+    return { text: actor.actionAt(this.time, actions), isRefused: false };
   }
 
   /**

@@ -66,6 +66,7 @@ class Replay {
   /** @returns {Command[]} */
   #viewCommands() {
     const { camera, cursor, metadata } = this;
+    const keyList = byId("keys", HTMLElement);
     /** @type {(factor: number) => void} */
     const zoom = (factor) => camera.zoomOn(cursor.selected, factor);
     return [
@@ -80,7 +81,11 @@ class Replay {
       { keys: ["k"], run: (event) => cursor.move(0, stepSize(event)) },
       { keys: ["j"], run: (event) => cursor.move(-stepSize(event), 0) },
       { keys: ["l"], run: (event) => cursor.move(stepSize(event), 0) },
-      { keys: ["escape"], run: () => cursor.select(null) },
+      { keys: ["?"], run: () => keyList.togglePopover() },
+      {
+        keys: ["escape"],
+        run: () => (keyList.matches(":popover-open") ? keyList.hidePopover() : cursor.select(null)),
+      },
       { keys: ["t"], run: () => this.#trailsBox.click() },
       { keys: ["v"], run: () => metadata.recordsWaste && this.#wasteBox.click() },
     ];
@@ -136,7 +141,7 @@ class Replay {
     requestAnimationFrame(() => {
       this.#isDrawPending = false;
       this.board.draw(this.cursor.square);
-      this.cursor.describe(this.options);
+      this.cursor.describe(this.options, this.board.hidesNumbers);
     });
   }
 }

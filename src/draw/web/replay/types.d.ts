@@ -69,6 +69,8 @@ interface Metadata {
   badges: { square: number; style: number; from: number; collectedAt: number | null }[];
   sprites: { style: number; arms: [number, number][] }[];
   actions: string[];
+  /** The action at which the recording ends. Later actors do not get their turn in that step. */
+  refused: { actor: number; text: string } | null;
   marks: Mark[];
   /** The square that the judge's message points to. */
   namedSquare: number | null;

@@ -139,8 +139,7 @@ impl Recorder {
                     format!("Wraps the mine in {}", counted(steps, "step"));
             }
             Err(Fault::Action { step, number, square, action, cause }) => {
-                self.record_changes(step as Time, number);
-                self.record_refusal(step as Time, number, action);
+                self.record_refusal(step, number, action);
                 let faulty = if let Cause::Wall(wall) = cause { wall } else { square };
                 self.scene.mark_fault(locate(&self.scene, faulty), locate(&self.scene, square));
             }
@@ -151,12 +150,10 @@ impl Recorder {
         }
     }
 
-    /// Adds a pose in which the worker stays where it is, so that its row names the invalid action.
-    fn record_refusal(&mut self, time: Time, number: usize, action: Action) {
-        let action = self.scene.add_action(format!("✗ {} (refused)", describe(action)));
-        let actor = &mut self.scene.actors[number];
-        let Pose { square, sprite, .. } = actor.last_pose();
-        actor.poses.push(Pose { action, ..Pose::new(time, square, sprite) });
+    /// Ends the recording in the turn whose action the judge refused.
+    fn record_refusal(&mut self, step: u64, number: usize, action: Action) {
+        self.record_changes(step as Time, number);
+        self.scene.refuse_action(number, describe(action));
     }
 
     fn replay_partial(&mut self, mine: &Mine, partial: &PartialAnswer) {
@@ -173,6 +170,9 @@ impl Recorder {
             Stop::NoWorker => format!("This text is in route {worker}, which no worker takes."),
         };
         judge::replay(&partial.mine, &partial.routes, self).ok();
+        if let Stop::Fault(Fault::Action { step, number, action, .. }) = partial.stop {
+            self.record_refusal(step, number, action);
+        }
         if let Some(pose) = self.scene.actors.get(partial.broken).map(Actor::last_pose) {
             self.scene.mark_fault(pose.square, pose.square);
         }
