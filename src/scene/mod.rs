@@ -34,7 +34,7 @@ pub(crate) struct Paint {
     pub(crate) style: StyleId,
 }
 
-/// A disc on a square, such as a booster. It appears at `from`, and loses its colour when collected.
+/// A disc on a square, such as a booster. It appears at `from`, and loses its colour if collected.
 #[derive(Debug, Clone, Copy, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Badge {

@@ -1,4 +1,4 @@
-// Draws the board at the current time. src/draw/board.rs draws the same layers for PNG and GIF files.
+// Draws the board at the current time. src/draw/board.rs draws the same layers in images.
 
 /** The smallest scale, in pixels per square, at which each detail is drawn. */
 const MIN_SCALE_FOR_SIDES = 5;

@@ -8,7 +8,7 @@ const SIDE_SYMBOLS = [
 ];
 
 class Panel {
-  /** @type {((time: number) => void)[]} For each table cell that changes, a function to update it. */
+  /** @type {((time: number) => void)[]} An update function for each table cell that changes. */
   #cellUpdaters = [];
 
   /**
