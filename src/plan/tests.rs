@@ -181,6 +181,13 @@ fn a_night_keeps_time_back_for_the_last_judge() {
 }
 
 #[test]
+fn a_program_with_whole_seconds_gets_whole_seconds_at_the_nights_end() {
+    let played = play(Night::new(minute_programs(1), 1, 1), (1, Some(110.5)), steady);
+    let limits: Vec<_> = played.trials.iter().map(|(_, trial, _)| trial.limit).collect();
+    assert_eq!(limits, [seconds(60.0), seconds(45.0)]);
+}
+
+#[test]
 fn a_task_that_fails_for_an_hour_is_taken_up_again_and_costs_little_meanwhile() {
     let solver = |trial: &Trial, now| match (10.0..HOUR).contains(&now) {
         true => failing(None),

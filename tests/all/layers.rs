@@ -78,7 +78,8 @@ fn sources() -> Vec<Source> {
     let files =
         WalkDir::new(&root).min_depth(2).into_iter().map(|entry| entry.unwrap().into_path());
     let files = files.filter(|path| {
-        let is_test = path.ends_with("tests.rs") || path.starts_with(root.join("fuzzing"));
+        let is_test = ["tests.rs", "simulation.rs"].iter().any(|name| path.ends_with(name))
+            || path.starts_with(root.join("fuzzing"));
         path.extension().is_some_and(|it| it == "rs") && !is_test
     });
     let read = |path: std::path::PathBuf| {

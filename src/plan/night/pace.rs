@@ -73,7 +73,20 @@ pub(super) fn wait_for<'a>(
     }
 }
 
+/// A program that is given whole seconds may be unable to read a fraction, so a trial that the
+/// night's end cuts short gets whole seconds too.
+fn whole_if_stated_so(limit: Duration, solver: &SolverProfile) -> Duration {
+    let whole = Duration::from_secs(limit.as_secs());
+    let is_stated_whole = solver.solver_type == SolverType::Program
+        && solver.limit.is_some_and(|stated| stated.subsec_nanos() == 0);
+    if is_stated_whole && whole > solver.margin { whole } else { limit }
+}
+
 impl Pace {
+    pub(super) fn is_failing(&self) -> bool {
+        self.failures > 0
+    }
+
     /// The next trial on `task`. If too little of the night is left, it is settled instead.
     pub(super) fn trial(
         &mut self,
@@ -86,7 +99,12 @@ impl Pace {
         self.is_settled = usable < useful || most < useful || limit.is_zero();
         (!self.is_settled).then(|| Trial {
             ends_the_night: usable - limit < limit / 20,
-            ..Trial::new(task, solver.solver, Purpose::NightRound, limit)
+            ..Trial::new(
+                task,
+                solver.solver,
+                Purpose::NightRound,
+                whole_if_stated_so(limit, solver),
+            )
         })
     }
 
@@ -123,7 +141,7 @@ impl Pace {
     pub(super) fn learn(
         &mut self,
         trial: &Trial,
-        seen: &Observation,
+        (seen, has_failed): (&Observation, bool),
         solver_type: SolverType,
         now: Moment,
     ) {
@@ -141,7 +159,7 @@ impl Pace {
                 self.too_short = trial.limit;
             }
         }
-        if !seen.is_fruitless_failure() {
+        if !has_failed {
             (self.failures, self.paused_until, self.is_given_up) = (0, Duration::ZERO, false);
             return;
         } else if now.elapsed < self.paused_until {

@@ -1,7 +1,7 @@
 //! A night with the user's programs: any solver may run on any of its tasks, on several cores at
 //! once, and [`Shares`] chooses by what each has gained there.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::shares::{Access, Outcome, Pick, Shares};
 use crate::plan::trial::{
     Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
 };
-use crate::store::LastTrial;
+use crate::store::{LastTrial, Verdict};
 
 /// Where several solvers share a task and one has no stated limit, its first trial gets this part
 /// of its equal share. Later ones get half of all that it has had, since long trials gain most.
@@ -29,6 +29,8 @@ pub(super) struct Portfolio {
     open: usize,
     untried: usize,
     longest_judging: Option<Duration>,
+    /// The solvers that have given a valid answer tonight.
+    working: HashSet<usize>,
 }
 
 struct Task {
@@ -81,6 +83,7 @@ impl Portfolio {
             out: HashMap::new(),
             paused: BTreeSet::new(),
             longest_judging: None,
+            working: HashSet::new(),
         }
     }
 
@@ -102,6 +105,7 @@ impl Portfolio {
             let lap = ((position + place) % task.arms.len()) as u64;
             let access = Access {
                 is_urgent: !task.is_solved && pace.trials == 0 && task.out == 0,
+                is_unsolved: !task.is_solved && task.out == 0 && !pace.is_failing(),
                 order: lap << 54 | task.last_trial.reached.min((1 << 54) - 1),
                 rivals: task.out,
             };
@@ -142,15 +146,25 @@ impl Portfolio {
         Some(Trial { round, ..trial })
     }
 
-    fn finish(&mut self, pick: Pick, seen: &Observation) {
+    /// A solver that works has not failed if it searched a task without an answer for most of its
+    /// time, and found none. On a hard task that is usual, and more tries are the only cure.
+    fn has_failed(&self, trial: &Trial, arm: usize, seen: &Observation) -> bool {
+        let (solver, record) = (&self.arms[arm].solver, &seen.record);
+        let is_a_miss = matches!(record.verdict, Some(Verdict::Invalid | Verdict::OverTime))
+            && !seen.has_answer()
+            && record.seconds >= trial.limit.saturating_sub(solver.margin).as_secs_f64() / 2.0
+            && self.working.contains(&solver.solver);
+        seen.is_fruitless_failure() && !is_a_miss
+    }
+
+    fn finish(&mut self, pick: Pick, seen: &Observation, has_failed: bool) {
         let (arm, record) = (&mut self.arms[pick.arm], &seen.record);
         let task = &mut self.tasks[arm.task];
         (task.out, arm.out) = (task.out - 1, arm.out - 1);
         arm.used += Duration::from_secs_f64(record.seconds);
-        let points = record.gain_in_points();
-        let outcome =
-            Outcome { seconds: record.seconds, points, has_failed: seen.is_fruitless_failure() };
-        self.shares.finish(pick, outcome);
+        let (number, seconds, points) = (pick.arm, record.seconds, record.gain_in_points());
+        let counted = if pick.seeks_a_first_answer() { Some(record.points) } else { points };
+        self.shares.finish(pick, Outcome { seconds, points: counted, has_failed });
         if record.gained().is_none() {
             return;
         } else if arm.solver.takes_best && record.start.is_some() {
@@ -158,9 +172,9 @@ impl Portfolio {
             task.origin.into_iter().for_each(|it| self.shares.credit(it, points.unwrap_or(0.0)));
             return;
         }
-        task.origin = record.start.is_some().then_some(pick.arm);
+        task.origin = record.start.is_some().then_some(number);
         let improvers =
-            task.arms.clone().filter(|&it| self.arms[it].solver.takes_best && it != pick.arm);
+            task.arms.clone().filter(|&it| self.arms[it].solver.takes_best && it != number);
         improvers.for_each(|improver| self.shares.restart(improver));
     }
 }
@@ -188,9 +202,11 @@ impl Planner for Portfolio {
             .out
             .remove(&(trial.task, trial.round))
             .filter(|_| trial.purpose != Purpose::FirstAnswer);
-        let task = &mut self.tasks[trial.task];
-        let arm = &mut self.arms[pick.map_or(task.arms.start, |(pick, _)| pick.arm)];
-        arm.pace.learn(trial, seen, arm.solver.solver_type, now);
+        let arm = pick.as_ref().map_or(self.tasks[trial.task].arms.start, |(pick, _)| pick.arm);
+        let has_failed = self.has_failed(trial, arm, seen);
+        let (task, arm) = (&mut self.tasks[trial.task], &mut self.arms[arm]);
+        self.working.extend(seen.record.own.is_some().then_some(arm.solver.solver));
+        arm.pace.learn(trial, (seen, has_failed), arm.solver.solver_type, now);
         task.last_trial.forget_if_changed(&seen.record.digest);
         // A trial that failed before it read the kept answer says nothing of it.
         task.is_solved = seen.has_answer() || (task.is_solved && seen.record.failure.is_some());
@@ -198,7 +214,7 @@ impl Planner for Portfolio {
             (self.open, self.untried) =
                 (self.open - 1, self.untried - usize::from(task.rounds == 0));
         }
-        pick.into_iter().for_each(|(pick, _)| self.finish(pick, seen));
+        pick.into_iter().for_each(|(pick, _)| self.finish(pick, seen, has_failed));
         self.update(trial.task, now);
     }
 }

@@ -107,7 +107,7 @@ impl Planner for Rounds {
         let Task { profile, is_solved, pace } = &mut self.tasks[trial.task];
         profile.last_trial.forget_if_changed(&seen.record.digest);
         *is_solved = seen.has_answer();
-        pace.learn(trial, seen, profile.first().solver_type, now);
+        pace.learn(trial, (seen, seen.is_fruitless_failure()), profile.first().solver_type, now);
         if trial.purpose != Purpose::FirstAnswer {
             self.out.remove(&trial.task);
             self.clock += 1;

@@ -3,7 +3,8 @@
 //! A trial either **exploits** an arm for what it has gained, or **explores** the arm of some solver
 //! that has waited longest. An arm's worth is the square of its [`GainRate`]. A solver has a rate
 //! too, that of its exploring trials, which stands for what any of its arms may be worth. The time
-//! goes by these worths, except that each solver keeps a least share for exploring.
+//! goes by these worths, except that each solver keeps a least share for exploring. Its arms on tasks
+//! without an answer are a [`Group`] of their own, since a first answer is unlike any other gain.
 //!
 //! A trial is charged when it starts, so the shares hold however many are out and however late their
 //! results come. Each step takes time by the number of solvers and the logarithm of that of arms.
@@ -28,30 +29,23 @@ const TIMED_TRIALS: f64 = 5.0;
 /// From this many failures in a row, each further one halves a solver's share, down to 1 in 64.
 const FAILURES_FORGIVEN: u32 = 3;
 const MOST_HALVINGS: u32 = 6;
-/// The unit of [`Solver::room`], which is a whole number so that rounding errors do not build up.
-const WHOLE_ROOM: f64 = (1u64 << 32) as f64;
+/// The unit of [`Group::room`], which is a whole number so that rounding errors do not build up.
+const WHOLE_ROOM: f64 = (1u64 << 40) as f64;
 
 pub(super) struct Shares {
     arms: Vec<Arm>,
-    solvers: Vec<Solver>,
-    /// One for each solver's exploring, and the last for exploiting.
-    accounts: Vec<Account>,
+    groups: Vec<Group>,
+    /// The seconds by which each **account** is behind its share of the time. There is one for each
+    /// group's exploring, and the last is for exploiting.
+    credits: Vec<f64>,
     /// The number of trials that have started.
     clock: u64,
-    /// The seconds that the latest was charged, as a guess for a solver that has not run.
-    last_charge: f64,
+    /// How long the latest trial took, as a guess for a solver that has not run tonight.
+    last_seconds: f64,
     /// Each arm's worth, and its chance of being drawn.
     worths: Weights,
     chances: Weights,
     rng: Rng,
-}
-
-#[derive(Clone, Default)]
-struct Account {
-    /// Of the time, as of the latest pick. The shares add up to 1.
-    share: f64,
-    /// The seconds by which it is behind its share.
-    credit: f64,
 }
 
 struct Arm {
@@ -69,6 +63,8 @@ struct Arm {
 pub(super) struct Access {
     /// Whether it goes before all else, as a task's first answer does.
     pub(super) is_urgent: bool,
+    /// Whether it is in search of its task's first answer.
+    pub(super) is_unsolved: bool,
     /// Breaks ties between turns.
     pub(super) order: u64,
     /// The trials that are out on its task. Only one of them can give the best answer.
@@ -78,9 +74,10 @@ pub(super) struct Access {
 /// Lowest first: whether it can wait, [`Arm::turn`], [`Access::order`], and the arm.
 type Place = (bool, u64, u64, usize);
 
-/// One solver on all tasks.
+/// One solver on all tasks that have an answer, or on all that have none.
 #[derive(Clone, Default)]
-struct Solver {
+struct Group {
+    is_unsolved: bool,
     /// Its arms that can run, and the sum of their [`Arm::room`].
     queue: BTreeSet<Place>,
     room: u64,
@@ -96,31 +93,46 @@ struct Solver {
 }
 
 /// An arm that was chosen for a trial.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug)]
 pub(super) struct Pick {
     pub(super) arm: usize,
+    group: usize,
+    is_urgent: bool,
     /// Which account pays, and the seconds that it has been charged.
     account: usize,
     charged: f64,
+    /// Each account's share at the time, so that a charge which proves wrong is undone exactly.
+    shares: Vec<f64>,
+}
+
+impl Pick {
+    pub(super) fn seeks_a_first_answer(&self) -> bool {
+        self.group % 2 == 1
+    }
 }
 
 /// What came of a trial.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Outcome {
     pub(super) seconds: f64,
-    /// None if it says nothing of further gains, as a task's first answer does not.
+    /// None if it says nothing of further gains.
     pub(super) points: Option<f64>,
     pub(super) has_failed: bool,
 }
 
 impl Arm {
+    fn group(&self) -> usize {
+        2 * self.solver + usize::from(self.access.is_some_and(|access| access.is_unsolved))
+    }
+
     fn place(&self, number: usize) -> Option<Place> {
         self.access.map(|access| (!access.is_urgent, self.turn, access.order, number))
     }
 
-    /// The part of its worth that its rivals leave.
+    /// The part of its worth that its rivals leave. In simulated nights the cube did better than the
+    /// square, since trials that run at once cannot build on each other.
     fn room(&self) -> f64 {
-        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-2))
+        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-3))
     }
 }
 
@@ -128,7 +140,7 @@ fn worth(points_a_second: f64) -> f64 {
     points_a_second.powi(2).min(1e200)
 }
 
-impl Solver {
+impl Group {
     fn is_urgent(&self) -> bool {
         self.queue.first().is_some_and(|(can_wait, ..)| !can_wait)
     }
@@ -148,7 +160,11 @@ impl Solver {
     /// The part of its even share that it keeps, whatever the others gain.
     fn least_part(&self) -> f64 {
         let on_probation = 1.0 / (1.0 + (self.trials / PROBATION).powi(2));
-        if self.is_known { LEAST_EXPLORING } else { on_probation.max(LEAST_EXPLORING) }
+        match (self.is_unsolved, self.is_known) {
+            (true, _) => 1.0,
+            (_, true) => LEAST_EXPLORING,
+            _ => on_probation.max(LEAST_EXPLORING),
+        }
     }
 
     /// What its arms are worth together, by its exploring trials.
@@ -163,14 +179,15 @@ impl Shares {
     pub(super) fn new(arms: impl Iterator<Item = (usize, GainRate)>, seed: u64) -> Self {
         let arm = |(solver, rate)| Arm { solver, rate, turn: 0, seconds: None, access: None };
         let arms: Vec<_> = arms.map(arm).collect();
-        let count = arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
-        let mut solvers = vec![Solver::default(); count];
-        arms.iter().for_each(|arm| solvers[arm.solver].is_known |= arm.rate != GainRate::default());
+        let count = 2 * arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
+        let group = |number| Group { is_unsolved: number % 2 == 1, ..Group::default() };
+        let mut groups: Vec<_> = (0..count).map(group).collect();
+        arms.iter().for_each(|arm| groups[arm.group()].is_known |= arm.rate != GainRate::default());
         Self {
-            solvers,
-            accounts: vec![Account::default(); count + 1],
+            groups,
+            credits: vec![0.0; count + 1],
             clock: 0,
-            last_charge: 1.0,
+            last_seconds: 1.0,
             worths: Weights::new(arms.len()),
             chances: Weights::new(arms.len()),
             rng: Rng::new(seed),
@@ -187,26 +204,30 @@ impl Shares {
 
     /// The arm for the next trial, if any can run.
     pub(super) fn pick(&mut self) -> Option<Pick> {
-        self.share_out();
+        let shares = self.share_out();
         let drawn = self.chances.draw(self.rng.unit().into());
-        let longest_waiting = self.solvers.iter().map(|it| it.queue.first().map(|place| place.3));
-        // The first account to have earned half of its trial goes next.
+        let longest_waiting = self.groups.iter().map(|it| it.queue.first().map(|place| place.3));
+        // The first account to have earned half of its trial goes next, and a new solver at once.
         let bid = |(account, arm): (usize, Option<usize>)| {
-            let Account { share, credit } = self.accounts[account];
-            let arm = arm.filter(|_| share > 0.0)?;
-            let seconds = self.likely_seconds(arm).unwrap_or(self.last_charge);
-            Some(((seconds / 2.0 - credit) / share, Pick { arm, account, charged: 0.0 }))
+            let arm = arm.filter(|_| shares[account] > 0.0)?;
+            let is_known = self.groups[self.arms[arm].group()].is_known;
+            let seconds = self.likely_seconds(arm).or(is_known.then_some(self.last_seconds));
+            let owed = |seconds: f64| (seconds / 2.0 - self.credits[account]) / shares[account];
+            Some((seconds.map_or(f64::MIN, owed), account, arm))
         };
         let bids = longest_waiting.chain([drawn]).enumerate().filter_map(bid);
-        bids.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, pick)| pick)
+        let (_, account, arm) = bids.min_by(|one, other| one.0.total_cmp(&other.0))?;
+        let group = self.arms[arm].group();
+        let is_urgent = self.groups[group].is_urgent();
+        Some(Pick { arm, group, is_urgent, account, charged: 0.0, shares })
     }
 
     /// A trial begins with a `limit` in seconds. It is charged its likely time at once, so that the
     /// picks for other cores allow for it.
     pub(super) fn start(&mut self, pick: &mut Pick, limit: f64) {
-        self.solvers[self.arms[pick.arm].solver].seconds.get_or_insert(limit);
+        self.groups[pick.group].seconds.get_or_insert(limit);
         self.charge(pick, self.likely_seconds(pick.arm).unwrap_or(limit).min(limit));
-        (self.clock, self.last_charge) = (self.clock + 1, pick.charged);
+        self.clock += 1;
         let clock = self.clock;
         self.change(pick.arm, |arm| arm.turn = clock);
     }
@@ -217,21 +238,24 @@ impl Shares {
         Outcome { seconds, points, has_failed }: Outcome,
     ) {
         self.charge(&mut pick, seconds);
-        let is_exploring = pick.account < self.solvers.len();
-        let solver = &mut self.solvers[self.arms[pick.arm].solver];
-        solver.failures_in_a_row = if has_failed { solver.failures_in_a_row + 1 } else { 0 };
-        solver.trials += 1.0;
+        self.last_seconds = seconds;
+        // That a task's first try gave an answer says nothing of the tasks where it did not.
+        let is_exploring = pick.account < self.groups.len() && !pick.is_urgent;
+        let group = &mut self.groups[pick.group];
+        group.failures_in_a_row = if has_failed { group.failures_in_a_row + 1 } else { 0 };
+        group.trials += 1.0;
         let (usual, weight) =
-            (solver.seconds.unwrap_or(seconds), 1.0 / solver.trials.min(TIMED_TRIALS));
-        solver.seconds = Some(usual + (seconds - usual) * weight);
-        solver.is_known |= points > Some(0.0);
+            (group.seconds.unwrap_or(seconds), 1.0 / group.trials.min(TIMED_TRIALS));
+        group.seconds = Some(usual + (seconds - usual) * weight);
+        group.is_known |= points > Some(0.0);
         if let Some(points) = points.filter(|_| is_exploring) {
-            solver.points = solver.points * SOLVER_MEMORY + points;
-            solver.explored = solver.explored * SOLVER_MEMORY + seconds;
+            group.points = group.points * SOLVER_MEMORY + points;
+            group.explored = group.explored * SOLVER_MEMORY + seconds;
         }
+        let of_the_arm = points.filter(|_| !group.is_unsolved);
         self.change(pick.arm, |arm| {
             arm.seconds = Some(seconds);
-            points.into_iter().for_each(|points| arm.rate.add(points, seconds));
+            of_the_arm.into_iter().for_each(|points| arm.rate.add(points, seconds));
         });
     }
 
@@ -247,53 +271,50 @@ impl Shares {
     }
 
     fn likely_seconds(&self, arm: usize) -> Option<f64> {
-        self.arms[arm].seconds.or(self.solvers[self.arms[arm].solver].seconds)
+        self.arms[arm].seconds.or(self.groups[self.arms[arm].group()].seconds)
     }
 
-    /// Sets each account's share. It is 0 for those that have no arm to run, or can wait while
-    /// others cannot.
-    fn share_out(&mut self) {
-        let is_urgent = self.solvers.iter().any(Solver::is_urgent);
-        let takes_part = |solver: &&Solver| solver.is_urgent() == is_urgent;
-        let evens: f64 = self.solvers.iter().filter(takes_part).map(Solver::even_weight).sum();
+    /// Each account's share of the time. It is 0 for those that have no arm to run, or can wait
+    /// while others cannot.
+    fn share_out(&self) -> Vec<f64> {
+        let is_urgent = self.groups.iter().any(Group::is_urgent);
+        let takes_part = |group: &&Group| !group.queue.is_empty() && group.is_urgent() == is_urgent;
+        let evens: f64 = self.groups.iter().filter(takes_part).map(Group::even_weight).sum();
         let exploiting = if self.chances.total() > 0.0 { self.worths.total() } else { 0.0 };
-        let worths = exploiting + self.solvers.iter().map(Solver::worth).sum::<f64>();
-        let mut total = 0.0;
-        for (solver, account) in self.solvers.iter().zip(&mut self.accounts) {
-            let even = solver.even_weight() / evens;
-            account.share = if solver.queue.is_empty() || !takes_part(&solver) {
-                0.0
-            } else if is_urgent || worths == 0.0 {
-                even
-            } else {
-                (solver.worth() / worths).max(even * solver.least_part())
-            };
-            total += account.share;
-        }
-        let rest = if is_urgent || exploiting == 0.0 { 0.0 } else { (1.0 - total).max(0.0) };
-        self.accounts[self.solvers.len()].share = rest;
-        if total + rest > 0.0 {
-            self.accounts.iter_mut().for_each(|account| account.share /= total + rest);
-        }
+        let worths = exploiting + self.groups.iter().map(Group::worth).sum::<f64>();
+        let share = |group: &Group| match group.even_weight() / evens {
+            _ if !takes_part(&group) => 0.0,
+            even if is_urgent || worths == 0.0 => even,
+            even => (group.worth() / worths).max(even * group.least_part()),
+        };
+        let mut shares: Vec<_> = self.groups.iter().map(share).collect();
+        let exploring: f64 = shares.iter().sum();
+        let rest = if is_urgent || exploiting == 0.0 { 0.0 } else { (1.0 - exploring).max(0.0) };
+        shares.push(rest);
+        shares.iter_mut().filter(|it| **it > 0.0).for_each(|share| *share /= exploring + rest);
+        shares
     }
 
     /// Makes the pick's account pay `seconds` in all, which each account earns by its share.
     fn charge(&mut self, pick: &mut Pick, seconds: f64) {
         let more = seconds - std::mem::replace(&mut pick.charged, seconds);
-        self.accounts.iter_mut().for_each(|account| account.credit += account.share * more);
-        self.accounts[pick.account].credit -= more;
+        self.credits.iter_mut().zip(&pick.shares).for_each(|(credit, it)| *credit += it * more);
+        self.credits[pick.account] -= more;
     }
 
     /// Every change to an arm goes through here, which keeps the queues and the weights in step.
     fn change(&mut self, number: usize, change: impl FnOnce(&mut Arm)) {
         let arm = &mut self.arms[number];
-        let (solver, place, room) = (&mut self.solvers[arm.solver], arm.place(number), arm.room());
+        let stand = |arm: &Arm| (arm.group(), arm.place(number), (arm.room() * WHOLE_ROOM) as u64);
+        let (group, place, room) = stand(arm);
         change(arm);
-        if place != arm.place(number) {
-            place.inspect(|place| _ = solver.queue.remove(place));
-            solver.queue.extend(arm.place(number));
+        let (new_group, new_place, new_room) = stand(arm);
+        if (group, place) != (new_group, new_place) {
+            place.inspect(|place| _ = self.groups[group].queue.remove(place));
+            self.groups[new_group].queue.extend(new_place);
         }
-        solver.room = solver.room + (arm.room() * WHOLE_ROOM) as u64 - (room * WHOLE_ROOM) as u64;
+        self.groups[group].room -= room;
+        self.groups[new_group].room += new_room;
         let worth = worth(arm.rate.per_second()) * arm.room();
         let seconds =
             self.likely_seconds(number).unwrap_or(self.arms[number].rate.seconds_per_gain());

@@ -10,7 +10,7 @@ use crate::plan::trial::{
     Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
 };
 use crate::solve::{Goal, Measure, Score};
-use crate::store::{Ending, LastTrial, TrialRecord};
+use crate::store::{Ending, LastTrial, TrialRecord, Verdict};
 
 /// What a solver makes of a task's best answer: `(task, solver, best, rng)`. None is a failure.
 pub(super) type Solve<'a> = &'a dyn Fn(usize, usize, Answer, &mut Rng) -> Option<Answer>;
@@ -24,6 +24,8 @@ pub(super) struct Team<'a> {
     pub(super) solvers: Vec<(f64, bool)>,
     /// The most seconds by which a result comes late.
     pub(super) delay: f64,
+    /// Whether a score of 0 is an answer, which every task then starts with.
+    pub(super) has_answers: bool,
     pub(super) solve: Solve<'a>,
 }
 
@@ -139,6 +141,8 @@ impl Team<'_> {
         own: Option<Answer>,
     ) -> Observation {
         let is_a_look = trial.purpose == Purpose::FirstAnswer;
+        let score = |it: Answer| score(it).filter(|_| self.has_answers || it.score > 0.0);
+        let is_invalid = own.is_some_and(|own| score(own).is_none());
         let record = TrialRecord {
             start: score(start),
             own: own.and_then(score),
@@ -146,7 +150,8 @@ impl Team<'_> {
             points: kept.score - start.score,
             seconds: if is_a_look { 0.0 } else { self.solvers[trial.solver].0 },
             ending: if is_a_look { Ending::Quick } else { Ending::Finished },
-            failure: (own.is_none() && !is_a_look).then(|| "crashed".into()),
+            failure: (is_invalid || (own.is_none() && !is_a_look)).then(|| "failed".into()),
+            verdict: is_invalid.then_some(Verdict::Invalid),
             ..TrialRecord::default()
         };
         Observation { record, has_run: true, judging: Some(Duration::ZERO), ..Default::default() }

@@ -2,7 +2,8 @@
 //! in `docs/portfolio.md`.
 
 use std::cell::Cell;
-use std::time::Instant;
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use super::Night;
 use super::simulation::{Answer, Played, Solve, Team};
@@ -19,7 +20,15 @@ fn closer(answer: Answer, top: f64, share: f64) -> Option<Answer> {
 }
 
 fn six_solvers(solve: Solve<'_>, night: f64) -> Team<'_> {
-    Team { tasks: 12, cores: 4, night, solvers: vec![(10.0, true); 6], delay: 0.0, solve }
+    Team {
+        tasks: 12,
+        cores: 4,
+        night,
+        solvers: vec![(10.0, true); 6],
+        delay: 0.0,
+        has_answers: true,
+        solve,
+    }
 }
 
 fn always_on_its_own_task(task: usize, solver: usize, best: Answer, _: &mut Rng) -> Option<Answer> {
@@ -57,6 +66,7 @@ fn it_is_never_far_behind_equal_shares() {
         night,
         solvers: solvers.into(),
         delay: 0.0,
+        has_answers: true,
         solve,
     };
     let even = [(10.0, true); 6];
@@ -176,7 +186,8 @@ fn leads_of_a_random_team(seed: u64, nights: u64) -> [f64; 2] {
     };
     let round = kinds.iter().map(|kind| kind.0).sum::<f64>() * tasks as f64 / cores as f64;
     let night = (round * between(4.0, 30.0)).max(2000.0);
-    Team { tasks, cores, night, solvers: kinds.clone(), delay: 0.0, solve }.leads(nights)
+    Team { tasks, cores, night, solvers: kinds.clone(), delay: 0.0, has_answers: true, solve }
+        .leads(nights)
 }
 
 /// Prints the lowest, the fifth percentile and the median of the leads over each kind of equal shares.
@@ -231,6 +242,32 @@ fn failures_that_were_out_together_do_not_end_a_solvers_night() {
 }
 
 #[test]
+fn tasks_whose_first_answer_takes_luck_keep_their_share() {
+    let solve: Solve = &|task, solver, best, rng| match solver {
+        0 => {
+            Some(Answer { score: 1e3 * chance(rng, if task < 6 { 1.0 } else { 0.04 }), base: 0.0 })
+        }
+        _ => closer(best, 1.3 * best.score.min(1e3), 0.05),
+    };
+    let solvers = vec![(10.0, false), (10.0, true), (10.0, true)];
+    let team = Team { solvers, has_answers: false, ..six_solvers(solve, 2000.0) };
+    let [lead, _] = team.leads(20);
+    println!("first answers take luck: {lead:.2} times the gain of equal shares");
+    assert!(lead >= 0.95);
+}
+
+#[test]
+fn limits_far_above_what_trials_take_do_not_upset_the_shares() {
+    let team = six_solvers(&always_on_its_own_task, 750.0);
+    let mut profiles = team.profiles();
+    let solvers = profiles.iter_mut().flat_map(|profile| &mut profile.solvers);
+    solvers.for_each(|solver| solver.limit = Some(Duration::from_secs(600)));
+    let played = team.play(Night::new(profiles, 4, 1), 1);
+    let gaining: HashSet<_> = played.trials.iter().filter(|(task, it)| task % 6 == *it).collect();
+    assert!(share_of_the_right_solver(&played) >= 0.7 && gaining.len() >= 9, "{gaining:?}");
+}
+
+#[test]
 fn a_night_starts_from_what_earlier_ones_learned() {
     let team = six_solvers(&always_on_its_own_task, 150.0);
     let mut profiles = team.profiles();
@@ -255,6 +292,7 @@ fn a_solver_that_keeps_failing_loses_its_share() {
         night: 2500.0,
         solvers: vec![(10.0, false); 2],
         delay: 0.0,
+        has_answers: true,
         solve,
     }
     .portfolio(1);
