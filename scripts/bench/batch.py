@@ -14,7 +14,9 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -195,6 +197,28 @@ def nights(bench: Bench) -> None:
     print_table(["Night", "Seconds", "Unproved tasks improved", "Points gained"], table)
 
 
+def older_night(bench: Bench) -> None:
+    """A night on all official tasks under `--older` and this build, side by side on a core each."""
+    if not (older := bench.arguments.older):
+        print("older_night needs --older BINARY\n")
+        return
+    benches = [replace(bench, runner=older.resolve()), bench]
+    start, table = bench.folder("start", bench.records), []
+    benches[0].run(start, "--work", 1000, "--seed", 1)
+    hours = bench.arguments.short_night * len(bench.records) / 3600
+
+    def night(seed: int, side: int) -> list[dict[str, Any]]:
+        folder = shutil.copytree(start, bench.scratch / f"night-{seed}-{side}")
+        return benches[side].run(folder, "--hours", hours, "--cores", 1, "--seed", seed)[0]
+
+    for seed in range(1, bench.arguments.rounds + 1):
+        with ThreadPoolExecutor(2) as pool:
+            sides = list(pool.map(partial(night, seed), (0, 1)))
+        theirs, ours = (sum(row["points_gained"] or 0 for row in rows) for rows in sides)
+        table.append([seed, theirs, ours, ours / theirs])
+    print_table(["Seed", "Points that the older build gains", "This build", "Ratio"], table)
+
+
 PARTS: list[Callable[[Bench], None]] = [
     overrun,
     cores,
@@ -204,6 +228,7 @@ PARTS: list[Callable[[Bench], None]] = [
     zip_memory,
     resume,
     nights,
+    older_night,
 ]
 
 
@@ -214,10 +239,12 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--small-tasks", type=int, default=3000)
+    parser.add_argument("--older", type=Path, help="the build that older_night compares with")
+    parser.add_argument("--rounds", type=int, default=1, help="the seeds of older_night")
     for flag, seconds, where in [
         ("--limit", 1.0, "overrun, cores, signals and resume"),
         ("--first", 1.0, "the run that the nights start from"),
-        ("--short-night", 1.5, "each of the three nights"),
+        ("--short-night", 1.5, "each night"),
     ]:
         parser.add_argument(flag, type=float, default=seconds, help=f"seconds a task in {where}")
     arguments = parser.parse_args()
