@@ -1,9 +1,9 @@
 //! What a run has done for one task.
 
-use crate::results::Status;
+use crate::results::{Status, Worth};
 use crate::solve::Score;
 use crate::store::{Ending, TrialRecord};
-use crate::tasks::{TaskFile, contest_points};
+use crate::tasks::TaskFile;
 
 /// All of a run's trials on one task.
 #[derive(Debug, Clone)]
@@ -18,10 +18,8 @@ pub(crate) struct TaskResult {
     pub(crate) reached: bool,
     trials: u32,
     had_file: bool,
-    /// What the best entry earns on this task in the contest, if it is part of one.
-    weight: Option<f64>,
-    /// Whether its kind has the key `points`.
-    has_points: bool,
+    /// Set once the task has been read.
+    worth: Option<Worth>,
 }
 
 impl TaskResult {
@@ -37,8 +35,7 @@ impl TaskResult {
             reached: false,
             trials: 0,
             had_file,
-            weight: None,
-            has_points: file.kind.settings().points.is_some(),
+            worth: None,
         }
     }
 
@@ -46,9 +43,9 @@ impl TaskResult {
         Self { index, variant_of: Some(self.index), reached: false, trials: 0, ..self.clone() }
     }
 
-    pub(super) fn add(&mut self, trial: TrialRecord, weight: Option<f64>) {
+    pub(super) fn add(&mut self, trial: TrialRecord, worth: Option<Worth>) {
         self.reached |= !matches!(trial.ending, Ending::Quick | Ending::Cancelled);
-        self.weight = weight.or(self.weight);
+        self.worth = worth.or(self.worth.take());
         self.trials += 1;
         if self.trials == 1 { self.total = trial } else { self.total.followed_by(trial) }
     }
@@ -70,14 +67,9 @@ impl TaskResult {
     }
 
     /// The contest's points that the old answer would lose to the new one; all, if there was none.
-    pub(crate) fn points_gained(&self) -> Option<u64> {
-        if self.has_points {
-            return self.gained().map(|_| self.total.points.round() as u64);
-        }
-        let (weight, new) = (self.weight?, self.gained()?.value()?);
-        let old = self.total.start.as_ref().and_then(Score::value);
-        let points = |time| contest_points(weight, new, time);
-        Some(points(new) - old.map_or(0, points))
+    pub(crate) fn points_gained(&self) -> Option<f64> {
+        let worth = self.worth.as_ref().filter(|worth| worth.has_points())?;
+        Some(worth.gain(self.total.start.as_ref(), self.gained()?))
     }
 
     pub(super) fn lacks_an_answer(&self) -> bool {

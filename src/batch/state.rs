@@ -15,7 +15,7 @@ use serde_json::json;
 use super::result::TaskResult;
 use crate::base::Error;
 use crate::plan::Trial;
-use crate::results::{BySolver, Status};
+use crate::results::{BySolver, Status, Worth};
 use crate::solve::{Ranking, Score};
 use crate::store::{Ending, Failure, Gain, HostStatus, SolverTotals, TrialRecord};
 use crate::tasks::TaskFile;
@@ -47,7 +47,7 @@ pub(super) enum Event {
     Tried {
         row: usize,
         record: Box<TrialRecord>,
-        weight: Option<f64>,
+        worth: Option<Worth>,
     },
     /// A tuning's trial is over, and has changed nothing of its task's result.
     Probed(Box<TrialRecord>),
@@ -202,7 +202,7 @@ impl State {
                     *best = Some(score);
                 }
             }
-            Event::Tried { row, record, weight } => {
+            Event::Tried { row, record, worth } => {
                 self.snapshot.add(&record);
                 if let Some(solver) = record.solver.clone().filter(|_| record.trials > 0) {
                     self.solvers
@@ -212,7 +212,7 @@ impl State {
                 }
                 let own = self.results[row].variant_of.unwrap_or(row);
                 self.tally.count(&self.results[own], |count| *count -= 1);
-                self.results[row].add(*record, weight);
+                self.results[row].add(*record, worth);
                 // A task has had its turn, whatever its variant.
                 if self.results[row].reached && !mem::replace(&mut self.results[own].reached, true)
                 {

@@ -5,6 +5,7 @@ mod edit;
 mod kind;
 mod parameters;
 mod reader;
+mod slips;
 mod tables;
 mod team;
 mod values;

@@ -11,7 +11,7 @@ use super::kind::{KindConfig, PictureFile, Settings};
 use super::parameters::Parameter;
 use super::tables::{File, KindTable, Named, SolverTable, TaskTable, Text, in_order};
 use super::team::{NamedSolver, Reference, TaskSettings};
-use super::values;
+use super::{slips, values};
 use crate::base::{
     Error, ParseError, Range, decode, folder_of, read_file, read_if_present, suggestion,
 };
@@ -167,7 +167,8 @@ impl Reader<'_> {
             target: self.optional(&table.target, |it| values::expression(it, &features))?,
             points: self.optional(&table.points, |it| values::expression(it, &with_scores))?,
             reference: table.reference.as_ref().map(reference),
-            on_best: self.optional(&table.on_best, |line| self.command(line))?,
+            on_best: self
+                .optional(&table.on_best, |it| self.command(it).and_then(values::submitting))?,
             progress: self.optional(&table.progress, |it| values::output_pattern(it))?,
             proved: self.optional(&table.proved, |it| values::telling_pattern(it, "optimal"))?,
             grace: self.optional(&table.grace_seconds, values::short_time)?,
@@ -278,7 +279,14 @@ impl Reader<'_> {
                 let cause = format!("a no-break space or the like (U+{:04X})", u32::from(space));
                 ParseError::at(self.text, start + column, cause + "; type a plain space")
             }
-            None => ParseError::at(self.text, at, with_advice(cause.message())),
+            None => {
+                let message = slips::explain(line, cause.message());
+                ParseError::at(
+                    self.text,
+                    at,
+                    message.unwrap_or_else(|| with_advice(cause.message())),
+                )
+            }
         }
     }
 }

@@ -60,7 +60,7 @@ pub(super) struct KindTable {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with the key `command`")]
 pub(super) struct SolverTable {
     pub(super) command: Text,
     pub(super) seconds: Option<Spanned<f64>>,
@@ -71,7 +71,7 @@ pub(super) struct SolverTable {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `seconds` or `params`")]
 pub(super) struct TaskTable {
     pub(super) seconds: Option<Spanned<f64>>,
     #[serde(default)]

@@ -66,6 +66,24 @@ pub(super) fn reading_the_answer(judge: CommandLine) -> Result<CommandLine, Stri
     }
 }
 
+/// A name in braces that `on_best` does not get would be submitted as it stands.
+pub(super) fn submitting(command: CommandLine) -> Result<CommandLine, String> {
+    const GIVEN: [&str; 6] = ["answer", "score", "stem", "name", "task", "task_path"];
+    // `${x}` is a shell's and `%{x}` is curl's. Quotes or spaces inside make it JSON or a script.
+    let in_braces = Regex::new(r"[$%]?\{([A-Za-z_]\w*)\}").expect("a valid pattern");
+    let names = in_braces.captures_iter(&command.line).filter(|it| it[0].starts_with('{'));
+    let wrong = names.map(|it| it[1].to_owned()).find(|name| !GIVEN.contains(&&**name));
+    match wrong {
+        Some(name) => {
+            let advice = suggestion(&name, GIVEN);
+            Err(format!(
+                "on_best has no {{{name}}}; {advice} (to keep the braces, add a space in them)"
+            ))
+        }
+        None => Ok(command),
+    }
+}
+
 pub(super) fn time_limit(seconds: &f64) -> Result<Duration, String> {
     match (0.001..=86_400.0).contains(seconds) {
         true => Ok(Duration::from_secs_f64(*seconds)),

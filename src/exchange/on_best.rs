@@ -4,7 +4,8 @@
 //! the command last succeeded. So a kill loses no submission, and a superseded best is skipped.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::{Duration, Instant};
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, Instant, SystemTime};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use serde::Serialize;
@@ -22,6 +23,8 @@ const TICK: Duration = Duration::from_millis(50);
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LONGEST_LAST_PAUSE: Duration = Duration::from_secs(1);
+/// How often every task is looked at, for the answers that other commands have saved.
+const SWEEP_EVERY: Duration = Duration::from_secs(30);
 /// After the run, it gives up when so many tries in a row have failed, over so long.
 const GIVE_UP_AFTER: (u32, Duration) = (5, Duration::from_secs(4));
 
@@ -59,44 +62,20 @@ fn key(command: &CommandLine, answer: &[u8]) -> Digest {
 /// Submits one answer at a time. `changed` brings the places of the tasks whose answers may have
 /// changed. Once it closes, what is pending gets its last tries.
 pub(crate) fn serve(folder: &Folder, changed: &Receiver<usize>, cancel: &Cancel) {
-    let mut submitter = Submitter { folder, cancel, due: BTreeMap::new(), done: HashMap::new() };
-    (0..folder.tasks.len()).for_each(|place| submitter.add(place));
-    // Once the run is over: the failures in a row, and when they began.
-    let mut ending: Option<(u32, Instant)> = None;
+    let (due, done, stamps) = Default::default();
+    let mut submitter = Submitter { folder, cancel, due, done, stamps };
+    let (mut next_sweep, mut wait) = (Instant::now(), Duration::ZERO);
     while !cancel.is_cancelled() {
-        changed.try_iter().for_each(|place| submitter.add(place));
-        let longest = if ending.is_some() { LONGEST_LAST_PAUSE } else { LONGEST_PAUSE };
-        if let Some(has_succeeded) = submitter.try_next(longest) {
-            let count = |(failures, since)| {
-                if has_succeeded { (0, Instant::now()) } else { (failures + 1, since) }
-            };
-            ending = ending.map(count);
-        } else if ending.is_none() {
-            match changed.recv_timeout(TICK) {
-                Ok(place) => submitter.add(place),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => ending = Some((0, Instant::now())),
-            }
-        } else if submitter.due.is_empty() {
-            return;
-        } else {
-            std::thread::sleep(TICK);
+        match changed.recv_timeout(wait) {
+            Ok(place) => changed.try_iter().chain([place]).for_each(|it| submitter.add(it)),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return submitter.finish(),
         }
-        match ending {
-            Some((failures, since))
-                if failures >= GIVE_UP_AFTER.0 && since.elapsed() >= GIVE_UP_AFTER.1 =>
-            {
-                return;
-            }
-            None if changed
-                .try_recv()
-                .map(|it| submitter.add(it))
-                .is_err_and(|it| it.is_disconnected()) =>
-            {
-                ending = Some((0, Instant::now()));
-            }
-            _ => {}
+        if Instant::now() >= next_sweep {
+            submitter.add_changed();
+            next_sweep = Instant::now() + SWEEP_EVERY;
         }
+        wait = submitter.try_next(LONGEST_PAUSE).map_or(TICK, |_| Duration::ZERO);
     }
 }
 
@@ -107,9 +86,37 @@ struct Submitter<'a> {
     due: BTreeMap<usize, (Instant, u32)>,
     /// What this command has submitted, in case the store cannot record it.
     done: HashMap<usize, Digest>,
+    /// Each answer file's inode and time of change.
+    stamps: HashMap<usize, Option<(u64, Option<SystemTime>)>>,
 }
 
 impl Submitter<'_> {
+    /// Goes on until nothing is pending, or nothing has succeeded for a while.
+    fn finish(mut self) {
+        self.add_changed();
+        let (mut failures, mut since) = (0, Instant::now());
+        while !self.due.is_empty()
+            && !self.cancel.is_cancelled()
+            && (failures < GIVE_UP_AFTER.0 || since.elapsed() < GIVE_UP_AFTER.1)
+        {
+            match self.try_next(LONGEST_LAST_PAUSE) {
+                Some(true) => (failures, since) = (0, Instant::now()),
+                Some(false) => failures += 1,
+                None => std::thread::sleep(TICK),
+            }
+        }
+    }
+
+    /// Adds the tasks whose answer files are not as they were at the last call.
+    fn add_changed(&mut self) {
+        for (place, file) in self.folder.tasks.iter().enumerate() {
+            let stamp = file.slot.path().metadata().ok().map(|it| (it.ino(), it.modified().ok()));
+            if self.stamps.insert(place, stamp) != Some(stamp) {
+                self.add(place);
+            }
+        }
+    }
+
     fn add(&mut self, place: usize) {
         if self.folder.tasks[place].kind.settings().on_best.is_some() {
             self.due.entry(place).or_insert_with(|| (Instant::now(), 0));
@@ -170,7 +177,8 @@ impl Submitter<'_> {
         let parameters =
             &Parameters::from([("score".into(), entry.score.to_string().replace(' ', "-"))]);
         let launch = command.launch(&Values { scratch, seed: 0, limit: TIME_LIMIT, parameters });
-        let launch = Launch { time_limit: Some(TIME_LIMIT), input: None, ..launch };
+        let launch =
+            Launch { time_limit: Some(TIME_LIMIT), input: Some(scratch.answer()), ..launch };
         let exit = command
             .spawn(&launch)
             .map_err(|it| cannot_start(&it))?

@@ -44,6 +44,37 @@ answer_name = "{stem}.out"
 T0 = { default = 0.01, min = 0.001, max = 1.0, log = true }
 T1 = { default = "0.3 * max(N / 100, 1e-2) ^ -0.7", min = 0.01, max = 9.0 }
 MOVE = { default = "swap", values = ["swap", 2] }
+
+[kind.poses]
+tasks = "*.json"
+tester = "java -jar tester.jar -exec {solver} -seed {stem}"
+generator = "./gen {seed}"
+score = 'dislikes: (?<score>\d+)'
+goal = "min"
+on_failure = "run"
+features = "N"
+target = "N - 1"
+reference = "best-known.csv:UB"
+points = "1000 * log(N) * sqrt((best + 1) / (score + 1))"
+on_best = "./submit {stem} {answer} {score}"
+progress = '^o (\d+)'
+proved = 'OPTIMUM FOUND'
+grace_seconds = 2
+margin_seconds = 0.5
+exit_codes = [0, 10, 30]
+
+[kind.poses.solvers.anneal]
+command = "./sa -t {seconds} {task_path} {best}"
+seconds = 60
+needs_best = true
+params = { BEAM = { default = 10, min = 1, max = 9000 } }
+
+[kind.poses.task."d_*"]
+seconds = 600
+params = { BEAM = 5000 }
+
+[kind.wrappers.solvers.mine]
+command = "./mine {seed}"
 "#;
 
 const TABLES: [&str; 4] = [

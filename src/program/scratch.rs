@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::base::{Error, fault, large};
+use crate::base::{Error, fault, large, read_if_present};
 
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const NAME_BYTES: usize = 240;
@@ -65,6 +65,22 @@ impl Scratch {
 
     pub(crate) fn answer(&self) -> PathBuf {
         self.folder.path().join(format!("{}.sol", self.name))
+    }
+
+    /// What a solver has left at [`Scratch::answer`]. One that takes a folder for its output makes
+    /// that a folder, and the answer is then the only file in it.
+    pub(crate) fn read_answer(&self) -> Result<Vec<u8>, String> {
+        let mut path = self.answer();
+        if let Ok(entries) = fs::read_dir(&path) {
+            let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+            if files.len() > 1 {
+                let count = files.len();
+                return Err(format!("{{answer}} is a folder with {count} files; it may have one"));
+            }
+            let Some(only) = files.pop() else { return Ok(Vec::new()) };
+            path = only;
+        }
+        read_if_present(&path).map(Option::unwrap_or_default).map_err(|cause| cause.to_string())
     }
 
     pub(crate) fn write(&self, file: &Path, bytes: &[u8]) -> Result<(), Error> {

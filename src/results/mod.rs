@@ -41,7 +41,7 @@ pub(crate) use grouping::{Grouping, Split};
 pub(crate) use interval::{Estimate, geometric_mean};
 pub(crate) use named_runs::{NamedRuns, runs_named};
 pub(crate) use pairing::{Group, Pairing};
-pub(crate) use points::{Gaps, gap, points_gained};
+pub(crate) use points::{Gaps, Worth, gap};
 pub(crate) use race::{Dropped, Field, Race, Standing};
 pub(crate) use scoreboard::Scoreboard;
 pub(crate) use side_result::{Attempt, SideResult};

@@ -1,5 +1,7 @@
 //! What a new best gains, and how far a score is from a reference.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::amount::mean;
@@ -8,28 +10,48 @@ use super::formula::Points;
 use crate::solve::{Formula, Score};
 use crate::tasks::{OpenTask, TaskFile, contest_points};
 
-/// What a task gains when its best goes from `old` to `new`: in the contest's points if it has
-/// them, in its score under `sum`, and otherwise in percentage points of its share. Only with
-/// points does a first answer gain anything.
-pub(crate) fn points_gained(
-    file: &TaskFile,
-    task: &OpenTask,
-    old: Option<&Score>,
-    new: &Score,
-) -> f64 {
-    let mut baseline = Baseline::of(old.into_iter().chain([new]).chain(&file.reference));
-    baseline.points = Points::of(task);
-    let best = baseline.best().and_then(Score::value).unwrap_or_default();
-    let worth = |score: &Score| match (task.contest_weight(), task.kind.formula()) {
-        (Some(weight), _) => {
-            score.value().map_or(0.0, |it| contest_points(weight, best, it) as f64)
+/// What scores are worth on one task: the contest's points if it has them, the score under `sum`,
+/// and otherwise percentage points of the share.
+#[derive(Debug, Clone)]
+pub(crate) struct Worth {
+    /// What the best entry earns in ICFPC 2019.
+    weight: Option<f64>,
+    formula: Formula,
+    points: Option<Arc<Points>>,
+    reference: Option<Score>,
+}
+
+impl Worth {
+    pub(crate) fn of(file: &TaskFile, task: &OpenTask) -> Self {
+        Self {
+            weight: task.contest_weight(),
+            formula: task.kind.formula(),
+            points: Points::of(task),
+            reference: file.reference.clone(),
         }
-        (None, Formula::Points) => baseline.points_for(Some(score)),
-        (None, Formula::Sum) => score.merit().unwrap_or_default(),
-        (None, Formula::Relative | Formula::Rank) => 100.0 * baseline.share(Some(score)),
-    };
-    let has_points = task.contest_weight().is_some() || baseline.points.is_some();
-    (worth(new) - old.map_or(if has_points { 0.0 } else { worth(new) }, worth)).max(0.0)
+    }
+
+    /// Whether it is in a contest's points. Only then does a first answer gain anything.
+    pub(crate) fn has_points(&self) -> bool {
+        self.weight.is_some() || self.points.is_some()
+    }
+
+    /// What the task gains when its best goes from `old` to `new`. It is below 0 only if the key
+    /// `points` prefers worse scores.
+    pub(crate) fn gain(&self, old: Option<&Score>, new: &Score) -> f64 {
+        let mut baseline = Baseline::of(old.into_iter().chain([new]).chain(&self.reference));
+        baseline.points.clone_from(&self.points);
+        let best = baseline.best().and_then(Score::value).unwrap_or_default();
+        let worth = |score: &Score| match (self.weight, self.formula) {
+            (Some(weight), _) => {
+                score.value().map_or(0.0, |it| contest_points(weight, best, it) as f64)
+            }
+            (None, Formula::Points) => baseline.points_for(Some(score)),
+            (None, Formula::Sum) => score.merit().unwrap_or_default(),
+            (None, Formula::Relative | Formula::Rank) => 100.0 * baseline.share(Some(score)),
+        };
+        worth(new) - old.map_or(if self.has_points() { 0.0 } else { worth(new) }, worth)
+    }
 }
 
 /// How much worse than the reference a score is, as a share of the reference. It is below 0 for a

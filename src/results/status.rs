@@ -21,10 +21,11 @@ pub(crate) enum Status {
 
 impl Status {
     /// `record` is the sum of a run's trials on a task. A failure comes before a gain, so that no
-    /// count hides one.
+    /// count hides one. But named solvers have their own counts of failures, and fail a task only
+    /// if none of their trials succeeds.
     pub(crate) fn of(record: &TrialRecord) -> Self {
         match (&record.start, record.gained()) {
-            _ if record.failure.is_some() => Status::Failed,
+            _ if record.failure.is_some() && record.trials == record.failed => Status::Failed,
             (None, Some(_)) => Status::New,
             (Some(_), Some(_)) => Status::Improved,
             _ if record.ending == Ending::Skipped => Status::Skipped,

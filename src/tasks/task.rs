@@ -121,7 +121,9 @@ impl OpenTask {
             Goal::Max => score >= target,
             Goal::Min => score <= target,
         };
-        entry.standing == Standing::Proved
+        // Removing the key `proved` takes back the proofs that it gave.
+        let takes_proofs = self.kind.goal().is_none() || self.kind.settings().proved.is_some();
+        (entry.standing == Standing::Proved && takes_proofs)
             || self.kind.target(&|| self.features()).zip(entry.score.value()).is_some_and(reaches)
     }
 

@@ -164,6 +164,13 @@ pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) 
     };
     let crash = has_crashed(exit.cause).then(|| rules.crash(&exit));
     let faults: Vec<_> = crash.into_iter().chain(fault.filter(|_| !is_excused)).collect();
+    // A proof is for the last answer, so an earlier one that is better refutes it.
+    let last_entry = last.as_ref().ok().and_then(Option::as_ref).and_then(Judged::entry);
+    let is_refuted = found
+        .as_ref()
+        .and_then(Judged::entry)
+        .zip(last_entry)
+        .is_some_and(|(earlier, last)| earlier.beats(last));
     let refused =
         last.ok().flatten().filter(|it| !keep_if_better(&mut found, it) && it.entry().is_none());
     let has_judge_failed = refused.as_ref().and_then(Judged::refusal).is_some_and(|refusal| {
@@ -190,7 +197,7 @@ pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) 
         refused,
         ending,
         progress,
-        claims_proof: claims_proof && failure.is_none(),
+        claims_proof: claims_proof && !is_refuted && failure.is_none(),
         verdict: Some(verdict),
         failure,
         usage: Some(exit.usage),

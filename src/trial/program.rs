@@ -138,8 +138,7 @@ impl ProgramTrial<'_> {
             Err(format!("the tester did not start the solver{}", last_words(speaker)))
         } else if writes_a_file {
             speaker.output = abridge(&speaker.output);
-            let file = read_if_present(&scratch.answer());
-            file.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())
+            scratch.read_answer()
         } else {
             Ok(std::mem::take(&mut speaker.output))
         };

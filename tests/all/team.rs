@@ -45,7 +45,9 @@ fn a_plain_run_tries_each_solver_once_and_says_which_holds_each_best() {
         .run("--cores 4")
         .exits(1)
         .prints("The solver broken keeps failing: 2 of its 2 trials");
-    ran.prints("--solver broken");
+    ran.prints("--solver broken")
+        .prints("2 new, 0 improved, 0 unchanged, 0 failed")
+        .prints("in/1.t: broken: ");
     assert_eq!(sandbox.read("calls").lines().count(), 6);
     let scores = sandbox.run("scores --json");
     assert_eq!(column(&scores.json_of("task"), "score"), [100, 205]);
@@ -141,6 +143,58 @@ fn a_proof_finishes_a_task_unless_the_kept_answer_refutes_it() {
         ["proved", "valid", "missing"]
     );
     sandbox.run("").exits(1).prints("1 skipped as proved");
+    sandbox.write("runner.toml", sandbox.read("runner.toml").replace("proved =", "# proved ="));
+    sandbox.run("--solver 'echo 9'").exits(0).prints("1 new, 2 improved");
+}
+
+#[test]
+fn a_proof_is_refuted_by_the_solvers_own_earlier_answer() {
+    let sandbox = contest(&[1], "proved = 'OPTIMUM'\nsolver = 'sh solve.sh {answer}'");
+    let wait = "until [ -e best/1.t.sol ]; do sleep 0.05; done";
+    sandbox.write("solve.sh", format!("echo 9 > $1; {wait}; echo 5 > $1; echo OPTIMUM"));
+    let task = sandbox.run("--json").exits(0).json_of("task").remove(0);
+    assert_eq!((&task["score"], &task["proved"]), (&json!(9), &json!(false)));
+}
+
+#[test]
+fn a_solver_that_cannot_start_or_fails_costs_the_others_nothing() {
+    let sandbox = contest(&[1], "target = 6");
+    solver(&sandbox, "gone", "./gone", "");
+    solver(&sandbox, "step", "echo $(($b + 1))", "");
+    let ran = sandbox.run("--hours 1 --cores 1").exits(1);
+    ran.warns("gone: the solver cannot start").warns("1.t: 6, new by step").prints("1 new");
+}
+
+#[test]
+fn a_solver_may_take_the_answer_for_a_folder() {
+    let sandbox = contest(&[1, 2], "solver = 'sh solve.sh {answer}'");
+    sandbox.write("solve.sh", "read n; mkdir $1; echo 7 > $1/1.out; echo 8 > $1/$n.out");
+    sandbox.run("").exits(1).warns("2.t: {answer} is a folder with 2 files");
+    assert_eq!(sandbox.read("best/1.t.sol"), "8\n");
+}
+
+#[test]
+fn a_tasks_gain_in_points_is_from_its_first_score_to_its_last() {
+    let sandbox = contest(&[1], "points = 'score / best / 2'\ntarget = 4");
+    solver(&sandbox, "step", "echo $(($b + 1))", "");
+    sandbox.write("best/1.t.sol", "1\n");
+    sandbox.run("--hours 1 --cores 1").exits(0).prints("Points gained: 0.375\n");
+    sandbox
+        .write("runner.toml", sandbox.read("runner.toml").replace("score / best", "best / score"));
+    sandbox.run("--fresh --solver 'echo 8'").exits(0).warns("a better score fewer points");
+}
+
+#[test]
+fn on_best_takes_what_is_merged_during_the_run_and_has_it_on_standard_input() {
+    let sandbox = contest(&[1, 2], "on_best = 'sh -c \"cat >> sent-{stem}\"'");
+    solver(&sandbox, "wait", "until [ $n = 1 -o -e go ]; do sleep 0.05; done; echo 5", "");
+    sandbox.write("mate/1.t.sol", "50\n");
+    let running = sandbox.start("--cores 2");
+    wait_for(|| sandbox.exists("sent-1"));
+    sandbox.run("merge mate").exits(0);
+    sandbox.write("go", "");
+    running.finish().exits(0);
+    assert_eq!(sandbox.read("sent-1"), "5\n50\n");
 }
 
 #[test]
@@ -193,7 +247,20 @@ fn a_wrong_key_table_or_formula_has_its_line() {
             "[kind.k.solvers.a]\ncomand = 'x'",
             "line 11, column 1: unknown field `comand`; did you mean `command`?",
         ),
-        ("[kind.k.solver.a]\ncommand = 'x'", "line 10"),
+        (
+            "[kind.k.solver.a]\ncommand = 'x'",
+            "line 10, column 9: a solver's table is [kind.k.solvers.",
+        ),
+        ("[kind.k.tasks.'a*']", "the table for some tasks is [kind.k.task."),
+        ("[kind.k.task.1.t]", "put a name that has one in quotes"),
+        ("[kind.k.solvers]\na = 'x'", "expected a table with the key `command`"),
+        (
+            "[kind.k.task.a]\non_best = 'x'",
+            "line 11, column 1: `on_best` belongs right below [kind.",
+        ),
+        ("cores = 2", "line 10, column 1: `cores` belongs at the top"),
+        ("on_best = 'echo ${X} %{y} {anser}'", "on_best has no {anser}; did you mean `answer`?"),
+        ("on_best = 'echo {best}'", "line 10, column 11: on_best has no {best}"),
         (
             "[kind.k.solvers.a]\ncommand = 'x'\nneeds_best = true",
             "line 11, column 11: with needs_best",
@@ -260,6 +327,10 @@ fn a_file_under_the_contests_name_is_a_candidate() {
     sandbox.run("export best --output out").exits(0).prints("2 answers");
     let files = ["best/1.t.sol", "best/2.out", "early/1.out", "out/1.out", "out/2.out"];
     assert_eq!(files.map(|file| sandbox.read(file)), ["70\n", "rubbish", "70\n", "70\n", "50\n"]);
+    sandbox.write("out/1.out", "90\n");
+    sandbox.write("out/2.out", "10\n");
+    sandbox.run("export best --output out").exits(0).warns("it scores 90, which beats the kept");
+    assert_eq!([sandbox.read("out/1.out"), sandbox.read("out/2.out")], ["90\n", "50\n"]);
 }
 
 #[test]

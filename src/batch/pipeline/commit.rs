@@ -16,7 +16,7 @@ use super::queue::Queue;
 use super::recorder::Recorder;
 use super::save::{Message, Report, Save, TrialId};
 use crate::base::Error;
-use crate::results::points_gained;
+use crate::results::Worth;
 use crate::store::{Entry, Offered, Staged, TrialRecord};
 
 const BATCH_DELAY: Duration = Duration::from_millis(25);
@@ -228,8 +228,13 @@ impl<'scope, 'a> Committer<'scope, 'a> {
             save.answer.entry().map(|entry| &entry.score).filter(|it| offered.after() == Some(it));
         if let Some((id, new)) = save.report.as_ref().map(|report| report.id).or(running).zip(own) {
             let file = &self.context.job.folder.tasks[save.place];
-            *self.points.entry(id).or_default() +=
-                points_gained(file, &save.task, offered.before.as_ref(), new);
+            let gain = Worth::of(file, &save.task).gain(offered.before.as_ref(), new);
+            if gain < 0.0 && offered.before.is_some() {
+                let text =
+                    "the key `points` gives a better score fewer points; check it and `goal`";
+                file.store.warn(Error::failed(format_args!("{}: {text}", file.kind.name())));
+            }
+            *self.points.entry(id).or_default() += gain.max(0.0);
         }
     }
 

@@ -144,6 +144,8 @@ fn describe_failure(
         return;
     }
     let Some(failure) = &result.failure else { return };
+    let solver = seen.record.solver.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    let failure = solver + failure;
     let log = (!result.log.is_empty()).then(|| slot.write_failure_file(".failed.log", &result.log));
     seen.record.log = log.flatten().map(|path| path.to_string_lossy().into());
     let answer = result.refused.as_ref().map(Judged::bytes).filter(|bytes| !bytes.is_empty());

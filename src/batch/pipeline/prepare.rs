@@ -73,17 +73,17 @@ pub(super) fn prepare(
     if start.as_ref().is_some_and(|start| task.is_finished_by(start)) {
         record.ending = Ending::Skipped;
         return Ok(None);
-    } else if trial.purpose == Purpose::FirstAnswer
-        && (!solver.has_quick_pass || start.as_ref().is_some_and(is_an_answer))
-    {
-        record.ending = Ending::Quick;
-        return Ok(None);
     } else if let Some(name) =
         solver.name.as_ref().filter(|_| solver.needs_best() && start.is_none())
     {
         file.store.warn(Error::failed(format_args!(
             "the solver {name} is not run on tasks without an answer"
         )));
+        record.ending = Ending::Quick;
+        return Ok(None);
+    } else if trial.purpose == Purpose::FirstAnswer
+        && (!solver.has_quick_pass || start.as_ref().is_some_and(is_an_answer))
+    {
         record.ending = Ending::Quick;
         return Ok(None);
     }

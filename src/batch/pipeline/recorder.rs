@@ -9,6 +9,7 @@ use crate::base::Error;
 use crate::batch::clock::rounded;
 use crate::batch::state::{Event, Monitor};
 use crate::plan::Purpose;
+use crate::results::Worth;
 use crate::store::{Ending, Recording, TrialRecord, TuningTrial};
 use crate::tune::Role;
 
@@ -60,7 +61,7 @@ impl<'a> Recorder<'a> {
         } else if let (Purpose::Tuning(role), true) = (trial.purpose, report.is_worth_a_record) {
             self.add_to_tuning(report, role, record);
         } else if report.is_worth_a_record {
-            self.add(row, record, report.weight);
+            self.add(row, record, report.worth.clone());
         }
     }
 
@@ -84,7 +85,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn add(&mut self, row: usize, mut record: TrialRecord, weight: Option<f64>) {
+    fn add(&mut self, row: usize, mut record: TrialRecord, worth: Option<Worth>) {
         let is_whole = matches!(record.ending, Ending::Finished | Ending::Limit);
         let is_first = is_whole && self.reached.insert(row);
         let is_first_failure = record.failure.is_some() && self.failed.insert(row);
@@ -101,7 +102,7 @@ impl<'a> Recorder<'a> {
         if record.solver.is_some() && record.ending != Ending::Skipped {
             (record.trials, record.failed) = (1, record.failure.is_some().into());
         }
-        self.monitor.apply(Event::Tried { row, record: Box::new(record.clone()), weight });
+        self.monitor.apply(Event::Tried { row, record: Box::new(record.clone()), worth });
         if let Some(mut idle) = self.idle.remove(&key) {
             idle.followed_by(record);
             record = idle;
@@ -123,7 +124,7 @@ impl<'a> Recorder<'a> {
             .for_each(|trial| self.recording.add_tuning_trial(report.trial.run, trial));
         if record.gained().is_some() {
             let gain = TrialRecord { verdict: None, failure: None, repeat: None, ..record };
-            self.add(self.monitor.row_of(&report.trial), gain, report.weight);
+            self.add(self.monitor.row_of(&report.trial), gain, report.worth.clone());
         } else {
             self.monitor.apply(Event::Probed(Box::new(record)));
         }

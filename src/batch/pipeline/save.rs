@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::context::RunContext;
 use crate::plan::{Observation, Trial};
+use crate::results::Worth;
 use crate::store::{Judged, Staged, TrialRecord};
 use crate::tasks::OpenTask;
 
@@ -31,8 +32,8 @@ pub(super) struct Report {
     pub(super) id: TrialId,
     pub(super) trial: Trial,
     pub(super) seen: Observation,
-    /// What the best entry earns on this task in the contest, if it is part of one.
-    pub(super) weight: Option<f64>,
+    /// Set once the task has been read.
+    pub(super) worth: Option<Worth>,
     /// False if there was nothing to do but to read the task, or if it was stopped before that.
     pub(super) is_worth_a_record: bool,
     pub(super) output: Option<SolverOutput>,

@@ -16,6 +16,7 @@ use crate::batch::clock::rounded;
 use crate::batch::state::Event;
 use crate::plan::{Observation, Purpose, Trial, Unavailable};
 use crate::process::time_suspended;
+use crate::results::Worth;
 use crate::store::{Ending, Judge, Judged, TrialRecord};
 use crate::tasks::OpenTask;
 use crate::trial::{Control, TrialEvent};
@@ -46,7 +47,7 @@ impl Worker<'_> {
             id,
             trial,
             seen,
-            weight: None,
+            worth: None,
             is_worth_a_record: true,
             output: None,
         });
@@ -80,10 +81,11 @@ impl Worker<'_> {
 
     /// Returns the answers to save, the best one last.
     fn execute(&self, report: &mut Report, began: Instant) -> Result<Vec<Save>, Error> {
-        let (context, Report { id, trial, seen, weight, is_worth_a_record, output }) =
+        let (context, Report { id, trial, seen, worth, is_worth_a_record, output }) =
             (self.context, report);
         let task = open_task(context, trial, &mut seen.record)?;
-        (*weight, seen.record.judge) = (task.contest_weight(), Some(task.version()));
+        *worth = Some(Worth::of(&context.job.folder.tasks[trial.task], &task));
+        seen.record.judge = Some(task.version());
         let prepared = prepare(context, (trial, began), &task, &mut seen.record);
         seen.judging = task.longest_judging();
         let judge_failure = task.kind.judge_command().and_then(|judge| judge.start_failure());
@@ -96,6 +98,10 @@ impl Worker<'_> {
         seen.record.program = self.changed_program(trial);
         let control = self.control(*id, (trial, &seen.record), &task);
         let mut result = context.job.executor.execute(&spec, &control);
+        // One of several solvers that cannot start fails alone, and the others go on.
+        if context.job.profiles[trial.task].solvers.len() > 1 && result.fatal.take().is_some() {
+            result.could_not_start = false;
+        }
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
         // A change during the trial may have come before its program was read.
         *is_worth_a_record = self.confirm_comparable(trial, &task).is_ok();

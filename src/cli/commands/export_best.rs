@@ -5,10 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use super::zip;
-use crate::base::{Error, folded, folder_of};
+use crate::base::{Error, folded, folder_of, read_if_present};
+use crate::cli::render::output;
 use crate::exchange::submission::{self, Item};
+use crate::solve::{Ranking, Score};
+use crate::store::Judged;
 use crate::tasks::names::path_inside;
-use crate::tasks::{Folder, OutputFile};
+use crate::tasks::{Folder, OutputFile, TaskFile};
 
 /// Returns an item for each task, and has warned of those that are left out. The answers keep their
 /// tasks' subfolders.
@@ -25,7 +28,12 @@ pub(super) fn write(folder: &Folder, into: &Path) -> Result<Vec<Item>, Error> {
             }
             fs::create_dir_all(folder_of(&path))
                 .map_err(|it| Error::in_file(&path, it).before_start())?;
-            if fs::read(&path).is_ok_and(|old| old == *content) {
+            let old = read_if_present(&path).ok().flatten();
+            if old.as_ref().is_some_and(|old| **old == *content) {
+                continue;
+            } else if let Some(score) = old.and_then(|old| better_score(file, &item, &old)) {
+                let cause = format!("it scores {score}, which beats the kept answer, and stays");
+                output::warn(Error::in_file(&path, cause).with("`runner merge` takes it in"));
                 continue;
             }
             OutputFile::claim(&path, &folder.kinds, &[&file.path])?.write(&content)?;
@@ -34,4 +42,11 @@ pub(super) fn write(folder: &Folder, into: &Path) -> Result<Vec<Item>, Error> {
     }
     items.iter().for_each(zip::warn_of);
     Ok(items)
+}
+
+/// The score of a file that is about to be replaced, if it is a better answer than the `item`'s.
+fn better_score(file: &TaskFile, item: &Item, bytes: &[u8]) -> Option<Score> {
+    let (task, kept) = (file.open().ok()?, item.score.as_ref()?);
+    let score = Judged::by(&task, bytes).entry()?.score.clone();
+    (score.against(kept) == Ranking::Better).then_some(score)
 }

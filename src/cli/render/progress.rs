@@ -1,6 +1,6 @@
 //! A run as it goes: bars on a terminal, plain lines anywhere else.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -61,6 +61,8 @@ pub(crate) struct Progress {
     bars: Option<Bars>,
     /// A night tries a task many times, and only a change is worth a line.
     last_lines: HashMap<usize, (String, bool)>,
+    /// The rows of which a failure has been shown.
+    told_failures: HashSet<usize>,
     reached: usize,
 }
 
@@ -92,6 +94,7 @@ impl Progress {
             night: expected.filter(|_| start.night_seconds.is_some()),
             bars: None,
             last_lines: HashMap::new(),
+            told_failures: HashSet::new(),
             reached: 0,
         }
     }
@@ -163,11 +166,23 @@ impl Progress {
         // Of several seeds, only the one that failed is shown as a failure.
         let has_scored = result.total.pooled.last().is_some_and(|seed| seed.score.is_some());
         let failure = result.total.failure.clone().filter(|_| !has_scored);
-        let line = failure
-            .clone()
-            .unwrap_or_else(|| describe(result, &self.baselines, self.night.is_some()));
-        let line =
-            self.settings.get(result.run).map_or(line.clone(), |name| format!("{name}: {line}"));
+        let of_its_run = |line: String| {
+            self.settings.get(result.run).map_or(line.clone(), |name| format!("{name}: {line}"))
+        };
+        // One solver's failure does not hide what the others go on to gain.
+        let is_one_of_several = result.status() != Status::Failed;
+        if let Some(failure) = failure.as_ref().filter(|_| is_one_of_several)
+            && self.told_failures.insert(result.index)
+        {
+            self.above_bars(|| output::error(of_its_run(failure.clone())));
+        }
+        let failure = failure.filter(|_| !is_one_of_several);
+        self.told_failures.extend(failure.as_ref().map(|_| result.index));
+        let line = of_its_run(
+            failure
+                .clone()
+                .unwrap_or_else(|| describe(result, &self.baselines, self.night.is_some())),
+        );
         let last = self.last_lines.insert(result.index, (line.clone(), result.reached));
         let (last_line, was_reached) = last.unwrap_or_default();
         self.reached += usize::from(result.reached && !was_reached && result.variant_of.is_none());

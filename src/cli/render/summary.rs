@@ -1,9 +1,10 @@
 //! The one screen that is read in the morning.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::output::{self, Style};
-use super::words::{counted, span};
+use super::words::{counted, rounded, span};
 use super::{own_result, team};
 use crate::base::{Error, printable};
 use crate::batch::{Summary, TaskResult};
@@ -51,7 +52,7 @@ pub(crate) struct TaskLine<'a> {
     score: Option<&'a Score>,
     proved: bool,
     reached: bool,
-    points_gained: Option<u64>,
+    points_gained: Option<Value>,
     seed: u64,
     seconds: f64,
     failure: Option<&'a str>,
@@ -78,7 +79,7 @@ struct SummaryLine<'a> {
     not_reached: usize,
     unreadable: usize,
     passed_over: usize,
-    points_gained: u64,
+    points_gained: Value,
     seconds: f64,
     cancelled: bool,
     solvers: &'a [SolverResult],
@@ -100,7 +101,7 @@ pub(crate) fn json_row<'a>(result: &'a TaskResult, baselines: &Baselines) -> Tas
         score: total.kept.as_ref(),
         proved: is_proved(result),
         reached: result.reached,
-        points_gained: result.points_gained(),
+        points_gained: result.points_gained().map(json_points),
         seed: total.seed,
         seconds: total.seconds,
         failure: total.failure.as_deref(),
@@ -127,7 +128,9 @@ fn json_totals(summary: &Summary) -> SummaryLine<'_> {
         not_reached: summary.count(Status::NotReached),
         unreadable: summary.unreadable.len(),
         passed_over: summary.passed_over,
-        points_gained: summary.results.iter().filter_map(TaskResult::points_gained).sum(),
+        points_gained: json_points(
+            summary.results.iter().filter_map(TaskResult::points_gained).sum(),
+        ),
         seconds: summary.elapsed.as_secs_f64(),
         cancelled: summary.cancelled,
         solvers: &summary.solvers,
@@ -135,6 +138,12 @@ fn json_totals(summary: &Summary) -> SummaryLine<'_> {
         pending: &summary.pending,
         totals: &summary.totals,
     }
+}
+
+/// Whole points have no decimal point.
+fn json_points(points: f64) -> Value {
+    let whole = points as i64;
+    if whole as f64 == points { whole.into() } else { points.into() }
 }
 
 fn is_proved(result: &TaskResult) -> bool {
@@ -193,19 +202,17 @@ fn totals(summary: &Summary) -> Vec<String> {
 }
 
 fn points(summary: &Summary) -> Option<String> {
-    let sum = |had_answer: bool| -> Option<u64> {
+    let sum = |had_answer: bool| -> Option<f64> {
         let results = summary.results.iter().filter(|it| it.total.start.is_some() == had_answer);
         results.filter_map(TaskResult::points_gained).reduce(|sum, points| sum + points)
     };
     Some(match (sum(false), sum(true)) {
         (None, None) => return None,
-        (Some(new), None) => format!("Points gained: {new}, all by first answers"),
-        (None, Some(better)) => format!("Points gained: {better}"),
+        (Some(new), None) => format!("Points gained: {}, all by first answers", rounded(new)),
+        (None, Some(better)) => format!("Points gained: {}", rounded(better)),
         (Some(new), Some(better)) => {
-            format!(
-                "Points gained: {} ({new} by first answers, {better} by better ones)",
-                new + better
-            )
+            let [all, new, better] = [new + better, new, better].map(rounded);
+            format!("Points gained: {all} ({new} by first answers, {better} by better ones)")
         }
     })
 }
@@ -215,7 +222,11 @@ fn gains(summary: &Summary) -> Vec<String> {
     let mut gains: Vec<_> = summary.results.iter().filter(|it| it.gained().is_some()).collect();
     let size = |it: &TaskResult| {
         let percent = it.relative_gain().unwrap_or(0.0).to_bits();
-        (it.total.start.is_some(), it.points_gained(), percent)
+        (
+            it.total.start.is_some(),
+            it.points_gained().map(|points| points.max(0.0).to_bits()),
+            percent,
+        )
     };
     gains.sort_by_key(|result| std::cmp::Reverse(size(result)));
     let relative: Vec<_> = gains.iter().filter_map(|result| result.relative_gain()).collect();
@@ -229,8 +240,9 @@ fn gains(summary: &Summary) -> Vec<String> {
         }
     };
     let rows = gains.iter().take(MOST_GAINS).map(|result| {
-        let points =
-            result.points_gained().map_or(String::new(), |points| format!("+{points} points"));
+        let points = result.points_gained().map_or(String::new(), |points| {
+            format!("{}{} points", if points < 0.0 { "" } else { "+" }, rounded(points))
+        });
         let new = if result.total.start.is_none() { " (new)" } else { "" };
         vec![format!("  {}", result.total.task), change(result) + new, points, by(result)]
     });

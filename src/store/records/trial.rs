@@ -89,7 +89,7 @@ pub(crate) struct TrialRecord {
     /// The machine that ran it, unless that was this one without `--hosts` or `--slurm`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) host: Option<String>,
-    /// What its new bests gained: see `results::points_gained`.
+    /// What its new bests gained: see `results::Worth`.
     #[serde(skip_serializing_if = "is_zero")]
     pub(crate) points: f64,
     /// Empty unless it had a score before its last.

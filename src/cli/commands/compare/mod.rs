@@ -14,6 +14,7 @@ use crate::cli::flags::effort::duration;
 use crate::cli::flags::place::Place;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::render::output;
+use crate::cli::render::words::span;
 use crate::report::compare::SideBySide;
 use crate::report::side::Side;
 use crate::results::{Attempt, Grouping, Scoreboard};
@@ -72,6 +73,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     } else if csv {
         output::print(spreadsheet::csv(&findings))?;
     } else {
+        if let Some(time) = at {
+            output::line(format_args!(
+                "The runs as they stood after {} on each task\n",
+                span(time)
+            ))?;
+        }
         output::line(tables::render(&findings))?;
     }
 
