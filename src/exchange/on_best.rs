@@ -155,14 +155,16 @@ impl Submitter<'_> {
         }
         let mut task = file.open().map_err(|error| error.to_string())?;
         task.cancel = self.cancel.clone();
-        let kept = file.load(&task).map_err(|error| error.to_string())?;
-        // If the file has changed meanwhile, it is looked at again below.
-        if let Some(entry) = kept.valid() {
+        // A file that has been put back, as by `git checkout`, is not submitted if a better answer
+        // is archived.
+        let kept = file.settle(&task).map_err(|error| error.to_string())?;
+        let has_changed = || file.slot.read().is_ok_and(|now| now.as_ref() != Some(&answer));
+        if let Some(entry) = kept.valid().filter(|_| !has_changed()) {
             self.run(command, &task, &entry)?;
             file.store.record_submission(&file.slot, &Submission { done, failure: None });
             self.done.extend(done.map(|done| (place, done)));
         }
-        if file.slot.read().is_ok_and(|now| now != Some(answer)) {
+        if has_changed() {
             self.add(place);
         }
         Ok(())

@@ -283,6 +283,8 @@ fn on_best_is_retried_and_takes_each_latest_best_once() {
     solver(&sandbox, "fixed", "echo $((V * n))", "params = { V = 5 }");
     sandbox.run("").exits(0).warns("on_best exited with code 1: busy");
     sandbox.run("--set V=4").exits(0);
+    sandbox.write("best/1.t.sol", "2\n");
+    sandbox.run("--set V=4").exits(0);
     sandbox.run("--set V=6 --only 2").exits(0);
     let mut sent: Vec<_> = sandbox.read("sent").lines().map(String::from).collect();
     sent.sort();

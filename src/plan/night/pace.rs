@@ -74,12 +74,12 @@ pub(super) fn wait_for<'a>(
 }
 
 /// A program that is given whole seconds may be unable to read a fraction, so a trial that the
-/// night's end cuts short gets whole seconds too.
-fn whole_if_stated_so(limit: Duration, solver: &SolverProfile) -> Duration {
+/// night's end cuts short gets whole seconds too. None if that leaves it nothing.
+fn whole_if_stated_so(limit: Duration, solver: &SolverProfile) -> Option<Duration> {
     let whole = Duration::from_secs(limit.as_secs());
     let is_stated_whole = solver.solver_type == SolverType::Program
-        && solver.limit.is_some_and(|stated| stated.subsec_nanos() == 0);
-    if is_stated_whole && whole > solver.margin { whole } else { limit }
+        && solver.limit.is_some_and(|stated| stated.subsec_nanos() == 0 && stated > limit);
+    if is_stated_whole { (whole > solver.margin).then_some(whole) } else { Some(limit) }
 }
 
 impl Pace {
@@ -96,15 +96,12 @@ impl Pace {
     ) -> Option<Trial> {
         let ([least, most, useful], usable) = (self.bounds(solver), self.usable(solver, offer));
         let limit = offer.fair.max(least).min(most).min(usable);
-        self.is_settled = usable < useful || most < useful || limit.is_zero();
-        (!self.is_settled).then(|| Trial {
+        let given = whole_if_stated_so(limit, solver).or((self.trials == 0).then_some(limit));
+        let given = given.filter(|it| usable >= useful && most >= useful && !it.is_zero());
+        self.is_settled = given.is_none();
+        given.map(|given| Trial {
             ends_the_night: usable - limit < limit / 20,
-            ..Trial::new(
-                task,
-                solver.solver,
-                Purpose::NightRound,
-                whole_if_stated_so(limit, solver),
-            )
+            ..Trial::new(task, solver.solver, Purpose::NightRound, given)
         })
     }
 
