@@ -2,5 +2,5 @@
 # Sourced by the steps that need root.
 
 as_root() {
-  if ((EUID == 0)); then "$@"; else sudo --preserve-env=RUNNER "$@"; fi
+  if ((EUID == 0)); then "$@"; else sudo --preserve-env=RUNNER,CONTEST,TESTS,SLOTS "$@"; fi
 }

@@ -14,6 +14,7 @@ mod plan;
 mod process;
 mod program;
 mod puzzles;
+mod remote;
 mod report;
 mod results;
 mod scene;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests run-on-slurm.sh on a cluster of two nodes.
+# Tests --slurm on a cluster of two nodes, whose arrays are smaller than a round of jobs.
 # shellcheck source=.ci/machines/common.sh
 source .ci/machines/common.sh
 
@@ -19,16 +19,17 @@ ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,max_array_tasks=$((slots + 1))
 SlurmdTimeout=10
 ReturnToService=2
-NodeName=doomed NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=1
-NodeName=steady NodeHostname=localhost NodeAddr=127.0.0.1 Port=7002 CPUs=1
+NodeName=doomed NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=$slots RealMemory=4000
+NodeName=steady NodeHostname=localhost NodeAddr=127.0.0.1 Port=7002 CPUs=$slots RealMemory=4000
 PartitionName=all Nodes=ALL Default=YES
+PartitionName=secret Nodes=ALL Hidden=YES
 TEXT
 
 nodes_are_idle() {
-  [[ $(sinfo --noheader --Node --format=%t 2>/dev/null | grep -cx idle) == 2 ]]
+  [[ $(sinfo --noheader --Node --partition=all --format=%t 2>/dev/null | grep -cx idle) == 2 ]]
 }
 
 # Stand-ins for a second cluster, which real Slurm has only with an accounting database. Its jobs
@@ -51,29 +52,39 @@ TEXT
   for tool in sbatch squeue scancel scontrol sinfo; do ln -s mock "$lab/bin/$tool"; done
 }
 
-# The job is ended during its second task, with the signals that end it at --time.
+# A job is ended during a trial, with the signals that end it at --time.
 test_a_retry_on_another_cluster_carries_on() {
-  lay_out_tasks
+  lay_out_corridors
   mock_other_cluster
   cat >"my solver.sh" <<TEXT
 echo >>$lab/calls
-[ "\$(wc -l <$lab/calls)" != 2 ] || { /usr/bin/scancel "\$SLURM_JOB_ID"; exec sleep 600; }
+[ "\$(wc -l <$lab/calls)" != 3 ] || { /usr/bin/scancel "\$SLURM_JOB_ID"; exec sleep 600; }
 echo ZDD
 TEXT
-  PATH=$lab/bin:$PATH start_engine --sbatch --clusters=other --send "my solver.sh" --shards 1 \
-    --tries 2 -- --solver "sh 'my solver.sh'"
-  engine_exits 0
-  engine_said "Try 2 is"
-  all_score 3 "${names[@]:1}"
+  PATH=$lab/bin:$PATH SQUEUE_USERS=nobody start --slurm='--clusters=other -p secret' --cores 1 \
+    --solver "sh 'my solver.sh'"
+  exits 0
+  said "is lost"
+  each_task_counts_once
   (($(wc -l <"$lab/calls") == ${#names[@]} + 1)) || fail "the retry repeated a task"
 }
 
-test_the_deadline_empties_the_queue() {
-  lay_out_tasks
-  start_engine --hours 0.001 --sbatch --hold
-  engine_exits 1
-  engine_said "did not finish: 1,2"
-  [[ -z $(squeue --noheader) ]] || fail "a job was left in the queue"
+test_what_slurm_lacks_is_reported_before_any_trial() {
+  lay_out_corridors
+  start --slurm=--partition=absent
+  exits 2
+  said "Slurm refuses the job"
+  start --remote-runner /absent/runner
+  exits 2
+  said "/absent/runner: not found"
+  start --hours 0.001 --slurm=--hold
+  exits 2
+  wait_until is_the_queue_empty
+  nothing_is_left
+}
+
+is_the_queue_empty() {
+  [[ -z $(squeue --noheader) ]]
 }
 
 mungekey --create --keyfile="$lab/munge.key"
@@ -85,17 +96,9 @@ machine slurmd -D -N steady >"$lab/steady.log" 2>&1 &
 machine slurmd -D -N doomed >"$lab/doomed.log" 2>&1 &
 doomed=$!
 wait_until nodes_are_idle
-engine=("$scripts/run-on-slurm.sh")
+engine=(--slurm=--time=10)
 
-test_every_lack_is_listed_before_a_start --sbatch --partition=absent
-engine_said "Slurm would refuse the job"
-test_built_in_solvers --sbatch --time=5
-test_one_deadline $(($(date +%s) + 72)) -- --hours 0.02
-test_the_deadline_empties_the_queue
-test_another_list_is_found_out 1
-test_a_retry_on_another_cluster_carries_on
-test_stopping_keeps_what_was_found
-wait_until nodes_are_idle
-test_lost_worker doomed "$doomed"
-engine_said "Try 2 is"
-echo "run-on-slurm.sh passed in $SECONDS s"
+run_tests test_what_slurm_lacks_is_reported_before_any_trial \
+  test_a_search_gives_the_same_answers_as_here test_a_contest_as_init_writes_it \
+  test_a_night_with_a_portfolio test_a_retry_on_another_cluster_carries_on \
+  test_a_stop_keeps_what_was_found test_a_kill_at_home_loses_no_answer test_a_worker_dies

@@ -3,6 +3,7 @@
 
 mod clock;
 mod effort;
+mod hosts;
 mod lineup;
 mod options;
 mod parameters;

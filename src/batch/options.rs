@@ -12,6 +12,7 @@ use super::rerun::Rerun;
 use super::solvers::BuildControl;
 use crate::coins::Purse;
 use crate::program::Parameters;
+use crate::remote::RemoteOptions;
 use crate::store::RunRole;
 use crate::tasks::{Scope, Selection};
 
@@ -34,6 +35,8 @@ pub struct Options {
     /// A race's baseline, which is then the command's last run.
     pub(crate) rerun: Option<Arc<Rerun>>,
     pub(crate) build: BuildControl,
+    /// None if the trials run on this machine.
+    pub(crate) remote: Option<RemoteOptions>,
     /// The command line, for the history.
     pub(crate) arguments: Vec<String>,
 }

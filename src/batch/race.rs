@@ -90,6 +90,7 @@ impl PreparedRace {
             prepared.runs.clone(),
             (cores, order),
         );
+        let planner = planner.with_pairs_in_one_slot(prepared.remote.is_some());
         Ok(Self { prepared, baseline, planner })
     }
 
@@ -107,11 +108,8 @@ impl PreparedRace {
         let sides = self.sides();
         let Self { mut prepared, mut planner, .. } = self;
         let mut recording = prepared.start_recording()?;
-        let effort = &prepared.options.effort;
-        let executor = prepared.solvers.local_executor(effort, effort.cores);
-        prepared.warn_if_short_of_memory(executor.memory.bytes(), effort.cores);
-        let summaries =
-            prepared.run_with((&mut planner, &executor), effort.cores, &mut recording, cancel)?;
+        let cores = prepared.options.effort.cores;
+        let summaries = prepared.run_planner(&mut planner, cores, &mut recording, cancel)?;
         let standing = planner.standing.lock().clone();
         let race = Some(race_record(&standing, &sides));
         recording.end(&RunEnd { race, ..summaries[0].end() });
@@ -162,12 +160,29 @@ fn find_baseline(
         let result = runs.result(file, task.as_ref()?);
         (!asked.reruns_all && result.is_fair_against(limit, options.effort.work)).then_some(result)
     };
-    let results: Vec<_> = folder.tasks.iter().zip(tasks).map(usable).collect();
-    let (recorded, mut tasks) = (results.iter().flatten().count(), tasks.iter().flatten().count());
+    let mut results: Vec<_> = folder.tasks.iter().zip(tasks).map(usable).collect();
+    let (mut recorded, mut tasks) =
+        (results.iter().flatten().count(), tasks.iter().flatten().count());
+    // Machines differ in speed, so a pair must come from one. Limits of work are the same on all.
+    let is_from_elsewhere = |result: &SideResult| {
+        options.effort.work.is_none()
+            && (options.remote.is_some() || result.trials.as_ref().is_some_and(|it| it.is_remote))
+    };
+    let from_elsewhere = results.iter().flatten().filter(|it| is_from_elsewhere(it)).count();
     let mut warnings = Vec::new();
-    if recorded < tasks {
+    if recorded - from_elsewhere < tasks {
         match Rerun::of(run, folder) {
-            Ok(rerun) => options.rerun = Some(Arc::new(rerun)),
+            Ok(rerun) => {
+                results
+                    .iter_mut()
+                    .for_each(|result| drop(result.take_if(|it| is_from_elsewhere(it))));
+                (options.rerun, recorded) = (Some(Arc::new(rerun)), recorded - from_elsewhere);
+            }
+            Err(cause) if from_elsewhere > 0 => {
+                return Err(Error::cannot_start(format_args!(
+                    "each pair of a race must run on one machine, and {label} cannot be run again: {cause}"
+                )));
+            }
             Err(cause) if recorded == 0 => {
                 let lack = if asked.reruns_all {
                     ""

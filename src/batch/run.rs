@@ -11,24 +11,25 @@ use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
 use super::lineup::{self, Member, confirm_one_each};
 use super::options::Options;
-use super::pipeline::{self, Job};
+use super::pipeline::{self, Job, Site};
 use super::rerun::Rerun;
 use super::result::TaskResult;
 use super::solvers::{BuildControl, Solvers};
 use super::state::{Event, Monitor};
 use super::status_writer::{Schedule, StatusWriter};
 use super::summary::Summary;
-use super::{parameters, planning};
+use super::{hosts, parameters, planning};
 use crate::base::{Digest, Error, folder_of};
 use crate::exchange::on_best;
 use crate::plan::{Planner, Profile, Retrying, SolverType};
 use crate::process::shut_down_idle_supervisors;
 use crate::program::Parameters;
+use crate::remote::RemoteExecutor;
 use crate::results::{Baselines, Gaps, Holders, Scoreboard};
 use crate::solve::Cancel;
 use crate::store::{Recording, RunEnd, RunRole, RunStart};
 use crate::tasks::{Features, Folder};
-use crate::trial::{Executor, LocalExecutor};
+use crate::trial::LocalExecutor;
 
 /// Solves tasks and keeps the best answer to each, as the `runner` command does. It prints nothing.
 ///
@@ -73,6 +74,8 @@ pub(crate) struct Prepared {
     /// Each task's, if a parameter is an expression of them.
     pub(super) features: Vec<Features>,
     abandon: Cancel,
+    /// The other machines, ready for trials.
+    pub(super) remote: Option<RemoteExecutor>,
     pub(super) began: Instant,
 }
 
@@ -109,6 +112,9 @@ impl Prepared {
         let warnings = monitor.clone();
         folder.store.allow_writing(abandon.clone(), move |it| warnings.apply(Event::Warning(it)));
         warn_of_unused_tables(&folder, &members, &options);
+        hosts::recover_answers(&folder);
+        let remote = hosts::connect(&options, (&folder, &solvers), &monitor)?;
+        options.effort.cores = remote.as_ref().map_or(options.effort.cores, |remote| remote.slots);
         let profiles = planning::profiles(&folder, &options, &solvers);
         let [sources, executables] =
             [&solvers.sources, &solvers.executables].map(Recording::list_name);
@@ -133,6 +139,7 @@ impl Prepared {
             profiles,
             features,
             abandon,
+            remote,
             began,
         })
     }
@@ -146,16 +153,37 @@ impl Prepared {
         // night runs a program with as many seeds at once as there are threads.
         let has_seeds = self.options.night.is_some()
             && solvers().any(|it| it.solver_type == SolverType::Program);
-        let threads =
-            self.options.effort.cores.min(if has_seeds { usize::MAX } else { cpus().max(trials) });
+        let threads = self.options.effort.cores.min(if has_seeds || self.remote.is_some() {
+            usize::MAX
+        } else {
+            cpus().max(trials)
+        });
         let mut planner = planning::planner(&self.options, &self.folder, &self.profiles, threads);
+        let mut recording = self.start_recording()?;
+        self.run_planner(&mut *planner, threads, &mut recording, cancel)
+    }
+
+    /// Runs the planner's trials in so many slots, here or on the other machines.
+    pub(super) fn run_planner(
+        &mut self,
+        planner: &mut dyn Planner,
+        slots: usize,
+        recording: &mut Recording,
+        cancel: &Cancel,
+    ) -> Result<Vec<Summary>, Error> {
+        if let Some(remote) = self.remote.take() {
+            let summaries =
+                self.run_with((planner, Site::Remote(&remote)), slots, recording, cancel);
+            drop(remote);
+            hosts::recover_answers(&self.folder);
+            return summaries;
+        }
         let executor = LocalExecutor {
             echoes_errors: self.options.role == RunRole::Try,
-            ..self.solvers.local_executor(&self.options.effort, threads)
+            ..self.solvers.local_executor(&self.options.effort, slots)
         };
-        self.warn_if_short_of_memory(executor.memory.bytes(), threads);
-        let mut recording = self.start_recording()?;
-        self.run_with((&mut *planner, &executor), threads, &mut recording, cancel)
+        self.warn_if_short_of_memory(executor.memory.bytes(), slots);
+        self.run_with((planner, Site::Here(&executor)), slots, recording, cancel)
     }
 
     pub(super) fn start_recording(&mut self) -> Result<Recording, Error> {
@@ -168,8 +196,8 @@ impl Prepared {
 
     pub(super) fn run_with(
         &self,
-        (planner, executor): (&mut dyn Planner, &dyn Executor),
-        threads: usize,
+        (planner, site): (&mut dyn Planner, Site),
+        slots: usize,
         recording: &mut Recording,
         cancel: &Cancel,
     ) -> Result<Vec<Summary>, Error> {
@@ -181,15 +209,16 @@ impl Prepared {
             solvers,
             profiles,
             features,
-            executor,
-            threads,
+            site,
+            threads: site.threads(slots),
             began,
             monitor,
             abandon,
             saved,
         };
         let trials = planner.planned_trials();
-        let schedule = Schedule { night: options.night, trials, threads, longest: self.expected };
+        let schedule =
+            Schedule { night: options.night, trials, threads: slots, longest: self.expected };
         let _status = StatusWriter::start(recording.live.clone(), monitor.clone(), schedule);
         let has_on_best =
             solvers.list.iter().any(|solver| solver.kind.settings().on_best.is_some());
@@ -254,7 +283,7 @@ impl Prepared {
     }
 
     /// A trial starts only when its memory limit fits the budget, which may leave cores idle.
-    pub(super) fn warn_if_short_of_memory(&self, budget: u64, threads: usize) {
+    fn warn_if_short_of_memory(&self, budget: u64, threads: usize) {
         let programs = self.solvers.list.iter().filter(|solver| solver.program.is_some());
         let limits = programs.filter_map(|solver| self.options.effort.memory_limit(&solver.kind));
         if let Some(limit) = limits.max().filter(|limit| (budget / limit).max(1) < threads as u64) {

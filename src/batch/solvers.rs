@@ -1,6 +1,6 @@
 //! Makes a command's solvers ready: builds each, takes its snapshot, and checks that it can start.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -145,10 +145,17 @@ impl Solvers {
         Ok(())
     }
 
+    /// Each program with its name in specs, and whether it is a race's baseline.
+    pub(super) fn programs(&self) -> Vec<(String, Arc<Program>, bool)> {
+        self.list
+            .iter()
+            .filter_map(|it| Some((it.key(), it.program.clone()?, it.is_rerun)))
+            .collect()
+    }
+
     pub(super) fn local_executor(&self, effort: &Effort, threads: usize) -> LocalExecutor {
-        let named = |it: &Solver| Some((it.key(), it.program.clone()?));
         let kinds = self.list.iter().map(|it| (it.kind.name().into(), it.kind.clone()));
-        let programs: HashMap<_, _> = self.list.iter().filter_map(named).collect();
+        let programs = self.programs().into_iter().map(|(name, it, _)| (name, it)).collect();
         let memory = effort.memory_pool(threads);
         LocalExecutor { kinds: kinds.collect(), programs, memory, echoes_errors: false }
     }

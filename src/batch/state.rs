@@ -56,6 +56,7 @@ pub(super) enum Event {
         row: usize,
     },
     Warning(Error),
+    Hosts(Vec<HostStatus>),
 }
 
 /// What a worker is doing.
@@ -144,7 +145,19 @@ impl Monitor {
 
     /// The row of a trial's task, whatever its variant.
     pub(super) fn row_of(&self, trial: &Trial) -> usize {
-        trial.run * self.tasks + trial.task
+        self.row_at(trial.run, trial.task)
+    }
+
+    pub(super) fn row_at(&self, run: usize, task: usize) -> usize {
+        run * self.tasks + task
+    }
+
+    /// Shows a trial on another machine as the first worker that is idle, and returns which that is.
+    pub(super) fn occupy(&self, row: usize, deadline: Option<Instant>, host: String) -> usize {
+        let state = &mut *self.state.lock();
+        let worker = state.workers.iter().position(Option::is_none).unwrap_or(state.workers.len());
+        state.apply(Event::Working { worker, row, deadline, host: Some(host) });
+        worker
     }
 
     /// The row in which a trial's `record` is added up. Each variant has its own.
@@ -220,6 +233,7 @@ impl State {
                 }
                 self.tally.count(&self.results[own], |count| *count += 1);
             }
+            Event::Hosts(hosts) => self.snapshot.hosts = hosts,
             Event::Probed(record) => self.snapshot.add(&record),
             Event::Recorded { row } => drop(self.unreported.insert(row)),
             Event::Warning(_) if self.warnings.len() == MOST_WARNINGS => self.dropped_warnings += 1,

@@ -87,7 +87,9 @@ impl PreparedTuning {
         let limit = prepared.profiles[0].first().limit.unwrap_or(DEFAULT_LIMIT);
         let tasks: Vec<_> =
             folder.tasks.iter().map(|task| task.name.as_str()).zip(features).collect();
-        let planner = Tuning::new(&tuning, &tasks, (limit, effort.cores), effort.seed, &past);
+        // On other machines a job holds several trials, and the executor asks for no more than it needs.
+        let most_out = if prepared.remote.is_some() { usize::MAX } else { effort.cores };
+        let planner = Tuning::new(&tuning, &tasks, (limit, most_out), effort.seed, &past);
         Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
     }
 
@@ -96,12 +98,10 @@ impl PreparedTuning {
     }
 
     pub(crate) fn run(self, cancel: &Cancel) -> Result<TuningSummary, Error> {
-        let Self { prepared, start, mut planner, mut recording, .. } = self;
+        let Self { mut prepared, start, mut planner, mut recording, .. } = self;
+        let cores = prepared.options.effort.cores;
+        let summaries = prepared.run_planner(&mut planner, cores, &mut recording, cancel);
         let effort = &prepared.options.effort;
-        let executor = prepared.solvers.local_executor(effort, effort.cores);
-        prepared.warn_if_short_of_memory(executor.memory.bytes(), effort.cores);
-        let summaries =
-            prepared.run_with((&mut planner, &executor), effort.cores, &mut recording, cancel);
         let mut summary = summaries?.remove(0);
         let tuned = tuned(&start.parameters, &effort.parameters, &planner.finish());
         if !summary.cancelled && summary.given_up.is_none() {

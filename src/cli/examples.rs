@@ -8,6 +8,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Put all cores on one task", "--problem-file tasks/icfpc-2019/prob-103.desc"),
     ("Improve what can be improved by the morning", "--directory tasks --until 07:00 --name night"),
     ("Also find out which boosters to buy", "--directory tasks --until 07:00 --coins 606000"),
+    ("Use two other machines and this one", "--directory tasks --hosts alpha,8/me@beta,:"),
     ("Run your own solver", "--directory tasks --solver './mine --seconds {seconds}'"),
     (
         "Rank three values of a parameter, on the small tasks",

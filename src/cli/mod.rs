@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
     check, compare, completions, diff, export, generate, history, init, log, merge, pin, play,
-    race, report, restore, run, scores, show, solve, source, status, try_task, tune, zip,
+    race, remote, report, restore, run, scores, show, solve, source, status, try_task, tune, zip,
 };
 use self::exit::Exit;
 use self::flags::place;
@@ -82,6 +82,9 @@ enum Command {
     Generate(generate::Arguments),
     /// Print shell completions
     Completions(completions::Arguments),
+    /// Serve --hosts and --slurm
+    #[command(hide = true)]
+    Remote(remote::Arguments),
 }
 
 /// Runs the `runner` command with this process's arguments.
@@ -111,6 +114,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Race(arguments) => race::run(*arguments),
         Command::Diff(arguments) => diff::run(arguments),
         Command::Pin(arguments) => pin::run(arguments),
+        Command::Remote(arguments) => remote::run(arguments),
         Command::Play => play::run(),
         Command::Scores(arguments) => scores::run(arguments),
         Command::Show(arguments) => show::run(arguments),

@@ -36,6 +36,7 @@ pub(crate) struct KindConfig {
 pub(crate) struct Settings {
     pub(crate) build: Option<Build>,
     pub(crate) sources: Vec<SourcePattern>,
+    pub(crate) files: Vec<SourcePattern>,
     /// May be left to `--solver`.
     pub(crate) solver: Option<Arc<CommandLine>>,
     pub(crate) solvers: Vec<NamedSolver>,

@@ -2,6 +2,7 @@
 
 mod answer_name;
 mod edit;
+mod hosts;
 mod kind;
 mod parameters;
 mod reader;
@@ -11,6 +12,7 @@ mod team;
 mod values;
 
 pub(crate) use edit::{NewDefault, write_defaults};
+pub(crate) use hosts::{HostList, NamedHost};
 pub(crate) use kind::{KindConfig, Media, OnFailure, OverTime, PictureFile, Settings};
 pub(crate) use parameters::{Assignment, Domain, Parameter, settings};
 pub(crate) use reader::load;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use toml::{Spanned, Value};
 
 use super::answer_name::AnswerName;
+use super::hosts::HostList;
 use super::kind::{KindConfig, PictureFile, Settings};
 use super::parameters::Parameter;
 use super::tables::{File, KindTable, Named, SolverTable, TaskTable, Text, in_order};
@@ -34,13 +35,16 @@ pub(crate) struct Config {
     pub(crate) solutions: Option<PathBuf>,
     pub(crate) range: Option<Range>,
     pub(crate) cores: Option<usize>,
+    pub(crate) hosts: Option<HostList>,
+    pub(crate) files: Vec<SourcePattern>,
     pub(crate) kinds: Vec<KindConfig>,
     /// The built-in kinds that have a table.
     pub(crate) built_in: Vec<(&'static Kind, Settings)>,
 }
 
-/// Reads the file `named`, or else any `runner.toml` in the current folder.
-pub(crate) fn load(named: Option<&Path>) -> Result<Config, Error> {
+/// Reads the file `named`, or else any `runner.toml` in the current folder. On another machine, `root`
+/// is where the copies of the user's files lie.
+pub(crate) fn load(named: Option<&Path>, root: Option<&Path>) -> Result<Config, Error> {
     let path = named.unwrap_or(Path::new(DEFAULT_FILE));
     let bytes = if named.is_some() { Some(read_file(path)?) } else { read_if_present(path)? };
     let text = decode(&bytes.unwrap_or_default());
@@ -48,7 +52,7 @@ pub(crate) fn load(named: Option<&Path>) -> Result<Config, Error> {
         let cause = format!("larger than the limit of {} KiB", MAX_BYTES >> 10);
         return Err(Error::in_file(path, cause));
     }
-    Reader { text: &text, path, folder: folder_of(path) }
+    Reader { text: &text, path, folder: folder_of(path), root }
         .config()
         .map_err(|it| Error::in_file(path, it))
 }
@@ -58,6 +62,7 @@ struct Reader<'a> {
     text: &'a str,
     path: &'a Path,
     folder: &'a Path,
+    root: Option<&'a Path>,
 }
 
 impl Reader<'_> {
@@ -70,6 +75,8 @@ impl Reader<'_> {
             solutions: file.solutions.map(|path| folder.join(path)),
             range: self.optional(&file.range, |text| text.parse())?,
             cores: self.optional(&file.cores, values::core_count)?,
+            hosts: self.optional(&file.hosts, values::host_list)?,
+            files: self.patterns("files", &file.files)?,
             ..Config::default()
         };
         for (name, table) in in_order(&file.kind) {
@@ -138,23 +145,22 @@ impl Reader<'_> {
             true => PictureFile::new(file, self.folder),
             false => Err("a picture is drawn by the judge, and there is no key `judge`".into()),
         };
-        let source = |pattern: &Text| {
-            let place = ParseError::at(self.text, pattern.span().start, "");
-            self.field(pattern, |text| SourcePattern::new(text, self.path, place.clone()))
-        };
         let reference =
             |it: &Text| Reference::new(it.get_ref(), self.folder, self.place(it, "reference"));
         let features: Vec<_> =
             features.iter().map(String::as_str).filter(|name| *name != "_").collect();
         let with_scores = [&features[..], &["score", "best"]].concat();
         let judge_limit = self.judge_limit(table)?;
+        let tester =
+            |line: &String| Ok(Tester { command: self.command(line)?, limit: judge_limit });
         let solvers = in_order(&table.solvers).map(|(name, table)| self.solver(name, table));
         let mut settings = Settings {
             build: self.optional(&table.build, |script| Build::new(script, self.folder))?,
-            sources: table.sources.iter().map(source).collect::<Result<_, _>>()?,
+            sources: self.patterns("sources", &table.sources)?,
+            files: self.patterns("files", &table.files)?,
             solver: self.optional(&table.solver, |line| self.command(line))?.map(Arc::new),
             solvers: solvers.collect::<Result<_, _>>()?,
-            tester: self.optional(&table.tester, |it| Tester::new(it, self.folder, judge_limit))?,
+            tester: self.optional(&table.tester, tester)?,
             generator: self.optional(&table.generator, |it| Generator::new(it, self.folder))?,
             formula: self.formula(table)?,
             limit: self.optional(&table.seconds, values::time_limit)?,
@@ -243,7 +249,16 @@ impl Reader<'_> {
     }
 
     fn command(&self, line: &str) -> Result<CommandLine, String> {
-        CommandLine::parse(line, Some(self.folder))
+        let command = CommandLine::parse(line, Some(self.folder))?;
+        Ok(self.root.into_iter().fold(command, CommandLine::under))
+    }
+
+    fn patterns(&self, key: &str, texts: &[Text]) -> Result<Vec<SourcePattern>, ParseError> {
+        let pattern = |pattern: &Text| {
+            let place = ParseError::at(self.text, pattern.span().start, key);
+            self.field(pattern, |text| SourcePattern::new(text, self.path, place.clone()))
+        };
+        texts.iter().map(pattern).collect()
     }
 
     /// The start of a later message about the value.

@@ -19,6 +19,9 @@ pub(super) struct File {
     pub(super) solutions: Option<PathBuf>,
     pub(super) range: Option<Text>,
     pub(super) cores: Option<Spanned<usize>>,
+    pub(super) hosts: Option<Spanned<Value>>,
+    #[serde(default)]
+    pub(super) files: Vec<Text>,
     #[serde(default)]
     pub(super) kind: Named<KindTable>,
 }
@@ -29,6 +32,7 @@ pub(super) struct KindTable {
     pub(super) tasks: Option<Text>,
     pub(super) build: Option<Text>,
     pub(super) sources: Vec<Text>,
+    pub(super) files: Vec<Text>,
     pub(super) solver: Option<Text>,
     pub(super) tester: Option<Text>,
     pub(super) generator: Option<Text>,

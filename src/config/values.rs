@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 use toml::Value;
 
+use super::hosts::HostList;
 use super::team::{BUILT_IN_SOLVER, DEFAULT_SOLVER};
 use crate::base::{Expression, suggestion};
 use crate::program::{CommandLine, Placeholder};
@@ -96,6 +97,13 @@ pub(super) fn core_count(cores: &usize) -> Result<usize, String> {
         true => Ok(*cores),
         false => Err("expected 1 to 4096 cores".into()),
     }
+}
+
+/// One text with commas, as `--hosts` takes it, or a list of texts.
+pub(super) fn host_list(value: &Value) -> Result<HostList, String> {
+    let entries = value.as_array().map_or(std::slice::from_ref(value), |entries| entries);
+    let texts: Option<Vec<_>> = entries.iter().map(Value::as_str).collect();
+    texts.ok_or("expected a list such as [\"alpha\", \"8/me@beta\"]")?.join(",").parse()
 }
 
 pub(super) fn memory_limit(megabytes: &u64) -> Result<u64, String> {

@@ -43,6 +43,8 @@ pub(crate) struct Racing {
     /// trials would run far beyond the verdict.
     out: usize,
     most_out: usize,
+    /// Whether all the trials of a task take one slot, one after the other.
+    pairs_share_a_slot: bool,
     rng: Rng,
     pub(crate) standing: Arc<Mutex<Standing>>,
 }
@@ -66,8 +68,23 @@ impl Racing {
             turns: Vec::new(),
             out: 0,
             most_out: cores + cores.div_ceil(2),
+            pairs_share_a_slot: false,
             rng,
         }
+    }
+
+    /// For several machines, where a task's trials stay together.
+    pub(crate) fn with_pairs_in_one_slot(self, pairs_share_a_slot: bool) -> Self {
+        Self { pairs_share_a_slot, ..self }
+    }
+
+    /// The longer a race has lasted, the more trials may go beyond its verdict, so that jobs on
+    /// other machines grow long enough to hide their start.
+    fn has_room(&self, sides: usize) -> bool {
+        let tasks = self.most_out.max(self.standing.lock().pairs / 4);
+        let most_out = if self.pairs_share_a_slot { tasks * sides } else { self.most_out };
+        // A task that has begun gets all its trials.
+        !self.turns.is_empty() || self.out < most_out
     }
 
     /// The sides take their turns in a random order, so that a machine's drift favours none.
@@ -107,7 +124,7 @@ impl Planner for Racing {
         self.turns.retain(|side| running.contains(side));
         if running.is_empty() || (self.turns.is_empty() && self.ahead.is_empty()) {
             return Next::Done;
-        } else if self.out >= self.most_out {
+        } else if !self.has_room(running.len()) {
             return Next::Wait(None);
         } else if self.turns.is_empty() {
             self.begin_task(&running);
@@ -133,6 +150,15 @@ impl Planner for Racing {
             results.insert(trial.run, result);
             self.advance();
         }
+    }
+
+    fn trials_ahead(&self) -> Option<usize> {
+        Some(self.turns.len() + self.ahead.len() * self.race.running().len())
+    }
+
+    fn is_next_paired(&self) -> bool {
+        let running = self.race.running();
+        self.turns.iter().any(|side| running.contains(side))
     }
 
     fn is_over(&self) -> bool {

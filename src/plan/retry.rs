@@ -56,13 +56,17 @@ impl<P: Planner> Planner for Retrying<P> {
         if now.left.is_some_and(|left| left.is_zero()) {
             return Next::Done;
         }
-        if let Some(outage) = self.outage.as_ref().filter(|it| it.hold_until > now.elapsed) {
+        let is_paired = self.is_next_paired();
+        if let Some(outage) =
+            self.outage.as_ref().filter(|it| it.hold_until > now.elapsed && !is_paired)
+        {
             return match now.left.is_none() && now.elapsed - outage.since > LONGEST_OUTAGE {
                 true => Next::GiveUp(outage.cause.clone()),
                 false => Next::Wait(Some(outage.hold_until - now.elapsed)),
             };
         }
-        let is_retry_first = !self.outage.as_ref().is_some_and(|outage| outage.was_a_retry);
+        let is_retry_first =
+            !is_paired && !self.outage.as_ref().is_some_and(|outage| outage.was_a_retry);
         if let Some(trial) = is_retry_first.then(|| self.retry(now)).flatten() {
             return self.give(trial);
         }
@@ -79,6 +83,14 @@ impl<P: Planner> Planner for Retrying<P> {
             Next::Done if due.is_some() || self.out > 0 => Next::Wait(due),
             planned => planned,
         }
+    }
+
+    fn trials_ahead(&self) -> Option<usize> {
+        self.inner.trials_ahead()
+    }
+
+    fn is_next_paired(&self) -> bool {
+        self.inner.is_next_paired()
     }
 
     fn is_over(&self) -> bool {

@@ -125,6 +125,12 @@ impl Planner for Single {
         )
     }
 
+    fn trials_ahead(&self) -> Option<usize> {
+        // The tasks in the queue are at most one round apart.
+        let round = self.queue.back().filter(|_| !self.is_surveying).map(|(_, round, _)| *round);
+        Some(self.queue.len() * round.map_or(1, |round| (self.repeats - round) as usize))
+    }
+
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
         self.out -= 1;
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);

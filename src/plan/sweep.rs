@@ -47,6 +47,10 @@ impl Planner for Sweep {
         self.runs[trial.run].observe(trial, seen, now);
     }
 
+    fn trials_ahead(&self) -> Option<usize> {
+        self.runs.iter().map(|run| run.trials_ahead()).sum()
+    }
+
     fn planned_trials(&self) -> Option<usize> {
         self.runs.iter().map(|run| run.planned_trials()).sum()
     }

@@ -201,6 +201,16 @@ pub(crate) trait Planner: Send {
         None
     }
 
+    /// How many more it can give before it needs their results, if it knows.
+    fn trials_ahead(&self) -> Option<usize> {
+        None
+    }
+
+    /// Whether its next trial will be compared with the last, so that both need the same machine.
+    fn is_next_paired(&self) -> bool {
+        false
+    }
+
     /// Whether the trials that are out are of no more use, and should be stopped.
     fn is_over(&self) -> bool {
         false
@@ -218,6 +228,14 @@ impl<P: Planner + ?Sized> Planner for &mut P {
 
     fn planned_trials(&self) -> Option<usize> {
         (**self).planned_trials()
+    }
+
+    fn trials_ahead(&self) -> Option<usize> {
+        (**self).trials_ahead()
+    }
+
+    fn is_next_paired(&self) -> bool {
+        (**self).is_next_paired()
     }
 
     fn is_over(&self) -> bool {

@@ -154,6 +154,14 @@ impl Planner for Tuning {
         self.runs.map(|runs| runs.saturating_sub(self.news.lock().runs))
     }
 
+    fn trials_ahead(&self) -> Option<usize> {
+        self.runs.map(|runs| self.tuner.runs_ahead(runs))
+    }
+
+    fn is_next_paired(&self) -> bool {
+        self.tuner.has_open_pair()
+    }
+
     fn observe(&mut self, trial: &Trial, Observation { record, .. }: &Observation, now: Moment) {
         let Purpose::Tuning(role) = trial.purpose else { unreachable!("it plans no others") };
         self.out -= 1;

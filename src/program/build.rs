@@ -26,6 +26,11 @@ impl Build {
         }
     }
 
+    /// Whether it asks a compiler for the instructions of this very processor.
+    pub(crate) fn is_for_this_processor(&self) -> bool {
+        self.script.contains("=native")
+    }
+
     /// It has no time limit. A failure carries the command's output.
     fn run(&self, cancel: &Cancel) -> Result<(), Error> {
         let launch = Launch {

@@ -133,6 +133,25 @@ impl CommandLine {
         self.folder.as_deref().unwrap_or(Path::new("."))
     }
 
+    /// The same, as an absolute path without links.
+    pub(crate) fn real_folder(&self) -> PathBuf {
+        self.folder().canonicalize().unwrap_or_default()
+    }
+
+    /// The command for a copy of the file system under `root`: each word that is the absolute path
+    /// of a file there is pointed at it.
+    pub(crate) fn under(mut self, root: &Path) -> Self {
+        let copy_of =
+            |word: &Path| Some(root.join(word.strip_prefix("/").ok()?)).filter(|it| it.is_file());
+        self.program = copy_of(&self.program).unwrap_or(self.program);
+        for word in &mut self.arguments {
+            if let Some(copy) = copy_of(word.as_ref()) {
+                *word = copy.to_string_lossy().into();
+            }
+        }
+        self
+    }
+
     /// Its arguments, and then its program.
     pub(super) fn words(&self) -> impl Iterator<Item = &Path> {
         self.arguments.iter().map(Path::new).chain([self.program.as_path()])

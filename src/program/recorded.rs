@@ -12,7 +12,7 @@ use crate::store::{SolverRecord, Sources};
 impl Program {
     /// What [`Program::restore`] needs besides the snapshot's files.
     pub(crate) fn record(&self) -> SolverRecord {
-        let root = self.command.folder().canonicalize().unwrap_or_default();
+        let root = self.command.real_folder();
         let name = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_string_lossy().into();
         let in_place = self.in_place().into_iter().map(|(path, digest)| (name(&path), digest));
         SolverRecord { command: self.command.line.clone(), in_place: in_place.collect() }

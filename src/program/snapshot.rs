@@ -4,7 +4,7 @@
 //! `sources`. A word that names one of them is pointed at a private copy. Any other script or
 //! executable that the command mentions runs in place, and is watched for changes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
@@ -17,9 +17,11 @@ use rustix::fs::{Access, access};
 
 use super::command::{CommandLine, Values};
 use super::overlay::Overlay;
+use super::portable::without_dots;
 use super::sources::{FileSet, saved_name};
 use super::watch::{
-    WatchedFile, is_data, is_executable, is_script, mentioned_programs, real_path, scripts_beside,
+    WatchedFile, is_data, is_executable, is_installed, is_script, mentioned_programs,
+    modules_beside, real_path,
 };
 use crate::base::Digest;
 use crate::process::Launch;
@@ -35,7 +37,8 @@ pub(crate) struct Program {
     pub(crate) version: Digest,
     /// The copy that takes the place of each word.
     copies: HashMap<OsString, PathBuf>,
-    _overlay: Option<Overlay>,
+    /// With the real paths of the files that it has copies of.
+    overlay: Option<(Overlay, Vec<PathBuf>)>,
     /// Each with its first content.
     watched: Mutex<Vec<(Digest, WatchedFile)>>,
 }
@@ -49,7 +52,7 @@ pub(crate) struct Change {
 impl Program {
     /// Takes the snapshot, and returns the executables in it too.
     pub(crate) fn snapshot(command: Arc<CommandLine>, sources: &FileSet) -> (Self, FileSet) {
-        let root = fs::canonicalize(command.folder()).unwrap_or_default();
+        let root = command.real_folder();
         let words = real_words(&command, &root);
         let executables = words.iter().filter_map(|(_, path)| read_executable(path, &root));
         let executables: FileSet = executables.collect();
@@ -62,7 +65,7 @@ impl Program {
         sources: &FileSet,
         executables: &FileSet,
     ) -> Self {
-        let root = fs::canonicalize(command.folder()).unwrap_or_default();
+        let root = command.real_folder();
         let words = real_words(&command, &root);
         let files = sources.values().chain(executables.values());
         let files: HashMap<_, _> =
@@ -88,7 +91,7 @@ impl Program {
         // A copied script finds the copies of its neighbours, and the real ones of the rest.
         for script in in_place.clone() {
             let is_real = |path: &PathBuf| !is_copied(&script) || !files.contains_key(path);
-            in_place.extend(scripts_beside(&script).filter(is_real));
+            in_place.extend(modules_beside(&script).filter(is_real));
         }
         // A script opens its data files from the current folder, where the real ones lie.
         if files.keys().any(|path| is_copied(path) && is_script(path)) {
@@ -105,7 +108,29 @@ impl Program {
         let version =
             Digest::of(names.chain(snapshot).chain(contents.iter().map(String::as_bytes)));
         let watched = Mutex::new(watched);
-        Self { command, version, copies, _overlay: overlay, watched }
+        let overlay = overlay.map(|overlay| (overlay, files.into_keys().collect()));
+        Self { command, version, copies, overlay, watched }
+    }
+
+    /// For a command whose files nobody else changes.
+    pub(crate) fn without_snapshot(command: CommandLine) -> Self {
+        let (version, (copies, overlay, watched)) = (Digest::of([]), Default::default());
+        Self { command: Arc::new(command), version, copies, overlay, watched }
+    }
+
+    /// What it needs on another machine: by each file's absolute path, where its content is read.
+    pub(crate) fn files(&self) -> BTreeMap<PathBuf, PathBuf> {
+        let root = self.command.real_folder();
+        let words = self.command.file_words().map(|word| without_dots(&root.join(word)));
+        let mut files: BTreeMap<_, _> =
+            self.command.files().into_iter().map(|it| (it.clone(), it)).collect();
+        if let Some((overlay, copied)) = &self.overlay {
+            for path in words.chain(copied.iter().cloned()) {
+                let real = real_path(&path).filter(|real| copied.contains(real));
+                files.extend(real.map(|real| (path, overlay.place_of(&real))));
+            }
+        }
+        files
     }
 
     /// The files that run in place, each with its first content.
@@ -153,12 +178,6 @@ fn read_executable(path: &Path, root: &Path) -> Option<(String, (PathBuf, Source
     let is_wanted = is_small && is_compiled && !is_installed(path, root);
     let file = SourceFile { bytes: is_wanted.then(|| fs::read(path))?.ok()?, is_executable: true };
     Some((saved_name(path.strip_prefix(root).unwrap_or(path)), (path.into(), file)))
-}
-
-/// An interpreter or the like, which finds its libraries from where it lies.
-fn is_installed(path: &Path, root: &Path) -> bool {
-    let is_in_bin = path.parent().is_some_and(|folder| folder.ends_with("bin"));
-    is_in_bin && !fs::canonicalize(path).is_ok_and(|real| real.starts_with(root))
 }
 
 /// Fails if there is no room, or no right to run a program from the temporary folder.

@@ -1,4 +1,4 @@
-//! The key `sources`: the files that are saved with each run.
+//! The key `sources`: the files that are saved with each run. The key `files` has the same patterns.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
@@ -31,7 +31,7 @@ pub(crate) struct SourcePattern {
 }
 
 impl SourcePattern {
-    /// It stands at `place` in the file `config`.
+    /// It stands at `place` in the file `config`. The cause of `place` is its key.
     pub(crate) fn new(text: &str, config: &Path, place: ParseError) -> Result<Self, String> {
         if text.is_empty() || text.starts_with('/') {
             return Err("expected a path from this folder, such as main.cpp or src/*.rs".into());
@@ -59,8 +59,14 @@ impl SourcePattern {
         })
     }
 
+    /// Each file's path from the configuration's folder. Fails if there is none.
+    pub(crate) fn matches(&self) -> Result<Vec<PathBuf>, Error> {
+        let names: Vec<_> = self.files().map(|(name, _)| name).collect();
+        if names.is_empty() { Err(self.fault("matches no file")) } else { Ok(names) }
+    }
+
     fn fault(&self, cause: &str) -> Error {
-        let cause = format!("sources: {} {cause}", self.text);
+        let cause = format!("{}: {} {cause}", self.place.cause, self.text);
         Error::in_file(&self.config, ParseError { cause, ..self.place.clone() }).before_start()
     }
 }

@@ -1,7 +1,6 @@
 //! The key `tester`: the contest's program that starts the solver and talks to it.
 
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use super::command::{CommandLine, Values};
@@ -18,10 +17,6 @@ pub(crate) struct Tester {
 }
 
 impl Tester {
-    pub(crate) fn new(line: &str, folder: &Path, limit: Duration) -> Result<Self, String> {
-        Ok(Self { command: CommandLine::parse(line, Some(folder))?, limit })
-    }
-
     /// Starts it. When it starts its solver, `spawn` is called with `solver`.
     pub(crate) fn spawn<'a>(
         &self,

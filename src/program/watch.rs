@@ -60,9 +60,16 @@ pub(super) fn mentioned_programs(command: &CommandLine) -> BTreeSet<PathBuf> {
     programs
 }
 
-/// The files with a script's extension in its folder.
-pub(super) fn scripts_beside(script: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = script.parent().filter(|_| is_script(script)).map(fs::read_dir);
+/// An interpreter or the like, which finds its libraries from where it lies.
+pub(super) fn is_installed(path: &Path, root: &Path) -> bool {
+    let is_in_bin = path.parent().is_some_and(|folder| folder.ends_with("bin"));
+    is_in_bin && !fs::canonicalize(path).is_ok_and(|real| real.starts_with(root))
+}
+
+/// The files with the extension of a script, or of a Java class, in its folder.
+pub(super) fn modules_beside(script: &Path) -> impl Iterator<Item = PathBuf> {
+    let has_modules = is_script(script) || has_extension(script, &["class"]);
+    let entries = script.parent().filter(|_| has_modules).map(fs::read_dir);
     let paths = entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| path.extension() == script.extension() && path.is_file())
 }

@@ -46,6 +46,8 @@ pub(crate) struct Trials {
     pub(super) limit: Option<f64>,
     pub(super) work: Option<u64>,
     pub(super) cores: usize,
+    /// Whether it ran under `--hosts` or `--slurm`.
+    pub(crate) is_remote: bool,
     /// The score of the answer that was kept before, and whether the solver was handed it.
     pub(super) start: Option<Score>,
     pub(super) is_warm: bool,
@@ -105,6 +107,7 @@ impl SideResult {
                 limit: record.limit,
                 work: run.work,
                 cores: run.cores,
+                is_remote: record.host.is_some(),
                 start: record.start.clone(),
                 is_warm: !run.fresh && record.takes_best.unwrap_or(is_built_in),
                 unchecked: record.unchecked,

@@ -158,6 +158,11 @@ impl Store {
         })
     }
 
+    /// Its `.runner`.
+    pub(crate) fn private_folder(&self) -> &Path {
+        self.own().folder()
+    }
+
     pub(super) fn own(&self) -> &Arc<Database> {
         &self.databases[0].0
     }

@@ -143,6 +143,9 @@ pub(crate) struct Judged {
     /// The judge's version before it was asked.
     pub(crate) version: String,
     pub(crate) answer: Result<Entry, Refused>,
+    /// Whether that judge ran on another machine. Such a verdict never puts an answer in a slot.
+    #[serde(skip)]
+    pub(crate) is_reported: bool,
 }
 
 /// An answer that got no score.
@@ -159,12 +162,12 @@ impl Judged {
         let version = judge.version();
         let answer = Entry::checked(judge, answer)
             .map_err(|refusal| Refused { bytes: answer.into(), refusal });
-        Self { version, answer }
+        Self { version, answer, is_reported: false }
     }
 
     /// For an answer that `judge` has just accepted.
     pub(crate) fn accepted(judge: &dyn Judge, entry: Entry) -> Self {
-        Self { version: judge.version(), answer: Ok(entry) }
+        Self { version: judge.version(), answer: Ok(entry), is_reported: false }
     }
 
     pub(crate) fn entry(&self) -> Option<&Entry> {

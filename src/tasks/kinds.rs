@@ -8,8 +8,8 @@ use super::places::Places;
 use super::problem::TaskKind;
 use super::user_defined::UserDefined;
 use crate::base::{Error, Range};
-use crate::config::{self, Assignment, Settings, settings};
-use crate::program::{CommandLine, Parameters};
+use crate::config::{self, Assignment, HostList, Settings, settings};
+use crate::program::{CommandLine, Parameters, SourcePattern};
 use crate::puzzles::{KINDS, Kind};
 
 /// The user's kinds, which come first, and the built-in ones.
@@ -22,6 +22,8 @@ pub(crate) struct Kinds {
     /// The keys of these names.
     pub(crate) range: Option<Range>,
     pub(crate) cores: Option<usize>,
+    pub(crate) hosts: Option<HostList>,
+    pub(crate) files: Arc<[SourcePattern]>,
     /// The path of `runner.toml`, which need not exist.
     pub(crate) config: PathBuf,
 }
@@ -29,7 +31,16 @@ pub(crate) struct Kinds {
 impl Kinds {
     /// Reads `config`, or else any `runner.toml` in the current folder.
     pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
-        let mut config = config::load(config).map_err(Error::before_start)?;
+        Self::read(config, None)
+    }
+
+    /// The same on another machine, where the copies of the user's files lie under `root`.
+    pub(crate) fn load_under(config: &Path, root: &Path) -> Result<Self, Error> {
+        Self::read(Some(config), Some(root))
+    }
+
+    fn read(config: Option<&Path>, root: Option<&Path>) -> Result<Self, Error> {
+        let mut config = config::load(config, root).map_err(Error::before_start)?;
         let built_in = |kind: &'static Kind| {
             let table = config.built_in.extract_if(.., |(it, _)| it.name == kind.name).last();
             built_in::configured(kind, table.map(|(_, settings)| settings).unwrap_or_default())
@@ -37,8 +48,9 @@ impl Kinds {
         let built_in = KINDS.iter().map(built_in).collect();
         let own = config.kinds.into_iter().map(|kind| Arc::new(UserDefined::new(kind)) as TaskKind);
         let places = Places { directory: config.directory, solutions: config.solutions };
-        let (range, cores) = (config.range, config.cores);
-        Ok(Self { own: own.collect(), built_in, places, range, cores, config: config.path })
+        let (range, cores, hosts) = (config.range, config.cores, config.hosts);
+        let (files, config) = (config.files.into(), config.path);
+        Ok(Self { own: own.collect(), built_in, places, range, cores, hosts, files, config })
     }
 
     /// Each combination of the values that `--set` lists. `solver` is that of `--solver`.

@@ -118,7 +118,7 @@ impl Rules<'_> {
             Ok(score) => Ok(Entry { score, bytes: answer.into(), standing: Standing::Judged }),
             Err(refusal) => Err(Refused { bytes: answer.into(), refusal }),
         };
-        Judged { version: self.task.version(), answer }
+        Judged { version: self.task.version(), answer, is_reported: false }
     }
 
     fn crash(&self, exit: &Exit) -> String {
@@ -199,6 +199,7 @@ pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) 
         progress,
         claims_proof: claims_proof && !is_refuted && failure.is_none(),
         verdict: Some(verdict),
+        has_passed_the_budget: verdict == Verdict::OverMemory && rules.memory_limit.is_none(),
         failure,
         usage: Some(exit.usage),
         log,

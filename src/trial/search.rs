@@ -98,10 +98,13 @@ impl PassRun {
         self.thread_ended.wait_while(&mut self.threads.lock(), |it| it.ended < it.begun);
     }
 
+    /// A search that merely waited too long for others to return memory has not failed.
+    fn excess_need(&self) -> Option<u64> {
+        self.unmet_need.get().copied().filter(|&bytes| bytes > self.memory.bytes())
+    }
+
     fn fault(&self) -> Option<String> {
-        // A search that merely waited too long for others to return memory has not failed.
-        let too_large = self.unmet_need.get().filter(|&&bytes| bytes > self.memory.bytes());
-        self.panic.get().cloned().or(too_large.map(|bytes| {
+        self.panic.get().cloned().or(self.excess_need().map(|bytes| {
             let (needed, budget) = (bytes.div_ceil(1 << 20), self.memory.bytes() >> 20);
             format!("the search needs {needed} MB, and --memory-budget is {budget}")
         }))
@@ -164,6 +167,7 @@ pub(super) fn run(
             (control.on_event)(TrialEvent::Joinable(run.clone()));
         }
         run.run_to_end();
+        result.has_passed_the_budget |= run.excess_need().is_some();
         (result.failure, result.ending) =
             (result.failure.or(run.fault()), run.ending(&control.stop));
         if matches!(result.ending, Ending::Proved | Ending::Cancelled) {

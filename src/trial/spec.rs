@@ -82,6 +82,8 @@ pub(crate) struct TrialResult {
     pub(crate) failure: Option<String>,
     /// Whether the failure is that the solver could not start.
     pub(crate) could_not_start: bool,
+    /// Whether the failure is that the executor's memory budget is too small.
+    pub(crate) has_passed_the_budget: bool,
     /// Set if no trial can work, since the solver or the judge has never started.
     pub(crate) fatal: Option<String>,
     /// A program's standard error, and its standard output if that is not the answer.

@@ -149,6 +149,17 @@ impl Tuner {
         Ask::Run(if is_racing { self.race() } else { self.explore(asked, searching) })
     }
 
+    /// Of a budget of `runs`, those that can be asked for before it waits for the search's results.
+    pub(crate) fn runs_ahead(&self, runs: usize) -> usize {
+        let (asked, searching) = (self.told + self.outstanding, runs - 2 * pairs_within(runs));
+        if self.challenger.is_none() { searching } else { runs }.saturating_sub(asked)
+    }
+
+    /// Whether the next run is the second of a pair.
+    pub(crate) fn has_open_pair(&self) -> bool {
+        !self.open.is_empty()
+    }
+
     fn explore(&mut self, asked: usize, searching: usize) -> Probe {
         let point = self.search.propose(searching, self.outstanding);
         let in_use = (asked / 3).min(searching / RUNS_A_TASK).max(2);

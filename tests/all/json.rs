@@ -7,7 +7,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::common::{CORRIDOR, Ran, Sandbox, in_repository, wait_for};
+use crate::common::{CORRIDOR, Ran, Running, Sandbox, in_repository, wait_for};
 
 /// By a command and a type of line, or by `object` and a path such as `summary.totals`.
 type Fields = BTreeMap<(String, String), BTreeSet<String>>;
@@ -84,7 +84,7 @@ fn add(all: &mut Fields, command: &str, ran: &Ran) {
 
 /// Two kinds with a grand total, and a task for which boosters can be bought.
 fn contest() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hosts();
     let kind = |name: &str| {
         format!(
             "[kind.{name}]\ntasks = '*.{name}'\nsolver = 'sh solver.sh {{answer}}'\nsources = ['solver.sh']\n\
@@ -96,7 +96,7 @@ fn contest() -> Sandbox {
     sandbox.write("judge.sh", "cat $1");
     let solver = "read n; echo $((n * W)) > $1; echo '[DATA] L = 1' >&2; echo >> calls
         [ -e hold ] && [ $(wc -l < calls) -gt 2 ] && touch held && sleep 600; [ $(wc -l < calls) != 1 ]";
-    sandbox.write("solver.sh", solver);
+    sandbox.write("solver.sh", format!("cd '{}'\n{solver}", sandbox.path("").display()));
     fs::copy("/bin/cat", sandbox.path("cat")).unwrap();
     for (task, text) in
         [("in/1.a", "1"), ("in/2.b", "2"), ("in/3.a", "3"), ("mines/m.desc", CORRIDOR)]
@@ -129,6 +129,7 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("runner", "--only 1 --set W=1");
     run("diff", "diff old last");
     run("scores", "scores");
+    run("history", "history");
     run("scores --run", "scores --run old");
     sandbox.write("team.csv", "task,score\n1,5\n2,5\n");
     let team =
@@ -157,7 +158,7 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     ["in/1.a", "in/3.a"].iter().for_each(|task| sandbox.write(task, "20\n"));
     sandbox.write("calls", "");
     sandbox.write("hold", "");
-    let running = sandbox.start("--cores 1");
+    let running = Running::start(&mut sandbox.on_hosts("--hosts 1/alpha"));
     let status = || sandbox.run("status").stdout;
     wait_for(|| {
         sandbox.exists("held")

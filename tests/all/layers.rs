@@ -11,7 +11,8 @@ use crate::common::in_repository;
 /// Lowest first.
 const LAYERS: &[&str] = &[
     "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "program",
-    "config", "tasks", "results", "plan", "coins", "trial", "exchange", "batch", "report", "cli",
+    "config", "tasks", "results", "plan", "coins", "trial", "remote", "exchange", "batch",
+    "report", "cli",
 ];
 
 /// One file, without its comments and its unit tests.
@@ -78,7 +79,8 @@ fn sources() -> Vec<Source> {
     let files =
         WalkDir::new(&root).min_depth(2).into_iter().map(|entry| entry.unwrap().into_path());
     let files = files.filter(|path| {
-        let is_test = ["tests.rs", "simulation.rs"].iter().any(|name| path.ends_with(name))
+        let name = path.to_string_lossy();
+        let is_test = ["tests.rs", "simulation.rs"].iter().any(|ending| name.ends_with(ending))
             || path.starts_with(root.join("fuzzing"));
         path.extension().is_some_and(|it| it == "rs") && !is_test
     });
@@ -140,15 +142,15 @@ fn files_printing_and_processes_stay_in_their_layers() {
         (
             r"\bfs::|\bFile::",
             &[
-                "process", "store", "program", "config", "tasks", "trial", "exchange", "batch",
-                "report", "cli",
+                "process", "store", "program", "config", "tasks", "trial", "remote", "exchange",
+                "batch", "report", "cli",
             ],
         ),
         (r"\be?print(ln)?!|\bdbg!|io::stdout\b", &["cli"]),
         (r"io::stderr\b", &["process", "cli"]),
         (
             r"\bthread::|\brayon\b|process::Command",
-            &["process", "store", "tasks", "trial", "exchange", "batch", "cli"],
+            &["process", "store", "tasks", "trial", "remote", "exchange", "batch", "cli"],
         ),
     ];
     for (pattern, allowed) in rules {

@@ -19,6 +19,7 @@ mod formats;
 mod generate;
 mod guards;
 mod histories;
+mod hosts;
 mod init;
 mod json;
 mod layers;

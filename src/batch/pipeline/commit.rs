@@ -16,6 +16,7 @@ use super::queue::Queue;
 use super::recorder::Recorder;
 use super::save::{Message, Report, Save, TrialId};
 use crate::base::Error;
+use crate::batch::state::Event;
 use crate::results::Worth;
 use crate::store::{Entry, Offered, Staged, TrialRecord};
 
@@ -197,6 +198,11 @@ impl<'scope, 'a> Committer<'scope, 'a> {
             let (own, kept) =
                 (save.answer.entry().map(|it| it.score.clone()), offered.after().cloned());
             let answer = save.answer.entry().map(Entry::digest);
+            // A host's score is shown and recorded only as the judge here has given it.
+            let own = if save.answer.is_reported { kept.clone() } else { own };
+            let monitor = self.context.job.monitor;
+            let row = monitor.row_at(*run, save.place);
+            own.iter().cloned().for_each(|score| monitor.apply(Event::Found { row, score }));
             self.recorder.record_interim(*run, TrialRecord { own, kept, answer, ..record.clone() });
         }
         let Some(mut report) = save.report else {

@@ -1,20 +1,25 @@
 //! What all the threads of a run share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Instant, SystemTime};
 
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
 use crate::base::Digest;
+use crate::batch::effort::cpus;
 use crate::batch::options::Options;
 use crate::batch::solvers::Solvers;
 use crate::batch::state::Monitor;
 use crate::plan::{Profile, Trial};
+use crate::remote::RemoteExecutor;
 use crate::solve::{Cancel, Score};
 use crate::store::{Judge, Standing};
 use crate::tasks::{Features, Folder, OpenTask};
 use crate::trial::Executor;
+
+/// So that one slow judge does not leave all the hosts without trials.
+const LEAST_THREADS_FOR_HOSTS: usize = 4;
 
 /// What the pipeline is given.
 pub(crate) struct Job<'a> {
@@ -24,7 +29,7 @@ pub(crate) struct Job<'a> {
     /// These two have an entry for each task.
     pub(in crate::batch) profiles: &'a [Profile],
     pub(in crate::batch) features: &'a [Features],
-    pub(in crate::batch) executor: &'a dyn Executor,
+    pub(in crate::batch) site: Site<'a>,
     pub(in crate::batch) threads: usize,
     pub(in crate::batch) began: Instant,
     pub(in crate::batch) monitor: &'a Monitor,
@@ -32,6 +37,24 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) abandon: &'a Cancel,
     /// Gets the place of each task with `on_best` whose kept answer may have changed.
     pub(in crate::batch) saved: Sender<usize>,
+}
+
+/// Where the trials run.
+#[derive(Clone, Copy)]
+pub(crate) enum Site<'a> {
+    Here(&'a dyn Executor),
+    Remote(&'a RemoteExecutor),
+}
+
+impl Site<'_> {
+    /// The worker threads for so many slots. Those for other machines only read, judge and stage.
+    pub(in crate::batch) fn threads(self, slots: usize) -> usize {
+        if self.is_remote() { cpus().max(LEAST_THREADS_FOR_HOSTS) } else { slots }
+    }
+
+    pub(super) fn is_remote(self) -> bool {
+        matches!(self, Site::Remote(_))
+    }
 }
 
 impl Job<'_> {
@@ -52,6 +75,8 @@ pub(super) struct RunContext<'a> {
     tasks: Mutex<HashMap<MemoKey, TaskMemo>>,
     /// The version that each kind's judge had at first.
     judges: Mutex<HashMap<String, String>>,
+    /// The hosts that have reported a wrong score.
+    distrusted: Mutex<HashSet<String>>,
 }
 
 /// What a run remembers of a task between trials. The task itself is read afresh each time, and
@@ -72,13 +97,26 @@ pub(super) struct TaskMemo {
 
 impl<'a> RunContext<'a> {
     pub(super) fn new(job: &'a Job<'a>, cancel: &Cancel) -> Self {
-        Self { job, stop: cancel.child(), tasks: Mutex::default(), judges: Mutex::default() }
+        let (tasks, judges, distrusted) = Default::default();
+        Self { job, stop: cancel.child(), tasks, judges, distrusted }
     }
 
-    /// Whether the task's judge differs from the one that the first call for its kind saw.
+    /// The version of the task's judge that the first call for its kind saw.
+    pub(super) fn first_judge_version(&self, task: &OpenTask) -> String {
+        self.judges.lock().entry(task.kind.name().into()).or_insert_with(|| task.version()).clone()
+    }
+
     pub(super) fn has_judge_changed(&self, task: &OpenTask) -> bool {
-        let (judges, version) = (&mut *self.judges.lock(), task.version());
-        *judges.entry(task.kind.name().into()).or_insert_with(|| version.clone()) != version
+        self.first_judge_version(task) != task.version()
+    }
+
+    /// Returns whether the host was trusted until now.
+    pub(super) fn distrust(&self, host: &str) -> bool {
+        self.distrusted.lock().insert(host.into())
+    }
+
+    pub(super) fn distrusts(&self, host: &str) -> bool {
+        self.distrusted.lock().contains(host)
     }
 
     /// Changes the memo of a trial's task, and returns it. It starts anew if the task's `digest`

@@ -9,6 +9,7 @@
 //! Each `worker` thread takes a trial from the `queue`, and prepares, executes and concludes it.
 //! That includes all judging, so a slow judge delays only its own task. One thread `commit`s the
 //! trials in batches: it saves their answers, has the `recorder` record them, and tells the planner.
+//! With other machines, a worker does not wait for the executor: see `remote`.
 
 mod commit;
 mod conclude;
@@ -16,6 +17,9 @@ mod context;
 mod prepare;
 mod queue;
 mod recorder;
+mod remote;
+#[cfg(test)]
+mod remote_tests;
 mod repeat;
 mod save;
 #[cfg(test)]
@@ -23,5 +27,5 @@ mod tests;
 mod threads;
 mod worker;
 
-pub(super) use context::Job;
+pub(super) use context::{Job, Site};
 pub(super) use threads::run;

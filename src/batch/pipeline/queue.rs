@@ -2,23 +2,27 @@
 //!
 //! A worker for which there is no trial joins a running search, or else waits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::context::RunContext;
+use super::context::{RunContext, Site};
+use super::remote::Away;
 use super::save::{Report, TrialId};
 use crate::base::Error;
 use crate::batch::effort::cpus;
 use crate::batch::state::Event;
 use crate::plan::{Moment, Next, Planner, Purpose, SolverType, Trial};
+use crate::remote::{RemoteExecutor, Returned};
 use crate::solve::Cancel;
 use crate::trial::SharedSearch;
 
 /// Between two looks at the stop flag.
 const TICK: Duration = Duration::from_millis(50);
+/// Between two looks at whether other machines have room for more trials.
+const ROOM_TICK: Duration = Duration::from_millis(15);
 /// Bounds on the trials that wait for their commit, and on the bytes that they hold.
 const MOST_UNCOMMITTED: (usize, usize) = (256, 32 << 20);
 /// A worker that joins a search is gone until that ends, so it would rather wait this long.
@@ -28,7 +32,12 @@ pub(super) enum Work {
     Trial(TrialId, Trial),
     /// This thread of another worker's search.
     Join(Arc<dyn SharedSearch>, usize),
+    /// Trials for one other machine, and how many more the planner has ready.
+    Send(Vec<(TrialId, Trial)>, Option<usize>),
+    Receive(Arrival),
 }
+
+type Arrival = (Away, Box<Returned>);
 
 pub(super) struct Queue<'a> {
     context: &'a RunContext<'a>,
@@ -50,6 +59,9 @@ struct State {
     running: BTreeMap<TrialId, Running>,
     /// The bytes of each trial that has run and is not committed yet.
     uncommitted: BTreeMap<TrialId, usize>,
+    /// The trials for other machines that have not been handed in, and those that have come back.
+    away: BTreeSet<TrialId>,
+    arrivals: VecDeque<Arrival>,
     busy_workers: usize,
     next_id: TrialId,
     is_planned_out: bool,
@@ -79,6 +91,13 @@ impl<'a> Queue<'a> {
 
     /// The worker's next work, or None once there will be none. `flush` asks for a commit.
     pub(super) fn next(&self, worker: usize, flush: impl Fn()) -> Option<Work> {
+        match self.context.job.site {
+            Site::Here(_) => self.next_here(worker, flush),
+            Site::Remote(remote) => self.next_for_hosts(remote, flush),
+        }
+    }
+
+    fn next_here(&self, worker: usize, flush: impl Fn()) -> Option<Work> {
         let monitor = self.context.job.monitor;
         let mut state = self.shared.state.lock();
         state.busy_workers -= 1;
@@ -114,10 +133,60 @@ impl<'a> Queue<'a> {
         None
     }
 
+    /// Results come before new trials, so that they do not pile up. After a stop, the workers stay
+    /// until every trial has come back.
+    fn next_for_hosts(&self, remote: &RemoteExecutor, flush: impl Fn()) -> Option<Work> {
+        let mut state = self.shared.state.lock();
+        loop {
+            let (is_stopped, mut pause) = (self.context.stop.is_cancelled(), None);
+            if remote.has_failed() {
+                state.fatal.get_or_insert(Error::failed("a bug in runner has ended its jobs"));
+                self.context.stop.cancel();
+                state.away.clear();
+            }
+            if (is_stopped || !state.is_backed_up())
+                && let Some(arrival) = state.arrivals.pop_front()
+            {
+                return Some(Work::Receive(arrival));
+            } else if !is_stopped && remote.has_room() {
+                match self.plan_group(&mut state) {
+                    Ok(group) => {
+                        return Some(Work::Send(group, self.planner.lock().trials_ahead()));
+                    }
+                    Err(wanted) => pause = wanted,
+                }
+            }
+            let is_done = is_stopped || (state.is_planned_out && state.uncommitted.is_empty());
+            if is_done && state.away.is_empty() {
+                self.shared.changed.notify_all();
+                return None;
+            } else if !state.uncommitted.is_empty() && (remote.has_room() || state.is_backed_up()) {
+                flush();
+            }
+            self.shared
+                .changed
+                .wait_for(&mut state, pause.map_or(ROOM_TICK, |it| it.min(ROOM_TICK)));
+        }
+    }
+
+    /// The next trial with those that are compared with it.
+    fn plan_group(&self, state: &mut State) -> Result<Vec<(TrialId, Trial)>, Option<Duration>> {
+        let mut trials = vec![self.plan(state)?];
+        while self.planner.lock().is_next_paired() {
+            let Ok(trial) = self.plan(state) else { break };
+            trials.push(trial);
+        }
+        let ids = state.next_id..state.next_id + trials.len() as TrialId;
+        state.next_id = ids.end;
+        state.away.extend(ids.clone());
+        Ok(ids.zip(trials).collect())
+    }
+
     /// A trial has run, and holds these bytes until it is committed.
     pub(super) fn has_run(&self, id: TrialId, bytes: usize) {
         let state = &mut *self.shared.state.lock();
         state.running.remove(&id);
+        state.away.remove(&id);
         state.uncommitted.insert(id, bytes);
     }
 
@@ -136,9 +205,7 @@ impl<'a> Queue<'a> {
 
     /// The next trial, or how soon the planner wants to be asked again.
     fn plan(&self, state: &mut State) -> Result<Trial, Option<Duration>> {
-        let is_backed_up = state.uncommitted.len() >= MOST_UNCOMMITTED.0
-            || state.uncommitted.values().sum::<usize>() >= MOST_UNCOMMITTED.1;
-        if state.is_planned_out || is_backed_up {
+        if state.is_planned_out || state.is_backed_up() {
             return Err(None);
         }
         match self.planner.lock().next(self.now()) {
@@ -185,6 +252,17 @@ impl QueueState {
         self.changed.notify_all();
     }
 
+    pub(super) fn has_returned(&self, arrival: Arrival) {
+        self.state.lock().arrivals.push_back(arrival);
+        self.changed.notify_one();
+    }
+
+    /// Whether any trial has yet to come back from another machine.
+    pub(super) fn has_trials_away(&self) -> bool {
+        let state = self.state.lock();
+        state.away.len() > state.arrivals.len()
+    }
+
     /// Stops the run, as there is no point in going on.
     pub(super) fn give_up(&self, error: Error) {
         self.state.lock().fatal.get_or_insert(error);
@@ -197,6 +275,11 @@ impl QueueState {
 }
 
 impl State {
+    fn is_backed_up(&self) -> bool {
+        self.uncommitted.len() >= MOST_UNCOMMITTED.0
+            || self.uncommitted.values().sum::<usize>() >= MOST_UNCOMMITTED.1
+    }
+
     /// Joins the search with the fewest threads that still takes one.
     fn join_search(&mut self) -> Option<(Work, usize, Option<Instant>)> {
         loop {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::context::RunContext;
 use crate::plan::{Observation, Trial};
+use crate::remote::Receipt;
 use crate::results::Worth;
 use crate::store::{Judged, Staged, TrialRecord};
 use crate::tasks::OpenTask;
@@ -37,6 +38,8 @@ pub(super) struct Report {
     /// False if there was nothing to do but to read the task, or if it was stopped before that.
     pub(super) is_worth_a_record: bool,
     pub(super) output: Option<SolverOutput>,
+    /// Keeps a result from another machine on disk until the trial is committed.
+    pub(super) receipt: Option<Arc<Receipt>>,
 }
 
 /// An answer on its way to the store.
@@ -61,7 +64,10 @@ impl Save {
     /// It may run the judge.
     pub(super) fn stage(self, context: &RunContext) -> Message {
         let file = &context.job.folder.tasks[self.place];
-        self.answer.entry().inspect(|entry| self.task.remember(entry));
+        self.answer
+            .entry()
+            .filter(|_| !self.answer.is_reported)
+            .inspect(|entry| self.task.remember(entry));
         let staged = file.store.stage(&file.slot_for(&self.task), &*self.task, Some(&self.answer));
         Message::Staged(Box::new((self, staged)))
     }

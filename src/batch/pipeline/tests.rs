@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
+use super::Site;
 use crate::base::Error;
 use crate::batch::planning::planner;
 use crate::batch::{Options, Prepared, Summary};
@@ -66,7 +67,8 @@ fn run(
     let threads = prepared.options.effort.cores;
     let mut planner = planner(&prepared.options, &prepared.folder, &prepared.profiles, threads);
     let mut recording = prepared.start_recording()?;
-    prepared.run_with((&mut *planner, &Fake(solve)), threads, &mut recording, &Cancel::default())
+    let site = Site::Here(&Fake(solve));
+    prepared.run_with((&mut *planner, site), threads, &mut recording, &Cancel::default())
 }
 
 /// The answer that takes so many steps, as the task's judge sees it.

@@ -28,6 +28,8 @@ const NIGHT_GRACE: Duration = Duration::from_millis(300);
 /// How long judges may go on once the solvers are stopped: by the user, or by the night's end.
 const JUDGE_GRACE: Duration = Duration::from_secs(1);
 const LAST_JUDGE_GRACE: Duration = Duration::from_secs(5);
+/// The same, from when the last result has come from another machine. They come all at once.
+const REMOTE_JUDGE_GRACE: Duration = Duration::from_secs(20);
 
 /// Runs trials until the planner is done or the run is stopped. Fails if it had to be given up.
 pub(crate) fn run(
@@ -72,8 +74,13 @@ fn watch_the_clock(context: &RunContext, queue: &Queue, cancel: &Cancel, ended: 
             context.stop.cancel();
         }
         let is_urgent = cancel.is_cancelled() || queue.shared.fatal().is_some();
-        let at = Instant::now() + if is_urgent { JUDGE_GRACE } else { LAST_JUDGE_GRACE };
-        abandon_at = abandon_at.into_iter().chain(context.stop.is_cancelled().then_some(at)).min();
+        let grace = match is_urgent {
+            _ if context.job.site.is_remote() => REMOTE_JUDGE_GRACE,
+            true => JUDGE_GRACE,
+            false => LAST_JUDGE_GRACE,
+        };
+        let is_stopped = context.stop.is_cancelled() && !queue.shared.has_trials_away();
+        abandon_at = abandon_at.into_iter().chain(is_stopped.then(|| Instant::now() + grace)).min();
         if abandon_at.is_some_and(|at| Instant::now() >= at) {
             context.job.abandon.cancel();
         }

@@ -1,12 +1,12 @@
 //! A worker thread: it takes each trial through prepare, execute and conclude.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
 
 use super::conclude::conclude;
-use super::context::RunContext;
+use super::context::{RunContext, Site};
 use super::prepare::{blank_record, open_task, prepare};
 use super::queue::{Queue, Work};
 use super::repeat::repeat_command;
@@ -16,13 +16,20 @@ use crate::batch::clock::rounded;
 use crate::batch::state::Event;
 use crate::plan::{Observation, Purpose, Trial, Unavailable};
 use crate::process::time_suspended;
+use crate::program::Change;
 use crate::results::Worth;
-use crate::store::{Ending, Judge, Judged, TrialRecord};
+use crate::store::{Ending, Entry, Judge, Judged, TrialRecord};
 use crate::tasks::OpenTask;
-use crate::trial::{Control, TrialEvent};
+use crate::trial::{Control, Executor, TrialEvent, TrialResult, TrialSpec};
 
 const SNAPSHOT_ADVICE: &str = "only a file in the key `sources` that is a word of the solver's \
     command is held unchanged";
+
+/// The parts of a spec that are needed again with its result.
+pub(super) struct Start {
+    pub(super) entry: Option<Entry>,
+    pub(super) known: Option<Judged>,
+}
 
 pub(super) struct Worker<'a> {
     pub(super) context: &'a RunContext<'a>,
@@ -33,25 +40,47 @@ pub(super) struct Worker<'a> {
 impl Worker<'_> {
     pub(super) fn work(&self, number: usize) {
         while let Some(work) = self.queue.next(number, || self.send(Message::Flush)) {
-            match work {
-                Work::Trial(id, trial) => self.run(id, trial),
-                Work::Join(search, thread) => search.run_thread(thread),
+            match (work, self.context.job.site) {
+                (Work::Trial(id, trial), Site::Here(executor)) => self.run(executor, id, trial),
+                (Work::Join(search, thread), _) => search.run_thread(thread),
+                (Work::Send(trials, ahead), Site::Remote(remote)) => {
+                    self.send_away(remote, trials, ahead);
+                }
+                (Work::Receive((away, returned)), _) => self.receive(away, *returned),
+                (Work::Trial(..) | Work::Send(..), _) => unreachable!("the queue knows the site"),
             }
         }
     }
 
-    fn run(&self, id: TrialId, trial: Trial) {
-        let (context, began, suspended) = (self.context, Instant::now(), time_suspended());
-        let seen = Observation { record: blank_record(context, &trial), ..Observation::default() };
-        let mut report = Box::new(Report {
-            id,
-            trial,
-            seen,
-            worth: None,
-            is_worth_a_record: true,
-            output: None,
+    fn run(&self, executor: &dyn Executor, id: TrialId, trial: Trial) {
+        let (began, suspended) = (Instant::now(), time_suspended());
+        let mut report = self.blank_report(id, trial);
+        let saves = self.begin(&mut report, began).and_then(|begun| {
+            let Some((task, spec)) = begun else { return Ok(Vec::new()) };
+            let control = self.control(id, (&report.trial, &report.seen.record), &task);
+            let result = executor.execute(&spec, &control);
+            let start = Start { entry: spec.start, known: spec.known };
+            self.finish(&mut report, (&task, start), result, began.elapsed())
         });
-        let mut saves = self.execute(&mut report, began).unwrap_or_else(|error| {
+        self.hand_in(report, saves, began.elapsed().saturating_sub(time_suspended() - suspended));
+    }
+
+    pub(super) fn blank_report(&self, id: TrialId, trial: Trial) -> Box<Report> {
+        let record = blank_record(self.context, &trial);
+        let (seen, (worth, output, receipt)) =
+            (Observation { record, ..Observation::default() }, Default::default());
+        Box::new(Report { id, trial, seen, worth, is_worth_a_record: true, output, receipt })
+    }
+
+    /// Stages the trial's answers, the best one last, and sends it all to be committed.
+    pub(super) fn hand_in(
+        &self,
+        mut report: Box<Report>,
+        saves: Result<Vec<Save>, Error>,
+        elapsed: Duration,
+    ) {
+        let (context, id) = (self.context, report.id);
+        let mut saves = saves.unwrap_or_else(|error| {
             report.seen.record.failure = Some(error.to_string());
             // A judge that is stopped with the run has not failed.
             report.is_worth_a_record = !context.stop.is_cancelled();
@@ -60,7 +89,7 @@ impl Worker<'_> {
             Vec::new()
         });
         let record = &mut report.seen.record;
-        record.seconds = rounded(began.elapsed().saturating_sub(time_suspended() - suspended));
+        record.seconds = rounded(elapsed);
         record.kept = record.start.clone();
         // A command would run today's solver, and not that of a race's baseline.
         let is_rerun = context.job.solvers.list[report.trial.solver].is_rerun;
@@ -79,9 +108,13 @@ impl Worker<'_> {
         self.send(message);
     }
 
-    /// Returns the answers to save, the best one last.
-    fn execute(&self, report: &mut Report, began: Instant) -> Result<Vec<Save>, Error> {
-        let (context, Report { id, trial, seen, worth, is_worth_a_record, output }) =
+    /// Reads the task and prepares the spec. None if there is nothing to run.
+    pub(super) fn begin(
+        &self,
+        report: &mut Report,
+        began: Instant,
+    ) -> Result<Option<(Arc<OpenTask>, TrialSpec)>, Error> {
+        let (context, Report { trial, seen, worth, is_worth_a_record, .. }) =
             (self.context, report);
         let task = open_task(context, trial, &mut seen.record)?;
         *worth = Some(Worth::of(&context.job.folder.tasks[trial.task], &task));
@@ -92,25 +125,39 @@ impl Worker<'_> {
         self.fail_on(judge_failure.map(|cause| format!("the judge cannot start: {cause}")))?;
         let Some(spec) = prepared? else {
             *is_worth_a_record = seen.record.ending != Ending::Quick;
-            return Ok(Vec::new());
+            return Ok(None);
         };
         self.confirm_comparable(trial, &task)?;
         seen.record.program = self.changed_program(trial);
-        let control = self.control(*id, (trial, &seen.record), &task);
-        let mut result = context.job.executor.execute(&spec, &control);
+        Ok(Some((task, spec)))
+    }
+
+    /// Fills in the trial's record. Returns the answers to save, the best one last.
+    pub(super) fn finish(
+        &self,
+        report: &mut Report,
+        (task, start): (&Arc<OpenTask>, Start),
+        mut result: TrialResult,
+        elapsed: Duration,
+    ) -> Result<Vec<Save>, Error> {
+        let (context, Report { trial, seen, is_worth_a_record, output, .. }) =
+            (self.context, report);
         // One of several solvers that cannot start fails alone, and the others go on.
         if context.job.profiles[trial.task].solvers.len() > 1 && result.fatal.take().is_some() {
             result.could_not_start = false;
         }
+        // A program that cannot start on one host may do so on another.
+        result.fatal.take_if(|_| context.job.site.is_remote());
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
         // A change during the trial may have come before its program was read.
-        *is_worth_a_record = self.confirm_comparable(trial, &task).is_ok();
+        *is_worth_a_record = self.confirm_comparable(trial, task).is_ok();
         if trial.purpose == Purpose::Sample && context.job.solvers.list[trial.solver].has_quick_pass
         {
             // Each seed of a search goes on from the run's quick answer, which is then its own.
-            result.found = result.found.or(spec.start.map(|start| Judged::accepted(&*task, start)));
+            result.found =
+                result.found.or(start.entry.map(|start| Judged::accepted(&**task, start)));
         }
-        conclude(context, (trial, began.elapsed()), (&task, &mut result), seen);
+        conclude(context, (trial, elapsed), (task, &mut result), seen);
 
         let answer = result.found.as_ref().map(|found| found.bytes().clone());
         let answer = answer.or((!result.written.is_empty()).then(|| result.written.into()));
@@ -120,11 +167,11 @@ impl Worker<'_> {
         let answers = result
             .refused
             .into_iter()
-            .chain(result.proved.or(result.found.filter(|it| Some(it) != spec.known.as_ref())));
-        Ok(answers.map(|answer| Save::new(trial.task, &task, answer)).collect())
+            .chain(result.proved.or(result.found.filter(|it| Some(it) != start.known.as_ref())));
+        Ok(answers.map(|answer| Save::new(trial.task, task, answer)).collect())
     }
 
-    fn control(
+    pub(super) fn control(
         &self,
         id: TrialId,
         (trial, record): (&Trial, &TrialRecord),
@@ -138,7 +185,8 @@ impl Worker<'_> {
         let on_event = move |event| match event {
             TrialEvent::Joinable(search) => queue.offer_search(id, search),
             TrialEvent::Improved(answer) => {
-                let score = answer.entry().map(|entry| entry.score.clone());
+                let score =
+                    answer.entry().filter(|_| !answer.is_reported).map(|it| it.score.clone());
                 score.into_iter().for_each(|score| monitor.apply(Event::Found { row, score }));
                 let save = Save { running: running.clone(), ..Save::new(place, &task, answer) };
                 let _ = commits.send(Message::Improved(id, save));
@@ -148,10 +196,16 @@ impl Worker<'_> {
         Control { stop, abandon, on_event: Arc::new(on_event) }
     }
 
+    /// Other machines have copies of all its files, which never change.
+    fn change_in_solver(&self, trial: &Trial) -> Option<Change> {
+        let job = self.context.job;
+        job.solvers.list[trial.solver].program.as_ref().filter(|_| !job.site.is_remote())?.change()
+    }
+
     /// The solver's version, if a part of it that runs in place has changed during the run.
     fn changed_program(&self, trial: &Trial) -> Option<String> {
         let job = self.context.job;
-        let change = job.solvers.list[trial.solver].program.as_ref()?.change()?;
+        let change = self.change_in_solver(trial)?;
         let text = "it has changed during the run, which goes on with the new version";
         job.folder.store.warn(Error::in_file(&change.file, text).with(SNAPSHOT_ADVICE));
         Some(change.version.to_string())
@@ -164,8 +218,7 @@ impl Worker<'_> {
             return Ok(());
         }
         let text = "has changed, so the settings cannot be compared and the command stops";
-        let program = job.solvers.list[trial.solver].program.as_ref();
-        let error = match program.and_then(|program| program.change()) {
+        let error = match self.change_in_solver(trial) {
             Some(change) => {
                 Error::in_file(&change.file, format!("it {text}")).with(SNAPSHOT_ADVICE)
             }

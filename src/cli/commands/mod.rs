@@ -15,6 +15,7 @@ pub(super) mod merge;
 pub(super) mod pin;
 pub(super) mod play;
 pub(super) mod race;
+pub(super) mod remote;
 pub(super) mod report;
 pub(super) mod restore;
 pub(super) mod run;

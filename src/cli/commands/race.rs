@@ -8,6 +8,7 @@ use crate::batch::{Options, PreparedRace, RaceOptions};
 use crate::cli::exit::Exit;
 use crate::cli::flags::effort::EffortFlags;
 use crate::cli::flags::place::Place;
+use crate::cli::flags::remote::RemoteFlags;
 use crate::cli::render::output::Style;
 use crate::cli::render::race::RaceView;
 use crate::cli::signals::Interrupt;
@@ -39,6 +40,8 @@ pub(crate) struct Arguments {
     /// Print only errors and the verdict
     #[arg(long)]
     quiet: bool,
+    #[command(flatten)]
+    remote: RemoteFlags,
 }
 
 /// A bare number above this is more likely meant as a percentage.
@@ -56,7 +59,7 @@ fn margin(text: &str) -> Result<f64, String> {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { run, margin, fresh, place, effort, solver, name, quiet } = arguments;
+    let Arguments { run, margin, fresh, place, effort, solver, name, quiet, remote } = arguments;
     let kinds = Kinds::load(place.config.as_deref())?;
     let settings = kinds.settings(&effort.assignments, solver.as_deref())?;
     let asked =
@@ -65,6 +68,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let options = Options {
         build: interrupt.build_control(quiet),
         selection: Selection { scope: Scope::Range, ..place.selection() },
+        remote: remote.options(&kinds, effort.cores())?,
         effort: effort.with(&kinds, settings[0].clone()),
         sweep: if settings.len() > 1 { settings } else { Vec::new() },
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),

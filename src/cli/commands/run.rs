@@ -11,6 +11,7 @@ use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
 use crate::cli::flags::filter::FilterFlags;
 use crate::cli::flags::purse::{self, PurseFlags};
+use crate::cli::flags::remote::RemoteFlags;
 use crate::cli::render::output::{self, Style};
 use crate::cli::signals::Interrupt;
 use crate::cli::watch;
@@ -68,6 +69,8 @@ pub(crate) struct Arguments {
     /// One JSON object per line on standard output
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    remote: RemoteFlags,
 }
 
 fn hours(text: &str) -> Result<NightEnd, &'static str> {
@@ -135,6 +138,7 @@ fn options(arguments: Arguments, kinds: &Kinds, parameters: Parameters) -> Resul
     Ok(Options {
         purse: arguments.purse.purse(|| Folder::find(&selection))?,
         selection,
+        remote: arguments.remote.options(kinds, arguments.effort.cores())?,
         effort: arguments.effort.with(kinds, parameters),
         night: arguments.until.or(arguments.hours),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),

@@ -50,13 +50,18 @@ impl EffortFlags {
         Effort {
             limit: self.minutes.or(self.seconds),
             work: self.work,
-            cores: self.cores.map(usize::from).or(kinds.cores).unwrap_or(default.cores),
+            cores: self.cores().or(kinds.cores).unwrap_or(default.cores),
             memory_budget: self.memory_budget.map(bytes),
             memory_limit: self.memory_mb.map(bytes),
             parameters,
             strategy: self.strategy,
             seed: self.seed.unwrap_or(default.seed),
         }
+    }
+
+    /// The value of `--cores`.
+    pub(crate) fn cores(&self) -> Option<usize> {
+        self.cores.map(usize::from)
     }
 
     /// For a command that takes no lists.

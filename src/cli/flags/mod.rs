@@ -5,3 +5,4 @@ pub(super) mod filter;
 pub(super) mod place;
 pub(super) mod purse;
 pub(super) mod recorded;
+pub(super) mod remote;

@@ -65,6 +65,7 @@ pub(crate) struct TaskLine<'a> {
     memory_mb: Option<f64>,
     data: &'a Features,
     solver: Option<&'a str>,
+    host: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -114,6 +115,7 @@ pub(crate) fn json_row<'a>(result: &'a TaskResult, baselines: &Baselines) -> Tas
         memory_mb: total.memory_mb,
         data: &total.data,
         solver: total.solver.as_deref(),
+        host: total.host.as_deref(),
     }
 }
 

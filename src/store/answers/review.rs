@@ -119,6 +119,13 @@ impl<'a> Review<'a> {
                 self.record(digest, Judgement::Scored(score, entry.standing));
             }
             Err(_) if self.judge.scoring().is_claimed() && old.is_some() => {}
+            // Like a cached score, it is judged again before it can replace the file.
+            Ok(entry) if new.is_reported => {
+                if self.candidates[&digest].judgement.is_none() && self.seen.file != Some(digest) {
+                    self.record(digest, Judgement::Scored(entry.score.clone(), entry.standing));
+                }
+            }
+            Err(_) if new.is_reported && !self.judge.scoring().is_claimed() => {}
             Ok(entry) => self.take_verdict(digest, Ok((entry.score.clone(), entry.standing)))?,
             Err(refused) => self.take_verdict(digest, Err(refused.refusal.clone()))?,
         }

@@ -64,6 +64,7 @@ impl Task {
                 Judged {
                     version,
                     answer: Err(crate::store::Refused { bytes: bytes.into(), refusal }),
+                    is_reported: false,
                 }
             }
         }

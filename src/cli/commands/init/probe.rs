@@ -140,7 +140,7 @@ impl<'a> Probe<'a> {
         let Some(tester) = tester else {
             return self.wait(&launch).map(|exit| (exit.clone(), Said::from(&exit)));
         };
-        let tester = Tester::new(tester, ".".as_ref(), TOOL_LIMIT)?;
+        let tester = Tester { command: CommandLine::parse(tester, None)?, limit: TOOL_LIMIT };
         let mut tested =
             tester.spawn(&values, launch, &Child::spawn).map_err(|it| it.to_string())?;
         while !self.cancel.is_cancelled()

@@ -19,6 +19,7 @@ use crate::batch::{NightEnd, Options, PreparedTuning, TuningOptions};
 use crate::cli::exit::Exit;
 use crate::cli::flags::effort::{EffortFlags, duration};
 use crate::cli::flags::place::Place;
+use crate::cli::flags::remote::RemoteFlags;
 use crate::cli::render::output::Style;
 use crate::cli::signals::Interrupt;
 use crate::cli::watch;
@@ -63,6 +64,8 @@ pub(crate) struct Arguments {
     /// Print only errors and the `--set` line
     #[arg(long)]
     quiet: bool,
+    #[command(flatten)]
+    remote: RemoteFlags,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
@@ -78,6 +81,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         solver,
         name,
         quiet,
+        remote,
     } = arguments;
     let (json, kinds) = (place.json, Kinds::load(place.config.as_deref())?);
     let style = Style { quiet, json };
@@ -96,6 +100,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let options = Options {
         build: interrupt.build_control(quiet),
         selection: Selection { path, scope: Scope::Range, ..place.selection() },
+        remote: remote.options(&kinds, effort.cores())?,
         effort: effort.single(&kinds, solver.as_deref())?,
         night: until.or(hours.map(|length| NightEnd::After(Instant::now() + length))),
         arguments: env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect(),

@@ -1,0 +1,143 @@
+//! One job that has been submitted: reads its inbox, and hands on each group's results.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::pending::{PendingGroup, PendingTrial};
+use crate::remote::executor::{Receipt, RemoteEvent};
+use crate::remote::heartbeat::LONGEST_SILENCE;
+use crate::remote::messages::{Line, Outcome, TrialNumber};
+use crate::remote::packing::Pace;
+use crate::remote::spool::Spool;
+
+pub(super) enum Ending {
+    /// It has printed its last line. It may have left groups for other jobs.
+    Done,
+    Lost(String),
+    /// Home no longer waits for it.
+    Withdrawn,
+}
+
+pub(super) struct FollowedJob {
+    receipt: Arc<Receipt>,
+    /// Those that are not answered yet, in order.
+    groups: Vec<PendingGroup>,
+    /// How far its inbox has been read, and when that last grew or the job was submitted.
+    offset: u64,
+    heard: Instant,
+    host: Option<String>,
+    running: Option<TrialNumber>,
+}
+
+impl FollowedJob {
+    pub(super) fn new(spool: &Spool, job: String, groups: Vec<PendingGroup>) -> Self {
+        let receipt = Arc::new(Receipt { spool: spool.clone(), job, is_complete: OnceLock::new() });
+        Self { receipt, groups, offset: 0, heard: Instant::now(), host: None, running: None }
+    }
+
+    pub(super) fn host(&self) -> Option<&str> {
+        self.host.as_deref()
+    }
+
+    pub(super) fn waiting(&self) -> Option<Duration> {
+        self.host.is_none().then(|| self.heard.elapsed())
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        self.host.is_some() && self.heard.elapsed() > LONGEST_SILENCE
+    }
+
+    /// Takes the new lines. `finished` counts each host's trials.
+    pub(super) fn read(
+        &mut self,
+        pace: &mut Pace,
+        finished: &mut BTreeMap<String, usize>,
+        is_stopping: bool,
+    ) -> Option<Ending> {
+        for line in self.receipt.spool.read_inbox(&self.receipt.job, &mut self.offset) {
+            match line {
+                Line::Began { host } => {
+                    self.waiting().into_iter().for_each(|took| pace.note_start_up(took));
+                    self.host = Some(host);
+                }
+                Line::Started { number, .. } => {
+                    self.pause();
+                    self.running = Some(number);
+                    let host = self.host.clone().unwrap_or_default();
+                    self.tell(number, RemoteEvent::Started { host });
+                }
+                Line::Improved { number, answer } => {
+                    self.tell(number, RemoteEvent::Improved(answer))
+                }
+                // Home has not asked for that, so the trial must run again. Its answer is good.
+                Line::Finished { number, outcome } if outcome.was_interrupted && !is_stopping => {
+                    let found = outcome.result.found.into_iter();
+                    found.for_each(|answer| self.tell(number, RemoteEvent::Improved(answer)));
+                }
+                Line::Finished { number, outcome } => {
+                    self.pause();
+                    let is_new = self.finish(number, *outcome, pace);
+                    *finished.entry(self.host.clone().unwrap_or_default()).or_default() +=
+                        usize::from(is_new);
+                }
+                Line::Ended { fault } => return Some(fault.map_or(Ending::Done, Ending::Lost)),
+                Line::Alive | Line::Ready | Line::Hello { .. } | Line::Checked(_) => {}
+            }
+            self.heard = Instant::now();
+        }
+        None
+    }
+
+    /// Returns the groups that must run again. While the run stops, they get what they have.
+    pub(super) fn close(mut self, ending: &Ending, is_stopping: bool) -> Vec<PendingGroup> {
+        self.pause();
+        self.receipt.spool.withdraw(&self.receipt.job);
+        // Otherwise its inbox may hold answers, now or later, and is left for `recovery`.
+        if matches!(ending, Ending::Done) || self.groups.is_empty() {
+            let _ = self.receipt.is_complete.set(());
+        }
+        if is_stopping {
+            let (host, receipt) = (self.host.as_deref(), Some(&self.receipt));
+            self.groups.drain(..).for_each(|group| group.answer(host, receipt));
+        }
+        // The trials of a group are compared, so they must all come from one job.
+        self.groups.iter_mut().flat_map(|it| &mut it.trials).for_each(|it| it.outcome = None);
+        self.groups
+    }
+
+    /// Returns whether the trial was waiting for this.
+    fn finish(&mut self, number: TrialNumber, outcome: Outcome, pace: &mut Pace) -> bool {
+        let Some(trial) = self.trial(number).filter(|it| it.outcome.is_none()) else {
+            return false;
+        };
+        pace.note_trial(&trial.sent.spec, outcome.elapsed);
+        trial.outcome = Some(outcome);
+        let is_whole =
+            |group: &mut PendingGroup| group.trials.iter().all(|it| it.outcome.is_some());
+        for group in self.groups.extract_if(.., is_whole) {
+            group.answer(self.host.as_deref(), Some(&self.receipt));
+        }
+        true
+    }
+
+    fn pause(&mut self) {
+        if let Some(number) = self.running.take() {
+            self.tell(number, RemoteEvent::Paused);
+        }
+    }
+
+    fn tell(&mut self, number: TrialNumber, event: RemoteEvent) {
+        if let Some(trial) = self.trial(number) {
+            (trial.on_event)(event);
+        }
+    }
+
+    fn trial(&mut self, number: TrialNumber) -> Option<&mut PendingTrial> {
+        self.groups.iter_mut().flat_map(|it| &mut it.trials).find(|it| it.sent.number == number)
+    }
+}

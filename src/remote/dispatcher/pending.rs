@@ -1,0 +1,89 @@
+//! A group of trials that has no results yet.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::base::Digest;
+use crate::remote::bundle::absolute;
+use crate::remote::executor::{Receipt, RemoteEvent, Returned, Submission};
+use crate::remote::messages::{JobTrial, Outcome, TrialNumber};
+use crate::remote::packing::{Pace, TrialSort};
+use crate::store::Ending;
+use crate::trial::TrialResult;
+
+pub(super) struct PendingGroup {
+    pub(super) trials: Vec<PendingTrial>,
+    pub(super) since: Instant,
+    pub(super) losses: u32,
+}
+
+pub(super) struct PendingTrial {
+    pub(super) sent: JobTrial,
+    pub(super) on_event: Box<dyn Fn(RemoteEvent) + Send>,
+    /// It waits here for those of the rest of its group, from the same job.
+    pub(super) outcome: Option<Outcome>,
+}
+
+impl PendingGroup {
+    pub(super) fn new(
+        trials: Vec<Submission>,
+        next_number: &mut TrialNumber,
+        bundled: &HashMap<OsString, Digest>,
+    ) -> Self {
+        let pending = |Submission { mut spec, may_be_shortened, on_event }| {
+            *next_number += 1;
+            spec.task.path = absolute(spec.task.path.as_ref()).into();
+            let content = Digest::of([&*spec.task.bytes]);
+            let is_bundled = bundled.get(&spec.task.path) == Some(&content);
+            if is_bundled {
+                spec.task.bytes = Arc::default();
+            }
+            let sent =
+                JobTrial { number: *next_number, spec, content, is_bundled, may_be_shortened };
+            PendingTrial { sent, on_event, outcome: None }
+        };
+        Self { trials: trials.into_iter().map(pending).collect(), since: Instant::now(), losses: 0 }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.trials.len()
+    }
+
+    pub(super) fn seconds_each(&self, pace: &Pace) -> f64 {
+        let specs = self.trials.iter().map(|trial| &trial.sent.spec);
+        specs.map(|it| pace.expected(&TrialSort::of(it), it.limit)).sum::<f64>() / self.len() as f64
+    }
+
+    pub(super) fn for_a_job(&self) -> Vec<JobTrial> {
+        self.trials.iter().map(|trial| trial.sent.clone()).collect()
+    }
+
+    /// Hands on the outcomes that it has. A trial without one was stopped before it ended.
+    pub(super) fn answer(self, host: Option<&str>, receipt: Option<&Arc<Receipt>>) {
+        for PendingTrial { on_event, outcome, .. } in self.trials {
+            let host = outcome.as_ref().and(host).map(String::from);
+            let outcome = outcome.unwrap_or_else(|| Outcome {
+                result: TrialResult { ending: Ending::Cancelled, ..TrialResult::default() },
+                ..Outcome::default()
+            });
+            let returned = Returned { outcome, host, receipt: receipt.cloned() };
+            on_event(RemoteEvent::Ended(Box::new(returned)));
+        }
+    }
+
+    pub(super) fn cancel(self) {
+        self.answer(None, None);
+    }
+
+    /// `is_transient` is whether another try may work.
+    pub(super) fn fail(mut self, cause: &str, is_transient: bool) {
+        for trial in &mut self.trials {
+            let (failure, could_not_start) = (Some(cause.into()), is_transient);
+            let result = TrialResult { failure, could_not_start, ..TrialResult::default() };
+            trial.outcome = Some(Outcome { result, ..Outcome::default() });
+        }
+        self.answer(None, None);
+    }
+}

@@ -1,0 +1,74 @@
+//! How a job knows that home still wants it, and how long the night has left.
+//!
+//! Home rewrites one file of the spool every second. Nobody compares clocks: a beat holds the time
+//! that is left, and a job stops when the beats have stopped changing.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::messages::{line_of, parse};
+use super::spool::{Spool, is_locked};
+
+pub(super) const BEAT_EVERY: Duration = Duration::from_secs(1);
+/// Either side takes the other for lost after a silence of this length.
+pub(super) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Beat {
+    pub(super) count: u64,
+    /// Of the night, if it is one.
+    pub(super) left: Option<Duration>,
+}
+
+impl Beat {
+    /// Overwrites the file in place, since it carries home's lock. All beats have one length.
+    pub(super) fn write(self, spool: &Spool) {
+        let text = format!("{:120}", String::from_utf8_lossy(&line_of(&self)));
+        let file = OpenOptions::new().write(true).open(spool.heartbeat());
+        // If this keeps failing, the jobs stop and are reported as lost.
+        let _ = file.and_then(|mut file| file.write_all(text.as_bytes()));
+    }
+}
+
+/// Follows the heartbeat for one job.
+pub(super) struct Listener {
+    spool: Spool,
+    job: String,
+    last: Option<Beat>,
+    heard: Instant,
+    /// Only a lock that was seen to be held says anything by being free.
+    has_seen_lock: bool,
+}
+
+pub(super) enum Heard {
+    Beat(Beat),
+    Nothing,
+    /// The job has been withdrawn, or home has gone.
+    Stop,
+}
+
+impl Listener {
+    pub(super) fn new(spool: &Spool, job: &str) -> Self {
+        let (spool, job) = (spool.clone(), job.into());
+        Self { spool, job, last: None, heard: Instant::now(), has_seen_lock: false }
+    }
+
+    pub(super) fn listen(&mut self) -> Heard {
+        let is_held = is_locked(&self.spool.heartbeat());
+        self.has_seen_lock |= is_held;
+        if fs::File::open(self.spool.job(&self.job)).is_err() || (self.has_seen_lock && !is_held) {
+            return Heard::Stop;
+        }
+        match fs::read(self.spool.heartbeat()).ok().and_then(|text| parse::<Beat>(&text)) {
+            Some(beat) if self.last != Some(beat) => {
+                (self.last, self.heard) = (Some(beat), Instant::now());
+                Heard::Beat(beat)
+            }
+            _ if self.heard.elapsed() > LONGEST_SILENCE => Heard::Stop,
+            _ => Heard::Nothing,
+        }
+    }
+}

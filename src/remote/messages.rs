@@ -1,0 +1,132 @@
+//! What a job is given and what it prints: one JSON value to a line.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::base::Digest;
+use crate::store::Judged;
+use crate::trial::{TrialResult, TrialSpec};
+
+/// Counts the trials that one command sends.
+pub(super) type TrialNumber = u64;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Job {
+    /// Each group runs whole, or not at all.
+    pub(super) groups: Vec<Vec<JobTrial>>,
+    /// No group begins later than this after the first. The rest goes into other jobs.
+    pub(super) begin_within: Duration,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct JobTrial {
+    pub(super) number: TrialNumber,
+    /// Its task's path is absolute, as it is at home.
+    pub(super) spec: TrialSpec,
+    /// Of the task's bytes. They are in the spec only if the bundle has others.
+    pub(super) content: Digest,
+    pub(super) is_bundled: bool,
+    /// Whether its limit may be cut to what the night has left.
+    pub(super) may_be_shortened: bool,
+}
+
+/// Where a job runs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Site {
+    pub(super) host: String,
+    /// The jobs that share the host's memory.
+    pub(super) slots: usize,
+}
+
+/// A line of a job's output.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) enum Line {
+    /// The first line.
+    Began {
+        host: String,
+    },
+    /// Comes every few seconds.
+    Alive,
+    Started {
+        number: TrialNumber,
+        task: TaskId,
+    },
+    Improved {
+        number: TrialNumber,
+        answer: Judged,
+    },
+    Finished {
+        number: TrialNumber,
+        outcome: Box<Outcome>,
+    },
+    /// The last line, with the cause if the job could not do its work.
+    Ended {
+        fault: Option<String>,
+    },
+    /// A host's shell waits for the program.
+    Ready,
+    /// That program has started, and waits for the bundle.
+    Hello {
+        version: String,
+    },
+    Checked(HostCheck),
+}
+
+/// What `recovery` needs in order to find an answer's slot.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct TaskId {
+    pub(super) path: OsString,
+    pub(super) variant: String,
+    pub(super) content: Digest,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub(crate) result: TrialResult,
+    /// With the judge, and without any wait for a slot.
+    pub(crate) elapsed: Duration,
+    pub(crate) shortened_to: Option<Duration>,
+    /// Whether its job was told to stop meanwhile, which may have caused any failure.
+    pub(super) was_interrupted: bool,
+}
+
+/// What a host has found before any trial.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct HostCheck {
+    pub(super) version: String,
+    pub(super) cores: usize,
+    pub(super) faults: Vec<String>,
+}
+
+/// Two builds of one version speak the same messages.
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+impl Line {
+    /// None for anything else, such as what a login script prints. Its scores are marked as reported.
+    pub(super) fn read(text: &[u8]) -> Option<Self> {
+        let mut line: Self = parse(text)?;
+        let answers = match &mut line {
+            Line::Improved { answer, .. } => vec![answer],
+            Line::Finished { outcome, .. } => {
+                let TrialResult { found, proved, refused, .. } = &mut outcome.result;
+                found.iter_mut().chain(proved).chain(refused).collect()
+            }
+            _ => Vec::new(),
+        };
+        answers.into_iter().for_each(|answer| answer.is_reported = true);
+        Some(line)
+    }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
+    serde_json::from_slice(text).ok()
+}
+
+pub(super) fn line_of(message: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(message).expect("a message is plain data");
+    line.push(b'\n');
+    line
+}
