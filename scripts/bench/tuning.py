@@ -2,7 +2,6 @@
 
     tuning.py loss      the score that its choice loses, beside Optuna (pip install optuna scipy)
     tuning.py claims    how often it claims a gain from parameters that do nothing
-    tuning.py constants how often `--by` gives only constants, if the feature does nothing
     tuning.py cpu       its CPU time for each solver run
 
 A solver is a formula with noise. `runner` starts it as an awk program. Optuna is given the same
@@ -300,12 +299,6 @@ def measure_claims(tunings: int, runs: int, flags: list[str]) -> None:
     print_table(["Family", "Runs", "Tunings", "Claims of a gain"], rows)
 
 
-def measure_constants(tunings: int, runs: int) -> None:
-    outcomes = (tune(make_solver("smooth", seed), runs, seed, "--by=N") for seed in range(tunings))
-    constant = sum(str not in map(type, it["challenger"].values()) for it in outcomes)
-    print_table(["Runs", "Tunings", "Only constants"], [[runs, tunings, constant]])
-
-
 def measure_cpu(families: list[str]) -> None:
     """The search's part is what a tuning takes beyond a plain run of as many trials."""
     rows = []
@@ -324,11 +317,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("figure", choices=["loss", "claims", "constants", "cpu"])
+    parser.add_argument("figure", choices=["loss", "claims", "cpu"])
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--solvers", type=int, default=12, help="of each family, for `loss`")
-    parser.add_argument("--tunings", type=int, default=200, help="for `claims` and `constants`")
+    parser.add_argument("--tunings", type=int, default=200, help="for `claims`")
     parser.add_argument("--by", action="store_true", help="`claims` tunes with `--by N`")
     parser.add_argument("--runs", type=int, default=1000, help="of a tuning, except for `cpu`")
     arguments = parser.parse_args()
@@ -336,8 +329,6 @@ def main() -> None:
         measure_loss(arguments.families, arguments.methods, arguments.solvers, arguments.runs)
     elif arguments.figure == "claims":
         measure_claims(arguments.tunings, arguments.runs, ["--by=N"] if arguments.by else [])
-    elif arguments.figure == "constants":
-        measure_constants(arguments.tunings, arguments.runs)
     else:
         measure_cpu(arguments.families)
 

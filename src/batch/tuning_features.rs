@@ -35,7 +35,8 @@ pub(super) fn add(prepared: &mut Prepared, start: &TuningStart) -> Result<(), Er
             Err(cause) => return refuse(&cause),
         };
         let mut values = Vec::new();
-        let found = found.map_err(|it| it.with(HOW_TO_REPORT))?;
+        let found =
+            found.map_err(|it| Error::cannot_start(format_args!("{it} ({HOW_TO_REPORT})")))?;
         for ((file, known), found) in folder.tasks.iter().zip(&mut *features).zip(found) {
             // A task that cannot be read is reported when it is run.
             let Some(found) = found else { continue };

@@ -25,7 +25,7 @@ const STEP: f64 = 0.05;
 /// The share of a step that is taken. The model understates gradients, so a whole one overshoots.
 const DAMPING: f64 = 0.75;
 /// The most runs times dimensions that are used. The latest runs are taken.
-const MOST_GRADIENTS: usize = 100_000;
+const MOST_GRADIENTS: usize = 50_000;
 
 pub(super) struct Evidence<'a> {
     pub(super) space: &'a Space,

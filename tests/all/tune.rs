@@ -248,14 +248,20 @@ fn a_feature_that_the_solver_reports_is_known_after_a_run() {
     let tuned = tuned(sandbox.run("tune --runs 80 --seed 1 --cores 1 --json --by 'max(D, 1)'"));
     assert!(tuned["params"]["STEP"].as_str().unwrap().contains("max(D, 1)"), "{tuned}");
     assert_eq!((&tuned["failed"], &tuned["gain_shown"]), (&json!(0), &json!(true)));
+    let calls = sandbox.read("calls");
     for (by, cause) in [
         ("NN", "did you mean `N`?"),
+        (
+            "2 * log(NN)",
+            "--by: `2 * log(NN)`, column 9: no task has a feature `NN`; did you mean `N`?",
+        ),
         ("N,", "column 1: expected a number"),
         ("1/(N-7)", "no finite number on 1.txt"),
         ("N,D,N+1,N+2,N+3", "limit of 4 features"),
     ] {
         sandbox.run(&format!("tune --runs 9 --by '{by}'")).exits(2).warns(cause);
     }
+    assert_eq!(sandbox.read("calls"), calls);
 }
 
 #[test]

@@ -27,7 +27,8 @@ const OPENING: f64 = 0.08;
 const ASTRAY: f64 = 0.04;
 /// The runs grow by this share between two fits, so that fits cost the same for each run.
 const GROWTH: f64 = 0.06;
-/// The same for the slopes, which cost several fits, once there are more runs than one call takes.
+/// The same once there are more runs than one call takes, and for the slopes, which cost more.
+const LATE_GROWTH: f64 = 0.15;
 const SLOPE_GROWTH: f64 = 0.3;
 /// A run's drop is measured from the run that the model puts at this quantile.
 const TOP_QUANTILE: f64 = 0.85;
@@ -110,8 +111,9 @@ impl Search {
     /// A point for the average task. `expected` is how many runs the search will have had by its end,
     /// and `outstanding` how many are not told yet.
     pub(super) fn propose(&mut self, expected: usize, outstanding: usize) -> Point {
+        let growth = if self.fitted > RUNS_A_CALL { LATE_GROWTH } else { GROWTH };
         // With many runs out, a fit for every few results would only hold up the others.
-        let batch = ((self.fitted as f64 * GROWTH) as usize + 2).max(outstanding / 4);
+        let batch = ((self.fitted as f64 * growth) as usize + 2).max(outstanding / 4);
         let opening = ((expected as f64 * OPENING) as usize).clamp(4, 300);
         if self.fit.is_some() {
             self.advance(RUNS_A_CALL);
@@ -338,7 +340,8 @@ impl Search {
 
     /// Takes in the last runs, unless they are too few among too many to be worth the wait.
     pub(super) fn conclude(&mut self) {
-        let few = if self.runs() <= RUNS_A_CALL { 0.0 } else { 2.0 * GROWTH * self.fitted as f64 };
+        let few =
+            if self.runs() <= RUNS_A_CALL { 0.0 } else { 2.0 * LATE_GROWTH * self.fitted as f64 };
         if self.model.is_none() || (self.runs() - self.fitted) as f64 > few {
             self.read_scores();
             self.settle(if self.model.is_none() { 6 } else { 2 });
