@@ -20,4 +20,9 @@ done
 if [[ ${1:-} == --* && ! -e runner.toml ]] && $is_plain; then words+=(--work 20000); fi
 
 # A failure in the background or in the middle of a list would not end the page's shell.
-"$RUNNER" "${words[@]}" || { echo "runner $*" >>"$FAILED_COMMANDS" && exit 1; }
+"$RUNNER" "${words[@]}" || {
+  code=$?
+  # A race that ends with any verdict but `better` has not failed.
+  [[ ${1:-} == race && $code == 3 ]] || echo "runner $*" >>"$FAILED_COMMANDS"
+  exit "$code"
+}
