@@ -28,7 +28,7 @@ source .ci/machines/tests.sh
 # shellcheck source=.ci/machines/busy.sh
 source .ci/machines/busy.sh
 cd "$project"
-trap '(($? == 0)) || tail -n 20 "$lab"/runner.log >&2' EXIT
+trap '(($? == 0)) || { tail -n 20 "$lab/runner.log" && pgrep -af . | cut -c -200; } >&2' EXIT
 
 fail() {
   echo "FAILED: ${FUNCNAME[*]:1}: $*" >&2
@@ -36,7 +36,7 @@ fail() {
 }
 
 wait_until() {
-  local deadline=$((SECONDS + 90))
+  local deadline=$((SECONDS + 60))
   until "$@"; do
     ((SECONDS < deadline)) || fail "gave up waiting for: $*"
     sleep 0.2

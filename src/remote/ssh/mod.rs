@@ -35,6 +35,8 @@ const IDLE_EVERY: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// Between two logins to one host. By default sshd refuses more than ten that are under way.
 const LOGIN_DELAY: &str = "0.03";
+/// `parallel` takes a skipped line for a failed job, so that gets one try.
+const TRIES: &str = "{= $_ = $_ eq 'idle' ? 1 : 1000 =}";
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const LOG: &str = "parallel";
 
@@ -93,7 +95,7 @@ impl Parallel {
         let spawn = || {
             fs::write(spool.path("logins"), &logins.0)?;
             detached("parallel")
-                .args(["--plain", "--will-cite", "--ungroup", "--retries", "1000000"])
+                .args(["--plain", "--will-cite", "--ungroup", "--retries", TRIES])
                 .args(["--sshloginfile", "./logins", "--sshdelay", LOGIN_DELAY])
                 .args(["--ssh", "./runner remote relay", "job {= $_ eq 'idle' and skip() =}"])
                 .env("PARALLEL_SHELL", "/bin/sh")
