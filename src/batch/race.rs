@@ -90,7 +90,6 @@ impl PreparedRace {
             prepared.runs.clone(),
             (cores, order),
         );
-        let planner = planner.with_pairs_in_one_slot(prepared.remote.is_some());
         Ok(Self { prepared, baseline, planner })
     }
 
@@ -108,6 +107,9 @@ impl PreparedRace {
         let sides = self.sides();
         let Self { mut prepared, mut planner, .. } = self;
         let mut recording = prepared.start_recording()?;
+        if prepared.remote.is_some() {
+            planner.pack_into_jobs();
+        }
         let cores = prepared.options.effort.cores;
         let summaries = prepared.run_planner(&mut planner, cores, &mut recording, cancel)?;
         let standing = planner.standing.lock().clone();

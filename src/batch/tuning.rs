@@ -87,9 +87,7 @@ impl PreparedTuning {
         let limit = prepared.profiles[0].first().limit.unwrap_or(DEFAULT_LIMIT);
         let tasks: Vec<_> =
             folder.tasks.iter().map(|task| task.name.as_str()).zip(features).collect();
-        // On other machines a job holds several trials, and the executor asks for no more than it needs.
-        let most_out = if prepared.remote.is_some() { usize::MAX } else { effort.cores };
-        let planner = Tuning::new(&tuning, &tasks, (limit, most_out), effort.seed, &past);
+        let planner = Tuning::new(&tuning, &tasks, (limit, effort.cores), effort.seed, &past);
         Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
     }
 
@@ -99,6 +97,9 @@ impl PreparedTuning {
 
     pub(crate) fn run(self, cancel: &Cancel) -> Result<TuningSummary, Error> {
         let Self { mut prepared, start, mut planner, mut recording, .. } = self;
+        if prepared.remote.is_some() {
+            planner.pack_into_jobs();
+        }
         let cores = prepared.options.effort.cores;
         let summaries = prepared.run_planner(&mut planner, cores, &mut recording, cancel);
         let effort = &prepared.options.effort;

@@ -21,6 +21,8 @@ const CONFIG: &str = r#"directory = "in"
 solutions = "out"
 range = "0..100"
 cores = 8
+hosts = ["alpha", "8/me@beta,:"]
+files = ["data", "lib/*.so"]
 
 [kind.ahc]
 build = "make -j2 && true"

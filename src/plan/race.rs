@@ -74,8 +74,8 @@ impl Racing {
     }
 
     /// For several machines, where a task's trials stay together.
-    pub(crate) fn with_pairs_in_one_slot(self, pairs_share_a_slot: bool) -> Self {
-        Self { pairs_share_a_slot, ..self }
+    pub(crate) fn pack_into_jobs(&mut self) {
+        self.pairs_share_a_slot = true;
     }
 
     /// The longer a race has lasted, the more trials may go beyond its verdict, so that jobs on

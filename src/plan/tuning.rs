@@ -16,6 +16,8 @@ use crate::tune::{
     Ask, Budget, Expressions, Objective, Outcome, Policy, Probe, Role, Space, Tasks, Tuner,
 };
 
+/// On other machines, one in so many of a tuning's runs may be out at once.
+const MOST_OUT_OF: usize = 4;
 /// If this many runs bring no score at all, the fault is not in the parameters.
 const MOST_FRUITLESS_RUNS: usize = 100;
 /// Failures that are told in full; the rest are counted.
@@ -50,6 +52,8 @@ pub(crate) struct Tuning {
     /// tuning on one core repeats exactly.
     out: usize,
     cores: usize,
+    /// Whether trials wait in jobs for other machines, so that more than `cores` can be out.
+    is_packed: bool,
     pub(crate) news: Arc<Mutex<TuningNews>>,
 }
 
@@ -96,6 +100,7 @@ impl Tuning {
             last_failure: None,
             out: 0,
             cores,
+            is_packed: false,
             news: Arc::new(Mutex::new(TuningNews {
                 runs: told.len(),
                 failed,
@@ -107,6 +112,21 @@ impl Tuning {
 
     pub(crate) fn finish(self) -> Outcome {
         self.tuner.finish(confirm)
+    }
+
+    /// For several machines.
+    pub(crate) fn pack_into_jobs(&mut self) {
+        self.is_packed = true;
+    }
+
+    /// Longer jobs keep the slots busier, but a search that has much of its budget out learns late.
+    fn has_room(&self) -> bool {
+        let most_out = match self.runs {
+            _ if !self.is_packed => return self.out < self.cores,
+            Some(runs) => self.cores.max(runs / MOST_OUT_OF),
+            None => 2 * self.cores + self.news.lock().runs / MOST_OUT_OF,
+        };
+        self.out < most_out || self.is_next_paired()
     }
 
     fn budget(&self, now: Moment) -> Budget {
@@ -130,7 +150,7 @@ impl Planner for Tuning {
         {
             return Next::GiveUp(format!("no setting has scored; the last failure: {failure}"));
         }
-        if self.out >= self.cores {
+        if !self.has_room() {
             return Next::Wait(None);
         }
         let probe = match self.tuner.ask(self.budget(now)) {

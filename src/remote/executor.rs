@@ -25,8 +25,8 @@ pub(crate) struct Group {
 
 pub(crate) struct Submission {
     pub(crate) spec: TrialSpec,
-    /// Whether its limit may be cut to what the night has left when it starts.
-    pub(crate) may_be_shortened: bool,
+    /// Whether it is one of a night's trials, whose limit and start may be brought up to date.
+    pub(crate) is_night_round: bool,
     /// Hears [`RemoteEvent::Ended`] exactly once, and last.
     pub(crate) on_event: Box<dyn Fn(RemoteEvent) + Send>,
 }

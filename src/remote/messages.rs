@@ -29,8 +29,8 @@ pub(super) struct JobTrial {
     /// Of the task's bytes. They are in the spec only if the bundle has others.
     pub(super) content: Digest,
     pub(super) is_bundled: bool,
-    /// Whether its limit may be cut to what the night has left.
-    pub(super) may_be_shortened: bool,
+    /// Its limit is then cut to what the night has left, and it goes on from its job's best answer.
+    pub(super) is_night_round: bool,
 }
 
 /// Where a job runs.

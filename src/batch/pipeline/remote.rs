@@ -59,7 +59,7 @@ impl Worker<'_> {
         let control = self.control(report.id, (trial, &report.seen.record), &task);
         let (monitor, queue) = (job.monitor.clone(), self.queue.shared.clone());
         let (row, limit) = (monitor.row_of(trial), report.seen.record.limit.map(|_| spec.limit));
-        let may_be_shortened = trial.purpose == Purpose::NightRound;
+        let is_night_round = trial.purpose == Purpose::NightRound;
         // A host judges every answer, and most programs have no use for the kept one.
         spec.known = None;
         spec.start.take_if(|_| job.solvers.list[trial.solver].takes_best() == Some(false));
@@ -80,7 +80,7 @@ impl Worker<'_> {
                 away.take().into_iter().zip([returned]).for_each(|it| queue.has_returned(it))
             }
         };
-        Submission { spec, may_be_shortened, on_event: Box::new(on_event) }
+        Submission { spec, is_night_round, on_event: Box::new(on_event) }
     }
 
     pub(super) fn receive(&self, away: Away, returned: Returned) {

@@ -203,8 +203,7 @@ fn benchmark_many_slots() {
         if command == "tuning" {
             let asked =
                 TuningOptions { runs: Some(trials), length: None, is_seeded: true, by: Vec::new() };
-            // With so many cores it has no bound on its trials in flight, as on real hosts.
-            let mut tuning = PreparedTuning::new(options.cores(trials), asked).unwrap();
+            let mut tuning = PreparedTuning::new(options, asked).unwrap();
             simulate(&mut tuning.prepared, simulation);
             tuning.run(&Cancel::default()).unwrap();
         } else {

@@ -32,7 +32,7 @@ impl PendingGroup {
         next_number: &mut TrialNumber,
         bundled: &HashMap<OsString, Digest>,
     ) -> Self {
-        let pending = |Submission { mut spec, may_be_shortened, on_event }| {
+        let pending = |Submission { mut spec, is_night_round, on_event }| {
             *next_number += 1;
             spec.task.path = absolute(spec.task.path.as_ref()).into();
             let content = Digest::of([&*spec.task.bytes]);
@@ -40,8 +40,7 @@ impl PendingGroup {
             if is_bundled {
                 spec.task.bytes = Arc::default();
             }
-            let sent =
-                JobTrial { number: *next_number, spec, content, is_bundled, may_be_shortened };
+            let sent = JobTrial { number: *next_number, spec, content, is_bundled, is_night_round };
             PendingTrial { sent, on_event, outcome: None }
         };
         Self { trials: trials.into_iter().map(pending).collect(), since: Instant::now(), losses: 0 }

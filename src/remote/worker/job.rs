@@ -12,7 +12,7 @@ use crate::program::{CommandLine, Program};
 use crate::remote::bundle::Unpacked;
 use crate::remote::messages::{Job, JobTrial, Line, Outcome, Site, TaskId};
 use crate::solve::{Cancel, MemoryPool};
-use crate::store::Verdict;
+use crate::store::{Entry, Verdict};
 use crate::tasks::Kinds;
 use crate::trial::{
     Control, Executor, LocalExecutor, STACK_BYTES, SolverSpec, TrialEvent, TrialResult, TrialSpec,
@@ -33,7 +33,8 @@ pub(super) fn run_job(
     home.send(&Line::Began { host: site.host.clone() });
     let run = || {
         let (executor, began) = (executor_for(bundle)?, Instant::now());
-        let worker = Worker { bundle, executor, memory, home, abandon: Cancel::default() };
+        let (abandon, bests) = Default::default();
+        let mut worker = Worker { bundle, executor, memory, home, abandon, bests };
         worker.abandon_after_a_stop();
         for (place, group) in job.groups.into_iter().enumerate() {
             if place > 0 && began.elapsed() > job.begin_within {
@@ -75,6 +76,8 @@ struct Worker<'a> {
     memory: &'a HostMemory,
     home: &'a Arc<Home>,
     abandon: Cancel,
+    /// The best answer that this job has found for each task of a night.
+    bests: HashMap<TaskId, Entry>,
 }
 
 impl Worker<'_> {
@@ -95,8 +98,8 @@ impl Worker<'_> {
     }
 
     /// Fails once the job is stopped.
-    fn run(&self, trial: JobTrial) -> Result<(), Error> {
-        let JobTrial { number, mut spec, content, is_bundled, may_be_shortened } = trial;
+    fn run(&mut self, trial: JobTrial) -> Result<(), Error> {
+        let JobTrial { number, mut spec, content, is_bundled, is_night_round } = trial;
         let (home, stop) = (self.home.clone(), &self.home.stop);
         let go_on =
             || if stop.is_cancelled() { Err(Error::failed("it was stopped")) } else { Ok(()) };
@@ -110,10 +113,16 @@ impl Worker<'_> {
                 bytes.ok_or_else(|| Error::in_file(&path, "its copy has changed"))?.into();
         }
         spec.task.path = path.into();
-        let usable = home.night_left().filter(|_| may_be_shortened).map(|left| left.mul_f64(0.95));
+        let usable = home.night_left().filter(|_| is_night_round).map(|left| left.mul_f64(0.95));
         let shortened_to = usable.filter(|usable| *usable < spec.limit);
         spec.limit = shortened_to.unwrap_or(spec.limit);
-        home.send(&Line::Started { number, task });
+        let own_best = self.bests.get(&task).filter(|_| is_night_round);
+        if let Some((own, start)) =
+            own_best.zip(spec.start.as_mut()).filter(|(own, it)| own.beats(it))
+        {
+            start.clone_from(own);
+        }
+        home.send(&Line::Started { number, task: task.clone() });
         let on_event = Arc::new(move |event| {
             if let TrialEvent::Improved(answer) = event {
                 home.send_soon(Line::Improved { number, answer });
@@ -123,6 +132,10 @@ impl Worker<'_> {
         let (mut result, elapsed) = self.execute(&spec, &control);
         if result.verdict.is_some_and(|verdict| verdict != Verdict::Accepted) {
             thread::sleep(SIGNAL_DELAY);
+        }
+        let is_better = |new: &&Entry| self.bests.get(&task).is_none_or(|old| new.beats(old));
+        if let Some(found) = result.entry().filter(|_| is_night_round).filter(is_better) {
+            self.bests.insert(task, found.clone());
         }
         result.failure = result.failure.map(|text| self.bundle.as_at_home(&text));
         result.written = if result.found.is_some() { Vec::new() } else { result.written };
