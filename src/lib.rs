@@ -6,6 +6,7 @@ mod batch;
 mod cli;
 mod coins;
 mod config;
+mod dashboard;
 mod draw;
 mod exchange;
 #[cfg(any(test, feature = "fuzzing"))]

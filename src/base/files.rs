@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::error::Error;
@@ -81,4 +82,16 @@ pub(crate) fn fault(path: &Path, cause: io::Error) -> Error {
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// What tells, without reading a file or a folder, that it has been changed or replaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp([i64; 4]);
+
+impl Stamp {
+    /// None if there is no such file.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        Some(Self([file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()]))
+    }
 }

@@ -18,7 +18,7 @@ pub(crate) use digest::Digest;
 pub use error::Error;
 pub(crate) use expression::{Expression, split_list};
 pub(crate) use files::{
-    MAX_FILE_BYTES, fault, folder_of, read_all, read_file, read_if_present, read_line,
+    MAX_FILE_BYTES, Stamp, fault, folder_of, read_all, read_file, read_if_present, read_line,
 };
 pub(crate) use name::{composed, folded, spelled};
 pub(crate) use nearest::{is_near, suggestion};

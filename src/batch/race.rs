@@ -106,6 +106,8 @@ impl PreparedRace {
     pub(crate) fn run(self, cancel: &Cancel) -> Result<RaceSummary, Error> {
         let sides = self.sides();
         let Self { mut prepared, mut planner, .. } = self;
+        let (standing, runs) = (planner.standing.clone(), sides.clone());
+        prepared.monitor.follow_race(move || race_record(&standing.lock(), &runs));
         let mut recording = prepared.start_recording()?;
         if prepared.remote.is_some() {
             planner.pack_into_jobs();

@@ -17,13 +17,15 @@ use crate::base::Error;
 use crate::plan::Trial;
 use crate::results::{BySolver, Status, Worth};
 use crate::solve::{Ranking, Score};
-use crate::store::{Ending, Failure, Gain, HostStatus, SolverTotals, TrialRecord};
+use crate::store::{
+    Ending, Failure, Gain, HostStatus, OwnScore, RaceRecord, SolverTotals, TrialRecord,
+};
 use crate::tasks::TaskFile;
 
 /// Of warnings that no watcher has taken; later ones are counted.
 const MOST_WARNINGS: usize = 1000;
 
-/// Of the latest gains, and of the latest failures, for `runner status`.
+/// Of the latest gains, failures and results each, for `runner status`.
 const MOST_RECENT: usize = 5;
 
 /// A row is one run's work on one task: see [`Monitor::row_of`] and [`Monitor::row_for`].
@@ -100,6 +102,9 @@ pub(super) struct Snapshot {
     pub(super) gains: Vec<Gain>,
     pub(super) failures: Vec<Failure>,
     pub(super) hosts: Vec<HostStatus>,
+    pub(super) results: Vec<OwnScore>,
+    pub(super) solvers: BySolver<SolverTotals>,
+    pub(super) race: Option<RaceRecord>,
 }
 
 /// A worker's row, since when and until when it works on that, and its host.
@@ -119,6 +124,7 @@ struct State {
     warnings: Vec<Error>,
     dropped_warnings: usize,
     solvers: BySolver<SolverTotals>,
+    race: Option<Arc<dyn Fn() -> RaceRecord + Send + Sync>>,
 }
 
 /// A handle on the state. Clones share it.
@@ -184,10 +190,17 @@ impl Monitor {
         self.state.lock().solvers.clone()
     }
 
+    /// Has each snapshot ask how the race stands.
+    pub(super) fn follow_race(&self, race: impl Fn() -> RaceRecord + Send + Sync + 'static) {
+        self.state.lock().race = Some(Arc::new(race));
+    }
+
     pub(super) fn snapshot(&self) -> Snapshot {
-        let state = self.state.lock();
+        let race = self.state.lock().race.clone();
+        let (race, state) = (race.map(|ask| ask()), self.state.lock());
+        let solvers = state.solvers.clone();
         let activities = state.activities().into_iter().flatten().collect();
-        Snapshot { tally: state.tally, activities, ..state.snapshot.clone() }
+        Snapshot { tally: state.tally, activities, solvers, race, ..state.snapshot.clone() }
     }
 
     /// For the one watcher: each result and warning is given once.
@@ -264,6 +277,9 @@ impl Snapshot {
         self.gains.extend(trial.gained().map(gain));
         self.failures
             .extend(trial.failure.clone().map(|failure| Failure { task: task(), failure }));
+        let own = trial.own.as_ref().filter(|_| trial.failure.is_none());
+        self.results.extend(own.map(|own| OwnScore { task: task(), own: json!(own) }));
+        self.results.drain(..self.results.len().saturating_sub(MOST_RECENT));
         self.gains.drain(..self.gains.len().saturating_sub(MOST_RECENT));
         self.failures.drain(..self.failures.len().saturating_sub(MOST_RECENT));
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::clock::NightEnd;
 use super::state::{Activity, Monitor, Snapshot};
-use crate::store::{LiveCommand, RunStatus, Working};
+use crate::store::{LiveCommand, RunStatus, SolverStatus, Working};
 
 const TICK: Duration = Duration::from_millis(250);
 /// The expected end drifts even while nothing happens.
@@ -97,6 +97,11 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
         gains: gains.clone(),
         failures: failures.clone(),
         hosts: hosts.clone(),
+        results: snapshot.results.clone(),
+        solvers: (snapshot.solvers.clone().into_iter())
+            .map(|((kind, solver), totals)| SolverStatus { kind, solver, totals })
+            .collect(),
+        race: snapshot.race.clone(),
     }
 }
 

@@ -56,6 +56,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Make a replay for the browser", "show prob-001.desc prob-001.sol --output replay.html"),
     ("Have your judge draw the last run's answer", "show 0007 --run last --output vis.html"),
     ("Draw a small task in the terminal", "show board.rect"),
+    ("Follow runs in a browser", "dashboard"),
+    ("The same on a fixed port, for an ssh tunnel", "dashboard --port 8080"),
     ("Write pages for the whole folder", "report --directory tasks --output pages"),
     ("Print a mine of 100 x 100", "generate wrappers --seed 1 --size 100"),
     ("Write the tasks that your contest's folder lacks", "generate ahc --seeds 0..2000"),

@@ -13,8 +13,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    check, compare, completions, diff, export, generate, history, init, log, merge, pin, play,
-    race, remote, report, restore, run, scores, show, solve, source, status, try_task, tune, zip,
+    check, compare, completions, dashboard, diff, export, generate, history, init, log, merge, pin,
+    play, race, remote, report, restore, run, scores, show, solve, source, status, try_task, tune,
+    zip,
 };
 use self::exit::Exit;
 use self::flags::place;
@@ -54,6 +55,8 @@ enum Command {
     Scores(scores::Arguments),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),
+    /// Serve live pages on this machine: any two runs side by side, and a page for each task
+    Dashboard(dashboard::Arguments),
     /// Write static pages for the whole folder, with a replay of each task
     Report(report::Arguments),
     /// Compare folders, zips, runs and CSV tables, task by task
@@ -127,6 +130,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Init(arguments) => init::run(arguments),
         Command::Restore(arguments) => restore::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
+        Command::Dashboard(arguments) => dashboard::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Zip(arguments) => zip::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),

@@ -50,6 +50,8 @@ pub(crate) struct Settings {
     pub(crate) memory_limit: Option<u64>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) picture: Option<PictureFile>,
+    /// The contest's own page. The dashboard serves it with the files of its folder.
+    pub(crate) visualiser: Option<PathBuf>,
     pub(crate) answer_name: Option<AnswerName>,
     /// Of a task's features, and `points` also of `score` and `best`.
     pub(crate) target: Option<Expression>,

@@ -169,6 +169,7 @@ impl Reader<'_> {
             memory_limit: self.optional(&table.memory_mb, values::memory_limit)?,
             parameters: self.parameters(&table.params)?,
             picture: self.optional(&table.picture, picture)?,
+            visualiser: self.optional(&table.visualiser, |it| values::page(it, self.folder))?,
             answer_name: self.optional(&table.answer_name, |it| AnswerName::new(it))?,
             target: self.optional(&table.target, |it| values::expression(it, &features))?,
             points: self.optional(&table.points, |it| values::expression(it, &with_scores))?,

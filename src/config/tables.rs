@@ -48,6 +48,7 @@ pub(super) struct KindTable {
     pub(super) memory_mb: Option<Spanned<u64>>,
     pub(super) features: Option<Text>,
     pub(super) picture: Option<Text>,
+    pub(super) visualiser: Option<Text>,
     pub(super) answer_name: Option<Text>,
     pub(super) target: Option<Spanned<Value>>,
     pub(super) reference: Option<Text>,

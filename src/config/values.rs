@@ -2,6 +2,7 @@
 //! reader adds its place.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -9,6 +10,7 @@ use regex::Regex;
 use toml::Value;
 
 use super::hosts::HostList;
+use super::kind::Media;
 use super::team::{BUILT_IN_SOLVER, DEFAULT_SOLVER};
 use crate::base::{Expression, suggestion};
 use crate::program::{CommandLine, Placeholder};
@@ -141,4 +143,17 @@ pub(super) fn output_pattern(pattern: &str) -> Result<Regex, String> {
         let last = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
         format!("not a regular expression: {last}")
     })
+}
+
+/// The key `visualiser`, as a path from the current folder. The file need not exist yet.
+pub(super) fn page(text: &str, folder: &Path) -> Result<PathBuf, String> {
+    let page = Path::new(text);
+    if text.contains("://") || Media::of(page) != Some(Media::Html) {
+        return Err("expected a saved .html file, such as vis/index.html".into());
+    }
+    // The page can read the files beside it.
+    match page.parent().and_then(Path::file_name) {
+        Some(_) => Ok(folder.join(page)),
+        None => Err("give it a folder of its own, as in vis/index.html".into()),
+    }
 }

@@ -12,6 +12,8 @@ use flate2::write::ZlibEncoder;
 /// The parts of one kind of page.
 pub(crate) struct Page {
     pub(crate) body: &'static str,
+    /// Directives of its Content Security Policy, besides those that all pages have.
+    pub(crate) policy: &'static str,
     pub(crate) style: &'static str,
     /// Plain scripts, which run in this order after `web/page.js` and share one scope.
     pub(crate) scripts: &'static [&'static str],
@@ -22,6 +24,7 @@ impl Page {
     pub(crate) fn with(&self, data: &impl serde::Serialize) -> String {
         let scripts = [&[include_str!("web/page.js")], self.scripts].concat();
         include_str!("web/page.html")
+            .replace("/* policy */", self.policy)
             .replace("/* style */", &[include_str!("web/page.css"), self.style].concat())
             .replace("<!-- body -->", self.body)
             .replace("/* script */", &scripts.join("\n"))
@@ -29,7 +32,8 @@ impl Page {
     }
 }
 
-fn compress(data: &impl serde::Serialize) -> String {
+/// Data as `unpack` in `web/page.js` reads it.
+pub(crate) fn compress(data: &impl serde::Serialize) -> String {
     let deflate = || -> std::io::Result<Vec<u8>> {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
         let mut buffered = BufWriter::new(&mut encoder);

@@ -18,6 +18,7 @@ const MAX_MARKS: usize = 5000;
 
 const PAGE: Page = Page {
     body: include_str!("web/replay/replay.html"),
+    policy: "script-src 'unsafe-inline'",
     style: include_str!("web/replay/replay.css"),
     scripts: &[
         include_str!("web/replay/recording.js"),

@@ -7,8 +7,8 @@ use super::Reader;
 use super::files::as_side;
 use super::scratch::Scratch;
 use crate::base::Digest;
-use crate::report::pages::{Request, write_report};
-use crate::results::Scoreboard;
+use crate::report::contest::{Contest, Request};
+use crate::report::pages::{Site, write_report};
 use crate::solve::{Cancel, Score};
 use crate::store::{Entry, Kept, Standing};
 use crate::tasks::reported_in;
@@ -68,10 +68,11 @@ fn history_reader() -> Reader {
     Reader::new("history", [JOURNAL, SWEEP, TUNING], move |bytes| {
         scratch.write(JOURNAL_FILE, bytes);
         let folder = scratch.tasks();
-        let scoreboard = &Scoreboard::new(&folder);
-        let runs = &scoreboard.history().runs;
-        let request = Request { scoreboard, against: None, choice: None, flags: &[] };
-        write_report(&request, &scratch.path("site")).expect("no journal stops a report");
+        let runs = folder.history().runs;
+        let written = Site::claim(&scratch.path("site"), &folder).and_then(|site| {
+            write_report(&Contest::read(Request::default().into(), folder, None)?, site)
+        });
+        written.expect("no journal stops a report");
         // No tuning can be compared.
         compare(bytes) || runs.iter().any(|run| run.start.tuning.is_some() && run.tuning().is_ok())
     })

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
 use super::command::CommandLine;
-use crate::base::Digest;
+use crate::base::{Digest, Stamp};
 
 /// A script may load others of its language from beside itself.
 const SCRIPTS: [&str; 12] =
@@ -102,7 +102,7 @@ pub(super) struct WatchedFile {
     pub(super) path: PathBuf,
     pub(super) content: Digest,
     /// While this stays the same, the file is not read again.
-    stamp: Option<[i64; 4]>,
+    stamp: Option<Stamp>,
 }
 
 impl WatchedFile {
@@ -114,9 +114,8 @@ impl WatchedFile {
 
     /// Returns whether it was read again. A file that is missing during a build has not changed.
     pub(super) fn update(&mut self) -> bool {
-        let file = fs::metadata(&self.path).ok().filter(fs::Metadata::is_file);
-        let stamp = file.map(|it| [it.ino() as i64, it.len() as i64, it.ctime(), it.ctime_nsec()]);
-        let is_new = stamp.is_some() && stamp != self.stamp;
+        let stamp = Stamp::of(&self.path);
+        let is_new = stamp != self.stamp && self.path.is_file();
         if is_new {
             let mut hasher = blake3::Hasher::new();
             let _ = File::open(&self.path).and_then(|file| hasher.update_reader(file).map(drop));

@@ -62,7 +62,7 @@ impl Split {
         self.tasks.get(task)?.0.as_deref()
     }
 
-    pub(super) fn group(&self, task: &str) -> Option<(usize, String)> {
+    pub(crate) fn group(&self, task: &str) -> Option<(usize, String)> {
         self.tasks.get(task).map(|(_, group)| group.clone())
     }
 }

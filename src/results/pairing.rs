@@ -109,11 +109,10 @@ impl<'a> Pairing<'a> {
         groups
     }
 
-    /// For each group of the split: the names of its tasks, and the gain that `groups` gives it.
-    pub(crate) fn gains_by(&self, split: &Split) -> Vec<(Vec<&'a str>, Option<f64>)> {
-        let names = |tasks: &[&'a TaskResults]| tasks.iter().map(|it| &*it.task.name).collect();
-        let members = self.members_of(split).into_values();
-        members.map(|tasks| (names(&tasks), Comparison::gain(&tasks, self.sides))).collect()
+    /// For each group of the split, by its name: the gain that `groups` gives it.
+    pub(crate) fn gains_by(&self, split: &Split) -> BTreeMap<String, Option<f64>> {
+        let members = self.members_of(split).into_iter();
+        members.map(|((_, name), tasks)| (name, Comparison::gain(&tasks, self.sides))).collect()
     }
 
     /// How well the split explains where the side gains: the variance of the tasks' ratios between

@@ -54,6 +54,11 @@ impl Worth {
     }
 }
 
+/// None unless some task has the key `points`.
+pub(crate) fn sum_of_points(tasks: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    tasks.flatten().reduce(|sum, points| sum + points)
+}
+
 /// How much worse than the reference a score is, as a share of the reference. It is below 0 for a
 /// better score, and None against a reference of 0 that the score does not equal.
 pub(crate) fn gap(score: &Score, reference: &Score) -> Option<f64> {

@@ -43,7 +43,7 @@ impl<'a> Scoreboard<'a> {
     }
 
     /// The place in the folder of the task that a run recorded under this name.
-    fn place_of(&self, name: &str) -> Option<usize> {
+    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
         let tasks = &self.folder.tasks;
         let aliases = || {
             let aliases = |(place, file)| recorded_as(file).map(|alias| (alias, place));
@@ -60,7 +60,7 @@ impl<'a> Scoreboard<'a> {
 
     /// Whether scores that this version of a judge gave still hold for a kind. Migrated records
     /// name no version, and are believed.
-    fn is_present_judge(&self, kind: &str, judge: Option<&str>) -> bool {
+    pub(crate) fn is_present_judge(&self, kind: &str, judge: Option<&str>) -> bool {
         let judges = self.judges.get_or_init(|| {
             let mut judges = HashMap::new();
             for file in &self.folder.tasks {
@@ -76,8 +76,18 @@ impl<'a> Scoreboard<'a> {
 
     /// What a run recorded, with its tasks named and its scores ranked as they are now.
     pub(crate) fn read(&self, run: &Run) -> Result<Records, Error> {
+        run.trials().map(|trials| self.add_up(trials))
+    }
+
+    /// The same for some of its tasks, by the names under which it recorded them.
+    pub(crate) fn read_some(&self, run: &Run, tasks: &[&str]) -> Result<Records, Error> {
+        let trials: Vec<_> = tasks.iter().map(|it| run.trials_on(it)).collect::<Result<_, _>>()?;
+        Ok(self.add_up(trials.concat()))
+    }
+
+    fn add_up(&self, trials: Vec<TrialRecord>) -> Records {
         let mut records = Records::new();
-        for mut trial in run.trials()?.into_iter().map(|trial| self.update(trial)) {
+        for mut trial in trials.into_iter().map(|trial| self.update(trial)) {
             let Some(so_far) = records.get_mut(&trial.task) else {
                 records.insert(trial.task.clone(), trial);
                 continue;
@@ -88,7 +98,7 @@ impl<'a> Scoreboard<'a> {
             }
             so_far.followed_by(trial);
         }
-        Ok(records)
+        records
     }
 
     /// As [`Scoreboard::read`], for one task.
@@ -194,10 +204,14 @@ impl<'a> Scoreboard<'a> {
 
     /// As [`Scoreboard::open`], for a caller that has read both.
     pub(crate) fn task(&self, file: &TaskFile, open: &OpenTask, kept: Option<Score>) -> Task {
-        let task = Task::of(file, open);
+        self.with_baseline(Task { kept, ..Task::of(file, open) })
+    }
+
+    /// A task that was read earlier, with the baseline of now.
+    pub(crate) fn with_baseline(&self, task: Task) -> Task {
         let mut baseline = self.baselines().of(&task.name, &task.digest);
-        kept.iter().for_each(|score| baseline.add_score(score));
-        Task { baseline, kept, ..task }
+        task.kept.iter().for_each(|score| baseline.add_score(score));
+        Task { baseline, ..task }
     }
 
     /// The folder's tasks in their order, with None for one that cannot be read.
@@ -219,7 +233,7 @@ impl<'a> Scoreboard<'a> {
 }
 
 /// What a run earned on a task, if the task is still the one that it solved.
-pub(super) fn result_on(
+pub(crate) fn result_on(
     file: &TaskFile,
     task: &Task,
     run: &RunStart,

@@ -40,7 +40,7 @@ pub(crate) struct SideResult {
 }
 
 /// What a run was given for a task, and how each seed ended.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Trials {
     pub(crate) samples: Vec<Sample>,
     pub(super) limit: Option<f64>,
@@ -154,6 +154,16 @@ impl SideResult {
             self.attempt = Attempt::Missing(Some(format!("no answer after {seconds} s")));
         }
         self
+    }
+
+    /// For each seed: its improvements with their times, up to the score that it earned.
+    pub(crate) fn curves(&self) -> Vec<Vec<(f64, f64)>> {
+        let curve = |Sample { curve, score, seconds, .. }: &Sample| {
+            let is_new = |score: &f64| curve.0.last().is_none_or(|(_, last)| last != score);
+            let last = score.as_ref().and_then(Score::value).filter(is_new);
+            curve.0.iter().copied().chain(last.map(|score| (*seconds, score))).collect()
+        };
+        self.samples().iter().map(curve).collect()
     }
 
     /// The numbers that its solver reported as `[DATA]`, each by the mean of the seeds that did.

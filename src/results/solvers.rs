@@ -37,17 +37,23 @@ pub(crate) struct Holders {
 
 impl Holders {
     pub(crate) fn of(folder: &Folder) -> Self {
-        let read = |file: &TaskFile| {
-            let has_names = !file.kind.settings().solvers.is_empty();
-            let Some(Ok(task)) = has_names.then(|| file.open()) else { return (None, None) };
-            let answer =
-                file.slot.read().ok().flatten().map(|it| Digest::of([&*task.cleaned(it.into())]));
-            (
-                answer.and_then(|it| file.store.finder_of(&file.slot, task.digest(), it)),
-                Some(task.digest()),
-            )
-        };
-        let (solvers, digests) = folder.map(read).into_iter().unzip();
+        Self::from_each(folder.map(Self::read))
+    }
+
+    /// One task's solver and digest, for [`Holders::from_each`].
+    pub(crate) fn read(file: &TaskFile) -> (Option<String>, Option<Digest>) {
+        let has_names = !file.kind.settings().solvers.is_empty();
+        let Some(Ok(task)) = has_names.then(|| file.open()) else { return (None, None) };
+        let answer =
+            file.slot.read().ok().flatten().map(|it| Digest::of([&*task.cleaned(it.into())]));
+        (
+            answer.and_then(|it| file.store.finder_of(&file.slot, task.digest(), it)),
+            Some(task.digest()),
+        )
+    }
+
+    pub(crate) fn from_each(tasks: Vec<(Option<String>, Option<Digest>)>) -> Self {
+        let (solvers, digests) = tasks.into_iter().unzip();
         Self { solvers, digests }
     }
 
@@ -90,15 +96,21 @@ impl Holders {
             kind,
             solver,
             bests,
-            points_per_hour: if totals.seconds > 0.0 {
-                totals.points / totals.seconds * 3600.0
-            } else {
-                0.0
-            },
+            points_per_hour: points_per_hour(&totals),
             failing: totals.failed >= FEWEST_FAILURES.min(totals.trials.max(1))
                 && 2 * totals.failed > totals.trials,
             totals,
         };
         all.into_iter().map(result).collect()
     }
+}
+
+pub(crate) fn points_per_hour(totals: &SolverTotals) -> f64 {
+    if totals.seconds > 0.0 { totals.points / totals.seconds * 3600.0 } else { 0.0 }
+}
+
+/// Each solver's part of the time that all of them have had.
+pub(crate) fn time_shares(solvers: &[SolverTotals]) -> Vec<f64> {
+    let all: f64 = solvers.iter().map(|solver| solver.seconds).sum();
+    solvers.iter().map(|solver| if all > 0.0 { solver.seconds / all } else { 0.0 }).collect()
 }

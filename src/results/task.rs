@@ -73,6 +73,11 @@ impl Task {
         }
     }
 
+    /// What the key `points` makes of a score; None if the kind has no such key.
+    pub(crate) fn points(&self, score: Option<&Score>) -> Option<f64> {
+        (self.formula == Formula::Points).then(|| self.baseline.points_for(score))
+    }
+
     /// The mean share of the result's seeds.
     pub(crate) fn share(&self, result: &SideResult) -> f64 {
         self.baseline.mean_share(&result.seeds)

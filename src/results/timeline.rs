@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use super::amount::Amount;
 use super::baseline::order;
+use super::points::sum_of_points;
+use super::task::Task;
 use super::totals::KeptTotal;
 use crate::solve::Score;
 use crate::store::TrialRecord;
@@ -118,6 +120,8 @@ pub(crate) struct Point {
     pub(crate) step: usize,
     pub(crate) cause: Cause,
     pub(crate) kept: KeptTotal,
+    /// What the kept answers of that time are worth by the key `points`, with the bests of now.
+    pub(crate) points: Option<f64>,
     /// How many tasks had an answer before and after this change, and how many on one side only.
     pub(crate) replaced: usize,
     pub(crate) added_or_removed: usize,
@@ -127,18 +131,25 @@ pub(crate) struct Point {
 }
 
 /// The total of `tasks`, given by their changes, after each change and after each of `steps`.
-/// Every total is one that the kept answers really had.
-pub(crate) fn progress(tasks: &[&[Change]], steps: impl Iterator<Item = usize>) -> Vec<Point> {
+/// Every total is one that the kept answers really had. A task that cannot be read is None.
+pub(crate) fn progress(
+    tasks: &[(Option<&Task>, &[Change])],
+    steps: impl Iterator<Item = usize>,
+) -> Vec<Point> {
     let mut moments: BTreeMap<_, Vec<_>> = steps.map(|it| ((it, Cause::Run), Vec::new())).collect();
-    for (task, changes) in tasks.iter().enumerate() {
+    for (task, (_, changes)) in tasks.iter().enumerate() {
         for change in *changes {
             let step = if change.cause == Cause::Start { 0 } else { change.step };
             moments.entry((step, change.cause)).or_default().push((task, change));
         }
     }
     let (mut scores, mut points) = (vec![None; tasks.len()], Vec::<Point>::new());
+    let mut worths = vec![None; tasks.len()];
     for ((step, cause), changes) in moments {
-        changes.iter().for_each(|(task, change)| scores[*task] = change.to.as_ref());
+        for &(task, change) in &changes {
+            scores[task] = change.to.as_ref();
+            worths[task] = tasks[task].0.and_then(|it| it.points(scores[task]));
+        }
         let replaced =
             changes.iter().filter(|(_, it)| it.from.is_some() && it.to.is_some()).count();
         let difference: Amount = changes.iter().filter_map(|(_, it)| it.difference()).sum();
@@ -148,6 +159,7 @@ pub(crate) fn progress(tasks: &[&[Change]], steps: impl Iterator<Item = usize>) 
             step,
             cause,
             kept: KeptTotal::of(scores.iter().copied()),
+            points: sum_of_points(worths.iter().copied()),
             replaced,
             added_or_removed: changes.len() - replaced,
             difference,

@@ -16,7 +16,7 @@ use super::lock::Locks;
 use super::migrate::MIGRATION;
 use super::score_cache::ScoreCache;
 use super::slot::Slot;
-use crate::base::{Digest, Error, folder_of, spelled};
+use crate::base::{Digest, Error, Stamp, folder_of, spelled};
 use crate::solve::Cancel;
 
 /// Each open database takes three file descriptors.
@@ -58,6 +58,8 @@ pub(crate) struct Store {
     pub(super) score_cache: ScoreCache,
     /// Whether a command that only reads wants the derived best in place of a slot's file.
     derives: AtomicBool,
+    /// Whether such a command takes the judgements on record, and asks the judge only for others.
+    pub(super) trusts_judgements: AtomicBool,
     writing: OnceLock<Writing>,
 }
 
@@ -83,8 +85,8 @@ impl Store {
                 databases.push((Arc::new(database), prefix));
             }
         }
-        let (score_cache, derives, writing) = Default::default();
-        Self { databases, opened: now(), score_cache, derives, writing }
+        let (score_cache, derives, trusts_judgements, writing) = Default::default();
+        Self { databases, opened: now(), score_cache, derives, trusts_judgements, writing }
     }
 
     /// For an answer file that the user named: the stores of all folders that it lies in.
@@ -120,6 +122,21 @@ impl Store {
     /// Makes [`Store::load`] give the best archived answer, even if its file holds a worse one.
     pub(crate) fn prefer_archive(&self) {
         self.derives.store(true, Ordering::Relaxed);
+    }
+
+    /// Makes [`Store::load`] take what the present judge is on record as having said of an answer.
+    /// It is for a command that only reads, and reads again and again.
+    pub(crate) fn trust_judgements(&self) {
+        self.trusts_judgements.store(true, Ordering::Relaxed);
+    }
+
+    /// Differs from an earlier value of the same `Store` if another process has written since.
+    pub(crate) fn revision(&self) -> Vec<(Option<i64>, Option<Stamp>)> {
+        let of = |(database, _): &(Arc<Database>, _)| {
+            let version = database.read(|session| session.number("PRAGMA data_version", []));
+            (version.ok(), Stamp::of(&database.path()))
+        };
+        self.databases.iter().map(of).collect()
     }
 
     /// Why each database that cannot be read is left out.

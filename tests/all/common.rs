@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use base64::Engine;
 use rusqlite::{Connection, OpenFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -129,6 +128,8 @@ impl Ran {
 }
 
 /// A wrappers task whose best answer is `DDDD`. Each `Z` added to that costs one more step.
+use crate::report_data::Report;
+
 pub(crate) const CORRIDOR: &str = "(0,0),(6,0),(6,1),(0,1)#(0,0)##";
 
 pub(crate) const HONEST_JUDGE: &str = "echo \"Score = $(cat $1)\"";
@@ -229,13 +230,9 @@ impl Sandbox {
         self.write("runner.toml", config.replace(old, new));
     }
 
-    /// The data on the front page of the report in `site/`.
-    pub(crate) fn front_page(&self) -> Value {
-        let page = self.read("site/index.html");
-        let (_, data) = page.split_once(r#"type="text/plain">"#).unwrap();
-        let packed = data.split_once('<').unwrap().0.trim();
-        let deflated = base64::engine::general_purpose::STANDARD.decode(packed).unwrap();
-        serde_json::from_reader(flate2::read::ZlibDecoder::new(&deflated[..])).unwrap()
+    /// The report in `site/`.
+    pub(crate) fn report(&self) -> Report<'_> {
+        Report::read(self)
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Running {

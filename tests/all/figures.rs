@@ -7,6 +7,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::common::{Sandbox, wait_for};
+use crate::report_data::Report;
 
 /// Eight tasks that hold their number and `M`, and a judge that takes any number for its score.
 fn contest(keys: &str) -> Sandbox {
@@ -28,9 +29,9 @@ fn pair(sandbox: &Sandbox, sides: &str) -> Value {
     sandbox.run(&format!("compare {sides} --json")).exits(0).json_of("pair").remove(0)
 }
 
-fn report(sandbox: &Sandbox) -> Value {
+fn report(sandbox: &Sandbox) -> Report<'_> {
     sandbox.run("report --output site");
-    sandbox.front_page()
+    sandbox.report()
 }
 
 fn last(values: &Value) -> &Value {
@@ -68,9 +69,9 @@ fn a_valid_zero_has_one_share_everywhere_and_is_among_the_worst() {
     solve(&sandbox, "one", "echo 100");
     solve(&sandbox, "two", "echo $((n > 2 ? 100 : 0))");
     let page = report(&sandbox);
-    let runs = &page["latest"][0]["runs"];
-    assert_eq!([&runs[1]["total"]["total"], &runs[0]["versus"]["totals"][1]["total"]], ["0.75"; 2]);
-    assert_eq!([&page["worst"][0]["task"], &page["worst"][1]["task"]], ["0.txt", "1.txt"]);
+    let run = &page.runs()[0];
+    assert_eq!([&run["total"]["total"], &run["versus"]["totals"][1]["total"]], ["0.75"; 2]);
+    assert_eq!(page.worst()[..2], ["0.txt", "1.txt"]);
     for command in ["history", "compare one two", "scores --run two"] {
         sandbox.run(command).prints("75.00%");
     }
@@ -167,8 +168,8 @@ fn an_answer_that_a_live_or_killed_run_saved_is_credited_to_it() {
     wait_for(|| sandbox.run("history --json").json().last().unwrap()["improved"] == 1);
     let shown = || {
         let page = report(&sandbox);
-        let gain = last(&page["rows"][0]["gains"]);
-        json!([gain["step"], gain["arrived"], gain["to"], page["steps"][1]["state"]])
+        let gain = last(&page.rows()[0]["gains"]).clone();
+        json!([gain["step"], gain["arrived"], gain["to"], page.header["steps"][1]["state"]])
     };
     assert_eq!(shown(), json!([1, false, "9", "running"]));
     running.signal(Signal::KILL);
@@ -186,7 +187,8 @@ fn lost_answers_are_shown_and_later_gains_count_from_there() {
     sandbox.write("best/0.txt.sol", "spoilt");
     fs::remove_file(sandbox.path("best/1.txt.sol")).unwrap();
     let page = report(&sandbox);
-    let points = page["kept"][0]["points"].as_array().unwrap().iter();
+    let history = page.history();
+    let points = history.as_array().unwrap().iter();
     let points: Value =
         points.map(|it| json!([it["cause"], it["total"], it["new"], it["improved"]])).collect();
     let expected = json!([
@@ -196,8 +198,8 @@ fn lost_answers_are_shown_and_later_gains_count_from_there() {
         ["run", "160", 0, 8],
         ["loss", "120", 2, 0]
     ]);
-    assert_eq!((points, &page["kept"][0]["total"]), (expected, &json!("120")));
-    assert_eq!(last(&page["rows"][7]["gains"])["from"], "30");
+    assert_eq!((points, &page.overview()["kept"][0]["total"]), (expected, &json!("120")));
+    assert_eq!(last(&page.rows()[7]["gains"])["from"], "30");
     sandbox.run("history 7").prints("the kept answer was lost");
 }
 
@@ -207,13 +209,14 @@ fn failures_choose_the_charts_feature_and_a_card_shows_only_its_own_data() {
     solve(&sandbox, "old", "echo '[DATA] steps = 7' >&2; echo 100");
     solve(&sandbox, "new", "[ $m = 1 ] && echo 104");
     let page = report(&sandbox);
-    let first = &page["latest"][0]["runs"][0]["versus"]["features"][0];
+    let first = &page.compare(None)["features"][0];
     let rows = sandbox.run("compare old new --by M --json").json_of("group");
     assert_eq!(first["name"], "M");
     for (group, row) in first["groups"].as_array().unwrap().iter().zip(rows) {
-        assert_eq!(1.0 + group[1].as_f64().unwrap(), row["mean"]["ratio"]);
+        assert_eq!(1.0 + group["gain"].as_f64().unwrap(), row["mean"]["ratio"]);
     }
-    assert_eq!(page["worst"][0]["features"], json!({"N": "2", "M": "2"}));
+    assert_eq!(page.worst()[0], "1.txt");
+    assert_eq!(page.view(&["trial", "1.txt", page.id(1), ""])["data"], json!({}));
 }
 
 #[test]
@@ -222,7 +225,7 @@ fn a_task_that_gains_and_fails_has_one_status() {
     solve(&sandbox, "first", "echo 5");
     let ran = sandbox.solve_with("echo 9; exit 3", "--only 0 --json");
     let (history, page) = (sandbox.run("history --json").json(), report(&sandbox));
-    for line in [&ran.json_of("summary")[0], &history[1], last(&page["kept"][0]["points"])] {
+    for line in [&ran.json_of("summary")[0], &history[1], last(&page.history())] {
         assert_eq!([&line["improved"], &line["failed"]], [0, 1]);
     }
 }
@@ -236,14 +239,14 @@ fn purchases_count_from_when_they_were_made_and_faults_among_them_fail_the_repor
     sandbox.run("merge rich").exits(0);
     sandbox.write("rival.csv", "task,time\na,9\n");
     sandbox.run("report --output site --coins 300 --against rival.csv").exits(0);
-    let page = sandbox.front_page();
-    let points = &page["kept"][0]["points"];
+    let page = sandbox.report();
+    let points = &page.history();
     assert_eq!([&points[0]["total"], &points[1]["total"], &points[1]["change"]], ["10", "4", "-6"]);
-    assert_eq!(page["rows"][0]["reference"], "9");
+    assert_eq!(page.rows()[0]["rival"], "9");
 
     sandbox.write("tasks/bought/F/a.sol", "F");
     sandbox.run("report --output site").exits(1).warns("bought/F/a.sol");
-    assert_eq!(sandbox.front_page()["failures"][0]["task"], "a.desc");
+    assert_eq!(sandbox.report().overview()["failures"][0]["task"], "a.desc");
     sandbox.run("scores --coins 300").exits(1);
 }
 

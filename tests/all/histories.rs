@@ -228,15 +228,15 @@ impl History {
         };
         run("report --output site --coins 300").exits(0);
         let (page, totals) =
-            (self.sandbox.front_page(), run("scores --coins 300 --json").json_of("total"));
+            (self.sandbox.report(), run("scores --coins 300 --json").json_of("total"));
         for (at, expected) in [kept, mine as f64].into_iter().enumerate() {
-            let card = &page["kept"][at];
+            let card = &page.overview()["kept"][at];
             if totals[at]["answered"] != 0 {
                 self.expect("scores", &totals[at]["sum"], expected);
                 self.expect("the report", &card["total"], expected);
                 self.expect(
                     "the plot",
-                    &card["points"].as_array().unwrap().last().unwrap()["total"],
+                    &card["history"].as_array().unwrap().last().unwrap()["total"],
                     expected,
                 );
             }
@@ -245,14 +245,17 @@ impl History {
         let listed = run("history --json").json_of("run");
         let tried: Vec<_> =
             (0..listed.len()).filter(|&at| !reference.runs[at].is_empty()).collect();
-        let (last, columns) = (*tried.last().unwrap(), &page["latest"][0]["runs"]);
-        for (&at, column) in tried.iter().zip(columns.as_array().unwrap()) {
+        let (last, columns) = (*tried.last().unwrap(), page.runs());
+        for &at in &tried {
+            let column = columns.as_array().unwrap().iter().find(|it| it["step"] == at).unwrap();
             let (own, total) =
                 (run(&format!("scores --run r{at} --json")), reference.total(at, at));
             self.expect("history", &listed[at]["totals"][0]["total"], total);
             self.expect("scores --run", &own.json_of("total")[0]["total"], total);
             self.expect("the report's run", &column["total"]["total"], total);
-            let shown = column["results"].as_array().unwrap().iter().filter(|it| !it.is_null());
+            let (alone, history) = (page.compare(Some((at, None))), page.history());
+            let shown = alone["tasks"].as_array().unwrap().iter().map(|it| &it["results"][0]);
+            let shown = shown.filter(|it| !it.is_null());
             for (((task, seeds), line), shown) in
                 reference.runs[at].iter().zip(own.json_of("task")).zip(shown)
             {
@@ -260,13 +263,16 @@ impl History {
                 self.expect("a task of scores --run", &line["relative"], share);
                 self.expect("a task of the report", &shown["share"], share);
             }
-            let points = page["kept"][0]["points"].as_array().unwrap().iter();
+            let points = history.as_array().unwrap().iter();
             let point = points.filter(|it| it["cause"] == "run" && it["step"] == at);
             for other in point.map(counts).chain(self.counts[at].clone()) {
                 assert_eq!(counts(&listed[at]), other, "run {at} after {:?}", self.acts);
             }
             if at != last {
-                self.check_pair([at, last], &column["versus"]);
+                self.check_pair([at, last], &page.compare(Some((last, Some(at))))["versus"]);
+            }
+            if let Some(baseline) = column["versus"]["against"].as_u64() {
+                self.check_pair([baseline as usize, at], &column["versus"]);
             }
         }
     }

@@ -10,9 +10,28 @@ use crate::common::in_repository;
 
 /// Lowest first.
 const LAYERS: &[&str] = &[
-    "base", "scene", "solve", "search", "tune", "puzzles", "draw", "process", "store", "program",
-    "config", "tasks", "results", "plan", "coins", "trial", "remote", "exchange", "batch",
-    "report", "cli",
+    "base",
+    "scene",
+    "solve",
+    "search",
+    "tune",
+    "puzzles",
+    "draw",
+    "process",
+    "store",
+    "program",
+    "config",
+    "tasks",
+    "results",
+    "plan",
+    "coins",
+    "trial",
+    "remote",
+    "exchange",
+    "batch",
+    "report",
+    "dashboard",
+    "cli",
 ];
 
 /// One file, without its comments and its unit tests.
@@ -142,15 +161,35 @@ fn files_printing_and_processes_stay_in_their_layers() {
         (
             r"\bfs::|\bFile::",
             &[
-                "process", "store", "program", "config", "tasks", "trial", "remote", "exchange",
-                "batch", "report", "cli",
+                "process",
+                "store",
+                "program",
+                "config",
+                "tasks",
+                "trial",
+                "remote",
+                "exchange",
+                "batch",
+                "report",
+                "dashboard",
+                "cli",
             ],
         ),
         (r"\be?print(ln)?!|\bdbg!|io::stdout\b", &["cli"]),
         (r"io::stderr\b", &["process", "cli"]),
         (
             r"\bthread::|\brayon\b|process::Command",
-            &["process", "store", "tasks", "trial", "remote", "exchange", "batch", "cli"],
+            &[
+                "process",
+                "store",
+                "tasks",
+                "trial",
+                "remote",
+                "exchange",
+                "batch",
+                "dashboard",
+                "cli",
+            ],
         ),
     ];
     for (pattern, allowed) in rules {

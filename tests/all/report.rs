@@ -29,19 +29,21 @@ fn every_state_of_an_answer_gets_a_row_and_faults_fail_the_command() {
     let ran = ran.warns("theirs: 1 of its answers are invalid, such as short.desc");
     assert_eq!(ran.warns("short.sol").warns("broken.desc").json(), [expected]);
 
-    let data = sandbox.front_page();
-    assert_eq!(column(&data["rows"], "state"), json!(["error", "valid", "no answer", "invalid"]));
-    assert_eq!(column(&data["rows"], "ratio"), json!([null, 1.25, 0.0, null]));
-    assert_eq!(column(&data["failures"], "task"), json!(["broken.desc", "short.desc"]));
+    let data = sandbox.report();
+    assert_eq!(column(&data.rows(), "state"), json!(["error", "valid", "no answer", "invalid"]));
+    assert_eq!(column(&data.rows(), "ratio"), json!([null, 1.25, 0.0, null]));
+    assert_eq!(column(&data.overview()["failures"], "task"), json!(["broken.desc", "short.desc"]));
     for (failure, cause) in [(0, "error: "), (1, "invalid: ")] {
-        let command = data["failures"][failure]["repeat"].as_str().unwrap();
+        let failures = &data.overview()["failures"];
+        let command = failures[failure]["repeat"].as_str().unwrap();
         sandbox
             .run(command.strip_prefix("runner").unwrap())
             .exits(1)
             .prints(cause)
             .prints("0 of 1");
     }
-    for file in ["replay", "thumbnail"].map(|field| data["rows"][3][field].as_str().unwrap()) {
+    let row = &data.rows()[3];
+    for file in ["replay", "thumbnail"].map(|field| row[field].as_str().unwrap()) {
         assert!(sandbox.exists(&format!("site/{file}")), "{file}");
     }
     assert!(!sandbox.exists("tasks/.runner"), "a report must leave the store alone");
@@ -58,20 +60,20 @@ fn totals_follow_the_runs_and_forget_an_edited_task() {
     sandbox.run("--directory tasks --only a.desc --name crash --solver false");
     sandbox.write("tasks/a.sol", "DDDD");
     sandbox.run("report --output site").exits(0).prints("site/index.html");
-    let data = sandbox.front_page();
-    let points = &data["kept"][0]["points"];
+    let data = sandbox.report();
+    let points = &data.history();
     assert_eq!(column(points, "cause"), json!(["run", "run", "run", "run", "arrival"]));
     assert_eq!(column(points, "total"), json!(["16", "12", "12", "12", "10"]));
-    let gain = &data["rows"][1]["gains"][1];
+    let gain = &data.rows()[1]["gains"][1];
     assert_eq!((&gain["step"], &gain["share"]), (&json!(1), &json!(-0.25)));
-    assert_eq!(column(&data["failures"], "step"), json!([3]));
+    assert_eq!(column(&data.overview()["failures"], "step"), json!([3]));
 
     sandbox.write("tasks/b.desc", corridor(5));
     sandbox.write("tasks/b.sol", "DDD");
     sandbox.run("report --output site").exits(0);
-    let data = sandbox.front_page();
-    assert_eq!(data["rows"][1]["gains"], json!([]));
-    let totals = column(&data["kept"][0]["points"], "total");
+    let data = sandbox.report();
+    assert_eq!(data.rows()[1]["gains"], json!([]));
+    let totals = column(&data.history(), "total");
     assert_eq!(totals, json!(["3", "11", "9", "9", "9", "7"]));
 }
 
@@ -98,13 +100,13 @@ fn a_merge_is_a_step_of_its_own_and_shards_are_one() {
     sandbox.run("merge theirs").exits(0);
     sandbox.run("--directory tasks --name idle --solver 'echo ZZDDDD'").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = sandbox.front_page();
-    let points = &data["kept"][0]["points"];
+    let data = sandbox.report();
+    let points = &data.history();
     assert_eq!(column(points, "cause"), json!(["start", "run", "arrival", "run"]));
     assert_eq!(column(points, "total"), json!(["20", "16", "10", "10"]));
     assert_eq!(column(points, "improved"), json!([0, 2, 2, 0]));
-    assert_eq!(column(&data["rows"][0]["gains"], "arrived"), json!([false, true]));
-    assert_eq!(column(&data["latest"][0]["runs"], "step"), json!([0, 1]));
+    assert_eq!(column(&data.rows()[0]["gains"], "arrived"), json!([false, true]));
+    assert_eq!(column(&data.runs(), "step"), json!([1, 0]));
 }
 
 #[test]
@@ -117,23 +119,24 @@ fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
                   echo got $n >&2; echo $n";
     sandbox.solve_with(script, "--name new --repeat 2 --cores 1").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = sandbox.front_page();
-    let (versus, pair) =
-        (&data["latest"][0]["runs"][0]["versus"], sandbox.run("compare old new --json"));
+    let data = sandbox.report();
+    let (versus, pair) = (&data.compare(None)["versus"], sandbox.run("compare old new --json"));
     assert_eq!(
         (&versus["verdict"], &versus["mean"]),
         (&json!("worse"), &pair.json_of("pair")[0]["mean"])
     );
 
-    let worst = &data["worst"][0];
-    assert_eq!((&worst["task"], &worst["log"]), (&json!("0.txt"), &json!("got 5\n")));
-    sandbox.run(worst["command"].as_str().unwrap().strip_prefix("runner").unwrap()).prints("got 5");
-    let drawn = |it: &Value| sandbox.read(&format!("site/{}", it["address"].as_str().unwrap()));
-    let pictures = [&worst["picture"], &worst["keptPicture"], &data["rows"][7]["picture"]];
+    assert_eq!(data.worst()[0], "0.txt");
+    let (trial, rows) = (data.view(&["trial", "0.txt", data.id(1), ""]), data.rows());
+    assert_eq!(trial["log"]["text"], "got 5\n");
+    let command = trial["log"]["command"].as_str().unwrap();
+    sandbox.run(command.strip_prefix("runner").unwrap()).prints("got 5");
+    let drawn = |it: &Value| sandbox.read(&format!("site/{}", it["picture"].as_str().unwrap()));
+    let pictures = [&trial["links"], &rows[0], &rows[7]];
     assert_eq!(pictures.map(drawn), ["<svg>5</svg>\n", "<svg>10</svg>\n", "<svg>80</svg>\n"]);
 
     sandbox.run("report --output site --only 0.txt").exits(0);
-    assert_eq!(sandbox.files_in("site/tasks").len(), 2);
+    assert_eq!(sandbox.files_in("site/tasks").len(), 3, "two pictures and a script");
 }
 
 #[test]
@@ -150,10 +153,11 @@ fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
     sandbox.solve_with("read n; echo $((n * (100 + COST)))", "--name plain").exits(0);
     sandbox.run("tune --runs 40").exits(0);
     sandbox.run("report --output site").exits(0);
-    let data = sandbox.front_page();
-    assert_eq!(column(&data["latest"][0]["runs"], "step"), json!([0]));
+    let data = sandbox.report();
+    assert_eq!(data.compare(None)["choices"], json!([0]));
+    let tuning = data.view(&["tuning", data.id(1)]);
     for task in ["0.txt", "1.txt"] {
-        let trials = data["tuning"]["trials"].as_array().unwrap().iter();
+        let trials = tuning["trials"].as_array().unwrap().iter();
         let spot = |it: &Value| (it["setting"][0].as_f64().unwrap(), it["gain"].as_f64().unwrap());
         let mut spots: Vec<_> = trials.filter(|it| it["task"] == task).map(spot).collect();
         spots.sort_by(|one, other| one.0.total_cmp(&other.0));

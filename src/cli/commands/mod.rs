@@ -4,6 +4,7 @@ mod answer_file;
 pub(super) mod check;
 pub(super) mod compare;
 pub(super) mod completions;
+pub(super) mod dashboard;
 pub(super) mod diff;
 pub(super) mod export;
 mod export_best;

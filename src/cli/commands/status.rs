@@ -37,13 +37,10 @@ struct PendingLine<'a> {
 
 pub(crate) fn run(place: Place) -> Result<Exit, Error> {
     let folder = place.find()?;
-    let history = folder.history();
-    history.unreadable.iter().for_each(output::warn);
-    // The runs of a sweep share one status.
-    let is_first = |run: &&Run| run.start.command() == run.start.id;
-    let live: Vec<_> = history.runs.iter().filter(is_first).filter(|run| run.is_live()).collect();
+    folder.store.unreadable().for_each(output::warn);
+    let live = folder.store.live_runs();
     if place.json {
-        for run @ Run { start, .. } in live {
+        for run @ Run { start, .. } in &live {
             let (id, name, arguments) = (&start.id, start.name.as_deref(), &start.arguments);
             let status = run.status();
             output::json(&Line { id, name, started: start.started, arguments, status })?;
@@ -51,7 +48,7 @@ pub(crate) fn run(place: Place) -> Result<Exit, Error> {
     } else if live.is_empty() {
         output::line("No run is live.")?;
     } else {
-        output::line(live.into_iter().map(in_words).collect::<Vec<_>>().join("\n\n"))?;
+        output::line(live.iter().map(in_words).collect::<Vec<_>>().join("\n\n"))?;
     }
     let pending = on_best::pending(&folder);
     match place.json {

@@ -2,6 +2,7 @@
 
 pub(super) mod effort;
 pub(super) mod filter;
+pub(super) mod pages;
 pub(super) mod place;
 pub(super) mod purse;
 pub(super) mod recorded;

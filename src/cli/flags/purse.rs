@@ -79,7 +79,7 @@ impl PurseFlags {
 }
 
 /// Points each task of `folder` at the answer that these coins take, if there are any.
-pub(crate) fn spend(
+fn spend(
     coins: Option<u64>,
     rival: Option<&Side>,
     folder: &mut Folder,
@@ -108,7 +108,7 @@ fn store_at(path: &Path, place: &Place) -> Result<Option<Folder>, Error> {
     Ok(has_variants.then_some(other))
 }
 
-fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {
+pub(super) fn purse(coins: u64, rival: Option<&Side>, folder: &Folder) -> Purse {
     let times = |side: &Side| {
         let times = folder.map(|file| {
             let task = file.kind.has_variants().then(|| file.open().ok())??;

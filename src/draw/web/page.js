@@ -5,10 +5,14 @@
  * @param {(data: Data) => void} show
  */
 async function withData(show) {
-  const packed = atob(byId("data", HTMLScriptElement).text);
-  const bytes = Uint8Array.from(packed, (letter) => letter.charCodeAt(0));
+  show(await unpack(byId("data", HTMLScriptElement).text));
+}
+
+/** @param {string} packed JSON, deflated and in base 64. */
+function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  show(await new Response(stream).json());
+  return new Response(stream).json();
 }
 
 /**

@@ -1,33 +1,19 @@
-//! The pictures that a user's judge draws. They are foreign content: each has a file of its own,
-//! which a page shows only as an image or in a sandboxed frame.
+//! The assets that a report writes to files: each kept answer's, and the pictures of some runs' own.
 
-use std::sync::LazyLock;
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use regex::Regex;
-use serde::Serialize;
 
 use super::site::Site;
-use crate::base::{Error, decode};
-use crate::config::Media;
-use crate::tasks::{OpenTask, Picture};
+use crate::base::Error;
+use crate::report::assets::{Addresses, Asset, AssetType};
+use crate::report::contest::Contest;
 
-const LARGEST_PICTURE: usize = 8 << 20;
 /// Of the kept answers' pictures together: their number, their bytes, and their judges' time.
 const MOST: Spent = Spent { count: 1000, bytes: 128 << 20, time: Duration::from_secs(60) };
-/// Goes before a judge's page, so that it runs nothing and fetches nothing even outside its frame.
-const FENCE: &str = "<!doctype html><meta charset=\"utf-8\">\
-    <meta http-equiv=\"Content-Security-Policy\" \
-    content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
-    <style>svg[viewBox],img{max-width:100%;max-height:95vh;height:auto}</style>\n";
-
-#[derive(Clone, Serialize)]
-pub(super) struct Drawing {
-    address: String,
-    /// Whether it is a page, and not an image.
-    framed: bool,
-}
+/// Where a replay finds the front page, as the reader left it.
+const HOME: &str = "../index.html#back";
 
 #[derive(Default)]
 struct Spent {
@@ -38,66 +24,50 @@ struct Spent {
 
 #[derive(Default)]
 struct State {
+    addresses: HashMap<Asset, String>,
     spent: Spent,
-    /// The kept answers for which there was no room, and those that the judge did not draw.
+    /// The kept answers for which there was no room, and why the judge did not draw others.
     left_out: usize,
     failed: Vec<String>,
 }
 
+/// As [`Addresses`], it knows the assets that have been written.
 pub(super) struct Gallery<'a> {
+    contest: &'a Contest,
     site: &'a Site,
     state: Mutex<State>,
 }
 
+/// Draws each picture that a view asks for, whatever the limits.
+pub(super) struct Drawing<'a>(pub(super) &'a Gallery<'a>);
+
 impl<'a> Gallery<'a> {
-    pub(super) fn new(site: &'a Site) -> Self {
-        Self { site, state: Mutex::default() }
+    pub(super) fn new(contest: &'a Contest, site: &'a Site) -> Self {
+        Self { contest, site, state: Mutex::default() }
     }
 
-    /// As [`Gallery::draw`] for a kept answer, while there is room.
-    pub(super) fn offer(
-        &self,
-        name: &str,
-        task: &OpenTask,
-        answer: &[u8],
-    ) -> Result<Option<Drawing>, Error> {
-        if !Self::takes(task) || !self.state.lock().admit(&MOST) {
-            return Ok(None);
+    /// Writes the assets of one kept answer. Fails only if a file cannot be saved.
+    pub(super) fn add_kept(&self, place: usize) -> Result<(), Error> {
+        let (file, kept) = (&self.contest.folder.tasks[place], &self.contest.tasks[place].kept);
+        let asset = |r#type| Asset::new(r#type, (self.contest, place), None);
+        let board = kept.size.and_then(|_| asset(AssetType::Replay).make_both(self.contest, HOME));
+        if let Some((thumbnail, replay)) = board {
+            self.save(asset(AssetType::Thumbnail), "png", &thumbnail)?;
+            // A task too large for a replay keeps its thumbnail.
+            replay
+                .map(|page| self.save(asset(AssetType::Replay), "html", page.as_bytes()))
+                .transpose()?;
         }
-        let drawn = self.draw(name, task, answer)?;
-        Ok(drawn.map_err(|cause| self.state.lock().failed.push(cause)).ok())
+        let is_drawn =
+            file.kind.settings().picture.is_some() && kept.answer.and(kept.digest).is_some();
+        if is_drawn && self.state.lock().admit(&MOST) {
+            self.draw(asset(AssetType::Picture))?;
+        }
+        Ok(())
     }
 
-    /// Whether the task's judge draws.
-    pub(super) fn takes(task: &OpenTask) -> bool {
-        task.kind.settings().picture.is_some()
-    }
-
-    /// Saves the judge's picture of an answer under `name`, or says why there is none. Fails only
-    /// if it cannot be saved.
-    pub(super) fn draw(
-        &self,
-        name: &str,
-        task: &OpenTask,
-        answer: &[u8],
-    ) -> Result<Result<Drawing, String>, Error> {
-        let began = Instant::now();
-        let picture = task.picture(answer);
-        self.state.lock().spent.time += began.elapsed();
-        let (media, bytes) = match picture {
-            Err(cause) => return Ok(Err(cause.to_string())),
-            Ok(Picture { bytes, .. }) if bytes.len() > LARGEST_PICTURE => {
-                let (task, most) = (task.path.display(), LARGEST_PICTURE >> 20);
-                return Ok(Err(format!(
-                    "{task}: its picture is over {most} MiB; `runner show` makes it"
-                )));
-            }
-            Ok(Picture { bytes, media: Media::Html, .. }) => tamed(&decode(&bytes)),
-            Ok(Picture { bytes, media, .. }) => (media, bytes),
-        };
-        self.state.lock().spent.bytes += bytes.len();
-        let address = self.site.add(name, media.extension(), &bytes)?;
-        Ok(Ok(Drawing { address, framed: media == Media::Html }))
+    pub(super) fn replays(&self) -> usize {
+        self.state.lock().addresses.keys().filter(|it| it.r#type == AssetType::Replay).count()
     }
 
     pub(super) fn warnings(self) -> Vec<String> {
@@ -115,6 +85,45 @@ impl<'a> Gallery<'a> {
         });
         full.into_iter().chain(failed).collect()
     }
+
+    fn draw(&self, asset: Asset) -> Result<(), Error> {
+        let (began, made) = (Instant::now(), asset.make(self.contest, HOME));
+        self.state.lock().spent.time += began.elapsed();
+        match made {
+            Ok((media, bytes)) => {
+                self.state.lock().spent.bytes += bytes.len();
+                self.save(asset, media.map_or("txt", |media| media.extension()), &bytes)
+            }
+            Err(cause) => {
+                self.state.lock().failed.extend(asset.run.is_none().then(|| cause.to_string()));
+                Ok(())
+            }
+        }
+    }
+
+    fn save(&self, asset: Asset, extension: &str, bytes: &[u8]) -> Result<(), Error> {
+        // No task's name has two slashes in a row.
+        let name =
+            asset.run.as_ref().map_or(asset.task.clone(), |run| format!("{}//{run}", asset.task));
+        let address = self.site.add(&name, extension, bytes)?;
+        self.state.lock().addresses.insert(asset, address);
+        Ok(())
+    }
+}
+
+impl Addresses for Gallery<'_> {
+    fn of(&self, asset: Asset) -> Option<String> {
+        self.state.lock().addresses.get(&asset).cloned()
+    }
+}
+
+impl Addresses for Drawing<'_> {
+    fn of(&self, asset: Asset) -> Option<String> {
+        if asset.r#type == AssetType::Picture && self.0.of(asset.clone()).is_none() {
+            self.0.draw(asset.clone()).ok()?;
+        }
+        self.0.of(asset)
+    }
 }
 
 impl State {
@@ -126,40 +135,9 @@ impl State {
     }
 }
 
-/// AtCoder's pages only wrap one SVG, which as an image can be a thumbnail. Any other is fenced.
-fn tamed(page: &str) -> (Media, Vec<u8>) {
-    // What HTML forgives and XML does not: a bare `<`, and most that may follow `&`.
-    static LOOSE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"<[^A-Za-z/!]|&[^#lgaq]").expect("a valid pattern"));
-    let is_sound = |svg: &&str| {
-        let tag = svg.split('>').next().unwrap_or_default();
-        tag.starts_with("<svg")
-            && tag.contains(r#"xmlns="http://www.w3.org/2000/svg""#)
-            && svg.find("</svg>").is_some_and(|end| &svg[end..] == "</svg>")
-            && !LOOSE.is_match(svg)
-    };
-    let body = page.trim().strip_prefix("<html><body>");
-    match body.and_then(|it| it.strip_suffix("</body></html>")).map(str::trim).filter(is_sound) {
-        Some(svg) => (Media::Svg, svg.into()),
-        None => (Media::Html, [FENCE, page].concat().into()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_lone_and_sound_svg_is_unwrapped() {
-        let svg =
-            |text| format!("<svg xmlns=\"http://www.w3.org/2000/svg\"><text>{text}</text></svg>");
-        let page = |body: &str| tamed(&format!("<html><body>{body}</body></html>\n"));
-        assert_eq!(page(&svg("a &lt; b")), (Media::Svg, svg("a &lt; b").into()));
-        for body in [svg("a < b"), svg("&nbsp;"), svg("").repeat(2), svg("") + "<p>Score"] {
-            let (media, bytes) = page(&body);
-            assert!(media == Media::Html && bytes.starts_with(FENCE.as_bytes()), "{body}");
-        }
-    }
 
     #[test]
     fn each_limit_ends_the_drawing() {

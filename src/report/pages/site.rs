@@ -16,10 +16,10 @@ const TASK_FOLDER: &str = "tasks";
 
 /// The names that [`file_stem`] gives, which nobody else would choose.
 static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[A-Za-z0-9-]*-[0-9a-f]{12}\.(png|svg|html)$").expect("a valid pattern")
+    Regex::new(r"^[A-Za-z0-9-]*-[0-9a-f]{12}\.(png|svg|html|js)$").expect("a valid pattern")
 });
 
-pub(super) struct Site {
+pub(crate) struct Site {
     root: PathBuf,
     front_page: OutputFile,
     /// Of the tasks' files that this report has written.
@@ -28,7 +28,7 @@ pub(super) struct Site {
 
 impl Site {
     /// Fails, having written nothing, if the report would land among the tasks.
-    pub(super) fn claim(root: &Path, folder: &Folder) -> Result<Self, Error> {
+    pub(crate) fn claim(root: &Path, folder: &Folder) -> Result<Self, Error> {
         let refuse = |cause: &dyn std::fmt::Display| Error::in_file(root, cause).before_start();
         let pictures = root.join(TASK_FOLDER);
         let places = [root, &pictures].map(|place| fs::canonicalize(place).ok());

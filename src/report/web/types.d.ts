@@ -1,70 +1,145 @@
-// The data of a report, as src/report/pages/ writes it. Scores and totals are text, since a
-// script would round a long number. The scripts only format these figures.
+// The views, as src/report/views/ writes them. Scores and totals are text, since a script would
+// round a long number. The scripts only format these figures. A `step` is a place in `Header.steps`.
 
-type Formula = "relative" | "sum" | "rank";
+type Formula = "relative" | "sum" | "rank" | "points";
 type Verdict = "accepted" | "over_time" | "invalid" | "over_memory" | "crashed" | "unjudged";
 
-/** A run, or the shards of one. Everything else names it by its place among the steps. */
+interface Views {
+  overview: Overview;
+  runs: { page: number; pages: number; items: Item[] };
+  compare: CompareView;
+  tasks: { gainsFrom: number; rows: TaskRow[] };
+  task: TaskView;
+  trial: TrialView;
+  tuning: TuningView;
+}
+
+/** One of the three. */
+interface Held {
+  view?: unknown;
+  error?: string;
+  sameAs?: string;
+}
+
+interface ReportData {
+  header: Header;
+  views: Record<string, Held>;
+  /** By task: the address of the script that has its views. */
+  scripts: Record<string, string>;
+}
+
+interface Header {
+  title: string;
+  folder: string;
+  tasks: number;
+  filter: string;
+  against: string | null;
+  made: string;
+  /** The one to open with comes first. */
+  kinds: string[];
+  steps: Step[];
+}
+
+/** A run, or the shards of one. */
 interface Step {
-  /** Its name, or else its id. */
-  run: string;
-  named: boolean;
+  id: string;
+  label: string;
   started: string;
   state: "finished" | "stopped" | "unfinished" | "running";
+  part: [tasks: number, usual: number] | null;
+  filter: string;
 }
 
-interface Gain {
-  /** The step that made it, or else the one before which it arrived. */
-  step: number;
-  /** Whether it came from no recorded run. */
-  arrived: boolean;
-  /** The score before; null for a first answer. */
-  from: string | null;
-  to: string;
-  /** The change as a share of the score before. */
-  share: number | null;
-}
-
-/** What a user's judge drew. */
-interface Drawing {
-  address: string;
-  /** Whether it is a page, and not an image. */
-  framed: boolean;
-}
-
-interface TaskRow {
-  task: string;
-  kind: string;
-  size: [width: number, height: number] | null;
-  state: string;
-  score: string | null;
-  unchecked: boolean;
-  reference: string | null;
-  /** Above 1 where the kept answer beats the reference, and 0 where there is none. */
-  ratio: number | null;
-  /** Oldest first. */
-  gains: Gain[];
-  replay: string | null;
-  thumbnail: string | null;
-  picture: Drawing | null;
-}
-
-/** The kept answers after one step, or after what happened before it. */
-interface Point {
-  cause: "start" | "loss" | "arrival" | "run";
-  step: number;
-  total: string;
-  answered: number;
-  /** For a loss: the answers that are gone, and those that are worse. */
+interface Counts {
   new: number;
   improved: number;
   failed: number;
+}
+
+interface Total {
+  total: string;
+  formula: Formula;
+  sum: string | null;
+  failed: number;
+  void: boolean;
+}
+
+/** A ratio of 1 is no gain. An end is null where there is no bound. */
+interface Estimate {
+  ratio: number | null;
+  interval: [number | null, number | null] | null;
+}
+
+/** As the `pair` line of `runner compare --json`. */
+interface Versus {
+  against: number;
+  tasks: number;
+  wins: number;
+  ties: number;
+  losses: number;
+  mean: Estimate | null;
+  totals: [baseline: Total, side: Total];
+  verdict: "better" | "worse" | "unclear";
+  basis: "tasks" | "seeds" | "failures";
+}
+
+/** It names its runs by their ids. */
+interface Race extends Estimate {
+  verdict: "better" | "worse" | "same" | "unclear" | null;
+  by_failure: boolean;
+  run: string;
+  against: string;
+  pairs: number;
+}
+
+/** As the `tuned` line of `runner tune --json`. */
+interface Tuned {
+  params: Record<string, string | number>;
+  set: string;
+  runs: number;
+  gain_shown: boolean;
+  race: { pairs: number; gain: number; interval: number[] | null; confidence: number } | null;
+  importance: Record<string, number>;
+}
+
+interface RunRow extends Counts {
+  step: number;
+  params: Record<string, string>;
+  /** Its note, if it is pinned. */
+  pin: string | null;
+  tasks: number;
+  /** Null unless it has results of its own. */
+  total: Total | null;
+  verdicts: Record<Verdict, number> | null;
+  slowest: number | null;
+  unscored: string | null;
+  versus: Versus | null;
+}
+
+/** What one command did. */
+interface Item {
+  type: "run" | "try" | "sweep" | "race" | "tuning";
+  command: string;
+  seconds: number | null;
+  /** The best first. */
+  runs: RunRow[];
+  race: Race | null;
+  tuned: Tuned | null;
+}
+
+/** The kept answers after one step, or after what happened before it. */
+interface Point extends Counts {
+  cause: "start" | "loss" | "arrival" | "run";
+  step: number;
+  total: string;
+  points: number | null;
+  answered: number;
   /** By how much the replaced answers moved the total, and that as a part of the total before. */
   change: string;
   part: number | null;
 }
 
-/** The kept answers of one kind, or of all kinds if they have a grand total. */
+/** Of one kind, or of all kinds if they have a grand total. */
 interface KeptAnswers {
   kind: string;
   tasks: number;
@@ -73,107 +148,26 @@ interface KeptAnswers {
   total: string | null;
   highestIsBest: boolean;
   unchecked: boolean;
-  /** The geometric mean ratio to the reference, the tasks that it covers, and those at 0. */
-  reference: { ratio: number | null; tasks: number; lacking: number } | null;
-  points: Point[];
+  points: number | null;
+  gaps: { tasks: number; matched: number; mean: number | null } | null;
+  /** The geometric mean ratio to `--against`, the tasks that it covers, and those at 0. */
+  rival: { ratio: number | null; tasks: number; lacking: number } | null;
+  history: Point[];
 }
 
-interface Total {
-  total: string;
-  sum: string | null;
+interface SolverShare {
+  kind: string;
+  solver: string;
+  trials: number;
   failed: number;
-}
-
-/** The last run against an earlier one, as the `pair` line of `runner compare --json`. */
-interface Versus {
-  tasks: number;
-  wins: number;
-  ties: number;
-  losses: number;
-  /** An interval has no upper end where the baseline may have earned nothing. */
-  mean: { ratio: number; interval: [number, number | null] | null } | null;
-  totals: [baseline: Total, side: Total];
-  verdict: "better" | "worse" | "unclear";
-  basis: "tasks" | "seeds" | "failures";
-  leftOut: number;
-  warnings: string[];
-  /** For each of the section's tasks: 0 for a failure, and null if there is nothing to measure by. */
-  ratios: (number | null)[];
-  /** First the one that best explains the ratios. A group is as a row of `compare --by`. */
-  features: { name: string; groups: [tasks: number[], gain: number | null][] }[];
-}
-
-/** A run's own result on one task. */
-interface TaskScore {
-  score: string | null;
-  /** Of the best score. */
-  share: number;
-  verdict: Verdict;
   seconds: number;
-  memory: number | null;
-}
-
-interface RunColumn {
-  step: number;
-  params: Record<string, string>;
-  total: Total;
-  tasks: number;
-  verdicts: Record<Verdict, number>;
-  slowest: number;
-  /** For each of the section's tasks; null where it was not tried. */
-  results: (TaskScore | null)[];
-  /** Null for the last run itself. */
-  versus: Versus | null;
-}
-
-interface RunsSection {
-  kind: string;
-  formula: Formula;
-  tasks: [name: string, features: Record<string, string>][];
-  /** Oldest first. */
-  runs: RunColumn[];
-}
-
-interface WorstTask {
-  task: string;
-  kind: string;
-  result: TaskScore;
-  best: string | null;
-  features: Record<string, string>;
-  failure: string | null;
-  log: string | null;
-  isCut: boolean;
-  command: string | null;
-  picture: Drawing | null;
-  keptPicture: Drawing | null;
-  /** Why there is no picture. */
-  lack: string | null;
-}
-
-/** A range, or else a choice of `values`. */
-interface Searched {
-  name: string;
-  default: string;
-  min?: number;
-  max?: number;
-  log?: boolean;
-  values?: string[];
-}
-
-interface Tuning {
-  step: number;
-  parameters: Searched[];
-  runs: number;
-  /** A choice is given by its place. The gain is over the task's median, and null for a failure. */
-  trials: { task: string; setting: (number | null)[]; gain: number | null }[];
-  /** As the `tuned` line of `runner tune --json`. */
-  tuned: {
-    params: Record<string, string | number>;
-    set: string;
-    gain_shown: boolean;
-    race: { pairs: number; gain: number; interval: number[] | null; confidence: number } | null;
-    importance: Record<string, number>;
-  } | null;
+  gains: number;
+  points: number;
+  share: number;
+  pointsPerHour: number;
+  /** Null in a live run. */
+  bests: number | null;
+  failing: boolean;
 }
 
 interface Failure {
@@ -193,6 +187,7 @@ interface Purchase {
   /** Null under the user's own `.buy` file, or if there is no answer without purchases. */
   without: number | null;
   gain: number | null;
+  rate: number | null;
 }
 
 interface Purse {
@@ -206,16 +201,225 @@ interface Purse {
   curve: { coins: number; points: number; isOwn: boolean }[];
 }
 
-interface ReportData {
-  purse: Purse | null;
-  folder: string;
-  made: string;
-  steps: Step[];
-  against: string | null;
-  latest: RunsSection[];
-  worst: WorstTask[];
-  tuning: Tuning | null;
-  rows: TaskRow[];
+interface Overview {
+  headline: Item | null;
+  tuning: Item | null;
+  latest: Item[];
   kept: KeptAnswers[];
+  solvers: SolverShare[];
   failures: Failure[];
+  purse: Purse | null;
+  warnings: string[];
+}
+
+/** A run's own result on one task. */
+interface TaskScore {
+  score: string | null;
+  /** Of the best score. */
+  share: number;
+  verdict: Verdict;
+  seconds: number;
+  seeds: number;
+}
+
+interface TaskPair {
+  task: string;
+  features: Record<string, string>;
+  best: string | null;
+  /** For each side; null where it did not try the task. */
+  results: (TaskScore | null)[];
+  /** 0 for a failure, and null if there is nothing to measure by. */
+  ratio: number | null;
+  /** 1, 0 or -1; null unless both tried it. */
+  order: number | null;
+}
+
+interface Means {
+  share: number;
+  score: number | null;
+  seconds: number;
+}
+
+/** A group is as a row of `compare --by`. */
+interface Feature {
+  name: string;
+  groups: { name: string; tasks: number[]; gain: number | null; means: (Means | null)[] }[];
+}
+
+/** As `runner diff --json`: the baseline's value comes first. */
+interface RunDiff {
+  settings: Record<string, (string | null)[]>;
+  params: Record<string, (string | null)[]>;
+  files: { path: string; change: string; patch: string | null }[];
+  has_sources: [boolean, boolean];
+  programs_differ: boolean;
+}
+
+interface CompareView {
+  choices: number[];
+  /** The run, and then its baseline if it has one. */
+  runs: RunRow[];
+  versus: Versus | null;
+  race: Race | null;
+  leftOut: number;
+  warnings: string[];
+  changes: RunDiff | null;
+  data: Record<string, (number | null)[]>;
+  tasks: TaskPair[];
+  /** First the one that best explains the gains and failures. */
+  features: Feature[];
+  worst: number[];
+}
+
+interface AnswerLinks {
+  thumbnail: string | null;
+  replay: string | null;
+  picture: string | null;
+  text: string | null;
+}
+
+interface Gain {
+  /** The step that made it, or else the one before which it arrived. */
+  step: number;
+  /** Whether it came from no recorded run. */
+  arrived: boolean;
+  /** The score before; null for a first answer. */
+  from: string | null;
+  to: string;
+  /** The change as a share of the score before. */
+  share: number | null;
+}
+
+interface TaskRow extends AnswerLinks {
+  task: string;
+  kind: string;
+  highestIsBest: boolean;
+  size: [width: number, height: number] | null;
+  state: string;
+  score: string | null;
+  unchecked: boolean;
+  purchases: string;
+  solver: string | null;
+  points: number | null;
+  reference: string | null;
+  gap: number | null;
+  /** By `--against`. The ratio is above 1 where the kept answer is better, and 0 without one. */
+  rival: string | null;
+  ratio: number | null;
+  latest: TaskScore | null;
+  /** Oldest first. */
+  gains: Gain[];
+}
+
+interface Attempt {
+  step: number;
+  status: string;
+  result: TaskScore | null;
+  isOutdated: boolean;
+  /** The kept score after it. */
+  kept: string | null;
+  isNewBest: boolean;
+  failure: string | null;
+  solver: string | null;
+  host: string | null;
+}
+
+interface TaskView {
+  kept: TaskRow;
+  reason: string | null;
+  best: string | null;
+  features: Record<string, string>;
+  neighbours: (string | null)[];
+  input: string | null;
+  visualiser: string | null;
+  /** Oldest first. */
+  attempts: Attempt[];
+  omitted: number;
+}
+
+interface Excerpt {
+  text: string;
+  isCut: boolean;
+  address: string | null;
+  command: string;
+}
+
+interface TrialView {
+  curves: [seconds: number, score: number][][];
+  choices: { round: number | null; score: string | null; verdict: Verdict | null }[];
+  which: number;
+  seed: string;
+  solver: string | null;
+  host: string | null;
+  memory: number | null;
+  data: Record<string, string>;
+  params: Record<string, string>;
+  failure: string | null;
+  repeat: string | null;
+  log: Excerpt | null;
+  answer: Excerpt | null;
+  isTheKeptAnswer: boolean;
+  links: AnswerLinks;
+}
+
+/** A range, or else a choice of `values`, of which each is given by its place. */
+interface Searched {
+  name: string;
+  default: string;
+  defaultAt: number | null;
+  min?: number;
+  max?: number;
+  log?: boolean;
+  values?: string[];
+  trend: [at: number, gain: number][];
+}
+
+interface TuningView {
+  step: number;
+  parameters: Searched[];
+  runs: number;
+  /** The gain is over the task's median, and null for a failure. */
+  trials: { task: string; setting: (number | null)[]; gain: number | null }[];
+  tuned: Tuned | null;
+}
+
+interface Host {
+  name: string;
+  slots: number | null;
+  running: number;
+  trials: number;
+  /** Why it cannot be used now. */
+  lost: string | null;
+}
+
+/** As `runner status --json`. */
+interface Status extends Counts {
+  updated: string;
+  expected_end: string | null;
+  tasks: number;
+  reached: number;
+  trials: number;
+  planned_trials: number | null;
+  working: { task: string; since: string; host: string | null }[];
+  hosts: Host[];
+  results: { task: string; own: string }[];
+  gains: { task: string; before: string | null; after: string }[];
+  failures: { task: string; failure: string }[];
+  race: Race | null;
+}
+
+interface LiveRun {
+  id: string;
+  label: string;
+  command: string;
+  started: string;
+  night: number | null;
+  status: Status | null;
+  solvers: SolverShare[];
+}
+
+interface Live {
+  version: number;
+  now: string;
+  runs: LiveRun[];
 }

@@ -3,6 +3,7 @@
 //! A review changes nothing. It collects the rows that it would write, and `save` writes them.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::candidates::{Candidate, Candidates};
 use crate::base::{Digest, Error};
@@ -154,7 +155,10 @@ impl<'a> Review<'a> {
                 && self.store.is_writing()
                 && !self.store.score_cache.wants_check()
         };
-        if is_settled || may_trust() { Ok(()) } else { self.rejudge(digest) }
+        let is_on_record = self.store.trusts_judgements.load(Relaxed)
+            && !self.store.is_writing()
+            && file.judgement.as_ref().is_some_and(Judgement::is_final);
+        if is_settled || is_on_record || may_trust() { Ok(()) } else { self.rejudge(digest) }
     }
 
     /// The answer that belongs in the slot. If that is not its file, the judge has just scored both.

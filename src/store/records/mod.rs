@@ -13,7 +13,7 @@ pub(crate) use curve::Curve;
 pub(crate) use race::{RaceRecord, RaceVerdict};
 pub(crate) use run::{LastTrial, RunEnd, RunRole, RunStart, SolverRecord, SourceFile, Sources};
 pub(crate) use solver::{GainRate, SolverHistory, SolverTotals};
-pub(crate) use status::{Failure, Gain, HostStatus, RunStatus, Working};
+pub(crate) use status::{Failure, Gain, HostStatus, OwnScore, RunStatus, SolverStatus, Working};
 pub(super) use trial::score_from_json;
 pub(crate) use trial::{Ending, TrialRecord};
 pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};

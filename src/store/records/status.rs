@@ -4,6 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::race::RaceRecord;
+use super::solver::SolverTotals;
+
 /// How a run stood when it last said so. Scores are as the run's JSON gives them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,8 +26,28 @@ pub(crate) struct RunStatus {
     /// The latest few of each, oldest first.
     pub(crate) gains: Vec<Gain>,
     pub(crate) failures: Vec<Failure>,
+    pub(crate) results: Vec<OwnScore>,
+    /// What each named solver has done in this run.
+    pub(crate) solvers: Vec<SolverStatus>,
+    /// How it stands, if the run is a race.
+    pub(crate) race: Option<RaceRecord>,
     /// Empty without `--hosts` or `--slurm`.
     pub(crate) hosts: Vec<HostStatus>,
+}
+
+/// What a trial found itself, whether or not that is a gain.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OwnScore {
+    pub(crate) task: String,
+    pub(crate) own: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SolverStatus {
+    pub(crate) kind: String,
+    pub(crate) solver: String,
+    #[serde(flatten)]
+    pub(crate) totals: SolverTotals,
 }
 
 /// One of the machines that a run uses.

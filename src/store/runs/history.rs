@@ -55,18 +55,30 @@ pub(crate) struct Output {
 
 impl Store {
     pub(crate) fn history(&self) -> History {
+        self.runs(false)
+    }
+
+    /// The first run of each command that is at work, oldest first. A command's runs share a status.
+    pub(crate) fn live_runs(&self) -> Vec<Run> {
+        let is_first = |run: &Run| run.start.command() == run.start.id;
+        self.runs(true).runs.into_iter().filter(|run| is_first(run) && run.is_live()).collect()
+    }
+
+    fn runs(&self, only_without_end: bool) -> History {
         let mut history = History::default();
         for (database, prefix) in &self.databases {
             // A run on a folder above may have had nothing to do with this one.
             let inside = if let PathPrefix::Above(path) = prefix { Some(path) } else { None };
-            let sql = "SELECT settings, ending, pinned FROM runs WHERE ?1 IS NULL OR EXISTS (
-                SELECT 1 FROM trials WHERE run = id AND task >= ?1 AND task < ?1 || x'ff')";
+            let sql = "SELECT settings, ending, pinned FROM runs
+                WHERE (ending IS NULL OR NOT ?2) AND (?1 IS NULL OR EXISTS (
+                SELECT 1 FROM trials WHERE run = id AND task >= ?1 AND task < ?1 || x'ff'))";
+            let values = params![inside, only_without_end];
             let run = |row: &Row| -> rusqlite::Result<Run> {
                 let (Json(start), end) = (row.get(0)?, row.get::<_, Option<Json<_>>>(1)?);
                 let (database, prefix) = (database.clone(), prefix.clone());
                 Ok(Run { start, end: end.map(|it| it.0), pinned: row.get(2)?, database, prefix })
             };
-            match database.read(|session| session.rows(sql, [inside], |row| Ok(run(row)))) {
+            match database.read(|session| session.rows(sql, values, |row| Ok(run(row)))) {
                 Ok(runs) => history.runs.extend(runs.into_iter().flat_map(rusqlite::Result::ok)),
                 Err(error) => history.unreadable.push(error),
             }
@@ -126,10 +138,15 @@ impl Run {
 
     /// The same as an entry of [`Run::results`], without reading the other tasks.
     pub(crate) fn result_for(&self, task: &str) -> Result<Option<TrialRecord>, Error> {
+        Ok(add_up(self.trials_on(task)?.into_iter()).remove(task))
+    }
+
+    /// The trials on one task, in the order in which they were recorded.
+    pub(crate) fn trials_on(&self, task: &str) -> Result<Vec<TrialRecord>, Error> {
         let sql = "SELECT record FROM trials WHERE run = ? AND task = ? ORDER BY number";
         let values = params![self.start.id, self.prefix.their_name(task)];
         let trials = self.database.read(|it| it.rows(sql, values, |row| Ok(self.trial(row))))?;
-        Ok(add_up(trials.into_iter().flatten()).remove(task))
+        Ok(trials.into_iter().flatten().collect())
     }
 
     /// Every trial, in the order in which they were recorded.
@@ -140,6 +157,16 @@ impl Run {
         // SQLite's own sort would copy every record through a temporary file.
         trials.sort_by_cached_key(|(number, _)| *number);
         Ok(trials.into_iter().filter_map(|(_, trial)| trial).collect())
+    }
+
+    /// The tasks of the trials that were recorded after the one with this number, each with the
+    /// number of its latest. It parses no record.
+    pub(crate) fn tasks_after(&self, number: i64) -> Result<Vec<(String, i64)>, Error> {
+        let sql = "SELECT task, max(number) FROM trials WHERE run = ? AND number > ? GROUP BY task";
+        let read = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?));
+        let tasks = self.database.read(|it| it.rows(sql, params![self.start.id, number], read))?;
+        let ours = |(task, number): (String, _)| Some((self.prefix.our_name(&task)?, number));
+        Ok(tasks.into_iter().filter_map(ours).collect())
     }
 
     pub(crate) fn tuning(&self) -> Result<TuningLog, Error> {

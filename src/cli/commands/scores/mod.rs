@@ -13,6 +13,7 @@ use crate::cli::render::words::rounded;
 use crate::cli::render::{own_result, team};
 use crate::results::{
     Baselines, Gaps, Holders, KeptTotal, Scoreboard, SolverResult, Task, gap, kinds_of,
+    sum_of_points,
 };
 use crate::solve::{Formula, Score};
 use crate::store::Judge;
@@ -155,7 +156,7 @@ fn totals(folder: &Folder, rows: &[KeptLine]) -> Vec<TotalLine> {
                     .map(|row| row.score.as_ref())
                     .zip(places.iter().map(|&it| &folder.tasks[it])),
             ),
-            points: rows().filter_map(|row| row.points).reduce(|sum, points| sum + points),
+            points: sum_of_points(rows().map(|row| row.points)),
         }
     };
     kinds_of(&tasks.iter().collect::<Vec<_>>()).into_iter().map(total).collect()

@@ -1,0 +1,139 @@
+//! What each address gives.
+//!
+//! | Address | Gives |
+//! |---|---|
+//! | `/TOKEN/` | The front end |
+//! | `/TOKEN/view?WORD&WORD…` | A view, with the header and the version of its contest |
+//! | `/TOKEN/live` | The live runs, and the contest's latest version |
+//! | `/TOKEN/replay?ASSET` | A replay, which is one of runner's own pages |
+//! | `/asset/KEY?ASSET` | Any other asset |
+//! | `/visualiser/KEY/PATH` | A file of a visualiser |
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use jiff::Timestamp;
+use percent_encoding::percent_decode_str;
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::access::Keys;
+use super::latest::Latest;
+use super::reply::{HTML, Reply, TEXT};
+use super::visualiser;
+use crate::base::Error;
+use crate::config::Media;
+use crate::report::assets::{Addresses, Asset, AssetType};
+use crate::report::front_end::FRONT_END;
+use crate::report::views::{Header, View, live};
+use crate::tasks::TaskFile;
+
+pub(super) struct Routes {
+    pub(super) keys: Keys,
+    pub(super) latest: Latest,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    version: u64,
+    header: Header<'a>,
+    /// One of the two.
+    view: Option<Box<RawValue>>,
+    error: Option<String>,
+}
+
+impl Routes {
+    pub(super) fn answer(&self, host: &str, url: &str) -> Reply {
+        let (path, query) = url.split_once('?').unwrap_or((url, ""));
+        match path.splitn(4, '/').collect::<Vec<_>>()[..] {
+            ["", "asset", key] if self.keys.opens(key, "asset", query) => self.asset(query),
+            ["", "visualiser", key, file] => {
+                let contest = self.latest.known();
+                let is_meant = |it: &&TaskFile| self.keys.opens(key, "visualiser", it.kind.name());
+                let kinds = contest.kinds.iter().map(|kind| &contest.folder.tasks[kind.places[0]]);
+                match kinds.clone().find(is_meant) {
+                    Some(task) => {
+                        let base = format!("http://{host}/visualiser/{key}/");
+                        visualiser::file(task, &decoded(file), &base)
+                    }
+                    None => refusal(),
+                }
+            }
+            ["", token] if self.keys.is_token(token) => {
+                Reply::error(308, "the address ends with a slash")
+                    .with("Location", format!("/{token}/"))
+            }
+            ["", token, route] if self.keys.is_token(token) => match route {
+                "" => Reply::own_page(FRONT_END.with(&())),
+                "view" => self.view(query),
+                "live" => self.live(),
+                "replay" => self.asset(query),
+                _ => Reply::error(404, "there is no such page"),
+            },
+            _ => refusal(),
+        }
+    }
+
+    fn view(&self, query: &str) -> Reply {
+        let Some(view) = View::named(&query.split('&').map(decoded).collect::<Vec<_>>()) else {
+            return Reply::error(404, "there is no such view");
+        };
+        // While the configuration has a fault, the page shows that fault.
+        let (contest, version, view) = match self.latest.fresh() {
+            Ok((contest, version)) => (contest.clone(), version, view.data(&contest, self)),
+            Err(error) => (self.latest.known(), 0, Err(error)),
+        };
+        let error = view.as_ref().err().map(Error::to_string);
+        Reply::json(&Answer { version, header: Header::of(&contest), view: view.ok(), error })
+    }
+
+    fn live(&self) -> Reply {
+        let (version, runs) =
+            (self.latest.version(), live::live_runs(&self.latest.known().folder.store));
+        Reply::json(&json!({"version": version, "now": Timestamp::now(), "runs": runs}))
+    }
+
+    fn asset(&self, query: &str) -> Reply {
+        let bytes = URL_SAFE_NO_PAD.decode(query).unwrap_or_default();
+        let Ok(asset) = serde_json::from_slice::<Asset>(&bytes) else {
+            return Reply::error(404, "there is no such file");
+        };
+        let reply = match asset.make(&self.latest.known(), "./#back") {
+            Ok((_, page)) if asset.r#type == AssetType::Replay => return Reply::own_page(page),
+            Ok((Some(Media::Html), bytes)) => Reply::new(HTML, bytes),
+            Ok((Some(Media::Svg), bytes)) => Reply::new("image/svg+xml", bytes),
+            Ok((Some(Media::Png), bytes)) => Reply::new("image/png", bytes),
+            Ok((None, bytes)) => Reply::new(TEXT, bytes),
+            // The page shows this in the picture's place.
+            Err(cause) if asset.r#type == AssetType::Picture => {
+                return Reply::new(TEXT, format!("No picture: {cause}"));
+            }
+            Err(cause) => return Reply::error(404, cause),
+        };
+        // An asset's address changes with its content.
+        reply.with("Cache-Control", "private, max-age=86400")
+    }
+}
+
+impl Addresses for Routes {
+    fn of(&self, asset: Asset) -> Option<String> {
+        let query = URL_SAFE_NO_PAD.encode(serde_json::to_vec(&asset).ok()?);
+        Some(match asset.r#type {
+            AssetType::Replay => format!("replay?{query}"),
+            _ => format!("/asset/{}?{query}", self.keys.key("asset", &query)),
+        })
+    }
+
+    fn visualiser(&self, task: &TaskFile) -> Option<String> {
+        let key = self.keys.key("visualiser", task.kind.name());
+        task.kind.settings().visualiser.as_ref().map(|_| format!("/visualiser/{key}/"))
+    }
+}
+
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into()
+}
+
+fn refusal() -> Reply {
+    Reply::error(403, "open the whole address that `runner dashboard` has printed")
+}

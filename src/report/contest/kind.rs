@@ -1,0 +1,66 @@
+//! The tasks that have a total together, and what each step did on them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use super::steps::Step;
+use crate::results::{StatusCounts, Task, Totals, kinds_of};
+use crate::solve::Goal;
+use crate::tasks::Folder;
+
+/// One kind of task, or all kinds if they have a grand total.
+pub(crate) struct Kind {
+    pub(crate) name: String,
+    pub(crate) goal: Goal,
+    /// Of its tasks in the folder.
+    pub(crate) places: Vec<usize>,
+    /// How many of them a run takes unless it is told otherwise.
+    pub(crate) usual_tasks: usize,
+    /// By step, for those that came to any of its tasks.
+    pub(crate) activity: BTreeMap<usize, Activity>,
+}
+
+pub(crate) struct Activity {
+    /// The tasks that it came to.
+    pub(crate) tasks: usize,
+    pub(crate) counts: StatusCounts,
+    /// Whether its results were its own, and not those of the kept answers that it went on from.
+    pub(crate) is_own: bool,
+    /// Worked out when they are first asked for.
+    pub(crate) totals: OnceLock<Option<Totals>>,
+}
+
+impl Kind {
+    /// `ids` are those of the folder's tasks.
+    pub(super) fn all(folder: &Folder, ids: &[u32], steps: &[Step]) -> Vec<Self> {
+        let tasks: Vec<_> = folder.tasks.iter().map(Task::listed).collect();
+        let kind = |(name, places): (&str, Vec<usize>)| {
+            let mut is_member = vec![false; ids.iter().max().map_or(0, |&id| id as usize + 1)];
+            places.iter().for_each(|&place| is_member[ids[place] as usize] = true);
+            let activity = |(at, step): (usize, &Step)| {
+                let visits = step.runs.iter().flat_map(|(_, results)| &results.visits);
+                let visits = visits.filter(|(id, _)| is_member.get(**id as usize) == Some(&true));
+                let visits: Vec<_> = visits.map(|(_, visit)| visit).collect();
+                let activity = Activity {
+                    tasks: visits.len(),
+                    counts: StatusCounts::of(visits.iter().map(|visit| visit.status)),
+                    is_own: visits.iter().all(|visit| visit.is_own),
+                    totals: OnceLock::new(),
+                };
+                (!visits.is_empty()).then_some((at, activity))
+            };
+            let range = folder.kinds.range.and_then(|range| Some(range.end? - range.start));
+            Self {
+                name: name.into(),
+                goal: tasks[places[0]].goal,
+                usual_tasks: places.len().min(range.map_or(usize::MAX, |size| size as usize)),
+                activity: steps.iter().enumerate().filter_map(activity).collect(),
+                places,
+            }
+        };
+        let mut kinds: Vec<_> = kinds_of(&Vec::from_iter(&tasks)).into_iter().map(kind).collect();
+        kinds.sort_by_key(|kind| Reverse(kind.places.len()));
+        kinds
+    }
+}

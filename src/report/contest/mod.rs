@@ -1,0 +1,235 @@
+//! A folder's tasks, kept answers and runs at one moment, as the pages need them.
+//!
+//! Invariant: a contest that is read with the help of an earlier one equals one that is read from
+//! nothing. It takes over only what has not changed, so its cost follows the news and not the
+//! length of the history.
+
+mod kept_answer;
+mod kind;
+mod run_results;
+mod steps;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use self::kept_answer::KeptAnswer;
+pub(crate) use self::kind::Kind;
+use self::run_results::{News, TaskIds};
+pub(crate) use self::run_results::{RunResults, Visit};
+pub(crate) use self::steps::Step;
+use super::side::Side;
+use crate::base::{Digest, Error, Stamp, folder_of};
+use crate::coins::{Choice, Purse};
+use crate::results::{
+    Cause, Change, Observation, RunState, Scoreboard, SideResult, Task, best_of_both, changes,
+};
+use crate::solve::Score;
+use crate::store::{Judge, Run};
+use crate::tasks::{Folder, OpenTask, TaskFile};
+
+/// What the user has asked the pages to be about, besides the folder.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub(crate) against: Option<Side>,
+    pub(crate) purse: Option<Purse>,
+    /// Those by which the folder was found, for the commands that the pages offer.
+    pub(crate) flags: Vec<String>,
+    /// The command's own arguments, of which the pages state the filters.
+    pub(crate) arguments: Vec<String>,
+}
+
+pub(crate) struct Contest {
+    pub(crate) request: Arc<Request>,
+    /// With a purse, its tasks point at the answers that `choice` takes.
+    pub(crate) folder: Folder,
+    pub(crate) choice: Option<Choice>,
+    /// In the order of the folder's tasks.
+    pub(crate) tasks: Vec<TaskState>,
+    /// Oldest first.
+    pub(crate) steps: Vec<Step>,
+    /// The commonest first.
+    pub(crate) kinds: Vec<Kind>,
+    /// Why a database or a run is left out.
+    pub(crate) unreadable: Vec<Error>,
+    ids: TaskIds,
+    sources: Sources,
+}
+
+pub(crate) struct TaskState {
+    id: u32,
+    pub(crate) kept: Arc<KeptAnswer>,
+    /// With the user's purchases and its present baseline; None if it is malformed.
+    pub(crate) task: Option<Task>,
+    /// How its kept score came about.
+    pub(crate) changes: Arc<[Change]>,
+}
+
+/// How everything but the tasks' own files stood when it was read.
+struct Sources {
+    store: Vec<(Option<i64>, Option<Stamp>)>,
+    /// The configuration and the references, on which every result depends.
+    rules: Vec<(PathBuf, Option<Stamp>)>,
+    /// A task of each kind, with the version of its judge.
+    judges: Vec<(OpenTask, String)>,
+    /// Those that hold tasks.
+    folders: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+impl Contest {
+    pub(crate) fn read(
+        request: Arc<Request>,
+        mut folder: Folder,
+        earlier: Option<&Self>,
+    ) -> Result<Self, Error> {
+        let sources = Sources::of(&folder);
+        let choice = request.purse.as_ref().map(|purse| purse.spend(&mut folder)).transpose()?;
+        let earlier = earlier.filter(|it| it.sources.has_the_rules_of(&sources));
+        let scoreboard = Scoreboard::new(&folder);
+        let (history, mut ids) =
+            (scoreboard.history(), earlier.map(|it| it.ids.clone()).unwrap_or_default());
+        let mut unreadable = history.unreadable.clone();
+
+        // A state is read before the trials, so that a finished run has all of its own.
+        let states: Vec<_> = history.runs.iter().map(RunState::of).collect();
+        let known: HashMap<_, _> = (earlier.iter().flat_map(|it| &it.steps))
+            .flat_map(|step| &step.runs)
+            .map(|(run, results)| (&run.start.id, results))
+            .collect();
+        let known = |run: &Run| known.get(&run.start.id).copied();
+        let news = |run: &Run| match (earlier, &run.end) {
+            (None, Some(_)) => News::default(),
+            _ => News::of(run, known(run)),
+        };
+        let news: Vec<_> = history.runs.iter().map(news).collect();
+        let touched: HashSet<_> = news.iter().flat_map(News::tasks).collect();
+
+        let state_before = |file: &TaskFile| Some(&earlier?.tasks[earlier?.place_of(&file.name)?]);
+        let kept = scoreboard.map(|file| match state_before(file) {
+            Some(it) if !touched.contains(&*file.name) && it.kept.is_current(file) => {
+                it.kept.clone()
+            }
+            _ => KeptAnswer::read(file, &scoreboard, request.against.as_ref()).into(),
+        });
+        let task_ids: Vec<_> = folder.tasks.iter().map(|file| ids.insert(&file.name)).collect();
+        let is_edited = |&at: &usize| {
+            state_before(&folder.tasks[at]).is_none_or(|it| it.kept.digest != kept[at].digest)
+        };
+        let edited: Vec<_> = (0..kept.len()).filter(is_edited).map(|at| task_ids[at]).collect();
+        let tasks: Vec<_> = (kept.iter())
+            .map(|it| it.task.clone().map(|task| scoreboard.with_baseline(task)))
+            .collect();
+
+        let mut runs = Vec::new();
+        for ((run, state), news) in history.runs.iter().zip(states).zip(&news) {
+            let known = known(run).filter(|it| edited.iter().all(|&id| it.on(id).is_none()));
+            let results = RunResults::read((run, news), known, (&scoreboard, &tasks), &mut ids);
+            unreadable.extend(results.unreadable.clone());
+            runs.push((run.clone(), results, state));
+        }
+        let steps = steps::join(runs);
+        let has_same_steps =
+            earlier.is_some_and(|it| it.steps.iter().map(Step::id).eq(steps.iter().map(Step::id)));
+        let state = |(at, (kept, task)): (usize, (Arc<KeptAnswer>, Option<Task>))| {
+            let before = state_before(&folder.tasks[at]).filter(|_| has_same_steps);
+            let changes = match before.filter(|it| Arc::ptr_eq(&it.kept, &kept)) {
+                Some(before) => before.changes.clone(),
+                None => changes_of(&kept, task_ids[at], &steps, &ids).into(),
+            };
+            TaskState { id: task_ids[at], kept, task, changes }
+        };
+        let tasks: Vec<_> = kept.into_iter().zip(tasks).enumerate().map(state).collect();
+        let kinds = Kind::all(&folder, &task_ids, &steps);
+        drop(scoreboard);
+        Ok(Self { request, folder, choice, tasks, steps, kinds, unreadable, ids, sources })
+    }
+
+    /// Whether a run, the configuration, a judge or the list of tasks has changed since. It is quick.
+    pub(crate) fn has_news(&self) -> bool {
+        let Sources { store, rules, judges, folders } = &self.sources;
+        let was_killed =
+            |step: &Step| step.state == RunState::Live && step.state_now() != step.state;
+        *store != self.folder.store.revision()
+            || rules.iter().chain(folders).any(|(path, stamp)| Stamp::of(path) != *stamp)
+            || judges.iter().any(|(task, version)| task.version() != *version)
+            || self.steps.iter().any(was_killed)
+    }
+
+    /// Whether a task or a kept answer has been edited since. It looks at every file.
+    pub(crate) fn has_edits(&self) -> bool {
+        self.folder.tasks.iter().zip(&self.tasks).any(|(file, it)| !it.kept.is_current(file))
+    }
+
+    pub(crate) fn place_of(&self, task: &str) -> Option<usize> {
+        self.folder.tasks.binary_search_by(|file| file.name.as_str().cmp(task)).ok()
+    }
+
+    /// The step that has the run with this id.
+    pub(crate) fn step_of(&self, id: &str) -> Option<usize> {
+        self.steps.iter().position(|step| step.runs.iter().any(|(run, _)| run.start.id == id))
+    }
+
+    /// A step's work on the task at `place`, in any version of the task.
+    pub(crate) fn visit(&self, step: usize, place: usize) -> Option<(&Run, &Visit)> {
+        self.steps[step].visit(self.tasks[place].id)
+    }
+
+    /// What a step earned on the task as it is now, in the form that totals need.
+    pub(crate) fn result(&self, step: usize, place: usize) -> Option<(&Task, SideResult)> {
+        let (run, visit) = self.visit(step, place)?;
+        Some((self.tasks[place].task.as_ref()?, visit.result.as_ref()?.expand(&run.start.id)))
+    }
+}
+
+impl TaskState {
+    /// The changes that made its kept answer better, oldest first.
+    pub(crate) fn gains(&self) -> impl DoubleEndedIterator<Item = &Change> {
+        self.changes.iter().filter(|it| matches!(it.cause, Cause::Run | Cause::Arrival))
+    }
+}
+
+/// Where a purse has bought something, the better of the answers with and without that counts.
+fn changes_of(kept: &KeptAnswer, id: u32, steps: &[Step], ids: &TaskIds) -> Vec<Change> {
+    let of = |id: Option<u32>, digest: Digest, now: Option<Score>| {
+        let seen = steps.iter().enumerate().filter_map(|(at, step)| {
+            let (_, visit) = step.visit(id?).filter(|(_, it)| it.digest == Some(digest))?;
+            Some(Observation { step: at, met: visit.met.clone(), gained: visit.gained.clone() })
+        });
+        let now = Observation { step: steps.len(), met: now, gained: None };
+        changes(&seen.chain([now]).collect::<Vec<_>>())
+    };
+    let Some((task, digest)) = kept.task.as_ref().zip(kept.digest) else { return Vec::new() };
+    let own = of(Some(id), digest, task.kept.clone());
+    match &kept.bought {
+        Some((name, digest)) => best_of_both([own, of(ids.get(name), *digest, kept.score.clone())]),
+        None => own,
+    }
+}
+
+impl Sources {
+    fn of(folder: &Folder) -> Self {
+        let stamped = |path: PathBuf| (path.clone(), Stamp::of(&path));
+        let mut kinds = HashSet::new();
+        let samples = folder.tasks.iter().filter_map(|file| {
+            let task = (!kinds.contains(file.kind.name())).then(|| file.open().ok())??;
+            kinds.insert(file.kind.name());
+            Some((task.version(), task))
+        });
+        let judges: Vec<_> = samples.map(|(version, task)| (task, version)).collect();
+        let references = judges.iter().filter_map(|(it, _)| it.kind.settings().reference.as_ref());
+        let rules = references.map(|it| it.file.clone()).chain([folder.kinds.config.clone()]);
+        let folders = folder.tasks.iter().map(|file| folder_of(&file.path));
+        let folders: HashSet<_> = folders.chain([folder.layout.tasks()]).collect();
+        Self {
+            store: folder.store.revision(),
+            rules: rules.map(stamped).collect(),
+            folders: folders.into_iter().map(|path| stamped(path.into())).collect(),
+            judges,
+        }
+    }
+
+    fn has_the_rules_of(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|it| it.judges.iter().map(|(_, version)| version));
+        self.rules == other.rules && own.eq(theirs)
+    }
+}

@@ -1,0 +1,74 @@
+//! The figures that several views have, in the form in which they go to a page.
+
+use serde::Serialize;
+
+use crate::results::{Basis, Comparison, Conclusion, Estimate, SideResult, Task, Total};
+use crate::solve::{Formula, Score};
+use crate::store::Verdict;
+
+pub(super) fn text(score: &Option<Score>) -> Option<String> {
+    score.as_ref().map(Score::to_string)
+}
+
+#[derive(Serialize)]
+pub(super) struct TotalText {
+    total: String,
+    formula: Formula,
+    sum: Option<String>,
+    failed: usize,
+    void: bool,
+}
+
+impl TotalText {
+    pub(super) fn of(total: &Total) -> Self {
+        let (&Total { formula, failed, void, .. }, sum) =
+            (total, total.sum.map(|it| it.to_string()));
+        Self { total: total.total.to_string(), formula, sum, failed, void }
+    }
+}
+
+/// A run against a baseline, as the `pair` line of `runner compare --json` has it.
+#[derive(Serialize)]
+pub(super) struct Versus {
+    /// The baseline's step.
+    against: usize,
+    tasks: usize,
+    wins: usize,
+    ties: usize,
+    losses: usize,
+    mean: Option<Estimate>,
+    totals: [TotalText; 2],
+    verdict: Conclusion,
+    basis: Basis,
+}
+
+impl Versus {
+    pub(super) fn of(against: usize, comparison: Comparison) -> Self {
+        let Comparison { tasks, wins, ties, losses, mean, totals, verdict, basis, .. } = comparison;
+        let totals = totals.each_ref().map(TotalText::of);
+        Self { against, tasks, wins, ties, losses, mean, totals, verdict, basis }
+    }
+}
+
+/// What a run earned on one task. Of several seeds: the mean score and share, and the worst of the rest.
+#[derive(Serialize)]
+pub(super) struct TaskScore {
+    score: Option<String>,
+    share: f64,
+    verdict: Verdict,
+    seconds: f64,
+    seeds: usize,
+}
+
+impl TaskScore {
+    /// None unless a run tried the task.
+    pub(super) fn of(task: &Task, result: &SideResult) -> Option<Self> {
+        Some(Self {
+            verdict: result.verdict()?,
+            score: text(&result.score()),
+            share: task.share(result),
+            seconds: result.seconds(),
+            seeds: result.seeds.len(),
+        })
+    }
+}

@@ -1,0 +1,50 @@
+// What the reader has chosen. All of it lives in the address, so it survives a reload and an update.
+
+/** @typedef {Record<string, string>} Choices An empty value stands for the default. */
+
+/** @param {string} name */
+function chosen(name) {
+  return new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+}
+
+/** @param {Choices} choices */
+function hashOf(choices) {
+  return `#${new URLSearchParams(Object.entries(choices).filter(([, value]) => value))}`;
+}
+
+/**
+ * The address of another page, for the same kind of task.
+ * @param {string} page
+ * @param {Choices} choices
+ */
+function addressOf(page, choices = {}) {
+  return hashOf({ page, kind: chosen("kind"), ...choices });
+}
+
+/**
+ * Changes choices on this page. It makes no entry in the browser's history.
+ * @param {Choices} choices
+ */
+function choose(choices) {
+  const present = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  history.replaceState(history.state, "", hashOf({ ...present, ...choices }));
+  return render();
+}
+
+function chosenKind() {
+  return chosen("kind") || (isServed() ? "" : header.kinds[0]);
+}
+
+/** @param {number | undefined} step */
+function idOf(step) {
+  return step === undefined ? "" : header.steps[step].id;
+}
+
+/**
+ * @param {string} task
+ * @param {number} [run] A step.
+ * @param {number} [against]
+ */
+function taskAddress(task, run, against) {
+  return addressOf("task", { task, run: idOf(run), against: idOf(against) });
+}

@@ -1,0 +1,96 @@
+// Shows the page that the address names, and carries out what its controls state.
+
+/** Each gives a page's content, and names the tab that it belongs to. */
+const PAGES = new Map([
+  ["overview", { build: overviewPage, tab: "overview" }],
+  ["runs", { build: runsPage, tab: "runs" }],
+  ["tuning", { build: tuningPage, tab: "runs" }],
+  ["compare", { build: comparePage, tab: "compare" }],
+  ["tasks", { build: tasksPage, tab: "tasks" }],
+  ["task", { build: taskPage, tab: "tasks" }],
+  ["visualiser", { build: visualiserPage, tab: "tasks" }],
+]);
+const TABS = { overview: "Overview", runs: "Runs", compare: "Compare", tasks: "Tasks" };
+
+/** Only the latest of several renderings at once is shown. */
+let renderings = 0;
+let isOpening = true;
+
+async function render() {
+  const [holder, rendering] = [byId("page", HTMLElement), ++renderings];
+  const page = PAGES.get(chosen("page")) ?? { build: overviewPage, tab: "overview" };
+  holder.ariaBusy = "true";
+  const content = await page.build().catch((/** @type {Error} */ error) => {
+    // Any other sort of error is a fault in these scripts.
+    if (error.name !== "Error") reportError(error);
+    return [h("p", { id: "problem", class: "card notice", role: "alert" }, error.message)];
+  });
+  if (rendering !== renderings) return;
+  showHeader(page.tab);
+  showLive();
+  if (isOpening) {
+    holder.replaceChildren(...present(content));
+    if (!document.activeElement?.closest("nav")) holder.focus({ preventScroll: true });
+    returnToPlace();
+  } else {
+    patch(holder, content);
+  }
+  isOpening = false;
+  holder.ariaBusy = "false";
+}
+
+/** @param {string} tab */
+function showHeader(tab) {
+  const { title, folder, tasks, filter, against, made, steps } = header;
+  const names = /** @type {Record<string, string>} */ (TABS);
+  document.title = joined([chosen("task") || names[tab], title], " · ");
+  patch(byId("title", HTMLElement), [title || "runner"]);
+  const facts = [
+    `${counted(tasks, "task")} in ${folder}${filter ? ` with ${filter}` : ""}`,
+    counted(steps.length, "run"),
+    against && `against ${against}`,
+    !isServed() && `as of ${moment(made)}`,
+  ];
+  patch(byId("subtitle", HTMLElement), [title && joined(facts, " · ")]);
+  const link = (/** @type {[string, string]} */ [page, name]) =>
+    h(
+      "a",
+      { id: `tab-${page}`, href: addressOf(page), "aria-current": page === tab && "page" },
+      name,
+    );
+  patch(byId("tabs", HTMLElement), Object.entries(TABS).map(link));
+}
+
+function listen() {
+  addEventListener("hashchange", () => {
+    isOpening = true;
+    if (isServed()) forgetViews();
+    render();
+  });
+  document.addEventListener("click", ({ target }) => {
+    const button = target instanceof Element ? target.closest("button") : null;
+    if (button?.dataset.choose) choose(JSON.parse(button.dataset.choose));
+    if (button?.dataset.enlarge) enlarge(button.dataset.enlarge, button.dataset.title ?? "");
+    if (button?.classList.contains("copy")) copyCommand(button);
+    if (button?.id === "update") refresh();
+    const viewer = byId("viewer", HTMLDialogElement);
+    if (target === viewer || button?.id === "viewer-close") viewer.close();
+  });
+  document.addEventListener("input", ({ target }) => {
+    if (!(target instanceof HTMLSelectElement || target instanceof HTMLInputElement)) return;
+    choose({ ...JSON.parse(target.dataset.also ?? "{}"), [target.id]: target.value });
+  });
+  // Neither of these events bubbles.
+  document.addEventListener("error", ({ target }) => showInAFrame(target), true);
+  document.addEventListener("toggle", ({ target }) => scrollToTheEnd(target), true);
+  addEventListener("message", answerVisualiser);
+}
+
+withData(async (/** @type {ReportData | null} */ data) => {
+  useSource(data);
+  startKeepingPlaces();
+  listen();
+  if (!data) await poll();
+  await render();
+  if (!data) followServer();
+});

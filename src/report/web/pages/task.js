@@ -1,0 +1,176 @@
+// One task: its kept answer, its score in every run, and what the chosen run wrote.
+
+/** @returns {Promise<Content[]>} */
+async function taskPage() {
+  const view = await load("task", chosen("task"));
+  const { attempts } = view;
+  const attemptOf = (/** @type {string} */ name) =>
+    attempts.find(({ step }) => idOf(step) === chosen(name));
+  const attempt = attemptOf("run") ?? attempts.findLast(({ result }) => result) ?? attempts.at(-1);
+  const baseline = [attemptOf("against")].find((other) => other !== attempt);
+  return [
+    taskCard(view),
+    attempt
+      ? h(
+          "div",
+          { id: "attempts-and-trial", class: "halves" },
+          attemptsCard(view, attempt),
+          await trialCard(view, attempt, baseline),
+        )
+      : h("p", "card notice quiet", "No run has come to this task."),
+  ];
+}
+
+/** @param {TaskView} view */
+function taskCard({ kept, reason, best, features, neighbours, input, visualiser }) {
+  const { task, score, gains, gap } = kept;
+  const same = { run: chosen("run"), against: chosen("against") };
+  /** @type {(href: string | false | null, words: string, id: string) => Content} */
+  const button = (href, words, id) =>
+    href && h("a", { id, href, class: "button", target: href.startsWith("/") && "_blank" }, words);
+  const [before, after] = neighbours.map(
+    (other) => other && addressOf("task", { task: other, ...same }),
+  );
+  const controls = [
+    button(kept.replay, "Replay", "replay"),
+    button(
+      visualiser && kept.text && addressOf("visualiser", { task }),
+      "Visualiser",
+      "visualise-kept",
+    ),
+    button(input, "Input", "input"),
+    button(kept.text, "Answer", "answer"),
+    button(before, "‹ Previous", "previous"),
+    button(after, "Next ›", "next"),
+  ];
+  const figures = facts([
+    [
+      "Kept",
+      score === null ? stateCell(kept) : scoreWords(score),
+      score !== null && stateCell(kept),
+    ],
+    ["Best known", best !== null && best !== score && !kept.purchases && scoreWords(best)],
+    ["Bought", kept.purchases],
+    ["Points", kept.points !== null && figure(kept.points)],
+    [
+      "Reference",
+      kept.reference && scoreWords(kept.reference),
+      gap !== null && `gap ${signedPercent(gap)}`,
+    ],
+    [
+      `${header.against}`,
+      kept.rival && scoreWords(kept.rival),
+      kept.ratio !== null && `ratio ${kept.ratio.toFixed(3)}`,
+    ],
+    [
+      "Found by",
+      gains.length > 0 &&
+        score !== null &&
+        h("span", "", ...[finderCell(task, gains.at(-1))].flat()),
+    ],
+    ["Solver", kept.solver],
+  ]);
+  const words = h(
+    "div",
+    "",
+    h("p", "quiet fine", ...settings(features)),
+    figures,
+    reason && h("p", "cause", reason),
+  );
+  const picture = h("div", "small-picture", pictureOf(kept, `${task}, the kept answer`, true));
+  return card({ id: "task", title: task }, controls, h("div", "with-picture", words, picture));
+}
+
+/**
+ * @param {TaskView} view
+ * @param {Attempt} shown
+ */
+function attemptsCard({ attempts, omitted }, shown) {
+  const choicesOf = (/** @type {Attempt} */ { step }) => ({ run: idOf(step), which: "" });
+  const nameCell = (/** @type {Attempt} */ it) => {
+    const button = chooser(`show-${idOf(it.step)}`, choicesOf(it), labelOf(it.step));
+    Object.assign(button, { className: "link", ariaPressed: `${it === shown}` });
+    return [
+      button,
+      " ",
+      it.isNewBest && badge("new best", "better"),
+      small(joined([moment(header.steps[it.step].started), it.solver, it.host], " · ")),
+    ];
+  };
+  const lackOf = (/** @type {Attempt} */ { isOutdated, status }) =>
+    h("span", "quiet", isOutdated ? "an earlier version" : status.replace("_", " "));
+  /** @type {Column<Attempt>[]} */
+  const columns = [
+    { name: "Run", class: "name", key: (it) => it.step, cell: nameCell },
+    {
+      name: "Score",
+      class: "number",
+      key: (it) => numberIn(it.result?.score),
+      cell: (it) => scoreCell(it.result) || lackOf(it),
+    },
+    numberColumn("Of the best", (it) => it.result?.share ?? null, percent),
+    numberColumn("Time", (it) => it.result?.seconds ?? null, duration),
+  ];
+  const rows = attempts.toReversed();
+  const classOf = (/** @type {Attempt} */ it) => (it === shown ? "chosen" : "");
+  const table = {
+    id: "attempts",
+    rows,
+    columns,
+    classOf,
+    nameOf: (/** @type {Attempt} */ it) => idOf(it.step),
+  };
+  return card(
+    { id: "attempts", title: "Its score in every run" },
+    [],
+    attempts.length > 1 && attemptsChart(attempts, shown, choicesOf),
+    ...sortedTable(table, rows, Math.max(10, rows.indexOf(shown) + 1)),
+    omitted > 0 &&
+      h("p", "quiet fine", `This report leaves out ${counted(omitted, "earlier run")}.`),
+  );
+}
+
+/**
+ * @param {Attempt[]} attempts
+ * @param {Attempt} shown
+ * @param {(attempt: Attempt) => Choices} choicesOf
+ */
+function attemptsChart(attempts, shown, choicesOf) {
+  const dots = attempts.flatMap((it, x) => {
+    const y = numberIn(it.result?.score);
+    if (!it.result || (y === null && it.result.score !== null)) return [];
+    const className = joined(
+      [y === null ? "loss" : it.isNewBest ? "win" : "own", it === shown && "shown"],
+      " ",
+    );
+    return [
+      {
+        x,
+        y,
+        className,
+        choices: choicesOf(it),
+        words: `${labelOf(it.step)}: ${resultWords(it.result)}`,
+      },
+    ];
+  });
+  const kept = attempts.flatMap((it, x) =>
+    numberIn(it.kept) === null ? [] : [{ x, y: Number(it.kept) }],
+  );
+  const values = dots.flatMap(({ y }) => y ?? []);
+  const broken = axisWithBreak(values);
+  const isInside = (/** @type {Spot} */ { y }) =>
+    broken.apart?.includes(y) || (y >= Number(broken.range?.[0]) && y <= Number(broken.range?.[1]));
+  const plot = {
+    label: "score by run",
+    x: { names: attempts.map(({ step }) => labelOf(step)) },
+    y: kept.every(isInside) ? broken : {},
+    dots,
+    lines: [{ className: "other", spots: stairs(kept) }],
+  };
+  const keys = legend([
+    ["own", "a run's score"],
+    ["win", "a new best"],
+    ["other line", "the kept answer"],
+  ]);
+  return dots.length > 0 && h("div", "", keys, chart(plot));
+}
