@@ -11,6 +11,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::report_data::Report;
+
 /// The folder of reference data, for tests marked `#[ignore = "needs RUNNER_SHARED"]`.
 pub(crate) fn shared(path: &str) -> PathBuf {
     let folder = std::env::var_os("RUNNER_SHARED").expect("RUNNER_SHARED names the data folder");
@@ -128,8 +130,6 @@ impl Ran {
 }
 
 /// A wrappers task whose best answer is `DDDD`. Each `Z` added to that costs one more step.
-use crate::report_data::Report;
-
 pub(crate) const CORRIDOR: &str = "(0,0),(6,0),(6,1),(0,1)#(0,0)##";
 
 pub(crate) const HONEST_JUDGE: &str = "echo \"Score = $(cat $1)\"";

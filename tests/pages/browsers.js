@@ -1,9 +1,10 @@
-// Opens pages from disk in Chromium and in Firefox.
+// Opens pages, from disk or from a dashboard, in Chromium and in Firefox.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
@@ -20,6 +21,8 @@ const program = (variable, names) =>
   execFileSync("sh", ["-c", `for name in ${names}; do command -v $name && break; done`])
     .toString()
     .trim();
+
+const isServed = (/** @type {string} */ file) => file.startsWith("http://");
 
 /** Ample even on a crowded machine. */
 const PATIENCE_MILLISECONDS = 120_000;
@@ -66,7 +69,7 @@ async function newPage(name, { width = 1280, height = 720, touch = false, dark =
 }
 
 /**
- * A visit fails if the page logs an error, opens a dialog or asks for anything outside its folder.
+ * A visit fails if the page logs an error, opens a dialog or asks for anything outside its folder or server.
  * Errors that match `expected` are no fault.
  * @param {keyof typeof LAUNCHERS} name
  * @returns {Visit}
@@ -74,7 +77,10 @@ async function newPage(name, { width = 1280, height = 720, touch = false, dark =
 function visitor(name) {
   return async (file, use, device = {}) => {
     const page = await newPage(name, device);
-    const allowed = [pathToFileURL(dirname(file)).href, "data:"];
+    const allowed = [
+      isServed(file) ? `${new URL(file).origin}/` : pathToFileURL(dirname(file)).href,
+      "data:",
+    ];
     /** @type {string[]} */
     const faults = [];
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -112,10 +118,10 @@ export function inEachBrowser(promise, body) {
 
 /**
  * @param {Page} page
- * @param {string} file
+ * @param {string} file Or a dashboard's address.
  */
 export async function open(page, file) {
-  await page.goto(pathToFileURL(file).href);
+  await page.goto(isServed(file) ? file : pathToFileURL(file).href);
   await ready(page);
 }
 
@@ -131,11 +137,42 @@ export async function follow(page, link) {
 }
 
 /**
+ * Goes to another of the front end's pages, as a link to it would.
+ * @param {Page} page
+ * @param {Record<string, string>} choices
+ */
+export async function go(page, choices) {
+  const change = (/** @type {string} */ hash) =>
+    new Promise((resolve) => {
+      addEventListener("hashchange", () => resolve(null), { once: true });
+      location.hash = hash;
+    });
+  await page.evaluate(change, `${new URLSearchParams(choices)}`);
+  await ready(page);
+}
+
+/**
+ * Waits until the text of what matches fits a pattern.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {RegExp} pattern
+ */
+export async function shows(page, selector, pattern) {
+  const deadline = Date.now() + PATIENCE_MILLISECONDS / 4;
+  while (Date.now() < deadline && !pattern.test(await text(page, selector))) await pause(50);
+  assert.match(await text(page, selector), pattern);
+  await ready(page);
+}
+
+/**
  * Waits until a page has read its data and drawn it.
  * @param {Page} page
  */
 export async function ready(page) {
-  await page.waitForFunction(() => document.querySelector("h1")?.textContent);
+  await page.waitForFunction(
+    () =>
+      document.querySelector("h1")?.textContent && !document.querySelector('[aria-busy="true"]'),
+  );
   await drawn(page);
 }
 
@@ -212,6 +249,7 @@ export async function choose(page, selector, label) {
   const value = Object.fromEntries(options)[label];
   assert(value !== undefined, `${selector} has no option ${label}`);
   await page.select(selector, value);
+  await ready(page);
 }
 
 /**

@@ -56,7 +56,11 @@ function hostTable(id, rows) {
     { name: "Host", class: "name", cell: (host) => host.name },
     { name: "Running", class: "share", cell: load },
     unsorted(numberColumn("Trials", (host) => host.trials)),
-    { name: "State", class: "loose", cell: ({ lost }) => h("span", lost ? "bad" : "quiet", lost ? `lost: ${lost}` : "in use") },
+    {
+      name: "State",
+      class: "loose",
+      cell: ({ lost }) => h("span", lost ? "bad" : "quiet", lost ? `lost: ${lost}` : "in use"),
+    },
   ];
   return plainTable({ id, rows, columns, nameOf: (host) => host.name });
 }
