@@ -26,9 +26,28 @@ function addressOf(page, choices = {}) {
  * @param {Choices} choices
  */
 function choose(choices) {
+  remember(choices);
+  return render();
+}
+
+/**
+ * The same without showing the page again.
+ * @param {Choices} choices
+ */
+function remember(choices) {
   const present = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   history.replaceState(history.state, "", hashOf({ ...present, ...choices }));
-  return render();
+}
+
+/**
+ * Makes choices of the defaults that a page has opened with, so that a later run does not take
+ * their place while it is being read.
+ * @param {string} page
+ * @param {Choices} defaults
+ */
+function keepUnlessChosen(page, defaults) {
+  const open = Object.entries(defaults).filter(([name, value]) => value && !chosen(name));
+  if (isServed() && chosen("page") === page && open.length) remember(Object.fromEntries(open));
 }
 
 function chosenKind() {

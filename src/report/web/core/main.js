@@ -35,6 +35,7 @@ async function render() {
   } else {
     patch(holder, content);
   }
+  Chart.showAll(holder);
   isOpening = false;
   holder.ariaBusy = "false";
 }

@@ -6,6 +6,10 @@ const NO_BASELINE = "none";
 async function comparePage() {
   const view = await load("compare", chosenKind(), chosen("run"), chosen("against"));
   const { runs, versus, race, leftOut, warnings, changes } = view;
+  keepUnlessChosen("compare", {
+    run: idOf(runs[0].step),
+    against: idOf(runs[1]?.step) || NO_BASELINE,
+  });
   const about = runBanner(runs[0], versus);
   const remarks = [
     ...(about.remarks ?? []),

@@ -7,6 +7,7 @@ async function taskPage() {
   const attemptOf = (/** @type {string} */ name) =>
     attempts.find(({ step }) => idOf(step) === chosen(name));
   const attempt = attemptOf("run") ?? attempts.findLast(({ result }) => result) ?? attempts.at(-1);
+  keepUnlessChosen("task", { run: idOf(attempt?.step) });
   const baseline = [attemptOf("against")].find((other) => other !== attempt);
   return [
     taskCard(view),

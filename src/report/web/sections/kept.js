@@ -35,15 +35,18 @@ function keptCard(kept, isAlone) {
   // Flat lines for kinds that are solved once and for all would only push the rest down.
   const hasMoved = history.some((point) => point.total !== history[0].total);
   const hasChart = history.length > 1 && (hasMoved || isAlone);
+  const line = (/** @type {Point} */ point) =>
+    h("p", point.cause === "loss" ? "gained bad" : "gained", gainsAt(point));
   const title = isAlone ? "The kept answers" : `The kept answers: ${kind}`;
   return card(
     { id: `kept-${kind}`, title, class: hasChart || isAlone ? "kept wide" : "kept" },
     [],
-    figures,
-    ...news.map((point) =>
-      h("p", point.cause === "loss" ? "gained bad" : "gained", gainsAt(point)),
+    h(
+      "div",
+      hasChart ? "figures-and-chart" : "",
+      h("div", "stack", figures, h("div", "", ...news.map(line))),
+      hasChart && progressChart(kept),
     ),
-    hasChart && progressChart(kept),
   );
 }
 

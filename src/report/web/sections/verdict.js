@@ -83,7 +83,7 @@ function runBanner({ step, total, ...counts }, versus) {
     ? "One failure voids a run, so the failures decide."
     : "A failure would flatter this sum, so the failures decide.";
   const certainty = mean?.interval
-    ? `The interval holds the true gain 95 times in 100${basis === "seeds" ? ", on these tasks only" : ""}.`
+    ? `The bar is the 95% interval${basis === "seeds" ? " from the seeds, for these tasks only" : ""}.`
     : "Too few tasks differ for an interval.";
   return {
     tone: verdict,

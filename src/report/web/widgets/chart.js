@@ -89,7 +89,14 @@ class Chart {
     this.#svg.addEventListener("click", (event) => this.#click(event));
     this.#svg.addEventListener("keydown", (event) => this.#press(event));
     this.#describe();
-    Chart.#sizes.observe(this.#svg);
+  }
+
+  /**
+   * Draws the charts that have come into the page, and again whenever their size changes.
+   * @param {Element} holder
+   */
+  static showAll(holder) {
+    for (const plot of holder.querySelectorAll(".plot")) Chart.#sizes.observe(plot);
   }
 
   /** @param {Element} node */
