@@ -13,21 +13,29 @@ use super::points::sum_of_points;
 use super::task::Task;
 use super::totals::KeptTotal;
 use crate::solve::Score;
-use crate::store::TrialRecord;
+use crate::store::{RunStart, TrialRecord};
 
 /// What one run saw of a task's kept answer. The present is an observation without a gain.
 #[derive(Debug, Clone)]
-pub(crate) struct Observation {
+pub(crate) struct Observation<'a> {
     /// The run's place in the history.
     pub(crate) step: usize,
+    /// The same for the runs of a sweep or a race, which take their turns at a task in any order.
+    pub(crate) command: &'a str,
     /// The kept score that it met, and the better one that it left.
     pub(crate) met: Option<Score>,
     pub(crate) gained: Option<Score>,
 }
 
-impl Observation {
-    pub(crate) fn of(step: usize, record: &TrialRecord) -> Self {
-        Self { step, met: record.start.clone(), gained: record.gained().cloned() }
+impl<'a> Observation<'a> {
+    pub(crate) fn of(step: usize, run: &'a RunStart, record: &TrialRecord) -> Self {
+        let (met, gained) = (record.start.clone(), record.gained().cloned());
+        Self { step, command: run.command(), met, gained }
+    }
+
+    /// The present, after so many steps.
+    pub(crate) fn now(steps: usize, kept: Option<Score>) -> Self {
+        Self { step: steps, command: "", met: kept, gained: None }
     }
 }
 
@@ -69,12 +77,23 @@ impl Change {
 /// How the kept score of one version of a task changed. `observations` are oldest first.
 ///
 /// A run that met a worse score than the best so far may have run beside the one that found it,
-/// or on another machine. So the best counts as lost only if it is never met again.
+/// or on another machine. So the best counts as lost only if it is never met again. Likewise, a
+/// better score has not arrived from outside if a later run made just that gain.
 pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
-    for (at, Observation { step, met, gained }) in observations.iter().enumerate() {
+    for (at, Observation { step, command, gained, .. }) in observations.iter().enumerate() {
+        // What a command met is the worst that any of its runs did.
+        let together = observations[at..].iter().take_while(|it| it.command == *command);
+        let met =
+            together.map(|it| &it.met).min_by(|one, other| order(one.as_ref(), other.as_ref()));
+        let met = met.expect("it is one of them");
         let mut kept = changes.last().and_then(|change| change.to.clone());
+        let made_it = |later: &Observation| later.met == kept && later.gained == *met;
         let outside = match order(met.as_ref(), kept.as_ref()) {
+            _ if at > 0 && observations[at - 1].command == *command => None,
+            order if order.is_gt() && kept.is_some() && observations[at..].iter().any(made_it) => {
+                None
+            }
             order if order.is_gt() => Some(if at == 0 { Cause::Start } else { Cause::Arrival }),
             order if order.is_eq() => None,
             _ if order(gained.as_ref(), kept.as_ref()).is_ge() => None,
@@ -167,4 +186,29 @@ pub(crate) fn progress(
         });
     }
     points.into_iter().skip_while(|point| point.kept.answered == 0).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each observation is a command, the cost that it met and the one that it left, with 0 for none.
+    fn causes(seen: &[(&str, u64, u64)]) -> Vec<(usize, Cause)> {
+        let cost = |cost: u64| (cost > 0).then_some(Score::Cost(cost));
+        let seen = seen.iter().enumerate().map(|(step, &(command, met, gained))| Observation {
+            step,
+            command,
+            met: cost(met),
+            gained: cost(gained),
+        });
+        changes(&Vec::from_iter(seen)).iter().map(|it| (it.step, it.cause)).collect()
+    }
+
+    #[test]
+    fn runs_that_overlap_make_no_arrivals_or_losses() {
+        let sweep = [("sweep", 20, 0), ("sweep", 20, 10), ("sweep", 30, 20), ("", 5, 0)];
+        assert_eq!(causes(&sweep), [(0, Cause::Start), (1, Cause::Run), (3, Cause::Arrival)]);
+        let beside = [("first", 0, 30), ("night", 20, 0), ("try", 30, 20), ("", 20, 0)];
+        assert_eq!(causes(&beside), [(0, Cause::Run), (2, Cause::Run)]);
+    }
 }

@@ -9,10 +9,11 @@ use std::os::unix::fs::symlink;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::common::{Running, Sandbox, wait_for};
+use crate::common::{Ran, Running, Sandbox, wait_for};
 
-struct Dashboard {
+pub(crate) struct Dashboard {
     running: Running,
+    said: String,
     host: String,
     token: String,
 }
@@ -25,14 +26,19 @@ struct Reply {
 }
 
 impl Dashboard {
-    fn start(sandbox: &Sandbox, flags: &str) -> Self {
+    pub(crate) fn start(sandbox: &Sandbox, flags: &str) -> Self {
         let mut command = sandbox.command(&format!("dashboard --json {flags}"));
         let running = Running::start(command.stdout(File::create(sandbox.path("said")).unwrap()));
         wait_for(|| sandbox.read("said").ends_with('\n'));
         let line: Value = serde_json::from_str(&sandbox.read("said")).unwrap();
         assert_eq!(line["type"], "dashboard");
         let parts: Vec<_> = line["url"].as_str().unwrap().split('/').collect();
-        Self { running, host: parts[2].into(), token: parts[3].into() }
+        Self { running, said: sandbox.read("said"), host: parts[2].into(), token: parts[3].into() }
+    }
+
+    pub(crate) fn stop(self) -> Ran {
+        self.running.signal(Signal::TERM);
+        Ran { stdout: self.said, ..self.running.finish().exits(143) }
     }
 
     /// `head` is the request's line and headers.
@@ -106,8 +112,7 @@ fn it_needs_its_token_and_a_loopback_host_and_takes_no_writes() {
     }
     assert_eq!(["POST", "PUT", "DELETE"].map(|method| with(method, &own)), [405; 3]);
 
-    dashboard.running.signal(Signal::TERM);
-    dashboard.running.finish().exits(143);
+    dashboard.stop();
     assert_eq!(sandbox.run("history --json").stdout, before);
 }
 

@@ -8,6 +8,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::common::{CORRIDOR, Ran, Running, Sandbox, in_repository, wait_for};
+use crate::dashboard::Dashboard;
 
 /// By a command and a type of line, or by `object` and a path such as `summary.totals`.
 type Fields = BTreeMap<(String, String), BTreeSet<String>>;
@@ -177,6 +178,7 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("history TASK", "history 1");
     run("history", "history");
     add(&mut printed, "tune", &stopped);
+    add(&mut printed, "dashboard", &Dashboard::start(&sandbox, "").stop());
     compare(printed);
 }
 

@@ -1,12 +1,11 @@
 // Opens pages, from disk or from a dashboard, in Chromium and in Firefox.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import puppeteer from "puppeteer-core";
+import { LAUNCHERS, PATIENCE_MILLISECONDS } from "./launchers.js";
 
 /** @import { Browser, Page } from "puppeteer-core" */
 /** @typedef {{width?: number, height?: number, touch?: boolean, dark?: boolean, expected?: RegExp}} Device */
@@ -15,33 +14,7 @@ import puppeteer from "puppeteer-core";
 /** @type {Device} */
 export const PHONE = { width: 320, height: 640, touch: true };
 
-/** @type {(variable: string, names: string) => string} */
-const program = (variable, names) =>
-  process.env[variable] ??
-  execFileSync("sh", ["-c", `for name in ${names}; do command -v $name && break; done`])
-    .toString()
-    .trim();
-
 const isServed = (/** @type {string} */ file) => file.startsWith("http://");
-
-/** Ample even on a crowded machine. */
-const PATIENCE_MILLISECONDS = 120_000;
-
-const LAUNCHERS = {
-  Chromium: () =>
-    puppeteer.launch({
-      executablePath: program("CHROMIUM", "chromium"),
-      timeout: PATIENCE_MILLISECONDS,
-      args: ["--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
-    }),
-  Firefox: (/** @type {boolean} */ dark) =>
-    puppeteer.launch({
-      browser: "firefox",
-      executablePath: program("FIREFOX", "firefox-esr firefox"),
-      timeout: PATIENCE_MILLISECONDS,
-      extraPrefsFirefox: { "layout.css.prefers-color-scheme.content-override": dark ? 0 : 1 },
-    }),
-};
 
 /** @type {Map<string, Promise<Browser>>} */
 const running = new Map();
@@ -133,6 +106,19 @@ export async function open(page, file) {
 export async function follow(page, link) {
   await page.click(link);
   await page.waitForSelector("#clock");
+  await ready(page);
+}
+
+/**
+ * Puppeteer's own reload never ends in Firefox once a page has come from the back button's cache.
+ * @param {Page} page
+ */
+export async function reload(page) {
+  await page.evaluate(() => {
+    document.body.id = "before";
+    setTimeout(() => location.reload());
+  });
+  await page.waitForSelector("body:not(#before) main");
   await ready(page);
 }
 

@@ -192,10 +192,15 @@ impl TaskState {
 fn changes_of(kept: &KeptAnswer, id: u32, steps: &[Step], ids: &TaskIds) -> Vec<Change> {
     let of = |id: Option<u32>, digest: Digest, now: Option<Score>| {
         let seen = steps.iter().enumerate().filter_map(|(at, step)| {
-            let (_, visit) = step.visit(id?).filter(|(_, it)| it.digest == Some(digest))?;
-            Some(Observation { step: at, met: visit.met.clone(), gained: visit.gained.clone() })
+            let (run, visit) = step.visit(id?).filter(|(_, it)| it.digest == Some(digest))?;
+            Some(Observation {
+                step: at,
+                command: run.start.command(),
+                met: visit.met.clone(),
+                gained: visit.gained.clone(),
+            })
         });
-        let now = Observation { step: steps.len(), met: now, gained: None };
+        let now = Observation::now(steps.len(), now);
         changes(&seen.chain([now]).collect::<Vec<_>>())
     };
     let Some((task, digest)) = kept.task.as_ref().zip(kept.digest) else { return Vec::new() };

@@ -88,7 +88,7 @@ const HISTORIES = {
     contest.write({ slow: "echo 9 > $1; sleep 600" });
     const running = contest.start(["--name", "slow", "--solver", "sh slow {answer}"]);
     while (contest.json("history", "run").at(-1).improved !== 1) await pause(100);
-    const during = contest.report("", 0, "during");
+    const during = contest.report("", 0, "site/during");
     running.ref();
     running.kill("SIGKILL");
     await once(running, "exit");
@@ -124,7 +124,7 @@ const HISTORIES = {
         await go(page, { page: "compare" });
         assert.equal(await page.$eval("select#feature", (list) => list.value), "M");
         assert.deepEqual(
-          await column(page, "groups", "Gain"),
+          await column(page, "groups-table", "Gain"),
           groups.map((group) => gain(group.mean.ratio)),
         );
         assert((await axisLabels(page, "#where")).includes("failed"));
@@ -151,7 +151,7 @@ const HISTORIES = {
       contest.report("--coins 300 --against rival.csv", 0, "coins"),
     ];
     contest.write({ "tasks/bought/F/a.sol": "F" });
-    const spoilt = contest.report("", 1);
+    const spoilt = contest.report("", 1, "coins/spoilt");
     return [
       bought,
       async (page) => {

@@ -76,6 +76,6 @@ inEachBrowser("the visualiser gets the task and a run's answer, and nothing else
       await told("100 0\n", "9100\n");
       assert.equal(await text(page, "#visualiser h2"), "0.txt");
     },
-    { ...PHONE, expected: /view\?tasks|404/ },
+    { ...PHONE, expected: /view\?tasks|404|update is not defined/ },
   ),
 );

@@ -10,6 +10,7 @@ import {
   inEachBrowser,
   PHONE,
   ready,
+  reload,
   scrollsSideways,
   shows,
   text,
@@ -121,7 +122,7 @@ inEachBrowser("the choices and the scroll position survive a replay and a reload
           assert.equal(await text(page, "h1"), "The kept answer on prob-10.desc");
           await leave();
         } else {
-          await page.reload();
+          await reload(page);
         }
         await page.waitForSelector("#tasks td");
         await ready(page);

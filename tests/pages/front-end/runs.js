@@ -7,7 +7,7 @@ import {
   go,
   inEachBrowser,
   PHONE,
-  ready,
+  reload,
   scrollsSideways,
   shows,
   text,
@@ -57,7 +57,7 @@ for (const source of /** @type {const} */ (["url", "index"]))
           ]);
           await choose(page, "#feature", "M");
           assert.deepEqual(
-            await column(page, "groups", "Gain"),
+            await column(page, "groups-table", "Gain"),
             groups.map((it) => gain(it.mean.ratio)),
           );
           assert.equal(await text(page, '#changes [data-key="GAIN"]'), "GAIN\t0\t10");

@@ -64,9 +64,9 @@ fn events<'a>(
     now: Option<(String, Option<Score>)>,
 ) -> Vec<EventLine<'a>> {
     let recorded = records.iter().enumerate();
-    let recorded = recorded.map(|(step, (_, it))| (it.digest.clone(), Observation::of(step, it)));
-    let now =
-        now.map(|(digest, met)| (digest, Observation { step: records.len(), met, gained: None }));
+    let recorded = recorded
+        .map(|(step, (run, it))| (it.digest.clone(), Observation::of(step, &run.start, it)));
+    let now = now.map(|(digest, met)| (digest, Observation::now(records.len(), met)));
     // A run that could not read the task has no digest, and says nothing of its answer.
     let seen: Vec<_> = recorded.chain(now).filter(|(digest, _)| !digest.is_empty()).collect();
     let (mut lines, mut new_bests) = (Vec::new(), vec![false; records.len()]);

@@ -8,12 +8,15 @@ async function overviewPage() {
     "overview",
     chosenKind(),
   );
+  // The dashboard has a live race above the page.
+  const isRacing =
+    isServed() && headline?.race && header.steps[headline.runs[0].step].state === "running";
   const allRuns = h("a", { href: addressOf("runs") }, "All runs");
   const none = "No run is on record yet. `runner` makes one.";
   return [
     ...warnings.map((warning) => h("p", "card notice bad", warning)),
     tuning && linkedBanner("tuned", tuning, "Its parameters"),
-    headline && linkedBanner("verdict", headline, "See where, and what changed"),
+    headline && !isRacing && linkedBanner("verdict", headline, "See where, and what changed"),
     h("div", { id: "kinds" }, ...kept.map((kind) => keptCard(kind, kept.length === 1))),
     purse && purseCard(purse),
     purse && purse.purchases.length > 0 && purchasesCard(purse.purchases),

@@ -166,8 +166,14 @@ function outcomeOf({ item: { type, race, tuned }, run: { versus, step }, isFirst
     };
   }
   const against = versus ? labelOf(versus.against) : undefined;
-  if (type === "sweep" && isFirst)
-    return { tone: "better", words: isOver ? "winner" : "leading", against };
+  if (type === "sweep" && isFirst) {
+    const [words, isClear] = [isOver ? "winner" : "leading", versus?.verdict === "better"];
+    return {
+      tone: isClear ? "better" : "unclear",
+      words: isClear ? words : `${words}, not clearly`,
+      against,
+    };
+  }
   if (!versus?.tasks) return null;
   return {
     tone: versus.verdict,

@@ -70,14 +70,9 @@ function taskCard({ kept, reason, best, features, neighbours, input, visualiser 
         h("span", "", ...[finderCell(task, gains.at(-1))].flat()),
     ],
     ["Solver", kept.solver],
+    ["Features", Object.keys(features).length > 0 && h("span", "plain", ...settings(features))],
   ]);
-  const words = h(
-    "div",
-    "",
-    h("p", "quiet fine", ...settings(features)),
-    figures,
-    reason && h("p", "cause", reason),
-  );
+  const words = h("div", "", figures, reason && h("p", "cause", reason));
   const picture = h("div", "small-picture", pictureOf(kept, `${task}, the kept answer`, true));
   return card({ id: "task", title: task }, controls, h("div", "with-picture", words, picture));
 }

@@ -79,9 +79,11 @@ function progressOf({ started, night }, status, now) {
       : planned === tasks
         ? `${figure(reached)} of ${counted(tasks, "task")}`
         : `${figure(trials)} of ${counted(planned, "trial")}`;
-  const rest = end
-    ? `${duration(Math.ceil(secondsBetween(now, end)))} left`
-    : `for ${duration(Math.ceil(elapsed))}`;
+  // A race ends whenever it is clear.
+  const rest =
+    end && !status.race
+      ? `${duration(Math.ceil(secondsBetween(now, end)))} left`
+      : `for ${duration(Math.ceil(elapsed))}`;
   return {
     share: night ? elapsed / night : planned ? trials / planned : reached / tasks,
     done,
