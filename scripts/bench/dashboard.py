@@ -55,7 +55,9 @@ def make_history(runner: Path, folder: Path, tasks: int, runs: int) -> None:
     measure([runner, "--name", f"run-{runs - 1}", "--quiet"], cwd=folder)
     rng = random.Random(1)
     with closing(sqlite3.connect(folder / "best" / ".runner" / "store.db")) as store, store:
-        started, text, ending = store.execute("SELECT started, settings, ending FROM runs").fetchone()
+        started, text, ending = store.execute(
+            "SELECT started, settings, ending FROM runs"
+        ).fetchone()
         real = json.loads(text)
         trials = [json.loads(row[0]) for row in store.execute("SELECT record FROM trials")]
         kept: dict[str, int] = {}

@@ -167,8 +167,14 @@ fn a_real_difference_is_found() {
 
 /// The causes and the new scores of a cost that runs met and left as given. The last pair is now.
 fn changes_of(seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
+    changes_in("abcde", seen)
+}
+
+/// The same, with a letter for each run's command.
+fn changes_in(commands: &str, seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
     let observe = |(step, [met, gained]): (usize, &[Option<u64>; 2])| Observation {
         step,
+        command: &commands[step..=step],
         met: met.map(Score::Cost),
         gained: gained.map(Score::Cost),
     };
@@ -188,4 +194,16 @@ fn a_best_is_lost_only_if_it_is_never_met_again() {
     assert_eq!(changes_of(&deleted), expected);
     let on_another_machine = [[None, Some(5)], [None, Some(8)], [Some(5), None]];
     assert_eq!(changes_of(&on_another_machine), [(Run, Some(5))]);
+}
+
+#[test]
+fn runs_that_overlap_make_no_arrivals_or_losses() {
+    use Cause::{Arrival, Run, Start};
+    let sweep = [[Some(20), None], [Some(20), Some(10)], [Some(30), Some(20)], [Some(5), None]];
+    assert_eq!(
+        changes_in("aaab", &sweep),
+        [(Start, Some(30)), (Run, Some(10)), (Arrival, Some(5))]
+    );
+    let beside = [[None, Some(30)], [Some(20), None], [Some(30), Some(20)], [Some(20), None]];
+    assert_eq!(changes_of(&beside), [(Run, Some(30)), (Run, Some(20))]);
 }

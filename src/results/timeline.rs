@@ -187,28 +187,3 @@ pub(crate) fn progress(
     }
     points.into_iter().skip_while(|point| point.kept.answered == 0).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Each observation is a command, the cost that it met and the one that it left, with 0 for none.
-    fn causes(seen: &[(&str, u64, u64)]) -> Vec<(usize, Cause)> {
-        let cost = |cost: u64| (cost > 0).then_some(Score::Cost(cost));
-        let seen = seen.iter().enumerate().map(|(step, &(command, met, gained))| Observation {
-            step,
-            command,
-            met: cost(met),
-            gained: cost(gained),
-        });
-        changes(&Vec::from_iter(seen)).iter().map(|it| (it.step, it.cause)).collect()
-    }
-
-    #[test]
-    fn runs_that_overlap_make_no_arrivals_or_losses() {
-        let sweep = [("sweep", 20, 0), ("sweep", 20, 10), ("sweep", 30, 20), ("", 5, 0)];
-        assert_eq!(causes(&sweep), [(0, Cause::Start), (1, Cause::Run), (3, Cause::Arrival)]);
-        let beside = [("first", 0, 30), ("night", 20, 0), ("try", 30, 20), ("", 20, 0)];
-        assert_eq!(causes(&beside), [(0, Cause::Run), (2, Cause::Run)]);
-    }
-}

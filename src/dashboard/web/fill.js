@@ -10,7 +10,7 @@
   /** @type {string[] | null} */
   let texts = null;
   /** The texts as the areas last held them, since an area changes line ends. @type {string[]} */
-  let held = [];
+  const held = [];
   let [fills, files, isReaders] = [0, 0, false];
 
   const tell = (/** @type {object} */ news) => parent.postMessage(news, "*");
@@ -29,12 +29,12 @@
     files = loaded;
     // React notices a value only if it is set past its own setter.
     const set = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value")?.set;
-    for (const [at, area] of found.entries()) set?.call(area, texts[at]);
-    for (const area of found)
+    for (const [at, area] of found.entries()) {
+      set?.call(area, texts[at]);
+      held[at] = area.value;
       for (const type of ["input", "change"])
         area.dispatchEvent(new Event(type, { bubbles: true }));
-    held = found.map((area) => area.value);
-    tell({ filled: true });
+    }
   }
 
   // A page without an origin has no storage, and asking for it would stop the script.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::steps::Step;
-use crate::results::{StatusCounts, Task, Totals, kinds_of};
+use crate::results::{Status, StatusCounts, Task, Totals, kinds_of};
 use crate::solve::Goal;
 use crate::tasks::Folder;
 
@@ -22,7 +22,7 @@ pub(crate) struct Kind {
 }
 
 pub(crate) struct Activity {
-    /// The tasks that it came to.
+    /// The tasks that it finished, or gained or failed on.
     pub(crate) tasks: usize,
     pub(crate) counts: StatusCounts,
     /// Whether its results were its own, and not those of the kept answers that it went on from.
@@ -43,7 +43,7 @@ impl Kind {
                 let visits = visits.filter(|(id, _)| is_member.get(**id as usize) == Some(&true));
                 let visits: Vec<_> = visits.map(|(_, visit)| visit).collect();
                 let activity = Activity {
-                    tasks: visits.len(),
+                    tasks: visits.iter().filter(|it| it.status != Status::NotReached).count(),
                     counts: StatusCounts::of(visits.iter().map(|visit| visit.status)),
                     is_own: visits.iter().all(|visit| visit.is_own),
                     totals: OnceLock::new(),

@@ -35,6 +35,8 @@ struct Attempt<'a> {
     /// None if it did not finish the task, or if the task has changed since.
     result: Option<TaskScore>,
     is_outdated: bool,
+    /// The new best that it left. It is all that is known of a tuning, or of a trial that goes on.
+    gained: Option<String>,
     /// The kept score after it.
     kept: Option<String>,
     is_new_best: bool,
@@ -59,6 +61,7 @@ pub(super) fn of<'a>(
             status: visit.status,
             result: contest.result(step, place).and_then(|(task, it)| TaskScore::of(task, &it)),
             is_outdated: visit.digest.is_some() && visit.digest != state.kept.digest,
+            gained: text(&visit.gained).filter(|_| visit.digest == state.kept.digest),
             kept: so_far.last().and_then(|change| text(&change.to)),
             is_new_best: so_far.last().is_some_and(is_own_gain),
             failure: visit.failure().map(|(cause, ..)| cause.as_str()),

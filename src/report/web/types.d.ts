@@ -316,6 +316,8 @@ interface Attempt {
   status: string;
   result: TaskScore | null;
   isOutdated: boolean;
+  /** The new best that it left. */
+  gained: string | null;
   /** The kept score after it. */
   kept: string | null;
   isNewBest: boolean;

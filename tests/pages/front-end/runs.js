@@ -67,8 +67,7 @@ for (const source of /** @type {const} */ (["url", "index"]))
           assert.equal(await page.$("img[onerror]"), null);
 
           await choose(page, "#feature", "task");
-          await page.reload();
-          await ready(page);
+          await reload(page);
           assert.equal(await text(page, "#where .axis-title"), "task");
           await page.click("#where .dot");
           await shows(page, "#task h2", /^0\.txt$/);

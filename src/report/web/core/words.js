@@ -58,6 +58,14 @@ function tickWords(number) {
 }
 
 /**
+ * The same for a value that is no tick, and need not be exact.
+ * @param {number} number
+ */
+function roughWords(number) {
+  return Math.abs(number) < 1e7 ? figure(number) : tickWords(Number(number.toPrecision(4)));
+}
+
+/**
  * Only the best itself reads 100.00%.
  * @param {number} share
  */

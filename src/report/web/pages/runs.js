@@ -123,11 +123,13 @@ function runCell({ item, run, isFirst }) {
 }
 
 /** @param {RunLine} line */
-function totalCell({ run: { total, unscored } }) {
+function totalCell({ run: { total, unscored, step } }) {
   if (unscored) return h("span", { class: "quiet", title: unscored }, "by another judge");
   if (!total) return "";
   const sum = total.formula !== "sum" && total.sum !== null && small(`sum ${figure(total.sum)}`);
-  return [h("span", total.void ? "bad" : "", totalWords(total)), sum];
+  // A total on other tasks does not compare with those above and below it.
+  const tone = total.void ? "bad" : header.steps[step].part ? "quiet partial" : "";
+  return [h("span", tone, totalWords(total)), sum];
 }
 
 /**

@@ -93,15 +93,17 @@ function attemptsCard({ attempts, omitted }, shown) {
       small(joined([moment(header.steps[it.step].started), it.solver, it.host], " · ")),
     ];
   };
-  const lackOf = (/** @type {Attempt} */ { isOutdated, status }) =>
-    h("span", "quiet", isOutdated ? "an earlier version" : status.replace("_", " "));
+  const lackOf = (/** @type {Attempt} */ { isOutdated, status, gained }) =>
+    gained
+      ? scoreWords(gained)
+      : h("span", "quiet", isOutdated ? "an earlier version" : status.replace("_", " "));
   /** @type {Column<Attempt>[]} */
   const columns = [
     { name: "Run", class: "name", key: (it) => it.step, cell: nameCell },
     {
       name: "Score",
       class: "number",
-      key: (it) => numberIn(it.result?.score),
+      key: (it) => numberIn(it.result ? it.result.score : it.gained),
       cell: (it) => scoreCell(it.result) || lackOf(it),
     },
     numberColumn("Of the best", (it) => it.result?.share ?? null, percent),
@@ -111,6 +113,7 @@ function attemptsCard({ attempts, omitted }, shown) {
   const classOf = (/** @type {Attempt} */ it) => (it === shown ? "chosen" : "");
   const table = {
     id: "attempts",
+    isNarrow: true,
     rows,
     columns,
     classOf,
@@ -133,8 +136,9 @@ function attemptsCard({ attempts, omitted }, shown) {
  */
 function attemptsChart(attempts, shown, choicesOf) {
   const dots = attempts.flatMap((it, x) => {
-    const y = numberIn(it.result?.score);
-    if (!it.result || (y === null && it.result.score !== null)) return [];
+    const y = numberIn(it.result ? it.result.score : it.gained);
+    if (y === null && it.result?.score !== null) return [];
+    const result = it.result ? resultWords(it.result) : scoreWords(it.gained ?? "");
     const className = joined(
       [y === null ? "loss" : it.isNewBest ? "win" : "own", it === shown && "shown"],
       " ",
@@ -145,7 +149,7 @@ function attemptsChart(attempts, shown, choicesOf) {
         y,
         className,
         choices: choicesOf(it),
-        words: `${labelOf(it.step)}: ${resultWords(it.result)}`,
+        words: `${labelOf(it.step)}: ${result}`,
       },
     ];
   });

@@ -86,11 +86,7 @@ function progressChart({ kind, tasks, total, points, history }) {
   });
   const others = { start: "start", arrival: "merged", loss: "lost" };
   const names = history.map(({ cause, step }) => (cause === "run" ? labelOf(step) : others[cause]));
-  const y = {
-    ...axisWithBreak(dots.map((dot) => dot.y)),
-    words: (/** @type {number} */ it) =>
-      tickWords(Number(it.toPrecision(Number.isInteger(it) ? 21 : 8))),
-  };
+  const y = axisWithBreak(dots.map((dot) => dot.y));
   return chart({
     label: `${kind} by run`,
     x: { names },

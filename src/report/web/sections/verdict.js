@@ -141,14 +141,14 @@ function tuningBanner(step, tuned) {
   const state = header.steps[step].state === "running" ? "is running" : "is unfinished";
   const race = tuned?.race;
   const ends = race?.interval?.map((end) => 1 + end);
-  const pairs = race && `confirmed on ${counted(race.pairs, "pair")}`;
+  const pairs = race && `with ${counted(race.pairs, "pair")} against the defaults`;
   return {
     tone: tuned?.gain_shown ? "better" : "unclear",
     headline: `The tuning ${labelOf(step)} ${tuned ? outcome : state}`,
     facts: tuned && h("p", "totals", `${joined([counted(tuned.runs, "solver run"), pairs])}.`),
     estimate: race && { ratio: 1 + race.gain, interval: ends ? [ends[0], ends[1]] : null },
     remarks: [
-      ends ? `The interval is at ${figure(100 * Number(race?.confidence))}%.` : "",
+      ends ? `The bar is the ${figure(100 * Number(race?.confidence))}% interval.` : "",
       ...filterRemarks([step]),
     ],
     action: tuned?.set && commandLine("Use:", tuned.set),

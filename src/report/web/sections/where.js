@@ -70,14 +70,13 @@ function groupTable({ runs }, { name, groups }) {
       ? numberColumn("Gain", (group) => group.gain, gainCell)
       : numberColumn("Share", (group) => group.means[0]?.share ?? null, percent),
   ];
-  const table = plainTable({
+  return plainTable({
+    isNarrow: true,
     id: "groups",
     rows: groups,
     columns: columns.map(unsorted),
     nameOf: (group) => group.name,
   });
-  table.classList.add("narrow");
-  return table;
 }
 
 /**

@@ -135,9 +135,9 @@ class Chart {
     const ticks = values.length ? ticksFor(yRange, { count: height / 48, whole }) : [];
     const words = y.words ?? tickWords;
     const hasFailures = values.length < this.#dots.length;
-    const names = [...ticks, ...(y.apart ?? [])]
-      .map((it) => words(it))
-      .concat(hasFailures ? "failed" : "");
+    const names = [...ticks.map((it) => words(it)), ...(y.apart ?? []).map(roughWords)].concat(
+      hasFailures ? "failed" : "",
+    );
     const left = 10 + LETTER_WIDTH * Math.max(...names.map((name) => name.length));
     /** @type {[number, number]} */
     const xRange = x.names
@@ -164,7 +164,7 @@ class Chart {
     ];
     const grid = [
       ...ticks.flatMap((tick) => rule(yOf(tick), words(tick), tick === 0 ? "zero" : "")),
-      ...(y.apart ?? []).flatMap((value) => rule(yOf(value), words(value), "apart")),
+      ...(y.apart ?? []).flatMap((value) => rule(yOf(value), roughWords(value), "apart")),
       ...(hasFailures ? rule(floor - 4, "failed", "apart") : []),
       ...labels.map(({ at, name, row }) =>
         shape(

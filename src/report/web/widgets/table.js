@@ -18,6 +18,7 @@
  * @property {Row[]} rows In their usual order.
  * @property {(row: Row) => string} nameOf Tells rows apart, and is what a search looks in.
  * @property {(row: Row) => string} [classOf]
+ * @property {boolean} [isNarrow] Whether its columns fit any window.
  */
 
 /** More rows come at the press of a button, as thousands are slow to lay out. */
@@ -28,7 +29,7 @@ const ROWS_AT_FIRST = 100;
  * @param {Table<Row>} about
  * @param {Row[]} shown
  */
-function plainTable({ id, columns: all, rows, nameOf, classOf }, shown = rows) {
+function plainTable({ id, columns: all, rows, nameOf, classOf, isNarrow }, shown = rows) {
   const columns = all.filter(({ has }) => !has || rows.some(has));
   const line = (/** @type {Row} */ row) => {
     const cells = columns.map((column) => {
@@ -41,7 +42,7 @@ function plainTable({ id, columns: all, rows, nameOf, classOf }, shown = rows) {
   const isSorted = columns.some(({ key }) => key);
   const head = h("tr", isSorted ? "sorts" : "", ...columns.map((column) => heading(id, column)));
   const table = h("table", "", h("thead", "", head), h("tbody", "", ...shown.map(line)));
-  return h("div", { id: `${id}-table`, class: "scroller" }, table);
+  return h("div", { id: `${id}-table`, class: isNarrow ? "scroller narrow" : "scroller" }, table);
 }
 
 /**
