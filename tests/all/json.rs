@@ -18,6 +18,7 @@ const MAPS: &[&str] = &[
     "winner",
     "settings",
     "solvers",
+    "results",
     "params",
     "challenger",
     "favourite",

@@ -169,6 +169,11 @@ impl Contest {
         self.steps.iter().position(|step| step.runs.iter().any(|(run, _)| run.start.id == id))
     }
 
+    /// The same for an id that a page has given.
+    pub(crate) fn step_named(&self, id: &str) -> Result<usize, Error> {
+        self.step_of(id).ok_or_else(|| Error::failed(format_args!("no run has the id {id}")))
+    }
+
     /// A step's work on the task at `place`, in any version of the task.
     pub(crate) fn visit(&self, step: usize, place: usize) -> Option<(&Run, &Visit)> {
         self.steps[step].visit(self.tasks[place].id)

@@ -5,12 +5,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::figures::Versus;
-use super::{NO_BASELINE, step_named};
 use crate::base::Error;
 use crate::report::contest::{Contest, Kind};
 use crate::results::{Pairing, RunState, RunTotals, TaskResults, Totals, rank};
 use crate::store::{RaceRecord, RunRole};
 
+/// Stands for the baseline of a run that is shown alone.
+pub(crate) const NO_BASELINE: &str = "none";
 /// Among this many of the latest items, the largest says what a whole run is.
 const LATEST_ITEMS: usize = 10;
 
@@ -112,12 +113,15 @@ impl<'a> Items<'a> {
         let none = || {
             Error::failed(format_args!("no run has come to a task of the kind {}", self.kind.name))
         };
-        let run =
-            if run.is_empty() { usual().ok_or_else(none)? } else { step_named(self.contest, run)? };
+        let run = if run.is_empty() {
+            usual().ok_or_else(none)?
+        } else {
+            self.contest.step_named(run)?
+        };
         let against = match against {
             "" => self.baseline(run),
             NO_BASELINE => None,
-            id => Some(step_named(self.contest, id)?),
+            id => Some(self.contest.step_named(id)?),
         };
         Ok((run, against.filter(|&against| against != run)))
     }

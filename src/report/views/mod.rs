@@ -26,15 +26,12 @@ use serde_json::value::{RawValue, to_raw_value};
 
 pub(crate) use self::failures::faults;
 pub(crate) use self::header::Header;
-pub(crate) use self::items::Items;
+pub(crate) use self::items::{Items, NO_BASELINE};
 pub(crate) use self::runs::ITEMS_A_PAGE;
 pub(crate) use self::worst::worst_places;
 use super::assets::Addresses;
 use super::contest::{Contest, Kind};
 use crate::base::Error;
-
-/// Stands for the baseline of a run that is shown alone.
-pub(crate) const NO_BASELINE: &str = "none";
 
 /// What a page asks for. A run is given by its id, and an empty text stands for the default.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -119,10 +116,10 @@ impl View {
             View::Tasks => json(&tasks::of(contest, addresses)),
             View::Task { task, most } => json(&task::of(contest, place(task)?, *most, addresses)),
             View::Trial { task, run, which } => {
-                let (place, step) = (place(task)?, step_named(contest, run)?);
+                let (place, step) = (place(task)?, contest.step_named(run)?);
                 json(&trial::of(contest, (place, step, which.parse().ok()), addresses)?)
             }
-            View::Tuning { run } => json(&tuning::of(contest, step_named(contest, run)?)?),
+            View::Tuning { run } => json(&tuning::of(contest, contest.step_named(run)?)?),
         }
     }
 }
@@ -138,8 +135,4 @@ fn kind_named<'a>(contest: &'a Contest, name: &str) -> Result<&'a Kind, Error> {
         "" => contest.folder.no_tasks(),
         _ => Error::failed(format_args!("no task is of the kind {name}")),
     })
-}
-
-fn step_named(contest: &Contest, id: &str) -> Result<usize, Error> {
-    contest.step_of(id).ok_or_else(|| Error::failed(format_args!("no run has the id {id}")))
 }
