@@ -24,6 +24,9 @@ const SOLVER_MEMORY: f64 = 0.95;
 /// What a solver's rate counts for beside an arm's own. The arms that have gained are exploited, so
 /// those that are left to explore are worth less than the solver's record says.
 const SOLVER_WEIGHT: f64 = 0.5;
+/// With this many recent gains, half of what a solver's rate earns is its own, and half goes to the
+/// even shares.
+const HALF_CONFIDENCE: f64 = 1.0;
 /// A solver's usual time is about the mean of this many of its latest trials.
 const TIMED_TRIALS: f64 = 5.0;
 /// From this many failures in a row, each further one halves a solver's share, down to 1 in 64.
@@ -83,6 +86,7 @@ struct Group {
     room: u64,
     /// Discounted sums over its exploring trials.
     points: f64,
+    gains: f64,
     explored: f64,
     /// How long its trials have taken lately.
     seconds: Option<f64>,
@@ -165,6 +169,11 @@ impl Group {
             (_, true) => LEAST_EXPLORING,
             _ => on_probation.max(LEAST_EXPLORING),
         }
+    }
+
+    /// How far its rate can be relied on, from 0 to 1.
+    fn confidence(&self) -> f64 {
+        self.gains / (self.gains + HALF_CONFIDENCE)
     }
 
     /// What its arms are worth together, by its exploring trials.
@@ -250,6 +259,7 @@ impl Shares {
         group.is_known |= points > Some(0.0);
         if let Some(points) = points.filter(|_| is_exploring) {
             group.points = group.points * SOLVER_MEMORY + points;
+            group.gains = group.gains * SOLVER_MEMORY + f64::from(points > 0.0);
             group.explored = group.explored * SOLVER_MEMORY + seconds;
         }
         let of_the_arm = points.filter(|_| !group.is_unsolved);
@@ -282,10 +292,13 @@ impl Shares {
         let evens: f64 = self.groups.iter().filter(takes_part).map(Group::even_weight).sum();
         let exploiting = if self.chances.total() > 0.0 { self.worths.total() } else { 0.0 };
         let worths = exploiting + self.groups.iter().map(Group::worth).sum::<f64>();
+        let doubt = |group: &Group| group.worth() * (1.0 - group.confidence());
+        let doubted = self.groups.iter().map(doubt).sum::<f64>() / worths;
         let share = |group: &Group| match group.even_weight() / evens {
             _ if !takes_part(&group) => 0.0,
             even if is_urgent || worths == 0.0 => even,
-            even => (group.worth() / worths).max(even * group.least_part()),
+            even => (group.worth() * group.confidence() / worths + even * doubted)
+                .max(even * group.least_part()),
         };
         let mut shares: Vec<_> = self.groups.iter().map(share).collect();
         let exploring: f64 = shares.iter().sum();

@@ -268,6 +268,14 @@ fn limits_far_above_what_trials_take_do_not_upset_the_shares() {
 }
 
 #[test]
+fn a_solver_whose_gains_have_dried_up_goes_back_to_an_even_share() {
+    let solve: Solve = &|_, solver, best, _| closer(best, 100.0, f64::from(solver == 0));
+    let played = six_solvers(solve, 3000.0).portfolio(1);
+    let late = played.trials[600..].iter().filter(|(_, solver)| *solver == 0).count();
+    assert!((90..=120).contains(&late), "{late} of {}", played.trials.len() - 600);
+}
+
+#[test]
 fn a_night_starts_from_what_earlier_ones_learned() {
     let team = six_solvers(&always_on_its_own_task, 150.0);
     let mut profiles = team.profiles();
