@@ -2,7 +2,8 @@
 
     python3 scripts/bench/batch.py ../shared/wrappers [PART...]
 
-The folder holds the official `tasks/` and `records.csv`. The whole takes about four minutes.
+The folder holds the official `tasks/` and `records.csv`. The whole takes about four minutes,
+and `older_night` eight more.
 """
 
 import argparse
