@@ -133,6 +133,20 @@ fn a_quick_answer_counts_against_the_limit_and_a_proof_ends_the_task() {
 }
 
 #[test]
+fn a_night_of_built_in_solvers_gives_every_task_an_equal_limit() {
+    for (tasks, cores) in [(3, 1), (6, 2), (40, 8)] {
+        let night = Night::new(profiles(SolverType::Anytime, tasks), cores, 1);
+        let played = play(night, (cores, Some(900.0)), steady);
+        let equal = 900.0 * cores as f64 / tasks as f64;
+        assert_eq!(played.order()[..tasks], Vec::from_iter(0..tasks));
+        for (_, trial, _) in &played.trials[..tasks] {
+            let limit = trial.limit.as_secs_f64();
+            assert!((limit / equal - 1.0).abs() < 0.01, "{trial:?} on {cores} cores");
+        }
+    }
+}
+
+#[test]
 fn repeats_go_round_the_tasks_with_each_tasks_own_limit() {
     let tasks = [minute_programs(1), profiles(SolverType::Program, 1)].concat();
     let played = play(Single::new(tasks, seconds(1.0)).repeated(2), (1, None), steady);

@@ -67,7 +67,7 @@ fn a_killed_run_is_taken_up_with_unsolved_tasks_and_then_those_not_reached() {
 }
 
 #[test]
-fn a_night_shares_its_time_equally() {
+fn the_first_of_three_tasks_is_told_a_third_of_the_night() {
     let sandbox = Sandbox::with_corridors(&["work/a.desc", "work/b.desc", "work/c.desc"]);
     let solver = "sh -c \"echo $0 > draft; mv draft limit; exec sleep 600\" {seconds}";
     let _run =

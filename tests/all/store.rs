@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::common::{CORRIDOR, Sandbox, in_repository, wait_for};
+use crate::common::{CORRIDOR, Running, Sandbox, in_repository, wait_for};
 
 const NO_ROUTE: &str = "#####\nS # E\n#####\n";
 
@@ -81,10 +81,10 @@ fn a_commit_waits_for_the_lock_in_the_answers_own_folder() {
     sandbox.write("work/deep/.runner/lock", "");
     let lock = fs::File::open(sandbox.path("work/deep/.runner/lock")).unwrap();
     lock.lock().unwrap();
-    let run = sandbox.start_held("--directory work", "DDDDZ");
-    sandbox.write("go", "");
-    // An answer is archived just before the lock is taken.
-    wait_for(|| sandbox.count("work", "SELECT count(*) FROM answers") > 0);
+    let mut command = sandbox.command("--directory work --solver 'echo DDDDZ'");
+    let run = Running::start(command.stderr(fs::File::create(sandbox.path("log")).unwrap()));
+    // Only a commit that is blocked by this lock prints the warning.
+    wait_for(|| sandbox.read("log").contains("deep/.runner/lock"));
     assert!(!sandbox.exists("work/deep/a.sol"));
     sandbox.write("work/deep/a.sol", "DDDD");
     lock.unlock().unwrap();
