@@ -6,7 +6,10 @@ use clap::Command;
 const EXAMPLES: &[(&str, &str)] = &[
     ("Solve a folder, with ten minutes for each task", "--directory tasks --minutes 10 --cores 8"),
     ("Put all cores on one task", "--problem-file tasks/icfpc-2019/prob-103.desc"),
-    ("Improve what can be improved by the morning", "--directory tasks --until 07:00 --name night"),
+    (
+        "Keep improving the answers until the morning",
+        "--directory tasks --until 07:00 --name night",
+    ),
     ("Also find out which boosters to buy", "--directory tasks --until 07:00 --coins 606000"),
     ("Use two other machines and this one", "--directory tasks --hosts alpha,8/me@beta,:"),
     ("Run your own solver", "--directory tasks --solver './mine --seconds {seconds}'"),
@@ -52,7 +55,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Put one of them back", "restore prob-103 --directory tasks --score 1530"),
     ("Take a teammate's better answers", "merge theirs.zip --directory tasks"),
     ("Pack the contest's submission", "zip --directory tasks --output submission.zip"),
-    ("Pack the best that a purse buys", "zip --directory tasks --coins 606000 --output entry.zip"),
+    (
+        "Pack the best answers that 606,000 coins can pay for",
+        "zip --directory tasks --coins 606000 --output entry.zip",
+    ),
     ("Make a replay for the browser", "show prob-001.desc prob-001.sol --output replay.html"),
     ("Have your judge draw the last run's answer", "show 0007 --run last --output vis.html"),
     ("Draw a small task in the terminal", "show board.rect"),
@@ -64,6 +70,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("For Bash: save as ~/.local/share/bash-completion/completions/runner", "completions bash"),
     ("For Zsh: save as _runner in a folder of $fpath", "completions zsh"),
     ("For fish: save as ~/.config/fish/completions/runner.fish", "completions fish"),
+    ("Install them for `man runner`", "man --output ~/.local/share/man/man1"),
 ];
 
 /// The help's last section for the examples whose first word passes `is_wanted`.

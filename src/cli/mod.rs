@@ -4,18 +4,19 @@ mod commands;
 mod examples;
 mod exit;
 mod flags;
+mod help;
 mod render;
 mod signals;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::commands::{
-    check, compare, completions, dashboard, diff, export, generate, history, init, log, merge, pin,
-    play, race, remote, report, restore, run, scores, show, solve, source, status, try_task, tune,
-    zip,
+    check, compare, completions, dashboard, diff, export, generate, history, init, log, man, merge,
+    pin, play, race, remote, report, restore, run, scores, show, solve, source, status, try_task,
+    tune, zip,
 };
 use self::exit::Exit;
 use self::flags::place;
@@ -37,21 +38,21 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Try a contest's tools, and write a commented runner.toml for them
+    /// Find a contest's tools and your solver, and write a runner.toml for them
     Init(init::Arguments),
     /// Judge one answer: prints `ok SCORE` or `invalid: REASON`
     Check(check::Arguments),
     /// Solve one task and print the answer; stores nothing
     Solve(solve::Arguments),
-    /// Run one task once, with its standard error, its score beside the best, and its picture
+    /// Run your solver on one task, and show its standard error, score and picture
     Try(Box<try_task::Arguments>),
-    /// Run your solver against an earlier run, or settings against each other, until it is clear
+    /// Test whether a change is better, stopping as soon as the result is clear
     Race(Box<race::Arguments>),
-    /// Search your solver's parameters, and race the best against the defaults
+    /// Search for better values of your solver's parameters
     Tune(Box<tune::Arguments>),
     /// Play the troll: reads one JSON cell per line, answers one action per line
     Play,
-    /// Replay each task's kept answer, or list one run's own results, with totals
+    /// List the score of each task's best answer, or the results of one run
     Scores(scores::Arguments),
     /// Draw a task and its answer: in the terminal, or as a PNG, a GIF or an HTML replay
     Show(show::Arguments),
@@ -61,7 +62,7 @@ enum Command {
     Report(report::Arguments),
     /// Compare folders, zips, runs and CSV tables, task by task
     Compare(compare::Arguments),
-    /// List past runs; with a task, how its best fell
+    /// List past runs, or how one task's best score improved
     History(history::Arguments),
     /// Print what a run's solver wrote on a task: its standard error, or its answer
     Log(log::Arguments),
@@ -69,7 +70,7 @@ enum Command {
     Source(source::Arguments),
     /// Show what differs between two runs' sources and parameters
     Diff(diff::Arguments),
-    /// Keep a run's code, logs and answers for good, as the one to race against
+    /// Keep a run's code, logs and answers permanently, and race against it
     Pin(pin::Arguments),
     /// Write a run's trials as JSON lines, with its answers and logs
     Export(export::Arguments),
@@ -79,12 +80,14 @@ enum Command {
     Restore(restore::Arguments),
     /// Take the better answers from folders or zips
     Merge(merge::Arguments),
-    /// Write the checked contest submission
+    /// Judge the best answers, and pack them as a submission
     Zip(zip::Arguments),
     /// Print a new task, or write the missing ones for a range of seeds
     Generate(generate::Arguments),
     /// Print shell completions
     Completions(completions::Arguments),
+    /// Write man pages into a folder
+    Man(man::Arguments),
     /// Serve --hosts and --slurm
     #[command(hide = true)]
     Remote(remote::Arguments),
@@ -93,7 +96,9 @@ enum Command {
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
     enable_supervisor_processes();
-    let ended = dispatch(Arguments::parse());
+    let matches = help::group_commands(definition()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let ended = dispatch(arguments);
     shut_down_idle_supervisors();
     let code = match ended.unwrap_or_else(|error| output::fail(&error)) {
         Exit::Done => 0,
@@ -106,8 +111,13 @@ pub fn cli_main() -> ExitCode {
     ExitCode::from(code)
 }
 
+/// Every command and flag, with the flags under their headings.
+fn definition() -> clap::Command {
+    help::group_flags(Arguments::command())
+}
+
 fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
-    let help = || Arguments::command().render_help().to_string();
+    let help = || help::group_commands(definition()).render_help().to_string();
     let Some(command) = arguments.command else { return run::run(arguments.run, help) };
     match command {
         Command::Check(arguments) => check::run(arguments),
@@ -134,6 +144,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit, Error> {
         Command::Report(arguments) => report::run(arguments),
         Command::Zip(arguments) => zip::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
-        Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
+        Command::Completions(arguments) => completions::run(arguments, definition()),
+        Command::Man(arguments) => man::run(arguments, definition()),
     }
 }

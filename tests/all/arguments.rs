@@ -26,6 +26,28 @@ fn help_and_version_describe_the_program() {
 }
 
 #[test]
+fn help_lists_commands_and_flags_by_job() {
+    let sandbox = Sandbox::new();
+    sandbox.run("--help").exits(0).prints("Improve your solver:\n  race ");
+    sandbox.run("tune --help").exits(0).prints("Choosing tasks:\n      --directory ");
+    sandbox.run("help check").exits(0).prints("runner check ");
+    sandbox.run("scroes").exits(2).warns("scores");
+}
+
+#[test]
+fn man_pages_describe_each_visible_command() {
+    let sandbox = Sandbox::new();
+    sandbox.run("man --output man/man1").exits(0);
+    let page = sandbox.read("man/man1/runner.1");
+    for part in [".TH runner 1", env!("CARGO_PKG_VERSION"), r"\-\-until", r"runner\-check(1)"] {
+        assert!(page.contains(part), "{part} is not in {page}");
+    }
+    assert!(sandbox.read("man/man1/runner-check.1").contains("Judge an answer"));
+    assert!(!sandbox.exists("man/man1/runner-remote.1"));
+    sandbox.run("man --output man/man1/runner.1").exits(2).warns("man/man1/runner.1");
+}
+
+#[test]
 fn completions_know_the_flags_and_the_kinds() {
     for shell in ["bash", "zsh", "fish"] {
         Sandbox::new()

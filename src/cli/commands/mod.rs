@@ -12,6 +12,7 @@ pub(super) mod generate;
 pub(super) mod history;
 pub(super) mod init;
 pub(super) mod log;
+pub(super) mod man;
 pub(super) mod merge;
 pub(super) mod pin;
 pub(super) mod play;

@@ -17,14 +17,14 @@ use crate::tasks::{Kinds, Scope, Selection};
 
 #[derive(clap::Args)]
 #[command(mut_arg("assignments", |flag| flag.help("Set a parameter; with a list, A,B, the settings race each other")))]
-#[command(mut_arg("seed", |flag| flag.help("[default: that of the run raced against, so that each pair shares its seed]")))]
+#[command(mut_arg("seed", |flag| flag.help("The random seed [default: the earlier run's, so that each pair shares its seed]")))]
 pub(crate) struct Arguments {
     /// The run to beat: a name, an id, `last` or `last~1` [default: the last pinned run, or `last`]
     run: Option<String>,
     /// A difference within this counts as none, such as 0.5% or 0.005; with 0 it never ends as `same`
     #[arg(long, value_name = "SHARE", default_value = "0.5%", value_parser = margin)]
     margin: f64,
-    /// Run that run's solver again on every task, and use none of its recorded results
+    /// Run the earlier run's solver again on every task, instead of using its recorded results
     #[arg(long)]
     fresh: bool,
     #[command(flatten)]

@@ -12,6 +12,7 @@ use crate::cli::flags::effort::{EffortFlags, duration};
 use crate::cli::flags::filter::FilterFlags;
 use crate::cli::flags::purse::{self, PurseFlags};
 use crate::cli::flags::remote::RemoteFlags;
+use crate::cli::help;
 use crate::cli::render::output::{self, Style};
 use crate::cli::signals::Interrupt;
 use crate::cli::watch;
@@ -40,19 +41,19 @@ pub(crate) struct Arguments {
     name: Option<String>,
     #[command(flatten)]
     filter: FilterFlags,
-    /// Try each task with N seeds, which all count; implies --fresh
+    /// Run each task with N seeds, and count their mean; implies --fresh
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    #[arg(conflicts_with_all = ["until", "hours", "coins"])]
+    #[arg(conflicts_with_all = ["until", "hours", "coins"], help_heading = help::OWN_SOLVER)]
     repeat: Option<u32>,
-    /// Work in rounds until this time of day, sharing the time equally among the tasks
+    /// Keep improving the answers until this time of day
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
     #[arg(conflicts_with_all = ["hours", "work"])]
     until: Option<NightEnd>,
     /// The same, for this many hours; decimals allowed
     #[arg(long, value_name = "H", value_parser = hours, conflicts_with = "work")]
     hours: Option<NightEnd>,
-    /// One of the solvers that runner.toml names, or a program to run in their place. It reads the task and prints the
-    /// answer; {task}, {best}, {answer}, {seed} and {seconds} are replaced
+    /// A solver's name in runner.toml, or a program that reads the task and prints the answer;
+    /// {task}, {best}, {answer}, {seed} and {seconds} are replaced
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["strategy", "work", "coins"])]
     solver: Option<String>,
     #[command(flatten)]
@@ -60,7 +61,7 @@ pub(crate) struct Arguments {
     /// Your own kinds of task [default: runner.toml in the current folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Take the I-th of N shares of the tasks, from 1
+    /// Split the tasks into N parts, and take the I-th, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Print errors only

@@ -12,7 +12,7 @@ use crate::tasks::{Kinds, strategy_names};
 
 #[derive(clap::Args)]
 pub(crate) struct EffortFlags {
-    /// Time limit per task; decimals allowed [default: the kind's `seconds`, or 10]
+    /// Time limit per task; decimals allowed [default: `seconds` in runner.toml, or 10 minutes]
     #[arg(long, value_name = "M", value_parser = minutes, allow_negative_numbers = true)]
     minutes: Option<Duration>,
     /// The same in seconds
@@ -28,17 +28,17 @@ pub(crate) struct EffortFlags {
     /// Memory limit for your own solver, with all its children
     #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=1 << 40))]
     memory_mb: Option<u64>,
-    /// Set a parameter of your own solver; may be repeated. A run takes lists, A,B, and ranks them
+    /// Set a parameter; may be repeated. Given a list, A,B, a run tries each value and ranks them
     #[arg(long = "set", value_name = "NAME=VALUE")]
     pub(crate) assignments: Vec<Assignment>,
-    /// A kind that lacks the strategy uses its own
+    /// The built-in solver's method; a puzzle without it uses its default
     #[arg(long, value_name = "NAME", default_value = "auto")]
     #[arg(value_parser = strategy_names())]
     strategy: String,
-    /// [default: a fresh one, so that each rerun tries something new]
+    /// The random seed [default: a new one, so that each rerun tries something new]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-    /// Stop after N units of search in place of a time; repeats exactly with --seed and --cores 1
+    /// Limit each task to N units of search instead of a time; reproducible with --seed and --cores 1
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     work: Option<u64>,
 }

@@ -7,13 +7,13 @@ use crate::tasks::{Condition, Filter};
 
 #[derive(clap::Args)]
 pub(crate) struct FilterFlags {
-    /// Only these places in the sorted list of tasks, from 0 and without the end, such as 0..100
+    /// Only these positions in the sorted list of tasks: 0..100 is the first hundred
     #[arg(long, value_name = "START..END")]
     range: Option<Range>,
     /// Only the tasks whose relative path matches; may be repeated
     #[arg(long, value_name = "GLOB", value_parser = any_name())]
     only: Vec<String>,
-    /// Only the tasks whose features fit, such as 'N<=50' or 'T/N > 2'; may be repeated
+    /// Only the tasks whose features match, such as 'N<=50' or 'T/N > 2'; may be repeated
     #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<Condition>,
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::place::Place;
 use crate::base::{Error, folder_of};
+use crate::cli::help;
 use crate::cli::render::output;
 use crate::cli::render::words::counted;
 use crate::coins::{Choice, Purse};
@@ -17,9 +18,10 @@ use crate::tasks::{Folder, Selection, TaskFile, variant};
 pub(crate) struct PurseFlags {
     /// Spend up to N coins on boosters for worker-wrappers tasks, where they gain most
     #[arg(long, value_name = "N", value_parser = coins, allow_negative_numbers = true)]
+    #[arg(help_heading = help::PURCHASES)]
     pub(crate) coins: Option<u64>,
     /// Spend them for the greatest margin in points over a folder, zip, run or CSV table
-    #[arg(long, value_name = "SIDE", requires = "coins")]
+    #[arg(long, value_name = "SIDE", requires = "coins", help_heading = help::PURCHASES)]
     against: Option<String>,
 }
 

@@ -6,7 +6,7 @@ use crate::remote::{EngineChoice, RemoteOptions, confirm_engine};
 use crate::tasks::Kinds;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Several machines")]
+#[command(next_help_heading = crate::cli::help::MACHINES)]
 pub(crate) struct RemoteFlags {
     /// Run the trials on these ssh hosts, such as alpha,8/me@beta,: where N/ limits a host's cores and `:` is this machine
     #[arg(long, value_name = "LIST")]

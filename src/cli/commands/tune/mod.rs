@@ -31,15 +31,15 @@ use crate::tasks::{Kinds, Scope, Selection};
 #[command(group = clap::ArgGroup::new("search").args(["by", "assignments", "solver", "name", "problem_file"]).multiple(true).requires("budget"))]
 #[command(mut_arg("work", |flag| flag.hide(true).conflicts_with("budget")))]
 #[command(mut_arg("strategy", |flag| flag.hide(true)))]
-#[command(mut_arg("assignments", |flag| flag.help("Pin a parameter, which is then not tuned; may be repeated")))]
+#[command(mut_arg("assignments", |flag| flag.help("Fix a parameter's value, so that it is not tuned; may be repeated")))]
 pub(crate) struct Arguments {
     /// Run the solver N times in all, with the final race
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
-    /// Or tune for this many hours; decimals allowed
+    /// Tune for this many hours; decimals allowed
     #[arg(long, value_name = "H", value_parser = |text: &str| duration(text, 3600.0))]
     hours: Option<Duration>,
-    /// Or until this time of day
+    /// Tune until this time of day
     #[arg(long, value_name = "HH:MM", value_parser = NightEnd::until)]
     until: Option<NightEnd>,
     /// Fit each parameter as an expression of these features, or of expressions of them
