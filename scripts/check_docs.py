@@ -4,7 +4,7 @@
     RUNNER=BINARY RUNNER_SHARED=FOLDER scripts/check_docs.py [PAGE...]
 
 A page's `sh` blocks run in one shell, in a scratch copy of the checkout. From a block that has
-`runner init` on, they run in a stand-in contest. A `toml` block that declares a kind becomes
+`runner init` on, they run in `.ci/contest`. A `toml` block that declares a kind becomes
 `runner.toml`, and in the contest one that declares parameters is added to it. The scripts in
 stand-ins/ cut the budgets, and take the place of the network and of a second build.
 """
@@ -117,7 +117,7 @@ def furnish(scratch: Path, page: str) -> dict[str, str]:
             continue
         (checkout / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, checkout / name)
-    shutil.copytree(checkout / STAND_INS / "contest", scratch / "contest")
+    shutil.copytree(checkout / ".ci/contest", scratch / "contest")
     programs.mkdir()
     fetcher = checkout / "scripts/get-official-tasks.sh"
     fetcher.rename(fetcher.with_name(f"real-{fetcher.name}"))

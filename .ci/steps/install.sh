@@ -48,7 +48,7 @@ unpacked=$scratch/$(basename "$archive" .crate)
 
 if [[ $profile == release ]]; then
   install_and_run archive --path "$unpacked"
-  install_and_run repository --git "file://$checkout" runner
+  install_and_run repository --git "file://$checkout"
 else
   install_and_run archive --path "$unpacked" --debug --config profile.dev.package.runner.opt-level=0
 fi

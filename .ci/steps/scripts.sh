@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints and type-checks the Python, and lints the shell scripts.
+# Lints and type-checks the Python, and lints the shell scripts and the GitHub workflows.
 set -euo pipefail
 
 tools=${CARGO_TARGET_DIR:-target}/python-tools
@@ -12,3 +12,13 @@ mapfile -t python < <(git ls-files '*.py')
 "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
 
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
+
+linter=$(command -v actionlint || echo "${CARGO_TARGET_DIR:-target}/actionlint/bin/actionlint")
+if [[ ! -x $linter ]] && command -v micromamba >/dev/null; then
+  micromamba create --yes --quiet --prefix "$(realpath -m "${linter%/bin/*}")" --channel conda-forge actionlint
+fi
+if [[ -x $linter ]]; then
+  "$linter" .github/workflows/*.yml
+else
+  echo "Skipped the workflows, as neither actionlint nor micromamba is installed"
+fi

@@ -12,7 +12,7 @@ source .ci/as-root.sh
 CONTEST=$(mktemp -d)
 export CONTEST
 trap 'rm -rf "$CONTEST"' EXIT
-cp -r scripts/stand-ins/contest/. "$CONTEST"
+cp -r .ci/contest/. "$CONTEST"
 (cd "$CONTEST" && env -u CARGO_TARGET_DIR "$RUNNER" init atcoder --goal min >/dev/null)
 
 (($#)) || set -- ssh slurm
