@@ -1,4 +1,5 @@
-//! Fingerprints that stay the same from release to release.
+//! Content hashes. They are stored on disk, so an input's digest must never change between
+//! releases.
 
 use std::fmt;
 use std::num::ParseIntError;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) struct Digest(u128);
 
 impl Digest {
-    /// Each part is hashed with its length, so no two lists run together.
+    /// Hashes each part with its length, so that `["ab", "c"]` and `["a", "bc"]` differ.
     pub(crate) fn of<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {

@@ -1,4 +1,4 @@
-//! The error that reaches the user.
+//! The error that reaches the user. Its message names the file, the place and the cause.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -30,12 +30,12 @@ impl Error {
         Self::failed(format_args!("{}: {cause}", path.display()))
     }
 
-    /// The same fault, as the reason why nothing could start.
+    /// Marks the error as the reason why nothing could start, which gives exit code 2.
     pub(crate) fn before_start(self) -> Self {
         Self { before_start: true, ..self }
     }
 
-    /// The same fault, as one that may be over in a few seconds: a file or a disk that is unavailable.
+    /// Marks the error as worth retrying in a few seconds, as when a file or a disk is unavailable.
     pub(crate) fn transient(self) -> Self {
         Self { is_transient: true, ..self }
     }
@@ -44,12 +44,12 @@ impl Error {
         self.is_transient
     }
 
-    /// The same fault, with a remark after its message.
+    /// Appends a remark to the message.
     pub(crate) fn with(self, remark: impl Display) -> Self {
         Self { message: format!("{}; {remark}", self.message), ..self }
     }
 
-    /// The same fault, as the end of a program that had printed this.
+    /// Attaches the output of the program that failed, which is shown with the message.
     pub(crate) fn after(self, output: String) -> Self {
         Self { output, ..self }
     }

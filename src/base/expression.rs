@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::nearest::suggestion;
 
-/// In characters. It also bounds the depth of brackets.
+/// The longest expression, in characters. This also bounds the depth of brackets.
 const LONGEST: usize = 1000;
 const FUNCTIONS: [&str; 5] = ["log", "exp", "sqrt", "min", "max"];
 
@@ -35,7 +35,7 @@ impl Expression {
         &self.text
     }
 
-    /// The names in it, in the order in which they first stand.
+    /// The variable names, in the order of their first use.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(|(name, _)| name.as_str())
     }
@@ -47,7 +47,7 @@ impl Expression {
         self.compiled.eval(&values).ok().filter(|value| value.is_finite())
     }
 
-    /// A message about one of its names, with the place where that stands.
+    /// An error message about the variable `name`, with the column of its first use.
     pub(crate) fn fault_at(&self, name: &str, cause: &str) -> String {
         match self.names.iter().find(|(it, _)| it == name && self.text != name) {
             Some(&(_, column)) => fault(&self.text, column, cause),
@@ -106,7 +106,7 @@ fn fault(text: &str, column: usize, cause: &str) -> String {
 
 const EXPECTED_OPERAND: &str = "expected a number, a name or `(`";
 
-/// The tokens so far, as `exmex` is to read them.
+/// The tokens read so far, rewritten in the syntax of `exmex`.
 #[derive(Default)]
 struct Translation {
     text: String,
@@ -205,14 +205,15 @@ impl MakeOperators<f64> for Operators {
         let binary =
             |prio, apply: fn(f64, f64) -> f64| BinOp { apply, prio, is_commutative: false };
         vec![
-            // Unlike `f64::min`, these pass on a value that is no number.
+            // Unlike `f64::min` and `f64::max`, these propagate NaN.
             Operator::make_bin("min", binary(0, |a, b| if a < b || a.is_nan() { a } else { b })),
             Operator::make_bin("max", binary(0, |a, b| if a > b || a.is_nan() { a } else { b })),
             Operator::make_bin("+", binary(1, |a, b| a + b)),
             Operator::make_bin_unary("-", binary(1, |a, b| a - b), |a| -a),
             Operator::make_bin("*", binary(2, |a, b| a * b)),
             Operator::make_bin("/", binary(2, |a, b| a / b)),
-            // The product with a sign's -1.
+            // Unary minus is rewritten as `(0-1)#x`. So `#` multiplies, with the precedence of a
+            // sign.
             Operator::make_bin("#", binary(3, |a, b| a * b)),
             Operator::make_bin("^", binary(4, f64::powf)),
             Operator::make_unary("log", f64::ln),

@@ -1,4 +1,4 @@
-//! Reads whole files and lines, up to a limit.
+//! Reads whole files and lines. Every read has a size limit, so no input can exhaust memory.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, ErrorKind, Read};
@@ -47,8 +47,8 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     })
 }
 
-/// Reads a file that was found in a folder, or may not be there. One that is there but cannot be
-/// read is an error, never an absence.
+/// Reads a file, or returns None if it does not exist. A file that exists but cannot be read is an
+/// error, so that it is never mistaken for a missing one.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => File::open(path)
@@ -69,7 +69,7 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     }
 }
 
-/// A failed read or write, marked as transient unless another try is bound to fail too.
+/// The error for a failed read or write. It is marked as transient unless a retry is sure to fail.
 pub(crate) fn fault(path: &Path, cause: io::Error) -> Error {
     use ErrorKind::{FileTooLarge, InvalidFilename, IsADirectory, PermissionDenied};
     let error = Error::in_file(path, &cause);
@@ -84,7 +84,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// What tells, without reading a file or a folder, that it has been changed or replaced.
+/// Metadata that shows whether a file or a folder has changed, without reading it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Stamp([i64; 4]);
 

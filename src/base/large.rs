@@ -1,5 +1,5 @@
-//! A file that is too large to hold in memory is represented by a stand-in: its first bytes, and a
-//! hash of all of it. So it has features and a digest like any other.
+//! Represents a file that is too large for memory by a stand-in: its first bytes, and a hash of all
+//! of it. The stand-in changes whenever the file does, and gives the task its features and digest.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -14,7 +14,7 @@ use super::files::MAX_FILE_BYTES;
 
 const HEAD_BYTES: usize = 64 << 10;
 
-/// A file's identity, length and time of change. While it holds, the file is not hashed again.
+/// A file's identity, length and time of change. While these are unchanged, its hash is reused.
 type Stamp = (u64, u64, u64, i64, i64);
 
 pub(crate) fn is_too_large(path: &Path) -> bool {

@@ -7,11 +7,11 @@ use rustix::process::{Resource, getrlimit};
 
 /// The address space of the program itself and of its threads' stacks.
 const OVERHEAD: u64 = 64 << 20;
-/// The allocator's arenas may reserve one part in so many of a limited address space.
+/// The allocator's arenas may reserve at most `1 / ARENA_PART` of a limited address space.
 const ARENA_PART: u64 = 8;
 
 /// The least of the machine's memory, the limits of the process's cgroups and what is left of its
-/// address space. `None` if the system tells none of them.
+/// address space. `None` if the system reports none of them.
 pub(crate) fn usable_memory() -> Option<u64> {
     let read = |path: &Path| fs::read_to_string(path).ok();
     let mappable = address_space().map(|all| (all - all / ARENA_PART).saturating_sub(OVERHEAD));

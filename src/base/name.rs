@@ -1,10 +1,11 @@
-//! File names as text, and which spellings are one name.
+//! Converts file names to text, and normalises the spellings that file systems treat as equal.
 
 use std::fmt::Write;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// A name as text. A byte that is not UTF-8 is written as in `caf%E9`, so that names stay apart.
+/// A name as text. A byte that is not UTF-8 is written as in `caf%E9`, so different names stay
+/// different.
 pub(crate) fn spelled(name: &[u8]) -> String {
     let mut text = String::with_capacity(name.len());
     for chunk in name.utf8_chunks() {
@@ -16,7 +17,7 @@ pub(crate) fn spelled(name: &[u8]) -> String {
     text
 }
 
-/// With each accent joined to its letter. macOS often writes them apart.
+/// The name in Unicode's composed form. macOS often stores a letter and its accent separately.
 pub(crate) fn composed(name: &str) -> String {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }

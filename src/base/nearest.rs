@@ -1,8 +1,8 @@
-//! Helps with a name that was mistyped.
+//! Suggests the right name for a mistyped one.
 
 use strsim::normalized_damerau_levenshtein;
 
-/// Reads on from a message about the name `wrong`: the likeliest of the `known` names.
+/// The text to append to an error about the name `wrong`: the closest of the `known` names.
 pub(crate) fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let likeness = |name: &str| likeness(wrong, name);
     let known: Vec<_> = known.into_iter().collect();
@@ -13,13 +13,13 @@ pub(crate) fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a st
     }
 }
 
-/// Whether `wrong` could be a slip for `name`.
+/// Whether `wrong` could be a typo for `name`.
 pub(crate) fn is_near(wrong: &str, name: &str) -> bool {
     likeness(wrong, name) >= 0.4
 }
 
 fn likeness(one: &str, other: &str) -> f64 {
-    // The distance takes time by the product of the lengths.
+    // Edit distance takes time proportional to the product of the lengths, so names are cut.
     let plain = |name: &str| format!("{name:.64}").to_lowercase();
     normalized_damerau_levenshtein(&plain(one), &plain(other))
 }

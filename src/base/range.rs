@@ -1,4 +1,4 @@
-//! A range of places or seeds, as the user writes it: `0..100`, with the end excluded.
+//! A range of list positions or seeds, as the user writes it: `0..100`, with the end excluded.
 
 use std::fmt;
 use std::str::FromStr;

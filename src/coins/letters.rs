@@ -1,4 +1,4 @@
-//! Sets of purchases, written as sorted letters.
+//! Multisets of purchases. Each is a string of sorted letters, so equal sets are equal strings.
 
 /// Whether all of the sorted letters `part` are among the sorted letters `whole`.
 pub(super) fn is_among(part: &str, whole: &str) -> bool {
@@ -6,7 +6,8 @@ pub(super) fn is_among(part: &str, whole: &str) -> bool {
     part.chars().all(|letter| rest.any(|other| other == letter))
 }
 
-/// The fewest of the sorted letters `enough` that still `suffice`. More must never hurt.
+/// The smallest part of the sorted letters `enough` for which `suffice` holds. Adding a letter must
+/// never make `suffice` false.
 pub(super) fn fewest(enough: &str, suffice: impl Fn(&str) -> bool) -> String {
     let mut letters = enough.to_owned();
     let mut sorts: Vec<char> = enough.chars().collect();
@@ -14,7 +15,7 @@ pub(super) fn fewest(enough: &str, suffice: impl Fn(&str) -> bool) -> String {
     for sort in sorts {
         let count = letters.matches(sort).count();
         let without = |dropped: &usize| letters.replacen(sort, "", *dropped);
-        // As a rule all are needed, which one replay shows.
+        // Usually every letter is needed, and one replay is enough to show that.
         if suffice(&without(&1)) {
             let choices: Vec<_> = (2..=count).collect();
             letters = without(&(1 + choices.partition_point(|it| suffice(&without(it)))));

@@ -1,4 +1,4 @@
-//! What can be bought for a task, and what is kept for it.
+//! What can be bought for one task, and the times of the answers already kept for its purchases.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ pub(super) struct Market {
     pub(super) items: &'static [Item],
     pub(super) forecast: Arc<dyn Forecast>,
     pub(super) stakes: Stakes,
-    /// Of the task's bounding box.
+    /// The area of the task's bounding box.
     pub(super) area: f64,
     /// Purchases, each with the time of its answer.
     pub(super) kept: Vec<(String, f64)>,

@@ -11,7 +11,7 @@ use crate::plan::{Planner, Profile};
 use crate::store::LastTrial;
 use crate::tasks::{Folder, TaskFile};
 
-/// What a run has for each task, out of which the probes are paid.
+/// The budget that a run has for each task. Probes count against it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Allowance {
     Limit(Duration),
@@ -21,8 +21,8 @@ pub(crate) enum Allowance {
 }
 
 impl Purse {
-    /// Takes off the user's own purchases. A run that takes only `part` of `all` tasks, as a shard
-    /// does, gets that part of the rest.
+    /// The coins that a run may spend, after paying for the user's own `.buy` files. A run on only
+    /// `part` of `all` tasks, such as a shard, gets a proportional part of them.
     pub(crate) fn for_run(&self, all: &[TaskFile], part: &[TaskFile]) -> Result<Self, Error> {
         let left = u128::from(self.coins - self.fixed_cost(all)?);
         let count = |tasks: &[TaskFile]| tasks.iter().filter(|it| is_for_sale(it)).count() as u128;

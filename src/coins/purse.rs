@@ -1,4 +1,6 @@
-//! A purse of coins, and the kept answers that it is best spent on.
+//! Chooses the kept answers that earn the most points for a purse of coins.
+//!
+//! The choice is exact, and never costs more than the purse.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +12,7 @@ use crate::tasks::variant::{self, Offer};
 use crate::tasks::{Folder, OpenTask, TaskFile, contest_points};
 
 /// Stands for the time of a task without an answer: far longer than any valid one.
-const NEVER: f64 = 1e12;
+const UNANSWERED_TIME: f64 = 1e12;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Purse {
@@ -19,7 +21,7 @@ pub(crate) struct Purse {
     pub(crate) rival: Option<BTreeMap<String, f64>>,
 }
 
-/// What a time is worth on one task.
+/// Converts an answer's time on one task to points.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stakes {
     pub(crate) weight: f64,
@@ -28,11 +30,11 @@ pub(crate) struct Stakes {
 }
 
 impl Stakes {
-    /// In points: the margin over the rival, or else what the time is worth to whoever holds the
-    /// best one, up to a constant.
+    /// The points that `time` is worth. With a rival, this is the lead over it. Otherwise it is the
+    /// value to the holder of the best time, up to a constant.
     pub(crate) fn worth(self, time: Option<f64>) -> f64 {
         let Some(rival) = self.rival else {
-            return -self.weight * time.unwrap_or(NEVER).max(1.0).ln();
+            return -self.weight * time.unwrap_or(UNANSWERED_TIME).max(1.0).ln();
         };
         let time = time.unwrap_or(f64::INFINITY);
         let points = |own: f64| match own.is_finite() {
@@ -43,10 +45,10 @@ impl Stakes {
     }
 }
 
-/// The answers that there are to one task.
+/// The kept answers to one task, one for each set of purchases.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct TaskOffers {
-    /// Its place among the folder's tasks.
+    /// The task's index in the folder.
     pub(crate) task: usize,
     pub(crate) stakes: Stakes,
     /// Cheapest first. Under a `.buy` file of the user's there is only the answer for that.
@@ -60,7 +62,7 @@ impl TaskOffers {
         self.offers.first().filter(|it| it.price == 0 || self.is_fixed).map(|offer| offer.time)
     }
 
-    /// Taking nothing, and then each offer. A coin that is left counts as a point.
+    /// The knapsack items: buying nothing, and then each offer. An unspent coin counts as a point.
     fn items(&self) -> Vec<Item> {
         let nothing = self.stakes.worth(self.free_time());
         let item = |offer: &Offer| {
@@ -81,7 +83,7 @@ pub(crate) struct Choice {
     pub(crate) has_rival: bool,
     /// Each task that takes purchases, with the offer that is taken.
     pub(crate) picks: Vec<(TaskOffers, Option<Offer>)>,
-    /// Answers in `bought/` that are of no use.
+    /// Problems with answers in `bought/`, which are left out.
     pub(crate) warnings: Vec<Error>,
 }
 
@@ -100,7 +102,7 @@ impl Choice {
         self.picks.iter().map(gain).sum::<f64>() + 0.0
     }
 
-    /// What so many more coins would gain among the kept answers, after their price.
+    /// The net points that `more` extra coins would gain among the kept answers.
     pub(crate) fn gain_of_more(&self, more: u64) -> f64 {
         let gains = self.net_gains();
         let at = |coins: u64| {
@@ -109,8 +111,9 @@ impl Choice {
         at(self.coins.saturating_add(more)) - at(self.coins)
     }
 
-    /// For each purse from the price of the user's own purchases up, in steps of the smallest coin:
-    /// the points gained less the coins spent. It ends where more coins would buy nothing.
+    /// The points gained minus the coins spent, for each size of purse. It starts at the price of
+    /// the user's own purchases, goes in steps of the smallest coin, and ends where more coins buy
+    /// nothing.
     pub(crate) fn net_gains(&self) -> Vec<f64> {
         let groups: Vec<_> = self.picks.iter().map(|(offers, _)| offers.items()).collect();
         let mut gains = knapsack::best_values(&groups, usize::MAX);
@@ -126,7 +129,7 @@ impl Purse {
         Some(Stakes { weight: task.contest_weight()?, rival })
     }
 
-    /// What the user's own `.buy` files cost. It fails if that is more than there is.
+    /// What the user's own `.buy` files cost. Fails if that is more than the purse.
     pub(crate) fn fixed_cost(&self, tasks: &[TaskFile]) -> Result<u64, Error> {
         let cost = |file: &TaskFile| {
             let bought = variant::of_task(&file.path, Some(file.slot.path()));
@@ -141,8 +144,8 @@ impl Purse {
         }
     }
 
-    /// Makes the best choice among the kept answers, exactly, and points each task of `folder` at
-    /// the answer chosen. A task that cannot be read is left to whoever reads it next.
+    /// Makes the best choice among the kept answers, and points each task of `folder` at the chosen
+    /// answer. A task that cannot be read is skipped: the caller reports it when it reads it.
     pub(crate) fn spend(&self, folder: &mut Folder) -> Result<Choice, Error> {
         let fixed = self.fixed_cost(&folder.tasks)?;
         let found = folder.map(|file| {

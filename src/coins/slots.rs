@@ -33,20 +33,21 @@ pub(crate) fn settle(file: &TaskFile, task: &OpenTask) -> Result<Kept, Error> {
     Ok(kept)
 }
 
-/// Whether the answer gets by with less than the purchases of `task`.
+/// Whether the answer is still valid with fewer purchases than `task` has.
 pub(crate) fn leaves_a_purchase_unused(task: &OpenTask, answer: &Entry) -> bool {
     needed(task, &task.variant, &answer.bytes) != task.variant
 }
 
-/// The kept answers that no cheaper one matches, and what is wrong with any in `bought/`. A task
-/// whose purchases the user has fixed has only its own.
+/// The kept answers that beat every cheaper one, and the errors for any bad ones in `bought/`. A
+/// task whose purchases the user has fixed has only the answer for those.
 pub(crate) fn kept_offers(
     file: &TaskFile,
     task: &OpenTask,
     is_fixed: bool,
 ) -> (Vec<Offer>, Vec<Error>) {
     let (mut offers, mut faults) = (Vec::new(), Vec::new());
-    // Whoever reads the task's own slot next reports its faults.
+    // An error in the task's own slot is ignored here, since the caller reports it on reading the
+    // slot.
     offers.extend(offer_in(file, &file.slot, task).ok().flatten());
     let others = if is_fixed { Ok(Vec::new()) } else { variant::slots_beside(&file.slot) };
     for (purchases, slot) in others.map_err(|error| faults.push(error)).unwrap_or_default() {

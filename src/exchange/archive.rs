@@ -14,7 +14,7 @@ use crate::base::{Error, read_all, spelled};
 
 pub(super) struct Archive {
     file: Mutex<BufReader<File>>,
-    /// The whole directory: an index by name would hide all but one of the members that share one.
+    /// The zip's whole directory. An index by name would hide members with duplicate names.
     members: Vec<OwnedZipFileEntry>,
 }
 
@@ -27,8 +27,8 @@ impl Archive {
         Ok(Self { file: Mutex::new(file), members })
     }
 
-    /// Each member's name, and its other reading if it is not UTF-8. The format says that such a
-    /// name is CP437, but Unix tools store a file name's bytes whatever they are.
+    /// Each member's name, and a second decoding of it if it is not UTF-8. The format says that
+    /// such a name is CP437, but Unix tools store a file name's bytes unchanged.
     pub(super) fn names(&self) -> impl Iterator<Item = (String, Option<String>)> {
         self.members.iter().map(|member| {
             let bytes = spelled(member.name_raw());
@@ -37,7 +37,7 @@ impl Archive {
         })
     }
 
-    /// A member whose checksum is right, and whose real size is within the limit.
+    /// Reads a member. Fails if its checksum is wrong, or its real size is over the limit.
     pub(super) fn read(&self, index: usize) -> ZipResult<Vec<u8>> {
         let mut file = self.file.lock();
         let member = &self.members[index];

@@ -1,4 +1,6 @@
 //! Takes the better answers from folders and zips, through the judge and the store.
+//!
+//! The result does not depend on the order of the sources, and a second merge changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -14,7 +16,7 @@ use crate::store::{Copying, Entry, Kept, has_store};
 use crate::tasks::names::{path_inside, text_of};
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
-/// The source of an answer that was in no file.
+/// The source that is reported for an answer that came from a store's archive.
 const ARCHIVE: &str = "an archived answer";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -25,7 +27,7 @@ pub(crate) enum Change {
     Unchanged,
 }
 
-/// What came of all the answers to one task with one set of purchases.
+/// The result of merging all the answers to one task with one set of purchases.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
 pub(crate) struct Merged {
@@ -89,7 +91,8 @@ impl Merged {
     }
 }
 
-/// A source's archive may hold a better answer than any of its files. `results` are the task's.
+/// Takes the task's best archived answer, which may beat every file in the sources. `results` are
+/// those of this task.
 fn take_from_archive(file: &TaskFile, results: &mut Vec<Merged>) {
     let Ok(task) = file.open() else { return };
     let score = |kept: Result<Kept, Error>| kept.ok()?.valid().map(|entry| entry.score);
@@ -168,7 +171,8 @@ impl<'a> Merger<'a> {
             Some(Ok(task)) => task,
             unopened => return unopened.and_then(Result::err).map(failed).into_iter().collect(),
         };
-        // The user's own purchases come last, as an answer with fewer may serve them too.
+        // The user's own purchases come last, since an answer with fewer purchases is valid for
+        // them too.
         let (mut by_purchases, mut results) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (source, member) in offers {
             match source.purchases(member, &task) {
@@ -202,7 +206,8 @@ impl<'a> Merger<'a> {
         let mut copies = Vec::new();
         for source in &self.sources {
             for inside in source.folders.iter().filter(|it| has_store(&source.path().join(it))) {
-                // In `inbox/host/small`, the runs are on `small` if there is such a task folder.
+                // A store in `inbox/host/small` belongs to the task folder `small`, if there is
+                // one.
                 let depth = inside.iter().count();
                 let tails = (0..depth).map(|skip| inside.iter().skip(skip).collect::<PathBuf>());
                 let subfolder =
@@ -215,7 +220,8 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// The judged answer; `None` if it is invalid here but may be meant for a task of the same name.
+/// Judges a member. `None` if it is invalid here, but may be meant for another task of the same
+/// name.
 fn admit(source: &Source, member: &Member, task: &OpenTask) -> Result<Option<Entry>, Error> {
     match source.judge(member, task)? {
         Kept::Invalid(reason) if !member.is_ambiguous => {
@@ -228,7 +234,8 @@ fn admit(source: &Source, member: &Member, task: &OpenTask) -> Result<Option<Ent
     }
 }
 
-/// Lower for better answers. Claims come after all plans.
+/// A sort key that is lower for better answers. Counts and "impossible" come after all numeric
+/// scores.
 fn loss(entry: &Entry) -> f64 {
     let sign = if entry.score.goal() == Goal::Max { -1.0 } else { 1.0 };
     entry.score.value().map_or(f64::INFINITY, |value| sign * value)

@@ -19,24 +19,24 @@ use crate::tasks::{Folder, OpenTask, TaskFile};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const TICK: Duration = Duration::from_millis(50);
-/// The pauses between a task's tries double from the first. They are shorter once the run is over.
+/// The first pause between retries, which then doubles. Pauses are shorter once the run is over.
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LONGEST_LAST_PAUSE: Duration = Duration::from_secs(1);
-/// How often every task is looked at, for the answers that other commands have saved.
+/// How often every task is checked for answers that other commands have saved.
 const SWEEP_EVERY: Duration = Duration::from_secs(30);
-/// After the run, it gives up when so many tries in a row have failed, over so long.
+/// After the run, it gives up once this many tries in a row have failed over at least this long.
 const GIVE_UP_AFTER: (u32, Duration) = (5, Duration::from_secs(4));
 
-/// A task whose best answer `on_best` has not yet taken.
+/// A task whose best answer `on_best` has not yet submitted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Pending {
     pub(crate) task: String,
-    /// Of the last try, if there has been one.
+    /// Why the last try failed, if there has been one.
     pub(crate) failure: Option<String>,
 }
 
-/// Runs no judge and no command.
+/// Lists the pending tasks. It runs no judge and no command.
 pub(crate) fn pending(folder: &Folder) -> Vec<Pending> {
     let of = |file: &TaskFile| {
         let (command, answer) = (file.kind.settings().on_best.as_ref()?, file.slot.read().ok()??);
@@ -54,13 +54,14 @@ pub(crate) fn pending(folder: &Folder) -> Vec<Pending> {
     folder.map(of).into_iter().flatten().collect()
 }
 
-/// A changed command is run again for every task.
+/// Identifies a submission. It covers the command, so a changed command is run again for every
+/// task.
 fn key(command: &CommandLine, answer: &[u8]) -> Digest {
     Digest::of([command.line.as_bytes(), answer])
 }
 
-/// Submits one answer at a time. `changed` brings the places of the tasks whose answers may have
-/// changed. Once it closes, what is pending gets its last tries.
+/// Submits answers, one at a time. `changed` delivers the indices of tasks whose answers may have
+/// changed. Once it closes, the pending tasks get their last retries.
 pub(crate) fn serve(folder: &Folder, changed: &Receiver<usize>, cancel: &Cancel) {
     let (due, done, stamps) = Default::default();
     let mut submitter = Submitter { folder, cancel, due, done, stamps };
@@ -123,7 +124,8 @@ impl Submitter<'_> {
         }
     }
 
-    /// Takes the task that has been due longest, and says whether all went well. None if none is due.
+    /// Submits the task that has been due longest, and returns whether that succeeded. None if no
+    /// task is due.
     fn try_next(&mut self, longest_pause: Duration) -> Option<bool> {
         let pause = |failures: u32| (FIRST_PAUSE * (1 << failures.min(10) >> 1)).min(longest_pause);
         let times = self

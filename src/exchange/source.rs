@@ -1,4 +1,6 @@
-//! A folder or zip of answers from elsewhere, sorted out by task.
+//! Lists a folder or zip of answers from elsewhere, and matches each answer to its task.
+//!
+//! A source is only read. An answer that could belong to several tasks is offered to each.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,8 +15,9 @@ use crate::tasks::names::{Fit, Names, parts, text_of};
 use crate::tasks::variant::{self, sorted_letters};
 use crate::tasks::{Folder, OpenTask};
 
-/// Answers that fit several tasks alike are tried on each, up to this many trials for one set of
-/// namesakes, or this many for each of its tasks and answers if that is more.
+/// An answer that fits several tasks of the same name is judged against each. For one name, that
+/// may take this many judgements, or [`MAX_GUESSES_EACH`] for each of its tasks and answers if that
+/// is more.
 const MAX_GUESSES: usize = 4096;
 const MAX_GUESSES_EACH: usize = 4;
 
@@ -30,7 +33,7 @@ pub(crate) struct Member {
     location: Location,
 }
 
-/// A file as it was found: its path, the other reading of that if there is one, and its place.
+/// A listed file: its path, a second decoding of the path if there is one, and where to read it.
 type Listed = ((String, Option<String>), Location);
 
 impl Member {
@@ -112,7 +115,8 @@ impl Source {
     }
 
     fn sort_out(&mut self, files: Vec<Listed>, names: &Names) {
-        // The sets of namesakes that answers fit, each known by its first task and its size.
+        // Groups answers by the set of same-named tasks that they fit. A set's key is its first
+        // task and its size.
         let mut sets = IndexMap::new();
         for ((name, decoded), location) in files {
             if let Some(stem) = stem(&name, ".buy") {
@@ -137,7 +141,7 @@ impl Source {
         sets.into_values().for_each(|(tasks, members)| self.assign(tasks, members));
     }
 
-    /// Gives each of the tasks all of these answers, unless that is too much guessing.
+    /// Offers all of `members` to each of `tasks`, unless that would need too many judgements.
     fn assign(&mut self, tasks: &[&str], members: Vec<Member>) {
         let count = tasks.len();
         let limit = MAX_GUESSES.max(MAX_GUESSES_EACH * (count + members.len()));

@@ -1,4 +1,4 @@
-//! The contest's archive: each task's best valid answer and its variant, with no folders.
+//! Writes the contest's zip: each task's best valid answer and its `.buy` file, with no folders.
 //!
 //! Answers are judged and packed a few megabytes at a time, so memory does not grow with them.
 
@@ -18,7 +18,7 @@ use crate::solve::Score;
 use crate::store::Judge;
 use crate::tasks::{Folder, KeptState, OutputFile, StoredAnswer, TaskFile};
 
-/// Of the answers that are in memory at once, unless one is larger.
+/// The most bytes of answers that are in memory at once, unless a single one is larger.
 const BATCH_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -39,7 +39,8 @@ pub(crate) struct Item {
     /// None for a packed answer whose score is not on record.
     pub(crate) score: Option<Score>,
     pub(crate) reason: Option<String>,
-    /// Whether it comes from the store's archive or from another file, as its own holds a worse answer.
+    /// Whether it comes from the store's archive or another file, because the task's `.sol` is
+    /// worse.
     #[serde(skip)]
     pub(crate) is_from_archive: bool,
 }
@@ -88,7 +89,7 @@ fn pack(folder: &Folder, file: &mut File) -> io::Result<Vec<Item>> {
     Ok(items)
 }
 
-/// At least 1.
+/// How many of `tasks` go into the next batch; at least 1.
 fn batch_length(tasks: &[&TaskFile]) -> usize {
     let mut bytes = 0;
     let fits = |task: &&&TaskFile| {

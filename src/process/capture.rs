@@ -13,7 +13,7 @@ const MAX_OUTPUT: usize = 64 << 20;
 const HEAD: usize = 16 << 10;
 /// How much is kept of its end, where the score or the cause of a crash is.
 const TAIL: usize = 64 << 10;
-/// A cut moves by up to this much to fall between lines, since half a number reads as another.
+/// A cut moves by up to this much to fall between lines, since a truncated number would be misread.
 const LONG_LINE: usize = 1 << 10;
 
 /// The reading end of a pipe, and what has come through it.
@@ -53,7 +53,8 @@ impl Capture {
         self.bytes.len() > MAX_OUTPUT
     }
 
-    /// Removes what `into_ends` will not need, once there is enough of it to pay for the move.
+    /// Removes the middle, which `into_ends` will not need, once it is large enough to be worth a
+    /// copy.
     pub(super) fn drop_middle(&mut self) {
         if self.bytes.len() > HEAD + 4 * TAIL {
             self.dropped += self.bytes.drain(HEAD..self.bytes.len() - TAIL).len();

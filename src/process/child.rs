@@ -1,4 +1,4 @@
-//! The caller's handle on a running program.
+//! The caller's handle on a running program. The program's process tree never outlives the handle.
 
 use std::io::{self, Write};
 use std::os::fd::BorrowedFd;
@@ -21,7 +21,7 @@ pub(crate) struct Child {
     /// The program's id, which is also that of its process group.
     pub(super) id: Option<Pid>,
     pub(super) started: Instant,
-    /// How it ended. The initial value stands if the supervisor dies without a report.
+    /// How it ended. The initial value is reported if the supervisor dies without a report.
     exit: Exit,
 }
 
@@ -62,7 +62,8 @@ impl Child {
                 }
                 Ok(Some(Reply::Ended { exit, is_tree_gone })) => {
                     self.exit = exit;
-                    // A process that cannot be killed must not be charged to the next program.
+                    // A supervisor is reused only if its tree is gone, or a leftover process would
+                    // count against the next program.
                     if let Some(supervisor) = self.supervisor.take().filter(|_| is_tree_gone) {
                         supervisor.release();
                     }

@@ -1,7 +1,6 @@
 //! The platform functions for macOS, which reads processes through `libproc`.
 //!
-//! CI type-checks this file but does not
-//! run it, so it does as little as it can.
+//! CI only type-checks this file, so it does as little as it can.
 
 use std::ffi::{c_int, c_void};
 use std::path::PathBuf;

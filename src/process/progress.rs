@@ -1,10 +1,10 @@
-//! Notes when a program prints the lines that match a pattern.
+//! Records when a program prints lines that match a pattern, in a bounded amount of memory.
 
 use std::time::Duration;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-/// When there are so many reports, they are thinned to half.
+/// At this many reports, they are thinned to half.
 const MOST_REPORTS: usize = 1024;
 /// Of a longer line, only the start is searched.
 const LONGEST_LINE: usize = 4 << 10;
@@ -16,7 +16,7 @@ pub(crate) type Report = (Duration, String);
 #[derive(Default)]
 pub(super) struct Progress {
     pattern: Option<Regex>,
-    /// What has come of the latest line of standard output, and of standard error.
+    /// The unfinished last line of standard output, and of standard error.
     lines: [Vec<u8>; 2],
     pub(super) reports: Vec<Report>,
 }
@@ -27,7 +27,8 @@ impl Progress {
         Self { pattern: pattern.and_then(compile), ..Self::default() }
     }
 
-    /// `bytes` have come on a `stream`, 0 or 1, at this `age`. A carriage return ends a line too.
+    /// Takes `bytes` from `stream` 0 or 1, at this `age` of the program. A carriage return ends a
+    /// line too.
     pub(super) fn read(&mut self, stream: usize, bytes: &[u8], age: Duration) {
         let Some(pattern) = &self.pattern else { return };
         let (line, is_break) = (&mut self.lines[stream], |byte: &u8| matches!(byte, b'\n' | b'\r'));

@@ -24,7 +24,8 @@ pub(super) enum Request {
     Kill,
     Pause,
     Resume,
-    /// While it is held, the time limit does not run, and the tree may outlive the program.
+    /// Starts or ends a hold. During one, the time limit is paused and the tree may outlive the
+    /// program.
     Hold(bool),
 }
 

@@ -30,14 +30,15 @@ const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 const KILL_INTERVAL: Duration = Duration::from_millis(5);
 /// The most standard error in one `Echo`. A socket that polls as writable has room for this much.
 const ECHO_BYTES: u64 = 1 << 10;
-/// How long a quickly started program runs before its pipes are first read.
+/// How long a quickly started program runs before its pipes are first read, to save wake-ups.
 const HEAD_START: Duration = Duration::from_millis(2);
 const PIPE_BYTES: usize = 64 << 10;
 /// For programs this quick, `fork` is a large part of the cost, and memory matters little.
 const INSTANT: Duration = Duration::from_millis(4);
 /// After this many such programs in a row, the next is expected to be one too.
 const INSTANT_STREAK: u64 = 4;
-/// A program that sends one of these to its parent means it for the runner.
+/// Signals that are passed on to the runner, since a program that signals its parent means the
+/// runner.
 const FORWARDED: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 /// The `main` of a supervisor process, whose standard input is its socket.

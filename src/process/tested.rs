@@ -15,7 +15,7 @@ use super::protocol::Request;
 use super::relay::{Relay, RelayFolder};
 use super::types::{Cause, Exit, Launch, Usage};
 
-/// A solver that its tester has ended may still write its last lines of standard error.
+/// How long a solver that its tester has ended may still write to standard error.
 const LAST_LINES_TIME: Duration = Duration::from_millis(50);
 
 /// How a tester ended. Its solver has ended too.
@@ -36,7 +36,7 @@ pub(crate) struct Tested<'a> {
     spawn: &'a dyn Fn(&Launch) -> io::Result<Child>,
     /// A tester may start the solver several times.
     solvers: Vec<(Child, Relay)>,
-    /// Of all the solvers that have ended.
+    /// The combined exit of the solvers that have ended.
     exit: Option<Exit>,
     has_ended_first: bool,
 }
@@ -149,7 +149,7 @@ impl<'a> Tested<'a> {
         self.add(exit);
     }
 
-    /// Of several starts, the first failure counts, and the longest time.
+    /// Combines the exits of several starts: the first failure counts, and the longest time.
     fn add(&mut self, new: Exit) {
         let Some(all) = &mut self.exit else { return self.exit = Some(new) };
         if all.cause == Cause::Exited(0) {

@@ -8,12 +8,12 @@ use crate::base::{Error, decode};
 use crate::process::{Cause, Child, Launch};
 use crate::solve::Cancel;
 
-/// Of a failed build's standard output. Its standard error is cut to a like size when it is read.
+/// The most standard output kept from a failed build. Standard error is cut to a similar size.
 const MOST_OUTPUT_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Build {
-    /// It has no placeholders, so a shell may read it, and `&&` works.
+    /// The shell script. It has no placeholders, so it is safe to give to a shell, and `&&` works.
     script: String,
     folder: PathBuf,
 }
@@ -26,7 +26,7 @@ impl Build {
         }
     }
 
-    /// Whether it asks a compiler for the instructions of this very processor.
+    /// Whether it compiles for this particular processor, so that the result may not run elsewhere.
     pub(crate) fn is_for_this_processor(&self) -> bool {
         self.script.contains("=native")
     }
@@ -55,8 +55,8 @@ impl Build {
     }
 }
 
-/// Runs the build, if there is one, and reads the sources that it was made from. `tell` hears
-/// what is being built.
+/// Runs the build, if there is one, and reads the sources that it was made from. `tell` is called
+/// with what is being built.
 ///
 /// If a source changes during the build, nobody knows which version the compiler read. So it is
 /// built once more.

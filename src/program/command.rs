@@ -1,4 +1,6 @@
 //! A user's command line with its placeholders.
+//!
+//! No shell runs the command, and a placeholder's value is never interpreted as shell code.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -105,7 +107,7 @@ pub(crate) struct CommandLine {
     arguments: Vec<String>,
     /// Where it runs; None for the current folder.
     folder: Option<PathBuf>,
-    /// Whether its first run got going. A later fault, as during a rebuild, may pass.
+    /// Whether its first start succeeded. A later failure, as during a rebuild, may be temporary.
     first_start: OnceLock<Result<(), String>>,
 }
 
@@ -138,8 +140,8 @@ impl CommandLine {
         self.folder().canonicalize().unwrap_or_default()
     }
 
-    /// The command for a copy of the file system under `root`: each word that is the absolute path
-    /// of a file there is pointed at it.
+    /// Adapts the command to a copy of the file system under `root`. Each word that is the absolute
+    /// path of a copied file is pointed at the copy.
     pub(crate) fn under(mut self, root: &Path) -> Self {
         let copy_of =
             |word: &Path| Some(root.join(word.strip_prefix("/").ok()?)).filter(|it| it.is_file());
@@ -179,7 +181,7 @@ impl CommandLine {
     pub(crate) fn confirm_plain(&self, name: &str, value: &str) -> Result<(), String> {
         let script = shell::script_among(&self.program, &self.arguments);
         let script = script.and_then(|place| self.arguments.get(place));
-        // `${NAME}` is the shell's own way to the same value.
+        // `${NAME}` is a variable that the shell expands, so it is safe.
         let placeholder = format!("{{{name}}}");
         let is_inserted = script
             .is_some_and(|it| it.replace(&format!("${placeholder}"), "").contains(&placeholder));
@@ -231,7 +233,7 @@ impl CommandLine {
         }
     }
 
-    /// Starts it, and notes a first failure that another try would not mend.
+    /// Starts it. If the first start fails in a way that a retry would not fix, that is recorded.
     pub(crate) fn spawn(&self, launch: &Launch) -> io::Result<Child> {
         Child::spawn(launch).map_err(|cause| {
             let is_short_of_something = matches!(
@@ -259,7 +261,7 @@ impl CommandLine {
         started
     }
 
-    /// Covers its words and the files that they name, such as a script.
+    /// A digest of its words and of the files that they name, such as a script.
     pub(crate) fn digest(&self) -> Digest {
         let with_content = |word: &Path| {
             let path = self.folder().join(word);
@@ -270,7 +272,7 @@ impl CommandLine {
         Digest::of(parts.iter().map(Vec::as_slice))
     }
 
-    /// Why its first run did not get going, if that is known to be so.
+    /// Why its first start failed, if it is known to have failed.
     pub(crate) fn start_failure(&self) -> Option<String> {
         self.first_start.get()?.clone().err()
     }

@@ -21,7 +21,7 @@ use crate::solve::Cancel;
 const SEEDS: &str = "seeds";
 /// Where AtCoder's generators write.
 const USUAL_FOLDER: &str = "in";
-/// For one run of a generator with `{seeds}`. Its tasks are held in memory together.
+/// The most seeds for one run of a generator with `{seeds}`, whose tasks are all held in memory.
 const SEEDS_AT_ONCE: usize = 100;
 
 #[derive(Debug)]
@@ -88,7 +88,7 @@ impl Generator {
 
     /// Points `launch` at a new overlay.
     fn isolate(&self, launch: &mut Launch, hidden: &[&Path]) -> Result<Overlay, Error> {
-        // Links are not followed, since the generator goes by the same names.
+        // Links are not resolved, because the generator uses the paths as they are written.
         let whole = |path: &Path| {
             let goes_up = path.components().any(|part| part == Component::ParentDir);
             let real = goes_up.then(|| fs::canonicalize(path).ok()).flatten();

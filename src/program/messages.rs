@@ -3,7 +3,7 @@
 use crate::base::{MAX_FILE_BYTES, decode};
 use crate::process::{Cause, Exit};
 
-/// Reads on from "the solver" or "the judge".
+/// The words that follow "the solver" or "the judge" in a message.
 pub(crate) fn ending_of(cause: Cause) -> String {
     match cause {
         Cause::Exited(code) => format!("exited with code {code}"),

@@ -1,4 +1,6 @@
 //! The user's programs: their command lines, their build, and the snapshot that a run uses.
+//!
+//! Nothing here parses a task or an answer, or writes to the store.
 
 mod build;
 mod command;

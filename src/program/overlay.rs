@@ -1,4 +1,4 @@
-//! A temporary folder with room for private versions of a few files.
+//! A temporary mirror of a folder, in which a few files are replaced by private versions.
 //!
 //! The entries around those files are links to the real ones, so that a program which looks
 //! beside itself finds its libraries and data. Nothing is ever copied back.
@@ -31,7 +31,7 @@ impl Overlay {
         for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
             // Python's compiled files belong to one version of the sources.
             if entry.file_name() != "__pycache__" && !private.contains(&entry.path()) {
-                // This fails for the folders that were made above.
+                // This fails harmlessly for the folders that were created above.
                 let _ = symlink(entry.path(), overlay.place_of(&entry.path()));
             }
         }

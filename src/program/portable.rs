@@ -1,4 +1,4 @@
-//! A command on another machine: which files it needs there, and whether it can run.
+//! Finds the files that a command needs on another machine, and checks that it can run there.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -12,7 +12,7 @@ use super::watch::{is_installed, mentioned_programs, modules_beside};
 use crate::base::decode;
 
 const ELF: &[u8] = b"\x7fELF";
-/// A 64-bit executable for one processor.
+/// The magic number of a 64-bit macOS executable for one processor.
 const MACH_O: &[u8] = b"\xcf\xfa\xed\xfe";
 const REBUILD: &str = "pass --remote-build, and have the key `build` make it";
 
@@ -29,7 +29,7 @@ impl CommandLine {
         files
     }
 
-    /// Fails, with what to change, unless the system could load it.
+    /// Fails, with advice on what to change, if this machine could not load the program.
     pub(crate) fn confirm_runs_here(&self) -> Result<(), String> {
         self.confirm_startable()
             .map_err(|cause| format!("{cause}; install it there, or name it in the key `files`"))?;

@@ -1,4 +1,6 @@
-//! An earlier run's solver, made again from its record and its stored snapshot.
+//! Rebuilds an earlier run's solver from its record and its stored snapshot.
+//!
+//! The result is the solver that ran then. If that cannot be ensured, it is an error.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,7 +43,7 @@ impl Program {
         let (sources, executables) =
             (placed(sources, config_folder), placed(executables, command.folder()));
         let program = Self::of_files(command, &sources, &executables);
-        // A file that was copied then, and runs in place now, is today's version of it.
+        // A file that was in the snapshot then, but runs in place now, would be today's version.
         let is_stored = |path: &PathBuf| {
             let mut files = sources.values().chain(executables.values());
             files.find(|(it, _)| it.canonicalize().ok() == path.canonicalize().ok()).map(|it| &it.1)

@@ -1,4 +1,6 @@
-//! A private folder for one run of a command, so that it never sees the user's own files.
+//! A temporary folder for one run of a command, with copies of the task and the answer.
+//!
+//! The command works on the copies, so it cannot damage the user's files through them.
 
 use std::ffi::OsStr;
 use std::os::unix::fs::symlink;
@@ -12,24 +14,24 @@ use crate::base::{Error, fault, large, read_if_present};
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const NAME_BYTES: usize = 240;
 
-/// A folder on a disk costs more to make and remove than a quick solver takes to run.
+/// Preferred, as creating and removing a folder on a disk takes longer than a quick solver runs.
 const IN_MEMORY: &str = "/dev/shm";
 const MOST_BYTES_IN_MEMORY: usize = 256 << 10;
 /// Room for many such folders at once.
 const LEAST_FREE_BYTES: u64 = 48 << 20;
 
-/// Its paths are safe in a shell, whatever the task's name.
+/// The folder. Its paths are safe in a shell, whatever the task's name.
 pub(crate) struct Scratch {
     folder: TempDir,
     /// The copy keeps the task's name as far as it can, as some programs tell tasks apart by it.
     name: String,
-    /// Where the task lies. A shell must not read it.
+    /// The task's real path. It may hold any characters, so it must never reach a shell as code.
     real_path: PathBuf,
 }
 
 impl Scratch {
-    /// With a copy of the task at `path`, which holds `bytes`, or a link to a large one. `more` is how many bytes will be
-    /// written besides, if that is known.
+    /// Creates it with a copy of the task at `path`, which holds `bytes`, or with a link to a large
+    /// task. `more` is how many further bytes will be written, if that is known.
     pub(crate) fn new(path: &Path, bytes: &[u8], more: Option<usize>) -> Result<Self, Error> {
         let is_small = more.is_some_and(|more| bytes.len() + more <= MOST_BYTES_IN_MEMORY);
         let folder = is_small.then(folder_in_memory).flatten().map_or_else(temporary_folder, Ok)?;
@@ -89,7 +91,7 @@ impl Scratch {
     }
 }
 
-/// Its path is safe in a shell.
+/// A new temporary folder whose path is safe in a shell.
 pub(super) fn temporary_folder() -> Result<TempDir, Error> {
     let usual = env::temp_dir();
     let is_plain = usual.to_string_lossy().chars().all(|it| it == '/' || is_plain(it));
@@ -97,7 +99,7 @@ pub(super) fn temporary_folder() -> Result<TempDir, Error> {
     TempDir::with_prefix_in("runner-", &root).map_err(|it| unusable(&root, it))
 }
 
-/// None if the user has chosen a place, or if there is little room.
+/// A folder in `/dev/shm`. None if the user has chosen a temporary folder, or there is little room.
 fn folder_in_memory() -> Option<TempDir> {
     let room = env::var_os("TMPDIR").is_none().then(|| rustix::fs::statvfs(IN_MEMORY))?.ok()?;
     let has_room = room.f_bavail.saturating_mul(room.f_frsize) >= LEAST_FREE_BYTES;

@@ -1,10 +1,11 @@
-//! The little that `runner` knows of shells. Of a script it reads only the quotes.
+//! Recognises shell syntax in a command, so that values can be put into a script safely. Only a
+//! script's quoting is parsed.
 
 use std::path::Path;
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
 
-/// The first of the `words` of `line` that stands there without quotes, and that a shell would take as a redirection or a pipe.
+/// The first of the `words` of `line` that is an unquoted redirection or pipe.
 pub(super) fn bare_operator<'a>(line: &'a str, words: &[String]) -> Option<&'a str> {
     let is_operator = |word: &str| {
         let rest = word.trim_start_matches(['1', '2']).trim_start_matches(['<', '>']);
@@ -16,7 +17,7 @@ pub(super) fn bare_operator<'a>(line: &'a str, words: &[String]) -> Option<&'a s
     line.split_whitespace().filter(|word| is_operator(word)).find(is_unquoted)
 }
 
-/// The place among `arguments` of the script in `sh -c SCRIPT`, which may follow `env` or the like.
+/// The index in `arguments` of the script in `sh -c SCRIPT`, which may follow `env` or the like.
 pub(super) fn script_among(program: &Path, arguments: &[String]) -> Option<usize> {
     let is_shell = |path: &Path| SHELLS.iter().any(|shell| path.ends_with(shell));
     let first = match is_shell(program) {
@@ -33,8 +34,9 @@ pub(super) fn is_plain(value: &str) -> bool {
     value.chars().all(|letter| letter.is_alphanumeric() || "._-+,:/=@%".contains(letter))
 }
 
-/// What stands for the value of `variable`, as one word, after the start of a script. The shell
-/// does not read a variable's value as code, so a misjudged quote can only garble it.
+/// Shell text that expands to the value of `variable` as one word, when it follows the script text
+/// `before`. A shell never runs a variable's value as code, so misjudged quoting can only garble
+/// it.
 pub(super) fn reference(variable: &str, before: &str) -> String {
     // The open quotes and command substitutions, the innermost last.
     let (mut open, mut letters) = (Vec::new(), before.chars().peekable());

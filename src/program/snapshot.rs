@@ -1,4 +1,4 @@
-//! A solver as a run uses it, so that the user can go on editing and building.
+//! Takes a snapshot of a solver, so that the user can edit and rebuild it during a run.
 //!
 //! Its snapshot is taken once: the executables that are words of its command, and the files in
 //! `sources`. A word that names one of them is pointed at a private copy. Any other script or
@@ -33,13 +33,14 @@ const LARGEST_EXECUTABLE: u64 = 256 << 20;
 #[derive(Debug)]
 pub(crate) struct Program {
     pub(crate) command: Arc<CommandLine>,
-    /// Of the command's words, the snapshot and the watched files, as they were at the start.
+    /// A digest of the command's words, the snapshot and the watched files, as they were at the
+    /// start.
     pub(crate) version: Digest,
     /// The copy that takes the place of each word.
     copies: HashMap<OsString, PathBuf>,
-    /// With the real paths of the files that it has copies of.
+    /// The folder of copies, and the real paths of the files that it holds.
     overlay: Option<(Overlay, Vec<PathBuf>)>,
-    /// Each with its first content.
+    /// The files that run in place, each with the digest that it had at the start.
     watched: Mutex<Vec<(Digest, WatchedFile)>>,
 }
 
@@ -118,7 +119,8 @@ impl Program {
         Self { command: Arc::new(command), version, copies, overlay, watched }
     }
 
-    /// What it needs on another machine: by each file's absolute path, where its content is read.
+    /// The files that it needs on another machine. Maps each absolute path to where its content is
+    /// read.
     pub(crate) fn files(&self) -> BTreeMap<PathBuf, PathBuf> {
         let root = self.command.real_folder();
         let words = self.command.file_words().map(|word| without_dots(&root.join(word)));
@@ -151,7 +153,7 @@ impl Program {
         launch
     }
 
-    /// Looks at the times of the files that run in place.
+    /// Checks the modification times of the files that run in place, and describes any change.
     pub(crate) fn change(&self) -> Option<Change> {
         let watched = &mut *self.watched.lock();
         for (_, file) in watched.iter_mut() {

@@ -24,14 +24,15 @@ pub(crate) struct SourcePattern {
     text: String,
     /// Its parts before the first that has a wildcard.
     start: PathBuf,
-    /// The others, and how deep they reach.
+    /// The remaining parts as a glob, and the depth of folders that they can match.
     rest: Option<(GlobMatcher, usize)>,
     config: PathBuf,
     place: ParseError,
 }
 
 impl SourcePattern {
-    /// It stands at `place` in the file `config`. The cause of `place` is its key.
+    /// Parses a pattern. `place` is its position in the file `config`, with the key's name as its
+    /// `cause`.
     pub(crate) fn new(text: &str, config: &Path, place: ParseError) -> Result<Self, String> {
         if text.is_empty() || text.starts_with('/') {
             return Err("expected a path from this folder, such as main.cpp or src/*.rs".into());
@@ -78,7 +79,7 @@ fn is_no_source(entry: &DirEntry) -> bool {
         || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists())
 }
 
-/// Reads the files as they are now. Before the build, which may make some, none need be there.
+/// Reads the files as they are now. `must_match` is false before the build, which may create some.
 pub(super) fn read(patterns: &[SourcePattern], must_match: bool) -> Result<FileSet, Error> {
     let (mut sources, mut total) = (BTreeMap::new(), 0);
     for pattern in patterns {

@@ -12,7 +12,7 @@ const SOLVER: &str = "solver";
 #[derive(Debug)]
 pub(crate) struct Tester {
     pub(crate) command: CommandLine,
-    /// For its own work, before the solver starts and after it has ended.
+    /// The time limit for the tester's own work, before the solver starts and after it has ended.
     pub(crate) limit: Duration,
 }
 

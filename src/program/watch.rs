@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 use super::command::CommandLine;
 use crate::base::{Digest, Stamp};
 
-/// A script may load others of its language from beside itself.
+/// Extensions of scripts, which may load other files of their language from the same folder.
 const SCRIPTS: [&str; 12] =
     ["py", "sh", "bash", "rb", "js", "mjs", "cjs", "ts", "pl", "lua", "jl", "php"];
-/// Programs that another program runs.
+/// Extensions of compiled programs that another program runs.
 const COMPILED: [&str; 6] = ["jar", "class", "dll", "wasm", "pyz", "java"];
 const DATA: [&str; 12] =
     ["txt", "log", "csv", "tsv", "json", "toml", "yaml", "yml", "ini", "dat", "npy", "pkl"];
@@ -60,7 +60,8 @@ pub(super) fn mentioned_programs(command: &CommandLine) -> BTreeSet<PathBuf> {
     programs
 }
 
-/// An interpreter or the like, which finds its libraries from where it lies.
+/// Whether it is an installed program, such as an interpreter, which finds its libraries by its own
+/// path.
 pub(super) fn is_installed(path: &Path, root: &Path) -> bool {
     let is_in_bin = path.parent().is_some_and(|folder| folder.ends_with("bin"));
     is_in_bin && !fs::canonicalize(path).is_ok_and(|real| real.starts_with(root))
@@ -131,7 +132,7 @@ impl WatchedFile {
 pub(crate) struct CommandVersion(Mutex<Option<(Vec<WatchedFile>, Digest)>>);
 
 impl CommandVersion {
-    /// Costs a look at the times of those files.
+    /// The present version. Only the files' modification times are read, unless they have changed.
     pub(crate) fn of(&self, command: &CommandLine) -> Digest {
         let known = &mut *self.0.lock();
         if let Some((files, version)) = known

@@ -1,5 +1,7 @@
-//! What a score on one task is measured against, and what it is then worth: its share of the best
-//! known score, and its place among the latest runs.
+//! A task's baseline: the known scores that a new score is measured against. It gives a score's
+//! share of the best, and its rank among the latest runs.
+//!
+//! Invariant: a better score always has a greater share, and a failure has 0.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -16,7 +18,7 @@ pub(crate) struct Baseline {
     best: Option<Score>,
     /// Whether some known score is worse than 0: a cost above it, or a gain below it.
     has_worse_than_zero: bool,
-    /// The runs that a place is among, each with its id. Clones share them.
+    /// The runs that a score is ranked against, each with its id. Clones share them.
     rivals: Arc<Vec<(String, Seeds)>>,
     pub(super) points: Option<Arc<Points>>,
 }
@@ -36,7 +38,7 @@ impl Baseline {
         }
     }
 
-    /// Adds a run to those that a place is among, unless it is one of them.
+    /// Adds a run to those that scores are ranked against, unless it is already there.
     pub(super) fn add_rival(&mut self, id: &str, seeds: &Seeds) {
         if self.rivals.iter().all(|(known, _)| known != id) {
             Arc::make_mut(&mut self.rivals).push((id.into(), seeds.clone()));
@@ -58,7 +60,7 @@ impl Baseline {
         self.points.as_ref().zip(score).map_or(0.0, with)
     }
 
-    /// The same without the runs that a place is among.
+    /// The same baseline without the runs that scores are ranked against.
     pub(super) fn without_rivals(self) -> Self {
         Self { rivals: Arc::default(), ..self }
     }
@@ -89,11 +91,11 @@ impl Baseline {
         share.min(1.0 - f64::EPSILON)
     }
 
-    /// The place of each seed of the run `id`: 1, less the part of the runs that did better, with
-    /// half for a tie; 0 for a failure.
+    /// The rank of each seed of the run `id`: 1 minus the fraction of runs that did better, with a
+    /// tie counting half. A failure gets 0.
     ///
-    /// Each seed of a run counts as a part of that run. The run's own seeds count too, less the
-    /// half that they give on average, so that equal scores of two runs get equal places.
+    /// Each seed of a run counts as an equal fraction of that run. The run's own seeds count too,
+    /// minus the half that they add on average, so that equal scores of two runs get equal ranks.
     pub(super) fn places(&self, id: &str, own: &Seeds) -> Vec<f64> {
         let others = self.rivals.iter().filter(|(other, _)| other != id).map(|(_, seeds)| seeds);
         let runs: Vec<_> = others.chain([own]).collect();

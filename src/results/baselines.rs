@@ -1,4 +1,4 @@
-//! The baselines of many tasks, and the totals of a run whose records are at hand, as when it has
+//! The baselines of many tasks, and the totals of a run whose records are in memory, as when it has
 //! just ended.
 
 use std::collections::{BTreeMap, HashMap};
@@ -13,13 +13,14 @@ use crate::solve::{Formula, Goal, Score};
 use crate::store::{RunStart, TrialRecord};
 use crate::tasks::{Folder, TaskFile};
 
-/// By a task's name and digest, since scores of different versions of a task do not compare.
+/// Keyed by a task's name and digest, since scores on different versions of a task are not
+/// comparable.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Baselines {
     tasks: HashMap<(String, String), Baseline>,
     /// By a task's name: what is known before any run, if its kind has `reference` or `points`.
     stated: HashMap<String, Baseline>,
-    /// By kind.
+    /// Each kind's formula and rule for failures.
     rules: BTreeMap<String, (Formula, OnFailure)>,
 }
 
@@ -53,7 +54,7 @@ impl Baselines {
         baseline.share(score)
     }
 
-    /// Takes in a run's scores, and makes it one of the runs that a place is among.
+    /// Adds a run's scores, and makes it one of the runs that scores are ranked against.
     pub(crate) fn add_run<'a>(&mut self, id: &str, records: impl Iterator<Item = &'a TrialRecord>) {
         for record in records {
             let is_ranked = matches!(self.rules.get(&record.kind), Some((Formula::Rank, _)));
@@ -65,7 +66,7 @@ impl Baselines {
         }
     }
 
-    /// The totals of a run that has been added. `records` hold its trials on each task as one.
+    /// The totals of a run that has been added. `records` has one combined record for each task.
     pub(crate) fn totals<'a>(
         &self,
         id: &str,

@@ -10,7 +10,7 @@ use super::task_results::TaskResults;
 use super::totals::Total;
 use crate::solve::Formula;
 
-/// How a side stands to the baseline.
+/// Whether a side is better than the baseline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Conclusion {
@@ -27,7 +27,7 @@ pub(crate) enum Basis {
     Tasks,
     /// How scores vary from seed to seed, which says nothing of other tasks.
     Seeds,
-    /// Which side failed more, where a failure voids the run or its 0 would flatter a sum.
+    /// Which side failed more, where a failure voids the run or its 0 would make a sum look better.
     Failures,
 }
 
@@ -39,8 +39,8 @@ pub(crate) struct Comparison {
     pub(crate) losses: usize,
     /// The side's contest points less the baseline's.
     pub(crate) points: Option<i64>,
-    /// Of the totals, or of the tasks that were answered if failures decide. None if the baseline
-    /// has nothing to measure it by.
+    /// The gain in the total, or on the answered tasks if failures decide. None if the baseline has
+    /// nothing to measure it against.
     pub(crate) mean: Option<Estimate>,
     pub(crate) formula: Formula,
     /// The baseline's, and then the side's.
@@ -60,7 +60,7 @@ impl Comparison {
         let mut estimate = Estimate::by_sign_flips(&pairs, CONFIDENCE);
         let is_one_flawless = totals.iter().any(|total| total.failed == 0);
         let verdict = match estimate.interval {
-            // Only the side without a failure has a sum at all, so this needs no test.
+            // Only the side without a failure has a valid sum, so no statistical test is needed.
             _ if basis == Basis::Failures && is_one_flawless => {
                 if estimate.gain > 0.0 {
                     Conclusion::Better
@@ -126,7 +126,7 @@ fn pairs(
     let size = |old: f64, new: f64| of_old * old.abs() + of_new * new.abs();
     let mut pairs = Vec::new();
     for task in &worths {
-        // The side with more seeds has them dealt into as many parts as the other has seeds.
+        // The side with more seeds has them split into as many groups as the other has seeds.
         let parts = if by_seeds { seeds(task) } else { 1 };
         for part in 0..parts {
             let weighted = |seeds: &[Amount]| {
@@ -143,7 +143,7 @@ fn pairs(
     (pairs, if by_failures { Basis::Failures } else { basis })
 }
 
-/// Which signs some worths have.
+/// Whether a set of values has positive ones, and negative ones.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Signs {
     has_positive: bool,
@@ -158,9 +158,9 @@ impl Signs {
         }
     }
 
-    /// A change is measured against the magnitudes of the old and the new worth, with these
-    /// weights, so that 1 plus the gain is the ratio of the totals. The ratio of costs is the other
-    /// way up. Sums of both signs have no ratio, so there the change is a part of all the magnitudes.
+    /// The weights of the old and the new magnitude in the denominator of a gain. They make 1 plus
+    /// the gain equal to the ratio of the totals, which is inverted for costs. Sums of both signs
+    /// have no ratio, so there the change is divided by both magnitudes.
     pub(super) fn size_weights(self) -> [f64; 2] {
         match (self.has_positive, self.has_negative) {
             (_, false) => [1.0, 0.0],

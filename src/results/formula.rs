@@ -1,4 +1,5 @@
-//! A contest's own formula for what a score is worth.
+//! Evaluates the key `points`: a contest's own formula for what a score is worth. The result is
+//! always finite.
 
 use std::sync::Arc;
 

@@ -1,11 +1,13 @@
-//! `--by FEATURE[:GROUPS]`: deals tasks into groups by the value of a feature, or of an expression.
+//! `--by FEATURE[:GROUPS]`: divides tasks into groups by the value of a feature or an expression.
+//!
+//! Each task is in exactly one group, and tasks with equal values are in the same one.
 
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
 use crate::tasks::{Features, Quantity, number_in};
 
-/// Unless told otherwise, up to this many numbers have a group each, and more share a few.
+/// By default, up to this many distinct numbers get a group each. More are put into a few ranges.
 const MOST_SINGLE: usize = 8;
 const USUAL_GROUPS: usize = 4;
 
@@ -18,7 +20,7 @@ pub(crate) struct Grouping {
 #[derive(Debug, Clone, PartialEq)]
 enum Groups {
     Usual,
-    /// At most so many, of about equally many tasks.
+    /// At most this many groups, of about equal size.
     Count(usize),
     /// The upper end of each but the last, in rising order.
     Ends(Vec<f64>),
@@ -50,10 +52,10 @@ impl FromStr for Grouping {
     }
 }
 
-/// Some tasks, dealt into groups by one feature.
+/// Tasks divided into groups by one feature.
 pub(crate) struct Split {
     pub(crate) feature: String,
-    /// By task: the feature's value, and its group with that group's place in the order.
+    /// By task: the feature's value, and its group as a sort index and a name.
     tasks: HashMap<String, (Option<String>, (usize, String))>,
 }
 
@@ -76,14 +78,15 @@ impl Grouping {
     /// `tasks` are names, each with its features.
     pub(crate) fn split(&self, tasks: &[(&str, &Features)]) -> Split {
         let values: Vec<_> = tasks.iter().map(|(_, all)| self.feature.value(all)).collect();
-        let groups = self.deal(&values.iter().map(|it| it.as_deref()).collect::<Vec<_>>());
+        let groups = self.assign(&values.iter().map(|it| it.as_deref()).collect::<Vec<_>>());
         let dealt = values.into_iter().zip(groups);
         let tasks = tasks.iter().map(|&(name, _)| name.into()).zip(dealt).collect();
         Split { feature: self.feature.text().into(), tasks }
     }
 
-    /// The group of each value, with its place in the order: numbers, then texts, then none.
-    fn deal(&self, values: &[Option<&str>]) -> Vec<(usize, String)> {
+    /// The group of each value, as a sort index and a name. Numbers come first, then texts, then
+    /// none.
+    fn assign(&self, values: &[Option<&str>]) -> Vec<(usize, String)> {
         let numbers = values.iter().flatten().filter_map(|&text| Some((number_in(text)?, text)));
         let mut numbers: Vec<_> = numbers.collect();
         numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -103,7 +106,7 @@ impl Grouping {
         values.iter().map(group).collect()
     }
 
-    /// `numbers` are sorted. Equal ones are never parted.
+    /// The upper ends of the groups of the sorted `numbers`. Equal numbers stay in one group.
     fn ends(&self, numbers: &[f64]) -> Vec<f64> {
         let mut distinct = numbers.to_vec();
         distinct.dedup();
@@ -116,7 +119,7 @@ impl Grouping {
         if distinct.len() <= count {
             return distinct;
         }
-        // Each cut is at the change of value that is nearest to its due place.
+        // Each cut is at the change of value that is nearest to an even split.
         let changes: Vec<_> =
             (1..numbers.len()).filter(|&at| numbers[at - 1] < numbers[at]).collect();
         let nearest = |cut: usize| {
@@ -137,7 +140,7 @@ mod tests {
     fn groups(flag: &str, values: &str) -> String {
         let values: Vec<_> = values.split(' ').map(|it| (it != "-").then_some(it)).collect();
         let dealt: BTreeSet<_> =
-            flag.parse::<Grouping>().unwrap().deal(&values).into_iter().collect();
+            flag.parse::<Grouping>().unwrap().assign(&values).into_iter().collect();
         dealt.into_iter().map(|(_, name)| name).collect::<Vec<_>>().join("|")
     }
 

@@ -12,7 +12,7 @@ use crate::base::Rng;
 
 /// The confidence of a comparison.
 pub(super) const CONFIDENCE: f64 = 0.95;
-/// With fewer differences, even all of them in one direction happens by chance over 1 time in 20.
+/// With fewer differences, even all of them pointing one way happens by chance over 1 time in 20.
 pub(super) const FEWEST_DIFFERENCES: usize = 6;
 /// Pairs are taken in blocks of this many, whose subsets are added up once in a table.
 const BLOCK: usize = 12;
@@ -35,7 +35,7 @@ impl Difference {
         Self { change: self.change + other.change, size: self.size + other.size }
     }
 
-    /// It is infinite for a change from nothing.
+    /// The relative gain. It is infinite for a change from 0.
     fn gain(self) -> f64 {
         if self.change == 0.0 { 0.0 } else { self.change / self.size }
     }

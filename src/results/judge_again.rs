@@ -5,8 +5,9 @@ use crate::solve::Score;
 use crate::store::{Judge, Output, Refusal, Run, TrialRecord, Verdict};
 use crate::tasks::{OpenTask, TaskFile};
 
-/// A run's trials on one task as one, with the present judge's scores and verdicts. None if there
-/// is nothing to judge: the task has changed since, or the run has no score and no stored answer.
+/// A run's combined record for one task, with the present judge's scores and verdicts. None if
+/// there is nothing to judge: the task has changed since, or the run has no score and no stored
+/// answer.
 pub(super) fn judge_again(
     run: &Run,
     file: &TaskFile,
@@ -21,7 +22,8 @@ pub(super) fn judge_again(
         ))
     };
     let mut outputs = run.outputs(&record.task)?;
-    // Each seed counts for itself. Otherwise the first output is the trial that counts.
+    // With several seeds, each has an output. Otherwise the first output is that of the trial that
+    // counts.
     let count = record.samples().len();
     outputs.truncate(count);
     if outputs.len() < count {

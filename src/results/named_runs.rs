@@ -1,4 +1,6 @@
-//! The runs that a name stands for, as one side: one run, or its shards and restarts.
+//! Resolves a run's name to one side of a comparison: a single run, or all its shards and restarts.
+//!
+//! If several of them finished a task, the latest counts, never the best.
 
 use std::collections::HashMap;
 
@@ -12,7 +14,7 @@ use crate::tasks::TaskFile;
 pub(crate) struct NamedRuns {
     /// Oldest first, and never empty.
     pub(crate) runs: Vec<Run>,
-    /// By task: the place of the run that counts, and its trials as one.
+    /// By task: the index of the run that counts, and its combined record.
     records: HashMap<String, (usize, TrialRecord)>,
     /// Whether several of them finished one task.
     overlap: bool,
@@ -24,7 +26,8 @@ impl NamedRuns {
         Self::of(scoreboard, &Self::named(scoreboard, name)?)
     }
 
-    /// The same, with the results that their solver has had in races since. Its own come first.
+    /// The same, with the results of later races that reran its solver. Its own results take
+    /// priority.
     pub(crate) fn with_reruns(scoreboard: &Scoreboard, name: &str) -> Result<Self, Error> {
         let named = Self::named(scoreboard, name)?;
         let is_rerun =
@@ -48,7 +51,8 @@ impl NamedRuns {
         Ok(runs)
     }
 
-    /// Where several finished a task the latest counts, as the best of them would flatter the name.
+    /// Combines the runs. Where several finished a task the latest counts, as taking the best would
+    /// overstate their result.
     pub(crate) fn of(scoreboard: &Scoreboard, runs: &[&Run]) -> Result<Self, Error> {
         let is_finished = |it: &TrialRecord| it.is_whole() && it.ending != Ending::Skipped;
         let (mut records, mut overlap) = (HashMap::new(), false);
@@ -69,7 +73,7 @@ impl NamedRuns {
         self.runs.last().expect("a name stands for a run")
     }
 
-    /// The run that counts for a task, with its trials as one.
+    /// The run that counts for a task, with its combined record.
     pub(crate) fn record(&self, task: &str) -> Option<(&Run, &TrialRecord)> {
         self.records.get(task).map(|(place, record)| (&self.runs[*place], record))
     }
@@ -81,7 +85,7 @@ impl NamedRuns {
         }
     }
 
-    /// What the user who called them `name` is to be warned of.
+    /// The warnings to show about these runs, which the user called `name`.
     pub(crate) fn warnings(&self, name: &str) -> Vec<String> {
         let overlap = || format!("several runs are named {name}; for each task, the latest counts");
         let tasks = self.records.len();
@@ -117,7 +121,8 @@ pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a
         Some(0) if back.is_some() => "there is only one run, `last`".into(),
         Some(first) if back.is_some() => format!("the first run is `last~{first}`"),
         Some(_) => {
-            // A near name may be of any age, but a list of them all would not help.
+            // Similar names are suggested from runs of any age, since listing every run would not
+            // help.
             let labels = runs.map(Run::label).filter(|label| is_near(name, label));
             let latest = counted.iter().map(|run| run.label()).take(8);
             suggestion(name, ["last", "last~1"].into_iter().chain(latest).chain(labels))

@@ -1,5 +1,6 @@
-//! One side against the baseline on the tasks that both tried: overall, by group, and where it
-//! loses most.
+//! Compares one side with the baseline: overall, by group, and by its worst tasks.
+//!
+//! Only the tasks that both tried count.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,10 +28,10 @@ pub(crate) struct Group {
     pub(crate) comparison: Comparison,
 }
 
-/// A group's place in the order, and its name.
+/// A group's sort index, and its name.
 type GroupKey = (usize, String);
 
-/// Describes both results if they differ in some way.
+/// Checks one condition of a fair comparison, and describes both results if they differ in it.
 type Check = fn(&SideResult, &SideResult) -> Option<[String; 2]>;
 
 pub(crate) struct Pairing<'a> {
@@ -81,7 +82,7 @@ impl<'a> Pairing<'a> {
         all.into_iter().map(|(name, pairs)| (name, means(pairs))).collect()
     }
 
-    /// The usual groupings that split the tasks at all, and then those that were `asked` for.
+    /// The built-in groupings that divide the tasks at all, and then those that were `asked` for.
     pub(crate) fn groups(&self, asked: &[Split]) -> Vec<Group> {
         let by_kind = self.members(|it| vec![(0, it.task.kind.clone())]);
         let by_folder = self.members(|it| {
@@ -142,7 +143,8 @@ impl<'a> Pairing<'a> {
         losses
     }
 
-    /// The ways in which the two did not compete on equal terms, each with an example.
+    /// The conditions in which the two sides differed, such as the time limit, each with an
+    /// example.
     pub(crate) fn inequalities(&self) -> Vec<String> {
         let checks: [(&str, Check); 4] = [
             ("purchases", unequal_purchases),

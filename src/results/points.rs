@@ -10,8 +10,8 @@ use super::formula::Points;
 use crate::solve::{Formula, Score};
 use crate::tasks::{OpenTask, TaskFile, contest_points};
 
-/// What scores are worth on one task: the contest's points if it has them, the score under `sum`,
-/// and otherwise percentage points of the share.
+/// Converts scores on one task to a common unit: the contest's points if it has them, the score
+/// itself under `sum`, and otherwise percentage points of the share.
 #[derive(Debug, Clone)]
 pub(crate) struct Worth {
     /// What the best entry earns in ICFPC 2019.
@@ -66,7 +66,7 @@ pub(crate) fn gap(score: &Score, reference: &Score) -> Option<f64> {
     if own == theirs { Some(0.0) } else { (theirs != 0.0).then(|| (theirs - own) / theirs.abs()) }
 }
 
-/// How some scores stand to their references.
+/// A summary of the gaps between scores and their references.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(crate) struct Gaps {
     /// The tasks that have both, and those on which the score is at least as good.

@@ -15,16 +15,16 @@ use crate::store::{History, Judge, Run, RunStart, Scoring, TrialRecord};
 use crate::tasks::names::recorded_as;
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
-/// A place is among the runs of this many of the latest commands. A sweep is one command.
+/// Scores are ranked against the runs of this many of the latest commands. A sweep is one command.
 const LATEST_COMMANDS: usize = 20;
 
-/// A run's trials on each task as one, by the task's name.
+/// A run's combined record for each task, by the task's name.
 pub(crate) type Records = BTreeMap<String, TrialRecord>;
 
-/// It reads nothing until it is asked, and then reads it once.
+/// A folder's tasks and runs. Each part is read on first use, and then cached.
 pub(crate) struct Scoreboard<'a> {
     pub(crate) folder: &'a Folder,
-    /// The places of the tasks that another system may have recorded under another name.
+    /// The indices of tasks by the other names under which another system may have recorded them.
     aliases: OnceLock<HashMap<String, usize>>,
     /// The present version of each kind's judge, if that is a program.
     judges: OnceLock<HashMap<String, String>>,
@@ -42,7 +42,7 @@ impl<'a> Scoreboard<'a> {
         self.history.get_or_init(|| self.folder.history())
     }
 
-    /// The place in the folder of the task that a run recorded under this name.
+    /// The index in the folder of the task that a run recorded under this name.
     pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
         let tasks = &self.folder.tasks;
         let aliases = || {
@@ -58,8 +58,8 @@ impl<'a> Scoreboard<'a> {
         self.place_of(name).map(|place| &self.folder.tasks[place])
     }
 
-    /// Whether scores that this version of a judge gave still hold for a kind. Migrated records
-    /// name no version, and are believed.
+    /// Whether scores from this version of a judge are still valid for a kind. Migrated records
+    /// name no version, and are accepted.
     pub(crate) fn is_present_judge(&self, kind: &str, judge: Option<&str>) -> bool {
         let judges = self.judges.get_or_init(|| {
             let mut judges = HashMap::new();
@@ -143,7 +143,8 @@ impl<'a> Scoreboard<'a> {
         Ok(records)
     }
 
-    /// The baselines with every recorded score, and without the runs that a place is among.
+    /// The baselines with every recorded score, but without the runs that scores are ranked
+    /// against.
     pub(crate) fn known_scores(&self) -> Baselines {
         let mut baselines = Baselines::new(self.folder);
         for range in self.folder.store.score_ranges() {
@@ -159,7 +160,7 @@ impl<'a> Scoreboard<'a> {
         baselines
     }
 
-    /// A run that cannot be read, or judged again, is not among those that a place is among.
+    /// The full baselines. A run that cannot be read or judged again is left out of the ranking.
     pub(crate) fn baselines(&self) -> &Baselines {
         self.baselines.get_or_init(|| {
             let (mut baselines, mut commands) = (self.known_scores(), HashSet::new());
@@ -193,7 +194,7 @@ impl<'a> Scoreboard<'a> {
     pub(crate) fn open(&self, file: &TaskFile) -> Result<(Task, OpenTask), Error> {
         let open = file.open()?;
         let answer = file.slot.read().ok().flatten().map(|bytes| Digest::of([&bytes[..]]));
-        // A judge that fails today takes nothing from what the runs recorded.
+        // If the judge fails now, the scores that the runs recorded are still shown.
         let kept =
             answer.and_then(|answer| match file.store.cached_verdict(&file.slot, &open, answer) {
                 Some(verdict) => verdict.ok(),

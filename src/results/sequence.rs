@@ -1,5 +1,5 @@
-//! A confidence sequence for one side's gain over another: an interval that holds however often it
-//! is looked at, so that a race may stop as soon as it is clear.
+//! A confidence sequence for one side's gain over another: an interval that stays valid however
+//! often it is checked, so that a race may stop as soon as the result is clear.
 //!
 //! The test is the anytime-valid t-test of Wang and Ramdas (2025), with a normal mixture over the
 //! effect size. For `n` values with sum `S` and sum of squares `V`, a mean of 0 is rejected when
@@ -9,12 +9,12 @@
 use super::comparison::Signs;
 use super::interval::Estimate;
 
-/// The mixture's precision: the test is quickest for a mean of about half the scatter.
+/// The mixture's precision: the test is quickest for a mean of about half the standard deviation.
 const PRECISION: f64 = 4.0;
 /// With fewer differences, all of them in one direction happens too often by chance.
 const FEWEST_DIFFERENCES: usize = 8;
-/// Until then the scatter is unknown, and one pair that differs by this share is assumed. So it
-/// takes about 70 ties in a row to show that two sides are within 0.5%.
+/// Before that many differences, the variance is unknown, so one pair is assumed to differ by this
+/// fraction. It then takes about 70 ties in a row to show that two sides are within 0.5%.
 const ASSUMED_DIFFERENCE: f64 = 0.1;
 
 /// The sums over the pairs so far. Its size does not grow with them.
@@ -23,7 +23,7 @@ pub(super) struct Sequence {
     pub(super) pairs: usize,
     pub(super) differences: usize,
     signs: Signs,
-    /// Of each pair's change, old magnitude and new magnitude, and of their products.
+    /// The sums of each pair's change, old magnitude and new magnitude, and of their products.
     sums: [f64; 3],
     products: [[f64; 3]; 3],
 }
@@ -41,7 +41,8 @@ impl Sequence {
         }
     }
 
-    /// The gain, with an interval that ever misses the true one in at most `error_rate` of races.
+    /// The gain, with an interval. In at most `error_rate` of races does it ever miss the true
+    /// gain.
     pub(super) fn estimate(&self, error_rate: f64) -> Estimate {
         let [old, new] = self.signs.size_weights();
         let (changes, sizes) = ([1.0, 0.0, 0.0], [0.0, old, new]);
@@ -55,7 +56,7 @@ impl Sequence {
         let weight = count + PRECISION;
         let k = weight * (1.0 - (error_rate.powi(2) * PRECISION / weight).powf(1.0 / count));
         let assumed = if is_sparse { (ASSUMED_DIFFERENCE * size / count).powi(2) } else { 0.0 };
-        // A gain g stands if a·g² - 2b·g + c <= 0.
+        // A gain g is not rejected if a·g² - 2b·g + c <= 0.
         let a = size * size - k * product(sizes, sizes);
         let b = change * size - k * product(changes, sizes);
         let c = change * change - k * (product(changes, changes) + assumed);

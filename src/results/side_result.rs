@@ -20,7 +20,7 @@ pub(crate) enum Attempt {
     /// There is no answer. A run gives the reason.
     Missing(Option<String>),
     Invalid(String),
-    /// The run passed the task over, as it was already proved.
+    /// The run skipped the task, as it was already proved.
     Skipped,
     /// The run did not try the task as it is now. It has a reason if the run has a record of it.
     Untried(Option<String>),
@@ -51,7 +51,7 @@ pub(crate) struct Trials {
     /// The score of the answer that was kept before, and whether the solver was handed it.
     pub(super) start: Option<Score>,
     pub(super) is_warm: bool,
-    /// Whether only the solver vouches for the scores.
+    /// Whether the scores are the solver's own claims, because the kind has no judge.
     pub(crate) unchecked: bool,
 }
 
@@ -75,8 +75,8 @@ impl SideResult {
         Self { attempt, source: source.into(), seeds: vec![None], purchases: None, trials: None }
     }
 
-    /// What a run found itself, since the kept best would hide a regression. `record` is the sum
-    /// of its trials on the task.
+    /// What a run found itself, since the kept answer would hide a regression. `record` combines
+    /// its trials on the task.
     pub(crate) fn of_run(run: &RunStart, record: &TrialRecord) -> Self {
         let is_built_in = run.solver.is_none() && record.goal.is_none();
         let mut samples = record.samples();
@@ -120,7 +120,8 @@ impl SideResult {
         !matches!(self.attempt, Attempt::Skipped | Attempt::Untried(_))
     }
 
-    /// Whether a new trial from nothing with these limits can be set against it.
+    /// Whether it can be fairly compared with a new trial that starts from nothing and has these
+    /// limits.
     pub(crate) fn is_fair_against(&self, limit: Duration, work: Option<u64>) -> bool {
         let limit = Some(limit.as_secs_f64()).filter(|_| work.is_none());
         let is_fair =
@@ -128,8 +129,8 @@ impl SideResult {
         self.trials.as_ref().is_some_and(is_fair) && self.verdict() != Some(Verdict::Unjudged)
     }
 
-    /// As it stood after so many seconds of each seed. A seed without a score by then has failed,
-    /// unless it was handed an answer to start from.
+    /// The result as it was `seconds` into each seed's trial. A seed without a score by then has
+    /// failed, unless it was given an answer to start from.
     pub(super) fn at(mut self, seconds: f64) -> Self {
         let Some(trials) = &mut self.trials else { return self };
         let start = trials.start.clone().filter(|_| trials.is_warm);
@@ -177,8 +178,8 @@ impl SideResult {
         all.into_iter().map(|(name, values)| (name, mean(values))).collect()
     }
 
-    /// The mean of the seeds that scored. The first stands for them all if they are equal, or are
-    /// no numbers.
+    /// The mean of the seeds that scored. If their scores are equal or not numeric, it is the first
+    /// one.
     pub(crate) fn score(&self) -> Option<Score> {
         let scores = || self.seeds.iter().flatten();
         let first = scores().next()?;
@@ -199,7 +200,7 @@ impl SideResult {
         self.seeds.iter().filter(|score| score.is_none()).count()
     }
 
-    /// None at all unless the side is a run that tried the task.
+    /// The result of each seed. Empty unless the side is a run that tried the task.
     pub(crate) fn samples(&self) -> &[Sample] {
         self.trials.as_ref().map_or(&[], |trials| &trials.samples)
     }

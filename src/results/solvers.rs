@@ -8,7 +8,7 @@ use crate::base::Digest;
 use crate::store::{Judge, SolverTotals};
 use crate::tasks::{Folder, TaskFile};
 
-/// Fewer failures say nothing of a solver.
+/// A solver is not reported as failing with fewer failures than this.
 const FEWEST_FAILURES: u64 = 3;
 
 /// By the name of a kind and of its solver.
@@ -31,7 +31,7 @@ pub(crate) struct SolverResult {
 /// The named solver that found each task's kept answer, in the order of the tasks.
 pub(crate) struct Holders {
     pub(crate) solvers: Vec<Option<String>>,
-    /// Of the tasks whose kinds have named solvers.
+    /// The digest of each task whose kind has named solvers.
     digests: Vec<Option<Digest>>,
 }
 

@@ -20,9 +20,9 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    /// `record` is the sum of a run's trials on a task. A failure comes before a gain, so that no
-    /// count hides one. But named solvers have their own counts of failures, and fail a task only
-    /// if none of their trials succeeds.
+    /// The status for `record`, which combines a run's trials on a task. A failure takes priority
+    /// over a gain, so that no count hides it. Named solvers have their own failure counts, so with
+    /// them a task fails only if no trial succeeded.
     pub(crate) fn of(record: &TrialRecord) -> Self {
         match (&record.start, record.gained()) {
             _ if record.failure.is_some() && record.trials == record.failed => Status::Failed,

@@ -1,4 +1,4 @@
-//! One task as the figures see it, and what a result on it is worth.
+//! What the figures need to know about one task, and what a result on it is worth.
 
 use super::amount::Amount;
 use super::baseline::Baseline;
@@ -16,7 +16,7 @@ pub(crate) struct Task {
     pub(crate) formula: Formula,
     pub(crate) goal: Goal,
     pub(super) on_failure: OnFailure,
-    /// Of its content and the user's purchases, and those purchases.
+    /// The digest of its content and the user's purchases, and those purchases.
     pub(crate) digest: String,
     pub(super) purchases: String,
     /// The score of its kept answer, if that has been read.

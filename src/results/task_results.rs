@@ -1,4 +1,4 @@
-//! What each of several sides earned on one task, and how they stand to each other there.
+//! What each of several sides earned on one task, and how they compare there.
 
 use std::cmp::Ordering;
 
@@ -18,7 +18,8 @@ pub(crate) struct TaskResults {
 }
 
 impl TaskResults {
-    /// The sides join the task's baseline: a folder may hold a better answer than any run found.
+    /// Adds the sides' scores to the task's baseline, as a folder may hold a better answer than any
+    /// run found.
     pub(crate) fn new(mut task: Task, results: Vec<SideResult>) -> Self {
         for result in results.iter().filter(|result| result.is_tried()) {
             result.seeds.iter().flatten().for_each(|score| task.baseline.add_score(score));
@@ -29,7 +30,8 @@ impl TaskResults {
         Self { task, results }
     }
 
-    /// With each run as it stood after so many seconds on the task. Places are then among the sides alone.
+    /// The results as they were `seconds` into each trial. Scores are then ranked among the sides
+    /// only.
     pub(crate) fn at(self, seconds: f64) -> Self {
         let task = Task { baseline: self.task.baseline.clone().without_rivals(), ..self.task };
         Self::new(task, self.results.into_iter().map(|result| result.at(seconds)).collect())

@@ -1,7 +1,7 @@
 //! A task's kept score at any moment, and the total of many tasks after each run.
 //!
-//! Each run records the kept score that it met and the one that it left. What changed between two
-//! runs came from outside: a merge, a deletion or an edit.
+//! Each run records the kept score that it found at its start and the one that it left. Any change
+//! between two runs came from outside: a merge, a deletion or an edit.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,11 @@ use crate::store::{RunStart, TrialRecord};
 /// What one run saw of a task's kept answer. The present is an observation without a gain.
 #[derive(Debug, Clone)]
 pub(crate) struct Observation<'a> {
-    /// The run's place in the history.
+    /// The run's index in the history.
     pub(crate) step: usize,
-    /// The same for the runs of a sweep or a race, which take their turns at a task in any order.
+    /// The run's command. The runs of a sweep or a race share one, and work on a task in any order.
     pub(crate) command: &'a str,
-    /// The kept score that it met, and the better one that it left.
+    /// The kept score at its start, and the better one that it left.
     pub(crate) met: Option<Score>,
     pub(crate) gained: Option<Score>,
 }
@@ -45,7 +45,7 @@ impl<'a> Observation<'a> {
 pub(crate) enum Cause {
     /// The answer was there before any recorded run.
     Start,
-    /// The answer was deleted, spoilt or replaced by a worse one.
+    /// The answer was deleted, corrupted or replaced by a worse one.
     Loss,
     /// A better answer came from no recorded run, as by a merge.
     Arrival,
@@ -76,13 +76,14 @@ impl Change {
 
 /// How the kept score of one version of a task changed. `observations` are oldest first.
 ///
-/// A run that met a worse score than the best so far may have run beside the one that found it,
-/// or on another machine. So the best counts as lost only if it is never met again. Likewise, a
-/// better score has not arrived from outside if a later run made just that gain.
+/// A run that started from a worse score than the best so far may have run at the same time as the
+/// one that found the best, or on another machine. So the best counts as lost only if it is never
+/// seen again. Likewise, a better score did not come from outside if a later run made exactly that
+/// gain.
 pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
     for (at, Observation { step, command, gained, .. }) in observations.iter().enumerate() {
-        // What a command met is the worst that any of its runs did.
+        // A command started from the worst score that any of its runs started from.
         let together = observations[at..].iter().take_while(|it| it.command == *command);
         let met =
             together.map(|it| &it.met).min_by(|one, other| order(one.as_ref(), other.as_ref()));
@@ -141,7 +142,8 @@ pub(crate) struct Point {
     pub(crate) kept: KeptTotal,
     /// What the kept answers of that time are worth by the key `points`, with the bests of now.
     pub(crate) points: Option<f64>,
-    /// How many tasks had an answer before and after this change, and how many on one side only.
+    /// How many tasks had an answer both before and after this change, and how many only before or
+    /// after.
     pub(crate) replaced: usize,
     pub(crate) added_or_removed: usize,
     /// By how much the replaced answers moved the sum, and that as a part of the sum before.

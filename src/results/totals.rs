@@ -40,8 +40,8 @@ pub(super) fn formula_of<'a>(tasks: impl Iterator<Item = &'a Task> + Clone) -> F
     tasks.clone().next().filter(|_| add_up(tasks)).map_or(Formula::Relative, |task| task.formula)
 }
 
-/// The sets of tasks that have a total, each with its name and its places in `tasks`: each kind in
-/// the order of their names, and then [`ALL_KINDS`] if there is a grand total.
+/// The sets of tasks that have a total, each with its name and its indices in `tasks`: each kind in
+/// alphabetical order, and then [`ALL_KINDS`] if there is a grand total.
 pub(crate) fn kinds_of<'a>(tasks: &[&'a Task]) -> Vec<(&'a str, Vec<usize>)> {
     let mut kinds: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     tasks.iter().enumerate().for_each(|(at, task)| kinds.entry(&task.kind).or_default().push(at));
@@ -52,7 +52,7 @@ pub(crate) fn kinds_of<'a>(tasks: &[&'a Task]) -> Vec<(&'a str, Vec<usize>)> {
 /// One side's total on some tasks. A task counts by the mean of its seeds, and a failed seed as 0.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Total {
-    /// By the formula: the sum, or the mean share or place from 0 to 1. It is 0 if it is void.
+    /// The total by the formula: the sum, or the mean share or rank from 0 to 1. It is 0 if void.
     pub(crate) total: Amount,
     /// None if the scores do not add up: they are no numbers, or of kinds without a grand total.
     pub(crate) sum: Option<Amount>,
@@ -60,12 +60,12 @@ pub(crate) struct Total {
     pub(crate) failed: usize,
     /// Whether a failure has voided it, under `on_failure = "run"`.
     pub(crate) void: bool,
-    /// The total, void or not.
+    /// What the total would be if no failure voided it.
     #[serde(skip)]
     earned: Amount,
     #[serde(skip)]
     pub(crate) formula: Formula,
-    /// The tasks that failed, with each seed as a part of its task.
+    /// The number of failed tasks, in which a failed seed counts as a fraction of its task.
     #[serde(skip)]
     pub(super) failed_tasks: f64,
     /// Whether failures count before the total: where one voids the run, or its 0 could make a
@@ -119,7 +119,7 @@ impl Total {
 
     /// The side that failed less is greater.
     pub(super) fn order_by_failures(&self, other: &Self) -> Ordering {
-        // Parts of tasks add up with rounding errors.
+        // Sums of fractions of tasks have rounding errors.
         let lead = other.failed_tasks - self.failed_tasks;
         if lead.abs() < 1e-9 { Ordering::Equal } else { lead.total_cmp(&0.0) }
     }
@@ -148,7 +148,7 @@ pub(crate) struct Totals {
     pub(crate) slowest_task: String,
     pub(crate) slowest_seconds: f64,
     pub(crate) most_memory_mb: Option<f64>,
-    /// Whether only the solver vouches for the scores.
+    /// Whether the scores are the solver's own claims, because the kind has no judge.
     pub(crate) unchecked: bool,
     #[serde(skip)]
     overall: Total,
@@ -230,7 +230,7 @@ impl RunTotals {
 }
 
 /// Ranks runs on the same tasks, such as the settings of a sweep. There is a ranking for each kind,
-/// and last one for the grand total if there is one. Each has the best run first, as its place in
+/// and then one for the grand total if there is one. Each lists the best run first, as its index in
 /// `runs` with its totals.
 pub(crate) fn rank<'a>(runs: &[&'a RunTotals]) -> Vec<Vec<(usize, &'a Totals)>> {
     let mut rankings: BTreeMap<_, Vec<_>> = BTreeMap::new();

@@ -13,9 +13,9 @@ use crate::tune::{Confirmation, Gain, Pair};
 
 /// The gain of a tuning's choice over the defaults; None without a pair.
 ///
-/// A pair that repeats both scores of an earlier one on its task is no new evidence: the solver
-/// ignores its seed. On tasks that the search has not seen, the gain must hold from task to task.
-/// On the search's own tasks, which may be very few, it must hold from pair to pair.
+/// A pair that repeats both scores of an earlier pair on its task is not new evidence: the solver
+/// ignores its seed. On tasks that the search has not seen, each task is one sample. On the
+/// search's own tasks, which may be very few, each pair is one.
 pub(crate) fn confirm(confirmation: &Confirmation) -> Option<Gain> {
     let &Confirmation { ref pairs, objective, is_on_unseen_tasks, confidence } = confirmation;
     let mut tasks: BTreeMap<usize, Vec<&Pair>> = BTreeMap::new();
@@ -34,7 +34,7 @@ pub(crate) fn confirm(confirmation: &Confirmation) -> Option<Gain> {
             differences[place] = differences[place].plus(difference);
         }
     }
-    // Wins and losses are far from normal.
+    // Under `rank` the differences are wins and losses, which are far from normally distributed.
     let Estimate { gain, interval } = match is_on_unseen_tasks || objective.formula == Formula::Rank
     {
         true => Estimate::by_sign_flips(&differences, confidence),

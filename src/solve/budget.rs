@@ -1,4 +1,7 @@
 //! When a search must stop, and how much memory it may take.
+//!
+//! Once a budget has run out it stays so. A budget of work never reads the clock, so a seeded
+//! search is reproducible.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,4 +1,6 @@
 //! The best answer to a task so far, shared by the threads that search for a better one.
+//!
+//! It holds only answers that the judge has accepted, and its best score never gets worse.
 
 use std::any::Any;
 use std::sync::{Arc, OnceLock};

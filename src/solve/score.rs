@@ -11,7 +11,7 @@ use super::{Goal, Measure};
 /// An answer's worth. It has no `Ord`, because two scores can contradict each other.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Score {
-    /// A replayed plan; lower is better.
+    /// The cost of a plan that the judge has replayed; lower is better.
     Cost(u64),
     /// How many solutions the task has.
     Count(Count),
@@ -101,7 +101,7 @@ impl Score {
         }
     }
 
-    /// How much better than `old` it is, as a share of the larger; None unless both are numbers.
+    /// How much better than `old` it is, as a fraction of the larger; None unless both are numbers.
     pub(crate) fn gain_over(&self, old: &Score) -> Option<f64> {
         let (before, after) = (old.value()?, self.value()?);
         let gain = match self.goal() {

@@ -22,7 +22,7 @@ use crate::solve::Cancel;
 /// Each open database takes three file descriptors.
 const MOST_OPEN: usize = 8;
 
-/// Where another run's task folder lies from this command's, as a path with a final `/`.
+/// The path between this command's task folder and another run's, with a final `/`.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum PathPrefix {
     Same,
@@ -51,14 +51,15 @@ impl PathPrefix {
 }
 
 pub(crate) struct Store {
-    /// The command's own comes first.
+    /// The databases, with the command's own first.
     pub(super) databases: Vec<(Arc<Database>, PathPrefix)>,
     /// When the command began.
     pub(super) opened: i64,
     pub(super) score_cache: ScoreCache,
-    /// Whether a command that only reads wants the derived best in place of a slot's file.
+    /// Whether a read-only command gets the best archived answer instead of the slot's file.
     derives: AtomicBool,
-    /// Whether such a command takes the judgements on record, and asks the judge only for others.
+    /// Whether a read-only command uses recorded judgements, and runs the judge only on other
+    /// answers.
     pub(super) trusts_judgements: AtomicBool,
     writing: OnceLock<Writing>,
 }
@@ -97,7 +98,7 @@ impl Store {
     }
 
     /// Makes this the store of a command that writes, and migrates what earlier releases wrote.
-    /// `on_warning` must not wait, and hears each text once.
+    /// `on_warning` must not block, and is called once for each different text.
     pub(crate) fn allow_writing(
         &self,
         give_up: Cancel,
@@ -124,8 +125,8 @@ impl Store {
         self.derives.store(true, Ordering::Relaxed);
     }
 
-    /// Makes [`Store::load`] take what the present judge is on record as having said of an answer.
-    /// It is for a command that only reads, and reads again and again.
+    /// Makes [`Store::load`] use the present judge's recorded judgements instead of running it.
+    /// This is for a read-only command that loads the same answers repeatedly.
     pub(crate) fn trust_judgements(&self) {
         self.trusts_judgements.store(true, Ordering::Relaxed);
     }
@@ -149,7 +150,7 @@ impl Store {
         self.writing.get().inspect(|writing| (writing.on_warning)(warning));
     }
 
-    /// Removes old logs and beaten answers, if the store has grown enough for that to pay.
+    /// Removes old logs and beaten answers, if the store has grown enough to make that worthwhile.
     pub(crate) fn prune(&self) {
         self.own().prune_if_grown().unwrap_or_else(|error| self.warn_of_database(error));
     }
@@ -169,13 +170,14 @@ impl Store {
         }
         to.allow_writing(self.writing().on_warning.clone());
         self.score_cache.clear();
-        // The source is the inner one, so that its damage is never taken for the target's.
+        // The source is opened inside the write, so that damage to it is not mistaken for damage to
+        // the target.
         to.write(|to| {
             from.read(|from| database::merge(from, to, copying)).map_err(database::failure)
         })
     }
 
-    /// Its `.runner`.
+    /// The command's `.runner` folder.
     pub(crate) fn private_folder(&self) -> &Path {
         self.own().folder()
     }
@@ -225,7 +227,7 @@ impl Store {
     }
 }
 
-/// From the database's answer folder, or from the root if the slot lies outside it.
+/// A slot's path relative to the database's answer folder, or absolute if the slot is outside it.
 fn path_inside(slot: &Path, database: &Database) -> String {
     spelled(slot.strip_prefix(&database.answers).unwrap_or(slot).as_os_str().as_encoded_bytes())
 }

@@ -11,7 +11,7 @@ use crate::base::folder_of;
 /// The hidden folder that holds everything but the answers.
 pub(super) const PRIVATE_FOLDER: &str = ".runner";
 const DRAFT_PREFIX: &str = ".runner-draft-";
-/// A draft lives for moments, so one of this age was left by a process that was killed.
+/// A draft exists only briefly, so one of this age was left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 /// Logs and copies are written only while this much of the disk stays free for best answers.
 const RESERVED_BYTES: u64 = 16 << 20;
@@ -81,7 +81,7 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives the file at `from`, which holds `bytes`, a second name. That needs no room on the disk.
+/// Hard-links the file at `from` to `to`, which needs no disk space, or else writes `bytes` there.
 pub(super) fn link_or_copy(from: &Path, bytes: &[u8], to: &Path) -> io::Result<()> {
     step()?;
     let link = || fs::create_dir_all(folder_of(to)).and_then(|()| fs::hard_link(from, to));

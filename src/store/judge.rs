@@ -1,4 +1,5 @@
-//! What the store must know of a task, and the answers that it is handed.
+//! The `Judge` trait, through which the store scores answers without knowing any puzzle, and the
+//! judged answers that it is given.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ pub(crate) trait Judge {
     /// Changes when the judge does, also during a command.
     fn version(&self) -> String;
 
-    /// Covers the task's content and its variant, as they were read.
+    /// A digest of the task's content and its variant, as they were read.
     fn digest(&self) -> Digest;
 
     /// Called before an answer goes into the slot. Fails if the task on disk has changed.
@@ -123,7 +124,8 @@ impl Entry {
     }
 }
 
-/// A plan can be replayed; a count or "impossible" is only as good as its source.
+/// Whether a score can be believed. A plan can be replayed, but a count or "impossible" is trusted
+/// only if a solver is on record as having found it.
 pub(super) fn is_trusted(score: &Score, standing: Standing) -> bool {
     score.value().is_some() || standing > Standing::Judged
 }
@@ -140,7 +142,7 @@ pub(super) fn rank(new: (&Score, Standing), old: (&Score, Standing)) -> Ranking 
 /// An answer on its way to the store, with what a judge has just said of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Judged {
-    /// The judge's version before it was asked.
+    /// The judge's version, read before it was run.
     pub(crate) version: String,
     pub(crate) answer: Result<Entry, Refused>,
     /// Whether that judge ran on another machine. Such a verdict never puts an answer in a slot.

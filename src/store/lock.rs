@@ -1,7 +1,8 @@
-//! The lock of an answer folder, which is held only to look at a file once more and to rename.
+//! The lock of an answer folder. It is held only to confirm that a file is unchanged, and to
+//! rename.
 //!
-//! The system frees it however its holder ends. It is a file of its own, never deleted, because a
-//! rename swaps the answer's file. A holder that is suspended keeps it, so every wait has an end.
+//! The system releases it however its holder ends. It is a separate file, never deleted, because a
+//! rename replaces the answer's own file. A suspended holder keeps it, so every wait has a timeout.
 
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
@@ -22,7 +23,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// The locks that this process holds or has given up on.
 #[derive(Default)]
 pub(super) struct Locks {
-    /// Locks that were waited for in vain. They get one try, until they are had again.
+    /// Locks whose wait timed out. Until one is acquired again, it is tried once without waiting.
     stuck: Mutex<HashSet<PathBuf>>,
     /// Those that this process holds, so that its threads need not poll for each other.
     held: Mutex<HashSet<PathBuf>>,

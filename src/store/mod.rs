@@ -1,4 +1,4 @@
-//! Keeps the answers and the record of runs. It is handed a judge, and names no puzzle.
+//! Keeps the answers and the record of runs. It is given a judge, and knows no puzzle.
 //!
 //! The invariants, which `answers/tests.rs` checks against a model:
 //!

@@ -1,9 +1,9 @@
-//! Decides when a cached score may stand for a kept answer's, which halves a rerun's judging.
+//! Decides when a kept answer's cached score may be used, which halves the judging in a rerun.
 //!
-//! A judge's version covers only the files that its command names, so a cached score or
-//! rejection can be stale. A command therefore checks the first few against the judge, and a
-//! sample of the rest. One mismatch ends its trust. None of this decides a replacement: see
-//! `answers::review`.
+//! A judge's version covers only the files that its command names, so a cached score or rejection
+//! can be stale. A command therefore checks the first few against the judge, and a sample of the
+//! rest. After one mismatch it stops using the cache. A cached score never decides a replacement:
+//! see `answers::review`.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ use crate::base::Digest;
 const CHECKED_FIRST: u64 = 16;
 const CHECKED_ONE_IN: u64 = 32;
 
-/// A slot's file, of which this command knows that no archived answer beats it.
+/// A slot's file that this command has confirmed no archived answer beats.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Settled {
     pub(super) task: Digest,

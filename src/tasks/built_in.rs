@@ -15,7 +15,7 @@ use crate::puzzles::{KINDS, Kind, Task};
 use crate::solve::{Input, Item, Score};
 use crate::store::{Refusal, Scoring};
 
-/// The kept answer, the new one, and a few between them.
+/// How many scores are cached: the kept answer's, the new one's, and a few between them.
 const REMEMBERED_SCORES: usize = 8;
 
 #[derive(Debug)]
@@ -42,7 +42,7 @@ pub(super) fn configured(kind: &'static Kind, settings: Settings) -> TaskKind {
     Arc::new(BuiltIn { kind, settings, loaded: Mutex::default() })
 }
 
-/// The place among [`KINDS`] of the kind that a text is meant as, even as a broken task of it.
+/// The index in [`KINDS`] of the kind that a text appears to be, even if it is malformed.
 pub(super) fn by_content(bytes: &[u8]) -> Option<usize> {
     let input = Input::new(bytes, "");
     KINDS.iter().position(|kind| (kind.recognises)(&input))
@@ -149,7 +149,8 @@ impl Instance for ParsedTask {
     }
 }
 
-/// Runs a puzzle's code so that a bug in it costs one task, not the night.
+/// Runs a puzzle's code, and turns a panic into an error, so that a bug fails one task and not the
+/// run.
 pub(crate) fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);

@@ -12,7 +12,7 @@ pub(crate) struct Condition(Vec<Comparison>);
 #[derive(Debug, Clone, PartialEq)]
 struct Comparison {
     left: Quantity,
-    /// How the left side may stand to the right.
+    /// The orderings of the left side to the right that satisfy it.
     allowed: &'static [Ordering],
     right: Quantity,
     /// Whether the right side may be a plain text, as in `mode=fast`.

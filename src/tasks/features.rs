@@ -1,5 +1,5 @@
-//! What tasks are picked and grouped by: a task's first numbers, a built-in kind's counts, and
-//! what a solver has reported on `[DATA]` lines.
+//! Reads the features by which tasks are filtered and grouped: a task's first numbers, a built-in
+//! kind's counts, and what a solver has reported on `[DATA]` lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -13,7 +13,7 @@ pub(crate) type Features = BTreeMap<String, String>;
 
 /// How far into a task its first numbers are looked for.
 const HEAD_BYTES: usize = 64 << 10;
-/// Of one trial, so that a talkative solver does not fill the store.
+/// The most `[DATA]` values kept from one trial, so that a verbose solver does not fill the store.
 const MOST_DATA: usize = 64;
 
 /// The number that a feature's value spells, if it is one.
@@ -44,10 +44,10 @@ pub(crate) fn reported_in(errors: &[u8]) -> Features {
     features
 }
 
-/// What the user asks of a task: a feature by its name, or else an expression of features.
+/// A value to compute for each task: a feature by its name, or else an expression of features.
 ///
-/// A solver may report a feature under any name, such as `a-b`. So only the tasks can tell whether
-/// a text is wrong: see [`Quantity::fault`].
+/// A solver may report a feature under any name, such as `a-b`. So a text can be validated only
+/// against the tasks' actual features: see [`Quantity::fault`].
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Quantity {
     text: String,

@@ -1,4 +1,6 @@
 //! Finds the tasks in and under a folder, and the place of each one's answer.
+//!
+//! The tasks are sorted by name, and finding them creates nothing on disk.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -20,7 +22,7 @@ use crate::config::Reference;
 use crate::solve::Goal;
 use crate::store::{History, Slot, Store};
 
-/// How far back the features that solvers reported are looked for.
+/// Features that solvers reported are taken from this many of the latest runs.
 const RUNS_WITH_DATA: usize = 20;
 
 #[derive(Debug)]
@@ -60,8 +62,8 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Gives each task its score in its kind's `reference`. Rows for other tasks are no fault, but
-    /// a table with no row for a whole folder is.
+    /// Gives each task its score from its kind's `reference` table. Rows for unknown tasks are
+    /// ignored, but a table with no row for any task of a folder is an error.
     fn read_references(&mut self, is_folder: bool) -> Result<(), Error> {
         for kind in self.kinds.all() {
             let Some(Reference { file, column, place }) = &kind.settings().reference else {
@@ -148,9 +150,9 @@ impl Folder {
         Ok(names::find(tasks, &names::text_of(named))?.map_or(named, |file| &file.path).into())
     }
 
-    /// Each task's features, or None if it cannot be read. Unless the tasks themselves tell all of
-    /// the `wanted` ones, what solvers reported in the latest runs is added. An error about one of
-    /// them starts with `place`.
+    /// Each task's features, or None if it cannot be read. If the task files lack some of the
+    /// `wanted` ones, those that solvers reported in the latest runs are added. An error about a
+    /// feature starts with `place`.
     pub(crate) fn features(
         &self,
         wanted: &[&Quantity],
@@ -188,7 +190,7 @@ impl Folder {
         }
     }
 
-    /// For a command that can do nothing without tasks.
+    /// Fails if there are no tasks.
     pub(crate) fn or_no_tasks(self) -> Result<Self, Error> {
         if self.tasks.is_empty() { Err(self.no_tasks()) } else { Ok(self) }
     }
@@ -256,7 +258,8 @@ impl Folder {
         Ok(())
     }
 
-    /// A task that the user named may have any extension, but its neighbours can still clash.
+    /// Lists the one task that the user named, whatever its extension. Its answer's name can still
+    /// clash with a neighbour's.
     fn take_one(&mut self, path: &Path, kinds: &Kinds) -> Result<(), Error> {
         let kind = match kinds.by_name(path) {
             Some(kind) => kind,
@@ -310,7 +313,8 @@ impl Folder {
         });
     }
 
-    /// Letter case does not tell answers apart, as it does not on a teammate's file system.
+    /// Marks tasks whose answers would have the same name. Letter case is ignored, because a
+    /// teammate's file system may ignore it.
     fn mark_clashes(&mut self) {
         let mut owners = HashMap::new();
         for index in 0..self.tasks.len() {

@@ -21,7 +21,8 @@ use crate::solve::Cancel;
 
 /// As in AtCoder's `0007.txt`.
 const LEAST_DIGITS: usize = 4;
-/// It sorts after the digits. A seed gets one for each digit that it has more than its neighbours.
+/// The prefix for a seed with more digits than its neighbours, once for each extra digit. It sorts
+/// after the digits.
 const LONGER: char = '_';
 
 pub(crate) struct Generation<'a> {

@@ -19,7 +19,7 @@ pub(crate) struct Kinds {
     /// In the order of [`KINDS`].
     built_in: Vec<TaskKind>,
     pub(crate) places: Places,
-    /// The keys of these names.
+    /// The values of the top-level keys of these names.
     pub(crate) range: Option<Range>,
     pub(crate) cores: Option<usize>,
     pub(crate) hosts: Option<HostList>,

@@ -61,8 +61,9 @@ impl Layout {
         }
     }
 
-    /// A layout for the same `--solutions`, if that mirrors a folder above this task folder in
-    /// which one of the `tasks` has a namesake. Their answers would take each other's place.
+    /// Detects that `--solutions` mirrors a folder above this one, which has a task of the same
+    /// name as one of `tasks`. Their answers would overwrite each other. Returns that folder's
+    /// layout.
     pub(crate) fn mirrored_from_above(&self, tasks: &[&OsStr]) -> Option<Self> {
         let solutions = self.solutions.as_ref()?;
         let folder = absolute(&self.tasks);
@@ -89,7 +90,8 @@ impl Layout {
             };
             Some((answers, PathPrefix::Above(format!("{}/", down.display()))))
         });
-        // Runs kept their answers beside the tasks until a folder `solutions` was made.
+        // Earlier runs may have kept their answers beside the tasks, before a folder `solutions`
+        // was made.
         let is_mirrored = fs::canonicalize(self.answers()).ok() != fs::canonicalize(&tasks).ok();
         let beside =
             (self.solutions.is_none() && is_mirrored).then(|| (tasks.clone(), PathPrefix::Same));

@@ -1,5 +1,6 @@
-//! Tells which task is meant by a name: one that the user typed, or one in somebody else's folder,
-//! zip, table or history. Every command finds its tasks here.
+//! Resolves a name to a task. The name may be typed by the user, or come from somebody else's
+//! folder, zip, table or history. Every command uses this, so a name means the same task
+//! everywhere.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
@@ -13,15 +14,15 @@ use crate::base::{Error, composed, folded, folder_of, spelled};
 
 /// The tasks by their names. Letter case is ignored, as it is in the store.
 pub(crate) struct Names<'a> {
-    /// However accents are written.
-    loose: Tails<'a>,
-    /// For tasks whose names differ in nothing else.
-    literal: Tails<'a>,
+    /// Paths with their accents normalised.
+    loose: SuffixTrie<'a>,
+    /// Paths as they are written, for tasks whose names differ only in how accents are encoded.
+    literal: SuffixTrie<'a>,
     /// By the number that ends a name before its extension, as 7 ends `prob-007.desc`.
     numbered: HashMap<u64, Vec<&'a str>>,
 }
 
-/// How well a path fits the tasks that it fits best.
+/// The tasks that best match a path, and how well they match.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Fit<'n, 'a> {
     /// There are several if the path does not tell them apart.
@@ -78,7 +79,7 @@ impl<'a> Names<'a> {
     }
 
     fn new(aliases: impl Iterator<Item = (String, &'a str)>) -> Self {
-        let (mut loose, mut literal) = (Tails::default(), Tails::default());
+        let (mut loose, mut literal) = (SuffixTrie::default(), SuffixTrie::default());
         for (alias, task) in aliases {
             loose.add(parts(&alias), task);
             if !alias.is_ascii() {
@@ -88,7 +89,7 @@ impl<'a> Names<'a> {
         Self { loose, literal, numbered: HashMap::new() }
     }
 
-    /// The tasks of this file name whose folders end most like those of `path`, or else those of
+    /// The tasks with this file name whose folders best match the end of `path`, or else those with
     /// this number.
     pub(crate) fn meant_by(&self, path: &str) -> &[&'a str] {
         let by_number = || Some(&self.numbered.get(&path.parse().ok()?)?[..]);
@@ -98,7 +99,7 @@ impl<'a> Names<'a> {
             .unwrap_or_default()
     }
 
-    /// Takes time by the length of the path, however many tasks share a file name.
+    /// Matches a path, in time proportional to its length, however many tasks share a file name.
     pub(crate) fn fit(&self, path: &str) -> Fit<'_, 'a> {
         let loose = self.loose.fit(parts(path));
         if loose.tasks.len() < 2 {
@@ -109,23 +110,23 @@ impl<'a> Names<'a> {
     }
 }
 
-/// A tree of paths, read from the file name up.
+/// A trie of paths, read backwards from the file name.
 #[derive(Default)]
-struct Tails<'a> {
-    /// From a tail, or from none, by one more part to a longer tail.
+struct SuffixTrie<'a> {
+    /// The edges: from a suffix, or from the root, by one more path part to a longer suffix.
     longer: HashMap<(Option<usize>, String), usize>,
     tails: Vec<Tail<'a>>,
 }
 
 #[derive(Default)]
 struct Tail<'a> {
-    /// The tasks whose paths end so.
+    /// The tasks whose paths end with this suffix.
     ending: Vec<&'a str>,
     /// Those among them whose paths have no more parts.
     whole: Vec<&'a str>,
 }
 
-impl<'a> Tails<'a> {
+impl<'a> SuffixTrie<'a> {
     /// All the paths of one task must be added in a row.
     fn add(&mut self, parts: Vec<String>, task: &'a str) {
         let list =
@@ -191,8 +192,8 @@ fn without_extension(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(name, |it| it.0)
 }
 
-/// The places in `tasks`, which are sorted, of those that the user may mean by a name. A folder in
-/// the name must be real: `big/a` does not mean `small/a`.
+/// The indices in the sorted `tasks` of those that the user may mean by a name. A folder in the
+/// name must match: `big/a` does not mean `small/a`.
 fn typed(tasks: &[TaskFile], names: &Names, name: &str) -> Vec<usize> {
     let place = |task: &&str| tasks.binary_search_by(|file| file.name.as_str().cmp(task)).ok();
     let folders = parts(name).split_last().map(|(_, folders)| folders.to_vec()).unwrap_or_default();

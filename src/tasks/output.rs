@@ -90,7 +90,7 @@ fn target_of(path: &Path) -> Option<PathBuf> {
     (!is_stream && !is_descriptor).then(|| fs::canonicalize(path).unwrap_or_else(|_| path.into()))
 }
 
-/// What an existing file is, if it must stay.
+/// Describes an existing file that must not be overwritten; None for any other.
 fn protected_as(target: &Path, kinds: &Kinds, inputs: &[&Path]) -> Option<&'static str> {
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     let is_target = |path: &Path| identity(path) == identity(target);

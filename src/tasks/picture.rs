@@ -1,4 +1,4 @@
-//! What a user's judge draws.
+//! Collects the picture that a user's judge draws.
 //!
 //! Such a judge writes a file of a fixed name into its current folder. So each one that runs gets
 //! an overlay of the configuration's folder to itself, and no picture lands among the user's files.
@@ -28,7 +28,7 @@ pub(crate) struct Picture {
 pub(super) struct PictureFolders(Mutex<Vec<Overlay>>);
 
 impl PictureFolders {
-    /// Runs `judge` in an overlay, and gives what it drew there if that `is_wanted`.
+    /// Runs `judge` in an overlay, and returns its picture if that `is_wanted`.
     pub(super) fn run<T>(
         &self,
         picture: &PictureFile,
@@ -46,7 +46,7 @@ impl PictureFolders {
         }
         let (verdict, file) = (judge(&launch), overlay.place_of(&real));
         let drawn = if is_wanted { read_if_present(&file) } else { Ok(None) };
-        // The next judge may draw nothing.
+        // The picture is removed before the overlay is reused, since the next judge may draw none.
         if fs::remove_file(&file).is_ok() || (!file.exists() && file.with_file_name("").is_dir()) {
             self.0.lock().push(overlay);
         }

@@ -24,7 +24,7 @@ pub(crate) trait Problem: Debug + Send + Sync {
 
     fn scoring(&self) -> Scoring;
 
-    /// Whether a file of this name is one of its tasks.
+    /// Whether a file with this path is one of its tasks.
     fn takes(&self, path: &Path) -> bool;
 
     /// A glob that such names match.
@@ -43,7 +43,7 @@ pub(crate) trait Problem: Debug + Send + Sync {
         None
     }
 
-    /// What a variant of a task can have.
+    /// The items that can be bought for its tasks.
     fn items(&self) -> &'static [Item] {
         &[]
     }
@@ -53,7 +53,7 @@ pub(crate) trait Problem: Debug + Send + Sync {
         String::new()
     }
 
-    /// None for a built-in kind, whose scores tell their own.
+    /// The goal. None for a built-in kind, whose scores carry their own.
     fn goal(&self) -> Option<Goal> {
         self.scoring().goal()
     }
@@ -62,7 +62,8 @@ pub(crate) trait Problem: Debug + Send + Sync {
         self.settings().formula
     }
 
-    /// Whether one of its commands reads a task where it lies, so that it may be of any size.
+    /// Whether its commands read a task's real file instead of a copy, so that it may be of any
+    /// size.
     fn takes_large_tasks(&self) -> bool {
         let mut commands = self.settings().commands().chain(self.judge_command());
         self.goal().is_some() && commands.any(|command| command.uses(Placeholder::TaskPath))
@@ -103,7 +104,8 @@ pub(crate) trait Instance: Send + Sync {
         answer
     }
 
-    /// Hears of a score that a strategy's judge has given, which a pure judge need not repeat.
+    /// Caches a score that the judge gave during a search, so that a built-in judge need not run
+    /// again.
     fn remember(&self, _answer: Digest, _score: &Score) {}
 
     /// For a kind without a judge, the score that a solver or its tester claims. None for any other.

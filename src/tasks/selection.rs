@@ -7,7 +7,8 @@ use crate::base::Range;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Selection {
-    /// A folder of tasks, or one task. None leaves it to `runner.toml`, and then to custom.
+    /// A folder of tasks, or one task. None means the folder in `runner.toml`, or else the default
+    /// one.
     pub(crate) path: Option<PathBuf>,
     pub(crate) solutions: Option<PathBuf>,
     pub(crate) filter: Filter,
@@ -18,7 +19,7 @@ pub(crate) struct Selection {
 /// A task must pass all three.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Filter {
-    /// Places in the sorted list of all the folder's tasks.
+    /// Positions in the sorted list of all the folder's tasks.
     pub(crate) range: Option<Range>,
     /// Globs, of which a task's name must match one. Empty for all tasks.
     pub(crate) only: Vec<String>,

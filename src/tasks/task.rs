@@ -127,7 +127,7 @@ impl OpenTask {
             || self.kind.target(&|| self.features()).zip(entry.score.value()).is_some_and(reaches)
     }
 
-    /// Those that the task itself tells.
+    /// The features that come from the task's own file.
     pub(crate) fn features(&self) -> Features {
         self.instance.features(self.input())
     }
@@ -148,7 +148,7 @@ impl OpenTask {
         self.instance.objection_in(tester)
     }
 
-    /// Spares a built-in judge from replaying an answer that it has just accepted.
+    /// Caches an answer's score, so that a built-in judge need not replay it.
     pub(crate) fn remember(&self, entry: &Entry) {
         self.instance.remember(entry.digest(), &entry.score);
     }
@@ -192,7 +192,7 @@ impl Judge for OpenTask {
             let cause = "changed while it was being solved, so its answer is only archived";
             return Err(Error::in_file(&self.path, cause));
         }
-        // Another variant's answer is never there without the file that names the variant.
+        // The `.buy` file is written first, so another variant's answer never exists without it.
         let file = variant::path_for(slot.path(), &self.variant).with_extension("buy");
         if !self.has_users_variant
             && read_if_present(&file)?.as_deref() != Some(self.variant.as_bytes())
@@ -215,7 +215,7 @@ impl Judge for OpenTask {
     }
 }
 
-/// Reads a task that was there a while ago.
+/// Reads a task again that was read earlier in this command.
 fn read_again(path: &Path, kind: &TaskKind) -> Result<Vec<u8>, Error> {
     let gone = || Error::in_file(path, "it has gone").transient();
     read_large(path, kind).unwrap_or_else(|| read_if_present(path)?.ok_or_else(gone))

@@ -21,7 +21,7 @@ pub(crate) struct TaskFile {
     pub(crate) store: Arc<Store>,
     /// Another task whose answer would have the same name.
     pub(super) rival: Option<PathBuf>,
-    /// The variant that commands which only read are to show, in place of the user's.
+    /// The variant that read-only commands show instead of the user's, as `--coins` chose it.
     pub(crate) chosen: Option<Offer>,
     /// Its score in the table that the key `reference` names.
     pub(crate) reference: Option<Score>,
@@ -86,7 +86,8 @@ impl TaskFile {
         self.store.offer(&self.slot_for(task), task, &Judged::accepted(task, entry))
     }
 
-    /// Offers the answer in `other`, which is only read, if it beats `kept`. Returns the better.
+    /// Saves the answer in `other` if it beats `kept`, and returns the better one. `other` is only
+    /// read.
     pub(crate) fn adopt(&self, task: &OpenTask, other: &Slot, kept: Kept) -> Result<Kept, Error> {
         match self.better_in(task, other, &kept) {
             Some(better) => self.offer(task, better).map(|offered| offered.kept),
@@ -113,8 +114,8 @@ impl TaskFile {
         (path != self.slot.path() && path != self.path && path.is_file()).then(|| Slot::new(path))
     }
 
-    /// Fails if the slot holds the answer to a task of the same name in a folder above, for which
-    /// `--solutions` may have been meant.
+    /// Fails if the slot holds the answer to a task of the same name in a folder above. The user
+    /// then probably meant `--solutions` for that folder.
     pub(crate) fn confirm_slot_is_its_own(&self, task: &OpenTask) -> Result<(), Error> {
         let (own, answers) = (folder_of(&self.path), folder_of(self.slot.path()));
         let name = self.path.file_name().unwrap_or_default();

@@ -18,14 +18,14 @@ use crate::program::{
 use crate::solve::{Goal, Measure, Score};
 use crate::store::{Refusal, Scoring};
 
-/// Of a judge's output, as the reason why it rejects an answer.
+/// The most lines of a judge's output that are given as the reason for a rejection.
 const MOST_REASON_LINES: usize = 5;
 /// AtCoder's judges give 0 to a wrong answer, and Topcoder's give -1.
 const REJECTION_SCORES: [f64; 2] = [0.0, -1.0];
-/// Shows what score a judge gives to an answer that it cannot read.
+/// An answer that no judge can read. It shows what score the judge gives to an invalid answer.
 const NONSENSE: &[u8] = b"?! runner: this is no answer !?\n";
 
-/// The rest of a number whose thousands are set apart by commas.
+/// Matches the rest of a number that has commas as thousands separators.
 static MORE_GROUPS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(,[0-9]{3})+\b").expect("a valid pattern"));
 

@@ -16,7 +16,7 @@ const EMPTY_VARIANT: &str = "none";
 /// A longer variant's folder is named by counts, as in `B2C400`.
 const MOST_SPELLED_OUT: usize = 12;
 
-/// A kept answer, with the variant that it really needs and that variant's price.
+/// A kept answer, with the smallest variant that makes it valid, and that variant's price.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Offer {
     pub(crate) purchases: String,
@@ -44,14 +44,14 @@ pub(crate) fn is_fixed(task: &Path, answer: &Path) -> bool {
     file_beside(task).exists() || answer.with_extension("buy").exists()
 }
 
-/// A variant in a form in which equal ones are equal strings.
+/// A variant in canonical form, so that equal variants are equal strings.
 pub(crate) fn sorted_letters(variant: &str) -> String {
     let mut letters: Vec<_> = variant.chars().filter(|it| !it.is_whitespace()).collect();
     letters.sort_unstable();
     letters.into_iter().collect()
 }
 
-/// The place of the file `own` for a variant, given as sorted letters.
+/// The path that the file `own` has for another variant, given as sorted letters.
 pub(crate) fn path_for(own: &Path, variant: &str) -> PathBuf {
     let counted = |run: &[u8]| format!("{}{}", char::from(run[0]), run.len());
     let name = match variant.len() {

@@ -1,8 +1,9 @@
-//! What each purchase is believed to gain on each task, and so what the purse should take.
+//! Estimates what each purchase gains on each task, and from that what the purse should buy.
 //!
-//! A probe's log time is its task's level, less each item's forecast gain times a factor. A task's
-//! factors lie near its family's, and those near 1. The likeliest values are found by coordinate
-//! descent, so a task with few probes leans on the tasks that are like it.
+//! The model: a probe's log time is its task's level, minus each item's forecast gain times a
+//! correction factor. A task's factors are near those of its family of similar tasks, which are
+//! near 1. Coordinate descent finds the likeliest values, so a task with few probes mostly follows
+//! its family.
 
 use std::collections::BTreeMap;
 
@@ -13,15 +14,15 @@ use crate::tasks::variant::sorted_letters;
 
 /// The spread of a probe's log time from seed to seed.
 const PROBE_NOISE: f64 = 0.035;
-/// How much of a probe's luck lasts, since the long trial goes on from its answer.
-const LASTING_LUCK: f64 = 0.25;
+/// The part of a probe's random error that carries over, as the long trial starts from its answer.
+const LASTING_NOISE: f64 = 0.25;
 /// A long trial's time as a share of a quick answer's.
 const LONG_TO_QUICK: f64 = 0.6;
 const ITERATIONS: usize = 30;
-/// Of one task. It is far more than a purse of any usual size has for one.
+/// The most purchases for one task. A purse of any usual size affords far fewer.
 const MOST_PURCHASES: usize = 48;
 
-/// One task for which something can be bought.
+/// The estimates for one task for which something can be bought.
 pub(super) struct Belief {
     pub(super) task: usize,
     pub(super) market: Market,
@@ -56,7 +57,8 @@ impl Belief {
         self.probes.iter().filter_map(|(purchases, time)| Some((purchases.as_str(), (*time)?)))
     }
 
-    /// The log time of a long trial without purchases. Without a probe, other answers tell it.
+    /// The expected log time of a long trial without purchases. If there is no probe, it is
+    /// estimated from the task's other answers.
     fn level(&self) -> Option<f64> {
         let levels = self.answered_probes().map(|(purchases, time)| time + self.gain(purchases));
         let (count, sum) =
@@ -68,8 +70,8 @@ impl Belief {
             .reduce(f64::min))
     }
 
-    /// What is worth a thought: the purchases that pay, added one by one from the best bargain down,
-    /// each such set with one other item, and the sets that have a kept answer.
+    /// The sets of purchases to consider: profitable items added one by one, best value for money
+    /// first; each such set with one other item; and the sets that have a kept answer.
     pub(super) fn prospects(&self, coins: u64) -> Vec<Prospect> {
         let level = self.level().unwrap_or(0.0);
         let prospect = |purchases: String| {
@@ -77,7 +79,7 @@ impl Belief {
             let probed = self.probes.get(&purchases).copied().flatten();
             let luck = probed.map_or(0.0, |time| time - self.long_trial_gain - expected);
             let kept = self.market.kept.iter().filter(|(it, _)| *it == purchases).map(|it| it.1);
-            let time = kept.fold((expected + LASTING_LUCK * luck).exp(), f64::min);
+            let time = kept.fold((expected + LASTING_NOISE * luck).exp(), f64::min);
             let (price, worth) =
                 (price(self.market.items, &purchases), self.market.stakes.worth(Some(time)));
             Prospect { purchases, price, worth }
@@ -98,7 +100,7 @@ impl Belief {
         sets.into_iter().map(prospect).collect()
     }
 
-    /// `purchases` with one more of each item that gains more than it costs, and the points a coin.
+    /// Each profitable way to add one item to `purchases`, with its gain in points per coin.
     fn paying_steps(&self, purchases: &str, level: f64) -> Vec<(f64, String)> {
         let worth = |it: &str| self.market.stakes.worth(Some((level - self.gain(it)).exp()));
         let steps = self.market.items.iter().map(|item| {
@@ -119,7 +121,7 @@ impl Belief {
         rows
     }
 
-    /// What the probes alone say of one factor, given the others: an estimate, times its
+    /// The probes' evidence on one factor, with the others held fixed: the estimate times its
     /// precision, and that precision.
     fn evidence(&self, rows: &[Vec<f64>], item: usize) -> (f64, f64) {
         rows.iter().fold((0.0, 0.0), |(pull, precision), row| {
@@ -141,7 +143,7 @@ pub(super) fn learn(beliefs: &mut [Belief]) {
             beliefs.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, item)).collect();
         let mut families: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
         for (belief, &(pull, precision)) in beliefs.iter().zip(&evidence) {
-            // However sure a task's own factor is, it tells only so much of its family's.
+            // Even a precisely known factor of one task is limited evidence about its family.
             let share = prior / (prior + precision);
             let family = families.entry(belief.market.forecast.family()).or_insert((prior, prior));
             *family = (family.0 + share * pull, family.1 + share * precision);
@@ -154,7 +156,7 @@ pub(super) fn learn(beliefs: &mut [Belief]) {
     }
 }
 
-/// The place of the prospect that the purse takes for each task.
+/// For each task, the index of the prospect that the purse buys.
 pub(super) fn choose(prospects: &[Vec<Prospect>], coins: u64) -> Vec<usize> {
     let item = |it: &Prospect| Item {
         size: (it.price / SMALLEST_COIN) as usize,
@@ -165,7 +167,7 @@ pub(super) fn choose(prospects: &[Vec<Prospect>], coins: u64) -> Vec<usize> {
     knapsack::choose(&groups, usize::try_from(coins / SMALLEST_COIN).unwrap_or(usize::MAX))
 }
 
-/// The points that the purse's last coin buys: 1 if there are coins to spare.
+/// The marginal value of a coin, in points. It is 1 if there are coins to spare.
 pub(super) fn margin(prospects: &[Vec<Prospect>], coins: u64) -> f64 {
     let demand = |rate: f64| -> u64 {
         let net = |it: &&Prospect| it.worth - rate * it.price as f64;

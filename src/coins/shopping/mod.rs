@@ -1,6 +1,6 @@
-//! A run with a purse. It looks at every task, probes the purchases near the purse's margin with
-//! short trials, and then hands the rest of the time to a plain run or a night, in which each task
-//! is solved with the purchases that would be submitted.
+//! The planner of a run with a purse. It reads every task, and tests the most doubtful purchases
+//! with short trials, called probes. It then hands the rest of the time to a plain run or a night,
+//! in which each task is solved with the purchases that would be submitted.
 
 mod beliefs;
 #[cfg(test)]
@@ -14,29 +14,30 @@ use super::market::Market;
 use crate::plan::{Moment, Next, Observation, Planner, Profile, Purpose, Trial};
 use crate::solve::Score;
 
-/// Each round of probes is chosen by what those before it have shown.
+/// The number of rounds of probes. Each round is chosen from the results of the earlier ones.
 const WAVES: usize = 3;
-/// A probe's length on a task of the usual size, as a share of a task's time; and the longest one.
+/// A probe's length on a task of typical size, as a fraction of a task's time; and its upper limit.
 const PROBE_SHARE: f64 = 0.04;
 const LONGEST_PROBE: Duration = Duration::from_secs(30);
-/// With less time for each unit of area a search stays near its first rough answer, whose gains
-/// from a purchase say little of its last one's.
+/// With less time per unit of area, a search stays near its first rough answer. The gain that a
+/// purchase shows there says little about its gain in a long trial.
 const LEAST_TIME_PER_AREA: Duration = Duration::from_micros(15);
 const SHORTEST_PROBE: Duration = Duration::from_millis(20);
-/// A task whose probe would take more of its time than this goes by the tasks that are like it.
+/// A task whose probe would take more than this fraction of its time is not probed. It uses the
+/// estimates of similar tasks.
 const LARGEST_PROBE_SHARE: f64 = 0.08;
-/// Probes grow with this power of the area, so that all get about as far.
+/// A probe's length grows with this power of the area, so that all probes converge about as far.
 const AREA_POWER: f64 = 0.6;
-/// Of a wave after the first, for each task.
+/// The probes per task in each round after the first.
 const PROBES_PER_WAVE: f64 = 0.7;
 /// A set of purchases is near the margin if this error in its log time would make it the choice.
 const NEAR: f64 = 0.04;
-/// What each factor of e in effort takes off the log time.
+/// How much the log time falls when the search effort is multiplied by e.
 const GAIN_PER_E_FOLD: f64 = 0.02;
 
 /// What the run has, and how it goes on once the purchases are chosen.
 pub(crate) struct Shopping<F> {
-    /// Less what the user's own purchases cost.
+    /// The purse, minus what the user's own purchases cost.
     coins: u64,
     profiles: Vec<Profile>,
     /// None for a task for which nothing can be bought.
@@ -44,7 +45,7 @@ pub(crate) struct Shopping<F> {
     /// The time that there is for each task, or its units of work as microseconds.
     allowance: Duration,
     is_work: bool,
-    /// Gets each task's purchases, and the share of the allowance that is left.
+    /// Makes the next planner from each task's purchases, and the fraction of the allowance left.
     follow_up: F,
     beliefs: Vec<Belief>,
     queue: VecDeque<Trial>,
@@ -127,8 +128,9 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
             Some(Chosen { planner: (self.follow_up)(&purchases, share), purchases, share });
     }
 
-    /// Each belief's place with a set of purchases. The first wave has the choice and what it is
-    /// measured against. Later ones have any new choice, and then the closest calls.
+    /// The probes to run next, each as an index into the beliefs and a set of purchases. The first
+    /// round probes the present choice and its baseline. Later ones probe any new choice, and then
+    /// the alternatives that are closest to being chosen.
     fn worth_a_probe(&self, prospects: &[Vec<Prospect>], choice: &[usize]) -> Vec<(usize, String)> {
         let rate = margin(prospects, self.coins);
         let net = |it: &Prospect| it.worth - rate * it.price as f64;

@@ -1,4 +1,4 @@
-//! The standing of a race: it takes the tasks one by one, and says when the answer is clear.
+//! The statistics of a race: it takes the tasks one by one, and decides when the result is clear.
 //!
 //! A race is between a baseline and a challenger, or among settings. Its tasks must come in an
 //! order that was drawn at random, and not as their trials end, since quick trials are not typical.
@@ -14,7 +14,7 @@ use crate::config::OnFailure;
 use crate::solve::Formula;
 use crate::store::RaceVerdict;
 
-/// Who races.
+/// The competitors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Field {
     /// Side 0 is the challenger, and side 1 the baseline.
@@ -30,17 +30,17 @@ pub(crate) struct Race {
     formula: Formula,
     /// Differences within this share count as none.
     margin: f64,
-    /// Whether a failure voids a run, and whether its 0 could flatter a sum.
+    /// Whether a failure voids a run, and whether its 0 could make a sum look better.
     voids: bool,
     failures_flatter: bool,
-    /// The tasks in all, those that have been taken, and those of them that gave no pair.
+    /// The number of tasks in all, of those taken so far, and of those that gave no pair.
     tasks: usize,
     taken: usize,
     skipped: usize,
     sides: Vec<Side>,
     /// Entry `[side][other]` is for the gain of `side` over `other`.
     sequences: Vec<Vec<Sequence>>,
-    /// What the scores have shown. A `better` may still have to be confirmed.
+    /// The verdict by the scores alone. A `better` may still have to be confirmed.
     shown: Option<RaceVerdict>,
 }
 
@@ -55,7 +55,7 @@ struct Side {
     dropped: Option<(usize, usize)>,
 }
 
-/// How a race stands.
+/// The present state of a race.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Standing {
     /// None while it goes on.
@@ -68,8 +68,8 @@ pub(crate) struct Standing {
     pub(crate) sides: [usize; 2],
     pub(crate) pairs: usize,
     pub(crate) estimate: Estimate,
-    /// Of the first of `sides`: its trials, its failures, and without any the rate of failures that
-    /// is ruled out.
+    /// For the first of `sides`: its trials, its failures, and, if it has none, the failure rate
+    /// that those trials rule out.
     pub(crate) trials: usize,
     pub(crate) failures: usize,
     pub(crate) failure_rate_below: Option<f64>,
@@ -81,7 +81,7 @@ pub(crate) struct Standing {
 pub(crate) struct Dropped {
     pub(crate) side: usize,
     pub(crate) pairs: usize,
-    /// Against the leader at that time.
+    /// Its gain over the setting that led when it was dropped.
     pub(crate) estimate: Estimate,
     pub(crate) by_failure: bool,
 }
@@ -151,7 +151,8 @@ impl Race {
         if self.are_all_tied(sides) {
             estimate.interval = Some([0.0; 2]);
         }
-        // At a greater rate, so many trials without a failure happen in under 1 race in 20.
+        // At any higher failure rate, this many trials without a failure have a chance below 1 in
+        // 20.
         let rate = 1.0 - (1.0 - CONFIDENCE).powf(1.0 / trials as f64);
         let dropped = self.sides.iter().enumerate().filter_map(|(side, it)| {
             let (_, leader) = it.dropped.filter(|_| !self.is_pair)?;
@@ -233,7 +234,8 @@ impl Race {
         are_alike.then_some(if rivals.is_empty() { RaceVerdict::Better } else { RaceVerdict::Same })
     }
 
-    /// The best setting must survive a test against each of the others, so they share the errors.
+    /// The gain of `side` over `other`. The best setting is tested against each of the others, so
+    /// the allowed error rate is divided among those tests.
     fn estimate(&self, side: usize, other: usize) -> Estimate {
         self.sequences[side][other].estimate((1.0 - CONFIDENCE) / (self.sides.len() - 1) as f64)
     }

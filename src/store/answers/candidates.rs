@@ -1,4 +1,4 @@
-//! Reads the archived answers that may be a task's best.
+//! Reads the archived answers that may be a task's best. It writes nothing, and runs no judge.
 
 use std::sync::Arc;
 
@@ -10,13 +10,14 @@ use crate::store::database::{AnswerRow, Judgement, SlotRow, TaskKey};
 use crate::store::judge::{Judge, Scoring};
 use crate::store::slot::Slot;
 
-/// Bounds on the search for a task's other names, where thousands of tasks have one content.
+/// Limits on the search for a task's earlier names, in case thousands of tasks have the same
+/// content.
 const MOST_NAMES: usize = 32;
 const MOST_COPIES: usize = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Candidate {
-    /// None until they are needed.
+    /// The answer's content, which is loaded only when it is needed.
     pub(super) bytes: Option<Arc<[u8]>>,
     pub(super) is_withdrawn: bool,
     /// When it was archived, withdrawn or restored.
@@ -25,7 +26,7 @@ pub(super) struct Candidate {
     pub(super) is_own: bool,
     /// When it was last archived under another name of the task.
     pub(super) renamed: i64,
-    /// By the present version of the judge.
+    /// What the present version of the judge said of it.
     pub(super) judgement: Option<Judgement>,
     /// Whether that comes from the judge itself, and not from a cache.
     pub(super) is_fresh: bool,
@@ -48,7 +49,8 @@ impl Store {
         rows(key).flatten().for_each(|row| add(&mut candidates, row).is_own = true);
         let other_keys = self.other_keys(slot, judge, key);
         for key in &other_keys {
-            // What this command archives under another name is for a copy of the task.
+            // A row that this command archived under another name is for a copy of the task, not an
+            // earlier name.
             for row in rows(key).flatten().filter(|row| row.changed < self.opened) {
                 let changed = row.changed;
                 let candidate = add(&mut candidates, row);
@@ -66,7 +68,7 @@ impl Store {
         let scoring = judge.scoring();
         // The user's judge may depend on the name, so it is asked again after a renaming.
         let inherited = other_keys.iter().filter(|_| !matches!(scoring, Scoring::Program(_)));
-        // A kind that has lost its judge takes that judge's scores as claims.
+        // If a kind no longer has a judge, the old judge's scores are used as claimed scores.
         let versions = [Some(version)].into_iter().chain(scoring.is_claimed().then_some(None));
         for version in versions {
             for key in [key].into_iter().chain(inherited.clone()) {
@@ -93,8 +95,8 @@ impl Store {
         found.into_iter().flatten().next().map(Into::into)
     }
 
-    /// The names that the task's content had before it was renamed. A copy that still lies beside
-    /// the task is another task.
+    /// The keys that the task's content had before it was renamed. A copy that is still in the same
+    /// folder is a separate task, and is left out.
     fn other_keys(&self, slot: &Slot, judge: &dyn Judge, key: &TaskKey) -> Vec<TaskKey> {
         let (mut keys, mut name, mut copies) = (Vec::new(), String::new(), 0);
         while keys.len() < MOST_NAMES && copies < MOST_COPIES {
@@ -113,7 +115,7 @@ impl Store {
     }
 }
 
-/// Of several rows for one answer, the latest says whether it is withdrawn.
+/// Adds a row. If an answer has several, the latest decides whether it is withdrawn.
 pub(super) fn add(candidates: &mut Candidates, row: AnswerRow) -> &mut Candidate {
     let candidate = candidates.entry(row.answer).or_default();
     if row.changed >= candidate.changed {

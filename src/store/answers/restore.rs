@@ -12,7 +12,7 @@ use crate::store::database::Judgement;
 use crate::store::judge::Judge;
 use crate::store::slot::Slot;
 
-/// How many files that were found in other tasks' slots are tried on this task.
+/// The most files from other tasks' slots that are judged against this task.
 const MOST_MISPLACED: i64 = 256;
 
 /// An answer in the archive, other than the slot's file.
@@ -46,7 +46,7 @@ impl Store {
     }
 
     /// Puts one of [`Store::archived`] in the slot, even if it scores worse. The answers that beat
-    /// it are withdrawn: they can be restored in their turn, but never return by themselves.
+    /// it are withdrawn: the user can restore them later, but no run puts them back.
     pub(crate) fn restore(
         &self,
         slot: &Slot,
@@ -74,7 +74,7 @@ impl Store {
             return Err(Error::in_file(slot.path(), "that answer is not valid for this task"));
         }
         for rival in Vec::from_iter(review.active()) {
-            // A rival on which the judge fails must not stop the user from choosing.
+            // If the judge fails on a competing answer, the user must still be able to choose.
             let is_judged = review.rejudge(rival).is_ok();
             if rival != chosen && (!is_judged || review.beats(rival, chosen)) {
                 review.set_withdrawn(rival, true);

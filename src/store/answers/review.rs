@@ -65,7 +65,7 @@ impl<'a> Review<'a> {
                 let was_for_another_task = last_seen == Some((false, Some(digest)));
                 self.add_file(digest, bytes, was_for_another_task);
             }
-            // A file that went with its task to another name, or during this command, is put back.
+            // A file that was renamed with its task, or vanished during this command, is put back.
             None if has_moved || store.score_cache.had_file(slot) => {}
             // Deleting the file withdraws what earlier commands found.
             None if matches!(last_seen, Some((true, Some(_)))) => {
@@ -76,7 +76,7 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// Archives the slot's file, and decides whether its cached score will do.
+    /// Archives the slot's file, and decides whether its cached score can be used.
     fn add_file(&mut self, digest: Digest, bytes: Arc<[u8]>, was_for_another_task: bool) {
         let is_unknown = !self.candidates.contains_key(&digest) && !was_for_another_task;
         let file = self.candidates.entry(digest).or_default();
@@ -101,8 +101,7 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// Adds an answer that is on offer. One that another version of the judge has scored is
-    /// judged again.
+    /// Adds a new answer. If another version of the judge scored it, it is judged again.
     pub(super) fn add_new(&mut self, new: &Judged) -> Result<Digest, Error> {
         let digest = Digest::of([&**new.bytes()]);
         let candidate = self.candidates.entry(digest).or_default();
@@ -144,7 +143,7 @@ impl<'a> Review<'a> {
         bytes
     }
 
-    /// Judges the slot's file, unless a cached score will do for showing it.
+    /// Judges the slot's file, unless a cached score is good enough for display.
     pub(super) fn judge_file(&mut self) -> Result<(), Error> {
         let Some(digest) = self.seen.file else { return Ok(()) };
         let file = &self.candidates[&digest];
@@ -197,14 +196,16 @@ impl<'a> Review<'a> {
         Vec::from_iter(self.active().filter(is_due)).into_iter().try_for_each(|it| self.rejudge(it))
     }
 
-    /// [`Review::judge_file`] has settled whether a failure on the slot's file is retried.
+    /// Whether a candidate must be judged. For the slot's file, [`Review::judge_file`] has already
+    /// decided that.
     fn needs_judging(&self, digest: Digest) -> bool {
         let Candidate { judgement, is_fresh, .. } = &self.candidates[&digest];
         let is_settled = |it: &Judgement| it.is_final() || self.seen.file == Some(digest);
         !is_fresh && !judgement.as_ref().is_some_and(is_settled)
     }
 
-    /// By the judgements as they stand. A tie keeps the file, or else the older answer.
+    /// The best candidate by the judgements known so far. A tie keeps the file, or else the older
+    /// answer.
     fn leader(&self) -> Option<Digest> {
         let scored = self.seen.file.into_iter().chain(self.active());
         let scored = scored.filter(|digest| self.scored(*digest).is_some());
@@ -235,12 +236,12 @@ impl<'a> Review<'a> {
         self.candidates.iter().filter(|(_, it)| !it.is_withdrawn).map(|(digest, _)| *digest)
     }
 
-    /// What the slot's file is.
+    /// Describes the slot's file.
     pub(super) fn kept(&self) -> Kept {
         self.seen.file.map_or(Kept::Missing, |digest| self.describe(digest))
     }
 
-    /// For the slot's file, or an answer that has just been judged.
+    /// Describes the slot's file, or an answer that has just been judged.
     pub(super) fn describe(&self, digest: Digest) -> Kept {
         let Candidate { bytes, judgement, .. } = &self.candidates[&digest];
         let bytes = bytes.clone().unwrap_or_default();
@@ -282,7 +283,8 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
-    /// Fails if the judge's failure leaves the slot's file without a score to defend it with.
+    /// Records the judge's verdict. Fails if the judge failed on the slot's file and so left it
+    /// without a score, since the file could then be replaced by a worse answer.
     fn take_verdict(
         &mut self,
         digest: Digest,
@@ -331,7 +333,8 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
-    /// The judge has changed in a way that its version does not show.
+    /// Discards the cached judgements, as the judge has changed in a way that its version does not
+    /// show.
     fn drop_cached_judgements(&mut self) {
         let Self { store, slot, judge, .. } = *self;
         if store.score_cache.distrust() && store.is_writing() {
@@ -360,7 +363,7 @@ impl<'a> Review<'a> {
     }
 }
 
-/// By their text, as a migrated score does not tell a count from a cost.
+/// Compares scores as text, because a migrated score does not tell a count from a cost.
 fn is_same(one: &Score, other: &Score) -> bool {
     one.to_string() == other.to_string()
 }

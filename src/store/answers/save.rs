@@ -18,11 +18,11 @@ use crate::store::judge::{Judge, Judged};
 use crate::store::score_cache::Settled;
 use crate::store::slot::{Kept, Slot};
 
-/// With more new answers at once, one sync of the archive stands for a sync of each file. A file
-/// that a power cut then leaves empty is written again by the next run.
+/// A batch with more new answers than this syncs only the archive, not each file. If a power cut
+/// then leaves a file empty, the next run restores it from the archive.
 const MOST_SYNCED_FILES: usize = 2;
 
-/// What came of a save.
+/// The result of a save.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Offered {
     /// The score of the valid answer that was in the slot, if any.
@@ -43,7 +43,8 @@ impl Offered {
 /// A save that is decided, and has changed nothing yet.
 pub(crate) struct Staged {
     slot: Slot,
-    /// They are written even if the decision failed, so that the new answer is not lost.
+    /// The rows for the archive. They are written even if the decision failed, so the new answer is
+    /// not lost.
     changes: Vec<Change>,
     decision: Result<Decision, Error>,
 }
@@ -119,7 +120,8 @@ impl Store {
         if syncs_files {
             folders.iter().for_each(|file| disk::sync_folder(folder_of(file)));
         }
-        // After the renames: a slot that was recorded first would look deleted after a kill.
+        // Slots are recorded after the renames. Otherwise a kill in between would look like a
+        // deleted file.
         self.write_changes(placed.iter());
         results
     }
@@ -182,7 +184,7 @@ impl Store {
         Ok(Decision { offered, seen: review.seen.clone(), replacement })
     }
 
-    /// On a full disk the best answer comes before any log.
+    /// Writes the draft. On a full disk, logs are deleted to make room for it.
     fn draft(&self, slot: &Slot, bytes: &[u8]) -> Result<Draft, Error> {
         let is_full = |cause: &io::Error| {
             matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
@@ -283,7 +285,7 @@ impl Staged {
     }
 }
 
-/// The rows of a new answer.
+/// The rows that archive a new answer.
 fn archiving(slot: &Slot, judge: &dyn Judge, new: &Judged) -> Vec<Change> {
     let key = TaskKey { task: judge.digest().to_string(), name: slot.name() };
     let answer = Digest::of([&**new.bytes()]);
@@ -322,7 +324,8 @@ fn conflict(review: &Review, slot: &Slot, new: Digest) -> Option<Error> {
     Some(Error::in_file(slot.path(), cause))
 }
 
-/// What to say of a replacement. `returning` is the new file, if it comes from the archive.
+/// The warning for a replacement, if any. `returning` is the new file, if it comes from the
+/// archive.
 fn warning(review: &Review, returning: Option<Digest>) -> Option<String> {
     let is_back = returning.and_then(|digest| review.scored(digest)).map(|(score, _)| {
         format!("an earlier answer that scores {score} is the best, and is back")
@@ -343,7 +346,7 @@ fn warning(review: &Review, returning: Option<Digest>) -> Option<String> {
 fn cannot_save(slot: &Slot, cause: io::Error) -> Error {
     let text = format!("cannot save: {cause}");
     match cause.kind() {
-        // The lock has had its wait.
+        // The lock has already been waited for, so this is not marked for a retry.
         ErrorKind::WouldBlock => Error::in_file(slot.path(), text),
         kind => fault(slot.path(), io::Error::new(kind, text)),
     }

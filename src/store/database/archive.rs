@@ -11,7 +11,8 @@ use crate::solve::{Goal, Score};
 use crate::store::judge::{Refusal, Standing};
 use crate::store::records::score_from_json;
 
-/// How often a judge is asked again that failed on an answer, or rejected one that it had scored.
+/// How many times an answer is judged again after the judge failed on it, or rejected it having
+/// scored it before.
 pub(in crate::store) const RETRIES: u8 = 2;
 
 /// What answers are archived under. A judge sees the task's file name, so two tasks with the same
@@ -100,7 +101,7 @@ impl Session<'_> {
         self.row(sql, [task, name], |row| row.get(0))
     }
 
-    /// Those of one version of the judge, or for None the scores that any version gave.
+    /// The judgements by one version of the judge or, for None, the scores that any version gave.
     pub(in crate::store) fn judgements(
         &self,
         key: &TaskKey,
@@ -129,7 +130,8 @@ impl Session<'_> {
         })
     }
 
-    /// Moves the judgements of `version` to another version: the judge has changed unseen.
+    /// Moves the judgements of `version` to a retired version, as the judge changed without its
+    /// version changing.
     pub(in crate::store) fn retire_judge(&self, version: &str, time: i64) -> Result<()> {
         let sql = "UPDATE judgements SET judge = judge || ' until ' || ? WHERE judge = ?";
         self.execute(sql, params![time, version]).map(drop)
@@ -151,8 +153,8 @@ impl Session<'_> {
                         (Value::Null, Standing::Judged, Some(reason), *retries)
                     }
                 };
-                // A judge's failure erases no score, nothing erases a claim, and a second verdict
-                // erases no proof.
+                // When a row exists: a judge's failure does not erase a score, nothing erases a
+                // claimed score, and a second verdict does not erase a proof.
                 let sql = "INSERT INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?)
                     ON CONFLICT DO UPDATE SET score = excluded.score, reason = excluded.reason,
                         standing = max(excluded.standing, iif(score IS excluded.score, standing, 0)),

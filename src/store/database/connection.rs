@@ -42,8 +42,8 @@ pub(super) fn open_for_reading(path: &Path) -> Result<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
-    // A reader of a WAL database creates two files beside it. Where it may not, and no writer has
-    // left a log, the file alone is the whole database.
+    // Reading a WAL database creates two files beside it. If that is not allowed and no writer has
+    // left a log, the main file is the whole database and can be read alone.
     open(path, OpenFlags::SQLITE_OPEN_READ_WRITE).or_else(|cause| {
         if fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0) {
             return Err(cause);

@@ -23,11 +23,11 @@ pub(crate) struct Copying<'a> {
 struct Table {
     name: &'static str,
     columns: &'static str,
-    /// What a merge reads in their place, if that differs.
+    /// The columns that a merge reads instead, if they differ.
     merged: Option<&'static str>,
-    /// What becomes of a row that is already there.
+    /// The SQL for a row that already exists.
     on_conflict: &'static str,
-    /// The columns that name contents.
+    /// The columns that hold digests of contents.
     contents: &'static [usize],
 }
 
@@ -35,7 +35,7 @@ const fn table(name: &'static str, columns: &'static str, on_conflict: &'static 
     Table { name, columns, merged: None, on_conflict, contents: &[] }
 }
 
-/// Each has the answer's file name in its second column.
+/// The archive's tables. Each has the answer's file name in its second column.
 const ARCHIVE: [Table; 2] = [
     Table {
         contents: &[2],
@@ -55,10 +55,11 @@ const ARCHIVE: [Table; 2] = [
     ),
 ];
 
-/// Each has a run's id in its first column.
+/// The tables of runs. Each has a run's id in its first column.
 const RUNS: [Table; 3] = [
     Table {
-        // A race must never run somebody else's program, nor prefer their pin to the user's own.
+        // A merged run loses its solvers' commands, and its pin gets the lowest priority. A race
+        // must never run somebody else's program, nor prefer their pin to the user's own.
         merged: Some(
             "id, started, json_remove(settings, '$.solvers'), ending, tuned, min(pinned, 1)",
         ),

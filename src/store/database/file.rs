@@ -25,7 +25,7 @@ const RECONNECT_AFTER: Duration = Duration::from_secs(10);
 
 pub(in crate::store) type OnWarning = Arc<dyn Fn(Error) + Send + Sync>;
 
-/// Brings the files of an earlier format into a database.
+/// Imports the files of an earlier format into a database.
 #[derive(Clone, Copy)]
 pub(in crate::store) struct Migration {
     /// Whether a `.runner` folder has such files.
@@ -52,7 +52,7 @@ pub(in crate::store) struct Database {
 
 struct Open {
     connection: Connection,
-    /// Of the file; None for a temporary database.
+    /// The file's inode; None for a temporary database.
     inode: Option<u64>,
 }
 
@@ -88,7 +88,7 @@ impl Database {
         (self.migration.is_needed)(&self.folder)
     }
 
-    /// From now on the file is created, migrated or replaced as need be.
+    /// From now on, the file is created, migrated or replaced when that is needed.
     pub(in crate::store) fn allow_writing(&self, on_warning: OnWarning) {
         if self.on_warning.set(on_warning).is_ok() {
             (*self.open.lock(), *self.failed.lock()) = (None, None);
@@ -106,7 +106,7 @@ impl Database {
         self.with_connection(false, |connection| query(&self.session(connection, true)))
     }
 
-    /// Makes all of the changes or none. They outlast a kill at once, and a power cut after
+    /// Runs a transaction. Its changes survive a kill at once, and a power cut after
     /// [`Database::sync`].
     pub(in crate::store) fn write<T>(
         &self,
@@ -127,7 +127,7 @@ impl Database {
         File::open(self.path().with_extension("db-wal"))?.sync_data()
     }
 
-    /// Gives the room of deleted rows back to the disk.
+    /// Returns the space of deleted rows to the file system.
     pub(in crate::store) fn shrink(&self) -> Result<(), Error> {
         self.with_connection(true, |connection| {
             let mut vacuum = connection.prepare("PRAGMA incremental_vacuum")?;

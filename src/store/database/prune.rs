@@ -12,10 +12,10 @@ use super::file::Database;
 use super::session::Session;
 use crate::base::{Digest, Error};
 
-/// How many commands keep their logs, answers and executables. A sweep is one command. As many
-/// uses of `runner try` keep theirs besides, so that trying never costs a run its own.
+/// How many of the latest commands keep their logs, answers and executables. A sweep is one
+/// command. Uses of `runner try` are counted separately, so they never push out a run's.
 pub(crate) const COMMANDS_WITH_OUTPUTS: i64 = 20;
-/// Of the answers to a task that no judge has scored, the latest are kept.
+/// How many of a task's latest answers without a score are kept.
 const UNSCORED_KEPT: i64 = 8;
 /// The same for the files that were found in one slot.
 const FOUND_KEPT: i64 = 32;
@@ -28,7 +28,8 @@ const KEPT_RUNS: &str = "WITH kept AS (
             FROM runs GROUP BY command)
         WHERE age <= ?1))";
 
-/// A withdrawn answer beats only withdrawn ones, and among equal scores the older one wins.
+/// Deletes beaten answers. Withdrawn answers are ranked separately, and the older of two equal ones
+/// wins.
 const DELETE_ANSWERS: &str = "
     WITH ranked AS (
         SELECT task, name, answer, score,

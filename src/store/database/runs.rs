@@ -11,7 +11,7 @@ use crate::store::records::{
     Ending, RunEnd, RunStart, SolverHistory, Sources, TrialRecord, Tuned, TuningTrial,
 };
 
-/// Why a trial's log and answer are kept. A run has one trial for each task and role.
+/// Why a trial's log and answer are kept. A run keeps one trial's for each task and role.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::store) enum OutputRole {
     Seed(u64),
@@ -44,7 +44,7 @@ impl Session<'_> {
         self.execute(sql, params![start.id, start.started.as_microsecond(), Json(start)]).map(drop)
     }
 
-    /// None marks a run that goes on again.
+    /// Records how a run ended. None clears that, for a run that is resumed.
     pub(in crate::store) fn end_run(&self, run: &str, end: Option<&RunEnd>) -> Result<()> {
         let sql = "UPDATE runs SET ending = ? WHERE id = ?";
         self.execute(sql, params![end.map(Json), run]).map(drop)

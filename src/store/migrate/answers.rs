@@ -38,7 +38,7 @@ pub(super) fn import(session: &Session, private: &Path) -> Result<()> {
         let slot = private.with_file_name(folder.file_name().unwrap_or_default());
         import_earlier(session, &folder, slot.exists())?;
     }
-    // `aside/NAME.N` never returned by itself.
+    // In format 1, an answer in `aside/NAME.N` was never put back automatically.
     for file in files_in(&private.join("aside")) {
         let key = TaskKey::any_version(&name_of(&file.with_extension("")));
         read(&file)?.map_or(Ok(()), |bytes| archive(session, key, &bytes, true, 0))?;
@@ -94,7 +94,8 @@ fn import_earlier(session: &Session, folder: &Path, has_kept_answer: bool) -> Re
     let files: Vec<_> = files_in(folder).into_iter().filter_map(parse).collect();
     let last_restore = files.iter().filter(|it| it.1 == "withdrawn").map(|it| it.0).max();
     for (time, reason, file) in files {
-        // Neither a deleted answer nor a `restore` was undone by the next run.
+        // In format 1, the next run did not undo a deletion or a `restore`, so those answers are
+        // withdrawn.
         let is_withdrawn = reason != "waiting" && (!has_kept_answer || Some(time) <= last_restore);
         let key = TaskKey::any_version(&name_of(folder));
         read(&file)?.map_or(Ok(()), |bytes| archive(session, key, &bytes, is_withdrawn, time))?;
@@ -102,7 +103,7 @@ fn import_earlier(session: &Session, folder: &Path, has_kept_answer: bool) -> Re
     Ok(())
 }
 
-/// The later row stands, so that a repeated import undoes nothing.
+/// Archives an answer. The later row wins, so that a repeated import undoes nothing.
 fn archive(
     session: &Session,
     key: TaskKey,

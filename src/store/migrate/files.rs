@@ -21,7 +21,7 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     if path.is_file() { read_if_present(path).map_err(failure) } else { Ok(None) }
 }
 
-/// Fails unless the database gives these bytes back.
+/// Fails unless these bytes can be read back from the database.
 pub(super) fn verify(session: &Session, bytes: &[u8]) -> Result<Digest> {
     let digest = Digest::of([bytes]);
     match session.content(digest)? {

@@ -12,8 +12,8 @@ const MOST_POINTS: usize = 100;
 pub(crate) struct Curve(pub(crate) Vec<(f64, f64)>);
 
 impl Curve {
-    /// Keeps the improvements among `points`, which may be in any order. Of too many, it keeps the
-    /// last in each span of time.
+    /// Keeps the improvements among `points`, which may be in any order. If there are too many, it
+    /// keeps the last in each span of time.
     pub(crate) fn new(points: impl IntoIterator<Item = (f64, f64)>, goal: Goal) -> Self {
         let millisecond = |(seconds, score): (f64, f64)| ((seconds * 1e3).ceil() / 1e3, score);
         let mut points: Vec<_> = points.into_iter().map(millisecond).collect();

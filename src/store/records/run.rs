@@ -13,7 +13,7 @@ use crate::base::Digest;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct RunStart {
-    /// Of the store that first recorded it.
+    /// The format of the store that first recorded it.
     pub(crate) format: u32,
     /// Unique across machines.
     pub(crate) id: String,
@@ -34,7 +34,8 @@ pub(crate) struct RunStart {
     pub(crate) fresh: bool,
     /// `I/N`.
     pub(crate) shard: Option<String>,
-    /// Of the task names before they were dealt: shards that differ here do not add up.
+    /// A digest of the task names before sharding. Shards that differ in it do not form one whole
+    /// run.
     pub(crate) list_digest: String,
     pub(crate) tasks: usize,
     /// The solver's parameters: the defaults, and what `--set` changed.
@@ -125,17 +126,18 @@ pub(crate) struct RunEnd {
     pub(crate) race: Option<RaceRecord>,
 }
 
-/// When a task last had a whole trial. Runs take the tasks that have waited longest first.
+/// When a task last had a complete trial. Runs take the tasks that have waited longest first.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct LastTrial {
-    /// Of the task as it was then.
+    /// The task's digest at that time.
     pub(crate) digest: String,
-    /// Orders the tasks; 0 for one that has had none.
+    /// A logical time that orders the tasks; 0 for one that has had no trial.
     pub(crate) reached: u64,
 }
 
 impl LastTrial {
-    /// A task that has been read with another `digest` has had no trial as it is now.
+    /// Forgets the last trial if the task now has another `digest`, since its new content has had
+    /// none.
     pub(crate) fn forget_if_changed(&mut self, digest: &str) {
         if !digest.is_empty() && digest != self.digest {
             *self = Self { digest: digest.into(), reached: 0 };

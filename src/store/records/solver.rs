@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::trial::TrialRecord;
 
-/// How much the earlier gains, and the time that they took, count after a new one.
-const MEMORY: f64 = 0.6;
-/// After this many times the usual wait without a gain, the gains have dried up.
+/// The factor by which earlier gains, and the time that they took, are discounted at each new gain.
+const DISCOUNT: f64 = 0.6;
+/// After this many times the usual wait without a gain, no further gains are expected.
 const LONGEST_WAIT: f64 = 8.0;
 
 /// An estimate of the points that a further second would gain.
@@ -25,11 +25,11 @@ impl GainRate {
         self.waited += seconds;
         if points > 0.0 {
             // Gains from before a long wait say little of those to come.
-            let memory = MEMORY * self.decay(self.waited - seconds).sqrt().max(0.1);
+            let discount = DISCOUNT * self.decay(self.waited - seconds).sqrt().max(0.1);
             *self = Self {
-                points: self.points * memory + points,
-                gains: self.gains * memory + 1.0,
-                seconds: self.seconds * memory + self.waited,
+                points: self.points * discount + points,
+                gains: self.gains * discount + 1.0,
+                seconds: self.seconds * discount + self.waited,
                 waited: 0.0,
             };
         }
@@ -54,8 +54,9 @@ impl GainRate {
         self.seconds / self.gains.max(1.0)
     }
 
-    /// What is left of the rate after a wait. It goes by the usual wait, so a solver that gains on
-    /// every trial is soon dropped once it stops, and one that gains seldom is given time.
+    /// The factor by which the rate has fallen after a wait. It is relative to the usual wait, so a
+    /// solver that gains on every trial is soon dropped once it stops, and one that gains rarely is
+    /// given time.
     fn decay(&self, waited: f64) -> f64 {
         let waits = waited / self.seconds_per_gain();
         if waits < LONGEST_WAIT { (1.0 + waits / 2.0).powi(-2) } else { 0.0 }

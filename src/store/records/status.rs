@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::race::RaceRecord;
 use super::solver::SolverTotals;
 
-/// How a run stood when it last said so. Scores are as the run's JSON gives them.
+/// A run's state when it last wrote its status. Scores are in the form of the run's JSON.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct RunStatus {
@@ -19,7 +19,7 @@ pub(crate) struct RunStatus {
     pub(crate) new: usize,
     pub(crate) improved: usize,
     pub(crate) failed: usize,
-    /// Those that have ended, and all that there will be, if that is known.
+    /// The number of trials that have ended, and the total if it is known.
     pub(crate) trials: usize,
     pub(crate) planned_trials: Option<usize>,
     pub(crate) working: Vec<Working>,
@@ -29,7 +29,7 @@ pub(crate) struct RunStatus {
     pub(crate) results: Vec<OwnScore>,
     /// What each named solver has done in this run.
     pub(crate) solvers: Vec<SolverStatus>,
-    /// How it stands, if the run is a race.
+    /// The race's state, if the run is a race.
     pub(crate) race: Option<RaceRecord>,
     /// Empty without `--hosts` or `--slurm`.
     pub(crate) hosts: Vec<HostStatus>,

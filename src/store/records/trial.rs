@@ -17,7 +17,7 @@ pub(crate) struct TrialRecord {
     /// The task's path inside the task folder, with `/` between its parts.
     pub(crate) task: String,
     pub(crate) kind: String,
-    /// Of the task and its purchases; empty if it could not be read.
+    /// The digest of the task and its purchases; empty if the task could not be read.
     pub(crate) digest: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) purchases: String,
@@ -50,7 +50,7 @@ pub(crate) struct TrialRecord {
     /// None if it was stopped, or if a built-in search could go on from a kept answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) verdict: Option<Verdict>,
-    /// Whether only the solver vouches for the score.
+    /// Whether the score is the solver's own claim, because the kind has no judge.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unchecked: bool,
     /// An outside solver's time from start to exit, and its whole tree's peak memory.
@@ -67,7 +67,7 @@ pub(crate) struct TrialRecord {
     /// The solver's digest, if it is no longer that of its run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) program: Option<String>,
-    /// Set where each of a task's trials counts for itself, and not only the best.
+    /// The round, where each of a task's trials counts separately instead of only the best.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) round: Option<u64>,
     /// Whether an outside solver's command has `{best}`.
@@ -98,10 +98,10 @@ pub(crate) struct TrialRecord {
     /// Set by the migration: format 1 let a trial that was over time earn its score.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) late_score_counts: bool,
-    /// The trials that count for themselves, once several are added up.
+    /// When records are combined, the results of the trials that count separately.
     #[serde(skip)]
     pub(crate) pooled: Vec<Sample>,
-    /// Whether one of the trials that were added up before the last ran its course.
+    /// When records are combined, whether any trial before the last was complete: see `is_whole`.
     #[serde(skip)]
     pub(crate) had_a_whole_one: bool,
 }
@@ -127,7 +127,7 @@ pub(crate) enum Ending {
 }
 
 impl TrialRecord {
-    /// The kept score, if this trial, and not only another run beside it, beat what was there.
+    /// The new kept score, if this trial improved it. A gain by a concurrent run does not count.
     pub(crate) fn gained(&self) -> Option<&Score> {
         let TrialRecord { start, own, kept, .. } = self;
         let gains =
@@ -135,15 +135,15 @@ impl TrialRecord {
         own.as_ref().filter(gains).and(kept.as_ref().filter(gains))
     }
 
-    /// What it says of further gains: the points by which it improved the kept answer. None if
-    /// there was none to improve, or if it was stopped early.
+    /// The points by which it improved the kept answer, as evidence of further gains. None if there
+    /// was no answer to improve, or if it was stopped early.
     pub(crate) fn gain_in_points(&self) -> Option<f64> {
-        // A gain that is too small for a contest's rounded points is a gain all the same.
+        // A gain that rounds to 0 of the contest's points still counts as a gain.
         let points = if self.gained().is_some() { self.points.max(1e-9) } else { self.points };
         (self.start.is_some() && (self.is_whole() || points > 0.0)).then_some(points)
     }
 
-    /// Its curve with its own last score, `later` by some seconds.
+    /// Its curve and its final score, with every time shifted by `later` seconds.
     fn points_in_time(&self, later: f64) -> impl Iterator<Item = (f64, f64)> {
         let end = self.solver_seconds.unwrap_or(self.seconds);
         let own = self.own.as_ref().and_then(Score::value);
@@ -156,7 +156,7 @@ impl TrialRecord {
             .map(move |(time, score)| (time + later, score))
     }
 
-    /// Whether it is more than a quick answer, or a trial that was stopped.
+    /// Whether it is a complete trial: neither a quick first answer, nor stopped early.
     pub(crate) fn is_whole(&self) -> bool {
         self.had_a_whole_one || !matches!(self.ending, Ending::Quick | Ending::Cancelled)
     }
@@ -183,8 +183,9 @@ impl TrialRecord {
         })
     }
 
-    /// Adds a later trial on the same task: the first start, the best own score and verdict, the
-    /// total time, the solver's greatest use, and the last of all else. A failure stays on record.
+    /// Combines this record with a later trial on the same task. It keeps the first start, the best
+    /// own score and verdict, the total time, the solver's peak usage and any failure. Other fields
+    /// take the later value.
     pub(crate) fn followed_by(&mut self, later: TrialRecord) {
         let mut earlier = std::mem::replace(self, later);
         self.had_a_whole_one = earlier.is_whole();
@@ -214,7 +215,7 @@ impl TrialRecord {
             self.host = earlier.host;
         }
         self.kept = self.kept.take().or(earlier.kept);
-        // What a quick pass leaves of its limit is the main trial's limit.
+        // The main trial's limit is what the quick first answer left of the task's limit.
         let was_quick = earlier.ending == Ending::Quick;
         let allowed = if was_quick { Some(earlier.seconds) } else { earlier.limit };
         let allowed = allowed.filter(|_| earlier.round.is_none());

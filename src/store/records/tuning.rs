@@ -16,7 +16,7 @@ use crate::tune::{Dimension, Role};
 /// What a tuning searches.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TuningStart {
-    /// Of all that must be the same for a command to carry this tuning on.
+    /// A digest of everything that must be unchanged for a command to resume this tuning.
     pub(crate) digest: String,
     pub(crate) goal: Goal,
     pub(crate) formula: Formula,
@@ -58,7 +58,7 @@ impl Searched {
         }
     }
 
-    /// The number that `text` is, or its place among the choices. None if it is no value of this one.
+    /// The number that `text` is, or its index among the choices. None if it is not a valid value.
     pub(crate) fn number_of(&self, text: &str) -> Option<f64> {
         let number = text.parse::<f64>().ok();
         match &self.extent {
@@ -106,7 +106,7 @@ impl TuningTrial {
     }
 }
 
-/// What came of a tuning. With this record, it is over.
+/// The result of a tuning. A tuning that has this record is finished.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Tuned {
@@ -116,13 +116,13 @@ pub(crate) struct Tuned {
     pub(crate) challenger: BTreeMap<String, Value>,
     /// The flags that give `params`, with those that the tuning was given.
     pub(crate) set: String,
-    /// Of the solver, with the race.
+    /// The number of solver runs, including those of the final race.
     pub(crate) runs: usize,
     pub(crate) failed: usize,
     /// Whether the race's interval lies above 0.
     pub(crate) gain_shown: bool,
     pub(crate) race: Option<RaceResult>,
-    /// Each parameter's share; 0 for one that was not seen to matter.
+    /// Each parameter's fraction of the total importance; 0 for one that was not seen to matter.
     pub(crate) importance: BTreeMap<String, f64>,
 }
 

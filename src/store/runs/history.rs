@@ -58,7 +58,8 @@ impl Store {
         self.runs(false)
     }
 
-    /// The first run of each command that is at work, oldest first. A command's runs share a status.
+    /// The first run of each command that is in progress, oldest first. A command's runs share a
+    /// status.
     pub(crate) fn live_runs(&self) -> Vec<Run> {
         let is_first = |run: &Run| run.start.command() == run.start.id;
         self.runs(true).runs.into_iter().filter(|run| is_first(run) && run.is_live()).collect()
@@ -89,7 +90,7 @@ impl Store {
         history
     }
 
-    /// By the task's name. Its time does not grow with the history.
+    /// Each task's last trial, by the task's name. The cost does not grow with the history.
     pub(crate) fn last_trials(&self) -> HashMap<String, LastTrial> {
         let mut all = HashMap::<String, LastTrial>::new();
         for (database, prefix) in &self.databases {
@@ -116,22 +117,22 @@ impl Run {
         self.start.label()
     }
 
-    /// Whether its process is still at work on this machine.
+    /// Whether its process is still running on this machine.
     pub(crate) fn is_live(&self) -> bool {
         self.end.is_none() && live::is_live(self.database.folder(), self.start.command())
     }
 
-    /// How a live run's command stands; None if it has told nothing yet.
+    /// The state of a live run's command; None if it has not written one yet.
     pub(crate) fn status(&self) -> Option<RunStatus> {
         live::status(self.database.folder(), self.start.command())
     }
 
-    /// Whether it is in the database that this command writes, so that it can be carried on.
+    /// Whether it is in the database that this command writes, so that it can be resumed.
     pub(crate) fn is_on_this_folder(&self) -> bool {
         self.prefix == PathPrefix::Same
     }
 
-    /// Each task's trials as one, by the task's name. See [`TrialRecord::followed_by`].
+    /// A combined record for each task, by the task's name. See [`TrialRecord::followed_by`].
     pub(crate) fn results(&self) -> Result<BTreeMap<String, TrialRecord>, Error> {
         self.trials().map(|trials| add_up(trials.into_iter()))
     }
@@ -180,8 +181,8 @@ impl Run {
         })
     }
 
-    /// A task's seeds in their order, then its best trial, then its first failure. So the first
-    /// is the one to show where there is room for one. Empty once they have been pruned.
+    /// A task's stored outputs: its seeds in order, then its best trial, then its first failure. So
+    /// the first is the one to show by default. Empty once they have been pruned.
     pub(crate) fn outputs(&self, task: &str) -> Result<Vec<Output>, Error> {
         let sql =
             "SELECT record, log, answer FROM outputs WHERE run = ? AND task = ? ORDER BY role";

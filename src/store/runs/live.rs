@@ -1,5 +1,5 @@
-//! The files in `.runner/live/`, through which a running command shows that it is alive and how
-//! it stands. The system frees its lock however it ends, so a killed command is never live.
+//! The files in `.runner/live/`, in which a running command holds a lock and writes its status. The
+//! system releases the lock however the command ends, so a killed command never appears live.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -15,8 +15,8 @@ pub(crate) struct LiveCommand {
 }
 
 impl LiveCommand {
-    /// Also removes the files of killed commands. Fails if this command is already running, as
-    /// a tuning may be that is carried on.
+    /// Marks a command as live, and removes the files of killed commands. Fails if this command is
+    /// already running, which can happen when a tuning is resumed.
     pub(super) fn start(private_folder: &Path, command: &str) -> Result<Self, Error> {
         let lock = lock_path(private_folder, command);
         for entry in fs::read_dir(private_folder.join("live")).into_iter().flatten().flatten() {
@@ -36,7 +36,8 @@ impl LiveCommand {
         Ok(Self { lock, _file: file })
     }
 
-    /// A reader finds the old text or the new. Nothing is synced, as it dies with the run.
+    /// Replaces the status atomically. It is not synced, since it is useless once the run has
+    /// ended.
     pub(crate) fn write_status(&self, status: &RunStatus) -> io::Result<()> {
         let next = self.lock.with_extension("next");
         fs::write(&next, serde_json::to_vec(status)?)?;
@@ -56,7 +57,7 @@ pub(super) fn is_live(private_folder: &Path, command: &str) -> bool {
     is_locked(&lock_path(private_folder, command))
 }
 
-/// None if the command has told nothing yet.
+/// A command's latest status; None if it has not written one yet.
 pub(super) fn status(private_folder: &Path, command: &str) -> Option<RunStatus> {
     let path = lock_path(private_folder, command).with_extension("json");
     serde_json::from_slice(&read_if_present(&path).ok()??).ok()

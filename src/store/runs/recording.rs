@@ -14,7 +14,7 @@ use crate::store::database::{FORMAT, OutputRole, Session, now};
 use crate::store::disk;
 use crate::store::records::{RunEnd, RunStart, Sources, TrialRecord, Tuned, TuningTrial};
 
-/// Of rows that wait while the database cannot be written.
+/// The most rows that are buffered while the database cannot be written.
 const MOST_WAITING: usize = 20_000;
 
 enum Row {
@@ -38,12 +38,12 @@ enum Row {
 
 pub(crate) struct Recording {
     store: Arc<Store>,
-    /// The ids of the command's runs. Methods name a run by its place here.
+    /// The ids of the command's runs. Methods name a run by its index here.
     runs: Vec<String>,
     /// Each with its run and its number.
     waiting: Vec<(usize, i64, Row)>,
-    /// The latest row's number, which is also its time: that orders the rows of a tuning that is
-    /// carried on, and the trials of different commands.
+    /// The latest row's number, which is also a timestamp. So it orders the rows of a resumed
+    /// tuning, and the trials of different commands.
     clock: i64,
     /// The task's digest and the score of the output that is kept for each run, task and role.
     outputs: HashMap<(usize, String, OutputRole), (String, Option<Score>)>,
@@ -53,7 +53,7 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    /// Starts these runs, or carries on one that is already recorded.
+    /// Records the start of these runs, or resumes one that is already recorded.
     pub(crate) fn start(store: &Arc<Store>, runs: &[RunStart]) -> Result<Self, Error> {
         let latest = store.own().read(|it| it.number("SELECT max(reached) FROM last_trials", []));
         let mut recording = Self {
@@ -89,8 +89,8 @@ impl Recording {
         self.push(run, Row::Trial(trial.into()));
     }
 
-    /// Records how a trial stands that has saved an answer and goes on, so that the answer is
-    /// credited to its run even after a kill. It lasts until [`Recording::remove_interim`].
+    /// Records a trial that has saved an answer and is still running, so that the answer is
+    /// credited to its run even after a kill. The record lasts until [`Recording::remove_interim`].
     pub(crate) fn add_interim(&mut self, run: usize, trial: TrialRecord) {
         let task = trial.task.clone();
         self.remove_interim(run, &task);

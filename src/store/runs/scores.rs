@@ -11,7 +11,7 @@ use crate::store::judge::Judge;
 use crate::store::slot::Slot;
 
 /// The least and the greatest score that trials have recorded on one version of a task, under one
-/// version of its judge. The scores do not tell their goal.
+/// version of its judge. The scores carry no goal.
 pub(crate) struct ScoreRange {
     pub(crate) task: String,
     pub(crate) digest: String,
@@ -21,7 +21,8 @@ pub(crate) struct ScoreRange {
 }
 
 impl Store {
-    /// Its time does not grow with the number of runs. A database that fails is left out.
+    /// The range of every task. The cost does not grow with the history. An unreadable database is
+    /// skipped.
     pub(crate) fn score_ranges(&self) -> Vec<ScoreRange> {
         let mut all = Vec::new();
         for (database, prefix) in &self.databases {

@@ -16,17 +16,18 @@ pub(crate) struct SolverOnTask {
     pub(crate) history: SolverHistory,
 }
 
-/// How `on_best` stands for a slot.
+/// The state of `on_best` for a slot.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Submission {
-    /// Of the command and the answer for which it last succeeded.
+    /// The digest of the command and the answer for which it last succeeded.
     pub(crate) done: Option<Digest>,
     /// Why it has failed since.
     pub(crate) failure: Option<String>,
 }
 
 impl Store {
-    /// Its time does not grow with the number of runs. A database that fails is left out.
+    /// Every solver's history on every task. The cost does not grow with the number of runs. An
+    /// unreadable database is skipped.
     pub(crate) fn solver_histories(&self) -> Vec<SolverOnTask> {
         let mut all = Vec::new();
         for (database, prefix) in self.databases.iter().rev() {

@@ -16,7 +16,7 @@ use super::task_file::TaskFile;
 use crate::base::{Error, decode, read_file};
 use crate::solve::{Goal, Score};
 
-/// Of one sort of remark, so many are given in full.
+/// At most this many warnings of each sort are given in full.
 const MOST_REMARKS: usize = 5;
 
 pub(crate) fn is_table(path: &Path) -> bool {
@@ -119,7 +119,7 @@ fn scores_in(
     Ok((scores, strays))
 }
 
-/// By their sort: the first few, and how many there are.
+/// The warnings about a table, by their sort: the first few, and how many there are.
 #[derive(Default)]
 struct Remarks(IndexMap<&'static str, (Vec<String>, usize)>);
 

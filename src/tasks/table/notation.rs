@@ -1,4 +1,5 @@
-//! Reads a table's cells as scores. One cell may mean two numbers, so the whole column decides.
+//! Reads a table's cells as scores. A cell such as `1,234` is ambiguous, so the notation is
+//! inferred from the whole column.
 
 use super::rows::TableRow;
 use crate::solve::{Goal, Measure, Score};

@@ -4,13 +4,14 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::words::{Status, is_among};
 
-/// A row takes many times its length in memory.
+/// The most rows, since a row takes many times its length in memory.
 const MAX_ROWS: usize = 1_000_000;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The headings of the tasks' names and of their statuses, the likeliest first.
 const NAMES: &str = "task problem instance case test map file name seed id";
 const STATUSES: &str = "status verdict result outcome state valid ok passed success";
-/// Follows the text as a record of its own, unless a quote is still open.
+/// A sentinel that is appended to the text. It is read as a record of its own unless a quote is
+/// left open.
 const END: &str = "\u{4}";
 
 pub(super) struct Table {
@@ -154,7 +155,8 @@ fn is_filled(record: &StringRecord) -> bool {
     record.iter().any(|cell| !cell.is_empty())
 }
 
-/// Above a table without a heading: empty, or one cell that no other separator would part.
+/// Whether a record above a table without a heading is a title: empty, or one cell with no other
+/// separator in it.
 fn is_title(record: &StringRecord) -> bool {
     let mut cells = record.iter();
     let may_be_a_row = cells.next().is_some_and(|it| it.bytes().any(|it| SEPARATORS.contains(&it)));

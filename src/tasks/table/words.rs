@@ -2,7 +2,8 @@
 
 const CLOSING: &str = "total totals subtotal sum average avg mean median geomean overall \
     summe gesamt mittelwert somme moyenne итого 合計 平均 合计 总计";
-/// Tasks have such names too, so they close a table only beside one of the above.
+/// Names of summary rows that could also be tasks' names. They count as summaries only beside one
+/// of the above.
 const STATISTICS: &str = "min max minimum maximum count std stdev stddev sd variance best worst";
 const SUCCESSES: &str = "ok okay valid accepted ac pass passed success successful succeeded solved \
     done finished complete completed correct optimal feasible proved true yes y";
@@ -15,7 +16,8 @@ pub(super) fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// Whether a row's name is such as `Total:`, `Mean (3 tasks)` or `Grand total`, but not `sum-7`.
+/// Whether a row is a summary, such as `Total:`, `Mean (3 tasks)` or `Grand total`, but not
+/// `sum-7`.
 pub(super) fn is_closing(name: &str) -> bool {
     starts_or_ends_with(name, CLOSING)
 }
