@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn every_help_has_examples_that_parse() {
         let runner = Arguments::command();
-        for command in runner.get_subcommands().chain([&runner]) {
+        for command in runner.get_subcommands().filter(|it| !it.is_hide_set()).chain([&runner]) {
             let help = command.get_after_help().unwrap().to_string();
             let examples: Vec<_> = help.lines().filter(|it| it.starts_with("  runner ")).collect();
             assert!(!examples.is_empty(), "{} has no example", command.get_name());

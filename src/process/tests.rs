@@ -326,6 +326,9 @@ fn an_echo_that_nobody_reads_does_not_delay_the_time_limit() {
 
 #[test]
 fn the_stack_limit_is_set_for_one_launch_and_leaves_room_for_threads() {
+    if lacks_python() {
+        return;
+    }
     let own = getrlimit(Resource::Stack);
     let in_kib =
         |bytes: Option<u64>| bytes.map_or("unlimited\n".into(), |it| format!("{}\n", it >> 10));
@@ -347,6 +350,12 @@ fn the_stack_limit_is_set_for_one_launch_and_leaves_room_for_threads() {
         let launch = Launch { stack_limit: Some(1 << 50), ..command("python3", &["-c", threads]) };
         assert_eq!(run_under(&supervisor, &launch).cause, Cause::Exited(0));
     }
+}
+
+/// A few tests need a program with threads, forks or a CPU clock. They are skipped without Python,
+/// so that `cargo test` needs only Rust and a C compiler.
+fn lacks_python() -> bool {
+    which::which("python3").inspect_err(|_| eprintln!("skipped: python3 is not installed")).is_err()
 }
 
 /// Runs a program without returning its supervisor to the pool.
@@ -417,6 +426,9 @@ fn the_caller_can_ask_what_a_tree_holds() {
 
 #[test]
 fn memory_shared_through_fork_counts_once_until_it_is_written() {
+    if lacks_python() {
+        return;
+    }
     let python = |work: &str| {
         let script = format!(
             "import os, subprocess, time\ndata = bytearray(b'x') * (60 << 20)\n\
@@ -434,6 +446,9 @@ fn memory_shared_through_fork_counts_once_until_it_is_written() {
 
 #[test]
 fn the_cpu_time_of_an_orphan_is_counted() {
+    if lacks_python() {
+        return;
+    }
     let scene = Scene::new();
     let burn = "import time\nwhile time.process_time() < 0.2: pass\nopen('ready', 'w')";
     let exit = scene

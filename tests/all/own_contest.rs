@@ -105,6 +105,9 @@ fn a_configuration_inside_the_task_folder_is_never_read() {
 
 #[test]
 fn the_example_contest_works_from_any_folder() {
+    if which::which("python3").is_err() {
+        return eprintln!("skipped: the example needs python3");
+    }
     let sandbox = Sandbox::new();
     let example = in_repository("examples/salesman");
     sandbox.write("work/square.tsp", "0 0\n1 1\n0 1\n1 0\n");

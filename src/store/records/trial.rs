@@ -103,7 +103,7 @@ pub(crate) struct TrialRecord {
     pub(crate) pooled: Vec<Sample>,
     /// When records are combined, whether any trial before the last was complete: see `is_whole`.
     #[serde(skip)]
-    pub(crate) had_a_whole_one: bool,
+    pub(crate) had_complete_trial: bool,
 }
 
 /// Why a trial ended. Any of these may come with a failure.
@@ -158,7 +158,7 @@ impl TrialRecord {
 
     /// Whether it is a complete trial: neither a quick first answer, nor stopped early.
     pub(crate) fn is_whole(&self) -> bool {
-        self.had_a_whole_one || !matches!(self.ending, Ending::Quick | Ending::Cancelled)
+        self.had_complete_trial || !matches!(self.ending, Ending::Quick | Ending::Cancelled)
     }
 
     /// Its own results: one for each seed under `--repeat`, and otherwise at most one.
@@ -188,7 +188,7 @@ impl TrialRecord {
     /// take the later value.
     pub(crate) fn followed_by(&mut self, later: TrialRecord) {
         let mut earlier = std::mem::replace(self, later);
-        self.had_a_whole_one = earlier.is_whole();
+        self.had_complete_trial = earlier.is_whole();
         let points = earlier.points_in_time(0.0).chain(self.points_in_time(earlier.seconds));
         let curve =
             self.round.is_none().then(|| Curve::new(points, self.goal.unwrap_or(Goal::Min)));
