@@ -8,7 +8,8 @@ use super::solvers::Solvers;
 use super::state::{Event, Monitor};
 use crate::base::Error;
 use crate::remote::{self, Contents, RemoteExecutor, RemoteNews};
-use crate::tasks::Folder;
+use crate::solve::Cancel;
+use crate::tasks::{Folder, Selection};
 
 /// None if the trials run on this machine.
 pub(super) fn connect(
@@ -43,4 +44,16 @@ pub(super) fn recover_answers(folder: &Folder) {
             "better answers from jobs that were cut off have been saved: {count}"
         )));
     }
+}
+
+/// Finds the tasks for a command that only reads, once the answers that a killed run has left are saved.
+pub(crate) fn find_after_recovery(selection: &Selection, warn: fn(Error)) -> Result<Folder, Error> {
+    let folder = Folder::find(selection)?;
+    if !remote::has_leftovers(&folder) {
+        return Ok(folder);
+    }
+    folder.store.allow_writing(Cancel::default(), warn);
+    recover_answers(&folder);
+    drop(folder);
+    Folder::find(selection)
 }

@@ -23,6 +23,7 @@ mod tuning_features;
 
 pub(crate) use clock::{NightEnd, local_zone};
 pub(crate) use effort::Effort;
+pub(crate) use hosts::find_after_recovery;
 pub use options::Options;
 pub(crate) use options::{LONGEST, Shard};
 pub(crate) use race::{Baseline, PreparedRace, RaceOptions, RaceSummary, race_record};

@@ -33,8 +33,9 @@ impl CommandLine {
     pub(crate) fn confirm_runs_here(&self) -> Result<(), String> {
         self.confirm_startable()
             .map_err(|cause| format!("{cause}; install it there, or name it in the key `files`"))?;
-        let files = self.file_words().map(|word| self.folder().join(word));
-        files.filter(|path| path.is_file()).try_for_each(|path| {
+        let named = self.file_words().map(|word| self.folder().join(word));
+        let mut files = named.filter(|path| path.is_file()).chain(mentioned_programs(self));
+        files.try_for_each(|path| {
             confirm_loadable(&path).map_err(|cause| format!("{}: {cause}", path.display()))
         })
     }

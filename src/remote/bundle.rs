@@ -20,6 +20,7 @@ use zip::{ZipArchive, ZipWriter};
 use super::messages::{VERSION, line_of};
 use crate::base::{Digest, Error, fault, folder_of, large};
 use crate::program::{CommandLine, Program, cpu_features, without_dots};
+use crate::store::Judge;
 use crate::tasks::{Folder, TaskKind};
 
 const MANIFEST: &str = "manifest";
@@ -54,6 +55,16 @@ pub(super) struct BundledProgram {
     pub(super) folder: OsString,
 }
 
+/// By each task's path as the run has it.
+pub(super) type BundledTasks = HashMap<PathBuf, BundledTask>;
+
+pub(super) struct BundledTask {
+    /// Its path in a tree.
+    pub(super) place: PathBuf,
+    /// The digest of its bytes, unless it is too large to hold in memory.
+    pub(super) content: Option<Digest>,
+}
+
 /// A member of the zip is named by its place in the list of these.
 #[derive(Serialize, Deserialize)]
 struct Member {
@@ -68,20 +79,24 @@ impl Contents<'_> {
         named.collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
-    /// Writes the zip. Returns the digest of each task's bytes in it, by its absolute path.
-    pub(super) fn pack(
-        &self,
-        zip: &Path,
-        builds: bool,
-    ) -> Result<HashMap<OsString, Digest>, Error> {
-        let (manifest, tasks) = (self.manifest(builds), self.folder.tasks.iter());
-        let mut tasks: HashMap<_, _> = tasks.map(|it| (absolute(&it.path), None)).collect();
+    pub(super) fn judge_versions(&self) -> HashMap<String, String> {
+        let version = |kind: &TaskKind| {
+            let mut tasks = self.folder.tasks.iter().filter(|task| task.kind.name() == kind.name());
+            Some((kind.name().into(), tasks.find_map(|task| task.open().ok())?.version()))
+        };
+        self.kinds().into_iter().filter_map(version).collect()
+    }
+
+    /// Writes the zip, and returns the tasks in it.
+    pub(super) fn pack(&self, zip: &Path, builds: bool) -> Result<BundledTasks, Error> {
+        let manifest = self.manifest(builds);
+        let mut tasks = self.tasks();
         let mut places = BTreeMap::<PathBuf, Vec<(usize, OsString)>>::new();
         for tree in 0..manifest.trees {
             let mut files = self.files_of(tree)?;
             // A task that cannot be read fails at home, when its turn comes.
-            let readable = tasks.keys().filter(|task| tree == 0 && File::open(task).is_ok());
-            files.extend(readable.map(|task| (task.clone(), task.clone())));
+            let readable = tasks.iter().filter(|(path, _)| File::open(path).is_ok());
+            files.extend(readable.map(|(path, task)| (task.place.clone(), path.clone())));
             for (path, source) in files {
                 places.entry(source).or_default().push((tree, path.into()));
             }
@@ -95,10 +110,10 @@ impl Contents<'_> {
                 let is_executable = file.metadata()?.permissions().mode() & 0o100 != 0;
                 let name = members.len().to_string();
                 match tasks.get_mut(&source).filter(|_| !large::is_too_large(&source)) {
-                    Some(digest) => {
+                    Some(task) => {
                         let mut bytes = Vec::new();
                         file.read_to_end(&mut bytes)?;
-                        *digest = Some(Digest::of([&bytes[..]]));
+                        task.content = Some(Digest::of([&bytes[..]]));
                         add_member(&mut writer, &name, &bytes[..])?;
                     }
                     None => add_member(&mut writer, &name, file)?,
@@ -113,7 +128,19 @@ impl Contents<'_> {
         add_member(&mut writer, MANIFEST, &line_of(&(manifest, members))[..])
             .and_then(|()| Ok(writer.finish()?.into_inner().map(drop)?))
             .map_err(cannot_write)?;
-        Ok(tasks.into_iter().filter_map(|(path, digest)| Some((path.into(), digest?))).collect())
+        Ok(tasks)
+    }
+
+    /// A task lies where the commands reach it from the configuration's folder, also through a link.
+    fn tasks(&self) -> BundledTasks {
+        let written = |path: &Path| without_dots(&path::absolute(path).unwrap_or_default());
+        let config = &self.folder.kinds.config;
+        let (folder, real) = (written(folder_of(config)), absolute(config).with_file_name(""));
+        let task = |path: &Path| {
+            let place = written(path).strip_prefix(&folder).map_or(written(path), |it| real.join(it));
+            (path.into(), BundledTask { place, content: None })
+        };
+        self.folder.tasks.iter().map(|file| task(&file.path)).collect()
     }
 
     fn manifest(&self, builds: bool) -> Manifest {
@@ -238,7 +265,7 @@ impl Unpacked {
 }
 
 /// The real path of the file's folder, with its own name.
-pub(super) fn absolute(file: &Path) -> PathBuf {
+fn absolute(file: &Path) -> PathBuf {
     let folder = fs::canonicalize(folder_of(file)).or_else(|_| path::absolute(folder_of(file)));
     folder.unwrap_or_default().join(file.file_name().unwrap_or_default())
 }

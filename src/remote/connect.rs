@@ -38,6 +38,8 @@ pub(crate) fn connect(
     let (spool, lock) = Spool::create(contents.folder.store.private_folder())?;
     let night: NightClock = Arc::new(night);
     let is_over = || cancel.is_cancelled() || night().is_some_and(|left| left.is_zero());
+    // Before the bundle is packed, so that a judge which changes meanwhile counts as changed.
+    let judge_versions = contents.judge_versions();
     let start = || {
         let bundled = contents.pack(&spool.path("bundle.zip"), options.builds)?;
         // A copy, so that installing another version during the night changes nothing.
@@ -66,7 +68,9 @@ pub(crate) fn connect(
         })
     };
     let setup = start().inspect_err(|_: &Error| drop(fs::remove_dir_all(spool.folder())))?;
-    run(setup, lock)
+    let mut executor = run(setup, lock)?;
+    executor.judge_versions = judge_versions;
+    Ok(executor)
 }
 
 /// Starts the heartbeat and the dispatcher. Home's `lock` on the spool is held until they end.
@@ -84,7 +88,7 @@ pub(super) fn run(setup: Setup, lock: File) -> Result<RemoteExecutor, Error> {
             scope.spawn(move || (1..).take_while(is_due).for_each(beat));
             Dispatcher::new(setup).run(&groups, room);
         });
-        if fs::read_dir(spool.path("inbox")).is_ok_and(|mut inbox| inbox.next().is_none()) {
+        if spool.inboxes().is_empty() {
             let _ = fs::remove_dir_all(spool.folder());
         }
         drop(lock);

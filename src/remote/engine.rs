@@ -22,6 +22,9 @@ pub(super) trait Engine: Send {
     /// more, each with the cause.
     fn poll(&mut self, open: &[OpenJob]) -> Vec<(String, String)>;
 
+    /// Gives a host no more jobs.
+    fn exclude(&mut self, _host: &str, _cause: &str) {}
+
     /// Takes the jobs that have not begun out of the queue.
     fn cancel_waiting(&mut self) {}
 

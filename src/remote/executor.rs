@@ -1,5 +1,6 @@
 //! The pipeline's side of running trials elsewhere: it submits them, and hears of each later.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -81,6 +82,8 @@ pub(super) type NightClock = Arc<dyn Fn() -> Option<Duration> + Send + Sync>;
 pub(crate) struct RemoteExecutor {
     /// How many trials could run at once at the start.
     pub(crate) slots: usize,
+    /// By kind, the version of the judge in the bundle.
+    pub(crate) judge_versions: HashMap<String, String>,
     room: Arc<AtomicIsize>,
     groups: Option<Sender<Group>>,
     dispatcher: Option<JoinHandle<()>>,
@@ -97,7 +100,7 @@ impl RemoteExecutor {
         let wanted = room.clone();
         let dispatcher = thread::Builder::new().spawn(move || dispatch(inbox, &wanted));
         let dispatcher = Some(dispatcher.map_err(Error::cannot_start)?);
-        Ok(Self { slots, room, groups: Some(groups), dispatcher })
+        Ok(Self { slots, judge_versions: HashMap::new(), room, groups: Some(groups), dispatcher })
     }
 
     /// Whether a free slot waits for more trials.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::messages::{line_of, parse};
-use super::spool::{Spool, is_locked};
+use super::spool::Spool;
 
 pub(super) const BEAT_EVERY: Duration = Duration::from_secs(1);
 /// Either side takes the other for lost after a silence of this length.
@@ -39,8 +39,6 @@ pub(super) struct Listener {
     job: String,
     last: Option<Beat>,
     heard: Instant,
-    /// Only a lock that was seen to be held says anything by being free.
-    has_seen_lock: bool,
 }
 
 pub(super) enum Heard {
@@ -53,13 +51,11 @@ pub(super) enum Heard {
 impl Listener {
     pub(super) fn new(spool: &Spool, job: &str) -> Self {
         let (spool, job) = (spool.clone(), job.into());
-        Self { spool, job, last: None, heard: Instant::now(), has_seen_lock: false }
+        Self { spool, job, last: None, heard: Instant::now() }
     }
 
     pub(super) fn listen(&mut self) -> Heard {
-        let is_held = is_locked(&self.spool.heartbeat());
-        self.has_seen_lock |= is_held;
-        if fs::File::open(self.spool.job(&self.job)).is_err() || (self.has_seen_lock && !is_held) {
+        if fs::File::open(self.spool.job(&self.job)).is_err() || self.spool.has_home_ended() {
             return Heard::Stop;
         }
         match fs::read(self.spool.heartbeat()).ok().and_then(|text| parse::<Beat>(&text)) {

@@ -39,6 +39,6 @@ pub(crate) use executor::{
     Group, Receipt, RemoteEvent, RemoteExecutor, RemoteNews, Returned, Submission,
 };
 pub(crate) use options::{EngineChoice, RemoteOptions};
-pub(crate) use recovery::recover;
+pub(crate) use recovery::{has_leftovers, recover};
 pub(crate) use ssh::relay;
 pub(crate) use worker::{serve_as_host, serve_as_node, serve_job};

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `jobs/NAME` | A job. Removing the file stops it. |
 //! | `inbox/NAME` | Its output, until all of that is committed |
+//! | `latest/NAME` | The running trial's latest answer. The inbox has only a mark for each. |
 //! | `logs/NAME` | What the engine or the job printed on standard error |
 //! | `heartbeat` | See `heartbeat`. Home holds a lock on it. |
 //! | `in-use` | Each running job holds a shared lock on it |
@@ -16,9 +17,13 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{self, Path, PathBuf};
 
+use rustix::system::uname;
+
 use super::messages::{Job, Line, line_of, parse};
-use crate::base::{Error, fault};
+use crate::base::{Digest, Error, fault};
 use crate::program::last_line;
+
+const LATEST_MARK: &[u8] = b"latest\n";
 
 #[derive(Debug, Clone)]
 pub(super) struct Spool {
@@ -35,8 +40,10 @@ impl Spool {
             let spool = Self { folder: path::absolute(folder.keep())? };
             let lock = File::create(spool.heartbeat())?;
             // Without locks, jobs notice home's end by its silence.
-            let _ = lock.lock();
-            for name in ["jobs", "logs", "inbox"] {
+            if lock.lock().is_ok() {
+                spool.note_that_locks_work();
+            }
+            for name in ["jobs", "logs", "latest", "inbox"] {
                 DirBuilder::new().mode(0o700).create(spool.path(name))?;
             }
             Ok((spool, lock))
@@ -81,6 +88,33 @@ impl Spool {
         self.path("inbox").join(name)
     }
 
+    fn latest(&self, name: &str) -> PathBuf {
+        self.path("latest").join(name)
+    }
+
+    /// The jobs that have an inbox.
+    pub(super) fn inboxes(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.path("inbox")).into_iter().flatten().flatten();
+        entries.map(|entry| entry.file_name().to_string_lossy().into()).collect()
+    }
+
+    /// Whether home's lock is free. That proves its end only on a machine that has seen it held.
+    pub(super) fn has_home_ended(&self) -> bool {
+        let (is_held, was_held) = (is_locked(&self.heartbeat()), self.lock_mark().exists());
+        if is_held && !was_held {
+            self.note_that_locks_work();
+        }
+        was_held && !is_held
+    }
+
+    fn note_that_locks_work(&self) {
+        let _ = File::create(self.lock_mark());
+    }
+
+    fn lock_mark(&self) -> PathBuf {
+        self.path(&format!("locks-work-{}", Digest::of([uname().nodename().to_bytes()])))
+    }
+
     pub(super) fn log(&self, name: &str) -> PathBuf {
         self.path("logs").join(name)
     }
@@ -88,7 +122,7 @@ impl Spool {
     /// Also makes its empty inbox, since NFS remembers for a while that a file was missing.
     pub(super) fn write_job(&self, name: &str, job: &Job) -> Result<(), Error> {
         let written =
-            fs::write(self.inbox(name), "").and_then(|()| fs::write(self.job(name), line_of(job)));
+            fs::write(self.inbox(name), "").and_then(|()| fs::write(self.latest(name), "")).and_then(|()| fs::write(self.job(name), line_of(job)));
         written.map_err(|cause| fault(&self.job(name), cause))
     }
 
@@ -104,27 +138,37 @@ impl Spool {
 
     /// Removes all the files of a job.
     pub(super) fn forget(&self, name: &str) {
-        for file in [self.job(name), self.inbox(name), self.log(name)] {
+        for file in [self.job(name), self.inbox(name), self.latest(name), self.log(name)] {
             let _ = fs::remove_file(file);
         }
     }
 
-    pub(super) fn append(&self, name: &str, line: &[u8]) -> io::Result<()> {
+    pub(super) fn append(&self, name: &str, mut line: &[u8]) -> io::Result<()> {
+        if line.starts_with(br#"{"Improved""#) {
+            fs::write(self.latest(name), line)?;
+            line = LATEST_MARK;
+        }
         OpenOptions::new().append(true).open(self.inbox(name))?.write_all(line)
     }
 
     /// The whole lines of a job's inbox from `offset` on, which is moved past them.
     pub(super) fn read_inbox(&self, name: &str, offset: &mut u64) -> Vec<Line> {
-        let (mut lines, mut text) = (Vec::new(), Vec::new());
+        let (mut lines, mut text, mut mark) = (Vec::new(), Vec::new(), None);
         let Ok(mut file) = File::open(self.inbox(name)) else { return lines };
         let has_news = file.metadata().is_ok_and(|it| it.len() > *offset);
         if has_news && file.seek(SeekFrom::Start(*offset)).is_ok() {
             let mut file = BufReader::new(file);
             while file.read_until(b'\n', &mut text).is_ok() && text.ends_with(b"\n") {
                 *offset += text.len() as u64;
+                mark = (text == LATEST_MARK).then_some(lines.len()).or(mark);
                 lines.extend(Line::read(&text));
                 text.clear();
             }
+        }
+        // If the next answer is just being written, its own mark follows.
+        if let Some(place) = mark {
+            let latest = fs::read(self.latest(name)).ok().and_then(|text| Line::read(&text));
+            lines.splice(place..place, latest);
         }
         lines
     }
@@ -148,6 +192,6 @@ fn in_use(folder: &Path) -> Option<File> {
     OpenOptions::new().read(true).append(true).create(true).open(folder.join("in-use")).ok()
 }
 
-pub(super) fn is_locked(path: &Path) -> bool {
+fn is_locked(path: &Path) -> bool {
     File::open(path).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

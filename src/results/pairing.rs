@@ -214,9 +214,10 @@ fn unequal_budgets(one: &Trials, other: &Trials) -> Option<[String; 2]> {
             (Some(work), _) => format!("--work {work}"),
             (None, seconds) => format!("{} s", (seconds.unwrap_or(0.0) * 100.0).round() / 100.0),
         };
-        format!("{amount} with --cores {}", trials.cores)
+        let place = if trials.is_remote { " on other machines" } else { "" };
+        format!("{amount} with --cores {}{place}", trials.cores)
     };
-    let differs = !one.had_budget(other.limit, other.work) || one.cores != other.cores;
+    let differs = !one.had_budget(other.limit, other.work) || (one.cores, one.is_remote) != (other.cores, other.is_remote);
     differs.then(|| [one, other].map(describe))
 }
 

@@ -155,9 +155,10 @@ fn a_stop_or_a_kill_at_home_loses_no_answer_and_leaves_nothing_on_the_hosts() {
         running.finish();
         wait_for(|| sandbox.is_cleaned_up());
         if signal == Signal::KILL {
-            sandbox.write("solver.sh", "echo 1 > $1");
+            fs::rename(sandbox.path("in"), sandbox.path("moved")).unwrap();
+            sandbox.reconfigure("in/*", "*");
             wait_for(|| {
-                sandbox.run("--local --only 1").exits(0);
+                sandbox.run("scores --directory moved --solutions best");
                 sandbox.files_in("best/.runner/remote").is_empty()
             });
         }
@@ -167,7 +168,7 @@ fn a_stop_or_a_kill_at_home_loses_no_answer_and_leaves_nothing_on_the_hosts() {
 
 #[test]
 fn a_race_runs_both_sides_of_each_pair_on_one_host() {
-    let sandbox = contest("echo 100 > $1");
+    let sandbox = contest("cat in/$RUNNER_NAME && echo 100 > $1");
     (7..=30).for_each(|task| sandbox.write(&format!("in/{task}.txt"), format!("{task}\n")));
     sandbox.run("--local --fresh --name old").exits(0);
     // The baseline's recorded results are from another machine, so they must not be used.
@@ -187,6 +188,20 @@ fn a_race_runs_both_sides_of_each_pair_on_one_host() {
     let (old, new) = (sides(|score| score == 100), sides(|score| score >= 120));
     let pairs = old.iter().filter(|it| new.contains(it)).count();
     assert!(pairs as u64 >= verdict["pairs"].as_u64().unwrap() && pairs > 0, "{old:?} {new:?}");
+}
+
+#[test]
+fn a_judge_that_lacks_a_file_on_the_hosts_is_overruled() {
+    for judge in ["echo $(($(cat $1) + $(cat bonus) + 0))", "[ -e bonus ] && echo $(($(cat $1) + 900))"] {
+        let sandbox = contest("echo 100 > $1");
+        sandbox.write("judge.sh", judge);
+        sandbox.write("bonus", "900");
+        sandbox.write("best/1.txt.sol", "50");
+        let ran = sandbox.run_on_hosts("--only 1 --json").exits(0).warns("the judge here says: 1000");
+        let task = ran.json_of("task").remove(0);
+        assert_eq!((&task["own"], &task["verdict"]), (&1000.into(), &"accepted".into()));
+        assert_eq!(sandbox.read("best/1.txt.sol"), "100\n");
+    }
 }
 
 #[test]

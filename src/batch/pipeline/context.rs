@@ -1,11 +1,12 @@
 //! What all the threads of a run share.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::time::{Instant, SystemTime};
 
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
+use super::verify::Verifier;
 use crate::base::Digest;
 use crate::batch::effort::cpus;
 use crate::batch::options::Options;
@@ -75,8 +76,7 @@ pub(super) struct RunContext<'a> {
     tasks: Mutex<HashMap<MemoKey, TaskMemo>>,
     /// The version that each kind's judge had at first.
     judges: Mutex<HashMap<String, String>>,
-    /// The hosts that have reported a wrong score.
-    distrusted: Mutex<HashSet<String>>,
+    pub(super) verifier: Verifier,
 }
 
 /// What a run remembers of a task between trials. The task itself is read afresh each time, and
@@ -97,26 +97,21 @@ pub(super) struct TaskMemo {
 
 impl<'a> RunContext<'a> {
     pub(super) fn new(job: &'a Job<'a>, cancel: &Cancel) -> Self {
-        let (tasks, judges, distrusted) = Default::default();
-        Self { job, stop: cancel.child(), tasks, judges, distrusted }
+        let judges = Mutex::new(match job.site {
+            Site::Here(_) => HashMap::new(),
+            Site::Remote(remote) => remote.judge_versions.clone(),
+        });
+        let (tasks, verifier) = Default::default();
+        Self { job, stop: cancel.child(), tasks, judges, verifier }
     }
 
-    /// The version of the task's judge that the first call for its kind saw.
+    /// The version of the task's judge that the hosts have, or that the first call for its kind saw.
     pub(super) fn first_judge_version(&self, task: &OpenTask) -> String {
         self.judges.lock().entry(task.kind.name().into()).or_insert_with(|| task.version()).clone()
     }
 
     pub(super) fn has_judge_changed(&self, task: &OpenTask) -> bool {
         self.first_judge_version(task) != task.version()
-    }
-
-    /// Returns whether the host was trusted until now.
-    pub(super) fn distrust(&self, host: &str) -> bool {
-        self.distrusted.lock().insert(host.into())
-    }
-
-    pub(super) fn distrusts(&self, host: &str) -> bool {
-        self.distrusted.lock().contains(host)
     }
 
     /// Changes the memo of a trial's task, and returns it. It starts anew if the task's `digest`

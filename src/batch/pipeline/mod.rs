@@ -25,6 +25,7 @@ mod save;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod verify;
 mod worker;
 
 pub(super) use context::{Job, Site};

@@ -62,7 +62,7 @@ struct Exporter<'a> {
 }
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
-    let folder = place.find()?;
+    let folder = place.find_answers()?;
     if name == "best" {
         let items = export_best::write(&folder, &into)?;
         let answers = items.iter().filter(|item| item.status == Status::Packed).count();

@@ -31,7 +31,7 @@ struct TotalLine<'a> {
 }
 
 pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
-    let mut folder = place.find()?.or_no_tasks()?;
+    let mut folder = place.find_answers()?.or_no_tasks()?;
     folder.store.unreadable().for_each(output::warn);
     folder.store.prefer_archive();
     let choice = purse.spend(&mut folder)?;

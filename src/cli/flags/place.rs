@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::filter::FilterFlags;
 use crate::base::Error;
+use crate::batch::find_after_recovery;
 use crate::cli::render::output;
 use crate::tasks::{Folder, Scope, Selection};
 
@@ -39,6 +40,13 @@ impl Place {
     /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
     pub(crate) fn find(&self) -> Result<Folder, Error> {
         find(&self.selection())
+    }
+
+    /// As [`Place::find`], for a command that shows or submits the kept answers.
+    pub(crate) fn find_answers(&self) -> Result<Folder, Error> {
+        let folder = find_after_recovery(&self.selection(), output::warn)?;
+        folder.unreadable.iter().for_each(output::error);
+        Ok(folder)
     }
 
     /// As [`Place::find`], whatever the key `range` says: for a command that is given a task's

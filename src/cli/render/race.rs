@@ -220,6 +220,12 @@ impl RaceView {
         let all = summaries.iter().flat_map(|it| &it.results).filter(|it| it.reached).count();
         let kept = counted(count(Status::New) + count(Status::Improved), "better answer");
         let mut lines = failures(own);
+        // A baseline that fails where it once worked would make any run look better.
+        let again = self.baseline.as_ref().and(summaries.get(1)).map(failures).unwrap_or_default();
+        lines.extend(again.into_iter().enumerate().map(|(place, line)| match place {
+            0 => "Failed, in the run that is raced against:".into(),
+            _ => line,
+        }));
         lines.push(format!(
             "{} in {}; {kept} kept. The run is {}.",
             counted(all, "trial"),

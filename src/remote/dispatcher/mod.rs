@@ -6,9 +6,9 @@
 
 mod open_job;
 mod pending;
+mod tally;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::ffi::OsString;
 use std::mem;
 use std::sync::atomic::{AtomicIsize, Ordering};
 use std::time::{Duration, Instant};
@@ -17,13 +17,15 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use self::open_job::{Ending, FollowedJob};
 use self::pending::PendingGroup;
+use self::tally::HostTally;
+use super::bundle::BundledTasks;
 use super::engine::{Engine, OpenJob};
 use super::executor::{Group, NightClock, RemoteNews, Teller};
 use super::heartbeat::LONGEST_SILENCE;
 use super::messages::{Job, TrialNumber};
 use super::packing::{Pace, TrialSort};
 use super::spool::Spool;
-use crate::base::{Digest, Error};
+use crate::base::Error;
 use crate::solve::Cancel;
 use crate::store::HostStatus;
 
@@ -40,8 +42,7 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) struct Setup {
     pub(super) engine: Box<dyn Engine>,
     pub(super) spool: Spool,
-    /// The digest of each task's bytes in the bundle, by its absolute path.
-    pub(super) bundled: HashMap<OsString, Digest>,
+    pub(super) bundled: BundledTasks,
     pub(super) most_slots: usize,
     pub(super) longest_grace: Duration,
     pub(super) night: NightClock,
@@ -53,6 +54,8 @@ pub(super) struct Dispatcher {
     pace: Pace,
     waiting: VecDeque<PendingGroup>,
     open: BTreeMap<String, FollowedJob>,
+    /// The slots that were free at the last look.
+    free: usize,
     next_number: TrialNumber,
     /// Of the latest group: when it came, its trials' sort and limit, and the planner's outlook.
     arrived: Instant,
@@ -60,8 +63,8 @@ pub(super) struct Dispatcher {
     ahead: Option<usize>,
     stop: Cancel,
     stopped: Option<Instant>,
-    /// The trials that each host has finished, and the list that was told last.
-    finished: BTreeMap<String, usize>,
+    tally: HostTally,
+    /// The list that was told last.
     told: Vec<HostStatus>,
 }
 
@@ -72,13 +75,14 @@ impl Dispatcher {
             setup,
             waiting: VecDeque::new(),
             open: BTreeMap::new(),
+            free: 0,
             next_number: 0,
             arrived: Instant::now(),
             latest: None,
             ahead: None,
             stop: Cancel::default(),
             stopped: None,
-            finished: BTreeMap::new(),
+            tally: HostTally::default(),
             told: Vec::new(),
         }
     }
@@ -90,6 +94,7 @@ impl Dispatcher {
             self.follow_jobs();
             self.tell_hosts();
             let next_look = Instant::now() + POLL.0.max(began.elapsed() * POLL.1);
+            self.free = self.free_slots();
             loop {
                 groups.try_iter().for_each(|group| self.receive(group));
                 room.store(
@@ -125,10 +130,15 @@ impl Dispatcher {
         self.setup.engine.slots().unwrap_or(0).min(self.setup.most_slots)
     }
 
+    /// A job that is about to end leaves its slot free, so that the next is in the queue by then.
+    /// That could pass `--cores` for a moment.
     fn free_slots(&self) -> usize {
+        let is_ending = |job: &&FollowedJob| job.is_about_to_end(&self.pace);
+        let has_no_bound = self.setup.most_slots == usize::MAX;
+        let ending = self.open.values().filter(is_ending).filter(|_| has_no_bound).count();
         let running = self.open.values().filter(|job| job.waiting().is_none()).count();
         let most = running.saturating_add(self.setup.engine.most_waiting(running));
-        self.slots().min(most).saturating_sub(self.open.len())
+        self.slots().min(most).saturating_sub(self.open.len() - ending)
     }
 
     fn waiting_trials(&self) -> usize {
@@ -147,11 +157,11 @@ impl Dispatcher {
             return 1;
         };
         let seconds = self.pace.expected(sort, *limit);
-        self.free_slots() * self.trials_per_job(seconds, self.waiting_trials())
+        self.free * self.trials_per_job(seconds, self.waiting_trials())
     }
 
     fn submit(&mut self) {
-        let (free, mut waiting) = (self.free_slots(), self.waiting_trials());
+        let (free, mut waiting) = (self.free, self.waiting_trials());
         let Some(first) = self.waiting.front().filter(|_| free > 0) else { return };
         let is_planner_dry = self.arrived.elapsed() >= LINGER.0;
         if waiting < self.wanted() && !is_planner_dry && first.since.elapsed() < LINGER.1 {
@@ -197,7 +207,7 @@ impl Dispatcher {
             self.setup.engine.poll(&open.collect::<Vec<_>>()).into_iter().collect();
         let (mut endings, is_stopping) = (Vec::new(), self.stop.is_cancelled());
         for (name, job) in &mut self.open {
-            let ending = job.read(&mut self.pace, &mut self.finished, is_stopping);
+            let ending = job.read(&mut self.pace, &mut self.tally, is_stopping);
             let silence = || {
                 let seconds = LONGEST_SILENCE.as_secs();
                 job.is_silent().then(|| format!("it has been silent for {seconds} s"))
@@ -260,23 +270,13 @@ impl Dispatcher {
     }
 
     fn tell_hosts(&mut self) {
-        let mut hosts = self.setup.engine.hosts();
+        if let Some((host, cause)) = self.tally.take_faulty() {
+            self.setup.engine.exclude(&host, &cause);
+            let text = format!("the host {host} gets no more trials: {cause}");
+            (self.setup.tell)(RemoteNews::Warning(Error::failed(text)));
+        }
         let running = self.open.values().filter_map(|job| job.host().filter(|_| job.is_busy()));
-        let finished = self.finished.iter().map(|(name, count)| (name.as_str(), 0, *count));
-        let mut counts = BTreeMap::<_, (usize, usize)>::new();
-        for (name, running, trials) in running.map(|name| (name, 1, 0)).chain(finished) {
-            let count = counts.entry(name).or_default();
-            *count = (count.0 + running, count.1 + trials);
-        }
-        for host in &mut hosts {
-            (host.running, host.trials) = counts.remove(host.name.as_str()).unwrap_or_default();
-        }
-        hosts.extend(counts.into_iter().map(|(name, (running, trials))| HostStatus {
-            name: name.into(),
-            running,
-            trials,
-            ..HostStatus::default()
-        }));
+        let hosts = self.tally.statuses(self.setup.engine.hosts(), running);
         if mem::replace(&mut self.told, hosts) != self.told {
             (self.setup.tell)(RemoteNews::Hosts(self.told.clone()));
         }

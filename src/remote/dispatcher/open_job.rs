@@ -1,15 +1,18 @@
 //! One job that has been submitted: reads its inbox, and hands on each group's results.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::pending::{PendingGroup, PendingTrial};
+use super::tally::HostTally;
 use crate::remote::executor::{Receipt, RemoteEvent};
 use crate::remote::heartbeat::LONGEST_SILENCE;
 use crate::remote::messages::{Line, Outcome, TrialNumber};
 use crate::remote::packing::Pace;
 use crate::remote::spool::Spool;
+
+/// From planning a job's trials until the engine could start it.
+const LEAD_SECONDS: f64 = 0.4;
 
 pub(super) enum Ending {
     /// It has printed its last line. It may have left groups for other jobs.
@@ -27,7 +30,8 @@ pub(super) struct FollowedJob {
     offset: u64,
     heard: Instant,
     host: Option<String>,
-    running: Option<TrialNumber>,
+    /// With the time at which it started.
+    running: Option<(TrialNumber, Instant)>,
 }
 
 impl FollowedJob {
@@ -48,15 +52,22 @@ impl FollowedJob {
         self.running.is_some()
     }
 
+    /// Whether its last trial runs, and has about as long left as a job takes to be queued.
+    pub(super) fn is_about_to_end(&self, pace: &Pace) -> bool {
+        let ([group], Some((number, since))) = (&self.groups[..], self.running) else { return false };
+        let left = group.seconds_each(pace) - since.elapsed().as_secs_f64();
+        group.trials.last().is_some_and(|last| last.sent.number == number) && left.abs() < LEAD_SECONDS
+    }
+
     pub(super) fn is_silent(&self) -> bool {
         self.host.is_some() && self.heard.elapsed() > LONGEST_SILENCE
     }
 
-    /// Takes the new lines. `finished` counts each host's trials.
+    /// Takes the new lines.
     pub(super) fn read(
         &mut self,
         pace: &mut Pace,
-        finished: &mut BTreeMap<String, usize>,
+        tally: &mut HostTally,
         is_stopping: bool,
     ) -> Option<Ending> {
         for line in self.receipt.spool.read_inbox(&self.receipt.job, &mut self.offset) {
@@ -67,7 +78,7 @@ impl FollowedJob {
                 }
                 Line::Started { number, .. } => {
                     self.pause();
-                    self.running = Some(number);
+                    self.running = Some((number, Instant::now()));
                     let host = self.host.clone().unwrap_or_default();
                     self.tell(number, RemoteEvent::Started { host });
                 }
@@ -81,9 +92,7 @@ impl FollowedJob {
                 }
                 Line::Finished { number, outcome } => {
                     self.pause();
-                    let is_new = self.finish(number, *outcome, pace);
-                    *finished.entry(self.host.clone().unwrap_or_default()).or_default() +=
-                        usize::from(is_new);
+                    self.finish(number, *outcome, pace, tally);
                 }
                 Line::Ended { fault } => return Some(fault.map_or(Ending::Done, Ending::Lost)),
                 Line::Alive | Line::Ready | Line::Hello { .. } | Line::Checked(_) => {}
@@ -110,11 +119,11 @@ impl FollowedJob {
         self.groups
     }
 
-    /// Returns whether the trial was waiting for this.
-    fn finish(&mut self, number: TrialNumber, outcome: Outcome, pace: &mut Pace) -> bool {
-        let Some(trial) = self.trial(number).filter(|it| it.outcome.is_none()) else {
-            return false;
-        };
+    /// A result that comes twice is dropped.
+    fn finish(&mut self, number: TrialNumber, outcome: Outcome, pace: &mut Pace, tally: &mut HostTally) {
+        let host = self.host.clone().unwrap_or_default();
+        let Some(trial) = self.trial(number).filter(|it| it.outcome.is_none()) else { return };
+        tally.add(&host, &outcome.result);
         pace.note_trial(&trial.sent.spec, outcome.elapsed);
         trial.outcome = Some(outcome);
         let is_whole =
@@ -122,11 +131,10 @@ impl FollowedJob {
         for group in self.groups.extract_if(.., is_whole) {
             group.answer(self.host.as_deref(), Some(&self.receipt));
         }
-        true
     }
 
     fn pause(&mut self) {
-        if let Some(number) = self.running.take() {
+        if let Some((number, _)) = self.running.take() {
             self.tell(number, RemoteEvent::Paused);
         }
     }

@@ -1,12 +1,11 @@
 //! A group of trials that has no results yet.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use crate::base::Digest;
-use crate::remote::bundle::absolute;
+use crate::remote::bundle::BundledTasks;
 use crate::remote::executor::{Receipt, RemoteEvent, Returned, Submission};
 use crate::remote::messages::{JobTrial, Outcome, TrialNumber};
 use crate::remote::packing::{Pace, TrialSort};
@@ -30,13 +29,14 @@ impl PendingGroup {
     pub(super) fn new(
         trials: Vec<Submission>,
         next_number: &mut TrialNumber,
-        bundled: &HashMap<OsString, Digest>,
+        bundled: &BundledTasks,
     ) -> Self {
         let pending = |Submission { mut spec, is_night_round, on_event }| {
             *next_number += 1;
-            spec.task.path = absolute(spec.task.path.as_ref()).into();
+            let copy = bundled.get(Path::new(&spec.task.path));
+            spec.task.path = copy.map_or(spec.task.path, |copy| copy.place.clone().into());
             let content = Digest::of([&*spec.task.bytes]);
-            let is_bundled = bundled.get(&spec.task.path) == Some(&content);
+            let is_bundled = copy.is_some_and(|copy| copy.content == Some(content));
             if is_bundled {
                 spec.task.bytes = Arc::default();
             }

@@ -60,7 +60,7 @@ impl Cluster<'_> {
     }
 
     /// The value of one of the user's options, or of its variable.
-    fn option(&self, short: &str, long: &str) -> Option<String> {
+    pub(super) fn option(&self, short: &str, long: &str) -> Option<String> {
         let long = format!("--{long}");
         let value = |(at, word): (usize, &String)| match word.split_once('=') {
             // Slurm takes any unique start of a name.

@@ -4,8 +4,8 @@
 mod cluster;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{slice, thread};
 
 use self::cluster::{Cluster, command};
 use super::bundle::Unpacked;
@@ -47,6 +47,8 @@ pub(super) struct Slurm {
     spool: Spool,
     options: Vec<String>,
     runner: String,
+    /// The nodes that get no more jobs.
+    excluded: Vec<String>,
     slots: usize,
     /// By our name for each array that has an open job: its id and its cluster.
     arrays: BTreeMap<String, (String, Option<String>)>,
@@ -88,6 +90,7 @@ impl Slurm {
             runner: options.runner.clone().unwrap_or("./runner".into()),
             slots: options.most_slots.unwrap_or_else(|| cluster.idle_slots()),
             arrays: BTreeMap::new(),
+            excluded: Vec::new(),
             count: 0,
             largest: None,
             refusal: None,
@@ -102,8 +105,12 @@ impl Slurm {
 
     fn check_a_node(&mut self, is_over: &dyn Fn() -> bool) -> Result<(), String> {
         let job = Job { groups: Vec::new(), begin_within: Duration::ZERO };
-        self.submit_array(CHECK, &[job])
-            .map_err(|cause| format!("Slurm refuses the job: {cause}"))?;
+        while let Err(cause) = self.submit_array(CHECK, slice::from_ref(&job)) {
+            if !is_queue_full(&cause) || is_over() {
+                return Err(format!("Slurm refuses the job: {cause}"));
+            }
+            thread::sleep(PAUSE_AFTER_REFUSAL);
+        }
         let (name, mut offset) = (&format!("{CHECK}-0"), 0);
         for count in 0.. {
             Beat { count, left: None }.write(&self.spool);
@@ -149,6 +156,11 @@ impl Slurm {
             format!("--output=logs/{array}-%a"),
             format!("--wrap={script}"),
         ];
+        let mut own = own.to_vec();
+        if !self.excluded.is_empty() {
+            let users = Cluster { options: &self.options }.option("-x", "exclude");
+            own.push(format!("--exclude={}", Vec::from_iter(users.into_iter().chain(self.excluded.clone())).join(",")));
+        }
         let arguments = [&usual.map(String::from)[..], &self.options, &own].concat();
         let written =
             names.iter().zip(jobs).try_for_each(|(name, it)| self.spool.write_job(name, it));
@@ -186,9 +198,9 @@ impl Slurm {
 
 impl Engine for Slurm {
     fn slots(&self) -> Result<usize, String> {
-        // With jobs in the queue, a refusal only means that it is full.
+        // With jobs in the queue, any refusal is taken to mean that it is full.
         let is_stuck = self.arrays.is_empty() && Instant::now() < self.next_submit;
-        match self.refusal.as_ref().filter(|_| is_stuck) {
+        match self.refusal.as_ref().filter(|cause| is_stuck && !is_queue_full(cause)) {
             Some(cause) => Err(format!("Slurm refuses the job: {cause}")),
             None => Ok(self.slots),
         }
@@ -269,6 +281,10 @@ impl Engine for Slurm {
         ended
     }
 
+    fn exclude(&mut self, host: &str, _: &str) {
+        self.excluded.push(host.into());
+    }
+
     fn cancel_waiting(&mut self) {
         self.cancel(Some("--state=PENDING"));
     }
@@ -282,6 +298,11 @@ impl Drop for Slurm {
     fn drop(&mut self) {
         self.cancel(None);
     }
+}
+
+/// As in `AssocMaxSubmitJobLimit` and `QOSMaxSubmitJobPerUserLimit`.
+fn is_queue_full(refusal: &str) -> bool {
+    refusal.contains("MaxSubmit")
 }
 
 /// One job's state in a reply of `squeue`. A line without a plain index stands for several jobs.

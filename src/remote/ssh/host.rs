@@ -48,6 +48,8 @@ pub(super) struct Address {
 pub(super) struct Host {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
+    /// Why it gets no more jobs.
+    excluded: Option<String>,
 }
 
 struct Shared {
@@ -82,7 +84,7 @@ impl Host {
             tell,
         });
         let own = shared.clone();
-        Self { shared, thread: Some(thread::spawn(move || own.keep_ready())) }
+        Self { shared, thread: Some(thread::spawn(move || own.keep_ready())), excluded: None }
     }
 
     pub(super) fn alias(&self) -> &str {
@@ -90,7 +92,12 @@ impl Host {
     }
 
     pub(super) fn state(&self) -> State {
-        self.shared.state.lock().clone()
+        self.excluded.clone().map_or_else(|| self.shared.state.lock().clone(), State::Lost)
+    }
+
+    /// Its running jobs go on.
+    pub(super) fn exclude(&mut self, cause: &str) {
+        self.excluded = Some(cause.into());
     }
 
     pub(super) fn slots(&self) -> Option<usize> {

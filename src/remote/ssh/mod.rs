@@ -31,7 +31,7 @@ use crate::store::HostStatus;
 const IDLE_LINES: usize = 4;
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 const IDLE_EVERY: Duration = Duration::from_millis(100);
-/// A job that has had a free slot for this long cannot log in anywhere.
+/// A job that has not started by then counts as lost.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// Between two logins to one host. By default sshd refuses more than ten that are under way.
 const LOGIN_DELAY: &str = "0.03";
@@ -47,6 +47,8 @@ pub(super) struct Parallel {
     /// The lines that it has been given. It names each job by the number of its line.
     lines: u64,
     last_line: Instant,
+    /// When a job last ran, or none waited.
+    last_busy: Instant,
     /// The idle lines that it needs after the next jobs, in order to count the slots.
     padding: usize,
     /// The list of hosts that it has, and that file's time.
@@ -112,6 +114,7 @@ impl Parallel {
             hosts,
             lines: 0,
             last_line: Instant::now(),
+            last_busy: Instant::now(),
             logins,
             fault: None,
             tell,
@@ -185,9 +188,18 @@ impl Engine for Parallel {
         {
             self.feed("idle", IDLE_LINES);
         }
-        let late = open.iter().filter(|job| job.waiting.is_some_and(|time| time > LONGEST_WAIT));
+        if open.is_empty() || open.iter().any(|job| job.waiting.is_none()) {
+            self.last_busy = Instant::now();
+        }
+        // While others run, a job without a failed login is only waiting for a slot.
+        let is_stuck = |name| self.last_busy.elapsed() > LONGEST_WAIT || self.spool.log(name).exists();
+        let late = open.iter().filter(|job| job.waiting > Some(LONGEST_WAIT) && is_stuck(job.name));
         let cause = |name| format!("it did not start{}", self.spool.last_words(name));
         late.map(|job| (job.name.into(), cause(job.name))).collect()
+    }
+
+    fn exclude(&mut self, name: &str, cause: &str) {
+        self.hosts.iter_mut().filter(|host| host.status().name == name).for_each(|it| it.exclude(cause));
     }
 
     fn hosts(&self) -> Vec<HostStatus> {

@@ -10,7 +10,7 @@ use super::host::Address;
 use super::link::{Link, Received};
 use crate::remote::heartbeat::{Heard, Listener};
 use crate::remote::messages::{Line, line_of, parse};
-use crate::remote::spool::{Spool, is_locked, mark_in_use};
+use crate::remote::spool::{Spool, mark_in_use};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Keeps `parallel` from retrying in a tight loop.
@@ -29,9 +29,8 @@ pub(crate) fn relay(alias: &str) -> bool {
 
 fn carry(spool: &Spool, (name, job): (&str, Vec<u8>), alias: &str) -> Result<(), String> {
     let address = fs::read(spool.path(alias)).ok().and_then(|text| parse::<Address>(&text));
-    let (mut listener, has_gone) = (Listener::new(spool, name), has_home_gone(spool));
+    let mut listener = Listener::new(spool, name);
     let beat = match listener.listen() {
-        _ if has_gone => return Ok(()),
         Heard::Beat(beat) => beat,
         Heard::Nothing => return Err("the heartbeat cannot be read".into()),
         Heard::Stop => return Ok(()),
@@ -72,10 +71,4 @@ fn carry(spool: &Spool, (name, job): (&str, Vec<u8>), alias: &str) -> Result<(),
     let _ =
         spool.append(name, &[&b"\n"[..], &line_of(&Line::Ended { fault: Some(cause) })].concat());
     Ok(())
-}
-
-/// Whether home has ended. On this machine a lock that can be taken is proof of that, if the disk
-/// has locks at all.
-fn has_home_gone(spool: &Spool) -> bool {
-    mark_in_use(spool.folder()).is_some() && !is_locked(&spool.heartbeat())
 }

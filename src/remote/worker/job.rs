@@ -21,6 +21,8 @@ use crate::trial::{
 const TICK: Duration = Duration::from_millis(100);
 /// How long the judge may go on once the solver is stopped, besides `grace_seconds`.
 const JUDGE_GRACE: Duration = Duration::from_secs(5);
+/// With less of the night left, no trial starts.
+const SHORTEST_TRIAL: Duration = Duration::from_millis(500);
 /// Slurm signals a solver and its job at once, and the solver may be the first to act on it.
 const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
@@ -114,6 +116,12 @@ impl Worker<'_> {
         }
         spec.task.path = path.into();
         let usable = home.night_left().filter(|_| is_night_round).map(|left| left.mul_f64(0.95));
+        if usable.is_some_and(|usable| usable < spec.limit.min(SHORTEST_TRIAL)) {
+            while !stop.is_cancelled() {
+                thread::sleep(TICK);
+            }
+            return go_on();
+        }
         let shortened_to = usable.filter(|usable| *usable < spec.limit);
         spec.limit = shortened_to.unwrap_or(spec.limit);
         let own_best = self.bests.get(&task).filter(|_| is_night_round);

@@ -208,7 +208,18 @@ impl TrialRecord {
         if self.data.is_empty() {
             self.data = earlier.data;
         }
-        self.start = earlier.start;
+        // Trials of one task may overlap, and then need not end in the order of their gains.
+        let beats = |one: &Option<Score>, other: &Option<Score>| {
+            let is_better = |one: &Score| other.as_ref().is_none_or(|it| one.against(it) == Ranking::Better);
+            self.digest == earlier.digest && one.as_ref().is_some_and(is_better)
+        };
+        let is_start_older = self.gained().is_some() && beats(&earlier.start, &self.start);
+        if self.kept == self.start && beats(&earlier.kept, &self.kept) {
+            self.kept = None;
+        }
+        if !is_start_older {
+            self.start = earlier.start;
+        }
         if !self.is_better_than(earlier.own.as_ref()) && earlier.own.is_some() {
             (self.own, self.answer, self.judge) = (earlier.own, earlier.answer, earlier.judge);
             (self.solver, self.late_score_counts) = (earlier.solver, earlier.late_score_counts);
@@ -275,6 +286,20 @@ pub(in crate::store) fn score_from_json(value: Value, goal: Option<Goal>) -> Opt
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_gain_survives_an_overlapping_trial_whichever_ends_first() {
+        let trial = |[start, own, kept]: [Option<u64>; 3]| {
+            let [start, own, kept] = [start, own, kept].map(|cost| cost.map(Score::Cost));
+            TrialRecord { start, own, kept, ..TrialRecord::default() }
+        };
+        let gain = trial([Some(9), Some(5), Some(5)]);
+        let (older, newer) = (trial([Some(9), None, Some(9)]), trial([Some(5), None, Some(5)]));
+        for (mut total, later) in [(gain.clone(), older), (newer, gain)] {
+            total.followed_by(later);
+            assert_eq!(total.gained(), Some(&Score::Cost(5)));
+        }
+    }
 
     #[test]
     fn every_sort_of_score_survives_its_record() {

@@ -76,7 +76,7 @@ struct SolverLine<'a> {
 }
 
 pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Exit, Error> {
-    let mut folder = place.find()?;
+    let mut folder = place.find_answers()?;
     if let Some(name) = run {
         return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
     }
