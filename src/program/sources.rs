@@ -51,7 +51,10 @@ impl SourcePattern {
     pub(crate) fn files(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
         let root = folder_of(&self.config).join(&self.start);
         let walk = WalkDir::new(&root).max_depth(self.rest.as_ref().map_or(usize::MAX, |it| it.1));
-        let entries = walk.follow_links(true).into_iter().filter_entry(|it| it.depth() == 0 || !is_no_source(it));
+        let entries = walk
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|it| it.depth() == 0 || !is_no_source(it));
         entries.flatten().map(DirEntry::into_path).filter_map(move |path| {
             let inside = path.strip_prefix(&root).ok()?;
             let fits = self.rest.as_ref().is_none_or(|(glob, _)| glob.is_match(inside));

@@ -137,7 +137,8 @@ impl Contents<'_> {
         let config = &self.folder.kinds.config;
         let (folder, real) = (written(folder_of(config)), absolute(config).with_file_name(""));
         let task = |path: &Path| {
-            let place = written(path).strip_prefix(&folder).map_or(written(path), |it| real.join(it));
+            let place =
+                written(path).strip_prefix(&folder).map_or(written(path), |it| real.join(it));
             (path.into(), BundledTask { place, content: None })
         };
         self.folder.tasks.iter().map(|file| task(&file.path)).collect()

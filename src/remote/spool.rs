@@ -121,8 +121,9 @@ impl Spool {
 
     /// Also makes its empty inbox, since NFS remembers for a while that a file was missing.
     pub(super) fn write_job(&self, name: &str, job: &Job) -> Result<(), Error> {
-        let written =
-            fs::write(self.inbox(name), "").and_then(|()| fs::write(self.latest(name), "")).and_then(|()| fs::write(self.job(name), line_of(job)));
+        let written = fs::write(self.inbox(name), "")
+            .and_then(|()| fs::write(self.latest(name), ""))
+            .and_then(|()| fs::write(self.job(name), line_of(job)));
         written.map_err(|cause| fault(&self.job(name), cause))
     }
 

@@ -48,8 +48,17 @@ impl RunDiff {
                 paths.into_iter().filter_map(|it| FileDiff::of(it, old.get(it), new.get(it))),
             );
         }
+        let mut settings = [old, new].map(settings);
+        // A merged run, or one of format 1, has not recorded its solver's command.
+        if [old, new]
+            .iter()
+            .zip(&settings)
+            .any(|(run, it)| run.program.is_some() && !it.contains_key("solver"))
+        {
+            settings.iter_mut().for_each(|it| drop(it.remove("solver")));
+        }
         Ok(Self {
-            settings: changes([&settings(old), &settings(new)]),
+            settings: changes(settings.each_ref()),
             params: changes([&old.params, &new.params]),
             files,
             has_sources: sources.each_ref().map(Option::is_some),

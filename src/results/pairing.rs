@@ -217,7 +217,8 @@ fn unequal_budgets(one: &Trials, other: &Trials) -> Option<[String; 2]> {
         let place = if trials.is_remote { " on other machines" } else { "" };
         format!("{amount} with --cores {}{place}", trials.cores)
     };
-    let differs = !one.had_budget(other.limit, other.work) || (one.cores, one.is_remote) != (other.cores, other.is_remote);
+    let differs = !one.had_budget(other.limit, other.work)
+        || (one.cores, one.is_remote) != (other.cores, other.is_remote);
     differs.then(|| [one, other].map(describe))
 }
 

@@ -192,12 +192,15 @@ fn a_race_runs_both_sides_of_each_pair_on_one_host() {
 
 #[test]
 fn a_judge_that_lacks_a_file_on_the_hosts_is_overruled() {
-    for judge in ["echo $(($(cat $1) + $(cat bonus) + 0))", "[ -e bonus ] && echo $(($(cat $1) + 900))"] {
+    for judge in
+        ["echo $(($(cat $1) + $(cat bonus) + 0))", "[ -e bonus ] && echo $(($(cat $1) + 900))"]
+    {
         let sandbox = contest("echo 100 > $1");
         sandbox.write("judge.sh", judge);
         sandbox.write("bonus", "900");
         sandbox.write("best/1.txt.sol", "50");
-        let ran = sandbox.run_on_hosts("--only 1 --json").exits(0).warns("the judge here says: 1000");
+        let ran =
+            sandbox.run_on_hosts("--only 1 --json").exits(0).warns("the judge here says: 1000");
         let task = ran.json_of("task").remove(0);
         assert_eq!((&task["own"], &task["verdict"]), (&1000.into(), &"accepted".into()));
         assert_eq!(sandbox.read("best/1.txt.sol"), "100\n");

@@ -93,7 +93,8 @@ impl Worker<'_> {
             report.seen.record.limit = Some(rounded(limit));
         }
         if let Some(host) = &host {
-            let (sent, kept) = (self.context.first_judge_version(&task), report.seen.record.start.as_ref());
+            let (sent, kept) =
+                (self.context.first_judge_version(&task), report.seen.record.start.as_ref());
             let warning = self.context.verifier.verify((&task, &sent, kept), host, &mut result);
             warning.into_iter().for_each(|warning| self.context.job.folder.store.warn(warning));
             result.failure = result.failure.map(|failure| format!("{failure} (on {host})"));

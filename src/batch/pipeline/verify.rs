@@ -43,7 +43,8 @@ impl Verifier {
             refused.is_reported = task.kind.settings().tester.is_none();
         }
         let is_same_judge = task.version() == sent;
-        let is_trusted = self.hosts.lock().get(host).is_some_and(|it| *it >= Some(VERDICTS_FOR_TRUST));
+        let is_trusted =
+            self.hosts.lock().get(host).is_some_and(|it| *it >= Some(VERDICTS_FOR_TRUST));
         let beats = |score: &Score| kept.is_none_or(|it| score.against(it) != Ranking::NotBetter);
         let claims_much = result.claims_proof
             || result.proved.is_some()
@@ -89,7 +90,11 @@ fn judge_all_again(task: &OpenTask, result: &mut TrialResult) -> Result<usize, S
     let answers = result.found.take().into_iter().chain(result.refused.take());
     let (valid, mut invalid): (Vec<_>, Vec<_>) = answers.partition(|it| it.entry().is_some());
     let better = |one: Judged, other: Judged| {
-        if other.entry().zip(one.entry()).is_some_and(|(new, old)| new.beats(old)) { other } else { one }
+        if other.entry().zip(one.entry()).is_some_and(|(new, old)| new.beats(old)) {
+            other
+        } else {
+            one
+        }
     };
     (result.found, result.refused) = (valid.into_iter().reduce(better), invalid.pop());
     match result.refused.as_ref().and_then(Judged::refusal) {
@@ -111,7 +116,8 @@ fn judge_again(task: &OpenTask, answer: &mut Judged) -> Result<(), String> {
     if matches!(own.refusal(), Some(Refusal::JudgeUnavailable(_))) {
         return Ok(());
     }
-    let [reported, right] = [&*answer, &own].map(|it| it.entry().map(|entry| entry.score.to_string()));
+    let [reported, right] =
+        [&*answer, &own].map(|it| it.entry().map(|entry| entry.score.to_string()));
     if reported == right {
         (answer.version, answer.is_reported) = (own.version, false);
         return Ok(());

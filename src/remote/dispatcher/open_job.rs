@@ -54,9 +54,12 @@ impl FollowedJob {
 
     /// Whether its last trial runs, and has about as long left as a job takes to be queued.
     pub(super) fn is_about_to_end(&self, pace: &Pace) -> bool {
-        let ([group], Some((number, since))) = (&self.groups[..], self.running) else { return false };
+        let ([group], Some((number, since))) = (&self.groups[..], self.running) else {
+            return false;
+        };
         let left = group.seconds_each(pace) - since.elapsed().as_secs_f64();
-        group.trials.last().is_some_and(|last| last.sent.number == number) && left.abs() < LEAD_SECONDS
+        group.trials.last().is_some_and(|last| last.sent.number == number)
+            && left.abs() < LEAD_SECONDS
     }
 
     pub(super) fn is_silent(&self) -> bool {
@@ -120,7 +123,13 @@ impl FollowedJob {
     }
 
     /// A result that comes twice is dropped.
-    fn finish(&mut self, number: TrialNumber, outcome: Outcome, pace: &mut Pace, tally: &mut HostTally) {
+    fn finish(
+        &mut self,
+        number: TrialNumber,
+        outcome: Outcome,
+        pace: &mut Pace,
+        tally: &mut HostTally,
+    ) {
         let host = self.host.clone().unwrap_or_default();
         let Some(trial) = self.trial(number).filter(|it| it.outcome.is_none()) else { return };
         tally.add(&host, &outcome.result);

@@ -34,7 +34,8 @@ impl HostTally {
     pub(super) fn take_faulty(&mut self) -> Option<(String, String)> {
         let is_sound = |it: &Counts| it.failed_starts.is_empty() && !it.is_excluded;
         self.0.values().find(|it| is_sound(it))?;
-        let is_faulty = |it: &Counts| it.failed_starts.len() == MOST_FAILED_STARTS && !it.is_excluded;
+        let is_faulty =
+            |it: &Counts| it.failed_starts.len() == MOST_FAILED_STARTS && !it.is_excluded;
         let (host, counts) = self.0.iter_mut().find(|(_, it)| is_faulty(it))?;
         counts.is_excluded = true;
         Some((host.clone(), counts.failed_starts[0].clone()))
@@ -46,13 +47,17 @@ impl HostTally {
         mut known: Vec<HostStatus>,
         running: impl Iterator<Item = &'a str>,
     ) -> Vec<HostStatus> {
-        let mut counts: BTreeMap<_, _> = self.0.iter().map(|(name, it)| (name.as_str(), (0, it.trials))).collect();
+        let mut counts: BTreeMap<_, _> =
+            self.0.iter().map(|(name, it)| (name.as_str(), (0, it.trials))).collect();
         running.for_each(|name| counts.entry(name).or_default().0 += 1);
         for host in &mut known {
             (host.running, host.trials) = counts.remove(host.name.as_str()).unwrap_or_default();
         }
-        let other = |(name, (running, trials)): (&str, _)| {
-            HostStatus { name: name.into(), running, trials, ..HostStatus::default() }
+        let other = |(name, (running, trials)): (&str, _)| HostStatus {
+            name: name.into(),
+            running,
+            trials,
+            ..HostStatus::default()
         };
         known.into_iter().chain(counts.into_iter().map(other)).collect()
     }

@@ -159,7 +159,10 @@ impl Slurm {
         let mut own = own.to_vec();
         if !self.excluded.is_empty() {
             let users = Cluster { options: &self.options }.option("-x", "exclude");
-            own.push(format!("--exclude={}", Vec::from_iter(users.into_iter().chain(self.excluded.clone())).join(",")));
+            own.push(format!(
+                "--exclude={}",
+                Vec::from_iter(users.into_iter().chain(self.excluded.clone())).join(",")
+            ));
         }
         let arguments = [&usual.map(String::from)[..], &self.options, &own].concat();
         let written =

@@ -192,14 +192,18 @@ impl Engine for Parallel {
             self.last_busy = Instant::now();
         }
         // While others run, a job without a failed login is only waiting for a slot.
-        let is_stuck = |name| self.last_busy.elapsed() > LONGEST_WAIT || self.spool.log(name).exists();
+        let is_stuck =
+            |name| self.last_busy.elapsed() > LONGEST_WAIT || self.spool.log(name).exists();
         let late = open.iter().filter(|job| job.waiting > Some(LONGEST_WAIT) && is_stuck(job.name));
         let cause = |name| format!("it did not start{}", self.spool.last_words(name));
         late.map(|job| (job.name.into(), cause(job.name))).collect()
     }
 
     fn exclude(&mut self, name: &str, cause: &str) {
-        self.hosts.iter_mut().filter(|host| host.status().name == name).for_each(|it| it.exclude(cause));
+        self.hosts
+            .iter_mut()
+            .filter(|host| host.status().name == name)
+            .for_each(|it| it.exclude(cause));
     }
 
     fn hosts(&self) -> Vec<HostStatus> {

@@ -210,7 +210,8 @@ impl TrialRecord {
         }
         // Trials of one task may overlap, and then need not end in the order of their gains.
         let beats = |one: &Option<Score>, other: &Option<Score>| {
-            let is_better = |one: &Score| other.as_ref().is_none_or(|it| one.against(it) == Ranking::Better);
+            let is_better =
+                |one: &Score| other.as_ref().is_none_or(|it| one.against(it) == Ranking::Better);
             self.digest == earlier.digest && one.as_ref().is_some_and(is_better)
         };
         let is_start_older = self.gained().is_some() && beats(&earlier.start, &self.start);
