@@ -103,11 +103,6 @@ impl NamedRuns {
 /// before it.
 pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a Run>, Error> {
     let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
-    let named: Vec<_> =
-        runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
-    if !named.is_empty() {
-        return Ok(named);
-    }
     let counted: Vec<_> = runs.clone().filter(|run| run.start.counts_as_last()).collect();
     let back = match name.strip_prefix("last") {
         Some("") => Some(0),
@@ -116,6 +111,11 @@ pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a
     };
     if let Some(run) = back.and_then(|back| counted.get(back)) {
         return Ok(vec![run]);
+    }
+    let named: Vec<_> =
+        runs.clone().filter(|it| it.label() == name || it.start.id == name).collect();
+    if !named.is_empty() {
+        return Ok(named);
     }
     let advice = match counted.len().checked_sub(1) {
         Some(0) if back.is_some() => "there is only one run, `last`".into(),

@@ -150,7 +150,7 @@ fn mean_loss(label: &str, is_sized: bool, loss: impl FnMut(Solver) -> f64) -> f6
 
 #[test]
 #[ignore = "takes minutes"]
-fn expressions_lose_less_than_groups() {
+fn benchmark_expressions_lose_less_than_groups() {
     let by_n = mean_loss("--by N", true, |it| it.tune(0..TASKS, BY_N).1);
     let groups = mean_loss("three groups", true, |solver| {
         let third = Plan { runs: PLAIN.runs / 3, ..PLAIN };
@@ -162,7 +162,7 @@ fn expressions_lose_less_than_groups() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn a_feature_that_does_nothing_gives_constants() {
+fn benchmark_a_feature_that_does_nothing_gives_constants() {
     let mut constant = 0;
     mean_loss("--by N, which does nothing", false, |solver| {
         let (outcome, loss) = solver.tune(0..TASKS, BY_N);
@@ -183,7 +183,7 @@ fn losses_when_late(plan: Plan) -> [f64; 4] {
 
 #[test]
 #[ignore = "takes minutes"]
-fn late_results_cost_little() {
+fn benchmark_late_results_cost_little() {
     for (plan, most) in [(Plan { runs: 1000, ..PLAIN }, 0.2), (BY_N, 0.3)] {
         let [local, few, many, _] = losses_when_late(plan);
         assert!(local <= most && few.max(many) <= 1.25 * local);
@@ -199,7 +199,7 @@ fn cpu_seconds() -> f64 {
 /// tuner, and that call takes the CPU time that it really takes.
 #[test]
 #[ignore = "measures time"]
-fn two_thousand_slots_are_kept_busy() {
+fn benchmark_two_thousand_slots_are_kept_busy() {
     const SLOTS: usize = 2000;
     const SECONDS: f64 = 2.0;
     const RUNS: usize = 60_000;

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::context::{RunContext, Site};
-use super::remote::Away;
-use super::save::{Report, TrialId};
+use super::save::{Away, Report, TrialId};
 use crate::base::Error;
 use crate::batch::effort::cpus;
 use crate::batch::state::Event;

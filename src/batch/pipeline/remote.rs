@@ -7,8 +7,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::save::{Report, TrialId};
-use super::worker::{Start, Worker};
+use super::save::{Away, Report, Start, TrialId};
+use super::worker::Worker;
 use crate::batch::clock::rounded;
 use crate::batch::state::Event;
 use crate::plan::{Purpose, Trial};
@@ -16,13 +16,6 @@ use crate::remote::{Group, RemoteEvent, RemoteExecutor, Returned, Submission};
 use crate::store::Ending;
 use crate::tasks::OpenTask;
 use crate::trial::{TrialEvent, TrialSpec};
-
-/// What home keeps of a trial that is away.
-pub(super) struct Away {
-    report: Box<Report>,
-    task: Arc<OpenTask>,
-    start: Start,
-}
 
 impl Worker<'_> {
     /// `ahead` is how many more trials the planner can give before it needs results.

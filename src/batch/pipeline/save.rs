@@ -6,7 +6,7 @@ use super::context::RunContext;
 use crate::plan::{Observation, Trial};
 use crate::remote::Receipt;
 use crate::results::Worth;
-use crate::store::{Judged, Staged, TrialRecord};
+use crate::store::{Entry, Judged, Staged, TrialRecord};
 use crate::tasks::OpenTask;
 
 /// Counts the trials of a run.
@@ -40,6 +40,19 @@ pub(super) struct Report {
     pub(super) output: Option<SolverOutput>,
     /// Keeps a result from another machine on disk until the trial is committed.
     pub(super) receipt: Option<Arc<Receipt>>,
+}
+
+/// The parts of a spec that are needed again with its result.
+pub(super) struct Start {
+    pub(super) entry: Option<Entry>,
+    pub(super) known: Option<Judged>,
+}
+
+/// What home keeps of a trial that runs on another machine.
+pub(super) struct Away {
+    pub(super) report: Box<Report>,
+    pub(super) task: Arc<OpenTask>,
+    pub(super) start: Start,
 }
 
 /// An answer on its way to the store.

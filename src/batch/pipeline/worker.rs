@@ -10,7 +10,7 @@ use super::context::{RunContext, Site};
 use super::prepare::{blank_record, open_task, prepare};
 use super::queue::{Queue, Work};
 use super::repeat::repeat_command;
-use super::save::{Message, Report, Save, TrialId};
+use super::save::{Message, Report, Save, Start, TrialId};
 use crate::base::Error;
 use crate::batch::clock::rounded;
 use crate::batch::state::Event;
@@ -18,18 +18,12 @@ use crate::plan::{Observation, Purpose, Trial, Unavailable};
 use crate::process::time_suspended;
 use crate::program::Change;
 use crate::results::Worth;
-use crate::store::{Ending, Entry, Judge, Judged, TrialRecord};
+use crate::store::{Ending, Judge, Judged, TrialRecord};
 use crate::tasks::OpenTask;
 use crate::trial::{Control, Executor, TrialEvent, TrialResult, TrialSpec};
 
 const SNAPSHOT_ADVICE: &str = "only a file in the key `sources` that is a word of the solver's \
     command is held unchanged";
-
-/// The parts of a spec that are needed again with its result.
-pub(super) struct Start {
-    pub(super) entry: Option<Entry>,
-    pub(super) known: Option<Judged>,
-}
 
 pub(super) struct Worker<'a> {
     pub(super) context: &'a RunContext<'a>,

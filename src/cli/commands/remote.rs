@@ -1,5 +1,6 @@
 //! `runner remote`: the hidden commands that GNU parallel, ssh and Slurm run for `--hosts` and `--slurm`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::base::Error;
@@ -32,9 +33,15 @@ enum Role {
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let served = match arguments.role {
         Role::Relay { words } => return Ok(Exit::failed_if(!relay(&words[0]))),
-        Role::Host { folder } => serve_as_host(&folder, Interrupt::listen()?.cancel),
-        Role::Job { folder } => serve_job(&folder, Interrupt::listen()?.cancel),
+        Role::Host { folder } => serve_as_host(&folder, print, Interrupt::listen()?.cancel),
+        Role::Job { folder } => serve_job(&folder, print, Interrupt::listen()?.cancel),
         Role::Node { array } => serve_as_node(&array, Interrupt::listen()?.cancel),
     };
     served.map(|()| Exit::Done).map_err(Error::failed)
+}
+
+/// The line begins after any text that a login script has left unfinished.
+fn print(line: &[u8]) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(b"\n").and_then(|()| output.write_all(line)).and_then(|()| output.flush())
 }

@@ -211,7 +211,7 @@ fn random_teams_are_not_far_behind_equal_shares() {
 
 #[test]
 #[ignore = "a benchmark: cargo test --release --lib many_random_teams -- --ignored --nocapture"]
-fn many_random_teams() {
+fn benchmark_many_random_teams() {
     assert!(spread_of_random_teams(300, 20).iter().all(|[_, low, _]| *low >= 0.95));
 }
 
@@ -318,7 +318,7 @@ fn two_tasks_keep_eight_cores_busy() {
 
 #[test]
 #[ignore = "a benchmark: cargo test --release --lib planning_time -- --ignored --nocapture"]
-fn planning_time() {
+fn benchmark_planning_time() {
     for (cores, night, has_limits) in
         [(64, 3000.0, true), (2000, 300.0, true), (2000, 300.0, false)]
     {

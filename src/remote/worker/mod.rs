@@ -9,7 +9,7 @@ mod job;
 mod memory;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::time::Duration;
 use std::{env, thread};
@@ -32,8 +32,11 @@ const TICK: Duration = Duration::from_millis(100);
 /// Between two looks at the spool, which all the nodes share.
 const LISTEN_EVERY: Duration = Duration::from_millis(500);
 
+/// Sends a line home.
+type Print = fn(&[u8]) -> io::Result<()>;
+
 /// Takes the bundle into `folder` and checks it. Returns when home and all its jobs have gone.
-pub(crate) fn serve_as_host(folder: &Path, stop: Cancel) -> io::Result<()> {
+pub(crate) fn serve_as_host(folder: &Path, print: Print, stop: Cancel) -> io::Result<()> {
     let home = Home::new(print, stop);
     home.send(&Line::Hello { version: VERSION.into() });
     let (zip, (received, arrival)) = (folder.join("bundle.zip"), bounded(1));
@@ -74,7 +77,7 @@ fn receive_bundle(file: &mut File, home: &Home) -> io::Result<()> {
 }
 
 /// Runs one job over ssh.
-pub(crate) fn serve_job(folder: &Path, stop: Cancel) -> io::Result<()> {
+pub(crate) fn serve_job(folder: &Path, print: Print, stop: Cancel) -> io::Result<()> {
     let (_in_use, bundle) = (mark_in_use(folder), Unpacked::open(folder)?);
     let (site, job, beat): (Site, Job, Beat) = (read_message()?, read_message()?, read_message()?);
     let home = Home::new(print, stop);
@@ -124,12 +127,6 @@ pub(crate) fn serve_as_node(array: &str, stop: Cancel) -> io::Result<()> {
     let memory = HostMemory::new(&bundle, &site, granted.map(|megabytes| megabytes << 20));
     run_job(&bundle, (&site, &memory), job, &home);
     Ok(())
-}
-
-/// The line begins after any text that a login script has left unfinished.
-fn print(line: &[u8]) -> io::Result<()> {
-    let mut output = io::stdout().lock();
-    output.write_all(b"\n").and_then(|()| output.write_all(line)).and_then(|()| output.flush())
 }
 
 fn read_message<T: DeserializeOwned>() -> io::Result<T> {
