@@ -39,9 +39,10 @@ impl Latest {
         Ok(Self { selection, reading: Mutex::default(), state: state.into() })
     }
 
-    /// The contest as it was last read.
-    pub(super) fn known(&self) -> Arc<Contest> {
-        self.state.lock().contest.clone()
+    /// The contest as it was last read, with its version.
+    pub(super) fn known(&self) -> (Arc<Contest>, u64) {
+        let state = self.state.lock();
+        (state.contest.clone(), state.version)
     }
 
     /// The contest as it is now, with its version.

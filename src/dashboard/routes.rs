@@ -4,10 +4,13 @@
 //! |---|---|
 //! | `/TOKEN/` | The front end |
 //! | `/TOKEN/view?WORD&WORD…` | A view, with the header and the version of its contest |
+//! | `/TOKEN/further-view?WORD&WORD…` | The same without a look for changes, for the rest of a page |
 //! | `/TOKEN/live` | The live runs, and the contest's latest version |
 //! | `/TOKEN/replay?ASSET` | A replay, which is one of runner's own pages |
 //! | `/asset/KEY?ASSET` | Any other asset |
 //! | `/visualiser/KEY/PATH` | A file of a visualiser |
+
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -24,6 +27,7 @@ use super::visualiser;
 use crate::base::Error;
 use crate::config::Media;
 use crate::report::assets::{Addresses, Asset, AssetType};
+use crate::report::contest::Contest;
 use crate::report::front_end::FRONT_END;
 use crate::report::views::{Header, View, live};
 use crate::tasks::TaskFile;
@@ -48,10 +52,11 @@ impl Routes {
         match path.splitn(4, '/').collect::<Vec<_>>()[..] {
             ["", "asset", key] if self.keys.opens(key, "asset", query) => self.asset(query),
             ["", "visualiser", key, file] => {
-                let contest = self.latest.known();
+                let (contest, _) = self.latest.known();
                 let is_meant = |it: &&TaskFile| self.keys.opens(key, "visualiser", it.kind.name());
-                let kinds = contest.kinds.iter().map(|kind| &contest.folder.tasks[kind.places[0]]);
-                match kinds.clone().find(is_meant) {
+                let mut kinds =
+                    contest.kinds.iter().map(|kind| &contest.folder.tasks[kind.places[0]]);
+                match kinds.find(is_meant) {
                     Some(task) => {
                         let base = format!("http://{host}/visualiser/{key}/");
                         visualiser::file(task, &decoded(file), &base)
@@ -65,7 +70,8 @@ impl Routes {
             }
             ["", token, route] if self.keys.is_token(token) => match route {
                 "" => Reply::own_page(FRONT_END.with(&())),
-                "view" => self.view(query),
+                "view" => self.view(query, self.latest.fresh()),
+                "further-view" => self.view(query, Ok(self.latest.known())),
                 "live" => self.live(),
                 "replay" => self.asset(query),
                 _ => Reply::error(404, "there is no such page"),
@@ -74,14 +80,14 @@ impl Routes {
         }
     }
 
-    fn view(&self, query: &str) -> Reply {
+    fn view(&self, query: &str, contest: Result<(Arc<Contest>, u64), Error>) -> Reply {
         let Some(view) = View::named(&query.split('&').map(decoded).collect::<Vec<_>>()) else {
             return Reply::error(404, "there is no such view");
         };
         // While the configuration has a fault, the page shows that fault.
-        let (contest, version, view) = match self.latest.fresh() {
+        let (contest, version, view) = match contest {
             Ok((contest, version)) => (contest.clone(), version, view.data(&contest, self)),
-            Err(error) => (self.latest.known(), 0, Err(error)),
+            Err(error) => (self.latest.known().0, 0, Err(error)),
         };
         let error = view.as_ref().err().map(Error::to_string);
         Reply::json(&Answer { version, header: Header::of(&contest), view: view.ok(), error })
@@ -89,7 +95,7 @@ impl Routes {
 
     fn live(&self) -> Reply {
         let (version, runs) =
-            (self.latest.version(), live::live_runs(&self.latest.known().folder.store));
+            (self.latest.version(), live::live_runs(&self.latest.known().0.folder.store));
         Reply::json(&json!({"version": version, "now": Timestamp::now(), "runs": runs}))
     }
 
@@ -98,7 +104,7 @@ impl Routes {
         let Ok(asset) = serde_json::from_slice::<Asset>(&bytes) else {
             return Reply::error(404, "there is no such file");
         };
-        let reply = match asset.make(&self.latest.known(), "./#back") {
+        let reply = match asset.make(&self.latest.known().0, "./#back") {
             Ok((_, page)) if asset.r#type == AssetType::Replay => return Reply::own_page(page),
             Ok((Some(Media::Html), bytes)) => Reply::new(HTML, bytes),
             Ok((Some(Media::Svg), bytes)) => Reply::new("image/svg+xml", bytes),

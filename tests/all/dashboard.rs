@@ -202,13 +202,14 @@ fn a_visualiser_must_be_a_saved_page_in_a_folder_of_its_own() {
 fn after_any_change_it_shows_what_a_new_one_does() {
     let sandbox = contest("total = 'rank'");
     let dashboard = Dashboard::start(&sandbox, "");
-    let changes: [(&str, &dyn Fn()); 9] = [
+    let changes: [(&str, &dyn Fn()); 10] = [
         ("a run", &|| drop(sandbox.solve_with("read n; echo $((n == 2 ? 5 : 20))", ""))),
         ("a pin", &|| drop(sandbox.run("pin first --note kept").exits(0))),
         ("a merge", &|| {
             sandbox.write("theirs/1.txt.sol", "70");
             sandbox.run("merge theirs").exits(0);
         }),
+        ("a try", &|| drop(sandbox.run("try 2").exits(0))),
         ("a spoilt answer", &|| sandbox.write("best/0.txt.sol", "spoilt")),
         ("a deleted answer", &|| fs::remove_file(sandbox.path("best/2.txt.sol")).unwrap()),
         ("an edited task", &|| sandbox.write("in/1.txt", "9")),
@@ -248,4 +249,22 @@ fn it_follows_a_run_from_the_first_trial_to_a_kill() {
     running.finish();
     assert_eq!(dashboard.json("view?tasks")["header"]["steps"][0]["state"], "unfinished");
     assert_eq!(dashboard.json("live")["runs"], json!([]));
+}
+
+#[test]
+fn each_host_is_shown_while_it_works_and_with_its_trials() {
+    let sandbox = Sandbox::with_heuristic_contest(&["1", "2"], "goal = 'max'").with_hosts();
+    let go = sandbox.path("go").display().to_string();
+    sandbox.write("solver.sh", format!("until [ -e '{go}' ]; do sleep 0.02; done; echo 7"));
+    let dashboard = Dashboard::start(&sandbox, "");
+    let running = Running::start(&mut sandbox.on_hosts("--hosts 1/alpha,1/beta"));
+    wait_for(|| {
+        dashboard.view("tasks");
+        let hosts = &dashboard.json("live")["runs"][0]["status"]["hosts"];
+        [&hosts[0]["name"], &hosts[1]["name"]] == ["alpha", "beta"]
+    });
+    sandbox.write("go", "");
+    running.finish().exits(0);
+    let host = &dashboard.view("task&0.txt")["attempts"][0]["host"];
+    assert!(host == "alpha" || host == "beta", "{host}");
 }

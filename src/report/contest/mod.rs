@@ -128,11 +128,19 @@ impl Contest {
             runs.push((run.clone(), results, state));
         }
         let steps = steps::join(runs);
-        let has_same_steps =
-            earlier.is_some_and(|it| it.steps.iter().map(Step::id).eq(steps.iter().map(Step::id)));
+        let known_steps = earlier.map_or(&[][..], |it| &it.steps);
+        let has_only_grown =
+            known_steps.iter().map(Step::id).eq(steps.iter().map(Step::id).take(known_steps.len()));
+        // A change after the last step is numbered by the count of steps.
+        let still_holds = |changes: &[Change]| {
+            steps.len() == known_steps.len()
+                || changes.last().is_none_or(|it| it.step < known_steps.len())
+        };
         let state = |(at, (kept, task)): (usize, (Arc<KeptAnswer>, Option<Task>))| {
-            let before = state_before(&folder.tasks[at]).filter(|_| has_same_steps);
-            let changes = match before.filter(|it| Arc::ptr_eq(&it.kept, &kept)) {
+            let before = state_before(&folder.tasks[at]).filter(|_| has_only_grown);
+            let before =
+                before.filter(|it| Arc::ptr_eq(&it.kept, &kept) && still_holds(&it.changes));
+            let changes = match before {
                 Some(before) => before.changes.clone(),
                 None => changes_of(&kept, task_ids[at], &steps, &ids).into(),
             };

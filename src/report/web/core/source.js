@@ -66,8 +66,12 @@ function forgetViews() {
  * @returns {Promise<Held>}
  */
 async function fromServer(words) {
+  // The first view of a page brings the contest up to date, and the others need not again.
+  const route = loaded.size ? "further-view" : "view";
   try {
-    const answer = await (await fetch(`view?${words.map(encodeURIComponent).join("&")}`)).json();
+    const answer = await (
+      await fetch(`${route}?${words.map(encodeURIComponent).join("&")}`)
+    ).json();
     header = answer.header;
     loadedVersion = Math.min(loadedVersion, answer.version);
     return answer;
