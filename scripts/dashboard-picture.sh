@@ -20,7 +20,7 @@ mkfifo "$scratch/address"
 trap 'kill $!; rm -rf "$scratch"' EXIT
 read -r address <"$scratch/address"
 
-flags=(--headless --hide-scrollbars --virtual-time-budget=3000 "--window-size=1280,900")
+flags=(--headless --hide-scrollbars --virtual-time-budget=3000 "--window-size=1280,1020")
 ((EUID != 0)) || flags+=(--no-sandbox)
 "${CHROMIUM:-chromium}" "${flags[@]}" --user-data-dir="$scratch/profile" --screenshot="$picture" \
   "$address#${3:-}"

@@ -140,6 +140,12 @@ impl Store {
         self.databases.iter().map(of).collect()
     }
 
+    /// Whether this `Store` reads a database that is no longer the one on disk. A reader that came
+    /// before the first run had made its tables reads an empty one.
+    pub(crate) fn is_replaced(&self) -> bool {
+        self.databases.iter().any(|(database, _)| database.is_replaced())
+    }
+
     /// Why each database that cannot be read is left out.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = Error> {
         let read = |session: &Session| session.number("SELECT count(*) FROM pruned", []);

@@ -253,7 +253,9 @@ fn it_follows_a_run_from_the_first_trial_to_a_kill() {
 
 #[test]
 fn each_host_is_shown_while_it_works_and_with_its_trials() {
-    let sandbox = Sandbox::with_heuristic_contest(&["1", "2"], "goal = 'max'").with_hosts();
+    let sandbox =
+        Sandbox::with_heuristic_contest(&["1", "2"], "goal = 'max'\nsources = ['solver.sh']")
+            .with_hosts();
     let go = sandbox.path("go").display().to_string();
     sandbox.write("solver.sh", format!("until [ -e '{go}' ]; do sleep 0.02; done; echo 7"));
     let dashboard = Dashboard::start(&sandbox, "");
@@ -267,4 +269,16 @@ fn each_host_is_shown_while_it_works_and_with_its_trials() {
     running.finish().exits(0);
     let host = &dashboard.view("task&0.txt")["attempts"][0]["host"];
     assert!(host == "alpha" || host == "beta", "{host}");
+}
+
+#[test]
+fn a_store_whose_tables_come_after_its_file_is_noticed() {
+    let sandbox = Sandbox::with_heuristic_contest(&["1"], "goal = 'max'");
+    sandbox.write("best/.runner/store.db", "");
+    // While this is open, a run writes only to the log beside the file.
+    let database = sandbox.database("best").unwrap();
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA user_version").unwrap();
+    let dashboard = Dashboard::start(&sandbox, "");
+    let _running = sandbox.start_held("--name first", "5");
+    assert_eq!(dashboard.json("view?tasks")["header"]["steps"][0]["label"], "first");
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::run_results::Visit;
 use super::steps::Step;
 use crate::results::{Status, StatusCounts, Task, Totals, kinds_of};
 use crate::solve::Goal;
@@ -22,7 +23,7 @@ pub(crate) struct Kind {
 }
 
 pub(crate) struct Activity {
-    /// The tasks that it finished, or gained or failed on.
+    /// The tasks that have had their turn.
     pub(crate) tasks: usize,
     pub(crate) counts: StatusCounts,
     /// Whether its results were its own, and not those of the kept answers that it went on from.
@@ -42,10 +43,13 @@ impl Kind {
                 let visits = step.runs.iter().flat_map(|(_, results)| &results.visits);
                 let visits = visits.filter(|(id, _)| is_member.get(**id as usize) == Some(&true));
                 let visits: Vec<_> = visits.map(|(_, visit)| visit).collect();
+                let is_own = visits.iter().all(|visit| visit.is_own);
+                // A search may have given a task its turn with other purchases, under another name.
+                let is_reached = |visit: &&&Visit| !is_own || visit.status != Status::NotReached;
                 let activity = Activity {
-                    tasks: visits.iter().filter(|it| it.status != Status::NotReached).count(),
+                    tasks: visits.iter().filter(is_reached).count(),
                     counts: StatusCounts::of(visits.iter().map(|visit| visit.status)),
-                    is_own: visits.iter().all(|visit| visit.is_own),
+                    is_own,
                     totals: OnceLock::new(),
                 };
                 (!visits.is_empty()).then_some((at, activity))

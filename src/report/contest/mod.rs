@@ -158,6 +158,7 @@ impl Contest {
         let was_killed =
             |step: &Step| step.state == RunState::Live && step.state_now() != step.state;
         *store != self.folder.store.revision()
+            || self.folder.store.is_replaced()
             || rules.iter().chain(folders).any(|(path, stamp)| Stamp::of(path) != *stamp)
             || judges.iter().any(|(task, version)| task.version() != *version)
             || self.steps.iter().any(was_killed)

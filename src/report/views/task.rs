@@ -6,7 +6,7 @@ use super::figures::{TaskScore, text};
 use super::tasks::TaskRow;
 use crate::report::assets::{Addresses, Asset, AssetType};
 use crate::report::contest::Contest;
-use crate::results::{Cause, Change, Status};
+use crate::results::{Cause, Status};
 use crate::solve::Score;
 use crate::tasks::Features;
 
@@ -35,7 +35,7 @@ struct Attempt<'a> {
     /// None if it did not finish the task, or if the task has changed since.
     result: Option<TaskScore>,
     is_outdated: bool,
-    /// The new best that it left. It is all that is known of a tuning, or of a trial that goes on.
+    /// The new best that it left. It is all that is known of a tuning or of a purchase.
     gained: Option<String>,
     /// The kept score after it.
     kept: Option<String>,
@@ -55,15 +55,17 @@ pub(super) fn of<'a>(
     let attempt = |step: usize| {
         let (_, visit) = contest.visit(step, place)?;
         let so_far = &state.changes[..state.changes.partition_point(|it| it.step <= step)];
-        let is_own_gain = |change: &Change| (change.step, change.cause) == (step, Cause::Run);
+        let own_gain = so_far.last().filter(|it| (it.step, it.cause) == (step, Cause::Run));
         Some(Attempt {
             step,
             status: visit.status,
             result: contest.result(step, place).and_then(|(task, it)| TaskScore::of(task, &it)),
             is_outdated: visit.digest.is_some() && visit.digest != state.kept.digest,
-            gained: text(&visit.gained).filter(|_| visit.digest == state.kept.digest),
+            gained: own_gain
+                .map_or_else(|| text(&visit.gained), |gain| text(&gain.to))
+                .filter(|_| visit.digest == state.kept.digest),
             kept: so_far.last().and_then(|change| text(&change.to)),
-            is_new_best: so_far.last().is_some_and(is_own_gain),
+            is_new_best: own_gain.is_some(),
             failure: visit.failure().map(|(cause, ..)| cause.as_str()),
             solver: visit.details.as_ref().and_then(|it| it.solver.as_deref()),
             host: visit.details.as_ref().and_then(|it| it.host.as_deref()),

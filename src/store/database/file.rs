@@ -84,6 +84,12 @@ impl Database {
         self.path().exists() || self.needs_migration()
     }
 
+    /// Whether the file has been made or replaced since a reader connected.
+    pub(in crate::store) fn is_replaced(&self) -> bool {
+        self.open.lock().as_ref().is_some_and(|open| open.inode != self.inode())
+            && !self.needs_migration()
+    }
+
     pub(in crate::store) fn needs_migration(&self) -> bool {
         (self.migration.is_needed)(&self.folder)
     }

@@ -47,7 +47,7 @@ function showHeader(tab) {
   document.title = joined([chosen("task") || names[tab], title], " · ");
   patch(byId("title", HTMLElement), [title || "runner"]);
   const facts = [
-    `${counted(tasks, "task")} in ${folder}${filter ? ` with ${filter}` : ""}`,
+    `${counted(tasks, "task")} in ${folder.replace(/\/?$/, "/")}${filter ? ` with ${filter}` : ""}`,
     counted(steps.length, "run"),
     against && `against ${against}`,
     !isServed() && `as of ${moment(made)}`,

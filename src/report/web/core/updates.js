@@ -2,10 +2,12 @@
 // The page itself is read again when the contest has changed, within a budget of time while runs
 // are live, since that time is taken from their solvers.
 
-const POLL_MILLISECONDS = 1200;
-/** The part of the machine's time that updates may take, and the most that can be saved up. */
-const UPDATE_SHARE = Math.min(0.05, 0.002 * (navigator.hardwareConcurrency || 2));
-const MOST_CREDIT_MILLISECONDS = 300;
+/** Between polls. A run tells its news within a quarter of a second, so they show within two. */
+const POLL_MILLISECONDS = { live: 1400, idle: 700 };
+const CORES = navigator.hardwareConcurrency || 2;
+/** The part of one core's time that updates may take, and the most that can be saved up. */
+const UPDATE_SHARE = Math.min(0.05, 0.002 * CORES);
+const MOST_CREDIT_MILLISECONDS = 50 * CORES;
 /** However much an update costs, the next is due after this long. */
 const LONGEST_PAUSE_MILLISECONDS = 120_000;
 
@@ -27,7 +29,9 @@ async function followServer() {
       const cost = live.runs.length ? performance.now() - now : 0;
       credit = Math.max(credit - cost, -UPDATE_SHARE * LONGEST_PAUSE_MILLISECONDS);
     }
-    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    await new Promise((resolve) =>
+      setTimeout(resolve, POLL_MILLISECONDS[live?.runs.length ? "live" : "idle"]),
+    );
   }
 }
 
