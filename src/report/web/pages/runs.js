@@ -188,12 +188,13 @@ function outcomeOf({ item: { type, race, tuned }, run: { versus, step }, isFirst
 function outcomeCell(line) {
   const [outcome, ratio] = [outcomeOf(line), estimateOf(line)?.ratio];
   if (!outcome) return "";
+  const isEarly = line.item.type === "run" && header.steps[line.run.step].state === "running";
   const gain =
     line.run.versus?.basis === "failures"
       ? "by failures"
       : typeof ratio === "number" && signedPercent(ratio - 1);
   return [
-    h("span", `outcome ${outcome.tone}`, outcome.words),
+    h("span", `outcome ${outcome.tone}`, outcome.words, isEarly && " so far"),
     small(joined([gain, outcome.against && `against ${outcome.against}`], " ")),
   ];
 }
