@@ -16,6 +16,8 @@ export const PHONE = { width: 320, height: 640, touch: true };
 
 const isServed = (/** @type {string} */ file) => file.startsWith("http://");
 
+/** A new tab is slow to open, so a visit leaves its own for the next. @type {Map<Browser, Page>} */
+const spareTabs = new Map();
 /** @type {Map<string, Promise<Browser>>} */
 const running = new Map();
 after(() => Promise.allSettled([...running.values()].map(async (it) => (await it).close())));
@@ -29,7 +31,8 @@ async function newPage(name, { width = 1280, height = 720, touch = false, dark =
   const key = name === "Firefox" ? `${name} ${dark}` : name;
   const browser = running.get(key) ?? LAUNCHERS[name](dark);
   running.set(key, browser);
-  const page = await (await browser).newPage();
+  const page = spareTabs.get(await browser) ?? (await (await browser).newPage());
+  spareTabs.delete(await browser);
   page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   if (name === "Firefox") {
     await page.setViewport({ width, height });
@@ -68,8 +71,13 @@ function visitor(name) {
     try {
       await open(page, file);
       await use(page);
+      page.removeAllListeners("requestfailed");
+      await page.goto("about:blank");
+      for (const event of /** @type {const} */ (["console", "pageerror", "dialog", "request"]))
+        page.removeAllListeners(event);
+      spareTabs.set(page.browser(), page);
     } finally {
-      await page.close();
+      if (spareTabs.get(page.browser()) !== page) await page.close();
       assert.deepEqual(
         faults.filter((fault) => !device.expected?.test(fault)),
         [],
