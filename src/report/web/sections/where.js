@@ -144,17 +144,19 @@ function wherePlot({ runs, tasks }, feature, field) {
           : (y ?? -1) > 0
             ? "win"
             : "loss";
-      const href = taskAddress(pair.task, ...steps);
-      return [
-        {
-          x,
-          y,
-          className,
-          href,
-          key: `${side} ${pair.task}`,
-          words: wordsFor(pair, measure ? null : y),
+      // Of thousands of dots only a few are read, so their texts are made when they are needed.
+      return {
+        x,
+        y,
+        className,
+        key: `${side} ${pair.task}`,
+        get href() {
+          return taskAddress(pair.task, ...steps);
         },
-      ];
+        get words() {
+          return wordsFor(pair, measure ? null : y);
+        },
+      };
     }),
   );
   // A group's figure is drawn at the middle of its tasks.
