@@ -116,7 +116,9 @@ impl PreparedRace {
         let summaries = prepared.run_planner(&mut planner, cores, &mut recording, cancel)?;
         let standing = planner.standing.lock().clone();
         let race = Some(race_record(&standing, &sides));
-        recording.end(&RunEnd { race, ..summaries[0].end() });
+        let kinds = prepared.folder.tasks.iter().map(|task| &task.kind);
+        let goals = kinds.filter_map(|kind| Some((kind.name().into(), kind.goal()?))).collect();
+        recording.end(&RunEnd { race, goals, ..summaries[0].end() });
         Ok((standing, summaries))
     }
 }

@@ -235,7 +235,7 @@ impl Prepared {
         recording.end(&RunEnd {
             seconds: rounded(elapsed),
             cancelled: cancelled || given_up.is_some(),
-            race: None,
+            ..RunEnd::default()
         });
         recording.flush();
         if !cancelled {

@@ -39,7 +39,7 @@ impl Summary {
 
     pub(super) fn end(&self) -> RunEnd {
         let cancelled = self.cancelled || self.given_up.is_some();
-        RunEnd { seconds: rounded(self.elapsed), cancelled, race: None }
+        RunEnd { seconds: rounded(self.elapsed), cancelled, ..RunEnd::default() }
     }
 
     /// How many tasks got their first answer.

@@ -42,7 +42,7 @@ pub(crate) use brief::BriefResult;
 pub(crate) use comparison::{Basis, Comparison, Conclusion};
 pub(crate) use grouping::{Grouping, Split};
 pub(crate) use interval::{Estimate, geometric_mean};
-pub(crate) use named_runs::{NamedRuns, runs_named};
+pub(crate) use named_runs::{NamedRuns, race_ending, runs_named};
 pub(crate) use pairing::{Group, Pairing};
 pub(crate) use points::{Gaps, Worth, gap, sum_of_points};
 pub(crate) use race::{Dropped, Field, Race, Standing};

@@ -8,8 +8,9 @@ use super::scoreboard::{Scoreboard, result_on};
 use super::side_result::{Attempt, SideResult};
 use super::task::Task;
 use crate::base::{Error, is_near, suggestion};
-use crate::store::{Ending, History, Run, TrialRecord};
-use crate::tasks::TaskFile;
+use crate::solve::Goal;
+use crate::store::{Ending, History, RaceRecord, Run, TrialRecord};
+use crate::tasks::{Kinds, TaskFile};
 
 pub(crate) struct NamedRuns {
     /// Oldest first, and never empty.
@@ -99,8 +100,16 @@ impl NamedRuns {
     }
 }
 
-/// The runs with this name or id, the latest first. `last` is the last run, and `last~N` the N-th
-/// before it.
+/// How a race ended. None if a `goal` has changed since, as its verdict would then be backwards.
+pub(crate) fn race_ending<'a>(run: &'a Run, kinds: &Kinds) -> Option<&'a RaceRecord> {
+    let end = run.end.as_ref()?;
+    let has_changed =
+        |(name, goal): (&String, &Goal)| kinds.named(name).is_ok_and(|it| it.goal() != Some(*goal));
+    end.race.as_ref().filter(|_| !end.goals.iter().any(has_changed))
+}
+
+/// The runs with this name or id, the latest first. `last` is always the last run, and `last~N` the
+/// N-th before it.
 pub(crate) fn runs_named<'a>(history: &'a History, name: &str) -> Result<Vec<&'a Run>, Error> {
     let (runs, name) = (history.runs.iter().rev(), name.strip_prefix("run:").unwrap_or(name));
     let counted: Vec<_> = runs.clone().filter(|run| run.start.counts_as_last()).collect();

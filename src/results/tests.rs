@@ -170,13 +170,18 @@ fn changes_of(seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
     changes_in("abcde", seen)
 }
 
-/// The same, with a letter for each run's command.
+/// The same, with a letter for each run's command. The command `J` has another judge.
 fn changes_in(commands: &str, seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
     let observe = |(step, [met, gained]): (usize, &[Option<u64>; 2])| Observation {
         step,
         command: &commands[step..=step],
         met: met.map(Score::Cost),
         gained: gained.map(Score::Cost),
+        judge: Some(Observation::judge_named(if commands[step..].starts_with('J') {
+            "new"
+        } else {
+            "old"
+        })),
     };
     let found = changes(&seen.iter().enumerate().map(observe).collect::<Vec<_>>());
     found
@@ -194,6 +199,19 @@ fn a_best_is_lost_only_if_it_is_never_met_again() {
     assert_eq!(changes_of(&deleted), expected);
     let on_another_machine = [[None, Some(5)], [None, Some(8)], [Some(5), None]];
     assert_eq!(changes_of(&on_another_machine), [(Run, Some(5))]);
+    let found_anew = [[None, Some(5)], [None, Some(8)], [Some(8), Some(5)], [Some(5), None]];
+    assert_eq!(
+        changes_of(&found_anew),
+        [(Run, Some(5)), (Loss, None), (Run, Some(8)), (Run, Some(5))]
+    );
+}
+
+#[test]
+fn another_judge_s_score_is_neither_a_loss_nor_an_arrival() {
+    for score in [2, 10].map(Some) {
+        let changes = changes_in("aJ", &[[None, Some(5)], [score, None]]);
+        assert_eq!(changes, [(Cause::Run, Some(5)), (Cause::Judge, score)]);
+    }
 }
 
 #[test]

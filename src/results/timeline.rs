@@ -1,7 +1,7 @@
 //! A task's kept score at any moment, and the total of many tasks after each run.
 //!
 //! Each run records the kept score that it found at its start and the one that it left. Any change
-//! between two runs came from outside: a merge, a deletion or an edit.
+//! between two runs came from outside: a merge, a deletion, an edit or another judge.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use super::baseline::order;
 use super::points::sum_of_points;
 use super::task::Task;
 use super::totals::KeptTotal;
+use crate::base::Digest;
 use crate::solve::Score;
 use crate::store::{RunStart, TrialRecord};
 
@@ -25,17 +26,27 @@ pub(crate) struct Observation<'a> {
     /// The kept score at its start, and the better one that it left.
     pub(crate) met: Option<Score>,
     pub(crate) gained: Option<Score>,
+    /// Stands for the version of the judge that gave those scores, if that is known.
+    pub(crate) judge: Option<Digest>,
 }
 
 impl<'a> Observation<'a> {
     pub(crate) fn of(step: usize, run: &'a RunStart, record: &TrialRecord) -> Self {
         let (met, gained) = (record.start.clone(), record.gained().cloned());
-        Self { step, command: run.command(), met, gained }
+        Self { step, command: run.command(), met, gained, judge: Self::judge_of(record) }
+    }
+
+    pub(crate) fn judge_of(record: &TrialRecord) -> Option<Digest> {
+        record.judge.as_deref().map(Self::judge_named)
+    }
+
+    pub(crate) fn judge_named(version: &str) -> Digest {
+        Digest::of([version.as_bytes()])
     }
 
     /// The present, after so many steps.
-    pub(crate) fn now(steps: usize, kept: Option<Score>) -> Self {
-        Self { step: steps, command: "", met: kept, gained: None }
+    pub(crate) fn now(steps: usize, kept: Option<Score>, judge: Option<Digest>) -> Self {
+        Self { step: steps, command: "", met: kept, gained: None, judge }
     }
 }
 
@@ -45,6 +56,8 @@ impl<'a> Observation<'a> {
 pub(crate) enum Cause {
     /// The answer was there before any recorded run.
     Start,
+    /// Another version of the judge gives the kept answer another score.
+    Judge,
     /// The answer was deleted, corrupted or replaced by a worse one.
     Loss,
     /// A better answer came from no recorded run, as by a merge.
@@ -82,7 +95,7 @@ impl Change {
 /// gain.
 pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
-    for (at, Observation { step, command, gained, .. }) in observations.iter().enumerate() {
+    for (at, Observation { step, command, gained, judge, .. }) in observations.iter().enumerate() {
         // A command started from the worst score that any of its runs started from.
         let together = observations[at..].iter().take_while(|it| it.command == *command);
         let met =
@@ -90,15 +103,27 @@ pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
         let met = met.expect("it is one of them");
         let mut kept = changes.last().and_then(|change| change.to.clone());
         let made_it = |later: &Observation| later.met == kept && later.gained == *met;
+        let earlier_judge = observations[..at].iter().rev().find_map(|it| it.judge);
+        let has_new_judge = earlier_judge.zip(*judge).is_some_and(|(old, new)| old != new);
+        // Once a run has found the best anew, meeting it says nothing of the lost one.
+        let is_met_again = || {
+            let is_found_anew = |it: &Observation| {
+                it.met != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge()
+            };
+            observations[at..].iter().take_while(|it| !is_found_anew(it)).any(|it| it.met == kept)
+        };
         let outside = match order(met.as_ref(), kept.as_ref()) {
             _ if at > 0 && observations[at - 1].command == *command => None,
+            order if order.is_ne() && has_new_judge && met.is_some() && kept.is_some() => {
+                Some(Cause::Judge)
+            }
             order if order.is_gt() && kept.is_some() && observations[at..].iter().any(made_it) => {
                 None
             }
             order if order.is_gt() => Some(if at == 0 { Cause::Start } else { Cause::Arrival }),
             order if order.is_eq() => None,
             _ if order(gained.as_ref(), kept.as_ref()).is_ge() => None,
-            _ if observations[at..].iter().any(|later| later.met == kept) => None,
+            _ if is_met_again() => None,
             _ => Some(Cause::Loss),
         };
         if let Some(cause) = outside {

@@ -178,6 +178,8 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     sandbox.write("in/1.a.sol", "999");
     run("history TASK", "history 1");
     run("history", "history");
+    sandbox.write("judge.sh", "echo 7");
+    run("history TASK", "history 2");
     add(&mut printed, "tune", &stopped);
     add(&mut printed, "dashboard", &Dashboard::start(&sandbox, "").stop());
     compare(printed);

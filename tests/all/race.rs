@@ -52,6 +52,9 @@ fn a_clear_change_ends_the_race_early_with_its_exit_code() {
     assert_eq!(verdict(&ran)["verdict"], "same");
     let ran = sandbox.solve_with(&solver("new", 1100), "race old --range 0..5 --json").exits(3);
     assert_eq!(verdict(&ran)["verdict"], "unclear");
+
+    sandbox.reconfigure("'max'", "'min'");
+    assert!(!sandbox.run("history").exits(0).stdout.contains("=> better"));
 }
 
 #[test]

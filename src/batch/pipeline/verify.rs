@@ -50,7 +50,8 @@ impl Verifier {
             || result.proved.is_some()
             || result.entry().is_none_or(|entry| beats(&entry.score));
         let is_cpu_spare = self.judging.load(Ordering::Relaxed) < cpus().div_ceil(2);
-        if task.is_unchecked() || !(claims_much || !is_trusted || !is_same_judge || is_cpu_spare) {
+        let must_be_judged = claims_much || !is_trusted || !is_same_judge;
+        if task.is_unchecked() || !(must_be_judged || is_cpu_spare) {
             return None;
         }
         self.judging.fetch_add(1, Ordering::Relaxed);

@@ -2,7 +2,7 @@
 
 use crate::base::{Digest, Error, Stamp};
 use crate::report::side::Side;
-use crate::results::{Holders, Scoreboard, SideResult, Task};
+use crate::results::{Holders, Observation, Scoreboard, SideResult, Task};
 use crate::solve::Score;
 use crate::store::{Judge, Slot};
 use crate::tasks::{Features, KeptState, StoredAnswer, TaskFile, variant};
@@ -25,6 +25,7 @@ pub(crate) struct KeptAnswer {
     pub(crate) features: Features,
     /// Changes with anything but the answer that a picture depends on.
     pub(crate) version: Digest,
+    pub(super) judge: Option<Digest>,
     /// If a purse has bought something: the name and digest under which runs record that variant.
     pub(super) bought: Option<(String, Digest)>,
     /// As [`Holders::read`] gives it.
@@ -48,6 +49,8 @@ impl KeptAnswer {
         .unzip();
         let version =
             shown.map(|it| format!("{}{}", it.digest(), it.version())).unwrap_or_default();
+        let picture = file.kind.settings().picture.as_ref();
+        let picture = picture.map(|it| it.file.as_os_str().as_encoded_bytes());
         Self {
             stamps,
             state,
@@ -59,7 +62,8 @@ impl KeptAnswer {
             digest: task.as_ref().and_then(|task| task.digest.parse().ok()),
             task,
             features: features.unwrap_or_default(),
-            version: Digest::of([version.as_bytes()]),
+            version: Digest::of([version.as_bytes(), picture.unwrap_or_default()]),
+            judge: shown.map(|task| Observation::judge_named(&task.version())),
             bought: (shown.filter(|task| !task.has_users_variant()))
                 .map(|task| (file.name_with(Some(&task.variant)), task.digest())),
             holder: Holders::read(file),

@@ -212,9 +212,10 @@ fn changes_of(kept: &KeptAnswer, id: u32, steps: &[Step], ids: &TaskIds) -> Vec<
                 command: run.start.command(),
                 met: visit.met.clone(),
                 gained: visit.gained.clone(),
+                judge: visit.judge,
             })
         });
-        let now = Observation::now(steps.len(), now);
+        let now = Observation::now(steps.len(), now, kept.judge);
         changes(&seen.chain([now]).collect::<Vec<_>>())
     };
     let Some((task, digest)) = kept.task.as_ref().zip(kept.digest) else { return Vec::new() };

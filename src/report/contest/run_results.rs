@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::base::{Digest, Error};
-use crate::results::{BriefResult, Records, Scoreboard, Status, Task, result_on};
+use crate::results::{BriefResult, Observation, Records, Scoreboard, Status, Task, result_on};
 use crate::solve::Score;
 use crate::store::{Run, RunEnd, TrialRecord};
 
@@ -43,6 +43,7 @@ pub(crate) struct Visit {
     /// The kept score that it met, and the better one that it left.
     pub(super) met: Option<Score>,
     pub(crate) gained: Option<Score>,
+    pub(super) judge: Option<Digest>,
     pub(crate) status: Status,
     /// Whether its results were its own. Those of a search that goes on from the kept answer are not.
     pub(super) is_own: bool,
@@ -143,6 +144,7 @@ impl Visit {
             digest: record.digest.parse().ok(),
             met: record.start.clone(),
             gained: record.gained().cloned(),
+            judge: Observation::judge_of(record),
             status: Status::of(record),
             is_own: run.start.fresh || run.start.solver.is_some() || record.goal.is_some(),
             result: None,

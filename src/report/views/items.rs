@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::figures::Versus;
 use crate::base::Error;
 use crate::report::contest::{Contest, Kind};
-use crate::results::{Pairing, RunState, RunTotals, TaskResults, Totals, rank};
+use crate::results::{Pairing, RunState, RunTotals, TaskResults, Totals, race_ending, rank};
 use crate::store::{RaceRecord, RunRole};
 
 /// Stands for the baseline of a run that is shown alone.
@@ -159,7 +159,10 @@ impl<'a> Items<'a> {
     pub(super) fn race(&self, item: &Item) -> Option<RaceRecord> {
         let run = Some(self.contest.steps[item.steps[0]].first())
             .filter(|_| item.r#type == ItemType::Race)?;
-        run.end.as_ref().map_or_else(|| run.status()?.race, |end| end.race.clone())
+        match run.end {
+            Some(_) => race_ending(run, &self.contest.folder.kinds).cloned(),
+            None => run.status()?.race,
+        }
     }
 
     pub(super) fn sides_of(&self, race: &RaceRecord) -> Option<[usize; 2]> {

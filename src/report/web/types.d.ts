@@ -129,7 +129,7 @@ interface Item {
 
 /** The kept answers after one step, or after what happened before it. */
 interface Point extends Counts {
-  cause: "start" | "loss" | "arrival" | "run";
+  cause: "start" | "judge" | "loss" | "arrival" | "run";
   step: number;
   total: string;
   points: number | null;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::race::RaceRecord;
 use super::tuning::TuningStart;
 use crate::base::Digest;
+use crate::solve::Goal;
 
 /// What a run was asked to do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -124,6 +125,9 @@ pub(crate) struct RunEnd {
     pub(crate) cancelled: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) race: Option<RaceRecord>,
+    /// For a race, the goal of each of the user's kinds.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) goals: BTreeMap<String, Goal>,
 }
 
 /// When a task last had a complete trial. Runs take the tasks that have waited longest first.

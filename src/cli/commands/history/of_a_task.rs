@@ -8,7 +8,7 @@ use crate::cli::render::output::{self, or_dash};
 use crate::cli::render::words::{local_time, span_of};
 use crate::results::{Cause, Observation, Scoreboard, Task, changes};
 use crate::solve::Score;
-use crate::store::{Ending, Run, TrialRecord};
+use crate::store::{Ending, Judge, Run, TrialRecord};
 use crate::tasks::{StoredAnswer, TaskFile};
 
 #[derive(Serialize)]
@@ -33,6 +33,8 @@ enum EventLine<'a> {
     Arrival { task: &'a str, kept: Option<Score> },
     /// The answer was deleted, spoilt or replaced by a worse one.
     Loss { task: &'a str, kept: Option<Score> },
+    /// Another version of the judge gives the kept answer this score.
+    Rejudged { task: &'a str, kept: Option<Score> },
     /// The task or its purchases were edited, so earlier scores no longer count.
     Change { task: &'a str },
 }
@@ -43,7 +45,10 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
     let kept = entry.map(|entry| entry.score);
     let record = |run| Some((run, scoreboard.read_task(run, file).map_err(output::warn).ok()??));
     let records: Vec<_> = scoreboard.history().runs.iter().filter_map(record).collect();
-    let now = task.map(|open| (Task::of(file, &open).digest, kept.clone()));
+    let now = task.map(|open| {
+        let judge = Some(Observation::judge_named(&open.version()));
+        (Task::of(file, &open).digest, Observation::now(records.len(), kept.clone(), judge))
+    });
     let lines = events(&file.name, &records, now);
     if as_json {
         return lines.iter().try_for_each(output::json);
@@ -61,12 +66,11 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
 fn events<'a>(
     task: &'a str,
     records: &'a [(&Run, TrialRecord)],
-    now: Option<(String, Option<Score>)>,
+    now: Option<(String, Observation<'a>)>,
 ) -> Vec<EventLine<'a>> {
     let recorded = records.iter().enumerate();
     let recorded = recorded
         .map(|(step, (run, it))| (it.digest.clone(), Observation::of(step, &run.start, it)));
-    let now = now.map(|(digest, met)| (digest, Observation::now(records.len(), met)));
     // A run that could not read the task has no digest, and says nothing of its answer.
     let seen: Vec<_> = recorded.chain(now).filter(|(digest, _)| !digest.is_empty()).collect();
     let (mut lines, mut new_bests) = (Vec::new(), vec![false; records.len()]);
@@ -77,6 +81,7 @@ fn events<'a>(
             match change.cause {
                 Cause::Run => new_bests[step] = true,
                 Cause::Loss => lines.push((step, EventLine::Loss { task, kept })),
+                Cause::Judge => lines.push((step, EventLine::Rejudged { task, kept })),
                 Cause::Start | Cause::Arrival => {
                     lines.push((step, EventLine::Arrival { task, kept }))
                 }
@@ -138,6 +143,7 @@ fn row(line: &EventLine) -> Vec<String> {
         EventLine::Loss { kept, .. } => {
             outside(or_dash(kept.as_ref()), "the kept answer was lost, or replaced by a worse one")
         }
+        EventLine::Rejudged { kept, .. } => outside(or_dash(kept.as_ref()), "the judge changed"),
         EventLine::Change { .. } => outside(String::new(), "the task or its purchases changed"),
     }
 }

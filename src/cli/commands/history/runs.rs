@@ -8,7 +8,7 @@ use crate::base::Error;
 use crate::cli::render::output;
 use crate::cli::render::own_result;
 use crate::cli::render::words::{counted, local_time, span_of};
-use crate::results::{RunState, RunTotals, Scoreboard, StatusCounts, Totals};
+use crate::results::{RunState, RunTotals, Scoreboard, StatusCounts, Totals, race_ending};
 use crate::store::{RaceRecord, Run, RunStart, Tuned};
 
 #[derive(Serialize)]
@@ -56,7 +56,7 @@ pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error>
             counts,
             unscored: totals.as_ref().err().map(Error::to_string),
             totals: totals.unwrap_or_default(),
-            race: end.as_ref().and_then(|end| end.race.as_ref()),
+            race: race_ending(run, &scoreboard.folder.kinds),
             pinned: run.pinned > 0,
             tuned: start.tuning.as_ref().and_then(|_| run.tuning().ok()?.tuned),
         })

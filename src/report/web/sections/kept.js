@@ -57,6 +57,7 @@ function keptCard(kept, isAlone) {
 function gainsAt(point) {
   const { cause, step, change, part } = point;
   if (cause === "start") return "Before any recorded run";
+  if (cause === "judge") return "The judge changed, and scores the kept answers differently";
   const share = part ? ` (${signedPercent(Math.abs(part)).slice(1)})` : "";
   const moved = Number(change) && signed(Number(change), () => figure(change.replace("-", "")));
   const counts =
@@ -79,12 +80,12 @@ function progressChart({ kind, tasks, total, points, history }) {
       [gainsAt(point), amount, cause === "run" && moment(header.steps[step].started)],
       "; ",
     );
-    const className = { run: "own", loss: "loss", start: "other", arrival: "other" }[cause];
+    const className = cause === "run" ? "own" : cause === "loss" ? "loss" : "other";
     const y =
       points !== null ? (point.points ?? 0) : total === null ? answered : Number(point.total);
     return { x, y, words, className };
   });
-  const others = { start: "start", arrival: "merged", loss: "lost" };
+  const others = { start: "start", judge: "new judge", arrival: "merged", loss: "lost" };
   const names = history.map(({ cause, step }) => (cause === "run" ? labelOf(step) : others[cause]));
   const y = axisWithBreak(dots.map((dot) => dot.y));
   return chart({
