@@ -68,7 +68,7 @@ fn a_compiled_judge_is_spared_most_kept_answers_until_its_verdicts_change() {
     };
     assert_eq!(run("echo 7", "$a"), 60);
     assert!((76..90).contains(&run("echo 6", "$a")));
-    // Each task has the new answer, the kept one and the archived one judged.
-    assert_eq!(run("echo 6", "$((10 - a))"), 180);
+    // Each task has the kept answer judged, and the archived one, which the solver then repeats.
+    assert!((120..130).contains(&run("echo 6", "$((10 - a))")));
     assert!((0..60).all(|task| sandbox.read(&format!("best/{task}.txt.sol")) == "6\n"));
 }
