@@ -1,7 +1,8 @@
-//! How much memory the system lets this process have.
+//! How many CPUs and how much memory the system lets this process have.
 
-use std::fs;
+use std::num::NonZero;
 use std::path::Path;
+use std::{fs, thread};
 
 use rustix::process::{Resource, getrlimit};
 
@@ -9,6 +10,11 @@ use rustix::process::{Resource, getrlimit};
 const OVERHEAD: u64 = 64 << 20;
 /// The allocator's arenas may reserve at most `1 / ARENA_PART` of a limited address space.
 const ARENA_PART: u64 = 8;
+
+/// How many CPUs the process may use. On Linux each call reads the cgroup's files.
+pub(crate) fn cpus() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
 
 /// The least of the machine's memory, the limits of the process's cgroups and what is left of its
 /// address space. `None` if the system reports none of them.

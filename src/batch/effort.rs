@@ -1,10 +1,9 @@
 //! How to solve: the settings that a run shares with the `solve` command.
 
 use std::hash::{BuildHasher, RandomState};
-use std::num::NonZero;
-use std::thread;
 use std::time::Duration;
 
+use crate::base::machine::cpus;
 use crate::program::Parameters;
 use crate::solve::MemoryPool;
 use crate::tasks::TaskKind;
@@ -49,11 +48,6 @@ impl Effort {
     pub(super) fn memory_pool(&self, threads: usize) -> MemoryPool {
         MemoryPool::new(self.memory_budget.unwrap_or_else(MemoryPool::default_bytes), threads)
     }
-}
-
-/// How many CPUs the process may use.
-pub(super) fn cpus() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 /// Differs from call to call, and from machine to machine.

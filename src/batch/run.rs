@@ -8,7 +8,7 @@ use crossbeam_channel::unbounded;
 use jiff::Timestamp;
 
 use super::clock::rounded;
-use super::effort::{DEFAULT_LIMIT, cpus, fresh_seed};
+use super::effort::{DEFAULT_LIMIT, fresh_seed};
 use super::lineup::{self, Member, confirm_one_each};
 use super::options::Options;
 use super::pipeline::{self, Job, Site};
@@ -19,6 +19,7 @@ use super::state::{Event, Monitor};
 use super::status_writer::{Schedule, StatusWriter};
 use super::summary::Summary;
 use super::{hosts, parameters, planning};
+use crate::base::machine::cpus;
 use crate::base::{Digest, Error, folder_of};
 use crate::exchange::on_best;
 use crate::plan::{Planner, Profile, Retrying, SolverType};

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::messages::{VERSION, line_of};
+use super::messages::line_of;
 use crate::base::{Digest, Error, fault, folder_of, large};
 use crate::program::{CommandLine, Program, cpu_features, without_dots};
 use crate::store::Judge;
@@ -37,7 +37,6 @@ pub(crate) struct Contents<'a> {
 /// What a worker reads first. Its paths are absolute ones from home.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
-    pub(super) version: String,
     pub(super) config: OsString,
     pub(super) kinds: Vec<String>,
     pub(super) programs: BTreeMap<String, BundledProgram>,
@@ -154,7 +153,6 @@ impl Contents<'_> {
         let mut scripts = self.kinds().into_iter().filter_map(|it| it.settings().build.as_ref());
         let is_native = !builds && scripts.any(|build| build.is_for_this_processor());
         Manifest {
-            version: VERSION.into(),
             config: absolute(&self.folder.kinds.config).into(),
             kinds: self.kinds().iter().map(|kind| kind.name().into()).collect(),
             trees: 1 + programs.values().map(|program| program.tree).max().unwrap_or(0),

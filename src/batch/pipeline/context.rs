@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::verify::Verifier;
 use crate::base::Digest;
-use crate::batch::effort::cpus;
+use crate::base::machine::cpus;
 use crate::batch::options::Options;
 use crate::batch::solvers::Solvers;
 use crate::batch::state::Monitor;

@@ -11,7 +11,7 @@ use parking_lot::{Condvar, Mutex};
 use super::context::{RunContext, Site};
 use super::save::{Away, Report, TrialId};
 use crate::base::Error;
-use crate::batch::effort::cpus;
+use crate::base::machine::cpus;
 use crate::batch::state::Event;
 use crate::plan::{Moment, Next, Planner, Purpose, SolverType, Trial};
 use crate::remote::{RemoteExecutor, Returned};

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 
 use crate::base::Error;
-use crate::batch::effort::cpus;
+use crate::base::machine::cpus;
 use crate::solve::{Ranking, Score};
 use crate::store::{Ending, Judge, Judged, Refusal, Verdict};
 use crate::tasks::OpenTask;
@@ -19,12 +19,20 @@ use crate::trial::TrialResult;
 /// A host is trusted once so many of its verdicts have been right, and none wrong.
 const VERDICTS_FOR_TRUST: usize = 3;
 
-#[derive(Default)]
 pub(super) struct Verifier {
     /// By host, how many of its verdicts were right; None after a wrong one.
     hosts: Mutex<HashMap<String, Option<usize>>>,
     /// The threads that are judging an answer.
     judging: AtomicUsize,
+    /// While fewer are, a CPU is spare.
+    spare_below: usize,
+}
+
+impl Default for Verifier {
+    fn default() -> Self {
+        let (hosts, judging) = Default::default();
+        Self { hosts, judging, spare_below: cpus().div_ceil(2) }
+    }
 }
 
 impl Verifier {
@@ -49,7 +57,7 @@ impl Verifier {
         let claims_much = result.claims_proof
             || result.proved.is_some()
             || result.entry().is_none_or(|entry| beats(&entry.score));
-        let is_cpu_spare = self.judging.load(Ordering::Relaxed) < cpus().div_ceil(2);
+        let is_cpu_spare = self.judging.load(Ordering::Relaxed) < self.spare_below;
         let must_be_judged = claims_much || !is_trusted || !is_same_judge;
         if task.is_unchecked() || !(must_be_judged || is_cpu_spare) {
             return None;

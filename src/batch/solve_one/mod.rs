@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::{panic, thread};
 
-use super::effort::{DEFAULT_LIMIT, Effort, cpus};
+use super::effort::{DEFAULT_LIMIT, Effort};
 use super::lineup::{confirm_one_each, lineup};
 use super::parameters;
 use super::solvers::{BuildControl, Solvers};
 use crate::base::Error;
+use crate::base::machine::cpus;
 use crate::solve::Cancel;
 use crate::store::Entry;
 use crate::tasks::{Features, OpenTask};

@@ -39,25 +39,22 @@ impl Place {
 
     /// Finds the tasks, and reports what could not be read: see [`Folder::unreadable`].
     pub(crate) fn find(&self) -> Result<Folder, Error> {
-        find(&self.selection())
+        Folder::find(&self.selection()).inspect(report_unreadable)
     }
 
     /// As [`Place::find`], for a command that shows or submits the kept answers.
     pub(crate) fn find_answers(&self) -> Result<Folder, Error> {
-        let folder = find_after_recovery(&self.selection(), output::warn)?;
-        folder.unreadable.iter().for_each(output::error);
-        Ok(folder)
+        find_after_recovery(&self.selection(), output::warn).inspect(report_unreadable)
     }
 
     /// As [`Place::find`], whatever the key `range` says: for a command that is given a task's
     /// name, or other people's answers.
     pub(crate) fn find_all(&self) -> Result<Folder, Error> {
-        find(&Selection { scope: Scope::All, ..self.selection() })
+        Folder::find(&Selection { scope: Scope::All, ..self.selection() })
+            .inspect(report_unreadable)
     }
 }
 
-fn find(selection: &Selection) -> Result<Folder, Error> {
-    let folder = Folder::find(selection)?;
+fn report_unreadable(folder: &Folder) {
     folder.unreadable.iter().for_each(output::error);
-    Ok(folder)
 }

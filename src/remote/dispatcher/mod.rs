@@ -97,10 +97,8 @@ impl Dispatcher {
             self.free = self.free_slots();
             loop {
                 groups.try_iter().for_each(|group| self.receive(group));
-                room.store(
-                    self.wanted() as isize - self.waiting_trials() as isize,
-                    Ordering::Relaxed,
-                );
+                let waiting = self.waiting_trials();
+                room.store(self.wanted(waiting) as isize - waiting as isize, Ordering::Relaxed);
                 match groups.recv_deadline(next_look) {
                     Ok(group) => self.receive(group),
                     Err(RecvTimeoutError::Timeout) => break,
@@ -152,19 +150,19 @@ impl Dispatcher {
     }
 
     /// While there is no slot at all, one trial at a time is taken, and told why it cannot start.
-    fn wanted(&self) -> usize {
+    fn wanted(&self, waiting: usize) -> usize {
         let Some((sort, limit)) = self.latest.as_ref().filter(|_| self.slots() > 0) else {
             return 1;
         };
         let seconds = self.pace.expected(sort, *limit);
-        self.free * self.trials_per_job(seconds, self.waiting_trials())
+        self.free * self.trials_per_job(seconds, waiting)
     }
 
     fn submit(&mut self) {
         let (free, mut waiting) = (self.free, self.waiting_trials());
         let Some(first) = self.waiting.front().filter(|_| free > 0) else { return };
         let is_planner_dry = self.arrived.elapsed() >= LINGER.0;
-        if waiting < self.wanted() && !is_planner_dry && first.since.elapsed() < LINGER.1 {
+        if waiting < self.wanted(waiting) && !is_planner_dry && first.since.elapsed() < LINGER.1 {
             return;
         }
         let (mut packs, all) = (Vec::<Vec<PendingGroup>>::new(), waiting);

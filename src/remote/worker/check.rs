@@ -1,10 +1,8 @@
 //! Finds out, without running a solver, whether this host can run the bundle's programs.
 
-use std::num::NonZero;
-use std::thread;
-
 use super::job::{executor_for, kinds_in};
 use crate::base::Error;
+use crate::base::machine::cpus;
 use crate::program::{self, CommandLine, cpu_features, last_line};
 use crate::remote::bundle::Unpacked;
 use crate::remote::messages::{HostCheck, VERSION};
@@ -17,7 +15,7 @@ pub(super) fn check(bundle: &Unpacked, stop: &Cancel) -> HostCheck {
     });
     HostCheck {
         version: VERSION.into(),
-        cores: thread::available_parallelism().map_or(1, NonZero::get),
+        cores: cpus(),
         faults: faults.iter().map(|fault| bundle.as_at_home(fault)).collect(),
     }
 }
