@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::error::Error;
 
@@ -82,6 +82,12 @@ pub(crate) fn fault(path: &Path, cause: io::Error) -> Error {
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The real path of the file's folder, joined with the file's own name, so that a link keeps its
+/// name. None if the folder does not exist.
+pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
+    Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?))
 }
 
 /// Metadata that shows whether a file or a folder has changed, without reading it.

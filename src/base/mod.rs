@@ -19,6 +19,7 @@ pub use error::Error;
 pub(crate) use expression::{Expression, split_list};
 pub(crate) use files::{
     MAX_FILE_BYTES, Stamp, fault, folder_of, read_all, read_file, read_if_present, read_line,
+    real_path,
 };
 pub(crate) use name::{composed, folded, spelled};
 pub(crate) use nearest::{is_near, suggestion};

@@ -4,13 +4,12 @@
 //! the command last succeeded. So a kill loses no submission, and a superseded best is skipped.
 
 use std::collections::{BTreeMap, HashMap};
-use std::os::unix::fs::MetadataExt;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use serde::Serialize;
 
-use crate::base::{Digest, Error};
+use crate::base::{Digest, Error, Stamp};
 use crate::process::{Cause, Launch};
 use crate::program::{CommandLine, Parameters, Scratch, Values, ending_of, last_words};
 use crate::solve::Cancel;
@@ -87,8 +86,8 @@ struct Submitter<'a> {
     due: BTreeMap<usize, (Instant, u32)>,
     /// What this command has submitted, in case the store cannot record it.
     done: HashMap<usize, Digest>,
-    /// Each answer file's inode and time of change.
-    stamps: HashMap<usize, Option<(u64, Option<SystemTime>)>>,
+    /// Each answer file as `add_changed` last saw it; None for a missing one.
+    stamps: HashMap<usize, Option<Stamp>>,
 }
 
 impl Submitter<'_> {
@@ -111,7 +110,7 @@ impl Submitter<'_> {
     /// Adds the tasks whose answer files are not as they were at the last call.
     fn add_changed(&mut self) {
         for (place, file) in self.folder.tasks.iter().enumerate() {
-            let stamp = file.slot.path().metadata().ok().map(|it| (it.ino(), it.modified().ok()));
+            let stamp = Stamp::of(file.slot.path());
             if self.stamps.insert(place, stamp) != Some(stamp) {
                 self.add(place);
             }

@@ -21,9 +21,9 @@ use super::portable::without_dots;
 use super::sources::{FileSet, saved_name};
 use super::watch::{
     WatchedFile, is_data, is_executable, is_installed, is_script, mentioned_programs,
-    modules_beside, real_path,
+    modules_beside,
 };
-use crate::base::Digest;
+use crate::base::{Digest, real_path};
 use crate::process::Launch;
 use crate::store::SourceFile;
 

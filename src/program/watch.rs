@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 
 use super::command::CommandLine;
-use crate::base::{Digest, Stamp};
+use crate::base::{Digest, Stamp, real_path};
 
 /// Extensions of scripts, which may load other files of their language from the same folder.
 const SCRIPTS: [&str; 12] =
@@ -73,11 +73,6 @@ pub(super) fn modules_beside(script: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = script.parent().filter(|_| has_modules).map(fs::read_dir);
     let paths = entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| path.extension() == script.extension() && path.is_file())
-}
-
-/// The real path of the file's folder, with its own name. A link keeps its name.
-pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
-    Some(fs::canonicalize(Path::new(".").join(path).parent()?).ok()?.join(path.file_name()?))
 }
 
 fn mentioned_in(text: &str, folder: &Path) -> Vec<PathBuf> {

@@ -18,7 +18,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::messages::line_of;
-use crate::base::{Digest, Error, fault, folder_of, large};
+use crate::base::{Digest, Error, fault, folder_of, large, real_path};
 use crate::program::{CommandLine, Program, cpu_features, without_dots};
 use crate::store::Judge;
 use crate::tasks::{Folder, TaskKind};
@@ -78,6 +78,11 @@ impl Contents<'_> {
         named.collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
+    /// The real path of `runner.toml`, which need not exist. Its folder does.
+    fn config(&self) -> PathBuf {
+        real_path(&self.folder.kinds.config).unwrap_or_default()
+    }
+
     pub(super) fn judge_versions(&self) -> HashMap<String, String> {
         let version = |kind: &TaskKind| {
             let mut tasks = self.folder.tasks.iter().filter(|task| task.kind.name() == kind.name());
@@ -134,7 +139,7 @@ impl Contents<'_> {
     fn tasks(&self) -> BundledTasks {
         let written = |path: &Path| without_dots(&path::absolute(path).unwrap_or_default());
         let config = &self.folder.kinds.config;
-        let (folder, real) = (written(folder_of(config)), absolute(config).with_file_name(""));
+        let (folder, real) = (written(folder_of(config)), self.config().with_file_name(""));
         let task = |path: &Path| {
             let place =
                 written(path).strip_prefix(&folder).map_or(written(path), |it| real.join(it));
@@ -153,7 +158,7 @@ impl Contents<'_> {
         let mut scripts = self.kinds().into_iter().filter_map(|it| it.settings().build.as_ref());
         let is_native = !builds && scripts.any(|build| build.is_for_this_processor());
         Manifest {
-            config: absolute(&self.folder.kinds.config).into(),
+            config: self.config().into(),
             kinds: self.kinds().iter().map(|kind| kind.name().into()).collect(),
             trees: 1 + programs.values().map(|program| program.tree).max().unwrap_or(0),
             programs,
@@ -165,7 +170,7 @@ impl Contents<'_> {
 
     /// By its path in the tree, the file that holds each one's content.
     fn files_of(&self, tree: usize) -> Result<BTreeMap<PathBuf, PathBuf>, Error> {
-        let config = absolute(&self.folder.kinds.config);
+        let config = self.config();
         let mut paths = Vec::from_iter(config.is_file().then(|| config.clone()));
         for kind in self.kinds() {
             let settings = kind.settings();
@@ -261,10 +266,4 @@ impl Unpacked {
         let trees = (0..self.manifest.trees).map(|tree| self.tree(tree));
         trees.fold(text.into(), |text, tree| text.replace(&*tree.to_string_lossy(), ""))
     }
-}
-
-/// The real path of the file's folder, with its own name.
-fn absolute(file: &Path) -> PathBuf {
-    let folder = fs::canonicalize(folder_of(file)).or_else(|_| path::absolute(folder_of(file)));
-    folder.unwrap_or_default().join(file.file_name().unwrap_or_default())
 }

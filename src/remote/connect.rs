@@ -18,6 +18,7 @@ use super::spool::Spool;
 use super::ssh::Parallel;
 use crate::base::{Error, fault};
 use crate::solve::Cancel;
+use crate::tasks::longest_grace;
 
 /// Fails, with what to install, unless this machine has the engine's programs.
 pub(crate) fn confirm_engine(options: &RemoteOptions) -> Result<(), Error> {
@@ -56,13 +57,12 @@ pub(crate) fn connect(
                 Box::new(Slurm::start(&spool, sbatch, options, &is_over, tell.clone())?)
             }
         };
-        let graces = contents.kinds().into_iter().filter_map(|kind| kind.settings().grace);
         Ok(Setup {
             engine,
             spool: spool.clone(),
             bundled,
             most_slots: options.most_slots.unwrap_or(usize::MAX),
-            longest_grace: graces.max().unwrap_or_default(),
+            longest_grace: longest_grace(contents.kinds()),
             night: night.clone(),
             tell: tell.clone(),
         })

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::built_in::{self, built_in_kind};
 use super::places::Places;
@@ -11,6 +12,11 @@ use crate::base::{Error, Range};
 use crate::config::{self, Assignment, HostList, Settings, settings};
 use crate::program::{CommandLine, Parameters, SourcePattern};
 use crate::puzzles::{KINDS, Kind};
+
+/// The longest `grace_seconds` that any of these kinds sets, or 0.
+pub(crate) fn longest_grace<'a>(kinds: impl IntoIterator<Item = &'a TaskKind>) -> Duration {
+    kinds.into_iter().filter_map(|kind| kind.settings().grace).max().unwrap_or_default()
+}
 
 /// The user's kinds, which come first, and the built-in ones.
 #[derive(Debug, Clone)]

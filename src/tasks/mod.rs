@@ -32,7 +32,7 @@ pub(crate) use condition::Condition;
 pub(crate) use features::{Features, Quantity, number_in, reported_in};
 pub(crate) use folder::Folder;
 pub(crate) use generation::Generation;
-pub(crate) use kinds::Kinds;
+pub(crate) use kinds::{Kinds, longest_grace};
 pub(crate) use layout::{Layout, answer_name};
 pub(crate) use output::OutputFile;
 pub(crate) use picture::Picture;

@@ -1,14 +1,14 @@
 //! What all the threads of a run share.
 
 use std::collections::HashMap;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
 use super::verify::Verifier;
-use crate::base::Digest;
 use crate::base::machine::cpus;
+use crate::base::{Digest, Stamp};
 use crate::batch::options::Options;
 use crate::batch::solvers::Solvers;
 use crate::batch::state::Monitor;
@@ -87,8 +87,8 @@ pub(super) struct TaskMemo {
     digest: Option<Digest>,
     /// Whether the answers in other slots have been looked at.
     pub(super) has_adopted: bool,
-    /// The time and the length of the file under the contest's name, when it was last offered.
-    pub(super) named_file: Option<(SystemTime, u64)>,
+    /// The file with the contest's name for the answer, as it was when it was last offered.
+    pub(super) named_file: Option<Stamp>,
     pub(super) has_had_quick_pass: bool,
     pub(super) has_had_main_pass: bool,
     /// The run's own best, which a `--fresh` run goes on from.

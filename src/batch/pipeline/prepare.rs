@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::context::{RunContext, TaskMemo};
-use crate::base::Error;
+use crate::base::{Error, Stamp};
 use crate::batch::clock::rounded;
 use crate::batch::parameters;
 use crate::batch::state::Event;
@@ -150,8 +150,7 @@ fn with_named_file(
     let Some(named) = file.slot_by_answer_name().filter(|_| trial.variant.is_none()) else {
         return Ok(kept);
     };
-    let (stamp, mut seen) =
-        (named.path().metadata().and_then(|it| Ok((it.modified()?, it.len()))).ok(), None);
+    let (stamp, mut seen) = (Stamp::of(named.path()), None);
     context
         .memo(trial, task.digest(), |memo| seen = std::mem::replace(&mut memo.named_file, stamp));
     if seen == stamp { Ok(kept) } else { file.adopt(task, &named, kept) }

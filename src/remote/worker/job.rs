@@ -13,7 +13,7 @@ use crate::remote::bundle::Unpacked;
 use crate::remote::messages::{Job, JobTrial, Line, Outcome, Site, TaskId};
 use crate::solve::{Cancel, MemoryPool};
 use crate::store::{Entry, Verdict};
-use crate::tasks::Kinds;
+use crate::tasks::{Kinds, longest_grace};
 use crate::trial::{
     Control, Executor, LocalExecutor, STACK_BYTES, SolverSpec, TrialEvent, TrialResult, TrialSpec,
 };
@@ -84,8 +84,7 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn abandon_after_a_stop(&self) {
-        let graces = self.executor.kinds.values().filter_map(|kind| kind.settings().grace);
-        let grace = graces.max().unwrap_or_default() + JUDGE_GRACE;
+        let grace = longest_grace(self.executor.kinds.values()) + JUDGE_GRACE;
         let (stop, abandon) = (self.home.stop.clone(), self.abandon.clone());
         thread::spawn(move || {
             while !stop.is_cancelled() {
