@@ -3,7 +3,10 @@
 //! Every visible command is in exactly one group, which a test checks. A flag that is in no group
 //! stays under "Options", with the flags that are special to its command.
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, Command};
+
+use crate::base::printable;
 
 /// The heading for flags about the user's solver. A flag whose name means something else in
 /// another command, such as `--repeat`, names its heading itself.
@@ -56,6 +59,20 @@ pub(super) fn group_flags(command: Command) -> Command {
         }
     }
     command
+}
+
+/// Adds the right flag to clap's error about a path that was given in place of a command.
+pub(super) fn with_path_advice(mut error: clap::Error) -> clap::Error {
+    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else {
+        return error;
+    };
+    if let Ok(found) = std::fs::metadata(word) {
+        let flag = if found.is_dir() { "--directory" } else { "--problem-file" };
+        let tip =
+            format!("to solve it, use 'runner {flag} {}'", printable(&shell_words::quote(word)));
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 /// Replaces the flat list of commands in `runner --help` with the groups.

@@ -96,7 +96,8 @@ enum Command {
 /// Runs the `runner` command with this process's arguments.
 pub fn cli_main() -> ExitCode {
     enable_supervisor_processes();
-    let matches = help::group_commands(definition()).get_matches();
+    let matches = help::group_commands(definition()).try_get_matches();
+    let matches = matches.unwrap_or_else(|error| help::with_path_advice(error).exit());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let ended = dispatch(arguments);
     shut_down_idle_supervisors();

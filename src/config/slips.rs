@@ -9,6 +9,9 @@ pub(super) fn explain(line: &str, message: &str) -> Option<String> {
     let parts: Vec<_> = heading.split(['.', ']']).map(str::trim).collect();
     let unknown = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'));
     Some(match (&parts[..], unknown) {
+        ([_, _, ..], _) if message == "duplicate key" => {
+            "this table is already declared above; move its keys there".into()
+        }
         (["kind", kind, "solver", ..], _) => {
             format!("a solver's table is [kind.{kind}.solvers.NAME]")
         }

@@ -56,9 +56,20 @@ impl<'a> Pairing<'a> {
         Comparison::of(&self.pairs, self.sides)
     }
 
-    /// The geometric mean ratio, on the tasks that both answered.
+    /// The geometric mean of the tasks' ratios, on the tasks that both answered. A ratio is one of
+    /// shares, so negative scores have one too. For the exception, see [`Self::without_ratio`].
     pub(crate) fn geometric(&self) -> Option<Estimate> {
         geometric_mean(self.pairs.iter().filter_map(|task| task.ratio(self.sides)))
+    }
+
+    /// How many tasks both answered that the geometric mean leaves out. There one side's share is 0,
+    /// as for a valid score of 0 when higher is better, so the ratio has no logarithm.
+    pub(crate) fn without_ratio(&self) -> usize {
+        let is_left_out = |task: &TaskResults| {
+            self.sides.iter().all(|&side| task.results[side].attempt == Attempt::Scored)
+                && task.ratio(self.sides).is_none_or(|ratio| ratio <= 0.0)
+        };
+        self.pairs.iter().filter(|task| is_left_out(task)).count()
     }
 
     /// The mean of each number that a solver reported as `[DATA]`: the baseline's, and the side's.

@@ -13,6 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::features::{Features, Quantity};
 use super::kinds::Kinds;
 use super::layout::{Layout, answer_name};
+use super::names::HOW_TO_LIST;
 use super::problem::TaskKind;
 use super::selection::{Scope, Selection};
 use super::task_file::TaskFile;
@@ -43,7 +44,13 @@ impl Folder {
     pub(crate) fn find(selection: &Selection) -> Result<Self, Error> {
         let kinds = Kinds::load(selection.config.as_deref())?;
         let path = &selection.path.clone().unwrap_or_else(|| kinds.places.tasks());
-        fs::symlink_metadata(path).map_err(|cause| Error::in_file(path, cause).before_start())?;
+        fs::symlink_metadata(path).map_err(|cause| {
+            let advice = match selection.path {
+                Some(_) => "check the path, or put the tasks there first",
+                None => "put the tasks there, or change the key `directory`",
+            };
+            Error::in_file(path, cause).with(advice).before_start()
+        })?;
         let root = if path.is_dir() { path } else { folder_of(path) };
         let solutions = selection.solutions.clone().or_else(|| kinds.places.solutions_for(root));
         let layout = Layout::new(root.to_owned(), solutions);
@@ -57,7 +64,9 @@ impl Folder {
             .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
         folder.store = folder.layout.store(&subfolders.collect()).into();
         folder.tasks.iter_mut().for_each(|task| task.store = folder.store.clone());
-        folder.read_references(path.is_dir())?;
+        if !selection.skips_references {
+            folder.read_references(path.is_dir())?;
+        }
         folder.narrow(selection, path.is_dir())?;
         Ok(folder)
     }
@@ -124,8 +133,7 @@ impl Folder {
             self.tasks.retain(|_| features.next().flatten().is_none_or(fits));
         }
         if filter.is_set() && self.tasks.is_empty() {
-            let cause =
-                "no task matches --range, --only and --where; `runner scores` lists the tasks";
+            let cause = format!("no task matches --range, --only and --where; {HOW_TO_LIST}");
             return Err(Error::in_file(self.layout.tasks(), cause).before_start());
         }
         Ok(())
@@ -133,15 +141,23 @@ impl Folder {
 
     /// The one task that the user means by a path, a name with or without its extension, or a number.
     pub(crate) fn task_named(&self, name: &str) -> Result<&TaskFile, Error> {
-        let unknown =
-            || Error::in_file(self.layout.tasks(), format_args!("no task is named {name}"));
+        let unknown = || {
+            Error::in_file(
+                self.layout.tasks(),
+                format_args!("no task is named {name}; {HOW_TO_LIST}"),
+            )
+        };
         names::find(&self.tasks, name)?.ok_or_else(|| unknown().before_start())
     }
 
     /// The file that the user means by a task on the command line: `named` itself if it exists, or
     /// else the task of that name in the usual folder, if there is one.
     pub(crate) fn path_of_task(named: &Path, config: Option<&Path>) -> Result<PathBuf, Error> {
-        let selection = Selection { config: config.map(Into::into), ..Selection::default() };
+        let selection = Selection {
+            config: config.map(Into::into),
+            skips_references: true,
+            ..Selection::default()
+        };
         let is_a_name = fs::symlink_metadata(named).is_err();
         // The current folder may be of any size, so it is not searched for a mistyped file.
         let has_folder = || Kinds::load(config).is_ok_and(|it| it.places.tasks() != Path::new("."));

@@ -12,6 +12,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::task_file::TaskFile;
 use crate::base::{Error, composed, folded, folder_of, spelled};
 
+/// The advice in an error about a name or a filter that fits no task.
+pub(super) const HOW_TO_LIST: &str = "`runner scores` lists the tasks";
+
 /// The tasks by their names. Letter case is ignored, as it is in the store.
 pub(crate) struct Names<'a> {
     /// Paths with their accents normalised.
@@ -217,24 +220,31 @@ pub(super) fn find<'a>(tasks: &'a [TaskFile], name: &str) -> Result<Option<&'a T
 
 /// For each task, whether one of the patterns of `--only` takes it. A pattern that matches no
 /// task's path is tried without the extensions, and then as a name that [`find`] would take.
+/// Every pattern must take some task, so that a mistyped one cannot go unnoticed beside others.
 pub(super) fn matching(tasks: &[TaskFile], patterns: &[String]) -> Result<Vec<bool>, Error> {
     let glob = |pattern: &String| Glob::new(&composed(pattern.trim_start_matches("./")));
     let globs = patterns.iter().map(glob).collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
     let globs = globs.map_err(|cause| Error::cannot_start(format_args!("--only: {cause}")))?;
-    let (mut is_taken, mut is_open) = (vec![false; tasks.len()], vec![true; patterns.len()]);
+    let (mut is_taken, mut is_unmatched) = (vec![false; tasks.len()], vec![true; patterns.len()]);
     for spelling in [|name| name, without_extension] {
-        let was_open = is_open.clone();
+        let was_unmatched = is_unmatched.clone();
         for (task, is_taken) in tasks.iter().zip(&mut is_taken) {
             let name = spelling(&task.name);
             for pattern in [name, &composed(name)].map(|it| globs.matches(it)).concat() {
-                *is_taken |= was_open[pattern];
-                is_open[pattern] = false;
+                *is_taken |= was_unmatched[pattern];
+                is_unmatched[pattern] = false;
             }
         }
     }
     let names = LazyCell::new(|| Names::of_tasks(tasks));
-    for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
-        typed(tasks, &names, pattern).into_iter().for_each(|place| is_taken[place] = true);
+    for (pattern, _) in patterns.iter().zip(is_unmatched).filter(|(_, is_unmatched)| *is_unmatched)
+    {
+        let named = typed(tasks, &names, pattern);
+        if named.is_empty() {
+            let cause = format!("no task matches --only {}", shell_words::quote(pattern));
+            return Err(Error::cannot_start(cause).with(HOW_TO_LIST));
+        }
+        named.into_iter().for_each(|index| is_taken[index] = true);
     }
     Ok(is_taken)
 }

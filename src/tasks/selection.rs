@@ -14,6 +14,9 @@ pub(crate) struct Selection {
     pub(crate) filter: Filter,
     pub(crate) scope: Scope,
     pub(crate) config: Option<PathBuf>,
+    /// Set by a command that shows no share, gap or points. It does not read the tables of the key
+    /// `reference`, so a missing or malformed one cannot stop it.
+    pub(crate) skips_references: bool,
 }
 
 /// A task must pass all three.

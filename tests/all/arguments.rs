@@ -58,3 +58,23 @@ fn completions_know_the_flags_and_the_kinds() {
     }
     Sandbox::new().run("completions cmd").exits(2).warns("bash");
 }
+
+#[test]
+fn every_pattern_of_only_must_match_a_task() {
+    let sandbox = Sandbox::with_corridors(&["tasks/a-1.desc", "tasks/b-2.desc", "tasks/c-3.desc"]);
+    sandbox.run("--directory tasks --only 1 --only 'z*'").exits(2).warns("matches --only 'z*'");
+    assert_eq!(sandbox.files_in("tasks").len(), 3);
+    let listed = sandbox.run("scores --only 1 --only 'a*' --only b-2 --json").exits(0);
+    assert_eq!(listed.json_of("task").len(), 2);
+}
+
+#[test]
+fn an_error_about_the_tasks_says_what_to_do_next() {
+    let sandbox = Sandbox::with_corridors(&["tasks/a.desc"]);
+    sandbox.run("tasks --until 07:00").exits(2).warns("use 'runner --directory tasks'");
+    sandbox.run("tasks/a.desc").exits(2).warns("use 'runner --problem-file tasks/a.desc'");
+    sandbox.run("history b").exits(2).warns("`runner scores` lists the tasks");
+    sandbox.run("scores --directory absent").exits(2).warns("check the path");
+    sandbox.write("runner.toml", "directory = 'absent'");
+    sandbox.run("").exits(2).warns("change the key `directory`");
+}

@@ -137,3 +137,13 @@ fn a_run_buys_clones_where_they_pay_and_a_smaller_purse_loses_nothing() {
     let story = sandbox.run("history large --json").exits(0);
     assert_eq!(story.json_of("change").len(), 0);
 }
+
+#[test]
+fn a_new_slot_is_filled_without_a_warning_of_a_recovered_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tasks/long.desc", "(0,0),(102,0),(102,1),(0,1)#(0,0)##");
+    sandbox.write("tasks/long.sol", "D".repeat(100));
+    let run = sandbox.run("--directory tasks --coins 300 --work 2000 --seed 1 --cores 1").exits(0);
+    assert!(sandbox.exists("tasks/bought/F/long.sol"));
+    assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+}

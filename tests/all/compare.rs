@@ -186,3 +186,32 @@ fn a_user_defined_kind_is_compared_by_its_goal() {
     }
     assert_eq!(line(&sandbox.run("history a.in --json"), "attempt")["new_best"], true);
 }
+
+#[test]
+fn the_geometric_mean_counts_negative_scores_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.csv", "task,score\na,10\nb,-40\nc,0\nd,7\ne,\n");
+    sandbox.write("new.csv", "task,score\na,20\nb,-5\nc,3\nd,0\ne,4\n");
+    let compare = |flags: &str| sandbox.run(&format!("compare old.csv new.csv --goal max {flags}"));
+    // The ratios of a and b are 2 and 8. Task e is not one that both answered.
+    compare("").prints("both answered, without 2 tasks on which a share is 0: 4.000");
+    assert_eq!(line(&compare("--json"), "pair")["geometric_left_out"], 2);
+}
+
+#[test]
+fn history_tells_a_restore_from_a_loss() {
+    let sandbox = Sandbox::with_contest("min");
+    let types = || -> Vec<_> {
+        let lines = sandbox.run("history a --directory work --json").exits(0).json();
+        lines.iter().map(|line| line["type"].clone()).collect()
+    };
+    sandbox.offer("20").exits(0);
+    sandbox.offer("10").exits(0);
+    sandbox.write("work/a.in.sol", "30");
+    assert_eq!(types(), ["attempt", "attempt", "loss"]);
+    sandbox.run("restore a --directory work --score 20").exits(0);
+    assert_eq!(types(), ["attempt", "attempt", "withdrawal"]);
+    sandbox.offer("15").exits(0);
+    assert_eq!(types(), ["attempt", "attempt", "withdrawal", "attempt"]);
+    sandbox.run("history a --directory work").prints("the better answer is withdrawn");
+}

@@ -232,6 +232,23 @@ fn points_and_a_reference_give_the_same_figures_everywhere() {
 }
 
 #[test]
+fn a_missing_reference_stops_only_the_commands_that_show_figures() {
+    let sandbox = contest(&[1], "reference = 'known.csv'");
+    sandbox.write("known.csv", "task,score\n1,9\n");
+    sandbox.run("--solver 'echo 5'").exits(0);
+    fs::remove_file(sandbox.path("known.csv")).unwrap();
+    sandbox.run("zip --output all.zip").exits(0).prints("1 of 1 tasks packed");
+    sandbox.run("check 1 best/1.t.sol").exits(0).prints("ok 5");
+    let others = ["status", "merge all.zip", "export best --output out", "restore 1", "log last 1"];
+    for command in others.into_iter().chain(["pin last", "diff last last"]) {
+        sandbox.run(command).exits(0);
+    }
+    for command in ["scores", "history", "compare last last"] {
+        sandbox.run(command).exits(2).warns("reference: known.csv");
+    }
+}
+
+#[test]
 fn a_wrong_key_table_or_formula_has_its_line() {
     for (keys, message) in [
         (
@@ -258,6 +275,7 @@ fn a_wrong_key_table_or_formula_has_its_line() {
             "[kind.k.task.a]\non_best = 'x'",
             "line 11, column 1: `on_best` belongs right below [kind.",
         ),
+        ("[kind.k.params]\n[kind.k.params]", "line 11, column 9: this table is already declared"),
         ("cores = 2", "line 10, column 1: `cores` belongs at the top"),
         ("on_best = 'echo ${X} %{y} {anser}'", "on_best has no {anser}; did you mean `answer`?"),
         ("on_best = 'echo {best}'", "line 10, column 11: on_best has no {best}"),

@@ -30,6 +30,7 @@ struct DiffLine<'a> {
 }
 
 pub(crate) fn run(Arguments { old, new, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let history = place.find_all()?.history();
     let runs = [runs_named(&history, &old)?[0], runs_named(&history, &new)?[0]];
     let diff = RunDiff::of(runs)?;

@@ -62,6 +62,7 @@ struct Exporter<'a> {
 }
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find_answers()?;
     if name == "best" {
         let items = export_best::write(&folder, &into)?;

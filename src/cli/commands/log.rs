@@ -44,6 +44,7 @@ struct LogLine<'a> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { run, task, answer, which, place } = arguments;
+    let place = place.without_references();
     let folder = place.find_all()?;
     let recorded = trial_of(&folder, &run, folder.task_named(&task)?, which)?;
     let (bytes, trial) =

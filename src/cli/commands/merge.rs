@@ -36,6 +36,7 @@ struct TotalLine {
 }
 
 pub(crate) fn run(Arguments { sources, no_history, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find_all()?.or_no_tasks()?;
     let merger = Merger::new(&folder, &sources)?;
     for (source, strays) in merger.strays().filter(|_| place.filter.filter().only.is_empty()) {

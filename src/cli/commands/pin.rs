@@ -35,6 +35,7 @@ struct PinLine<'a> {
 }
 
 pub(crate) fn run(Arguments { run: name, note, remove, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find_all()?;
     let history = folder.history();
     let Some(name) = name else {

@@ -59,6 +59,7 @@ enum RestoreLine<'a> {
 pub(crate) fn run(
     Arguments { task, score, answer, output: into, place }: Arguments,
 ) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find_all()?;
     folder.store.unreadable().for_each(output::warn);
     let file = folder.task_named(&task)?;

@@ -134,8 +134,14 @@ fn options(arguments: Arguments, kinds: &Kinds, parameters: Parameters) -> Resul
     };
     let path = path.map_err(|(path, cause)| Error::in_file(&path, cause).before_start())?;
     let repeats = arguments.repeat.filter(|&count| count > 1);
-    let selection =
-        Selection { path, solutions, filter: filter.filter(), scope: Scope::Range, config };
+    let selection = Selection {
+        path,
+        solutions,
+        filter: filter.filter(),
+        scope: Scope::Range,
+        config,
+        skips_references: false,
+    };
     Ok(Options {
         purse: arguments.purse.purse(|| Folder::find(&selection))?,
         selection,

@@ -190,6 +190,7 @@ fn read(arguments: &Arguments, kinds: &Kinds) -> Result<(OpenTask, Option<Vec<u8
         path: arguments.directory.clone().or((!is_a_name).then(|| named.clone())),
         solutions: arguments.solutions.clone(),
         config: config.clone(),
+        skips_references: true,
         ..Selection::default()
     })?;
     let file = folder.task_named(&text_of(named))?;

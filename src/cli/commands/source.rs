@@ -35,6 +35,7 @@ struct SourceLine<'a> {
 }
 
 pub(crate) fn run(Arguments { run: name, output: into, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find()?;
     let history = folder.history();
     let runs = runs_named(&history, &name)?;

@@ -36,6 +36,7 @@ struct PendingLine<'a> {
 }
 
 pub(crate) fn run(place: Place) -> Result<Exit, Error> {
+    let place = place.without_references();
     let folder = place.find()?;
     folder.store.unreadable().for_each(output::warn);
     let live = folder.store.live_runs();

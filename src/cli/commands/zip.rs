@@ -31,6 +31,7 @@ struct TotalLine<'a> {
 }
 
 pub(crate) fn run(Arguments { output: path, purse, place }: Arguments) -> Result<Exit, Error> {
+    let place = place.without_references();
     let mut folder = place.find_answers()?.or_no_tasks()?;
     folder.store.unreadable().for_each(output::warn);
     folder.store.prefer_archive();

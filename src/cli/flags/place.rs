@@ -24,9 +24,16 @@ pub(crate) struct Place {
     /// One JSON object per line on standard output
     #[arg(long)]
     pub(crate) json: bool,
+    #[arg(skip)]
+    skips_references: bool,
 }
 
 impl Place {
+    /// For a command that has no use for reference scores: see [`Selection::skips_references`].
+    pub(crate) fn without_references(self) -> Self {
+        Self { skips_references: true, ..self }
+    }
+
     pub(crate) fn selection(&self) -> Selection {
         Selection {
             path: self.directory.clone(),
@@ -34,6 +41,7 @@ impl Place {
             filter: self.filter.filter(),
             scope: Scope::RangeAndTried,
             config: self.config.clone(),
+            skips_references: self.skips_references,
         }
     }
 

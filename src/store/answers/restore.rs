@@ -8,7 +8,7 @@ use super::save::{Offered, Staged};
 use crate::base::{Digest, Error};
 use crate::solve::Score;
 use crate::store::context::Store;
-use crate::store::database::Judgement;
+use crate::store::database::{Judgement, TaskKey};
 use crate::store::judge::Judge;
 use crate::store::slot::Slot;
 
@@ -43,6 +43,14 @@ impl Store {
         }
         archived.sort_by_key(|answer| std::cmp::Reverse(answer.changed));
         Ok(archived)
+    }
+
+    /// The recorded scores of the task's withdrawn answers. It runs no judge, and changes nothing.
+    pub(crate) fn withdrawn_scores(&self, slot: &Slot, judge: &dyn Judge) -> Vec<Score> {
+        let key = TaskKey { task: judge.digest().to_string(), name: slot.name() };
+        let candidates = self.candidates(slot, judge, (&key, &judge.version())).into_values();
+        let withdrawn = candidates.filter(|candidate| candidate.is_withdrawn);
+        withdrawn.filter_map(|candidate| candidate.judgement?.score().cloned()).collect()
     }
 
     /// Puts one of [`Store::archived`] in the slot, even if it scores worse. The answers that beat

@@ -232,6 +232,13 @@ impl<'a> Review<'a> {
         }
     }
 
+    /// Whether putting this archived answer in the slot is a recovery that the user should hear of.
+    /// It is not if an empty slot takes a file that was found in another, as for new purchases.
+    pub(super) fn is_returning(&self, digest: Digest) -> bool {
+        let candidate = &self.candidates[&digest];
+        self.seen.file.is_some() || candidate.is_own || candidate.renamed > 0
+    }
+
     pub(super) fn active(&self) -> impl Iterator<Item = Digest> {
         self.candidates.iter().filter(|(_, it)| !it.is_withdrawn).map(|(digest, _)| *digest)
     }
@@ -308,9 +315,7 @@ impl<'a> Review<'a> {
             (Err(Refusal::Unscored(why)), Some(Judgement::Scored(score, _))) if is_file => {
                 let cause =
                     format!("the judge once scored this answer {score} and now rejects it ({why})");
-                return Err(
-                    Error::in_file(path, cause).with("mend the judge, or remove the answer")
-                );
+                return Err(Error::in_file(path, cause).with("fix the judge, or remove the answer"));
             }
             (Err(refusal), old) => Judgement::of_refusal(&refusal, old.as_ref())
                 .ok_or_else(|| Error::in_file(path, refusal).transient())?,

@@ -144,10 +144,11 @@ impl Store {
         let new = new.map(|new| review.add_new(new)).transpose()?;
         review.judge_file()?;
         let best = review.best()?;
+        let returning = best.filter(|&digest| best != new && review.is_returning(digest));
         let mut decision = self.decision(review, slot, judge, best)?;
         decision.offered.conflict = new.and_then(|new| conflict(review, slot, new));
         if let Some(replacement) = &mut decision.replacement {
-            replacement.warning = warning(review, best.filter(|_| best != new));
+            replacement.warning = warning(review, returning);
         }
         Ok(decision)
     }

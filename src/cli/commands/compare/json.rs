@@ -48,6 +48,7 @@ struct PairLine<'a> {
     #[serde(flatten)]
     comparison: Comparison,
     geometric_mean: Option<Estimate>,
+    geometric_left_out: usize,
     left_out: usize,
     params: Changes,
     data: BTreeMap<&'a str, [Option<f64>; 2]>,
@@ -68,6 +69,7 @@ pub(super) fn print(findings: &Findings) -> Result<(), Error> {
             side,
             comparison: pairing.overall(),
             geometric_mean: pairing.geometric(),
+            geometric_left_out: pairing.without_ratio(),
             left_out: pairing.left_out,
             params: findings.differences(place),
             data: pairing.data_means(),

@@ -86,9 +86,13 @@ fn verdict(
         };
         format!("Mean ratio {mean}; above 1 favours {side}, and a failure is never a gain.")
     });
+    let except = match pairing.without_ratio() {
+        0 => String::new(),
+        count => format!(", without {} on which a share is 0", counted(count, "task")),
+    };
     let geometric = pairing
         .geometric()
-        .map(|it| format!("Geometric mean where both answered: {}.", describe(it, "")));
+        .map(|it| format!("Geometric mean where both answered{except}: {}.", describe(it, "")));
     [Some(headline), Some(totals), mean, geometric].into_iter().flatten().collect()
 }
 

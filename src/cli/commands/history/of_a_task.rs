@@ -31,8 +31,10 @@ enum EventLine<'a> {
     },
     /// A better answer turned up that no recorded run found, as after merging a zip.
     Arrival { task: &'a str, kept: Option<Score> },
-    /// The answer was deleted, spoilt or replaced by a worse one.
+    /// The answer was deleted, damaged or overwritten by a worse one.
     Loss { task: &'a str, kept: Option<Score> },
+    /// The user chose a worse answer and withdrew the better one, as `runner restore` does.
+    Withdrawal { task: &'a str, kept: Option<Score> },
     /// Another version of the judge gives the kept answer this score.
     Rejudged { task: &'a str, kept: Option<Score> },
     /// The task or its purchases were edited, so earlier scores no longer count.
@@ -45,11 +47,12 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
     let kept = entry.map(|entry| entry.score);
     let record = |run| Some((run, scoreboard.read_task(run, file).map_err(output::warn).ok()??));
     let records: Vec<_> = scoreboard.history().runs.iter().filter_map(record).collect();
+    let withdrawn = task.as_ref().map(|open| file.store.withdrawn_scores(&file.slot, open));
     let now = task.map(|open| {
         let judge = Some(Observation::judge_named(&open.version()));
         (Task::of(file, &open).digest, Observation::now(records.len(), kept.clone(), judge))
     });
-    let lines = events(&file.name, &records, now);
+    let lines = events(&file.name, &records, now, &withdrawn.unwrap_or_default());
     if as_json {
         return lines.iter().try_for_each(output::json);
     }
@@ -63,10 +66,12 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
 }
 
 /// Oldest first. `now` is the task's digest and its kept score, unless they cannot be read.
+/// `withdrawn` has the scores of its withdrawn answers.
 fn events<'a>(
     task: &'a str,
     records: &'a [(&Run, TrialRecord)],
     now: Option<(String, Observation<'a>)>,
+    withdrawn: &[Score],
 ) -> Vec<EventLine<'a>> {
     let recorded = records.iter().enumerate();
     let recorded = recorded
@@ -78,7 +83,12 @@ fn events<'a>(
         lines.extend((version > 0).then(|| (seen[0].1.step, EventLine::Change { task })));
         for change in changes(&seen.iter().map(|(_, it)| it.clone()).collect::<Vec<_>>()) {
             let (step, kept) = (change.step, change.to);
+            let was_withdrawn =
+                change.from.is_some_and(|old| withdrawn.iter().any(|it| it.order(&old).is_eq()));
             match change.cause {
+                Cause::Loss if was_withdrawn && kept.is_some() => {
+                    lines.push((step, EventLine::Withdrawal { task, kept }))
+                }
                 Cause::Run => new_bests[step] = true,
                 Cause::Loss => lines.push((step, EventLine::Loss { task, kept })),
                 Cause::Judge => lines.push((step, EventLine::Rejudged { task, kept })),
@@ -142,6 +152,9 @@ fn row(line: &EventLine) -> Vec<String> {
         }
         EventLine::Loss { kept, .. } => {
             outside(or_dash(kept.as_ref()), "the kept answer was lost, or replaced by a worse one")
+        }
+        EventLine::Withdrawal { kept, .. } => {
+            outside(or_dash(kept.as_ref()), "chosen by you; the better answer is withdrawn")
         }
         EventLine::Rejudged { kept, .. } => outside(or_dash(kept.as_ref()), "the judge changed"),
         EventLine::Change { .. } => outside(String::new(), "the task or its purchases changed"),

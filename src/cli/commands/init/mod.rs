@@ -29,7 +29,7 @@ use crate::solve::Cancel;
 use crate::tasks::{Generation, Kinds};
 
 const FILE: &str = "runner.toml";
-const EXISTS: &str = "it exists, so it is left as it is";
+const EXISTS: &str = "it exists, so it is left as it is; edit it, or delete it and run init again";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -1,5 +1,8 @@
 //! What a run of the user's own solver has earned: its verdict, and the answer that may be kept.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use super::spec::TrialResult;
