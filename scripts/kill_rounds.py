@@ -76,8 +76,8 @@ def play_round(folder: Path, scratch: str, built_in: bool, rng: random.Random) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=200, help="how often to kill the runners")
+    parser.add_argument("--seed", type=int, default=1, help="for the moments of the kills")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as scratch:

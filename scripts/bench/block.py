@@ -1,6 +1,6 @@
 """Times the block solver, and compares the judge with the organisers' checker.
 
-python3 scripts/bench/block.py FOLDER [--checker lambda.js] [--damaged N]
+python3 scripts/bench/block.py FOLDER [--checker lambda.js]
 """
 
 import argparse
@@ -18,6 +18,7 @@ from common import find_runner, measure, print_table
 
 GENERATED_SIZES = [5, 10, 20, 50, 100, 200, 410, 1000, 2048]
 GENERATED_SEEDS = 10
+DAMAGED = 200
 ACCEPTED = "Success!"
 
 Point = tuple[int, int]
@@ -187,7 +188,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds conditions.txt and answer-N.desc")
     parser.add_argument("--checker", type=Path, help="the organisers' lambda.js; needs Node")
-    parser.add_argument("--damaged", type=int, default=200, help="how many answers to damage")
     arguments = parser.parse_args()
     runner = find_runner()
     puzzles = (arguments.folder / "conditions.txt").read_text().split()
@@ -208,12 +208,12 @@ def main() -> None:
             references += [(task, answer)] if answer.exists() else []
         # The organisers' mines and the solver's differ in shape, so both are damaged.
         originals = references + solved[:: len(solved) // len(references)]
-        changed = damaged_cases(originals, arguments.damaged, scratch)
+        changed = damaged_cases(originals, DAMAGED, scratch)
         groups = {
             "the solver's": solved,
             "the organisers'": references,
-            "damaged": changed[: arguments.damaged],
-            "under tightened conditions": changed[arguments.damaged :],
+            "damaged": changed[:DAMAGED],
+            "under tightened conditions": changed[DAMAGED:],
         }
         sys.exit(1 if compare(runner, arguments.checker, groups) else 0)
 

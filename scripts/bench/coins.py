@@ -139,17 +139,14 @@ PARTS: list[Callable[[Bench], None]] = [published, from_nothing, generated, choo
 def main() -> None:
     parts = {part.__name__: part for part in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, metavar="FOLDER", help="the reference data")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
-    parser.add_argument("--seconds", type=float, default=3.0, help="a task, in from_nothing")
-    parser.add_argument("--keep", type=Path, help="a new folder for the answers of from_nothing")
+    parser.add_argument("--seconds", type=float, default=3.0, help="for each task in from_nothing")
     arguments = parser.parse_args()
-    if arguments.keep and arguments.keep.exists():
-        parser.error(f"{arguments.keep} exists, so the night would not start from nothing")
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
-        night = arguments.keep or Path(scratch, "night")
+        night = Path(scratch, "night")
         bench = Bench(find_runner(), arguments.data, Path(scratch), arguments.seconds, night)
         for name in arguments.parts or parts:
             parts[name](bench)

@@ -1,6 +1,6 @@
 """Times `compare` of two large runs in a long history.
 
-python3 scripts/bench/compare.py [--tasks 20000] [--runs 1000] [--keep FOLDER]
+python3 scripts/bench/compare.py [--tasks 20000] [--runs 1000]
 
 One trial is real. Its files and rows are copied for the other tasks and runs, with scores that
 are up to 2% lower. The first and the last run have all the tasks, and those between have 200.
@@ -64,15 +64,13 @@ def make_history(runner: Path, folder: Path, tasks: int, runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=20_000)
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--keep", type=Path, help="make the history here, or use the one here")
+    parser.add_argument("--tasks", type=int, default=20_000, help="in each of the two runs")
+    parser.add_argument("--runs", type=int, default=1000, help="in the history")
     arguments = parser.parse_args()
     runner = find_runner()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        if not (folder / "in").exists():
-            make_history(runner, folder, arguments.tasks, arguments.runs)
+        folder = Path(scratch)
+        make_history(runner, folder, arguments.tasks, arguments.runs)
         rows = []
         for formula in ["relative", "sum", "rank"]:
             (folder / "runner.toml").write_text(CONFIG.replace("FORMULA", formula))

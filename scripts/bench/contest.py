@@ -173,10 +173,10 @@ PARTS: dict[str, Callable[[Path, Path, argparse.Namespace], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=" or ".join(PARTS))
-    parser.add_argument("--pahcer", type=Path, help="its binary")
-    parser.add_argument("--tasks", type=int, default=1000)
-    parser.add_argument("--cores", type=int, default=os.cpu_count())
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--pahcer", type=Path, help="the pahcer executable")
+    parser.add_argument("--tasks", type=int, default=1000, help="in each timed run")
+    parser.add_argument("--cores", type=int, default=os.cpu_count(), help="for both tools")
+    parser.add_argument("--rounds", type=int, default=5, help="timed runs, for a median")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

@@ -1,6 +1,6 @@
 """Times mazes and dungeons: 100 classic mazes, snakes of growing area, and large dungeons.
 
-python3 scripts/bench/maze.py [--maze FILE] [--original FOLDER]
+python3 scripts/bench/maze.py [--original FOLDER]
 """
 
 import argparse
@@ -16,6 +16,8 @@ from common import find_runner, measure, print_table
 COPIES = 100
 ROUNDS = 5
 REPORTED_SECONDS = 22.0
+# The original is slow, so it solves only this many copies, and its time is scaled up.
+ORIGINAL_COPIES = 10
 # The steps of the original program's own speed test, without the saving.
 ORIGINAL = """
 import sys, time
@@ -99,19 +101,15 @@ def growth(runner: Path, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--maze", type=Path, help="an 81 x 41 maze; default: a generated one")
     parser.add_argument("--original", type=Path, help="a copy of Ziga12341/labyrinth, to time it")
-    parser.add_argument("--original-copies", type=int, default=10, help="scaled up to 100")
     arguments = parser.parse_args()
     runner = find_runner()
-    source = arguments.maze or (arguments.original and arguments.original / "path.txt")
-    if source:
-        maze = source.read_text(encoding="utf-8")
+    if arguments.original:
+        maze = (arguments.original / "path.txt").read_text(encoding="utf-8")
+        original = time_original(arguments.original, maze, ORIGINAL_COPIES)
     else:
         maze = measure([runner, "generate", "maze", "--seed", 1]).stdout
-    original = REPORTED_SECONDS
-    if arguments.original:
-        original = time_original(arguments.original, maze, arguments.original_copies)
+        original = REPORTED_SECONDS
     classic(runner, maze, original)
     with tempfile.TemporaryDirectory() as folder:
         growth(runner, Path(folder))

@@ -1,6 +1,6 @@
 """Measures CPU time and memory at the usual size of each job, and at ten times that size.
 
-python3 scripts/bench/scale.py [--only WORD]
+python3 scripts/bench/scale.py
 """
 
 import argparse
@@ -89,14 +89,10 @@ def run_job(runner: Path, job: Job, factor: int) -> dict[str, Measurement]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", metavar="WORD", help="the jobs with WORD in the name")
-    only = parser.parse_args().only
+    argparse.ArgumentParser(description=__doc__).parse_args()
     runner = find_runner()
     rows: list[list[object]] = []
     for name, job in Jobs(runner).by_name().items():
-        if only not in name:
-            continue
         usual, tenfold = run_job(runner, job, 1), run_job(runner, job, 10)
         for step, small in usual.items():
             large = tenfold[step]

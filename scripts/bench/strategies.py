@@ -1,12 +1,11 @@
 """Runs worker-wrappers strategies on a folder of tasks, on one core, and prints their figures.
 
-python3 scripts/bench/strategies.py FOLDER [--peer BINARY] [--strategies greedy astar anneal]
+python3 scripts/bench/strategies.py FOLDER [--strategies greedy astar anneal]
 
-FOLDER holds tasks/ and records.csv. The peer is a build of github.com/tonsky/icfpc2019-rust.
+FOLDER holds tasks/ and records.csv.
 """
 
 import argparse
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -22,9 +21,10 @@ def quality(runner: Path, tasks: Path, answers: Path, records: list[Record]) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--peer", type=Path)
-    parser.add_argument("--strategies", nargs="+", default=["greedy", "astar", "anneal"])
+    parser.add_argument("folder", type=Path, help="holds tasks/ and records.csv")
+    parser.add_argument(
+        "--strategies", nargs="+", default=["greedy", "astar", "anneal"], help="a row for each"
+    )
     parser.add_argument("--seconds", type=float, default=0.2, help="the limit for each task")
     arguments = parser.parse_args()
     runner, tasks = find_runner(), arguments.folder / "tasks"
@@ -41,15 +41,6 @@ def main() -> None:
             one = measure([runner, "solve", tasks / largest, *effort])
             costs = [whole.cpu_seconds, one.cpu_seconds, round(one.peak_megabytes)]
             rows.append([strategy, *quality(runner, tasks, answers, records), *costs])
-        if arguments.peer:
-            # The peer writes each answer beside its task.
-            copies = Path(scratch, "peer")
-            copies.mkdir()
-            paths = [shutil.copy(tasks / record.task, copies) for record in records]
-            whole = measure([arguments.peer.resolve(), *paths])
-            one = measure([arguments.peer.resolve(), copies / largest])
-            costs = [whole.cpu_seconds, one.cpu_seconds, round(one.peak_megabytes)]
-            rows.append(["peer", *quality(runner, tasks, copies, records), *costs])
     header = ["Solver", "Valid", "Record ratio", "CPU s in all", f"CPU s on {largest}", "Peak MB"]
     print_table(header, rows)
 

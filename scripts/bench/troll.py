@@ -1,6 +1,6 @@
 """Plays every troll map in a folder's maps.txt, and prints the turns and the time taken.
 
-python3 scripts/bench/troll.py FOLDER [--maps N]
+python3 scripts/bench/troll.py FOLDER
 """
 
 import argparse
@@ -30,10 +30,9 @@ def summarise(player: str, turns: list[int]) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds maps.txt and best-public.csv")
-    parser.add_argument("--maps", type=int, help="play only the first so many")
     arguments = parser.parse_args()
     runner = find_runner()
-    maps = (arguments.folder / "maps.txt").read_text().strip().split("\n\n")[: arguments.maps]
+    maps = (arguments.folder / "maps.txt").read_text().strip().split("\n\n")
     with (arguments.folder / "best-public.csv").open(newline="") as table:
         public_by_map = {row["map"]: int(row["turns"]) for row in csv.DictReader(table)}
 

@@ -291,10 +291,10 @@ def measure_loss(families: list[str], methods: list[str], solvers: int, runs: in
     print_table(["Family", *methods], rows)
 
 
-def measure_claims(tunings: int, runs: int, flags: list[str]) -> None:
+def measure_claims(tunings: int, runs: int) -> None:
     rows = []
     for family, count in [("idle", tunings), ("smooth", max(tunings // 10, 1))]:
-        outcomes = [tune(make_solver(family, seed), runs, seed, *flags) for seed in range(count)]
+        outcomes = [tune(make_solver(family, seed), runs, seed) for seed in range(count)]
         rows.append([family, runs, count, sum(outcome["gain_shown"] for outcome in outcomes)])
     print_table(["Family", "Runs", "Tunings", "Claims of a gain"], rows)
 
@@ -317,18 +317,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("figure", choices=["loss", "claims", "cpu"])
-    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("figure", choices=["loss", "claims", "cpu"], help="see above")
+    parser.add_argument(
+        "--families", nargs="+", choices=FAMILIES, default=FAMILIES, help="the types of solver"
+    )
+    parser.add_argument(
+        "--methods", nargs="+", choices=METHODS, default=list(METHODS), help="the tuners in `loss`"
+    )
     parser.add_argument("--solvers", type=int, default=12, help="of each family, for `loss`")
     parser.add_argument("--tunings", type=int, default=200, help="for `claims`")
-    parser.add_argument("--by", action="store_true", help="`claims` tunes with `--by N`")
     parser.add_argument("--runs", type=int, default=1000, help="of a tuning, except for `cpu`")
     arguments = parser.parse_args()
     if arguments.figure == "loss":
         measure_loss(arguments.families, arguments.methods, arguments.solvers, arguments.runs)
     elif arguments.figure == "claims":
-        measure_claims(arguments.tunings, arguments.runs, ["--by=N"] if arguments.by else [])
+        measure_claims(arguments.tunings, arguments.runs)
     else:
         measure_cpu(arguments.families)
 
