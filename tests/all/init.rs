@@ -111,6 +111,17 @@ fn tools_in_a_zip_are_unpacked_and_make_the_tasks_for_pahcers_range() {
 }
 
 #[test]
+fn a_pahcer_value_that_cannot_be_used_is_named_and_not_guessed() {
+    let sandbox = Sandbox::new();
+    let pahcer =
+        "[problem]\nobjective = 'Min.'\n[test]\nstart_seed = '5'\nend_seed = 9\nthreads = 3";
+    sandbox.write("pahcer_config.toml", pahcer);
+    let ran = sandbox.run("init atcoder").exits(0).prints("From pahcer_config.toml: 3 cores.");
+    ran.prints("objective = \"Min.\" is ignored").prints("start_seed = \"5\" is ignored");
+    assert!(!sandbox.read("runner.toml").contains("\nrange ="));
+}
+
+#[test]
 fn a_marathons_tester_gets_seeds_and_tells_the_goal() {
     let sandbox = Sandbox::new();
     let mut jar = zip::ZipWriter::new(File::create(sandbox.path("tester.jar")).unwrap());

@@ -1,4 +1,6 @@
-//! What `init` takes from a `pahcer_config.toml`.
+//! Reads the settings that `init` takes from a `pahcer_config.toml`.
+//!
+//! A value that cannot be used is named in a remark, and is never replaced by a guess.
 
 use std::ops::Range;
 use std::path::Path;
@@ -25,7 +27,7 @@ impl Pahcer {
         }
         let (read, remark) = match toml::from_str(&files::read(FILE)) {
             Ok(table) => {
-                let read = Self::of(&table);
+                let read = Self::of(&table, probe);
                 let taken = [
                     read.goal.as_ref().map(|goal| format!("the goal {goal}")),
                     read.seeds.as_ref().map(|seeds| format!("the seeds {seeds:?}")),
@@ -41,18 +43,36 @@ impl Pahcer {
         read
     }
 
-    fn of(file: &toml::Table) -> Self {
+    fn of(file: &toml::Table, probe: &mut Probe) -> Self {
         let key = |table: &str, name: &str| file.get(table)?.get(name);
-        let number = |name| u64::try_from(key("test", name)?.as_integer()?).ok();
-        let goal = key("problem", "objective").and_then(|it| Some(it.as_str()?.to_lowercase()));
-        let seeds = number("end_seed").map(|end| number("start_seed").unwrap_or(0)..end);
+        let mut ignore = |name: &str, value: &toml::Value, expected: &str| {
+            probe.remark(format!("{FILE}: {name} = {value} is ignored; expected {expected}."));
+        };
+        let goal = key("problem", "objective").and_then(|value| {
+            let goal =
+                value.as_str().map(str::to_lowercase).filter(|it| it == "min" || it == "max");
+            if goal.is_none() {
+                ignore("objective", value, "\"Min\" or \"Max\"");
+            }
+            goal
+        });
+        let mut number = |name, default: Option<u64>| {
+            let Some(value) = key("test", name) else { return default };
+            let number = value.as_integer().and_then(|it| u64::try_from(it).ok());
+            if number.is_none() {
+                ignore(name, value, "a whole number from 0");
+            }
+            number
+        };
+        let (start, end) = (number("start_seed", Some(0)), number("end_seed", None));
+        let seeds = start.zip(end).map(|(start, end)| start..end);
         let steps = key("test", "test_steps").and_then(toml::Value::as_array);
         let input = steps.into_iter().flatten().find_map(|step| step.get("stdin")?.as_str());
         Self {
-            goal: goal.filter(|goal| goal == "min" || goal == "max"),
+            goal,
             seeds: seeds.filter(|seeds| !seeds.is_empty()),
             // 0 stands for all cores.
-            cores: number("threads").filter(|threads| (1..=4096).contains(threads)),
+            cores: number("threads", None).filter(|threads| (1..=4096).contains(threads)),
             tasks: input.map(files::parent),
         }
     }
