@@ -1,4 +1,6 @@
-//! Small tools that know nothing of puzzles, threads or the store.
+//! Small tools for files, names, text, hashes, random numbers and errors.
+//!
+//! Nothing here imports another part of the crate, or knows of puzzles, threads or the store.
 
 pub(crate) mod bytes;
 mod digest;

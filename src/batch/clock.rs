@@ -1,4 +1,6 @@
-//! When a night ends, and what the local clock shows.
+//! The deadline of a night, and the local time zone in which `--until` is read.
+//!
+//! An unknown time zone is an error, so a night never ends at an hour that the user did not mean.
 
 use std::env;
 use std::path::Path;
@@ -10,7 +12,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NightEnd {
-    /// `--hours`: on the steady clock, which nobody can set.
+    /// `--hours`: measured on the monotonic clock, which nobody can set.
     After(Instant),
     /// `--until`: on the wall clock, so that it holds if the clock is set or the machine sleeps.
     At(Timestamp),
@@ -61,7 +63,8 @@ pub(super) fn rounded(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e6
 }
 
-/// A time that the clocks repeat means its next showing; one that they skip, as if they had not.
+/// The next time that the clock shows this time of day. If daylight saving repeats it, that is its
+/// next occurrence. If daylight saving skips it, it is read as if the clocks had not changed.
 fn next_time(now: &ZonedDateTime, time: Time) -> Result<Timestamp, jiff::Error> {
     let on =
         |date: jiff::civil::Date| now.time_zone().to_ambiguous_timestamp(date.to_datetime(time));

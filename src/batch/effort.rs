@@ -17,9 +17,9 @@ pub(crate) struct Effort {
     pub(crate) cores: usize,
     /// Bytes for all cores together; by default, fitted to the machine.
     pub(crate) memory_budget: Option<u64>,
-    /// Bytes for one run of an outside solver, in place of its kind's limit.
+    /// The memory limit in bytes for one trial of the user's solver. It overrides the kind's limit.
     pub(crate) memory_limit: Option<u64>,
-    /// In place of their defaults.
+    /// The values from `--set`, which override the parameters' defaults.
     pub(crate) parameters: Parameters,
     pub(crate) strategy: String,
     pub(crate) seed: u64,
@@ -50,7 +50,7 @@ impl Effort {
     }
 }
 
-/// Differs from call to call, and from machine to machine.
+/// A new random seed, which differs from call to call and from machine to machine.
 pub(super) fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) >> 33
 }

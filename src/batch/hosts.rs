@@ -1,4 +1,5 @@
-//! Connects a command to its other machines, and saves what they have left behind.
+//! Connects a command to its other machines, and saves the answers that a killed command's jobs
+//! have left in the spool.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use crate::remote::{self, Contents, RemoteExecutor, RemoteNews};
 use crate::solve::Cancel;
 use crate::tasks::{Folder, Selection};
 
-/// None if the trials run on this machine.
+/// Makes the other machines ready. None if the trials run on this machine.
 pub(super) fn connect(
     options: &Options,
     (folder, solvers): (&Folder, &Solvers),
@@ -46,7 +47,8 @@ pub(super) fn recover_answers(folder: &Folder) {
     }
 }
 
-/// Finds the tasks for a command that only reads, once the answers that a killed run has left are saved.
+/// Finds the tasks for a command that only reads. If a killed run has left answers from other
+/// machines, they are saved first.
 pub(crate) fn find_after_recovery(selection: &Selection, warn: fn(Error)) -> Result<Folder, Error> {
     let folder = Folder::find(selection)?;
     if !remote::has_leftovers(&folder) {

@@ -1,10 +1,12 @@
 //! A whole run: finds the tasks, builds the solvers, and drives a planner's trials through the
-//! `pipeline` on all cores. Everything that happens is folded into one `state`.
+//! `pipeline` on all cores.
+//!
+//! Nothing here prints. Every event updates one `state`, from which the command line shows
+//! progress, so blocked output never delays a trial or a save.
 
 mod clock;
 mod effort;
 mod hosts;
-mod lineup;
 mod options;
 mod parameters;
 mod pipeline;
@@ -14,6 +16,7 @@ mod rerun;
 mod result;
 mod run;
 mod solve_one;
+mod solver_choice;
 mod solvers;
 mod state;
 mod status_writer;

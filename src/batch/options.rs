@@ -1,4 +1,4 @@
-//! What a run is asked to do.
+//! The options of a run, as the command line or a user of the library sets them.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub struct Options {
     pub(crate) night: Option<NightEnd>,
     pub(crate) solver: Option<String>,
     pub(crate) shard: Option<Shard>,
-    /// Seeds for each task, which all count. None is one.
+    /// How many seeds each task gets, from `--repeat`. None means one.
     pub(crate) repeats: Option<u32>,
     pub(crate) purse: Option<Purse>,
     /// For a sweep, each run's parameters, in place of those in `effort`.
@@ -56,7 +56,8 @@ impl Options {
         self.rerun.as_deref().filter(|_| run + 1 == self.run_count())
     }
 
-    /// What it is, if it cannot take several solvers for one kind.
+    /// The name of this sort of command, for an error message, if it needs exactly one solver for
+    /// each kind.
     pub(super) fn needing_one_solver(&self) -> Option<&'static str> {
         match self.role {
             RunRole::Race => Some("a race"),
@@ -151,7 +152,7 @@ impl Options {
 /// The longest limit, which keeps every deadline within the range of the clock.
 pub(crate) const LONGEST: Duration = Duration::from_secs(10 * 366 * 24 * 3600);
 
-/// The `index`-th of `count` shares of the tasks, from 1.
+/// The `index`-th of `count` parts of the task list, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Shard {
     index: usize,
@@ -159,7 +160,8 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    /// Deals round-robin, so that every share gets some of each size in a sorted list.
+    /// Takes this shard's tasks round-robin, so that every shard gets some of each size in a sorted
+    /// list.
     pub(super) fn deal<T>(self, all: Vec<T>) -> Vec<T> {
         all.into_iter().skip(self.index - 1).step_by(self.count).collect()
     }

@@ -1,8 +1,11 @@
-//! The values that a solver gets on one task, where parameters are expressions of its features.
+//! Computes the parameter values that a solver gets on one task, where they are expressions of the
+//! task's features.
+//!
+//! Every expression is checked on every task before the first trial starts.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::lineup::Member;
+use super::solver_choice::ChosenSolver;
 use crate::base::Error;
 use crate::config::Parameter;
 use crate::program::Parameters;
@@ -10,7 +13,7 @@ use crate::tasks::{Features, Folder, OpenTask, Quantity};
 
 /// The declaration of the solver's parameter `name`, if this value of it is an expression.
 pub(super) fn expression_of<'a>(
-    solver: &'a Member,
+    solver: &'a ChosenSolver,
     name: &str,
     value: &str,
 ) -> Option<&'a Parameter> {
@@ -21,7 +24,7 @@ pub(super) fn expression_of<'a>(
 /// defaults. Fails unless every expression has a value on every task that can be read.
 pub(super) fn features_for(
     folder: &Folder,
-    solvers: &[Member],
+    solvers: &[ChosenSolver],
     settings: &[&Parameters],
 ) -> Result<Vec<Features>, Error> {
     let (mut all, mut read) = (vec![Features::new(); folder.tasks.len()], HashMap::new());
@@ -58,7 +61,7 @@ pub(super) fn features_for(
 /// The solver's values on the task with `changes`, and with each expression worked out. `known`
 /// are the features that [`features_for`] found, which include those that only a solver reports.
 pub(super) fn for_task(
-    solver: &Member,
+    solver: &ChosenSolver,
     task: &OpenTask,
     changes: &Parameters,
     known: &Features,

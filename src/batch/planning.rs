@@ -1,4 +1,7 @@
-//! Chooses a command's planner, and tells it what is known of the tasks.
+//! Chooses the planner of a plain run, a night or a sweep, and gives it a profile of each task.
+//!
+//! No task is read here, so starting takes no longer for large tasks. `race` and `tuning` make
+//! their own planners.
 
 use std::collections::HashMap;
 use std::time::Duration;

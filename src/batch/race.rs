@@ -1,23 +1,26 @@
 //! A whole race: finds the baseline's results, checks that it can start, and records the verdict.
+//!
+//! No trial of a race starts from a kept answer, so each side is scored for its own work.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::effort::{DEFAULT_LIMIT, fresh_seed};
-use super::lineup;
 use super::options::Options;
 use super::rerun::Rerun;
 use super::run::Prepared;
+use super::solver_choice;
 use super::summary::Summary;
 use crate::base::Error;
-use crate::plan::{Entrant, RaceTask, Racing};
-use crate::results::{Field, NamedRuns, Scoreboard, SideResult, Standing, Task};
+use crate::plan::{RaceTask, Racing, ResultSource};
+use crate::results::{Competitors, NamedRuns, Scoreboard, SideResult, Standing, Task};
 use crate::solve::Cancel;
 use crate::store::{RaceRecord, RunEnd, RunRole, RunStart};
 use crate::tasks::{Folder, TaskFile};
 
-/// Every two settings have their own sums.
+/// The most settings in a race. Memory grows with its square, since each pair of settings has its
+/// own sums.
 const MOST_SETTINGS: usize = 256;
 
 /// What `runner race` is asked, beyond a run's options.
@@ -34,7 +37,7 @@ pub(crate) struct RaceOptions {
 /// A race that is known to be able to start.
 pub(crate) struct PreparedRace {
     pub(crate) prepared: Prepared,
-    /// None among settings.
+    /// None in a race among settings.
     pub(crate) baseline: Option<Baseline>,
     planner: Racing,
 }
@@ -53,12 +56,13 @@ pub(crate) type RaceSummary = (Standing, Vec<Summary>);
 
 impl PreparedRace {
     pub(crate) fn new(options: Options, asked: &RaceOptions) -> Result<Self, Error> {
-        // A solver that went on from the kept answer would be scored for the other side's work.
+        // Start from nothing: a solver that continued from the kept answer would be scored for the
+        // other side's work.
         let mut options = Options { fresh: true, role: RunRole::Race, ..options };
         // The order is new each time, or a few unusual tasks would decide every race.
         let order = if asked.is_seeded { options.effort.seed } else { fresh_seed() };
         let mut folder = Folder::find(&options.selection)?.or_no_tasks()?;
-        lineup::narrow(&mut folder, options.solver.as_deref())?;
+        solver_choice::narrow(&mut folder, options.solver.as_deref())?;
         let scoreboard = Scoreboard::new(&folder);
         let tasks = scoreboard.tasks();
         let (mut baseline, mut recorded) = (None, vec![None; tasks.len()]);
@@ -76,9 +80,9 @@ impl PreparedRace {
             )));
         }
         let has_baseline_failed = recorded.iter().flatten().any(|result| result.failed() > 0);
-        let field = match baseline {
-            Some(_) => Field::Pair { has_baseline_failed },
-            None => Field::Settings(options.sweep.len()),
+        let competitors = match baseline {
+            Some(_) => Competitors::Pair { has_baseline_failed },
+            None => Competitors::Settings(options.sweep.len()),
         };
         let prepared = Prepared::on(folder, options)?;
         let entered = tasks.into_iter().zip(recorded).enumerate();
@@ -86,7 +90,7 @@ impl PreparedRace {
         let cores = prepared.options.effort.cores;
         let planner = Racing::new(
             entered.collect(),
-            (field, asked.margin),
+            (competitors, asked.margin),
             prepared.runs.clone(),
             (cores, order),
         );
@@ -221,7 +225,8 @@ fn find_baseline(
     Ok((Baseline { start, tasks, recorded, warnings }, results))
 }
 
-/// None if the baseline has no result on the task and cannot be run.
+/// Describes where each side's result on a task comes from. None if the baseline has no result on
+/// the task and cannot be run again.
 fn enter(
     prepared: &Prepared,
     place: usize,
@@ -230,10 +235,11 @@ fn enter(
 ) -> Option<RaceTask> {
     let (Prepared { options, solvers, .. }, profile) = (prepared, prepared.profiles[place].first());
     let mut entries: Vec<_> =
-        (0..options.sweep.len().max(1)).map(|_| Entrant::Solver(profile.solver)).collect();
+        (0..options.sweep.len().max(1)).map(|_| ResultSource::Solver(profile.solver)).collect();
     if options.sweep.is_empty() {
-        let rerun = || solvers.rerun_for(&prepared.folder.tasks[place].kind).map(Entrant::Solver);
-        entries.push(recorded.map(|result| Entrant::Recorded(result.into())).or_else(rerun)?);
+        let rerun =
+            || solvers.rerun_for(&prepared.folder.tasks[place].kind).map(ResultSource::Solver);
+        entries.push(recorded.map(|result| ResultSource::Recorded(result.into())).or_else(rerun)?);
     }
     Some(RaceTask { place, task, limit: profile.limit.unwrap_or(DEFAULT_LIMIT), entries })
 }

@@ -1,4 +1,4 @@
-//! What a run has done for one task.
+//! The result of one run on one task, which combines all its trials there.
 
 use crate::results::{Status, Worth};
 use crate::solve::Score;
@@ -8,10 +8,10 @@ use crate::tasks::TaskFile;
 /// All of a run's trials on one task.
 #[derive(Debug, Clone)]
 pub(crate) struct TaskResult {
-    /// Its place among the monitor's rows, and its run's among the command's runs.
+    /// Its index among the monitor's rows, and its run's index among the command's runs.
     pub(crate) index: usize,
     pub(crate) run: usize,
-    /// Set if it is the task of that row with another variant than the user's.
+    /// Set if this row is for other purchases than the user's: the index of the task's own row.
     pub(crate) variant_of: Option<usize>,
     pub(crate) total: TrialRecord,
     /// Whether it has had a main trial that was not cut short.
@@ -52,7 +52,7 @@ impl TaskResult {
 
     pub(crate) fn status(&self) -> Status {
         match Status::of(&self.total) {
-            // Its turn may have gone to a trial with other purchases.
+            // The task's main trial may have run with other purchases, and so be in another row.
             Status::NotReached if self.reached => Status::Unchanged,
             status => status,
         }

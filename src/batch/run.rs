@@ -1,4 +1,7 @@
 //! A whole command: checks that it can start, chooses its planner, and sums up each of its runs.
+//!
+//! What could stop every trial, such as a failed build or a read-only folder, is checked before the
+//! first one starts.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -9,11 +12,11 @@ use jiff::Timestamp;
 
 use super::clock::rounded;
 use super::effort::{DEFAULT_LIMIT, fresh_seed};
-use super::lineup::{self, Member, confirm_one_each};
 use super::options::Options;
 use super::pipeline::{self, Job, Site};
 use super::rerun::Rerun;
 use super::result::TaskResult;
+use super::solver_choice::{self, ChosenSolver, confirm_one_each};
 use super::solvers::{BuildControl, Solvers};
 use super::state::{Event, Monitor};
 use super::status_writer::{Schedule, StatusWriter};
@@ -68,11 +71,11 @@ pub(crate) struct Prepared {
     pub(crate) runs: Vec<RunStart>,
     /// How long the tasks that use all their time will take, if that can be known.
     pub(crate) expected: Option<Duration>,
-    /// Whoever watches the run looks here, and never holds it up.
+    /// The run's state, for progress output. Reading it never delays the run.
     pub(crate) monitor: Monitor,
     pub(super) solvers: Solvers,
     pub(super) profiles: Vec<Profile>,
-    /// Each task's, if a parameter is an expression of them.
+    /// Each task's features, if a parameter is an expression of them.
     pub(super) features: Vec<Features>,
     abandon: Cancel,
     /// The other machines, ready for trials.
@@ -85,9 +88,9 @@ impl Prepared {
         Self::on(Folder::find(&options.selection)?, options)
     }
 
-    /// For tasks that have been found already.
+    /// Prepares a command on tasks that have been found already.
     pub(crate) fn on(mut folder: Folder, mut options: Options) -> Result<Self, Error> {
-        let members = lineup::narrow(&mut folder, options.solver.as_deref())?;
+        let members = solver_choice::narrow(&mut folder, options.solver.as_deref())?;
         options
             .needing_one_solver()
             .map_or(Ok(()), |command| confirm_one_each(&members, command))?;
@@ -150,8 +153,8 @@ impl Prepared {
         let solvers = || self.profiles.iter().flat_map(|profile| &profile.solvers);
         let trials =
             solvers().count() * self.runs.len() * self.options.repeats.unwrap_or(1) as usize;
-        // A thread beyond the trials could only help with one, which takes a CPU of its own. But a
-        // night runs a program with as many seeds at once as there are threads.
+        // A thread without a trial of its own can only join a search, which helps only if it has a
+        // CPU. But a night runs the user's solver with as many seeds at once as there are threads.
         let has_seeds = self.options.night.is_some()
             && solvers().any(|it| it.solver_type == SolverType::Program);
         let threads = self.options.effort.cores.min(if has_seeds || self.remote.is_some() {
@@ -255,7 +258,7 @@ impl Prepared {
         if has_totals {
             baselines = Scoreboard::new(folder).baselines().clone();
         }
-        // The store may have failed to take them.
+        // Add these runs from memory, since the store may have failed to record them.
         (0..).zip(&self.runs).for_each(|(run, start)| baselines.add_run(&start.id, records(run)));
         let totals = (0..).zip(&self.runs).map(|(run, it)| baselines.totals(&it.id, records(run)));
         let totals: Vec<_> = totals.collect();
@@ -299,8 +302,9 @@ impl Prepared {
     }
 }
 
-/// A pattern that matches none of a folder's tasks is likely a slip.
-fn warn_of_unused_tables(folder: &Folder, members: &[Member], options: &Options) {
+/// Warns of a task table whose pattern matches none of the folder's tasks, which is probably a
+/// typo.
+fn warn_of_unused_tables(folder: &Folder, members: &[ChosenSolver], options: &Options) {
     let is_a_part =
         options.selection.filter.is_set() || options.shard.is_some() || folder.tasks.len() < 2;
     for table in members.iter().flat_map(|it| &it.kind.settings().for_tasks).filter(|_| !is_a_part)
@@ -333,7 +337,7 @@ fn probe_destinations(folder: &Folder) -> Result<(), Error> {
 
 fn describe(
     options: &Options,
-    (members, profiles): (&[Member], &[Profile]),
+    (members, profiles): (&[ChosenSolver], &[Profile]),
     list_digest: Digest,
     run: usize,
 ) -> RunStart {
@@ -376,8 +380,9 @@ fn describe(
 
 /// The values that the solvers get. Where they differ in one, each is named as `SOLVER.NAME`, or as
 /// `KIND.NAME` if its solver has no name.
-fn parameters_of(members: &[Member], set: &Parameters) -> Parameters {
-    let label = |member: &Member| member.name.clone().unwrap_or_else(|| member.kind.name().into());
+fn parameters_of(members: &[ChosenSolver], set: &Parameters) -> Parameters {
+    let label =
+        |member: &ChosenSolver| member.name.clone().unwrap_or_else(|| member.kind.name().into());
     let kinds: Vec<_> = members.iter().map(|it| (label(it), it.parameters(None, set))).collect();
     let mut all = Parameters::new();
     for (kind, (name, value)) in

@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::effort::Effort;
-use super::lineup::Member;
 use super::parameters::expression_of;
 use super::rerun::Rerun;
+use super::solver_choice::ChosenSolver;
 use crate::base::{Digest, Error};
 use crate::config::Domain;
 use crate::plan::SolverType;
@@ -17,7 +17,7 @@ use crate::store::{SolverRecord, Sources};
 use crate::tasks::TaskKind;
 use crate::trial::{LocalExecutor, Passes, SolverSpec};
 
-/// How a build is stopped, and who hears of it.
+/// How a build is cancelled, and the function that is told what is being built.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct BuildControl {
     pub(crate) cancel: Cancel,
@@ -26,25 +26,25 @@ pub(crate) struct BuildControl {
 
 /// A solver that is ready to run.
 pub(super) struct Solver {
-    member: Member,
+    member: ChosenSolver,
     /// Whether it is an earlier run's, as the baseline of a race.
     pub(super) is_rerun: bool,
     /// None for the kind's built-in strategies.
     pub(super) program: Option<Arc<Program>>,
     pub(super) solver_type: SolverType,
-    /// Whether a built-in pass comes before the last one.
+    /// Whether it is a built-in solver with a quick pass before its main one.
     pub(super) has_quick_pass: bool,
 }
 
 impl Deref for Solver {
-    type Target = Member;
+    type Target = ChosenSolver;
 
-    fn deref(&self) -> &Member {
+    fn deref(&self) -> &ChosenSolver {
         &self.member
     }
 }
 
-/// A trial names its solver by its place in `list`.
+/// A command's solvers. A trial names its solver by its index in `list`.
 #[derive(Default)]
 pub(super) struct Solvers {
     pub(super) list: Vec<Solver>,
@@ -55,7 +55,7 @@ pub(super) struct Solvers {
 
 impl Solvers {
     pub(super) fn prepare(
-        members: &[Member],
+        members: &[ChosenSolver],
         strategy: &str,
         control: &BuildControl,
     ) -> Result<Self, Error> {
@@ -82,7 +82,7 @@ impl Solvers {
         Ok(solvers)
     }
 
-    /// The kind's solvers, each with its place in the list.
+    /// The kind's solvers, each with its index in the list.
     pub(super) fn of_kind(&self, kind: &TaskKind) -> impl Iterator<Item = (usize, &Solver)> {
         self.list.iter().enumerate().filter(|(_, it)| it.kind.name() == kind.name() && !it.is_rerun)
     }
@@ -91,7 +91,7 @@ impl Solvers {
         let again = |solver: &Solver| {
             let program = rerun.programs.get(solver.kind.name()).cloned();
             let command = program.as_ref().map(|program| program.command.clone());
-            let member = Member { command, ..solver.member.clone() };
+            let member = ChosenSolver { command, ..solver.member.clone() };
             Solver {
                 member,
                 is_rerun: true,
@@ -120,8 +120,9 @@ impl Solvers {
             .then(|| Digest::of(versions.iter().map(String::as_bytes)).to_string())
     }
 
-    /// Fails if a value would be put into a shell's script and is not plain. `changes` are those
-    /// of `--set`; a tuning also `tries_choices`.
+    /// Fails if a parameter's value would be put into a shell's script and has characters that are
+    /// special there. `changes` are those of `--set`. With `tries_choices`, as in a tuning, every
+    /// declared choice is checked too.
     pub(super) fn confirm_plain(
         &self,
         changes: &Parameters,
@@ -162,7 +163,11 @@ impl Solvers {
 }
 
 impl Solver {
-    fn new(member: &Member, program: Option<Arc<Program>>, strategy: &str) -> Result<Self, Error> {
+    fn new(
+        member: &ChosenSolver,
+        program: Option<Arc<Program>>,
+        strategy: &str,
+    ) -> Result<Self, Error> {
         let passes = if program.is_some() { Vec::new() } else { member.kind.passes(strategy) };
         let solver_type = match (&program, passes.last()) {
             (Some(_), _) => SolverType::Program,

@@ -1,7 +1,7 @@
-//! The state of a run, folded from its events. Bars, lines and JSON are all drawn from it.
+//! The state of a run, updated by its events. Progress bars, lines and JSON are all drawn from it.
 //!
-//! The run only ever changes it, and a watcher takes the news when it has time. So output that
-//! nobody reads holds up nothing, and what waits to be shown is no larger than the state itself.
+//! The run only writes the state, and the thread that prints reads it when it has time. So output
+//! that nobody reads delays nothing, and what waits to be shown is no larger than the state itself.
 
 use std::collections::HashMap;
 use std::mem;
@@ -22,10 +22,10 @@ use crate::store::{
 };
 use crate::tasks::TaskFile;
 
-/// Of warnings that no watcher has taken; later ones are counted.
+/// The most warnings that wait to be printed. Further ones are only counted.
 const MOST_WARNINGS: usize = 1000;
 
-/// Of the latest gains, failures and results each, for `runner status`.
+/// How many of the latest gains, failures and results `runner status` lists.
 const MOST_RECENT: usize = 5;
 
 /// A row is one run's work on one task: see [`Monitor::row_of`] and [`Monitor::row_for`].
@@ -53,7 +53,7 @@ pub(super) enum Event {
     },
     /// A tuning's trial is over, and has changed nothing of its task's result.
     Probed(Box<TrialRecord>),
-    /// The task's trials so far are recorded, and worth telling.
+    /// The task's trials so far are recorded, and its result should be printed.
     Recorded {
         row: usize,
     },
@@ -81,7 +81,7 @@ pub(crate) struct Tally {
     pub(crate) failed: usize,
 }
 
-/// What has happened since a watcher last asked, and how things stand.
+/// What has happened since the printing thread last asked, and the present counts.
 pub(crate) struct News {
     /// Each covers all of its task's trials so far.
     pub(crate) results: Vec<TaskResult>,
@@ -91,7 +91,7 @@ pub(crate) struct News {
     pub(crate) tally: Tally,
 }
 
-/// How things stand, for `runner status`.
+/// The present state of the run, for `runner status`.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Snapshot {
     pub(super) tally: Tally,
@@ -107,7 +107,7 @@ pub(super) struct Snapshot {
     pub(super) race: Option<RaceRecord>,
 }
 
-/// A worker's row, since when and until when it works on that, and its host.
+/// What a busy worker is doing: its row, its start, its deadline and its host.
 type Busy = (usize, Instant, Option<Instant>, Option<String>);
 
 #[derive(Default)]
@@ -158,7 +158,8 @@ impl Monitor {
         run * self.tasks + task
     }
 
-    /// Shows a trial on another machine as the first worker that is idle, and returns which that is.
+    /// Shows a trial on another machine as the activity of the first idle worker, and returns that
+    /// worker's number.
     pub(super) fn occupy(&self, row: usize, deadline: Option<Instant>, host: String) -> usize {
         let state = &mut *self.state.lock();
         let worker = state.workers.iter().position(Option::is_none).unwrap_or(state.workers.len());
@@ -190,7 +191,7 @@ impl Monitor {
         self.state.lock().solvers.clone()
     }
 
-    /// Has each snapshot ask how the race stands.
+    /// Sets the function from which each snapshot gets the race's standing.
     pub(super) fn follow_race(&self, race: impl Fn() -> RaceRecord + Send + Sync + 'static) {
         self.state.lock().race = Some(Arc::new(race));
     }
@@ -203,7 +204,7 @@ impl Monitor {
         Snapshot { tally: state.tally, activities, solvers, race, ..state.snapshot.clone() }
     }
 
-    /// For the one watcher: each result and warning is given once.
+    /// Takes the results and warnings that have not been taken yet. Only one thread may call it.
     pub(crate) fn news(&self) -> News {
         let state = &mut *self.state.lock();
         let results = state.unreported.drain(..).map(|task| state.results[task].clone()).collect();
@@ -239,7 +240,7 @@ impl State {
                 let own = self.results[row].variant_of.unwrap_or(row);
                 self.tally.count(&self.results[own], |count| *count -= 1);
                 self.results[row].add(*record, worth);
-                // A task has had its turn, whatever its variant.
+                // A task counts as reached after a main trial with any purchases.
                 if self.results[row].reached && !mem::replace(&mut self.results[own].reached, true)
                 {
                     self.unreported.insert(own);

@@ -13,7 +13,8 @@ use super::state::{Activity, Monitor, Snapshot};
 use crate::store::{LiveCommand, RunStatus, SolverStatus, Working};
 
 const TICK: Duration = Duration::from_millis(250);
-/// The expected end drifts even while nothing happens.
+/// The status is rewritten at least this often, since the expected end drifts even while nothing
+/// happens.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(2);
 /// How long the thread may take to end. If its file is left, the next run removes it.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(50);
@@ -23,7 +24,7 @@ pub(super) struct Schedule {
     pub(super) night: Option<NightEnd>,
     pub(super) trials: Option<usize>,
     pub(super) threads: usize,
-    /// If every trial uses all its time.
+    /// The run's length if every trial uses all its time.
     pub(super) longest: Option<Duration>,
 }
 
@@ -34,7 +35,7 @@ pub(super) struct StatusWriter {
 }
 
 impl StatusWriter {
-    /// A status that cannot be written is no reason to stop or to warn.
+    /// Starts the thread. If the status cannot be written, the run goes on without a warning.
     pub(super) fn start(live: Arc<LiveCommand>, monitor: Monitor, schedule: Schedule) -> Self {
         let ((stop, stopped), (going, gone)) = (bounded(1), bounded(1));
         let began = Instant::now();
@@ -106,7 +107,7 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
 }
 
 impl Schedule {
-    /// The trials to come are taken to last as long as those so far.
+    /// Estimates the time left, assuming that the remaining trials last as long as those so far.
     fn time_left(&self, snapshot: &Snapshot, elapsed: Duration, now: Instant) -> Option<Duration> {
         if let Some(night) = self.night {
             return Some(night.remaining());

@@ -1,4 +1,4 @@
-//! What a run achieved.
+//! The summary of a finished run: its result on each task, and their totals.
 
 use std::time::Duration;
 
@@ -13,12 +13,12 @@ use crate::store::RunEnd;
 #[derive(Debug, Clone)]
 pub struct Summary {
     pub(crate) id: String,
-    /// Of its own results.
+    /// The totals of the run's own results.
     pub(crate) totals: RunTotals,
     pub(crate) results: Vec<TaskResult>,
-    /// Those of tasks with what the purse bought for them.
+    /// The results of trials with purchases that `--coins` chose.
     pub(crate) bought: Vec<TaskResult>,
-    /// How the kept answers stand to the key `reference`.
+    /// The gaps between the kept answers and the scores of the key `reference`.
     pub(crate) gaps: Option<Gaps>,
     /// The named solvers, with what each did in this command.
     pub(crate) solvers: Vec<SolverResult>,

@@ -1,4 +1,7 @@
-//! A whole tuning: check that there is something to tune, find an earlier one to carry on, and record the outcome.
+//! A whole tuning: checks that there is something to tune, finds an unfinished one to resume, and
+//! records the outcome.
+//!
+//! A tuning is resumed only if its solver, judge, tasks, ranges and budget are unchanged.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,9 +12,9 @@ use serde_json::{Value, json};
 
 use super::clock::NightEnd;
 use super::effort::DEFAULT_LIMIT;
-use super::lineup::{Member, confirm_one_each};
 use super::options::Options;
 use super::run::Prepared;
+use super::solver_choice::{ChosenSolver, confirm_one_each};
 use super::summary::Summary;
 use super::tuning_features;
 use crate::base::{Digest, Error};
@@ -42,7 +45,7 @@ pub(crate) struct TuningOptions {
     pub(crate) by: Vec<String>,
 }
 
-/// A tuning that is known to be able to start, or to carry on.
+/// A tuning that is known to be able to start or to resume.
 pub(crate) struct PreparedTuning {
     pub(crate) prepared: Prepared,
     pub(crate) start: TuningStart,
@@ -52,7 +55,8 @@ pub(crate) struct PreparedTuning {
     recording: Recording,
 }
 
-/// If the summary says that it was cut short, `tuned` is only how things stand.
+/// The result of a tuning. If the summary says that it was cut short, `tuned` is only the state so
+/// far.
 #[derive(Debug, Clone)]
 pub(crate) struct TuningSummary {
     pub(crate) tuned: Tuned,
@@ -61,7 +65,8 @@ pub(crate) struct TuningSummary {
 
 impl PreparedTuning {
     pub(crate) fn new(options: Options, asked: TuningOptions) -> Result<Self, Error> {
-        // A solver that went on from the kept answer would be scored for the settings before it.
+        // Start from nothing: a solver that continued from the kept answer would be scored for
+        // earlier settings' work.
         let mut prepared = Prepared::new(Options { fresh: true, ..options })?;
         let tuning = describe(&prepared, asked)?;
         tuning_features::add(&mut prepared, &tuning)?;
@@ -117,7 +122,8 @@ impl PreparedTuning {
 }
 
 impl Prepared {
-    /// `--hours` is for the whole tuning, however often it is stopped.
+    /// Takes the time that was used before a stop off the budget, since `--hours` is for the whole
+    /// tuning.
     fn count_earlier(&mut self, used: Duration) {
         if let Some(NightEnd::After(end)) = &mut self.options.night {
             *end = end.checked_sub(used).unwrap_or(self.began);
@@ -130,7 +136,7 @@ impl Prepared {
 fn describe(prepared: &Prepared, asked: TuningOptions) -> Result<TuningStart, Error> {
     let (Prepared { options, folder, .. }, start) = (prepared, &prepared.runs[0]);
     let (kind, goal) = only_kind(folder)?;
-    let members: Vec<_> = prepared.solvers.list.iter().map(|it| Member::clone(it)).collect();
+    let members: Vec<_> = prepared.solvers.list.iter().map(|it| ChosenSolver::clone(it)).collect();
     confirm_one_each(&members, "a tuning")?;
     let parameters = searched(&prepared.solvers.list[0], &options.effort.parameters)?;
     let tasks =
@@ -169,7 +175,7 @@ fn only_kind(folder: &Folder) -> Result<(&TaskKind, Goal), Error> {
 }
 
 /// The parameters that have more than one value, and that `--set` has not pinned.
-fn searched(solver: &Member, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
+fn searched(solver: &ChosenSolver, pinned: &Parameters) -> Result<Vec<Searched>, Error> {
     let searchable = |Parameter { name, default, domain, .. }: &Parameter| {
         let extent = match domain {
             &Domain::Range { min, max, is_log, is_whole } => {

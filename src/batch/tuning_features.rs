@@ -11,7 +11,7 @@ const MOST_FEATURES: usize = 4;
 const LONGEST: usize = 150;
 const HOW_TO_REPORT: &str = "a feature on a [DATA] line is known once `runner` has run the task";
 
-/// Adds them to the features that parameters are worked out from.
+/// Checks the features of `--by`, and adds them to those from which parameters are computed.
 pub(super) fn add(prepared: &mut Prepared, start: &TuningStart) -> Result<(), Error> {
     let refuse = |cause: &str| Err(Error::cannot_start(format_args!("--by: {cause}")));
     let has_range = start.parameters.iter().any(|it| matches!(it.extent, Extent::Range { .. }));

@@ -1,4 +1,4 @@
-//! How a command has ended.
+//! The ways in which a command can end. `cli_main` gives each its exit code.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {

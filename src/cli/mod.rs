@@ -1,4 +1,6 @@
-//! The command line: the only code that prints.
+//! The command line: parses the arguments, runs a command, and sets the exit code.
+//!
+//! It is the only code that prints. It computes no figure itself: those come from `results`.
 
 mod commands;
 mod examples;

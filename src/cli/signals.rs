@@ -66,8 +66,9 @@ impl Interrupt {
         BuildControl { cancel: self.cancel.clone(), tell: (!is_quiet).then_some(tell) }
     }
 
-    /// What a signal has cut short, such as a build, has not failed.
-    pub(super) fn excuse(&self, error: Error) -> Result<Exit, Error> {
+    /// Gives the signal's exit if one has come, and otherwise the error. A build that a signal cut
+    /// short has not failed.
+    pub(super) fn exit_or(&self, error: Error) -> Result<Exit, Error> {
         self.exit().ok_or(error)
     }
 

@@ -1,5 +1,7 @@
-//! Prints a run on a thread of its own. A pager, Ctrl-S or a stalled ssh may block that thread
-//! for ever, and the run saves and stops all the same.
+//! Prints a run's output on a thread of its own.
+//!
+//! A pager, Ctrl-S or a stalled ssh connection may block that thread for ever. The run still saves
+//! its answers, and can still be stopped.
 
 use std::thread;
 use std::time::Duration;
@@ -26,11 +28,11 @@ pub(super) fn run(
 ) -> Result<(Exit, Option<Vec<Summary>>), Error> {
     let (progress, monitor) = (Progress::new(style, &prepared), prepared.monitor.clone());
     let print = move |end: &_| follow(progress, &monitor, end);
-    beside(|| prepared.run(&interrupt.cancel), print, interrupt)
+    while_printing(|| prepared.run(&interrupt.cancel), print, interrupt)
 }
 
 /// Does the work here, while `follow` prints on a thread of its own until it is sent the result.
-pub(super) fn beside<T: Clone + Send + 'static>(
+pub(super) fn while_printing<T: Clone + Send + 'static>(
     work: impl FnOnce() -> Result<T, Error>,
     follow: impl FnOnce(&Receiver<Result<T, Error>>) -> Exit + Send + 'static,
     interrupt: &Interrupt,

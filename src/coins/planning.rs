@@ -30,7 +30,8 @@ impl Purse {
     }
 }
 
-/// A planner that chooses purchases, and then hands over to `plain` with the chosen ones.
+/// A planner that first chooses the purchases, and then lets the planner from `plain` solve the
+/// tasks with them.
 pub(crate) fn planner(
     (purse, fresh): (&Purse, bool),
     (folder, profiles): (&Folder, Vec<Profile>),

@@ -21,7 +21,7 @@ use crate::solve::{Formula, Goal};
 pub(crate) struct KindConfig {
     pub(crate) name: String,
     pub(crate) tasks: GlobMatcher,
-    /// Without one, the solver's claim is taken.
+    /// Without a judge, the score that the solver prints is believed.
     pub(crate) judge: Option<CommandLine>,
     pub(crate) judge_limit: Duration,
     pub(crate) score: Regex,
@@ -53,7 +53,7 @@ pub(crate) struct Settings {
     /// The contest's own page. The dashboard serves it with the files of its folder.
     pub(crate) visualiser: Option<PathBuf>,
     pub(crate) answer_name: Option<AnswerName>,
-    /// Of a task's features, and `points` also of `score` and `best`.
+    /// An expression of a task's features. That of `points` may also use `score` and `best`.
     pub(crate) target: Option<Expression>,
     pub(crate) points: Option<Expression>,
     pub(crate) reference: Option<Reference>,
@@ -102,7 +102,7 @@ pub(crate) enum OverTime {
     Fail,
 }
 
-/// What earns nothing when a solver fails on a task.
+/// The key `on_failure`: whether a failed task costs only its own score, or the whole run's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum OnFailure {

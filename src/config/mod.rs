@@ -1,12 +1,14 @@
-//! `runner.toml`: the user's own kinds of task, and their solvers' parameters.
+//! Reads and edits `runner.toml`: the user's own kinds of task, and their solvers' parameters.
+//!
+//! The whole file is checked when it is read, and every error names its line.
 
 mod answer_name;
 mod edit;
 mod hosts;
 mod kind;
+mod mistakes;
 mod parameters;
 mod reader;
-mod slips;
 mod tables;
 mod team;
 mod values;

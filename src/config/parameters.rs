@@ -8,7 +8,8 @@ use toml::Value;
 use crate::base::{Expression, split_list, suggestion};
 use crate::program::Parameters;
 
-/// The other placeholders, and variables that no program could do without.
+/// Names that a parameter may not have: the other placeholders, and variables that every program
+/// needs.
 const RESERVED: [&str; 7] = ["task", "best", "answer", "seed", "seconds", "PATH", "HOME"];
 const MOST_SETTINGS: usize = 1000;
 /// Floats hold every whole number up to this.
@@ -76,7 +77,8 @@ impl Parameter {
         let mut own = declared.iter().filter(|it| it.name == name);
         own.try_for_each(|parameter| parameter.confirm(&text))
             .map_err(|it| format!("{name}: {it}"))?;
-        // One that is not declared is only for these tasks, unless it looks like a slip.
+        // An undeclared parameter applies only to these tasks. One that looks like a typo for a
+        // declared name is refused.
         match declared.iter().find(|it| {
             it.name.eq_ignore_ascii_case(name)
                 || name.len() > 3 && strsim::damerau_levenshtein(&it.name, name) == 1

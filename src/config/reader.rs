@@ -12,7 +12,7 @@ use super::kind::{KindConfig, PictureFile, Settings};
 use super::parameters::Parameter;
 use super::tables::{File, KindTable, Named, SolverTable, TaskTable, Text, in_order};
 use super::team::{NamedSolver, Reference, TaskSettings};
-use super::{slips, values};
+use super::{mistakes, values};
 use crate::base::{
     Error, ParseError, Range, decode, folder_of, read_file, read_if_present, suggestion,
 };
@@ -80,7 +80,8 @@ impl Reader<'_> {
             ..Config::default()
         };
         for (name, table) in in_order(&file.kind) {
-            // Users have their own kinds named `block`, and theirs then comes first.
+            // A kind of the user's may have a built-in kind's name, such as `block`, and then takes
+            // priority.
             let is_own = name.get_ref() == "block" && table.tasks.is_some();
             match KINDS
                 .iter()
@@ -133,7 +134,7 @@ impl Reader<'_> {
             score: self
                 .optional(&table.score, |it| values::output_pattern(it))?
                 .ok_or_else(|| missing("score"))?,
-            invalid: self.optional(&table.invalid, |it| values::telling_pattern(it, "invalid"))?,
+            invalid: self.optional(&table.invalid, |it| values::verdict_pattern(it, "invalid"))?,
             goal: *table.goal.as_ref().ok_or_else(|| missing("goal"))?.get_ref(),
             settings: self.settings(table, &features)?,
             features,
@@ -174,10 +175,11 @@ impl Reader<'_> {
             target: self.optional(&table.target, |it| values::expression(it, &features))?,
             points: self.optional(&table.points, |it| values::expression(it, &with_scores))?,
             reference: table.reference.as_ref().map(reference),
-            on_best: self
-                .optional(&table.on_best, |it| self.command(it).and_then(values::submitting))?,
+            on_best: self.optional(&table.on_best, |it| {
+                self.command(it).and_then(values::on_best_command)
+            })?,
             progress: self.optional(&table.progress, |it| values::output_pattern(it))?,
-            proved: self.optional(&table.proved, |it| values::telling_pattern(it, "optimal"))?,
+            proved: self.optional(&table.proved, |it| values::verdict_pattern(it, "optimal"))?,
             grace: self.optional(&table.grace_seconds, values::short_time)?,
             margin: self.optional(&table.margin_seconds, values::short_time)?.unwrap_or_default(),
             exit_codes: table.exit_codes.iter().map(|&code| code.into()).collect(),
@@ -284,7 +286,8 @@ impl Reader<'_> {
         value.as_ref().map(|value| self.field(value, read)).transpose()
     }
 
-    /// A space that only looks like one is the likelier cause of a fault on its line.
+    /// Turns the TOML parser's error into ours. If its line has a no-break space or the like, that
+    /// is named as the cause.
     fn explain(&self, cause: &toml::de::Error) -> ParseError {
         let at = self.text.floor_char_boundary(cause.span().map_or(0, |span| span.start));
         let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
@@ -296,7 +299,7 @@ impl Reader<'_> {
                 ParseError::at(self.text, start + column, cause + "; type a plain space")
             }
             None => {
-                let message = slips::explain(line, cause.message());
+                let message = mistakes::explain(line, cause.message());
                 ParseError::at(
                     self.text,
                     at,

@@ -52,8 +52,9 @@ pub(super) fn short_time(seconds: &f64) -> Result<Duration, String> {
     }
 }
 
-/// A pattern whose match says something about a solver's answer.
-pub(super) fn telling_pattern(pattern: &str, effect: &str) -> Result<Regex, String> {
+/// A pattern whose match has an `effect` on an answer, such as making it invalid. One that matches
+/// any output is refused.
+pub(super) fn verdict_pattern(pattern: &str, effect: &str) -> Result<Regex, String> {
     match output_pattern(pattern)? {
         pattern if pattern.find("any text").is_some_and(|found| found.is_empty()) => {
             Err(format!("it matches any output, so every answer would be {effect}"))
@@ -69,8 +70,9 @@ pub(super) fn reading_the_answer(judge: CommandLine) -> Result<CommandLine, Stri
     }
 }
 
-/// A name in braces that `on_best` does not get would be submitted as it stands.
-pub(super) fn submitting(command: CommandLine) -> Result<CommandLine, String> {
+/// The command of `on_best`. An unknown name in braces is refused, since it would be submitted as
+/// literal text.
+pub(super) fn on_best_command(command: CommandLine) -> Result<CommandLine, String> {
     const GIVEN: [&str; 6] = ["answer", "score", "stem", "name", "task", "task_path"];
     // `${x}` is a shell's and `%{x}` is curl's. Quotes or spaces inside make it JSON or a script.
     let in_braces = Regex::new(r"[$%]?\{([A-Za-z_]\w*)\}").expect("a valid pattern");

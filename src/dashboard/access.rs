@@ -1,8 +1,9 @@
-//! Who may read what.
+//! Decides which requests may read what.
 //!
-//! The token opens everything. Foreign content can learn its own address, so it never has the
-//! token there: each asset, and each visualiser's folder, has a key that opens only that one. A key
-//! is a hash of the token and of what it opens, and so tells nothing of the token.
+//! The secret token in the dashboard's address gives access to everything. Content that `runner`
+//! did not write, such as a judge's picture, can read its own address, so that address never has
+//! the token. Instead each asset, and each visualiser's folder, has a key for it alone. A key is a
+//! hash of the token and of the thing's name, so it does not reveal the token.
 
 use crate::base::{Digest, Error};
 

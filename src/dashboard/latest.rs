@@ -1,4 +1,5 @@
-//! The contest as it was last read. It is read again only when a page asks, and something has changed.
+//! Caches the contest's data for the server. It is read again only when a page asks for it and
+//! something has changed.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,7 +10,8 @@ use crate::base::Error;
 use crate::report::contest::{Contest, Request};
 use crate::tasks::{Folder, Selection};
 
-/// A poll looks at every task's files only after this many times as long as that last took.
+/// Checking every task's files is slow, so the pause before the next check is this many times as
+/// long as the last one took.
 const PAUSE_PER_SCAN: u32 = 300;
 
 pub(super) struct Latest {

@@ -1,4 +1,5 @@
-//! A reply, with the headers that keep the token and the data in.
+//! An HTTP reply, with the headers that keep a browser from sending the token or the data to
+//! another site.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -10,7 +11,8 @@ pub(super) const HTML: &str = "text/html; charset=utf-8";
 pub(super) const TEXT: &str = "text/plain; charset=utf-8";
 pub(super) const JSON: &str = "application/json";
 
-/// For all but runner's own pages: it runs nothing and fetches nothing, even in a tab of its own.
+/// The Content Security Policy of everything but runner's own pages. It may run no script and fetch
+/// nothing, even in a tab of its own.
 const INERT: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(super) struct Reply {

@@ -41,7 +41,7 @@ pub(super) struct Routes {
 struct Answer<'a> {
     version: u64,
     header: Header<'a>,
-    /// One of the two.
+    /// Answers `view` or `further-view`.
     view: Option<Box<RawValue>>,
     error: Option<String>,
 }

@@ -47,7 +47,8 @@ pub(super) fn file(task: &TaskFile, name: &str, base: &str) -> Reply {
         "sandbox allow-scripts allow-downloads; form-action 'none'; \
          default-src {base} data: blob: 'unsafe-inline' 'unsafe-eval'"
     );
-    // To a page without an origin, its own modules and WebAssembly are foreign.
+    // The page has no origin, so the browser treats even its own modules and WebAssembly as
+    // cross-origin requests.
     (reply.unwrap_or_else(|cause| Reply::error(404, cause)))
         .with("Content-Security-Policy", policy)
         .with("Access-Control-Allow-Origin", "*")

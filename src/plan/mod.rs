@@ -1,4 +1,8 @@
-//! Which trial comes next. A planner is a value: it is told the time, and starts nothing itself.
+//! The planners, which decide what trial comes next: `single` for a plain run, `night`, `sweep`,
+//! `race` and `tuning`.
+//!
+//! A planner is told the time and the results. It starts no thread and no program itself, so tests
+//! can simulate a whole night.
 
 mod night;
 mod race;
@@ -11,7 +15,7 @@ mod trial;
 mod tuning;
 
 pub(crate) use night::Night;
-pub(crate) use race::{Entrant, RaceTask, Racing};
+pub(crate) use race::{RaceTask, Racing, ResultSource};
 pub(crate) use retry::Retrying;
 pub(crate) use single::Single;
 pub(crate) use sweep::Sweep;

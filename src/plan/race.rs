@@ -9,22 +9,22 @@ use parking_lot::Mutex;
 
 use super::trial::{Moment, Next, Observation, Planner, Purpose, Trial};
 use crate::base::Rng;
-use crate::results::{Field, Race, SideResult, Standing, Task};
+use crate::results::{Competitors, Race, SideResult, Standing, Task};
 use crate::store::{RunStart, Verdict};
 
 /// A task of the race.
 pub(crate) struct RaceTask {
-    /// Its place among the command's tasks.
+    /// Its index among the command's tasks.
     pub(crate) place: usize,
     pub(crate) task: Task,
     pub(crate) limit: Duration,
-    /// For each side.
-    pub(crate) entries: Vec<Entrant>,
+    /// Where each side's result comes from.
+    pub(crate) entries: Vec<ResultSource>,
 }
 
 /// Where one side's result on a task comes from.
-pub(crate) enum Entrant {
-    /// A trial of the solver with this place among the command's.
+pub(crate) enum ResultSource {
+    /// A trial of the solver with this index among the command's.
     Solver(usize),
     Recorded(Box<SideResult>),
 }
@@ -35,14 +35,14 @@ pub(crate) struct Racing {
     runs: Vec<RunStart>,
     /// The tasks that have not begun, the next one last.
     ahead: Vec<RaceTask>,
-    /// Those that have begun and that the race has not taken, with their results by side.
+    /// The tasks that have begun and are not yet counted in the race, with their results by side.
     begun: VecDeque<(RaceTask, BTreeMap<usize, Option<SideResult>>)>,
-    /// The sides of the latest of those that have not begun.
+    /// The sides that have yet to start their trial on the latest task.
     turns: Vec<usize>,
-    /// The trials that have not been observed, and how many there may be. Without a bound, quick
-    /// trials would run far beyond the verdict.
-    out: usize,
-    most_out: usize,
+    /// How many trials are in flight, and how many may be. Without a bound, quick trials would run
+    /// far beyond the verdict.
+    in_flight: usize,
+    most_in_flight: usize,
     /// Whether all the trials of a task take one slot, one after the other.
     pairs_share_a_slot: bool,
     rng: Rng,
@@ -52,11 +52,12 @@ pub(crate) struct Racing {
 impl Racing {
     pub(crate) fn new(
         mut tasks: Vec<RaceTask>,
-        (field, margin): (Field, f64),
+        (competitors, margin): (Competitors, f64),
         runs: Vec<RunStart>,
         (cores, seed): (usize, u64),
     ) -> Self {
-        let race = Race::new(&tasks.iter().map(|it| &it.task).collect::<Vec<_>>(), field, margin);
+        let race =
+            Race::new(&tasks.iter().map(|it| &it.task).collect::<Vec<_>>(), competitors, margin);
         let mut rng = Rng::new(seed);
         rng.shuffle(&mut tasks);
         Self {
@@ -66,25 +67,26 @@ impl Racing {
             ahead: tasks,
             begun: VecDeque::new(),
             turns: Vec::new(),
-            out: 0,
-            most_out: cores + cores.div_ceil(2),
+            in_flight: 0,
+            most_in_flight: cores + cores.div_ceil(2),
             pairs_share_a_slot: false,
             rng,
         }
     }
 
-    /// For several machines, where a task's trials stay together.
+    /// Call this for a run on other machines, where the trials of a task go into one job.
     pub(crate) fn pack_into_jobs(&mut self) {
         self.pairs_share_a_slot = true;
     }
 
-    /// The longer a race has lasted, the more trials may go beyond its verdict, so that jobs on
-    /// other machines grow long enough to hide their start.
+    /// Whether another trial may start. On other machines the bound grows with the race, so that
+    /// jobs become long enough to outweigh their start-up time.
     fn has_room(&self, sides: usize) -> bool {
-        let tasks = self.most_out.max(self.standing.lock().pairs / 4);
-        let most_out = if self.pairs_share_a_slot { tasks * sides } else { self.most_out };
+        let tasks = self.most_in_flight.max(self.standing.lock().pairs / 4);
+        let most_in_flight =
+            if self.pairs_share_a_slot { tasks * sides } else { self.most_in_flight };
         // A task that has begun gets all its trials.
-        !self.turns.is_empty() || self.out < most_out
+        !self.turns.is_empty() || self.in_flight < most_in_flight
     }
 
     /// The sides take their turns in a random order, so that a machine's drift favours none.
@@ -92,8 +94,10 @@ impl Racing {
         let (task, mut results) = (self.ahead.pop()?, BTreeMap::new());
         for &side in running {
             match &task.entries[side] {
-                Entrant::Solver(_) => self.turns.push(side),
-                Entrant::Recorded(result) => drop(results.insert(side, Some((**result).clone()))),
+                ResultSource::Solver(_) => self.turns.push(side),
+                ResultSource::Recorded(result) => {
+                    drop(results.insert(side, Some((**result).clone())))
+                }
             }
         }
         self.rng.shuffle(&mut self.turns);
@@ -101,7 +105,8 @@ impl Racing {
         Some(())
     }
 
-    /// Hands the race each task that has all its results, as long as none before it lacks one.
+    /// Counts the finished tasks in the race, in the order in which they began. It stops at the
+    /// first that lacks a result.
     fn advance(&mut self) {
         loop {
             let running = self.race.running();
@@ -131,13 +136,15 @@ impl Planner for Racing {
         }
         let (side, (task, _)) =
             self.turns.pop().zip(self.begun.back()).expect("side 0 has a trial");
-        let Entrant::Solver(solver) = task.entries[side] else { unreachable!("it has no turn") };
-        self.out += 1;
+        let ResultSource::Solver(solver) = task.entries[side] else {
+            unreachable!("it has no turn")
+        };
+        self.in_flight += 1;
         Next::Run(Trial { run: side, ..Trial::new(task.place, solver, Purpose::Solve, task.limit) })
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
-        self.out -= 1;
+        self.in_flight -= 1;
         let Some((task, results)) = self.begun.iter_mut().find(|(it, _)| it.place == trial.task)
         else {
             return;
@@ -178,14 +185,14 @@ mod tests {
             task: Task::named("", Goal::Min),
             limit: Duration::ZERO,
             entries: vec![
-                Entrant::Solver(0),
-                Entrant::Recorded(SideResult::scored("old", Score::Cost(100)).into()),
+                ResultSource::Solver(0),
+                ResultSource::Recorded(SideResult::scored("old", Score::Cost(100)).into()),
             ],
         };
-        let field = Field::Pair { has_baseline_failed: false };
+        let competitors = Competitors::Pair { has_baseline_failed: false };
         Racing::new(
             (0..500).map(task).collect(),
-            (field, 0.005),
+            (competitors, 0.005),
             vec![RunStart::default()],
             (cores, 1),
         )

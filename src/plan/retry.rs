@@ -14,25 +14,27 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Retrying<P> {
     inner: P,
-    /// With the time at which each is due.
+    /// The trials to repeat, each with the time at which it is due.
     retries: Vec<(Duration, Trial)>,
     outage: Option<Outage>,
-    out: usize,
+    in_flight: usize,
 }
 
-/// A time in which every trial has missed something that all of them need.
+/// A period in which every trial has failed for lack of something that all need, such as the solver
+/// or the scratch disk.
 struct Outage {
     since: Duration,
-    /// No trial starts before this, or the outage would use up the queue.
+    /// No trial starts before this time. Otherwise every waiting task would fail in turn.
     hold_until: Duration,
-    /// If a retry failed last, the fault may lie with that one task, and another goes first.
+    /// Whether the last failure was a retry. The fault may then be that one task's, so another task
+    /// is tried first.
     was_a_retry: bool,
     cause: String,
 }
 
 impl<P> Retrying<P> {
     pub(crate) fn new(inner: P) -> Self {
-        Self { inner, retries: Vec::new(), outage: None, out: 0 }
+        Self { inner, retries: Vec::new(), outage: None, in_flight: 0 }
     }
 
     fn retry(&mut self, now: Moment) -> Option<Trial> {
@@ -46,7 +48,7 @@ impl<P> Retrying<P> {
     }
 
     fn give(&mut self, trial: Trial) -> Next {
-        self.out += 1;
+        self.in_flight += 1;
         Next::Run(trial)
     }
 }
@@ -79,8 +81,8 @@ impl<P: Planner> Planner for Retrying<P> {
         let due = self.retries.iter().map(|(due, _)| due.saturating_sub(now.elapsed)).min();
         match planned {
             Next::Wait(pause) => Next::Wait(pause.into_iter().chain(due).min()),
-            // What is out may yet need another try.
-            Next::Done if due.is_some() || self.out > 0 => Next::Wait(due),
+            // A trial that is still in flight may need another try.
+            Next::Done if due.is_some() || self.in_flight > 0 => Next::Wait(due),
             planned => planned,
         }
     }
@@ -98,7 +100,7 @@ impl<P: Planner> Planner for Retrying<P> {
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
-        self.out -= 1;
+        self.in_flight -= 1;
         if seen.unavailable == Some(Unavailable::Shared) {
             let since = self.outage.as_ref().map_or(now.elapsed, |outage| outage.since);
             self.outage = Some(Outage {

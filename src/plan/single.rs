@@ -12,16 +12,16 @@ use crate::store::Ending;
 
 pub(crate) struct Single {
     tasks: Vec<Task>,
-    /// For the tasks that have none of their own.
+    /// The time limit for the tasks that have none of their own.
     limit: Duration,
     repeats: u64,
     /// Whether the tasks are still getting their first answers.
-    is_surveying: bool,
-    /// Each task with its round and the place of a solver among its own. A task goes to the back for its next round, so that a stopped
-    /// run has about as many seeds of each.
+    is_first_pass: bool,
+    /// Each entry is a task, its round, and the index of one of its solvers. A task goes to the
+    /// back for its next round, so that a stopped run has about as many seeds of each.
     queue: VecDeque<(usize, u64, usize)>,
-    out: usize,
-    /// The trials that wait for others of their task.
+    in_flight: usize,
+    /// How many trials wait for other trials of their task to end.
     waiting: usize,
 }
 
@@ -48,14 +48,15 @@ impl Single {
             profile,
         };
         let tasks = profiles.into_iter().map(task).collect();
-        Self { tasks, limit, repeats: 1, is_surveying: true, queue, out: 0, waiting: 0 }
+        Self { tasks, limit, repeats: 1, is_first_pass: true, queue, in_flight: 0, waiting: 0 }
     }
 
     pub(crate) fn repeated(self, repeats: u32) -> Self {
         Self { repeats: repeats.into(), ..self }
     }
 
-    /// Unsolved tasks, those that end by themselves, and then those that have waited longest.
+    /// The order of the main trials: unsolved tasks, then those whose solver ends by itself, then
+    /// those that have waited longest.
     fn main_queue(&mut self) -> VecDeque<(usize, u64, usize)> {
         let mut open: Vec<_> =
             (0..self.tasks.len()).filter(|&task| !self.tasks[task].is_settled).collect();
@@ -93,24 +94,24 @@ impl Single {
 
 impl Planner for Single {
     fn next(&mut self, _: Moment) -> Next {
-        if self.is_surveying && self.queue.is_empty() {
-            if self.out > 0 {
+        if self.is_first_pass && self.queue.is_empty() {
+            if self.in_flight > 0 {
                 return Next::Wait(None);
             }
-            (self.is_surveying, self.queue) = (false, self.main_queue());
+            (self.is_first_pass, self.queue) = (false, self.main_queue());
         }
         let Some((task, round, place)) = self.queue.pop_front() else {
             return if self.waiting > 0 { Next::Wait(None) } else { Next::Done };
         };
-        if !self.is_surveying && round + 1 < self.repeats {
+        if !self.is_first_pass && round + 1 < self.repeats {
             self.queue.push_back((task, round + 1, place));
         }
-        self.out += 1;
+        self.in_flight += 1;
         let Task { profile, quick_time, .. } = &self.tasks[task];
         let solver = &profile.solvers[place];
         let spent = if solver.has_quick_pass { *quick_time } else { Duration::ZERO };
         let limit = solver.limit.unwrap_or(self.limit).saturating_sub(spent);
-        let purpose = match (self.is_surveying, self.repeats) {
+        let purpose = match (self.is_first_pass, self.repeats) {
             (true, _) => Purpose::FirstAnswer,
             (false, 1) => Purpose::Solve,
             (false, _) => Purpose::Sample,
@@ -127,12 +128,12 @@ impl Planner for Single {
 
     fn trials_ahead(&self) -> Option<usize> {
         // The tasks in the queue are at most one round apart.
-        let round = self.queue.back().filter(|_| !self.is_surveying).map(|(_, round, _)| *round);
+        let round = self.queue.back().filter(|_| !self.is_first_pass).map(|(_, round, _)| *round);
         Some(self.queue.len() * round.map_or(1, |round| (self.repeats - round) as usize))
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, _: Moment) {
-        self.out -= 1;
+        self.in_flight -= 1;
         let (task, record) = (&mut self.tasks[trial.task], &seen.record);
         task.is_solved = seen.has_answer();
         task.is_settled = record.ending != Ending::Quick;

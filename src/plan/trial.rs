@@ -1,4 +1,6 @@
-//! What a planner asks for, and what it hears back.
+//! The `Planner` trait, the trials that a planner asks for, and the observations that it gets back.
+//!
+//! A planner is told of each trial exactly once, after its answer has been saved.
 
 use std::time::Duration;
 
@@ -6,22 +8,22 @@ use crate::program::Parameters;
 use crate::store::{Ending, GainRate, LastTrial, TrialRecord};
 use crate::tune::Role;
 
-/// One go of one solver at one task.
+/// One execution of one solver on one task.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Trial {
-    /// Places among the command's runs, tasks and solvers. Only a sweep or a race has several runs.
+    /// Indices into the command's runs, tasks and solvers. Only a sweep or a race has several runs.
     pub(crate) run: usize,
     pub(crate) task: usize,
     pub(crate) solver: usize,
     pub(crate) purpose: Purpose,
-    /// The task's variant, in place of the user's own.
+    /// The variant to solve (in ICFPC 2019, the purchases). None for the user's own.
     pub(crate) variant: Option<String>,
-    /// In place of the run's.
+    /// Values that override the run's parameters.
     pub(crate) parameters: Parameters,
     /// Added to the run's seed.
     pub(crate) round: u64,
     pub(crate) limit: Duration,
-    /// In place of the run's `--work`.
+    /// A work limit that overrides the run's `--work`.
     pub(crate) work: Option<u64>,
     /// Whether the limit is all that the night has left, so that running out is no failure.
     pub(crate) ends_the_night: bool,
@@ -73,7 +75,7 @@ impl Purpose {
 /// How a task's solver uses time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SolverType {
-    /// It ends by itself, and another go in the same time would do the same.
+    /// It ends by itself, and another try with the same limit would give the same result.
     Exact,
     /// It uses all its time, and does better with more.
     Anytime,
@@ -101,19 +103,20 @@ impl Profile {
 /// One solver on one task.
 #[derive(Debug, Clone)]
 pub(crate) struct SolverProfile {
-    /// Its place among the command's solvers.
+    /// Its index among the command's solvers.
     pub(crate) solver: usize,
     pub(crate) solver_type: SolverType,
     pub(crate) has_quick_pass: bool,
     /// Whether it goes on from the best answer, and whether it cannot do without one.
     pub(crate) takes_best: bool,
     pub(crate) needs_best: bool,
-    /// Of each trial, if a flag or a key states one.
+    /// The time limit of each trial, if a flag or a key states one.
     pub(crate) limit: Option<Duration>,
-    /// What a program is told less than its limit, and what it may take beyond it.
+    /// `margin` is taken off the limit that a program is told. `grace` is how long it may run after
+    /// SIGTERM.
     pub(crate) margin: Duration,
     pub(crate) grace: Duration,
-    /// In earlier runs.
+    /// How fast it gained on this task in earlier runs.
     pub(crate) rate: GainRate,
 }
 
@@ -138,11 +141,11 @@ impl SolverProfile {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Moment {
     pub(crate) elapsed: Duration,
-    /// Of the night, if it is one.
+    /// The time until the night's end, if the run is a night.
     pub(crate) left: Option<Duration>,
 }
 
-/// What came of a trial.
+/// The result of a trial, as its planner is told it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Observation {
     pub(crate) record: TrialRecord,
@@ -150,7 +153,7 @@ pub(crate) struct Observation {
     pub(crate) has_run: bool,
     /// Set if it failed for a transient cause.
     pub(crate) unavailable: Option<Unavailable>,
-    /// The longest that a verdict took.
+    /// The longest time that the judge took on one answer.
     pub(crate) judging: Option<Duration>,
 }
 
@@ -181,19 +184,19 @@ pub(crate) enum Unavailable {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Next {
     Run(Trial),
-    /// Nothing until a trial is observed, or until this much time has passed.
+    /// There is no trial until one is observed, or until this much time has passed.
     Wait(Option<Duration>),
-    /// Nothing ever again, once the trials that are out are in.
+    /// There will be no more trials. Those in flight are still observed.
     Done,
     /// A fault has lasted too long for the run to go on.
     GiveUp(String),
 }
 
 pub(crate) trait Planner: Send {
-    /// Is asked whenever a worker is free.
+    /// Called whenever a worker is free.
     fn next(&mut self, now: Moment) -> Next;
 
-    /// Hears once of each trial that `next` gave, after its answer is saved.
+    /// Called once for each trial that `next` gave, after its answer is saved.
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment);
 
     /// How many trials it will give besides first answers, if it knows before the first.
@@ -211,7 +214,7 @@ pub(crate) trait Planner: Send {
         false
     }
 
-    /// Whether the trials that are out are of no more use, and should be stopped.
+    /// Whether the trials in flight are of no more use, and should be stopped.
     fn is_over(&self) -> bool {
         false
     }

@@ -1,4 +1,8 @@
-//! The plan of `runner tune`: it turns a [`Tuner`]'s probes into trials, and their results back.
+//! The planner of `runner tune`. It turns the settings that a [`Tuner`] asks for into trials, and
+//! tells the tuner their results.
+//!
+//! At most one trial for each core is in flight on this machine, so a seeded tuning on one core
+//! repeats exactly.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,14 +20,14 @@ use crate::tune::{
     Ask, Budget, Expressions, Objective, Outcome, Policy, Probe, Role, Space, Tasks, Tuner,
 };
 
-/// On other machines, one in so many of a tuning's runs may be out at once.
-const MOST_OUT_OF: usize = 4;
+/// On other machines, at most one in this many of a tuning's runs is in flight at once.
+const RUNS_PER_ONE_IN_FLIGHT: usize = 4;
 /// If this many runs bring no score at all, the fault is not in the parameters.
-const MOST_FRUITLESS_RUNS: usize = 100;
-/// Failures that are told in full; the rest are counted.
-const FAILURES_TOLD: usize = 3;
+const MOST_RUNS_WITHOUT_SCORE: usize = 100;
+/// How many failures are printed in full. The rest are counted.
+const FAILURES_PRINTED: usize = 3;
 
-/// How a tuning stands, for whoever watches it.
+/// The state of a tuning, for its progress output.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TuningNews {
     pub(crate) runs: usize,
@@ -40,19 +44,18 @@ pub(crate) struct TuningNews {
 pub(crate) struct Tuning {
     tuner: Tuner,
     parameters: Vec<Searched>,
-    /// Without it, the budget is the night.
+    /// The budget in solver runs. Without it, the budget is the time until the night's end.
     runs: Option<usize>,
     limit: Duration,
-    /// Before it was carried on.
+    /// The time that the tuning used before it was resumed.
     earlier: Duration,
     /// About how long the longer trials take.
     usual: Duration,
     last_failure: Option<String>,
-    /// The trials that have not been observed. With no more than one for each core, a seeded
-    /// tuning on one core repeats exactly.
-    out: usize,
+    /// How many trials are in flight.
+    in_flight: usize,
     cores: usize,
-    /// Whether trials wait in jobs for other machines, so that more than `cores` can be out.
+    /// Whether trials wait in jobs for other machines, so that more than `cores` can be in flight.
     is_packed: bool,
     pub(crate) news: Arc<Mutex<TuningNews>>,
 }
@@ -98,7 +101,7 @@ impl Tuning {
             earlier: Duration::try_from_secs_f64(past.seconds).unwrap_or_default(),
             usual: Duration::ZERO,
             last_failure: None,
-            out: 0,
+            in_flight: 0,
             cores,
             is_packed: false,
             news: Arc::new(Mutex::new(TuningNews {
@@ -114,19 +117,20 @@ impl Tuning {
         self.tuner.finish(confirm)
     }
 
-    /// For several machines.
+    /// Call this for a tuning on other machines.
     pub(crate) fn pack_into_jobs(&mut self) {
         self.is_packed = true;
     }
 
-    /// Longer jobs keep the slots busier, but a search that has much of its budget out learns late.
+    /// Whether another trial may start. Longer jobs keep the slots busier, but a search with much
+    /// of its budget in flight learns too late.
     fn has_room(&self) -> bool {
-        let most_out = match self.runs {
-            _ if !self.is_packed => return self.out < self.cores,
-            Some(runs) => self.cores.max(runs / MOST_OUT_OF),
-            None => 2 * self.cores + self.news.lock().runs / MOST_OUT_OF,
+        let most_in_flight = match self.runs {
+            _ if !self.is_packed => return self.in_flight < self.cores,
+            Some(runs) => self.cores.max(runs / RUNS_PER_ONE_IN_FLIGHT),
+            None => 2 * self.cores + self.news.lock().runs / RUNS_PER_ONE_IN_FLIGHT,
         };
-        self.out < most_out || self.is_next_paired()
+        self.in_flight < most_in_flight || self.is_next_paired()
     }
 
     fn budget(&self, now: Moment) -> Budget {
@@ -144,7 +148,7 @@ impl Tuning {
 impl Planner for Tuning {
     fn next(&mut self, now: Moment) -> Next {
         let is_fruitless =
-            |news: &TuningNews| news.failed == news.runs && news.runs >= MOST_FRUITLESS_RUNS;
+            |news: &TuningNews| news.failed == news.runs && news.runs >= MOST_RUNS_WITHOUT_SCORE;
         if let Some(failure) =
             self.last_failure.as_ref().filter(|_| is_fruitless(&self.news.lock()))
         {
@@ -161,7 +165,7 @@ impl Planner for Tuning {
         let mut news = self.news.lock();
         news.is_racing = probe.role != Role::Search;
         news.favourite = self.tuner.favourite().map(|policy| spell(&self.parameters, &policy));
-        self.out += 1;
+        self.in_flight += 1;
         let trial = Trial::new(probe.task, 0, Purpose::Tuning(probe.role), self.limit);
         let parameters = spell(
             &self.parameters,
@@ -184,9 +188,9 @@ impl Planner for Tuning {
 
     fn observe(&mut self, trial: &Trial, Observation { record, .. }: &Observation, now: Moment) {
         let Purpose::Tuning(role) = trial.purpose else { unreachable!("it plans no others") };
-        self.out -= 1;
+        self.in_flight -= 1;
         let is_over = now.left.is_some_and(|left| left.is_zero());
-        // The night's end stops solvers and judges alike, through no fault of the setting.
+        // A trial that the night's end cut short says nothing about its setting.
         let result = TuningTrial::of(record, role, trial.round, 0.0);
         let Some(result) = result.filter(|result| result.score.is_some() || !is_over) else {
             return self.tuner.forget();
@@ -206,7 +210,7 @@ impl Planner for Tuning {
             news.failed += 1;
             let failure =
                 record.failure.clone().unwrap_or_else(|| format!("{}: no score", record.task));
-            if news.failures.len() < FAILURES_TOLD {
+            if news.failures.len() < FAILURES_PRINTED {
                 news.failures.push((failure.clone(), record.repeat.clone()));
             }
             self.last_failure = Some(failure);
@@ -380,7 +384,7 @@ mod tests {
         let crash =
             |_: &Trial| TrialRecord { failure: Some("boom".into()), ..TrialRecord::default() };
         let (trials, end) = drive(&mut planner(Some(5000), &TuningLog::default()), None, crash);
-        assert_eq!(trials.len(), MOST_FRUITLESS_RUNS);
+        assert_eq!(trials.len(), MOST_RUNS_WITHOUT_SCORE);
         assert!(matches!(end, Next::GiveUp(cause) if cause.contains("boom")));
     }
 }

@@ -112,7 +112,8 @@ impl Supervisor {
         // In a process group of its own, it gets none of the signals that are sent to ours.
         command.arg0(NAME).process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
         let spawned = command.stdin(OwnedFd::from(theirs)).spawn();
-        // This closes our copy of its end, so that its death can be seen.
+        // Close our copy of the supervisor's end of the socket, so that a read shows when the
+        // supervisor has died.
         command.stdin(Stdio::null());
         let mut new = match spawned {
             Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {

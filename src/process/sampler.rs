@@ -13,7 +13,7 @@ use super::tree::Tracker;
 /// The first and shortest interval. A program that ends sooner is never sampled.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(4);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(1);
-/// While the tree's size changes, and while it does not.
+/// The sampling rates while the tree's size changes, and while it does not.
 const CHANGING: Rate = Rate { interval: Duration::from_millis(20), cost_factor: 8 };
 const STEADY: Rate = Rate { interval: Duration::from_millis(50), cost_factor: 50 };
 

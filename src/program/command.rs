@@ -177,7 +177,8 @@ impl CommandLine {
         self.arguments.iter().any(|word| word.contains(&format!("{{{name}}}")))
     }
 
-    /// Fails if this value would be put into the script of `sh -c`, where a shell would read it.
+    /// Fails if this value would be put into the script of `sh -c` and has characters that are
+    /// special to a shell.
     pub(crate) fn confirm_plain(&self, name: &str, value: &str) -> Result<(), String> {
         let script = shell::script_among(&self.program, &self.arguments);
         let script = script.and_then(|place| self.arguments.get(place));

@@ -60,7 +60,7 @@ impl Program {
         (Self::of_files(command.clone(), sources, &executables), executables)
     }
 
-    /// A solver with this snapshot.
+    /// Makes a solver from the files of a snapshot.
     pub(super) fn of_files(
         command: Arc<CommandLine>,
         sources: &FileSet,
@@ -113,7 +113,7 @@ impl Program {
         Self { command, version, copies, overlay, watched }
     }
 
-    /// For a command whose files nobody else changes.
+    /// A solver that runs in place, for a command whose files nobody else changes.
     pub(crate) fn without_snapshot(command: CommandLine) -> Self {
         let (version, (copies, overlay, watched)) = (Digest::of([]), Default::default());
         Self { command: Arc::new(command), version, copies, overlay, watched }

@@ -42,7 +42,7 @@ pub(super) struct Manifest {
     pub(super) programs: BTreeMap<String, BundledProgram>,
     pub(super) trees: usize,
     pub(super) builds: bool,
-    /// What home's processor has, if a build is for that processor alone.
+    /// The instruction sets of home's processor, if a build targets that processor alone.
     pub(super) cpu_features: Vec<String>,
     pub(super) memory_budget: Option<u64>,
 }
@@ -54,7 +54,7 @@ pub(super) struct BundledProgram {
     pub(super) folder: OsString,
 }
 
-/// By each task's path as the run has it.
+/// The tasks in the bundle, by their paths as the run has them.
 pub(super) type BundledTasks = HashMap<PathBuf, BundledTask>;
 
 pub(super) struct BundledTask {
@@ -64,10 +64,10 @@ pub(super) struct BundledTask {
     pub(super) content: Option<Digest>,
 }
 
-/// A member of the zip is named by its place in the list of these.
+/// A file in the bundle. Its name in the zip is its index in the list of members.
 #[derive(Serialize, Deserialize)]
 struct Member {
-    /// Trees, and paths in them.
+    /// Where it is unpacked: each entry is a tree, and a path in that tree.
     places: Vec<(usize, OsString)>,
     is_executable: bool,
 }
@@ -168,7 +168,7 @@ impl Contents<'_> {
         }
     }
 
-    /// By its path in the tree, the file that holds each one's content.
+    /// Maps each path in the tree to the file that holds its content.
     fn files_of(&self, tree: usize) -> Result<BTreeMap<PathBuf, PathBuf>, Error> {
         let config = self.config();
         let mut paths = Vec::from_iter(config.is_file().then(|| config.clone()));
@@ -225,7 +225,7 @@ impl Unpacked {
                 io::copy(&mut archive.by_name(&number.to_string())?, &mut file)?;
                 if *is_executable {
                     file.set_permissions(Permissions::from_mode(0o755))?;
-                    // So that `make` builds it again under `--remote-build`.
+                    // An old modification time makes `make` build it again under `--remote-build`.
                     file.set_modified(SystemTime::now() - Duration::from_secs(3600))?;
                 }
             }
@@ -261,7 +261,7 @@ impl Unpacked {
         self.tree(tree).join(path.strip_prefix("/").unwrap_or(path))
     }
 
-    /// The text with each path in a tree as it is at home.
+    /// Rewrites the paths in a message from the host's tree to what they are at home.
     pub(super) fn as_at_home(&self, text: &str) -> String {
         let trees = (0..self.manifest.trees).map(|tree| self.tree(tree));
         trees.fold(text.into(), |text, tree| text.replace(&*tree.to_string_lossy(), ""))

@@ -10,7 +10,7 @@ use crossbeam_channel::bounded;
 use super::bundle::Contents;
 use super::dispatcher::{Dispatcher, Setup};
 use super::engine::Engine;
-use super::executor::{NightClock, RemoteExecutor, Teller};
+use super::executor::{NewsSink, NightClock, RemoteExecutor};
 use super::heartbeat::{BEAT_EVERY, Beat};
 use super::options::{EngineChoice, RemoteOptions};
 use super::slurm::Slurm;
@@ -28,22 +28,25 @@ pub(crate) fn confirm_engine(options: &RemoteOptions) -> Result<(), Error> {
     }
 }
 
-/// `say` hears what is being waited for, and `cancel` ends the wait. `night` tells how long the
-/// night has left, if it is one.
+/// Sends the bundle, starts the engine and checks the hosts. `say` is told what is being waited
+/// for, and `cancel` ends the wait. `night` gives the time that the night has left, if the run is
+/// one.
 pub(crate) fn connect(
     (options, contents): (&RemoteOptions, &Contents),
     (cancel, say): (&Cancel, &dyn Fn(&str)),
     night: impl Fn() -> Option<Duration> + Send + Sync + 'static,
-    tell: Teller,
+    tell: NewsSink,
 ) -> Result<RemoteExecutor, Error> {
     let (spool, lock) = Spool::create(contents.folder.store.private_folder())?;
     let night: NightClock = Arc::new(night);
     let is_over = || cancel.is_cancelled() || night().is_some_and(|left| left.is_zero());
-    // Before the bundle is packed, so that a judge which changes meanwhile counts as changed.
+    // Read the versions before the bundle is packed, so that a judge which changes meanwhile counts
+    // as changed.
     let judge_versions = contents.judge_versions();
     let start = || {
         let bundled = contents.pack(&spool.path("bundle.zip"), options.builds)?;
-        // A copy, so that installing another version during the night changes nothing.
+        // Hosts get a copy of this executable, so that installing another version during the night
+        // changes nothing.
         let copied = env::current_exe().and_then(|it| fs::copy(it, spool.path("runner")));
         copied.map_err(|cause| fault(&spool.path("runner"), cause).before_start())?;
         let engine: Box<dyn Engine> = match &options.engine {
@@ -82,7 +85,7 @@ pub(super) fn run(setup: Setup, lock: File) -> Result<RemoteExecutor, Error> {
         beat(0);
         thread::scope(|scope| {
             let (_is_running, ended) = bounded::<()>(0);
-            // On a thread of its own, as an engine's commands may be slow.
+            // The heartbeat has a thread of its own, since an engine's commands may be slow.
             let is_due =
                 move |_: &u64| ended.recv_timeout(BEAT_EVERY).is_err_and(|it| it.is_timeout());
             scope.spawn(move || (1..).take_while(is_due).for_each(beat));

@@ -1,4 +1,4 @@
-//! What the dispatcher needs of GNU parallel or Slurm.
+//! The `Engine` trait: what the dispatcher needs of GNU parallel or Slurm.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::messages::Job;
 use crate::store::HostStatus;
 
-/// Starts jobs in free slots. Their output goes to the spool's inbox, without its help.
+/// Starts jobs in free slots. The jobs write their output to the spool's inbox, so an engine never
+/// sees a result.
 pub(super) trait Engine: Send {
     /// How many jobs can run at once now, or why none can.
     fn slots(&self) -> Result<usize, String>;

@@ -1,4 +1,7 @@
-//! The pipeline's side of running trials elsewhere: it submits them, and hears of each later.
+//! The interface through which the pipeline runs trials on other machines. It submits a group, and
+//! later gets events about each trial.
+//!
+//! Every submitted trial gets exactly one last event with its result.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicIsize, Ordering};
@@ -28,7 +31,7 @@ pub(crate) struct Submission {
     pub(crate) spec: TrialSpec,
     /// Whether it is one of a night's trials, whose limit and start may be brought up to date.
     pub(crate) is_night_round: bool,
-    /// Hears [`RemoteEvent::Ended`] exactly once, and last.
+    /// Is called with each event. [`RemoteEvent::Ended`] comes exactly once, and last.
     pub(crate) on_event: Box<dyn Fn(RemoteEvent) + Send>,
 }
 
@@ -42,7 +45,7 @@ pub(crate) enum RemoteEvent {
     Ended(Box<Returned>),
 }
 
-/// What came of a trial.
+/// The result of a trial on another machine.
 #[derive(Default)]
 pub(crate) struct Returned {
     pub(crate) outcome: Outcome,
@@ -67,13 +70,13 @@ impl Drop for Receipt {
     }
 }
 
-/// What the user should hear while a run goes on.
+/// Messages for the user while a run goes on.
 pub(crate) enum RemoteNews {
     Hosts(Vec<HostStatus>),
     Warning(Error),
 }
 
-pub(crate) type Teller = Arc<dyn Fn(RemoteNews) + Send + Sync>;
+pub(crate) type NewsSink = Arc<dyn Fn(RemoteNews) + Send + Sync>;
 
 /// Tells how long the night has left, if it is one.
 pub(super) type NightClock = Arc<dyn Fn() -> Option<Duration> + Send + Sync>;
@@ -108,14 +111,14 @@ impl RemoteExecutor {
         self.room.load(Ordering::Relaxed) > 0
     }
 
-    /// Whether it has ended by a bug, so that no more results will come.
+    /// Whether the dispatcher has panicked, so that no more results will come.
     pub(crate) fn has_failed(&self) -> bool {
         self.dispatcher.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
     pub(crate) fn submit(&self, group: Group) {
         self.room.fetch_sub(group.trials.len() as isize, Ordering::Relaxed);
-        // See `has_failed`.
+        // A failed send means that the dispatcher has panicked, which `has_failed` reports.
         let _ = self.groups.as_ref().map(|groups| groups.send(group));
     }
 }

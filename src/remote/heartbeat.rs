@@ -13,13 +13,13 @@ use super::messages::{line_of, parse};
 use super::spool::Spool;
 
 pub(super) const BEAT_EVERY: Duration = Duration::from_secs(1);
-/// Either side takes the other for lost after a silence of this length.
+/// After this long without a message, home takes a job for lost, and a job takes home for gone.
 pub(super) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Beat {
     pub(super) count: u64,
-    /// Of the night, if it is one.
+    /// The time until the night's end, if the run is a night.
     pub(super) left: Option<Duration>,
 }
 

@@ -10,7 +10,7 @@ use crate::base::Digest;
 use crate::store::Judged;
 use crate::trial::{TrialResult, TrialSpec};
 
-/// Counts the trials that one command sends.
+/// A trial's serial number among those that one command sends.
 pub(super) type TrialNumber = u64;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,10 +26,12 @@ pub(super) struct JobTrial {
     pub(super) number: TrialNumber,
     /// Its task's path is absolute, as it is at home.
     pub(super) spec: TrialSpec,
-    /// Of the task's bytes. They are in the spec only if the bundle has others.
+    /// The digest of the task's bytes. The spec holds the bytes only if they differ from the
+    /// bundle's.
     pub(super) content: Digest,
     pub(super) is_bundled: bool,
-    /// Its limit is then cut to what the night has left, and it goes on from its job's best answer.
+    /// Whether it is a night's trial. Its limit is then cut to what the night has left, and it
+    /// continues from its job's best answer.
     pub(super) is_night_round: bool,
 }
 
@@ -86,7 +88,7 @@ pub(super) struct TaskId {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub(crate) result: TrialResult,
-    /// With the judge, and without any wait for a slot.
+    /// The trial's time, including the judge's, and excluding any wait for a slot.
     pub(crate) elapsed: Duration,
     pub(crate) shortened_to: Option<Duration>,
     /// Whether its job was told to stop meanwhile, which may have caused any failure.
@@ -101,11 +103,12 @@ pub(super) struct HostCheck {
     pub(super) faults: Vec<String>,
 }
 
-/// Two builds of one version speak the same messages.
+/// Home and a host must have the same version, so that they use the same messages.
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 impl Line {
-    /// None for anything else, such as what a login script prints. Its scores are marked as reported.
+    /// Parses a line of a job's output, and marks its scores as only reported. None for any other
+    /// text, such as what a login script prints.
     pub(super) fn read(text: &[u8]) -> Option<Self> {
         let mut line: Self = parse(text)?;
         let answers = match &mut line {

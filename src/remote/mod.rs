@@ -15,6 +15,10 @@
 //! - A result stays in the `spool` until it is committed, and `recovery` saves what a kill left there.
 //! - A job runs only while its file is in the spool and home's `heartbeat` goes on.
 //! - A score from a host is a report, which the store checks before it replaces an answer.
+//!
+//! **Home** is the user's machine, a **host** is any machine that runs trials for it, and a
+//! **slot** here is room for one job on a host. A **group** is the trials that must run in one job,
+//! because they are compared.
 
 mod bundle;
 mod connect;

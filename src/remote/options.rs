@@ -1,4 +1,5 @@
-//! What the flags `--hosts`, `--slurm` and their kin ask for.
+//! The options of a run on other machines, from `--hosts`, `--slurm` and the flags that go with
+//! them.
 
 use crate::config::HostList;
 

@@ -1,5 +1,5 @@
-//! How many trials go into a job: enough to hide its start-up, and few enough that the planner
-//! stays adaptive and that all slots end together.
+//! Decides how many trials go into a job: enough to outweigh its start-up time, and few enough that
+//! the planner can still adapt and that all slots end together.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;

@@ -45,7 +45,7 @@ pub(crate) use interval::{Estimate, geometric_mean};
 pub(crate) use named_runs::{NamedRuns, race_ending, runs_named};
 pub(crate) use pairing::{Group, Pairing};
 pub(crate) use points::{Gaps, Worth, gap, sum_of_points};
-pub(crate) use race::{Dropped, Field, Race, Standing};
+pub(crate) use race::{Competitors, Dropped, Race, Standing};
 pub(crate) use scoreboard::{Records, Scoreboard, result_on};
 pub(crate) use side_result::{Attempt, SideResult};
 pub(crate) use solvers::{BySolver, Holders, SolverResult, points_per_hour, time_shares};

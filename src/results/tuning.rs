@@ -40,7 +40,8 @@ pub(crate) fn confirm(confirmation: &Confirmation) -> Option<Gain> {
         true => Estimate::by_sign_flips(&differences, confidence),
         false => Estimate::by_students_t(&differences, confidence),
     };
-    // Against no gain at all, so that one pair, or a few that agree, give a modest lead.
+    // The noise is measured from 0 and not from the mean, so that one pair, or a few that agree,
+    // give only a modest lead.
     let changes = || differences.iter().map(|difference| difference.change);
     let noise = changes().map(|change| change * change).sum::<f64>().sqrt();
     let lead = changes().sum::<f64>() / noise.max(f64::MIN_POSITIVE);

@@ -40,7 +40,7 @@ impl PathPrefix {
         }
     }
 
-    /// The reverse.
+    /// The other run's name for a task of this command.
     pub(super) fn their_name(&self, ours: &str) -> Option<String> {
         match self {
             PathPrefix::Same => Some(ours.into()),
@@ -57,7 +57,7 @@ pub(crate) struct Store {
     pub(super) opened: i64,
     pub(super) score_cache: ScoreCache,
     /// Whether a read-only command gets the best archived answer instead of the slot's file.
-    derives: AtomicBool,
+    prefers_archive: AtomicBool,
     /// Whether a read-only command uses recorded judgements, and runs the judge only on other
     /// answers.
     pub(super) trusts_judgements: AtomicBool,
@@ -86,8 +86,8 @@ impl Store {
                 databases.push((Arc::new(database), prefix));
             }
         }
-        let (score_cache, derives, trusts_judgements, writing) = Default::default();
-        Self { databases, opened: now(), score_cache, derives, trusts_judgements, writing }
+        let (score_cache, prefers_archive, trusts_judgements, writing) = Default::default();
+        Self { databases, opened: now(), score_cache, prefers_archive, trusts_judgements, writing }
     }
 
     /// For an answer file that the user named: the stores of all folders that it lies in.
@@ -122,7 +122,7 @@ impl Store {
 
     /// Makes [`Store::load`] give the best archived answer, even if its file holds a worse one.
     pub(crate) fn prefer_archive(&self) {
-        self.derives.store(true, Ordering::Relaxed);
+        self.prefers_archive.store(true, Ordering::Relaxed);
     }
 
     /// Makes [`Store::load`] use the present judge's recorded judgements instead of running it.
@@ -201,7 +201,7 @@ impl Store {
     }
 
     pub(crate) fn prefers_archive(&self) -> bool {
-        self.derives.load(Ordering::Relaxed)
+        self.prefers_archive.load(Ordering::Relaxed)
     }
 
     /// Runs a query on each database that may know of this slot, the command's own first. The

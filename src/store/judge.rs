@@ -84,7 +84,7 @@ pub(crate) enum Refusal {
 /// What is known of an answer beyond its score.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Standing {
-    /// Nothing: it may have come from anywhere.
+    /// Only its score is known: it may have come from anywhere.
     #[default]
     Judged,
     /// A built-in strategy of this revision found it, so its count can be believed.

@@ -2,6 +2,8 @@
 //!
 //! A `folder` lists each task as a `task_file`, which opens to a `task` that can judge. Each kind
 //! is a `problem`: either `built_in`, or `user_defined` in `runner.toml`.
+//!
+//! Finding and reading tasks changes no file. An answer is saved only through the store.
 
 mod built_in;
 mod check;

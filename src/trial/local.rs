@@ -1,4 +1,6 @@
-//! The executor that runs trials on this machine.
+//! The executor that runs trials on this machine: a built-in `search`, or the user's `program`.
+//!
+//! Every answer that it returns as found has been judged, unless its kind has no judge.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,7 +17,7 @@ use crate::tasks::{OpenTask, TaskKind};
 pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct LocalExecutor {
-    /// By the names that specs give.
+    /// The kinds and the programs, by the names that specs use.
     pub(crate) kinds: HashMap<String, TaskKind>,
     pub(crate) programs: HashMap<String, Arc<Program>>,
     pub(crate) memory: MemoryPool,

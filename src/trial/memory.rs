@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use crate::solve::{Cancel, Lease, MemoryPool};
 
 const WAIT_STEP: Duration = Duration::from_millis(10);
-/// Between two measurements: at least so long, and so many times as long as the last one took.
+/// The pause between two measurements: at least this long, and at least this many times as long as
+/// the last one took.
 const MEASURING_PAUSE: (Duration, u32) = (Duration::from_millis(100), 100);
 
 pub(super) struct Reservation<'a> {
@@ -36,8 +37,8 @@ impl<'a> Reservation<'a> {
         }
     }
 
-    /// Measures the program now and then. Fails, with what to set aside for its next try, if its
-    /// neighbours leave it too little.
+    /// Measures the program now and then, and grows the reservation to match. If the other trials
+    /// leave too little, it fails with the amount to reserve for the next try.
     pub(super) fn cover(&mut self, measure: impl FnOnce() -> Option<u64>) -> Result<(), u64> {
         let now = Instant::now();
         let is_due = now >= self.next_measurement && self.bytes < self.pool.bytes();

@@ -17,11 +17,13 @@ use crate::solve::MemoryPool;
 use crate::store::{Ending, Judged};
 use crate::tasks::OpenTask;
 
-/// A solver that uses all of `{seconds}` still has to start up and to print.
+/// The least time that a solver gets beyond its limit. One that uses all of `{seconds}` still has
+/// to start up and to print.
 const LEAST_SLACK: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(20);
-/// Between two verdicts on a solver that still runs: at least so long, and so many times as long
-/// as the last one took, as the judge takes its time from the same core.
+/// The pause between judging the answer file of a running solver and judging it again: at least
+/// this long, and at least this many times as long as the judge took, since the judge uses the
+/// solver's core.
 const JUDGING_PAUSE: (Duration, u32) = (Duration::from_millis(250), 5);
 /// The stack of a solver that has no memory limit of its own.
 const LARGEST_DEFAULT_STACK: u64 = 1 << 30;
@@ -37,12 +39,12 @@ pub(super) struct ProgramTrial<'a> {
     pub(super) control: &'a Control,
 }
 
-/// Why a try at running the solver gave no exit to grade.
-enum Setback {
+/// Why an attempt to run the solver ended without an exit to grade.
+enum Interruption {
     /// Says which program, and why.
     CannotStart(String),
-    /// Its neighbours left it too little memory. It needs about this much.
-    CrowdedOut(u64),
+    /// The other trials left it too little memory. It needs about this many bytes.
+    ShortOfMemory(u64),
 }
 
 impl ProgramTrial<'_> {
@@ -51,8 +53,8 @@ impl ProgramTrial<'_> {
         while let Some(memory) = Reservation::wait_for(self.memory, needed, &self.control.stop) {
             match self.try_once(memory, &mut found) {
                 Ok(outcome) => return grading::grade(&self.rules(), outcome, found),
-                Err(Setback::CrowdedOut(bytes)) => needed = bytes,
-                Err(Setback::CannotStart(cause)) => {
+                Err(Interruption::ShortOfMemory(bytes)) => needed = bytes,
+                Err(Interruption::CannotStart(cause)) => {
                     let failure = Some(cause);
                     return TrialResult {
                         found,
@@ -85,7 +87,7 @@ impl ProgramTrial<'_> {
         &self,
         memory: Reservation,
         found: &mut Option<Judged>,
-    ) -> Result<Outcome, Setback> {
+    ) -> Result<Outcome, Interruption> {
         let (command, TrialSpec { limit, seed, start, .. }) = (&self.program.command, self.spec);
         let tester = self.task.kind.settings().tester.as_ref();
         let writes_a_file = self.rules().has_answer_file();
@@ -156,7 +158,7 @@ impl ProgramTrial<'_> {
         mut memory: Reservation,
         mut file: Option<&mut AnswerFile>,
         found: &mut Option<Judged>,
-    ) -> Result<(Exit, Option<TesterExit>), Setback> {
+    ) -> Result<(Exit, Option<TesterExit>), Interruption> {
         let is_judged_early = self.rules().counts_before_its_end();
         loop {
             if running.has_ended(POLL).map_err(cannot_start)? || self.control.stop.is_cancelled() {
@@ -165,7 +167,7 @@ impl ProgramTrial<'_> {
                 let (exit, tester) = running.finish();
                 return Ok((Exit { cause: Cause::TooMuchOutput, ..exit }, tester));
             } else if self.memory_limit.is_none() {
-                memory.cover(|| running.resident_bytes()).map_err(Setback::CrowdedOut)?;
+                memory.cover(|| running.resident_bytes()).map_err(Interruption::ShortOfMemory)?;
             }
             let file = file.as_mut().filter(|_| is_judged_early);
             if let Some(new) = file.and_then(|file| file.judge_if_new(self.task))
@@ -177,12 +179,12 @@ impl ProgramTrial<'_> {
     }
 }
 
-fn cannot_start(cause: impl Display) -> Setback {
-    Setback::CannotStart(format!("the solver cannot start: {cause}"))
+fn cannot_start(cause: impl Display) -> Interruption {
+    Interruption::CannotStart(format!("the solver cannot start: {cause}"))
 }
 
-fn tester_cannot_start(cause: impl Display) -> Setback {
-    Setback::CannotStart(format!("the tester cannot start: {cause}"))
+fn tester_cannot_start(cause: impl Display) -> Interruption {
+    Interruption::CannotStart(format!("the tester cannot start: {cause}"))
 }
 
 /// The file `{answer}` of a solver that is still running.
@@ -206,7 +208,8 @@ impl AnswerFile {
         fs::metadata(&self.path).is_ok_and(|file| file.len() > MAX_FILE_BYTES)
     }
 
-    /// The file may be half written, so a refusal means nothing.
+    /// Judges the file if it has changed and a pause has passed. It may be half written, so an
+    /// invalid answer is no failure.
     fn judge_if_new(&mut self, task: &OpenTask) -> Option<Judged> {
         let began = Instant::now();
         let file = (began >= self.due).then(|| fs::metadata(&self.path))?.ok()?;

@@ -98,7 +98,8 @@ impl PassRun {
         self.thread_ended.wait_while(&mut self.threads.lock(), |it| it.ended < it.begun);
     }
 
-    /// A search that merely waited too long for others to return memory has not failed.
+    /// The memory that the search needed, if that is more than the whole budget. One that only
+    /// waited too long for others to return memory has not failed.
     fn excess_need(&self) -> Option<u64> {
         self.unmet_need.get().copied().filter(|&bytes| bytes > self.memory.bytes())
     }

@@ -1,4 +1,6 @@
-//! What an executor is asked, and what it returns.
+//! The input and the output of an executor: `TrialSpec` and `TrialResult`.
+//!
+//! Both are plain data that can be serialised, so a trial can run on another machine.
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -77,7 +79,7 @@ pub(crate) struct TrialResult {
     /// Its last answer, if that got no score. Unless the judge said "invalid", it may be good.
     pub(crate) refused: Option<Judged>,
     pub(crate) ending: Ending,
-    /// Of a program that has run.
+    /// Set only if the user's solver has run.
     pub(crate) verdict: Option<Verdict>,
     pub(crate) failure: Option<String>,
     /// Whether the failure is that the solver could not start.
@@ -97,7 +99,7 @@ pub(crate) struct TrialResult {
     pub(crate) progress: Vec<(f64, f64)>,
     /// Whether a program has said that its answer is optimal.
     pub(crate) claims_proof: bool,
-    /// The longest that a verdict took.
+    /// The longest time that the judge took on one answer.
     pub(crate) judging: Option<Duration>,
 }
 

@@ -26,7 +26,8 @@ const CHOICE_GAP: f64 = 0.3;
 /// Names a term from one fit to the next. The numbers are dimensions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Name {
-    /// Users put the best values in the middle of their ranges, or near their defaults.
+    /// A prior that the best values lie in the middle of their ranges, or near their defaults, as
+    /// users tend to choose them so.
     Bowl,
     /// A parabola, or a level for each choice.
     Trend(usize),
@@ -38,7 +39,7 @@ pub(super) enum Name {
 }
 
 enum Shape {
-    Bowl { home: Point },
+    Bowl { default_point: Point },
     Trend(usize),
     Curve { axis: usize, knots: Vec<f64>, stretch: f64 },
     Pair(usize, usize),
@@ -50,7 +51,7 @@ pub(super) struct Term {
     pub(super) columns: Range<usize>,
     /// The weights' prior precision, at a variance of 1.
     pub(super) precision: DMatrix<f64>,
-    /// Its expected variance, against that of the other terms of its sort.
+    /// Its expected variance, relative to the other terms of its type.
     pub(super) expected: f64,
     shape: Shape,
 }
@@ -64,7 +65,12 @@ impl Basis {
     /// `sites` are points that were tried. `relevance` is positive, with a mean of 1.
     pub(super) fn new(space: &Space, sites: &[&Point], relevance: &[f64], rng: &mut Rng) -> Self {
         let mut basis = Self { dimensions: space.dimensions.clone(), terms: Vec::new() };
-        basis.push(Name::Bowl, Shape::Bowl { home: space.home() }, DMatrix::identity(2, 2), 1.0);
+        basis.push(
+            Name::Bowl,
+            Shape::Bowl { default_point: space.default_point() },
+            DMatrix::identity(2, 2),
+            1.0,
+        );
         for (axis, &relevance) in relevance.iter().enumerate() {
             let width = basis.trend_width(axis);
             basis.push(Name::Trend(axis), Shape::Trend(axis), DMatrix::identity(width, width), 1.0);
@@ -135,12 +141,14 @@ impl Basis {
         relevance: &[f64],
         rng: &mut Rng,
     ) {
-        // The dimensions share the room of three, by how much they matter.
+        // The kernel's lengths are set as if there were three dimensions, shared out by how much
+        // each matters.
         let shares = || relevance.iter().map(|relevance| relevance.powf(0.7));
         let scale = 3.0 / (shares().sum::<f64>() * length * length);
         let stretches: Vec<_> = shares().map(|share| share * scale).collect();
         let distance = |one: &Point, other: &Point| self.distance(one, other, &stretches);
-        // Each knot is the farthest of a few sites from those before: spread out, yet near the runs.
+        // Each knot is the one among a few sampled sites that is farthest from the earlier knots.
+        // So the knots are spread out, but near the runs.
         let mut knots: Vec<Point> = Vec::new();
         for _ in 0..sites.len().min(JOINT_KNOTS) {
             let gap = |site| knots.iter().map(|knot| distance(knot, site)).fold(f64::MAX, f64::min);
@@ -183,12 +191,12 @@ impl Basis {
         for term in &self.terms {
             let values = &mut values[term.columns.clone()];
             match &term.shape {
-                Shape::Bowl { home } => {
+                Shape::Bowl { default_point } => {
                     values.fill(0.0);
                     for (axis, dimension) in self.dimensions.iter().enumerate() {
                         if let Dimension::Range { .. } = dimension {
                             values[0] += self.factor(point, axis, 1);
-                            values[1] += (2.0 * (point[axis] - home[axis])).powi(2);
+                            values[1] += (2.0 * (point[axis] - default_point[axis])).powi(2);
                         }
                     }
                 }
@@ -236,7 +244,7 @@ fn matern(distance: f64) -> f64 {
 }
 
 fn kernel_matrix<T>(knots: &[T], distance: impl Fn(&T, &T) -> f64) -> DMatrix<f64> {
-    // The addition keeps knots that nearly meet from making it singular.
+    // A small addition to the diagonal keeps the matrix invertible when two knots nearly coincide.
     DMatrix::from_fn(knots.len(), knots.len(), |row, column| {
         matern(distance(&knots[row], &knots[column])) + if row == column { 1e-7 } else { 0.0 }
     })

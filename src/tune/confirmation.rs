@@ -6,7 +6,7 @@ use super::response::Objective;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Pair {
     pub(crate) task: usize,
-    /// How often the task was run, against the others.
+    /// How often the task was run, relative to the others.
     pub(crate) rate: f64,
     /// Of the defaults and of the challenger. `None` is a failure.
     pub(crate) scores: [Option<f64>; 2],
@@ -18,7 +18,7 @@ pub(crate) struct Confirmation {
     pub(crate) objective: Objective,
     /// Whether the search has run none of the pairs' tasks.
     pub(crate) is_on_unseen_tasks: bool,
-    /// What a claim of a gain needs.
+    /// The confidence level that a claim of a gain needs.
     pub(crate) confidence: f64,
 }
 

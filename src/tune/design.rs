@@ -5,14 +5,15 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::hazard::Hazard;
+use super::failure_model::FailureModel;
 use super::model::Model;
 use super::space::{Dimension, Point, Space, line, normal};
 use crate::base::Rng;
 
 const RIVALS: usize = 16;
-/// Rivals come from a posterior this much wider, as the model's own doubts are too small.
-const BOLDNESS: f64 = 1.2;
+/// Rivals are drawn from a posterior that is this many times as wide, since the model
+/// underestimates its own uncertainty.
+const POSTERIOR_WIDENING: f64 = 1.2;
 const CANDIDATES: usize = 120;
 /// Candidates spread up to this many times as wide as the rivals, and as `JITTER` of each range.
 const WIDEST: f64 = 2.5;
@@ -21,18 +22,19 @@ const JITTER: f64 = 0.03;
 /// a quarter more score was lost over nine families of synthetic solvers.
 const AT_RIVALS: f64 = 0.15;
 
-/// The two models together.
-pub(super) struct Belief<'a> {
+/// The model of the scores together with the model of the failures.
+pub(super) struct Models<'a> {
     pub(super) space: &'a Space,
     pub(super) model: &'a Model,
-    pub(super) hazard: &'a Hazard,
+    pub(super) failure_model: &'a FailureModel,
     pub(super) cost_of_failure: f64,
 }
 
-impl Belief<'_> {
-    /// The merit that is lost to failures. It has no bound, as no score makes up for always failing.
-    pub(super) fn penalty(&self, point: &[f64], opinion: Option<usize>) -> f64 {
-        -self.cost_of_failure * (1.0 - self.hazard.risk(point, opinion)).max(1e-4).ln()
+impl Models<'_> {
+    /// The expected merit that failures cost at `point`. It grows steeply as the risk nears 1,
+    /// since no score makes up for always failing.
+    pub(super) fn penalty(&self, point: &[f64], tree: Option<usize>) -> f64 {
+        -self.cost_of_failure * (1.0 - self.failure_model.risk(point, tree)).max(1e-4).ln()
     }
 
     /// The setting of the highest expected worth, among those that `is_allowed`.
@@ -51,9 +53,10 @@ impl Belief<'_> {
         peaks.max_by(|one, other| one.0.total_cmp(&other.0)).expect("there is a start").1
     }
 
-    /// `best`, unless it is near failures. A search for the highest point also finds where the edge
-    /// is misjudged, so there it is safer to take a mean of the best runs that did not fail.
-    pub(super) fn vouched(&self, best: Point, successes: &[&Point], rng: &mut Rng) -> Point {
+    /// Returns `best`, unless it is near failures. The optimum of the model tends to lie just where
+    /// the model misjudges the edge of the failures. So there it returns a mean of the best runs
+    /// that did not fail.
+    pub(super) fn safe_choice(&self, best: Point, successes: &[&Point], rng: &mut Rng) -> Point {
         let ranges = || {
             self.space
                 .dimensions
@@ -61,8 +64,8 @@ impl Belief<'_> {
                 .enumerate()
                 .filter(|(_, it)| !matches!(it, Dimension::Choice(_)))
         };
-        let is_risky = |_| self.hazard.risk(&self.space.near(&best, 0.05, rng), None) > 0.0;
-        if !self.hazard.is_baffled() && !(0..60).any(is_risky) {
+        let is_risky = |_| self.failure_model.risk(&self.space.near(&best, 0.05, rng), None) > 0.0;
+        if !self.failure_model.has_unexplained_failures() && !(0..60).any(is_risky) {
             return best;
         }
         let ranked = self.ranked(successes.iter().copied(), |point| self.penalty(point, None));
@@ -82,7 +85,7 @@ impl Belief<'_> {
         };
         let means: Vec<_> =
             (alike.len().min(3)..=alike.len()).map(mean).chain([first.clone()]).collect();
-        // One run alone may be on the very edge, so it is the last resort.
+        // A single run may lie on the very edge, so it gets a penalty against the means.
         let penalty = |point: &Point| {
             self.penalty(point, None)
                 + if point == first { self.model.noise.deviation } else { 0.0 }
@@ -96,7 +99,7 @@ impl Belief<'_> {
         self.ranked(line.iter(), |point| self.penalty(point, None))[0].clone()
     }
 
-    /// Best first.
+    /// The points in order of their merit less their penalty, the best first.
     fn ranked<'a>(
         &self,
         points: impl ExactSizeIterator<Item = &'a Point> + Clone,
@@ -132,7 +135,7 @@ impl Belief<'_> {
                 // A second dimension lets it follow a ridge, or the edge of the failures.
                 let other = rng.one_in(3).then(|| rng.below(dimensions.len()));
                 for axis in other.into_iter().chain([axis]) {
-                    point[axis] = dimensions[axis].nudge(point[axis], reach, rng);
+                    point[axis] = dimensions[axis].perturb(point[axis], reach, rng);
                 }
                 if point != best.1 {
                     let worth = worth(&point);
@@ -147,9 +150,9 @@ impl Belief<'_> {
 
     fn rivals(&self, starts: &[Point], rng: &mut Rng) -> Vec<Point> {
         let columns = self.model.basis.columns(starts.iter());
-        let rival = |opinion: usize| {
-            let weights = self.model.draw(BOLDNESS, rng);
-            let penalty = |point: &Point| self.penalty(point, Some(opinion));
+        let rival = |tree: usize| {
+            let weights = self.model.draw(POSTERIOR_WIDENING, rng);
+            let penalty = |point: &Point| self.penalty(point, Some(tree));
             let worths = columns.tr_mul(&weights)
                 - DVector::from_iterator(starts.len(), starts.iter().map(penalty));
             self.climb(&starts[worths.imax()], &weights, penalty, 10, rng).1
@@ -168,7 +171,7 @@ impl Belief<'_> {
                 Dimension::Choice(_) => rival[axis],
                 Dimension::Range { .. } => {
                     let shift = spread * (other - best[axis]) * normal(rng);
-                    dimension.nudge(rival[axis] + shift, JITTER * spread, rng)
+                    dimension.perturb(rival[axis] + shift, JITTER * spread, rng)
                 }
             }
         };
@@ -186,59 +189,63 @@ impl Belief<'_> {
         let rivals = self.rivals(starts, rng);
         let mut pool = rivals.clone();
         pool.extend((0..CANDIDATES + 2 * count).map(|_| self.candidate(best, &rivals, rng)));
-        let mut lessons = Lessons::new(self, best, &rivals, &pool);
+        let mut gains = InformationGains::new(self, best, &rivals, &pool);
         let pick = |_| {
-            // The rivals themselves find out where the failures begin.
+            // Runs at the rivals themselves show where the failures begin.
             if f64::from(rng.unit()) < AT_RIVALS {
                 return rivals[rng.below(rivals.len())].clone();
             }
-            // A solver that ignores its seed would tell nothing new at the very same point.
-            self.space.near(&pool[lessons.take_best()], 0.002, rng)
+            // Move the point slightly: a solver that ignores its seed would only repeat itself at
+            // the very same point.
+            self.space.near(&pool[gains.take_best()], 0.002, rng)
         };
         (0..count).map(pick).collect()
     }
 }
 
-/// How much a run at each candidate would tell of the rivals' leads over the best setting.
-struct Lessons {
+/// How much a run at each candidate would reduce the uncertainty of the rivals' leads over the best
+/// setting.
+struct InformationGains {
     /// A column for each candidate, in coordinates where a covariance is a dot product.
-    doubts: DMatrix<f64>,
+    uncertainties: DMatrix<f64>,
     /// The covariance of each rival's lead with each candidate.
     shared: DMatrix<f64>,
     /// The variance of a run at each candidate.
     noises: Vec<f64>,
 }
 
-impl Lessons {
-    fn new(belief: &Belief, best: &Point, rivals: &[Point], candidates: &[Point]) -> Self {
-        let Model { basis, root, weights, centre, noise, top, .. } = belief.model;
+impl InformationGains {
+    fn new(models: &Models, best: &Point, rivals: &[Point], candidates: &[Point]) -> Self {
+        let Model { basis, root, weights, centre, noise, top, .. } = models.model;
         let columns = basis.columns(candidates.iter());
         let variance = |(point, merit): (&Point, &f64)| {
-            let success = (1.0 - belief.hazard.risk(point, None)).max(1e-3);
+            let success = (1.0 - models.failure_model.risk(point, None)).max(1e-3);
             noise.deviation.powi(2) * noise.inflation(top - merit) / success.powi(2)
         };
         let noises = candidates.iter().zip(&columns.tr_mul(weights)).map(variance).collect();
         let (whiten, best) = (root.transpose(), basis.columns([best].into_iter()).column_sum());
-        let doubts = &whiten * minus(columns, centre);
+        let uncertainties = &whiten * minus(columns, centre);
         let mut leads = &whiten * minus(basis.columns(rivals.iter()), &best);
-        // What a wrong choice costs follows a lead's deviation, and not its variance.
+        // Scale each lead so that it counts by its standard deviation, as the cost of a wrong
+        // choice does, and not by its variance.
         for mut lead in leads.column_iter_mut() {
             lead /= lead.norm().sqrt().max(f64::MIN_POSITIVE);
         }
-        Self { shared: leads.transpose() * &doubts, doubts, noises }
+        Self { shared: leads.transpose() * &uncertainties, uncertainties, noises }
     }
 
-    /// The candidate that tells most. What it will tell is taken as known from then on.
+    /// The index of the most informative candidate. The covariances are then updated as if it had
+    /// been run.
     fn take_best(&mut self) -> usize {
-        let Self { doubts, shared, noises } = self;
-        let total = |at: usize| doubts.column(at).norm_squared() + noises[at];
-        let lesson = |at, _| shared.column(at).norm_squared() / total(at);
-        let at = DVector::from_fn(noises.len(), lesson).imax();
-        let (own, total) = (doubts.column(at).into_owned(), total(at));
-        let overlaps = doubts.tr_mul(&own);
+        let Self { uncertainties, shared, noises } = self;
+        let total = |at: usize| uncertainties.column(at).norm_squared() + noises[at];
+        let gain = |at, _| shared.column(at).norm_squared() / total(at);
+        let at = DVector::from_fn(noises.len(), gain).imax();
+        let (own, total) = (uncertainties.column(at).into_owned(), total(at));
+        let overlaps = uncertainties.tr_mul(&own);
         shared.ger(-1.0 / total, &shared.column(at).into_owned(), &overlaps, 1.0);
         // Potter's update of a covariance's square root.
-        doubts.ger(-1.0 / (total + (total * noises[at]).sqrt()), &own, &overlaps, 1.0);
+        uncertainties.ger(-1.0 / (total + (total * noises[at]).sqrt()), &own, &overlaps, 1.0);
         at
     }
 }

@@ -17,16 +17,17 @@ use super::space::Point;
 
 /// Steps towards the likeliest variances. Each fit goes on from those of the last.
 const ROUNDS: usize = 2;
-/// How many weights' worth of pull draws a term's variance to that of its sort, and a sort's
-/// variance to the usual share of the merits' own.
-const TERM_LEAN: f64 = 0.5;
-const SORT_LEAN: f64 = 0.3;
+/// The strength of two priors, in pseudo-observations. The first shrinks a term's variance towards
+/// that of the terms of its type. The second shrinks that towards `USUAL_SHARE` of the merits'
+/// variance.
+const TERM_SHRINKAGE: f64 = 0.5;
+const TYPE_SHRINKAGE: f64 = 0.3;
 const USUAL_SHARE: f64 = 0.05;
 
 /// A run that scored.
 #[derive(Clone)]
 pub(super) struct Sample {
-    /// Its place among the search's points.
+    /// Its index among the search's points.
     pub(super) run: usize,
     pub(super) merit: f64,
 }
@@ -50,7 +51,7 @@ pub(super) struct Fit {
     /// The weighted sum of the functions' values, and of the weights.
     centre: DVector<f64>,
     weight: f64,
-    /// By the last model: how far below the best each run should be, and how far it is from that.
+    /// For each run, by the last model: how far below the best its setting is, and its residual.
     misses: Vec<[f64; 2]>,
 }
 
@@ -124,7 +125,8 @@ impl Fit {
             let evidence = self.evidence(&variances, &weights, &root);
             let used = self.update(&mut variances, &weights, &root, spread);
             let left = self.squares - weights.dot(&(2.0 * &self.moments - &self.gram * &weights));
-            // One run's worth of doubt keeps a model that fits every run from trusting itself.
+            // One extra run's worth of variance keeps a model that fits every run exactly from
+            // being overconfident.
             noise = (left.max(0.0) + 0.2 * spread) / ((self.freedom - used).max(0.0) + 1.0);
             rounds -= 1;
             if rounds == 0 {
@@ -188,9 +190,10 @@ impl Fit {
             (own.dot(&(&term.precision * own)), (width as f64 - doubt / variance).max(1e-6))
         };
         let measures: Vec<_> = terms.iter().zip(&*variances).map(measure).collect();
-        // Each term leans on the others of its sort, or one chance fit would switch it off for good.
+        // Shrink each term's variance towards the others of its type. Otherwise one unlucky fit
+        // could set it to 0 for good.
         for (at, term) in terms.iter().enumerate() {
-            let (mut size, mut count) = (SORT_LEAN * USUAL_SHARE * spread, SORT_LEAN);
+            let (mut size, mut count) = (TYPE_SHRINKAGE * USUAL_SHARE * spread, TYPE_SHRINKAGE);
             for (other, (own, used)) in terms.iter().zip(&measures) {
                 if discriminant(&other.name) == discriminant(&term.name) {
                     size += own / other.expected;
@@ -198,15 +201,16 @@ impl Fit {
                 }
             }
             let (own, used) = measures[at];
-            variances[at] = ((own + TERM_LEAN * term.expected * size / count) / (used + TERM_LEAN))
+            variances[at] = ((own + TERM_SHRINKAGE * term.expected * size / count)
+                / (used + TERM_SHRINKAGE))
                 .min(1e6 * spread);
         }
         measures.iter().map(|(_, used)| used).sum()
     }
 }
 
-/// Runs count for less if their setting is poor, or if they are far from what was expected.
-/// Also gives each run's drop and residual.
+/// The weight of each run in the next fit, with its drop below the best and its residual. A run
+/// weighs less if its setting is poor, or if it is far from what the model expected.
 pub(super) fn weigh(
     block: &[Sample],
     points: &[Point],
@@ -227,7 +231,8 @@ pub(super) fn weigh(
     (weights, drops.iter().zip(&levels).map(|(&drop, own)| [drop, own - level]).collect())
 }
 
-/// By halves, which leaves most of the work to the fast matrix product.
+/// Inverts a lower triangular matrix recursively by halves, which leaves most of the work to the
+/// fast matrix product.
 fn inverse_of_lower(lower: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     let size = lower.nrows();
     let mut inverse = DMatrix::identity(size, size);

@@ -5,27 +5,29 @@
 
 use nalgebra::DVector;
 
-use super::hazard::{Case, regress};
+use super::failure_model::{Case, regress};
 use super::model::Model;
 use super::shifts::{Shifts, Slope};
 use super::space::{Dimension, Point, Space, line};
 
 /// The most runs that are used.
 const SAMPLE: usize = 2000;
-/// The log-likelihood ratio that the parameter needs, and each feature.
+/// The log-likelihood ratio that is needed to include the parameter, and then each feature.
 const EVIDENCE: f64 = 8.0;
-/// The limit is followed if the scores alone would lead this share of the runs to fail.
+/// The limit is used only if following the scores alone would make this fraction of the runs fail.
 const HELD_BACK: f64 = 0.35;
-/// A limit that moves faster than this says which tasks fail, and not which values.
+/// The steepest slope of a limit. A steeper one means that failures depend on the task, and not on
+/// the parameter.
 const STEEPEST: f64 = 0.6;
 /// The ridge penalty and the Newton steps. A limit is often sharp, which takes large weights.
-const SHARP: (f64, usize) = (1e-3, 10);
-/// The risk that a choice may run, and the share of the range that it gives up for that at most.
+const LIMIT_FIT: (f64, usize) = (1e-3, 10);
+/// The failure risk that the final choice aims for, and the largest fraction of the range that it
+/// gives up to get there.
 const SMALL_RISK: f64 = 0.01;
 const WIDEST_MARGIN: f64 = 0.06;
 
-/// A run as the solver had it.
-pub(super) struct Fate<'a> {
+/// A run's point as the solver got it, its task, and whether it failed.
+pub(super) struct RunOutcome<'a> {
     pub(super) point: &'a Point,
     pub(super) task: usize,
     pub(super) has_failed: bool,
@@ -36,31 +38,32 @@ pub(super) struct Limit {
     pub(super) axis: usize,
     /// At least one.
     pub(super) slopes: Vec<Slope>,
-    /// The average task's position at which the risk is small, and 1 if it rises above that or -1.
+    /// `safe` is the position at which the average task's risk is small. `rising` is 1 if the risk
+    /// grows above it, and -1 if below.
     safe: f64,
     rising: f64,
 }
 
 impl Limit {
-    /// No form fits a limit exactly, and the few tasks on which it is too bold lose their whole
-    /// score. So a choice keeps its distance, by how blurred the limit looks.
-    pub(super) fn keep_clear(&self, point: &mut Point) {
+    /// Moves `point` away from the limit, by more if the limit is blurred. No formula fits a limit
+    /// exactly, and a task on which it is exceeded loses its whole score.
+    pub(super) fn move_inside(&self, point: &mut Point) {
         let excess = (self.rising * (point[self.axis] - self.safe)).clamp(0.0, WIDEST_MARGIN);
         point[self.axis] -= self.rising * excess;
     }
 }
 
-/// `best` is the best point of the average task.
+/// Fits a limit, if one holds a parameter back. `best` is the best point of the average task.
 pub(super) fn limit(
     (space, shifts): (&Space, &Shifts),
     (model, best): (&Model, &Point),
-    fates: &[Fate],
+    outcomes: &[RunOutcome],
 ) -> Option<Limit> {
-    let fates: Vec<_> = fates.iter().step_by(fates.len() / SAMPLE + 1).collect();
-    let failures = fates.iter().filter(|fate| fate.has_failed).count();
+    let outcomes: Vec<_> = outcomes.iter().step_by(outcomes.len() / SAMPLE + 1).collect();
+    let failures = outcomes.iter().filter(|outcome| outcome.has_failed).count();
     let is_range = |&axis: &usize| matches!(space.dimensions[axis], Dimension::Range { .. });
     let axes: Vec<_> = (0..space.dimensions.len()).filter(is_range).collect();
-    if axes.is_empty() || failures.min(fates.len() - failures) < 5 {
+    if axes.is_empty() || failures.min(outcomes.len() - failures) < 5 {
         return None;
     }
     // The coordinates are 1, the ranges, and the regressors.
@@ -70,7 +73,7 @@ pub(super) fn limit(
         DVector::from_vec([1.0].into_iter().chain(positions).chain(regressors).collect())
     };
     let cases: Vec<Case> =
-        fates.iter().map(|it| (encode(it.point, it.task), it.has_failed)).collect();
+        outcomes.iter().map(|it| (encode(it.point, it.task), it.has_failed)).collect();
     let (cases, first_regressor) = (Vec::from_iter(&cases), 1 + axes.len());
 
     let regressor = |coordinate: usize| &shifts.regressors[coordinate - first_regressor];
@@ -105,12 +108,13 @@ pub(super) fn limit(
 
     let line = line(best, axis, [0.0, 1.0]);
     let wanted = &line[model.merits(line.iter()).imax()];
-    let would_fail = |fate: &&&Fate| {
-        let shifted = |(axis, it): (usize, &f64)| (it + shifts.of(axis, fate.task)).clamp(0.0, 1.0);
+    let would_fail = |outcome: &&&RunOutcome| {
+        let shifted =
+            |(axis, it): (usize, &f64)| (it + shifts.of(axis, outcome.task)).clamp(0.0, 1.0);
         let point: Point = wanted.iter().enumerate().map(shifted).collect();
-        weights.dot(&encode(&point, fate.task)) > 0.0
+        weights.dot(&encode(&point, outcome.task)) > 0.0
     };
-    if (fates.iter().filter(would_fail).count() as f64) < HELD_BACK * fates.len() as f64 {
+    if (outcomes.iter().filter(would_fail).count() as f64) < HELD_BACK * outcomes.len() as f64 {
         return None;
     }
     let slope = |&coordinate: &usize| Slope {
@@ -127,7 +131,7 @@ pub(super) fn limit(
 
 /// The log-likelihood and the weights of a regression on these coordinates.
 fn fit(cases: &[&Case], coordinates: &[usize]) -> (f64, DVector<f64>) {
-    let weights = regress(cases, coordinates, SHARP);
+    let weights = regress(cases, coordinates, LIMIT_FIT);
     let of_case = |(values, has_failed): &&Case| {
         let odds = if *has_failed { weights.dot(values) } else { -weights.dot(values) };
         // The floor keeps a chance crash from counting for much.

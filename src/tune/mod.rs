@@ -9,12 +9,16 @@
 //! an expression for each parameter that moves.
 //!
 //! All that a [`Tuner`] knows is the list of runs that it was told, so that list restores it.
+//!
+//! In this folder a **run** is one execution of the solver, which is a trial elsewhere. A
+//! **setting** has the parameters' values, a **point** is a setting scaled to the unit cube, and a
+//! **merit** is a score on the model's scale.
 
 mod basis;
 mod confirmation;
 mod design;
+mod failure_model;
 mod fit;
-mod hazard;
 mod limit;
 mod model;
 mod policy;

@@ -1,4 +1,5 @@
-//! What is believed of the merit of each setting, given that the run does not fail.
+//! The fitted model: the posterior distribution of each setting's merit, given that the run does
+//! not fail.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,7 @@ use super::response::median;
 use super::space::{Point, normal};
 use crate::base::Rng;
 
-/// The reaches that are tried, in deviations.
+/// The values that are tried for [`Noise::reach`], in standard deviations.
 const REACHES: [f64; 6] = [30.0, 18.0, 11.0, 7.0, 4.0, 2.5];
 /// Beyond this many deviations, a run counts for less.
 const OUTLYING: f64 = 3.0;
@@ -18,7 +19,7 @@ pub(super) struct Model {
     pub(super) basis: Basis,
     /// The posterior mean.
     pub(super) weights: DVector<f64>,
-    /// Times its transpose, the posterior covariance.
+    /// A matrix that, times its transpose, is the posterior covariance.
     pub(super) root: DMatrix<f64>,
     /// The functions' mean values over the runs, against which a new run is measured.
     pub(super) centre: DVector<f64>,
@@ -38,9 +39,9 @@ impl Model {
         self.basis.columns(points).tr_mul(&self.weights)
     }
 
-    /// Weights that may be the true ones.
-    pub(super) fn draw(&self, boldness: f64, rng: &mut Rng) -> DVector<f64> {
-        let shocks = DVector::from_fn(self.weights.len(), |_, _| boldness * normal(rng));
+    /// Draws weights from the posterior, widened by a factor.
+    pub(super) fn draw(&self, widening: f64, rng: &mut Rng) -> DVector<f64> {
+        let shocks = DVector::from_fn(self.weights.len(), |_, _| widening * normal(rng));
         &self.weights + &self.root * shocks
     }
 
@@ -52,11 +53,11 @@ impl Model {
     }
 }
 
-/// How far runs stray from the model. They stray more at poor settings, where tasks disagree and
-/// the model is crude. Allowing for that keeps it accurate near the optimum.
+/// The noise of runs around the model. It is larger at poor settings, where tasks disagree and the
+/// model is crude. Allowing for that keeps the model accurate near the optimum.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Noise {
-    /// At the best setting.
+    /// The standard deviation at the best setting.
     pub(super) deviation: f64,
     /// The drop in merit at which the variance is doubled.
     reach: f64,
@@ -75,8 +76,8 @@ impl Noise {
             misses.len() as f64 * (total + 1e-300).ln() + widths().map(f64::ln).sum::<f64>()
         };
         let reaches = REACHES.iter().map(|reach| reach * deviation);
-        // Were most runs to count for little, the model would fit the rest too well, and trust them
-        // ever more.
+        // Keep most runs near full weight. Otherwise the model would overfit the rest, and give
+        // them more weight with each fit.
         let usual =
             median(&mut misses.iter().map(|[drop, _]| *drop).collect::<Vec<_>>()).unwrap_or(0.0);
         let costs = reaches
@@ -90,7 +91,8 @@ impl Noise {
         1.0 + (drop.max(0.0) / self.reach).powi(2)
     }
 
-    /// A run that is far too good is doubted less than one far too bad: it may be a discovery.
+    /// A run's weight. An outlier that is too good loses less weight than one that is too bad,
+    /// since it may have found a better region.
     pub(super) fn weight(self, drop: f64, residual: f64) -> f64 {
         let inflation = self.inflation(drop);
         let excess = (residual.abs() / (OUTLYING * self.deviation * inflation.sqrt())).max(1.0);

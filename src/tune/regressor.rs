@@ -30,7 +30,7 @@ impl Form {
 
 /// One form of one feature.
 pub(super) struct Regressor {
-    /// The feature's place in [`Tasks::by`].
+    /// The feature's index in [`Tasks::by`].
     pub(super) feature: usize,
     /// Whether it is the preferred form of its feature.
     pub(super) is_first: bool,
@@ -82,7 +82,8 @@ impl Regressor {
         all
     }
 
-    /// On a log scale, the logarithm of a feature already gives every power of it.
+    /// Whether this form may be used for the dimension. On a log scale, the logarithm of a feature
+    /// already gives every power of it.
     pub(super) fn suits(&self, dimension: Dimension) -> bool {
         match dimension {
             Dimension::Range { is_log, .. } => {
@@ -93,7 +94,7 @@ impl Regressor {
     }
 
     /// The evidence that it needs beyond what the preferred form needs.
-    pub(super) fn surcharge(&self) -> f64 {
+    pub(super) fn extra_evidence(&self) -> f64 {
         if self.is_first { 0.0 } else { UNUSUAL_FORM }
     }
 }

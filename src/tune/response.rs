@@ -32,7 +32,7 @@ pub(super) struct Response {
     units: Vec<f64>,
     /// How much a unit of merit on each task adds to the contest's total, up to a common factor.
     /// `None` for a task that has no merit yet.
-    pub(super) stakes: Vec<Option<f64>>,
+    pub(super) task_weights: Vec<Option<f64>>,
 }
 
 impl Response {
@@ -42,7 +42,7 @@ impl Response {
         let has_one_sign = all().all(|score| score >= 0.0) || all().all(|score| score < 0.0);
         let scale = if has_one_sign { Scale::Logarithmic } else { Scale::Linear };
         let units = vec![1.0; scores.len()];
-        let mut response = Self { objective, scale, units, stakes: Vec::new() };
+        let mut response = Self { objective, scale, units, task_weights: Vec::new() };
         let merits = |(task, scores): (usize, &Vec<f64>)| {
             scores.iter().filter_map(|&score| response.merit(task, score)).collect()
         };
@@ -50,7 +50,7 @@ impl Response {
         if response.is_in_spreads() {
             response.units = spreads(&merits);
         }
-        let stake = |(merits, &unit): (&mut Vec<f64>, &f64)| {
+        let task_weight = |(merits, &unit): (&mut Vec<f64>, &f64)| {
             let typical = median(merits)?;
             Some(match (objective.formula, scale) {
                 (Formula::Sum, Scale::Linear) => unit,
@@ -59,7 +59,7 @@ impl Response {
                 _ => 1.0,
             })
         };
-        response.stakes = merits.iter_mut().zip(&response.units).map(stake).collect();
+        response.task_weights = merits.iter_mut().zip(&response.units).map(task_weight).collect();
         response
     }
 
@@ -85,7 +85,8 @@ impl Response {
     }
 }
 
-/// How widely each task's merits vary. A task with few runs leans on the others.
+/// How widely each task's merits vary. For a task with few runs, this is shrunk towards the other
+/// tasks'.
 fn spreads(merits: &[Vec<f64>]) -> Vec<f64> {
     let own = |merits: &Vec<f64>| {
         let middle = median(&mut merits.clone())?;

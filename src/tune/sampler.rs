@@ -1,15 +1,17 @@
-//! Which task comes next.
+//! Chooses the task for a tuning's next run.
 //!
-//! A task is run as often as it counts in the contest's total, so that every run can weigh the same.
-//! Where there are enough tasks, some are held out from the search: many solvers ignore their seed,
-//! and on the search's own tasks the race would only replay its luck.
+//! A task is run in proportion to its weight in the contest's total, so that every run can weigh
+//! the same in the model. Where there are enough tasks, some are held out from the search for the
+//! final race. Many solvers ignore their seed, so a race on the search's own tasks would only
+//! repeat the search's luck.
 
 use super::response::median;
 use crate::base::Rng;
 
-/// A task that has only ever failed says nothing of the parameters, and gets this share of a turn.
-const HOPELESS: f64 = 0.15;
-const TRIES_BEFORE_HOPELESS: usize = 4;
+/// A task that has only ever failed says nothing about the parameters, so it is run at this
+/// fraction of the usual rate.
+const FAILING_TASK_RATE: f64 = 0.15;
+const TRIES_AT_USUAL_RATE: usize = 4;
 
 /// A quarter of the tasks is held out, and at least as many as a claim at 99% needs. With fewer
 /// than twice that number, the search needs them all.
@@ -18,7 +20,7 @@ const FEWEST_HELD_OUT: usize = 8;
 pub(super) struct Sampler {
     /// All tasks, in the order in which they come into use.
     order: Vec<usize>,
-    /// By task: the share of a turn that it has saved up.
+    /// By task: its accumulated rate. It is run in a round when this reaches 1.
     credit: Vec<f64>,
     round: Vec<usize>,
     /// By task: whether the search has run it.
@@ -91,17 +93,17 @@ impl Sampler {
     }
 }
 
-/// How often to run each task, from its stake and its count of runs.
-pub(super) fn rates(stakes: &[Option<f64>], runs: &[usize]) -> Vec<f64> {
-    let mut known: Vec<_> = stakes.iter().flatten().copied().collect();
+/// How often to run each task, from its weight in the total and its count of runs.
+pub(super) fn rates(task_weights: &[Option<f64>], runs: &[usize]) -> Vec<f64> {
+    let mut known: Vec<_> = task_weights.iter().flatten().copied().collect();
     let highest = known.iter().copied().reduce(f64::max).unwrap_or(1.0);
     let usual = median(&mut known).unwrap_or(1.0);
-    let rate = |(stake, &runs): (&Option<f64>, &usize)| match stake {
-        Some(stake) => *stake,
-        // It may be the one that counts most.
+    let rate = |(task_weight, &runs): (&Option<f64>, &usize)| match task_weight {
+        Some(task_weight) => *task_weight,
+        // A task that has not been run may be the one that counts most.
         None if runs == 0 => highest,
-        None if runs < TRIES_BEFORE_HOPELESS => usual,
-        None => usual * HOPELESS,
+        None if runs < TRIES_AT_USUAL_RATE => usual,
+        None => usual * FAILING_TASK_RATE,
     };
-    stakes.iter().zip(runs).map(|task| (rate(task) / highest).max(1e-9)).collect()
+    task_weights.iter().zip(runs).map(|task| (rate(task) / highest).max(1e-9)).collect()
 }

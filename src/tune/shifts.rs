@@ -57,7 +57,7 @@ impl Shifts {
         parts.sum::<f64>().clamp(-1.0, 1.0)
     }
 
-    /// What a point on `task` is to the average task. It may lie outside the unit cube.
+    /// Converts a point on `task` to the average task's. The result may lie outside the unit cube.
     pub(super) fn subtract(&self, point: &[f64], task: usize) -> Point {
         point.iter().enumerate().map(|(axis, position)| position - self.of(axis, task)).collect()
     }

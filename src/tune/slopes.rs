@@ -31,7 +31,7 @@ pub(super) struct Evidence<'a> {
     pub(super) space: &'a Space,
     pub(super) model: &'a Model,
     pub(super) shifts: &'a Shifts,
-    /// Of each run, less its task's shift.
+    /// Each run's point, less its task's shift.
     pub(super) points: &'a [Point],
     pub(super) best: &'a Point,
 }
@@ -114,7 +114,7 @@ impl Evidence<'_> {
     }
 }
 
-/// A possible slope. `place` is among the axes of the regression.
+/// A possible slope. `place` is its axis's index in the regression.
 #[derive(Clone, Copy)]
 struct Column {
     place: usize,
@@ -135,7 +135,7 @@ struct Solution {
     sizes: DVector<f64>,
     covariance: DMatrix<f64>,
     /// The logarithm of the Bayes factor against no slopes, less what these need.
-    surplus: f64,
+    net_evidence: f64,
 }
 
 impl<'a> Regression<'a> {
@@ -178,14 +178,14 @@ impl<'a> Regression<'a> {
         let factor = (self.gram.select_rows(chosen).select_columns(chosen) + prior).cholesky()?;
         let moments = self.moments.select_rows(chosen);
         let sizes = factor.solve(&moments);
-        let price = |&at: &usize| SLOPE_EVIDENCE + self.surcharge(at) + USUAL_SLOPE.ln();
-        let surplus = (sizes.dot(&moments) - factor.ln_determinant()) / 2.0
+        let price = |&at: &usize| SLOPE_EVIDENCE + self.extra_evidence(at) + USUAL_SLOPE.ln();
+        let net_evidence = (sizes.dot(&moments) - factor.ln_determinant()) / 2.0
             - chosen.iter().map(price).sum::<f64>();
-        Some(Solution { sizes, covariance: factor.inverse(), surplus })
+        Some(Solution { sizes, covariance: factor.inverse(), net_evidence })
     }
 
-    fn surcharge(&self, column: usize) -> f64 {
-        self.shifts.regressors[self.columns[column].regressor].surcharge()
+    fn extra_evidence(&self, column: usize) -> f64 {
+        self.shifts.regressors[self.columns[column].regressor].extra_evidence()
     }
 
     fn feature(&self, column: usize) -> usize {
@@ -201,7 +201,7 @@ impl<'a> Regression<'a> {
             let with = |new: usize| {
                 let others = best.1.iter().copied().filter(|&old| pair(old) != pair(new));
                 let chosen: Vec<_> = others.chain([new]).collect();
-                Some((self.solve(&chosen)?.surplus, chosen))
+                Some((self.solve(&chosen)?.net_evidence, chosen))
             };
             let options = (0..self.columns.len()).filter_map(with);
             match options.max_by(|one, other| one.0.total_cmp(&other.0)) {

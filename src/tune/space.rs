@@ -90,7 +90,7 @@ impl Dimension {
     }
 
     /// A position about `reach` from `position`. Any choice is as near as any other.
-    pub(super) fn nudge(self, position: f64, reach: f64, rng: &mut Rng) -> f64 {
+    pub(super) fn perturb(self, position: f64, reach: f64, rng: &mut Rng) -> f64 {
         match self {
             Self::Choice(_) => self.random(rng),
             Self::Range { is_whole, .. } => {
@@ -118,8 +118,8 @@ impl Space {
         self.dimensions.iter().zip(point).map(|(it, &position)| it.value(position)).collect()
     }
 
-    /// The defaults' point.
-    pub(super) fn home(&self) -> Point {
+    /// The point of the defaults.
+    pub(super) fn default_point(&self) -> Point {
         let positions = self.dimensions.iter().zip(self.point(&self.defaults));
         positions.map(|(it, position)| it.snap(position)).collect()
     }

@@ -1,4 +1,6 @@
-//! Shares the budget between the search and the race, and says what came of them.
+//! The tuner: divides the budget between the search and the final race, and gives the outcome.
+//!
+//! It is asked for runs and told their results, in any order, with any number in flight.
 
 use std::collections::BTreeMap;
 
@@ -12,14 +14,15 @@ use super::search::Search;
 use super::space::{Setting, Space};
 use crate::base::Rng;
 
-/// A task's first run only finds its level, so no more tasks are used than can have this many.
+/// A task's first run only shows the task's typical score. So only as many tasks are used as can
+/// get this many runs each.
 const RUNS_A_TASK: usize = 12;
-/// The choice waits until no more than one in this many of the search's runs is still out.
+/// The final choice waits until at most one in this many of the search's runs is still in flight.
 const RUNS_FOR_ONE_LATE: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Budget {
-    /// In all, with the race and with those that were told at the start.
+    /// The total number of runs, including the race and any from before a resume.
     Runs(usize),
     /// The share of the time that is used.
     Time(f64),
@@ -50,7 +53,7 @@ pub(crate) struct Probe {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Ask {
     Run(Probe),
-    /// Until a run is told.
+    /// There is no run to start until a result is told.
     Wait,
     Done,
 }
@@ -93,7 +96,7 @@ pub(crate) struct Tuner {
 }
 
 impl Tuner {
-    /// `past` holds the runs of an earlier tuner with the same arguments, which this one carries on.
+    /// `past` holds the runs of an earlier tuner with the same arguments, which this one resumes.
     pub(crate) fn new(
         space: Space,
         objective: Objective,
@@ -102,7 +105,8 @@ impl Tuner {
         past: &[(Probe, Option<f64>)],
     ) -> Self {
         let sampler = Sampler::new(tasks.count(), &mut Rng::new(seed));
-        // The tasks keep their order, but settings must not come again.
+        // A resumed tuner keeps the order of the tasks, but gets a new random stream so that it
+        // does not repeat settings.
         let mut rng = Rng::new(!seed.wrapping_add(past.len() as u64));
         let mut tuner = Self {
             objective,
@@ -128,12 +132,12 @@ impl Tuner {
         tuner
     }
 
-    /// May be called again before the run is told.
+    /// The next run. It may be called again before earlier results are told.
     pub(crate) fn ask(&mut self, budget: Budget) -> Ask {
         let asked = self.told + self.outstanding;
         let (total, is_spent) = match budget {
             Budget::Runs(runs) => (runs, asked >= runs),
-            // A guess from the first moments would be wild.
+            // The floor keeps the estimate of all runs from being huge in the first moments.
             Budget::Time(used) => (((asked + 1) as f64 / used.max(0.02)) as usize, used >= 1.0),
         };
         let searching = total - 2 * pairs_within(total);
@@ -141,7 +145,7 @@ impl Tuner {
         if is_spent {
             return Ask::Done;
         }
-        // A core is better idle than the choice made without much of the search.
+        // Leave a core idle rather than choose while much of the search is in flight.
         if is_racing && self.challenger.is_none() && self.outstanding * RUNS_FOR_ONE_LATE > asked {
             return Ask::Wait;
         }
@@ -199,7 +203,7 @@ impl Tuner {
         })
     }
 
-    /// `score` is `None` if the run crashed, or its answer does not count.
+    /// Tells a run's result. `score` is `None` if the run crashed, or its answer does not count.
     pub(crate) fn tell(&mut self, probe: &Probe, score: Option<f64>) {
         let score = score.filter(|score| score.is_finite());
         self.outstanding -= 1;
@@ -224,7 +228,7 @@ impl Tuner {
         self.outstanding -= 1;
     }
 
-    /// The best setting so far, if the runs tell of one.
+    /// The best setting so far, if the runs show that the parameters matter.
     pub(crate) fn favourite(&self) -> Option<Policy> {
         self.challenger.clone().or_else(|| self.search.favourite.clone())
     }
@@ -238,7 +242,8 @@ impl Tuner {
         };
         let pairs: Vec<_> = self.pairs.values().filter_map(pair).collect();
         let is_on_unseen_tasks = pairs.iter().all(|pair| !self.sampler.is_seen(pair.task));
-        // A win is more likely luck where the search saw nothing, or chose on these very tasks.
+        // Ask for more confidence if the search saw no gain, or chose on these very tasks, since a
+        // win is then more likely to be luck.
         let promise = self.search.promise(&challenger);
         let confidence = if promise > 2.0 && is_on_unseen_tasks { 0.95 } else { 0.99 };
         let objective = self.objective;

@@ -1,4 +1,4 @@
-//! Figures that must hold after the slips and changes of a real contest: another goal or judge,
+//! Figures that must hold after the mistakes and changes of a real contest: another goal or judge,
 //! zeros and negative scores, failures, kills and lost answers.
 
 use std::fs;

@@ -153,6 +153,7 @@ fn the_manual_lists_exactly_the_fields_that_are_printed() {
     run("restore", "restore 2");
     run("restore", "restore 2 --score 10");
     run("history TASK", "history 2");
+    fs::remove_file(sandbox.path("in/2.b.sol")).unwrap();
     run("history TASK", "history 2");
     sandbox.write("in/2.b", "4\n");
     run("history TASK", "history 2");

@@ -12,16 +12,16 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::context::RunContext;
+use super::messages::{Message, Report, Save, TrialId};
 use super::queue::Queue;
 use super::recorder::Recorder;
-use super::save::{Message, Report, Save, TrialId};
 use crate::base::Error;
 use crate::batch::state::Event;
 use crate::results::Worth;
 use crate::store::{Entry, Offered, Staged, TrialRecord};
 
 const BATCH_DELAY: Duration = Duration::from_millis(25);
-/// The most that a kill loses of the answers that running trials have found.
+/// How often the answers of running trials are saved. A kill loses at most this much of their work.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
 const PRUNE_EVERY: Duration = Duration::from_secs(30);
 /// The pauses between tries at saving double from this one, and last about 16 seconds in all.
@@ -36,13 +36,14 @@ pub(super) struct Committer<'scope, 'a> {
     scope: &'scope Scope<'scope, 'a>,
     outbox: Sender<Message>,
     recorder: Recorder<'scope>,
-    /// The batch.
+    /// The staged saves of the current batch.
     staged: Vec<(Save, Staged)>,
     finished: Vec<Report>,
-    /// Each running trial's latest answer that is not staged yet, and the trials that have had one.
+    /// Each running trial's latest answer that is not staged yet, and the trials that have reported
+    /// an answer.
     improvements: BTreeMap<TrialId, Save>,
     has_improved: HashSet<TrialId>,
-    /// What the saved answers of each trial that is not yet recorded have gained.
+    /// The points gained by the saved answers of each trial that is not yet recorded.
     points: HashMap<TrialId, f64>,
     /// Saves that are tried again at these times.
     delayed: Vec<(Instant, Save)>,
@@ -148,7 +149,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         }
     }
 
-    /// Commits until no save is left on its way. Delayed ones get no more time.
+    /// Commits until no save is pending. Delayed saves are tried at once, without their pause.
     fn drain(&mut self, inbox: &Receiver<Message>) {
         self.is_draining = true;
         loop {
@@ -226,7 +227,8 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         self.finished.push(*report);
     }
 
-    /// Gains are counted as they are saved, so that trials which run at once never claim the same one.
+    /// Credits a saved answer's gain to its trial. Doing so at the save means that trials which run
+    /// at once never claim the same gain.
     fn credit(&mut self, save: &Save, offered: &Offered) {
         let running =
             save.running.as_deref().map(|(id, ..)| *id).filter(|id| self.has_improved.contains(id));
@@ -250,7 +252,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
             // An answer without a score has been archived, which is all that it was sent for.
             return self.finished.extend(save.report.map(|report| *report));
         };
-        // Once the disk has been given up on, each save gets one try until one succeeds.
+        // After too many disk faults, each save gets only one try, until one succeeds.
         let may_retry =
             self.disk_faults == 0 && !self.context.stop.is_cancelled() && !self.is_draining;
         if error.is_transient() && save.retries < RETRIES && may_retry {
@@ -283,7 +285,7 @@ impl<'scope, 'a> Committer<'scope, 'a> {
         }
     }
 
-    /// If the system has no thread to spare, it is staged here.
+    /// Stages a save again on a new thread, or on this one if no thread can be started.
     fn stage_again(&mut self, save: Save) {
         let (context, outbox, (hand_over, handed)) =
             (self.context, self.outbox.clone(), bounded(1));

@@ -11,7 +11,7 @@ use crate::store::{Curve, Ending, Judge, Judged, Refusal, Standing, TrialRecord,
 use crate::tasks::{OpenTask, reported_in};
 use crate::trial::TrialResult;
 
-/// `elapsed` is the time since the trial began.
+/// Fills in the trial's record from its result. `elapsed` is the time since the trial began.
 pub(super) fn conclude(
     context: &RunContext,
     (trial, elapsed): (&Trial, Duration),
@@ -86,7 +86,8 @@ fn accept_proof(
     }
 }
 
-/// A report that beats the judged answer is left out. The answer counts from `seconds` at the latest.
+/// The trial's scores over time. A reported score that beats the judged answer is left out. The
+/// judged answer's time is `seconds` at the latest.
 fn curve(result: &TrialResult, seconds: f64) -> Curve {
     let Some((score, last)) = result.entry().and_then(|it| Some((&it.score, it.score.value()?)))
     else {

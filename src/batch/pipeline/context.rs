@@ -1,4 +1,8 @@
-//! What all the threads of a run share.
+//! The data that all the threads of a run share: the job that they were given, and what they
+//! remember of each task.
+//!
+//! It holds no task's content and no answer, so memory grows with the cores and not with the tasks'
+//! sizes.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -19,7 +23,8 @@ use crate::store::{Judge, Standing};
 use crate::tasks::{Features, Folder, OpenTask};
 use crate::trial::Executor;
 
-/// So that one slow judge does not leave all the hosts without trials.
+/// The fewest worker threads for a run on other machines, so that one slow judge does not leave all
+/// the hosts without trials.
 const LEAST_THREADS_FOR_HOSTS: usize = 4;
 
 /// What the pipeline is given.
@@ -27,7 +32,7 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) options: &'a Options,
     pub(in crate::batch) folder: &'a Folder,
     pub(in crate::batch) solvers: &'a Solvers,
-    /// These two have an entry for each task.
+    /// `profiles` and `features` have an entry for each task.
     pub(in crate::batch) profiles: &'a [Profile],
     pub(in crate::batch) features: &'a [Features],
     pub(in crate::batch) site: Site<'a>,
@@ -36,7 +41,7 @@ pub(crate) struct Job<'a> {
     pub(in crate::batch) monitor: &'a Monitor,
     /// Ends the judges and every wait for a lock. It is set a little after the solvers are stopped.
     pub(in crate::batch) abandon: &'a Cancel,
-    /// Gets the place of each task with `on_best` whose kept answer may have changed.
+    /// Gets the index of each task with `on_best` whose kept answer may have changed.
     pub(in crate::batch) saved: Sender<usize>,
 }
 
@@ -48,7 +53,8 @@ pub(crate) enum Site<'a> {
 }
 
 impl Site<'_> {
-    /// The worker threads for so many slots. Those for other machines only read, judge and stage.
+    /// How many worker threads this many slots need. For other machines, the threads only read,
+    /// judge and stage.
     pub(in crate::batch) fn threads(self, slots: usize) -> usize {
         if self.is_remote() { cpus().max(LEAST_THREADS_FOR_HOSTS) } else { slots }
     }
@@ -79,11 +85,11 @@ pub(super) struct RunContext<'a> {
     pub(super) verifier: Verifier,
 }
 
-/// What a run remembers of a task between trials. The task itself is read afresh each time, and
-/// answers are in the store, so memory grows with the cores and not with the tasks' sizes.
+/// What a run remembers of a task between trials. The task itself is read again for each trial, and
+/// its answers are in the store.
 #[derive(Debug, Clone, Default)]
 pub(super) struct TaskMemo {
-    /// Of the task that all the rest is about.
+    /// The digest of the version of the task to which the other fields apply.
     digest: Option<Digest>,
     /// Whether the answers in other slots have been looked at.
     pub(super) has_adopted: bool,

@@ -10,10 +10,14 @@
 //! That includes all judging, so a slow judge delays only its own task. One thread `commit`s the
 //! trials in batches: it saves their answers, has the `recorder` record them, and tells the planner.
 //! With other machines, a worker does not wait for the executor: see `remote`.
+//!
+//! A trial is recorded, and its planner told, only after its answer has been saved or the save has
+//! failed.
 
 mod commit;
 mod conclude;
 mod context;
+mod messages;
 mod prepare;
 mod queue;
 mod recorder;
@@ -21,7 +25,6 @@ mod remote;
 #[cfg(test)]
 mod remote_tests;
 mod repeat;
-mod save;
 #[cfg(test)]
 mod tests;
 mod threads;

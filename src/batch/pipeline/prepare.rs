@@ -47,7 +47,7 @@ pub(super) fn open_task(
     Ok(Arc::new(task))
 }
 
-/// None if there is nothing to run; the record's ending then says why.
+/// Makes the trial's spec. None if there is nothing to run; the record's ending then says why.
 pub(super) fn prepare(
     context: &RunContext,
     (trial, began): (&Trial, Instant),
@@ -65,10 +65,12 @@ pub(super) fn prepare(
     if let Some(score) = record.start.clone() {
         job.monitor.apply(Event::Found { row: job.monitor.row_of(trial), score });
     }
-    // The store has just checked a sample of such scores against the judge. Later, they may be stale.
+    // Only the first trial may skip judging an answer that equals the kept one. The store has just
+    // checked a sample of its cached scores, and later they may be stale.
     let known = kept.clone().filter(|_| !memo.has_adopted).map(|kept| Judged::accepted(task, kept));
     let start = if job.options.fresh { own_best(file, task, &memo) } else { kept };
-    // A new slot starts with the answer for fewer purchases, which a quick pass will beat.
+    // A slot for new purchases starts with the answer for fewer purchases. That does not count as a
+    // first answer, since a quick pass will beat it.
     let is_an_answer = |it: &Entry| trial.variant.is_none() || !leaves_a_purchase_unused(task, it);
     if start.as_ref().is_some_and(|start| task.is_finished_by(start)) {
         record.ending = Ending::Skipped;
@@ -95,7 +97,8 @@ pub(super) fn prepare(
         _ if memo.has_had_quick_pass => Passes::Last,
         _ => Passes::All,
     };
-    // A search that goes on from an answer may never take up what was bought after it was made.
+    // A search that continues from an answer may never use boosters that were bought after that
+    // answer was made, so it sometimes starts from nothing.
     let is_first =
         !memo.has_had_main_pass && job.profiles[trial.task].last_trial.digest != record.digest;
     let starts_cold = |start: &Entry| {
@@ -122,8 +125,9 @@ pub(super) fn prepare(
     }))
 }
 
-/// The first time, answers in other slots are taken too: those for fewer purchases, and unless
-/// the run is `fresh` one that lies beside the task.
+/// Puts the task's best answer in its slot, and returns it. A run's first trial on the task also
+/// considers other slots: those for fewer purchases and, unless the run is `fresh`, a file beside
+/// the task.
 fn kept_answer(
     file: &TaskFile,
     task: &OpenTask,
@@ -140,7 +144,8 @@ fn kept_answer(
     }
 }
 
-/// Offers the slot the file that has the contest's name for the answer, each time that it is new.
+/// Offers the slot the file that has the contest's name for the answer (the key `answer_name`),
+/// whenever that file has changed.
 fn with_named_file(
     context: &RunContext,
     (trial, task): (&Trial, &OpenTask),

@@ -1,6 +1,8 @@
 //! Hands the planner's trials to the workers, and the workers' results back to the planner.
 //!
 //! A worker for which there is no trial joins a running search, or else waits.
+//!
+//! The planner is only called under the queue's lock, and is told of each trial once.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -9,7 +11,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::context::{RunContext, Site};
-use super::save::{Away, Report, TrialId};
+use super::messages::{RemoteTrial, Report, TrialId};
 use crate::base::Error;
 use crate::base::machine::cpus;
 use crate::batch::state::Event;
@@ -18,25 +20,26 @@ use crate::remote::{RemoteExecutor, Returned};
 use crate::solve::Cancel;
 use crate::trial::SharedSearch;
 
-/// Between two looks at the stop flag.
+/// How often a waiting worker checks the stop flag.
 const TICK: Duration = Duration::from_millis(50);
-/// Between two looks at whether other machines have room for more trials.
+/// How often it checks whether other machines have room for more trials.
 const ROOM_TICK: Duration = Duration::from_millis(15);
 /// Bounds on the trials that wait for their commit, and on the bytes that they hold.
 const MOST_UNCOMMITTED: (usize, usize) = (256, 32 << 20);
-/// A worker that joins a search is gone until that ends, so it would rather wait this long.
+/// A worker that joins a search is busy until the search ends. So if the planner expects a trial
+/// within this time, the worker waits for that instead.
 const WORTH_WAITING: Duration = Duration::from_secs(5);
 
 pub(super) enum Work {
     Trial(TrialId, Trial),
-    /// This thread of another worker's search.
+    /// Run the thread with this number in another worker's search.
     Join(Arc<dyn SharedSearch>, usize),
     /// Trials for one other machine, and how many more the planner has ready.
     Send(Vec<(TrialId, Trial)>, Option<usize>),
     Receive(Arrival),
 }
 
-type Arrival = (Away, Box<Returned>);
+type Arrival = (RemoteTrial, Box<Returned>);
 
 pub(super) struct Queue<'a> {
     context: &'a RunContext<'a>,
@@ -58,8 +61,9 @@ struct State {
     running: BTreeMap<TrialId, Running>,
     /// The bytes of each trial that has run and is not committed yet.
     uncommitted: BTreeMap<TrialId, usize>,
-    /// The trials for other machines that have not been handed in, and those that have come back.
-    away: BTreeSet<TrialId>,
+    /// The trials on other machines that have not yet been sent to the committer, and the results
+    /// that have come back.
+    remote_trials: BTreeSet<TrialId>,
     arrivals: VecDeque<Arrival>,
     busy_workers: usize,
     next_id: TrialId,
@@ -106,7 +110,7 @@ impl<'a> Queue<'a> {
                 Ok(trial) => return Some(self.start(&mut state, worker, trial)),
                 Err(pause) => pause,
             };
-            // A trial that is about to be observed may bring work, and so may a search that is
+            // Do not join a search yet if a commit may lead to a new trial, or if another search is
             // about to begin.
             let is_settled = state.uncommitted.is_empty()
                 && !state.running.values().any(|it| it.will_be_joinable);
@@ -132,8 +136,8 @@ impl<'a> Queue<'a> {
         None
     }
 
-    /// Results come before new trials, so that they do not pile up. After a stop, the workers stay
-    /// until every trial has come back.
+    /// The worker's next work in a run on other machines. Results come before new trials, so that
+    /// they do not pile up. After a stop, the workers stay until every trial has come back.
     fn next_for_hosts(&self, remote: &RemoteExecutor, flush: impl Fn()) -> Option<Work> {
         let mut state = self.shared.state.lock();
         loop {
@@ -141,7 +145,7 @@ impl<'a> Queue<'a> {
             if remote.has_failed() {
                 state.fatal.get_or_insert(Error::failed("a bug in runner has ended its jobs"));
                 self.context.stop.cancel();
-                state.away.clear();
+                state.remote_trials.clear();
             }
             if (is_stopped || !state.is_backed_up())
                 && let Some(arrival) = state.arrivals.pop_front()
@@ -156,7 +160,7 @@ impl<'a> Queue<'a> {
                 }
             }
             let is_done = is_stopped || (state.is_planned_out && state.uncommitted.is_empty());
-            if is_done && state.away.is_empty() {
+            if is_done && state.remote_trials.is_empty() {
                 self.shared.changed.notify_all();
                 return None;
             } else if !state.uncommitted.is_empty() && (remote.has_room() || state.is_backed_up()) {
@@ -177,15 +181,15 @@ impl<'a> Queue<'a> {
         }
         let ids = state.next_id..state.next_id + trials.len() as TrialId;
         state.next_id = ids.end;
-        state.away.extend(ids.clone());
+        state.remote_trials.extend(ids.clone());
         Ok(ids.zip(trials).collect())
     }
 
-    /// A trial has run, and holds these bytes until it is committed.
+    /// Notes that a trial has run, and that it holds this many bytes until it is committed.
     pub(super) fn has_run(&self, id: TrialId, bytes: usize) {
         let state = &mut *self.shared.state.lock();
         state.running.remove(&id);
-        state.away.remove(&id);
+        state.remote_trials.remove(&id);
         state.uncommitted.insert(id, bytes);
     }
 
@@ -226,7 +230,8 @@ impl<'a> Queue<'a> {
         let is_timed = job.options.effort.work.is_none() || solver_type == SolverType::Program;
         let (row, deadline) =
             (job.monitor.row_of(&trial), is_timed.then(|| Instant::now() + trial.limit));
-        // Help would make one probe look better than another.
+        // No worker may join a probe, since the extra thread would make it look better than the
+        // other probes.
         let will_be_joinable = solver_type == SolverType::Anytime
             && !matches!(trial.purpose, Purpose::FirstAnswer | Purpose::Probe);
         state.running.insert(id, Running { row, deadline, will_be_joinable, search: None });
@@ -257,12 +262,12 @@ impl QueueState {
     }
 
     /// Whether any trial has yet to come back from another machine.
-    pub(super) fn has_trials_away(&self) -> bool {
+    pub(super) fn has_remote_trials(&self) -> bool {
         let state = self.state.lock();
-        state.away.len() > state.arrivals.len()
+        state.remote_trials.len() > state.arrivals.len()
     }
 
-    /// Stops the run, as there is no point in going on.
+    /// Stops the run with this error, because no further trial could succeed.
     pub(super) fn give_up(&self, error: Error) {
         self.state.lock().fatal.get_or_insert(error);
         self.stop.cancel();

@@ -1,10 +1,13 @@
-//! Puts each trial in the run's state and in the store's record of the run.
+//! Records each committed trial: in the run's state, for progress output, and in the store's
+//! history.
+//!
+//! Every trial is counted, but those that change nothing may share one record.
 
 use std::collections::{BTreeMap, HashSet};
 use std::mem;
 use std::time::Instant;
 
-use super::save::Report;
+use super::messages::Report;
 use crate::base::Error;
 use crate::batch::clock::rounded;
 use crate::batch::state::{Event, Monitor};
@@ -13,7 +16,7 @@ use crate::results::Worth;
 use crate::store::{Ending, Recording, TrialRecord, TuningTrial};
 use crate::tune::Role;
 
-/// Further trials that bring no news share a record until they have taken this long. Otherwise a
+/// Trials that change nothing share a record until together they have taken this long. Otherwise a
 /// fast solver would write gigabytes in a night.
 const SECONDS_PER_IDLE_RECORD: f64 = 60.0;
 
@@ -23,11 +26,12 @@ pub(super) struct Recorder<'a> {
     /// The monitor's rows that have had a whole trial, and those that have had a failure.
     reached: HashSet<usize>,
     failed: HashSet<usize>,
-    /// Trials that brought no news and are not yet recorded, added up by row and solver.
+    /// Trials that changed nothing and are not yet recorded, added up by row and solver.
     idle: BTreeMap<(usize, Option<String>), TrialRecord>,
     /// Transient faults. One that lasts until the end of the run is a failure.
     unresolved: BTreeMap<usize, TrialRecord>,
-    /// When the command began, or would have if it had never been stopped.
+    /// When the command began. For a resumed tuning, it is moved back by the time that was used
+    /// before.
     began: Instant,
 }
 
@@ -58,14 +62,14 @@ impl<'a> Recorder<'a> {
                 self.monitor.apply(Event::Warning(Error::failed(failure).with("trying again")));
             }
             self.unresolved.insert(row, record);
-        } else if let (Purpose::Tuning(role), true) = (trial.purpose, report.is_worth_a_record) {
+        } else if let (Purpose::Tuning(role), true) = (trial.purpose, report.should_record) {
             self.add_to_tuning(report, role, record);
-        } else if report.is_worth_a_record {
+        } else if report.should_record {
             self.add(row, record, report.worth.clone());
         }
     }
 
-    /// Records that a trial which goes on has saved a better answer.
+    /// Records that a trial which is still running has saved a better answer.
     pub(super) fn record_interim(&mut self, run: usize, record: TrialRecord) {
         self.recording.add_interim(run, TrialRecord { ending: Ending::Cancelled, ..record });
     }
@@ -75,7 +79,8 @@ impl<'a> Recorder<'a> {
         self.recording.flush();
     }
 
-    /// `was_stopped` is whether the user stopped the run, which left faults no time to pass.
+    /// Records what is still pending. If the user stopped the run (`was_stopped`), a transient
+    /// fault had no time to pass, and is not a failure.
     pub(super) fn finish(mut self, was_stopped: bool) {
         for (row, record) in mem::take(&mut self.unresolved).into_iter().filter(|_| !was_stopped) {
             self.add(row, record, None);
@@ -114,8 +119,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// A tuning's trial is an ordinary one too only if it beat the kept answer, and has no verdict
-    /// as such.
+    /// Records a trial of a tuning. If it beat the kept answer, it is also recorded as an ordinary
+    /// trial, without a verdict.
     fn add_to_tuning(&mut self, report: &Report, role: Role, record: TrialRecord) {
         let at = rounded(self.began.elapsed());
         let trial = TuningTrial::of(&record, role, report.trial.round, at);

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::save::{Away, Report, Start, TrialId};
+use super::messages::{RemoteTrial, Report, Start, TrialId};
 use super::worker::Worker;
 use crate::batch::clock::rounded;
 use crate::batch::state::Event;
@@ -18,8 +18,9 @@ use crate::tasks::OpenTask;
 use crate::trial::{TrialEvent, TrialSpec};
 
 impl Worker<'_> {
-    /// `ahead` is how many more trials the planner can give before it needs results.
-    pub(super) fn send_away(
+    /// Prepares these trials and sends them to one other machine. `ahead` is how many more trials
+    /// the planner can give before it needs results.
+    pub(super) fn send_to_host(
         &self,
         remote: &RemoteExecutor,
         trials: Vec<(TrialId, Trial)>,
@@ -30,7 +31,7 @@ impl Worker<'_> {
             let (mut report, began) = (self.blank_report(id, trial), Instant::now());
             match self.begin(&mut report, began) {
                 Ok(Some((task, spec))) => submissions.push(self.submission(report, task, spec)),
-                ended => self.hand_in(report, ended.map(|_| Vec::new()), began.elapsed()),
+                ended => self.stage_and_send(report, ended.map(|_| Vec::new()), began.elapsed()),
             }
         }
         if !submissions.is_empty() {
@@ -49,14 +50,16 @@ impl Worker<'_> {
         let (monitor, queue) = (job.monitor.clone(), self.queue.shared.clone());
         let (row, limit) = (monitor.row_of(trial), report.seen.record.limit.map(|_| spec.limit));
         let is_night_round = trial.purpose == Purpose::NightRound;
-        // A host judges every answer, and most programs have no use for the kept one.
+        // Send no more than the host needs: it judges every answer, and most programs do not read
+        // the kept one.
         spec.known = None;
         spec.start.take_if(|_| job.solvers.list[trial.solver].takes_best() == Some(false));
         let start = Start {
             entry: spec.start.clone().filter(|_| trial.purpose == Purpose::Sample),
             known: None,
         };
-        let (away, place) = (Cell::new(Some(Away { report, task, start })), Cell::new(None));
+        let (remote_trial, place) =
+            (Cell::new(Some(RemoteTrial { report, task, start })), Cell::new(None));
         let on_event = move |event| match event {
             RemoteEvent::Started { host } => {
                 place.set(Some(monitor.occupy(row, limit.map(|it| Instant::now() + it), host)));
@@ -65,21 +68,23 @@ impl Worker<'_> {
                 place.take().into_iter().for_each(|worker| monitor.apply(Event::Idle { worker }))
             }
             RemoteEvent::Improved(answer) => (control.on_event)(TrialEvent::Improved(answer)),
-            RemoteEvent::Ended(returned) => {
-                away.take().into_iter().zip([returned]).for_each(|it| queue.has_returned(it))
-            }
+            RemoteEvent::Ended(returned) => remote_trial
+                .take()
+                .into_iter()
+                .zip([returned])
+                .for_each(|it| queue.has_returned(it)),
         };
         Submission { spec, is_night_round, on_event: Box::new(on_event) }
     }
 
-    pub(super) fn receive(&self, away: Away, returned: Returned) {
-        let (Away { mut report, task, start }, Returned { outcome, host, receipt }) =
-            (away, returned);
+    pub(super) fn receive(&self, remote_trial: RemoteTrial, returned: Returned) {
+        let (RemoteTrial { mut report, task, start }, Returned { outcome, host, receipt }) =
+            (remote_trial, returned);
         let (mut result, elapsed) = (outcome.result, outcome.elapsed);
         report.receipt = receipt;
         if host.is_none() && result.ending == Ending::Cancelled {
-            (report.seen.record.ending, report.is_worth_a_record) = (Ending::Cancelled, false);
-            return self.hand_in(report, Ok(Vec::new()), elapsed);
+            (report.seen.record.ending, report.should_record) = (Ending::Cancelled, false);
+            return self.stage_and_send(report, Ok(Vec::new()), elapsed);
         }
         if let Some(limit) = outcome.shortened_to {
             (report.trial.limit, report.trial.ends_the_night) = (limit, true);
@@ -94,6 +99,6 @@ impl Worker<'_> {
         }
         report.seen.record.host = host;
         let saves = self.finish(&mut report, (&task, start), result, elapsed);
-        self.hand_in(report, saves, elapsed);
+        self.stage_and_send(report, saves, elapsed);
     }
 }

@@ -8,12 +8,12 @@ use crate::batch::options::Options;
 use crate::plan::Trial;
 use crate::solve::price;
 
-/// To be run in the folder in which the run was started.
+/// The command that repeats this trial. It must be run in the folder in which the run was started.
 pub(super) fn repeat_command(job: &Job, trial: &Trial) -> String {
     let (options, task) = (job.options, &job.folder.tasks[trial.task]);
     let Options { selection, effort, .. } = options;
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    // Two seconds have no exact number of minutes.
+    // A limit such as two seconds is not an exact decimal number of minutes.
     let limit = match trial.limit.as_micros().max(1) {
         micros if micros % 60_000_000 == 0 => ("--minutes", micros as f64 / 60e6),
         micros => ("--seconds", micros as f64 / 1e6),

@@ -11,9 +11,9 @@ use rayon::ThreadPoolBuilder;
 
 use super::commit::Committer;
 use super::context::{Job, RunContext};
+use super::messages::Message;
 use super::queue::Queue;
 use super::recorder::Recorder;
-use super::save::Message;
 use super::worker::Worker;
 use crate::base::Error;
 use crate::plan::Planner;
@@ -21,7 +21,7 @@ use crate::solve::Cancel;
 use crate::store::Recording;
 use crate::trial::STACK_BYTES;
 
-/// Between two looks at the stop flag and at the night's end.
+/// How often the stop flag and the night's end are checked.
 const TICK: Duration = Duration::from_millis(50);
 /// After the night's end, solvers have this long to finish before they are stopped.
 const NIGHT_GRACE: Duration = Duration::from_millis(300);
@@ -65,8 +65,8 @@ pub(crate) fn run(
     })
 }
 
-/// Deadlines are on the steady clock, which stands still while the machine sleeps. So the night's
-/// end is enforced here too.
+/// Stops the run at the night's end. Trials' deadlines are on the monotonic clock, which stands
+/// still while the machine sleeps, so they are not enough.
 fn watch_the_clock(context: &RunContext, queue: &Queue, cancel: &Cancel, ended: &Receiver<()>) {
     let (night, mut abandon_at) = (context.job.options.night, None::<Instant>);
     while ended.recv_timeout(TICK).is_err_and(|cause| cause.is_timeout()) {
@@ -79,7 +79,7 @@ fn watch_the_clock(context: &RunContext, queue: &Queue, cancel: &Cancel, ended: 
             true => JUDGE_GRACE,
             false => LAST_JUDGE_GRACE,
         };
-        let is_stopped = context.stop.is_cancelled() && !queue.shared.has_trials_away();
+        let is_stopped = context.stop.is_cancelled() && !queue.shared.has_remote_trials();
         abandon_at = abandon_at.into_iter().chain(is_stopped.then(|| Instant::now() + grace)).min();
         if abandon_at.is_some_and(|at| Instant::now() >= at) {
             context.job.abandon.cancel();
@@ -87,7 +87,8 @@ fn watch_the_clock(context: &RunContext, queue: &Queue, cancel: &Cancel, ended: 
     }
 }
 
-/// A thread that meets a bug stops the others, which would otherwise wait for it for ever.
+/// Runs a thread's work, and stops the run if it panics. The other threads would otherwise wait for
+/// it for ever.
 fn stopping_on_panic<T>(context: &RunContext, work: impl FnOnce() -> T) -> T {
     let _stop = OnDrop(|| {
         if thread::panicking() {

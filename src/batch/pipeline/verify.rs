@@ -1,8 +1,8 @@
-//! Judges again at home what a host has reported, so that the trial's record is right. The store
-//! checks for itself before it replaces an answer.
+//! Checks the scores that other machines report, by judging their answers again on this one, so
+//! that each trial's record is right. The store checks for itself before it replaces an answer.
 //!
-//! An answer is always judged if it claims to be the best, if its host has been wrong or is new,
-//! or if the judge has changed since it was sent. Any other is judged while a CPU is spare.
+//! An answer is always judged if it claims to be the best, if its host has been wrong or is new, or
+//! if the judge has changed since it was sent. Any other is judged while a CPU is spare.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -22,9 +22,9 @@ const VERDICTS_FOR_TRUST: usize = 3;
 pub(super) struct Verifier {
     /// By host, how many of its verdicts were right; None after a wrong one.
     hosts: Mutex<HashMap<String, Option<usize>>>,
-    /// The threads that are judging an answer.
+    /// How many threads are judging an answer.
     judging: AtomicUsize,
-    /// While fewer are, a CPU is spare.
+    /// A CPU counts as spare while fewer threads than this are judging.
     spare_below: usize,
 }
 
@@ -118,8 +118,8 @@ fn judge_all_again(task: &OpenTask, result: &mut TrialResult) -> Result<usize, S
     Err(fault)
 }
 
-/// Puts the verdict of the judge here in place of the host's. Fails if they differ. If the judge
-/// cannot be asked, the answer stays a report.
+/// Replaces the host's verdict by that of the local judge. Fails if they differ. If the local judge
+/// cannot be run, the answer stays marked as only reported.
 fn judge_again(task: &OpenTask, answer: &mut Judged) -> Result<(), String> {
     let own = Judged::by(task, answer.bytes());
     if matches!(own.refusal(), Some(Refusal::JudgeUnavailable(_))) {

@@ -1,4 +1,8 @@
-//! A worker thread: it takes each trial through prepare, execute and conclude.
+//! A worker thread: it takes each trial through prepare, execute and conclude, and stages its
+//! answers.
+//!
+//! Every trial that it takes is sent to the committer, even if it failed. Start reading at
+//! `Worker::run`.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,10 +11,10 @@ use crossbeam_channel::Sender;
 
 use super::conclude::conclude;
 use super::context::{RunContext, Site};
+use super::messages::{Message, Report, Save, Start, TrialId};
 use super::prepare::{blank_record, open_task, prepare};
 use super::queue::{Queue, Work};
 use super::repeat::repeat_command;
-use super::save::{Message, Report, Save, Start, TrialId};
 use crate::base::Error;
 use crate::batch::clock::rounded;
 use crate::batch::state::Event;
@@ -38,9 +42,11 @@ impl Worker<'_> {
                 (Work::Trial(id, trial), Site::Here(executor)) => self.run(executor, id, trial),
                 (Work::Join(search, thread), _) => search.run_thread(thread),
                 (Work::Send(trials, ahead), Site::Remote(remote)) => {
-                    self.send_away(remote, trials, ahead);
+                    self.send_to_host(remote, trials, ahead);
                 }
-                (Work::Receive((away, returned)), _) => self.receive(away, *returned),
+                (Work::Receive((remote_trial, returned)), _) => {
+                    self.receive(remote_trial, *returned)
+                }
                 (Work::Trial(..) | Work::Send(..), _) => unreachable!("the queue knows the site"),
             }
         }
@@ -56,18 +62,22 @@ impl Worker<'_> {
             let start = Start { entry: spec.start, known: spec.known };
             self.finish(&mut report, (&task, start), result, began.elapsed())
         });
-        self.hand_in(report, saves, began.elapsed().saturating_sub(time_suspended() - suspended));
+        self.stage_and_send(
+            report,
+            saves,
+            began.elapsed().saturating_sub(time_suspended() - suspended),
+        );
     }
 
     pub(super) fn blank_report(&self, id: TrialId, trial: Trial) -> Box<Report> {
         let record = blank_record(self.context, &trial);
         let (seen, (worth, output, receipt)) =
             (Observation { record, ..Observation::default() }, Default::default());
-        Box::new(Report { id, trial, seen, worth, is_worth_a_record: true, output, receipt })
+        Box::new(Report { id, trial, seen, worth, should_record: true, output, receipt })
     }
 
     /// Stages the trial's answers, the best one last, and sends it all to be committed.
-    pub(super) fn hand_in(
+    pub(super) fn stage_and_send(
         &self,
         mut report: Box<Report>,
         saves: Result<Vec<Save>, Error>,
@@ -77,15 +87,16 @@ impl Worker<'_> {
         let mut saves = saves.unwrap_or_else(|error| {
             report.seen.record.failure = Some(error.to_string());
             // A judge that is stopped with the run has not failed.
-            report.is_worth_a_record = !context.stop.is_cancelled();
+            report.should_record = !context.stop.is_cancelled();
             report.seen.unavailable =
-                (error.is_transient() && report.is_worth_a_record).then_some(Unavailable::Task);
+                (error.is_transient() && report.should_record).then_some(Unavailable::Task);
             Vec::new()
         });
         let record = &mut report.seen.record;
         record.seconds = rounded(elapsed);
         record.kept = record.start.clone();
-        // A command would run today's solver, and not that of a race's baseline.
+        // A race's baseline gets no repeat command, since that would run today's solver and not the
+        // earlier one.
         let is_rerun = context.job.solvers.list[report.trial.solver].is_rerun;
         record.repeat = (!is_rerun).then(|| repeat_command(context.job, &report.trial));
 
@@ -108,8 +119,7 @@ impl Worker<'_> {
         report: &mut Report,
         began: Instant,
     ) -> Result<Option<(Arc<OpenTask>, TrialSpec)>, Error> {
-        let (context, Report { trial, seen, worth, is_worth_a_record, .. }) =
-            (self.context, report);
+        let (context, Report { trial, seen, worth, should_record, .. }) = (self.context, report);
         let task = open_task(context, trial, &mut seen.record)?;
         *worth = Some(Worth::of(&context.job.folder.tasks[trial.task], &task));
         seen.record.judge = Some(task.version());
@@ -118,7 +128,7 @@ impl Worker<'_> {
         let judge_failure = task.kind.judge_command().and_then(|judge| judge.start_failure());
         self.fail_on(judge_failure.map(|cause| format!("the judge cannot start: {cause}")))?;
         let Some(spec) = prepared? else {
-            *is_worth_a_record = seen.record.ending != Ending::Quick;
+            *should_record = seen.record.ending != Ending::Quick;
             return Ok(None);
         };
         self.confirm_comparable(trial, &task)?;
@@ -134,8 +144,7 @@ impl Worker<'_> {
         mut result: TrialResult,
         elapsed: Duration,
     ) -> Result<Vec<Save>, Error> {
-        let (context, Report { trial, seen, is_worth_a_record, output, .. }) =
-            (self.context, report);
+        let (context, Report { trial, seen, should_record, output, .. }) = (self.context, report);
         // One of several solvers that cannot start fails alone, and the others go on.
         if context.job.profiles[trial.task].solvers.len() > 1 && result.fatal.take().is_some() {
             result.could_not_start = false;
@@ -143,11 +152,13 @@ impl Worker<'_> {
         // A program that cannot start on one host may do so on another.
         result.fatal.take_if(|_| context.job.site.is_remote());
         self.fail_on(result.fatal.take().filter(|_| result.refused.is_none()))?;
-        // A change during the trial may have come before its program was read.
-        *is_worth_a_record = self.confirm_comparable(trial, task).is_ok();
+        // Check again: the solver may have changed after the first check, but before its program
+        // was read.
+        *should_record = self.confirm_comparable(trial, task).is_ok();
         if trial.purpose == Purpose::Sample && context.job.solvers.list[trial.solver].has_quick_pass
         {
-            // Each seed of a search goes on from the run's quick answer, which is then its own.
+            // Under `--repeat`, each seed of a built-in search continues from the run's quick
+            // answer. If it finds nothing better, that answer is its result.
             result.found =
                 result.found.or(start.entry.map(|start| Judged::accepted(&**task, start)));
         }
@@ -190,7 +201,8 @@ impl Worker<'_> {
         Control { stop, abandon, on_event: Arc::new(on_event) }
     }
 
-    /// Other machines have copies of all its files, which never change.
+    /// Any change in the solver's files since the run began. Other machines have copies, which
+    /// never change.
     fn change_in_solver(&self, trial: &Trial) -> Option<Change> {
         let job = self.context.job;
         job.solvers.list[trial.solver].program.as_ref().filter(|_| !job.site.is_remote())?.change()

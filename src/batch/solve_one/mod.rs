@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::{panic, thread};
 
 use super::effort::{DEFAULT_LIMIT, Effort};
-use super::lineup::{confirm_one_each, lineup};
 use super::parameters;
+use super::solver_choice::{choose_solvers, confirm_one_each};
 use super::solvers::{BuildControl, Solvers};
 use crate::base::Error;
 use crate::base::machine::cpus;
@@ -30,7 +30,7 @@ impl<'a> SingleTask<'a> {
         (effort, solver): (&'a Effort, Option<&str>),
         build: &BuildControl,
     ) -> Result<Self, Error> {
-        let members = lineup([&task.kind].into_iter(), solver)?;
+        let members = choose_solvers([&task.kind].into_iter(), solver)?;
         confirm_one_each(&members, "`solve`")?;
         let solvers = Solvers::prepare(&members, &effort.strategy, build)?;
         solvers.confirm_plain(&effort.parameters, false)?;
@@ -38,7 +38,8 @@ impl<'a> SingleTask<'a> {
     }
 
     pub(crate) fn solve(&self, cancel: &Cancel) -> Result<Entry, Error> {
-        // Threads without a CPU would each set up a search, and none would get far.
+        // With more threads than CPUs, each would spend its time setting up a search, and none
+        // would get far.
         self.solve_on(self.effort.cores.min(cpus()), cancel)
     }
 

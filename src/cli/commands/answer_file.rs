@@ -29,7 +29,8 @@ impl AnswerFile {
                 return Ok(AnswerFile::Kept(slot));
             }
         }
-        // Some answers look like tasks of another kind.
+        // A valid answer may be replaced even if it also looks like a task, as a block puzzle's
+        // mine does.
         let is_answer = !OutputFile::is_kept_answer(path)
             && task.puzzle().is_some()
             && matches!(verdict_on(path, task), Some(Ok(_)));

@@ -9,7 +9,7 @@ use crate::cli::signals::Interrupt;
 use crate::solve::Cancel;
 use crate::tasks::{Generation, Kinds, TaskKind};
 
-/// A longer range is more likely a slip than a wish to fill the disk.
+/// The most seeds in `--seeds`. A longer range is probably a typo, and could fill the disk.
 const MOST_SEEDS: u64 = 1_000_000;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ fn seeds(text: &str) -> Result<std::ops::Range<u64>, String> {
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let interrupt = Interrupt::listen()?;
     generate(arguments, &interrupt.cancel)
-        .map_or_else(|it| interrupt.excuse(it), |()| Ok(Exit::Done))
+        .map_or_else(|it| interrupt.exit_or(it), |()| Ok(Exit::Done))
 }
 
 fn generate(arguments: Arguments, cancel: &Cancel) -> Result<(), Error> {

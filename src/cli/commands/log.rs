@@ -6,7 +6,7 @@ use crate::base::{Error, printable};
 use crate::cli::exit::Exit;
 use crate::cli::flags::filter::any_name;
 use crate::cli::flags::place::Place;
-use crate::cli::flags::recorded::{Which, trial_of};
+use crate::cli::flags::recorded::{TrialChoice, trial_of};
 use crate::cli::render::output;
 use crate::program::Parameters;
 use crate::solve::Score;
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     answer: bool,
     #[command(flatten)]
-    which: Which,
+    which: TrialChoice,
     #[command(flatten)]
     place: Place,
 }

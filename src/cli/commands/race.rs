@@ -78,9 +78,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     };
     let race = match PreparedRace::new(options, &asked) {
         Ok(race) => race,
-        Err(error) => return interrupt.excuse(error),
+        Err(error) => return interrupt.exit_or(error),
     };
     let view = RaceView::new(&race, margin, Style { quiet, json: place.json });
     let print = move |end: &_| view.follow(end);
-    watch::beside(|| race.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)
+    watch::while_printing(|| race.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)
 }

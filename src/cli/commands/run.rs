@@ -100,19 +100,21 @@ pub(crate) fn run(arguments: Arguments, help: impl FnOnce() -> String) -> Result
                 "--set: a night takes one value; `runner tune` searches many",
             ));
         }
-        // No setting starts from another's answers.
+        // Every setting starts from nothing, so that none gains from another's answers.
         (options.sweep, options.fresh) = (settings, true);
     }
-    run_and_report(options, style, &interrupt).or_else(|error| interrupt.excuse(error))
+    run_and_report(options, style, &interrupt).or_else(|error| interrupt.exit_or(error))
 }
 
-/// A sweep ends with its ranking, and a run with a purse with what `zip` would spend now.
+/// Runs, and prints the summary. A sweep ends with its ranking, and a run with `--coins` with the
+/// purchases that `zip` would now choose.
 fn run_and_report(options: Options, style: Style, interrupt: &Interrupt) -> Result<Exit, Error> {
     let (purse, selection) = (options.purse.clone(), options.selection.clone());
     let (settings, prepared) = (options.sweep.clone(), Prepared::new(options)?);
     let names: Vec<_> = prepared.runs.iter().map(|run| run.label().to_owned()).collect();
     let (exit, summaries) = watch::run(prepared, style, interrupt)?;
-    // After a signal the output may be what is blocked, and the runs are in the history.
+    // After a signal, print nothing more: the output may be blocked, and the runs are in the
+    // history.
     let Some(summaries) = summaries.filter(|it| it[0].given_up.is_none()) else { return Ok(exit) };
     if !settings.is_empty() {
         let setting = |((name, parameters), summary)| Setting { name, parameters, summary };

@@ -6,7 +6,7 @@ use std::{env, io};
 
 use crate::base::{Error, decode, printable, read_file};
 use crate::cli::exit::Exit;
-use crate::cli::flags::recorded::{Which, trial_of};
+use crate::cli::flags::recorded::{TrialChoice, trial_of};
 use crate::cli::render::output;
 use crate::config::Media;
 use crate::draw::{self, Colours, DisplayOptions, Subject};
@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "NAME", conflicts_with = "answer")]
     run: Option<String>,
     #[command(flatten)]
-    which: Which,
+    which: TrialChoice,
     /// The folder in which to look for a task's name [default: as runner.toml says]
     #[arg(long, value_name = "DIR")]
     directory: Option<PathBuf>,

@@ -47,7 +47,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         &interrupt.build_control(false),
     ) {
         Ok(single) => single,
-        Err(error) => return interrupt.excuse(error),
+        Err(error) => return interrupt.exit_or(error),
     };
     let file =
         arguments.output.as_ref().map(|path| AnswerFile::claim(path, &task, &kinds)).transpose()?;
@@ -60,7 +60,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         answer.bytes = [&answer.bytes[..], b"\n"].concat().into();
     }
     match file {
-        // The search is not lost with its file.
+        // If the file cannot be written, print the answer so that it is not lost.
         Some(file) => file.write(&task, &answer).or_else(|error| {
             output::print(&answer.bytes)?;
             Err(error.with("the new answer is on standard output"))

@@ -68,7 +68,7 @@ fn write(sources: &Sources, folder: &Path, kinds: &Kinds) -> Result<(), Error> {
     let holds =
         |path: &Path, bytes: &[u8]| path.is_file() && fs::read(path).is_ok_and(|it| it == bytes);
     let mut files: Vec<_> = files.filter(|(path, file)| !holds(path, &file.bytes)).collect();
-    // A refusal comes before any folder is made.
+    // Check every file before any folder is made.
     files.sort_by_key(|(path, _)| !path.exists());
     let claim = |path: &Path| {
         let folder = folder_of(path);

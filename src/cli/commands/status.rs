@@ -14,7 +14,7 @@ use crate::cli::render::{output, team};
 use crate::exchange::on_best::{self, Pending};
 use crate::store::{HostStatus, Run, RunStatus};
 
-/// A run that has told nothing for this long is suspended, or its disk is stuck.
+/// A run that has not written its status for this long is suspended, or its disk is stuck.
 const SILENCE: Duration = Duration::from_secs(10);
 
 #[derive(Serialize)]

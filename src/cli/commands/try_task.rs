@@ -65,7 +65,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     });
     let summary = match ran {
         Ok(summary) => summary,
-        Err(error) => return interrupt.excuse(error),
+        Err(error) => return interrupt.exit_or(error),
     };
     print(&summary, &baselines, place.json)?;
     summary.failures().iter().for_each(output::error);

@@ -1,4 +1,4 @@
-//! `--coins`: the purse of a command, and the account of how it is spent.
+//! The flag `--coins`: chooses what a command's coins buy, and prints what was spent.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -30,7 +30,8 @@ pub(crate) fn coins(text: &str) -> Result<u64, &'static str> {
 }
 
 impl PurseFlags {
-    /// `folder` is asked for only if there is a side to read.
+    /// The purse, if `--coins` is given. `folder` is called only if `--against` names a side to
+    /// read.
     pub(crate) fn purse(
         &self,
         folder: impl FnOnce() -> Result<Folder, Error>,

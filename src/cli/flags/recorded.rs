@@ -7,7 +7,7 @@ use crate::tasks::{Folder, TaskFile};
 
 /// Which of a run's trials on a task is meant. By default it is the best, or the first seed.
 #[derive(clap::Args, Clone, Copy)]
-pub(crate) struct Which {
+pub(crate) struct TrialChoice {
     /// Of a run with --repeat, the N-th seed, from 1
     #[arg(long, value_name = "N", requires = "run", value_parser = clap::value_parser!(u64).range(1..))]
     repeat: Option<u64>,
@@ -50,7 +50,7 @@ pub(crate) fn trial_of(
     folder: &Folder,
     name: &str,
     task: &TaskFile,
-    which: Which,
+    which: TrialChoice,
 ) -> Result<RecordedTrial, Error> {
     let (history, task) = (folder.history(), &task.name);
     for run in runs_named(&history, name)? {

@@ -1,4 +1,6 @@
 //! Turns results into terminal text and JSON lines.
+//!
+//! A user's text is made printable first, and a closed pipe is never a panic.
 
 mod bars;
 pub(super) mod output;

@@ -61,7 +61,7 @@ pub(crate) fn json_lines<T: Serialize>(values: impl IntoIterator<Item = T>) -> R
 
 /// Writes a line of progress to standard error. Pass users' text through [`printable`] first.
 pub(crate) fn note(text: impl Display) {
-    // With standard error gone there is nobody left to tell.
+    // If standard error is closed, the failure cannot be reported anywhere.
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
@@ -97,7 +97,7 @@ pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
     table.trim_fmt()
 }
 
-/// The same without the columns that say nothing, apart from the `first` so many.
+/// The same, without the columns whose cells are all empty. The `first` columns always stay.
 pub(crate) fn table_without_empty(
     headings: &[&str],
     first: usize,

@@ -26,7 +26,7 @@ pub(crate) fn of_a_task(total: &TrialRecord, baselines: &Baselines) -> Option<St
     Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
-/// By the contest's formula.
+/// A run's total by the contest's formula, as text.
 pub(crate) fn total(total: &Total) -> String {
     match total.formula {
         _ if total.void => "void".into(),
@@ -98,7 +98,7 @@ fn listed(counts: impl Iterator<Item = (usize, Verdict)>) -> String {
         .join(", ")
 }
 
-/// Only the best itself reads 100.00%.
+/// A share as a percentage. Only the best itself is shown as 100.00%.
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * if share < 1.0 { share.min(0.9999) } else { share })
 }

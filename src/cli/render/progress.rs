@@ -1,4 +1,4 @@
-//! A run as it goes: bars on a terminal, plain lines anywhere else.
+//! Prints a run's progress: bars on a terminal, and plain lines anywhere else.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -59,7 +59,8 @@ pub(crate) struct Progress {
     tasks: usize,
     night: Option<Duration>,
     bars: Option<Bars>,
-    /// A night tries a task many times, and only a change is worth a line.
+    /// The last line printed for each row. A night tries a task many times, so a line is printed
+    /// only if it differs.
     last_lines: HashMap<usize, (String, bool)>,
     /// The rows of which a failure has been shown.
     told_failures: HashSet<usize>,
@@ -103,7 +104,7 @@ impl Progress {
         let (unreadable, json, words) = &self.opening;
         unreadable.iter().for_each(output::error);
         if self.style.json && self.settings.is_empty() {
-            // A lasting fault of standard output is reported with the summary.
+            // If standard output keeps failing, that is reported with the summary.
             let _ = output::json(&json[0]);
         }
         if !self.style.quiet {

@@ -1,4 +1,4 @@
-//! A race as it goes and at its end: the interval as it closes, and then the verdict.
+//! Prints a race: its interval as it narrows, and then the verdict.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -58,7 +58,8 @@ pub(crate) struct RaceView {
     unreadable: Vec<Error>,
     monitor: Monitor,
     standing: Arc<Mutex<Standing>>,
-    /// The trials of the leader at the last line, and the settings that were out by then.
+    /// The leader's number of trials when the last line was printed, and how many settings had been
+    /// dropped by then.
     told: (usize, usize),
     /// The gain at the edge of the picture. The first interval sets it.
     scale: Option<f64>,
@@ -106,7 +107,7 @@ impl RaceView {
     fn begin(&self) {
         self.unreadable.iter().for_each(output::error);
         if self.style.json {
-            // A lasting fault of standard output is reported with the verdict.
+            // If standard output keeps failing, that is reported with the verdict.
             let _ = output::json_lines(&self.starts);
         }
         self.baseline.iter().flat_map(|it| &it.warnings).for_each(output::warn);

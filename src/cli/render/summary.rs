@@ -1,4 +1,5 @@
-//! The one screen that is read in the morning.
+//! Prints a run's summary: its counts, largest gains and failures. The lists are cut short, so that
+//! it fits a screen.
 
 use serde::Serialize;
 use serde_json::Value;

@@ -34,7 +34,7 @@ pub(crate) fn solvers(solvers: &[SolverResult]) -> Vec<String> {
     table.into_iter().chain(failing).collect()
 }
 
-/// With its sign, since below 0 is better.
+/// A gap as a percentage. It always has its sign, since a gap below 0 beats the reference.
 pub(crate) fn gap(gap: f64) -> String {
     // A gap that is not 0 never reads as 0.
     format!("{:+.2}%", if gap == 0.0 { 0.0 } else { (100.0 * gap).abs().max(0.01).copysign(gap) })

@@ -37,7 +37,7 @@ pub(super) struct Belief {
 
 /// A set of purchases, with its expected worth in points.
 #[derive(Debug, Clone)]
-pub(super) struct Prospect {
+pub(super) struct Candidate {
     pub(super) purchases: String,
     pub(super) price: u64,
     pub(super) worth: f64,
@@ -72,9 +72,9 @@ impl Belief {
 
     /// The sets of purchases to consider: profitable items added one by one, best value for money
     /// first; each such set with one other item; and the sets that have a kept answer.
-    pub(super) fn prospects(&self, coins: u64) -> Vec<Prospect> {
+    pub(super) fn candidates(&self, coins: u64) -> Vec<Candidate> {
         let level = self.level().unwrap_or(0.0);
-        let prospect = |purchases: String| {
+        let candidate = |purchases: String| {
             let expected = level - self.gain(&purchases);
             let probed = self.probes.get(&purchases).copied().flatten();
             let luck = probed.map_or(0.0, |time| time - self.long_trial_gain - expected);
@@ -82,7 +82,7 @@ impl Belief {
             let time = kept.fold((expected + LASTING_NOISE * luck).exp(), f64::min);
             let (price, worth) =
                 (price(self.market.items, &purchases), self.market.stakes.worth(Some(time)));
-            Prospect { purchases, price, worth }
+            Candidate { purchases, price, worth }
         };
         let mut sets = vec![String::new()];
         let mut last = String::new();
@@ -97,7 +97,7 @@ impl Belief {
         let unlisted = self.market.kept.iter().map(|(it, _)| it).filter(|it| !sets.contains(it));
         sets.extend(unlisted.cloned().collect::<Vec<_>>());
         sets.retain(|it| it.is_empty() || self.probes.get(it) != Some(&None));
-        sets.into_iter().map(prospect).collect()
+        sets.into_iter().map(candidate).collect()
     }
 
     /// Each profitable way to add one item to `purchases`, with its gain in points per coin.
@@ -156,24 +156,24 @@ pub(super) fn learn(beliefs: &mut [Belief]) {
     }
 }
 
-/// For each task, the index of the prospect that the purse buys.
-pub(super) fn choose(prospects: &[Vec<Prospect>], coins: u64) -> Vec<usize> {
-    let item = |it: &Prospect| Item {
+/// For each task, the index of the candidate that the purse buys.
+pub(super) fn choose(candidates: &[Vec<Candidate>], coins: u64) -> Vec<usize> {
+    let item = |it: &Candidate| Item {
         size: (it.price / SMALLEST_COIN) as usize,
         value: it.worth - it.price as f64,
     };
     let groups: Vec<_> =
-        prospects.iter().map(|of_a_task| of_a_task.iter().map(item).collect()).collect();
+        candidates.iter().map(|of_a_task| of_a_task.iter().map(item).collect()).collect();
     knapsack::choose(&groups, usize::try_from(coins / SMALLEST_COIN).unwrap_or(usize::MAX))
 }
 
 /// The marginal value of a coin, in points. It is 1 if there are coins to spare.
-pub(super) fn margin(prospects: &[Vec<Prospect>], coins: u64) -> f64 {
+pub(super) fn margin(candidates: &[Vec<Candidate>], coins: u64) -> f64 {
     let demand = |rate: f64| -> u64 {
-        let net = |it: &&Prospect| it.worth - rate * it.price as f64;
+        let net = |it: &&Candidate| it.worth - rate * it.price as f64;
         let best =
-            prospects.iter().filter_map(|it| it.iter().max_by(|a, b| net(a).total_cmp(&net(b))));
-        best.map(|prospect| prospect.price).sum()
+            candidates.iter().filter_map(|it| it.iter().max_by(|a, b| net(a).total_cmp(&net(b))));
+        best.map(|candidate| candidate.price).sum()
     };
     let (mut low, mut high) = (1.0_f64, 1e3_f64);
     for _ in 0..20 {

@@ -9,13 +9,13 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use self::beliefs::{Belief, Prospect, choose, learn, margin};
+use self::beliefs::{Belief, Candidate, choose, learn, margin};
 use super::market::Market;
 use crate::plan::{Moment, Next, Observation, Planner, Profile, Purpose, Trial};
 use crate::solve::Score;
 
 /// The number of rounds of probes. Each round is chosen from the results of the earlier ones.
-const WAVES: usize = 3;
+const PROBE_ROUNDS: usize = 3;
 /// A probe's length on a task of typical size, as a fraction of a task's time; and its upper limit.
 const PROBE_SHARE: f64 = 0.04;
 const LONGEST_PROBE: Duration = Duration::from_secs(30);
@@ -29,13 +29,13 @@ const LARGEST_PROBE_SHARE: f64 = 0.08;
 /// A probe's length grows with this power of the area, so that all probes converge about as far.
 const AREA_POWER: f64 = 0.6;
 /// The probes per task in each round after the first.
-const PROBES_PER_WAVE: f64 = 0.7;
+const PROBES_PER_ROUND: f64 = 0.7;
 /// A set of purchases is near the margin if this error in its log time would make it the choice.
 const NEAR: f64 = 0.04;
 /// How much the log time falls when the search effort is multiplied by e.
 const GAIN_PER_E_FOLD: f64 = 0.02;
 
-/// What the run has, and how it goes on once the purchases are chosen.
+/// The inputs of the planner, and the function that makes the planner which follows it.
 pub(crate) struct Shopping<F> {
     /// The purse, minus what the user's own purchases cost.
     coins: u64,
@@ -50,7 +50,7 @@ pub(crate) struct Shopping<F> {
     beliefs: Vec<Belief>,
     queue: VecDeque<Trial>,
     out: usize,
-    waves: usize,
+    probe_rounds: usize,
     spent: Duration,
     chosen: Option<Chosen>,
 }
@@ -73,7 +73,7 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
             Trial::new(task, profiles[task].first().solver, Purpose::FirstAnswer, limit)
         };
         let queue = (0..profiles.len()).filter(|&task| markets[task].is_some()).map(look).collect();
-        let (out, waves, spent, chosen) = (0, 0, Duration::ZERO, None);
+        let (out, probe_rounds, spent, chosen) = (0, 0, Duration::ZERO, None);
         Self {
             coins,
             profiles,
@@ -84,7 +84,7 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
             beliefs: Vec::new(),
             queue,
             out,
-            waves,
+            probe_rounds,
             spent,
             chosen,
         }
@@ -108,18 +108,18 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
     fn advance(&mut self) {
         self.beliefs.sort_by_key(|belief| belief.task);
         learn(&mut self.beliefs);
-        let prospects: Vec<_> = self.beliefs.iter().map(|it| it.prospects(self.coins)).collect();
-        let choice = choose(&prospects, self.coins);
-        if self.waves < WAVES {
-            let wanted = self.worth_a_probe(&prospects, &choice);
+        let candidates: Vec<_> = self.beliefs.iter().map(|it| it.candidates(self.coins)).collect();
+        let choice = choose(&candidates, self.coins);
+        if self.probe_rounds < PROBE_ROUNDS {
+            let wanted = self.worth_a_probe(&candidates, &choice);
             self.queue_probes(wanted);
-            self.waves += 1;
+            self.probe_rounds += 1;
             return;
         }
         let mut purchases = vec![None; self.profiles.len()];
-        for ((belief, prospects), place) in self.beliefs.iter().zip(prospects).zip(choice) {
+        for ((belief, candidates), place) in self.beliefs.iter().zip(candidates).zip(choice) {
             purchases[belief.task] =
-                Some(prospects[place].purchases.clone()).filter(|it| !it.is_empty());
+                Some(candidates[place].purchases.clone()).filter(|it| !it.is_empty());
         }
         let for_sale = self.markets.iter().flatten().count().max(1);
         let used = self.spent.as_secs_f64() / (self.allowance.as_secs_f64() * for_sale as f64);
@@ -131,24 +131,28 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
     /// The probes to run next, each as an index into the beliefs and a set of purchases. The first
     /// round probes the present choice and its baseline. Later ones probe any new choice, and then
     /// the alternatives that are closest to being chosen.
-    fn worth_a_probe(&self, prospects: &[Vec<Prospect>], choice: &[usize]) -> Vec<(usize, String)> {
-        let rate = margin(prospects, self.coins);
-        let net = |it: &Prospect| it.worth - rate * it.price as f64;
+    fn worth_a_probe(
+        &self,
+        candidates: &[Vec<Candidate>],
+        choice: &[usize],
+    ) -> Vec<(usize, String)> {
+        let rate = margin(candidates, self.coins);
+        let net = |it: &Candidate| it.worth - rate * it.price as f64;
         let (mut sure, mut close) = (Vec::new(), Vec::new());
-        for (place, (belief, prospects)) in self.beliefs.iter().zip(prospects).enumerate() {
+        for (place, (belief, candidates)) in self.beliefs.iter().zip(candidates).enumerate() {
             if self.least_useful_length(belief.task) > self.allowance.mul_f64(LARGEST_PROBE_SHARE) {
                 continue;
             }
-            let (chosen, weight) = (&prospects[choice[place]], belief.market.stakes.weight);
-            let is_new = |it: &&Prospect| !belief.probes.contains_key(&it.purchases);
+            let (chosen, weight) = (&candidates[choice[place]], belief.market.stakes.weight);
+            let is_new = |it: &&Candidate| !belief.probes.contains_key(&it.purchases);
             let rivals =
-                prospects.iter().filter(is_new).filter(|it| it.purchases != chosen.purchases);
+                candidates.iter().filter(is_new).filter(|it| it.purchases != chosen.purchases);
             let rivals = rivals.filter(|it| it.price <= self.coins);
             let nearest = rivals.map(|it| ((net(chosen) - net(it)) / weight, it));
             let nearest = nearest.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(gap, _)| *gap < NEAR);
             if chosen.price > 0 || nearest.is_some() {
                 let mut needed: Vec<_> =
-                    [&prospects[0], chosen].into_iter().filter(is_new).collect();
+                    [&candidates[0], chosen].into_iter().filter(is_new).collect();
                 needed.dedup_by_key(|it| it.price);
                 sure.extend(needed.iter().map(|it| (place, it.purchases.clone())));
                 let nearest = nearest.filter(|(_, it)| it.price > 0);
@@ -156,7 +160,7 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
             }
         }
         close.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let room = (PROBES_PER_WAVE * self.beliefs.len() as f64).ceil() as usize;
+        let room = (PROBES_PER_ROUND * self.beliefs.len() as f64).ceil() as usize;
         let close = close.into_iter().take(room.saturating_sub(sure.len()));
         sure.into_iter().chain(close.map(|(_, place, purchases)| (place, purchases))).collect()
     }

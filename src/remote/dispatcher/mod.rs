@@ -20,7 +20,7 @@ use self::pending::PendingGroup;
 use self::tally::HostTally;
 use super::bundle::BundledTasks;
 use super::engine::{Engine, OpenJob};
-use super::executor::{Group, NightClock, RemoteNews, Teller};
+use super::executor::{Group, NewsSink, NightClock, RemoteNews};
 use super::heartbeat::LONGEST_SILENCE;
 use super::messages::{Job, TrialNumber};
 use super::packing::{Pace, TrialSort};
@@ -29,9 +29,11 @@ use crate::base::Error;
 use crate::solve::Cancel;
 use crate::store::HostStatus;
 
-/// Between two looks at the inbox: at least so long, and so many times as long as a look takes.
+/// The pause between two reads of the inbox: at least this long, and at least this many times as
+/// long as a read takes.
 const POLL: (Duration, u32) = (Duration::from_millis(15), 3);
-/// Trials wait for others until none has come for the first time, or for the second in all.
+/// A job that is not full waits for more trials: until none has arrived for the first duration, but
+/// no longer than the second.
 const LINGER: (Duration, Duration) = (Duration::from_millis(80), Duration::from_millis(400));
 /// How often a group may be lost while it runs before it counts as failed.
 const MOST_LOSSES: u32 = 3;
@@ -46,7 +48,7 @@ pub(super) struct Setup {
     pub(super) most_slots: usize,
     pub(super) longest_grace: Duration,
     pub(super) night: NightClock,
-    pub(super) tell: Teller,
+    pub(super) tell: NewsSink,
 }
 
 pub(super) struct Dispatcher {
@@ -54,17 +56,18 @@ pub(super) struct Dispatcher {
     pace: Pace,
     waiting: VecDeque<PendingGroup>,
     open: BTreeMap<String, FollowedJob>,
-    /// The slots that were free at the last look.
+    /// How many slots were free at the last poll.
     free: usize,
     next_number: TrialNumber,
-    /// Of the latest group: when it came, its trials' sort and limit, and the planner's outlook.
+    /// These three describe the latest group: when it came, its trials' sort and limit, and how
+    /// many more trials the planner had ready.
     arrived: Instant,
     latest: Option<(TrialSort, Duration)>,
     ahead: Option<usize>,
     stop: Cancel,
     stopped: Option<Instant>,
     tally: HostTally,
-    /// The list that was told last.
+    /// The hosts' statuses as they were last reported.
     told: Vec<HostStatus>,
 }
 
@@ -128,8 +131,9 @@ impl Dispatcher {
         self.setup.engine.slots().unwrap_or(0).min(self.setup.most_slots)
     }
 
-    /// A job that is about to end leaves its slot free, so that the next is in the queue by then.
-    /// That could pass `--cores` for a moment.
+    /// How many jobs may be submitted. A job that is about to end counts as gone, so that the next
+    /// is in the queue by then. This is not done under `--cores`, which it could exceed for a
+    /// moment.
     fn free_slots(&self) -> usize {
         let is_ending = |job: &&FollowedJob| job.is_about_to_end(&self.pace);
         let has_no_bound = self.setup.most_slots == usize::MAX;
@@ -143,13 +147,14 @@ impl Dispatcher {
         self.waiting.iter().map(PendingGroup::len).sum()
     }
 
-    /// For trials of `seconds` each, while so many wait.
+    /// How many trials of `seconds` each go into one job, while `waiting` trials wait.
     fn trials_per_job(&self, seconds: f64, waiting: usize) -> usize {
         let remaining = self.ahead.map(|ahead| ahead + waiting);
         self.pace.trials_per_job(seconds, self.slots(), (remaining, (self.setup.night)()))
     }
 
-    /// While there is no slot at all, one trial at a time is taken, and told why it cannot start.
+    /// How many trials the free slots could take. With no slot at all it is 1, so that one trial at
+    /// a time fails with the reason.
     fn wanted(&self, waiting: usize) -> usize {
         let Some((sort, limit)) = self.latest.as_ref().filter(|_| self.slots() > 0) else {
             return 1;
@@ -161,15 +166,16 @@ impl Dispatcher {
     fn submit(&mut self) {
         let (free, mut waiting) = (self.free, self.waiting_trials());
         let Some(first) = self.waiting.front().filter(|_| free > 0) else { return };
-        let is_planner_dry = self.arrived.elapsed() >= LINGER.0;
-        if waiting < self.wanted(waiting) && !is_planner_dry && first.since.elapsed() < LINGER.1 {
+        let has_planner_paused = self.arrived.elapsed() >= LINGER.0;
+        if waiting < self.wanted(waiting) && !has_planner_paused && first.since.elapsed() < LINGER.1
+        {
             return;
         }
         let (mut packs, all) = (Vec::<Vec<PendingGroup>>::new(), waiting);
         while let Some(first) = self.waiting.front().filter(|_| packs.len() < free) {
             let mut most = self.trials_per_job(first.seconds_each(&self.pace), all);
-            if is_planner_dry {
-                // Too few trials for all slots are spread over them.
+            if has_planner_paused {
+                // If there are too few trials to fill all jobs, spread them over the free slots.
                 most = most.min(waiting.div_ceil(free - packs.len()));
             }
             let (mut pack, mut count) = (Vec::new(), 0);
@@ -228,7 +234,7 @@ impl Dispatcher {
         let text = format!("a job{place} is lost, and its trials run again: {cause}");
         (self.setup.tell)(RemoteNews::Warning(Error::failed(text)));
         for (position, mut group) in groups.into_iter().enumerate().rev() {
-            // Only the first can have been running.
+            // Only the job's first unanswered group can have been running.
             group.losses += u32::from(position == 0);
             match group.losses < MOST_LOSSES {
                 true => self.waiting.push_front(group),
@@ -239,7 +245,8 @@ impl Dispatcher {
         }
     }
 
-    /// No host can be reached. The run's own retries decide how long to wait for one.
+    /// Fails the waiting trials, as no host can be reached. The run's own retries decide how long
+    /// to wait for one.
     fn refuse_waiting(&mut self, cause: &str) {
         self.withdraw_jobs(|job| job.waiting().is_some());
         self.waiting.drain(..).for_each(|group| group.fail(cause, true));
@@ -262,7 +269,8 @@ impl Dispatcher {
         names.collect::<Vec<_>>().iter().for_each(|name| self.end(name, Ending::Withdrawn));
     }
 
-    /// All trials are answered, so the open jobs have only their last line to print.
+    /// Shuts down once all trials are answered. The open jobs have only their last line left to
+    /// print.
     fn close(mut self) {
         self.withdraw_jobs(|_| true);
     }

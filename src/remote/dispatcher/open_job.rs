@@ -11,7 +11,7 @@ use crate::remote::messages::{Line, Outcome, TrialNumber};
 use crate::remote::packing::Pace;
 use crate::remote::spool::Spool;
 
-/// From planning a job's trials until the engine could start it.
+/// The time from planning a job's trials until the engine could start it.
 const LEAD_SECONDS: f64 = 0.4;
 
 pub(super) enum Ending {
@@ -30,7 +30,7 @@ pub(super) struct FollowedJob {
     offset: u64,
     heard: Instant,
     host: Option<String>,
-    /// With the time at which it started.
+    /// The trial that is running, with the time at which it started.
     running: Option<(TrialNumber, Instant)>,
 }
 
@@ -88,7 +88,8 @@ impl FollowedJob {
                 Line::Improved { number, answer } => {
                     self.tell(number, RemoteEvent::Improved(answer))
                 }
-                // Home has not asked for that, so the trial must run again. Its answer is good.
+                // The job was stopped by something other than home, so the trial must run again.
+                // Its answer is still offered.
                 Line::Finished { number, outcome } if outcome.was_interrupted && !is_stopping => {
                     let found = outcome.result.found.into_iter();
                     found.for_each(|answer| self.tell(number, RemoteEvent::Improved(answer)));
@@ -105,7 +106,8 @@ impl FollowedJob {
         None
     }
 
-    /// Returns the groups that must run again. While the run stops, they get what they have.
+    /// Returns the groups that must run again. If the run is stopping, they are answered with the
+    /// results so far instead.
     pub(super) fn close(mut self, ending: &Ending, is_stopping: bool) -> Vec<PendingGroup> {
         self.pause();
         self.receipt.spool.withdraw(&self.receipt.job);

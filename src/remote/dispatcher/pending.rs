@@ -1,4 +1,5 @@
-//! A group of trials that has no results yet.
+//! A group of trials that is waiting for its results. They are handed on together, once the whole
+//! group has ended.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub(super) struct PendingGroup {
 pub(super) struct PendingTrial {
     pub(super) sent: JobTrial,
     pub(super) on_event: Box<dyn Fn(RemoteEvent) + Send>,
-    /// It waits here for those of the rest of its group, from the same job.
+    /// The trial's result, held until the rest of its group has results from the same job.
     pub(super) outcome: Option<Outcome>,
 }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use crate::store::HostStatus;
 use crate::trial::TrialResult;
 
-/// After so many trials in a row that could not start, a host is faulty if another is not.
+/// A host is faulty after this many trials in a row could not start on it, provided that they start
+/// on another host.
 const MOST_FAILED_STARTS: usize = 3;
 
 #[derive(Default)]

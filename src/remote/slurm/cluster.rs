@@ -6,7 +6,7 @@ use std::process::Stdio;
 use crate::base::decode;
 use crate::remote::engine::detached;
 
-/// The slots that a run counts on while fewer CPUs are idle.
+/// The number of slots that a run assumes while fewer CPUs are idle.
 const SLOTS_WHEN_BUSY: usize = 32;
 
 pub(super) struct Cluster<'a> {

@@ -10,7 +10,7 @@ use std::{slice, thread};
 use self::cluster::{Cluster, command};
 use super::bundle::Unpacked;
 use super::engine::{Engine, OpenJob};
-use super::executor::{RemoteNews, Teller};
+use super::executor::{NewsSink, RemoteNews};
 use super::heartbeat::Beat;
 use super::messages::{Job, Line, VERSION};
 use super::options::RemoteOptions;
@@ -35,7 +35,8 @@ const ENDED: [&str; 10] = [
 /// The pauses between two `squeue`s grow with the run's age, within these bounds.
 const QUERY_EVERY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(30));
 const SUBMIT_EVERY: Duration = Duration::from_millis(200);
-/// After a refusal of even one job, and after which larger arrays are tried again.
+/// How long to wait after Slurm refuses even a single job, and how long until larger arrays are
+/// tried again.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(2);
 const FORGET_REFUSAL: Duration = Duration::from_secs(300);
 /// Slurm's default `MaxArraySize` allows this many.
@@ -60,7 +61,7 @@ pub(super) struct Slurm {
     began: Instant,
     next_submit: Instant,
     next_query: Instant,
-    tell: Teller,
+    tell: NewsSink,
 }
 
 impl Slurm {
@@ -79,7 +80,7 @@ impl Slurm {
         sbatch: &[String],
         options: &RemoteOptions,
         is_over: &dyn Fn() -> bool,
-        tell: Teller,
+        tell: NewsSink,
     ) -> Result<Self, Error> {
         let unpacked = Unpacked::create(&spool.path("bundle.zip"), spool.folder());
         unpacked.map_err(|cause| fault(spool.folder(), cause).before_start())?;
@@ -145,7 +146,8 @@ impl Slurm {
         Err("stopped before Slurm started a job".into())
     }
 
-    /// Slurm requeues only some losses, and after minutes, so the dispatcher makes each retry.
+    /// Submits one array. Slurm's own requeueing is off, since it covers only some losses and takes
+    /// minutes. The dispatcher retries instead.
     fn submit_array(&mut self, array: &str, jobs: &[Job]) -> Result<Vec<String>, String> {
         let names: Vec<_> = (0..jobs.len()).map(|index| format!("{array}-{index}")).collect();
         let script = format!("exec {} remote node {array}", shell_words::quote(&self.runner));
@@ -266,7 +268,7 @@ impl Engine for Slurm {
         for (arrays, reply) in replies {
             let reply = match reply {
                 Err(cause) if cause.contains("Invalid job id") => String::new(),
-                // A controller that fails to answer has not thereby ended a job.
+                // If the controller does not answer, the jobs may still be running.
                 Err(_) => continue,
                 Ok(reply) => reply,
             };

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::link::{Link, Login, Received};
 use crate::base::Error;
 use crate::config::NamedHost;
-use crate::remote::executor::{RemoteNews, Teller};
+use crate::remote::executor::{NewsSink, RemoteNews};
 use crate::remote::heartbeat::{BEAT_EVERY, Beat};
 use crate::remote::messages::{Line, Site, VERSION, line_of};
 use crate::remote::spool::Spool;
@@ -40,7 +40,7 @@ pub(super) enum State {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Address {
     pub(super) login: Login,
-    /// From where a login starts.
+    /// The folder in which the ssh command is started.
     pub(super) folder: String,
     pub(super) site: Site,
 }
@@ -60,7 +60,7 @@ struct Shared {
     spool: Spool,
     state: Mutex<State>,
     released: Cancel,
-    tell: Teller,
+    tell: NewsSink,
 }
 
 impl Host {
@@ -68,7 +68,7 @@ impl Host {
         spool: &Spool,
         (number, named): (usize, &NamedHost),
         (ssh, runner): (&str, Option<&str>),
-        tell: Teller,
+        tell: NewsSink,
     ) -> Self {
         let ssh = (!named.is_this_machine()).then(|| ssh.to_owned());
         let folder = ssh.as_ref().and_then(|_| env::current_dir().ok());
@@ -231,7 +231,7 @@ impl Shared {
         Ok(())
     }
 
-    /// Returns the state before.
+    /// Sets the state, and returns the previous one.
     fn set(&self, state: State) -> State {
         std::mem::replace(&mut self.state.lock(), state)
     }

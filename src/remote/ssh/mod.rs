@@ -19,7 +19,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use self::host::{Host, State};
 pub(crate) use self::relay::relay;
 use super::engine::{Engine, OpenJob, detached};
-use super::executor::{RemoteNews, Teller};
+use super::executor::{NewsSink, RemoteNews};
 use super::messages::Job;
 use super::spool::Spool;
 use crate::base::{Error, fault};
@@ -55,7 +55,7 @@ pub(super) struct Parallel {
     logins: (String, SystemTime),
     /// Why it takes no jobs.
     fault: Option<String>,
-    tell: Teller,
+    tell: NewsSink,
 }
 
 impl Parallel {
@@ -75,9 +75,9 @@ impl Parallel {
         list: &HostList,
         login: (&str, Option<&str>),
         is_over: &dyn Fn() -> bool,
-        tell: Teller,
+        tell: NewsSink,
     ) -> Result<Self, Error> {
-        // Each host and each running job takes a few.
+        // Raise the limit on open files, since each host and each running job takes a few.
         let files = getrlimit(Resource::Nofile);
         let wanted = files.maximum.unwrap_or(u64::MAX).min(10_240).max(files.current.unwrap_or(0));
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..files });
@@ -212,7 +212,7 @@ impl Engine for Parallel {
 }
 
 impl Drop for Parallel {
-    /// At the end of its input it ends with its last job. Then the hosts are let go.
+    /// Closing `parallel`'s input makes it exit after its last job. The hosts are then released.
     fn drop(&mut self) {
         self.process.stdin = None;
         self.hosts.iter().for_each(Host::release);

@@ -8,7 +8,7 @@ use crate::remote::bundle::Unpacked;
 use crate::remote::messages::{HostCheck, VERSION};
 use crate::solve::Cancel;
 
-/// Under `--remote-build` it builds them first.
+/// Checks every program of the bundle. Under `--remote-build` it builds them first.
 pub(super) fn check(bundle: &Unpacked, stop: &Cancel) -> HostCheck {
     let faults = build(bundle, stop).and_then(|()| faults(bundle)).unwrap_or_else(|error| {
         vec![format!("{error}{}", last_line(error.output().as_bytes()).unwrap_or_default())]

@@ -12,9 +12,11 @@ use crate::remote::messages::{Line, line_of};
 use crate::solve::Cancel;
 
 const TICK: Duration = Duration::from_millis(100);
-/// Between two signs of life, and between two of a running trial's answers, which home must judge.
+/// How often a job reports that it is alive. It also sends a running trial's answer no more often,
+/// since home must judge each.
 const REPORT_EVERY: Duration = Duration::from_secs(2);
-/// Home stops the jobs at the night's end. If that word does not come, they stop this much later.
+/// Home stops the jobs at the night's end. If that message does not come, they stop this much
+/// later.
 const NIGHT_GRACE: Duration = Duration::from_secs(2);
 
 type Output = Box<dyn Fn(&[u8]) -> io::Result<()> + Send>;
@@ -62,7 +64,7 @@ impl Home {
         self.write(|_| line_of(line));
     }
 
-    /// It goes with the next sign of life, unless a later one takes its place. Never blocks.
+    /// Queues an answer for the next report, in place of any that is still queued. Never blocks.
     pub(super) fn send_soon(&self, line: Line) {
         *self.unsent.lock() = Some(line);
     }

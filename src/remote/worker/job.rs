@@ -53,7 +53,7 @@ pub(super) fn run_job(
     home.send(&Line::Ended { fault: ran.err().map(|it| bundle.as_at_home(&it.to_string())) });
 }
 
-/// Its memory pool is replaced for each trial.
+/// An executor for the bundle's programs. Its memory pool is replaced for each trial.
 pub(super) fn executor_for(bundle: &Unpacked) -> Result<LocalExecutor, Error> {
     let (manifest, all) = (&bundle.manifest, kinds_in(bundle, 0)?);
     let kinds = manifest.kinds.iter().map(|name| Ok((name.clone(), all.named(name)?)));
@@ -152,7 +152,8 @@ impl Worker<'_> {
         go_on()
     }
 
-    /// A trial that its part of the host's memory cannot hold runs again with twice as much.
+    /// Runs a trial. If it needs more than its part of the host's memory, it runs again with twice
+    /// as much.
     fn execute(&self, spec: &TrialSpec, control: &Control) -> (TrialResult, Duration) {
         let mut wanted = match spec.solver {
             SolverSpec::Program { memory_limit, .. } => memory_limit.unwrap_or(0),

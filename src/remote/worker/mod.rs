@@ -29,7 +29,7 @@ use super::spool::{Spool, is_in_use, mark_in_use};
 use crate::solve::Cancel;
 
 const TICK: Duration = Duration::from_millis(100);
-/// Between two looks at the spool, which all the nodes share.
+/// How often a node checks the spool. All the nodes share it, so this is not more frequent.
 const LISTEN_EVERY: Duration = Duration::from_millis(500);
 
 /// Sends a line home.
@@ -67,7 +67,7 @@ pub(crate) fn serve_as_host(folder: &Path, print: Print, stop: Cancel) -> io::Re
     Ok(())
 }
 
-/// Its length comes first. Each piece is a sign that home is there.
+/// Receives the bundle's length, and then its bytes. Each piece also counts as a heartbeat.
 fn receive_bundle(file: &mut File, home: &Home) -> io::Result<()> {
     let mut rest = io::stdin().take(read_message()?);
     while io::copy(&mut (&mut rest).take(64 << 10), file)? > 0 {

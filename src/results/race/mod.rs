@@ -14,9 +14,9 @@ use crate::config::OnFailure;
 use crate::solve::Formula;
 use crate::store::RaceVerdict;
 
-/// The competitors.
+/// Who takes part in a race.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Field {
+pub(crate) enum Competitors {
     /// Side 0 is the challenger, and side 1 the baseline.
     Pair {
         has_baseline_failed: bool,
@@ -87,15 +87,15 @@ pub(crate) struct Dropped {
 }
 
 impl Race {
-    pub(crate) fn new(tasks: &[&Task], field: Field, margin: f64) -> Self {
-        let sides = match field {
-            Field::Pair { has_baseline_failed: has_failed_before } => {
+    pub(crate) fn new(tasks: &[&Task], competitors: Competitors, margin: f64) -> Self {
+        let sides = match competitors {
+            Competitors::Pair { has_baseline_failed: has_failed_before } => {
                 vec![Side::default(), Side { has_failed_before, ..Side::default() }]
             }
-            Field::Settings(count) => vec![Side::default(); count],
+            Competitors::Settings(count) => vec![Side::default(); count],
         };
         Self {
-            is_pair: matches!(field, Field::Pair { .. }),
+            is_pair: matches!(competitors, Competitors::Pair { .. }),
             formula: formula_of(tasks.iter().copied()),
             margin,
             voids: tasks.iter().any(|task| task.on_failure == OnFailure::Run),
@@ -241,7 +241,8 @@ impl Race {
     }
 
     fn beats(&self, side: usize, other: usize) -> bool {
-        // A side that fails more often has no real sum, so it is never called better.
+        // Where a failure would make a sum look better, a side that fails more often is never
+        // called better.
         let fails_more = self.sides[side].failures > self.sides[other].failures;
         let interval = match self.is_pair && side == 1 {
             true => self.estimate(other, side).interval.map(|[_, high]| -high),

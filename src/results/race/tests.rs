@@ -5,7 +5,7 @@ use crate::base::Rng;
 use crate::solve::{Goal, Measure, Score};
 
 const FORMULAS: [Formula; 3] = [Formula::Relative, Formula::Sum, Formula::Rank];
-const PAIR: Field = Field::Pair { has_baseline_failed: false };
+const PAIR: Competitors = Competitors::Pair { has_baseline_failed: false };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Noise {
@@ -39,10 +39,10 @@ fn result(side: usize, score: Option<f64>, goal: Goal) -> SideResult {
 /// Plays a race on 1,000 tasks, and gives its standing with the number of trials that it took.
 fn play(
     task: &Task,
-    field: Field,
+    competitors: Competitors,
     mut score: impl FnMut(usize, usize) -> Option<f64>,
 ) -> (Standing, usize) {
-    let (mut race, mut trials) = (Race::new(&[task; 1000], field, 0.005), 0);
+    let (mut race, mut trials) = (Race::new(&[task; 1000], competitors, 0.005), 0);
     for place in 0.. {
         let running = race.running();
         if running.is_empty() {
@@ -59,9 +59,9 @@ fn play(
 fn simulate(formula: Formula, noise: Noise, gains: &[f64], seed: u64) -> (Standing, usize) {
     let goal = if seed.is_multiple_of(2) { Goal::Max } else { Goal::Min };
     let (task, mut rng) = (Task { formula, ..Task::named("", goal) }, Rng::new(seed));
-    let field = if gains.len() == 2 { PAIR } else { Field::Settings(gains.len()) };
+    let competitors = if gains.len() == 2 { PAIR } else { Competitors::Settings(gains.len()) };
     let mut worth = (usize::MAX, 0.0);
-    play(&task, field, |place, side| {
+    play(&task, competitors, |place, side| {
         if worth.0 != place {
             let decades = if noise == Noise::UnevenTasks { 5.0 } else { 0.2 };
             worth = (place, 1e6 * 10_f64.powf(decades * f64::from(rng.unit())));
@@ -149,17 +149,17 @@ fn where_a_failure_voids_the_run_a_gain_is_confirmed_on_all_tasks() {
     let task = Task { on_failure: OnFailure::Run, ..Task::named("", Goal::Max) };
     let failing_at =
         |at| move |place, side: usize| ((place, side) != at).then_some([600.0, 500.0, 400.0][side]);
-    let outcome = |field, at| {
-        let (race, _) = play(&task, field, failing_at(at));
+    let outcome = |competitors, at| {
+        let (race, _) = play(&task, competitors, failing_at(at));
         (race.verdict.unwrap(), race.by_failure, race.sides[0], race.trials)
     };
     assert_eq!(outcome(PAIR, (1000, 0)), (RaceVerdict::Better, false, 0, 1000));
     assert_eq!(outcome(PAIR, (900, 0)), (RaceVerdict::Worse, true, 0, 901));
     assert_eq!(outcome(PAIR, (2, 1)), (RaceVerdict::Better, true, 0, 1000));
-    let both_void = Field::Pair { has_baseline_failed: true };
+    let both_void = Competitors::Pair { has_baseline_failed: true };
     assert_eq!(outcome(both_void, (900, 0)), (RaceVerdict::Unclear, true, 0, 901));
-    assert_eq!(outcome(Field::Settings(3), (2, 0)), (RaceVerdict::Better, false, 1, 1000));
-    assert_eq!(outcome(Field::Settings(3), (900, 0)), (RaceVerdict::Unclear, true, 0, 901));
+    assert_eq!(outcome(Competitors::Settings(3), (2, 0)), (RaceVerdict::Better, false, 1, 1000));
+    assert_eq!(outcome(Competitors::Settings(3), (900, 0)), (RaceVerdict::Unclear, true, 0, 901));
 }
 
 #[test]

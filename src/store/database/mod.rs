@@ -1,4 +1,6 @@
 //! The SQLite database of one answer folder. `schema.sql` has its tables.
+//!
+//! The answer files never depend on it: if it is missing or damaged, no kept answer is lost.
 
 mod archive;
 mod connection;

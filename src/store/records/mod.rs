@@ -1,4 +1,7 @@
 //! What is recorded of runs and trials: plain data, which the database holds as JSON.
+//!
+//! Readers ignore fields that they do not know, and a new field must be optional, so every later
+//! version reads these records.
 
 mod curve;
 mod race;

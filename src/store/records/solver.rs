@@ -40,7 +40,7 @@ impl GainRate {
         self.points += points;
     }
 
-    /// The same, as if there had been no wait.
+    /// The same rate, as if the latest gain had just happened.
     pub(crate) fn restarted(self) -> Self {
         Self { waited: 0.0, ..self }
     }

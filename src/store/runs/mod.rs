@@ -1,5 +1,7 @@
 //! The record of runs: `recording` writes it, `history` reads it, and `live` tells other
 //! terminals about the runs that are still going.
+//!
+//! A failure to record never fails a run, and a killed run never appears live.
 
 mod history;
 mod live;

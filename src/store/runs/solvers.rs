@@ -1,4 +1,5 @@
-//! Reads what the store knows of a team's solvers, and notes what `on_best` has been run for.
+//! Reads what the store knows of a team's solvers, and records which answers `on_best` has
+//! submitted.
 
 use rusqlite::{Row, params};
 

@@ -1,4 +1,7 @@
-//! What a run of the user's own solver has earned: its verdict, and the answer that may be kept.
+//! Grades one execution of the user's solver: gives its verdict, and the answer that may be kept.
+//!
+//! The two are decided separately. A valid answer may be kept although its trial crashed or was
+//! late, and an answer without a score is never returned as found.
 
 #[cfg(test)]
 mod tests;
@@ -14,17 +17,18 @@ use crate::solve::{Cancel, Goal, Measure, Score};
 use crate::store::{Ending, Entry, Judge, Judged, Refusal, Refused, Standing, Verdict};
 use crate::tasks::OpenTask;
 
-/// What one run of a solver has left. An exit's `output` is what was printed, if that is not the answer.
+/// What one execution of a solver produced. The exit's `output` is its standard output, unless that
+/// is the answer.
 pub(super) struct Outcome {
     pub(super) exit: Exit,
     pub(super) tester: Option<TesterExit>,
-    /// The last one.
+    /// Its last answer, or why that could not be read.
     pub(super) answer: Result<Vec<u8>, String>,
-    /// Those of its answer file while it ran, each after so many seconds.
+    /// The scores of its answer file while it ran, as pairs of seconds and score.
     pub(super) scores: Vec<(f64, f64)>,
 }
 
-/// What a solver was held to.
+/// The task, the command and the limits by which a solver is graded.
 pub(super) struct Rules<'a> {
     pub(super) task: &'a OpenTask,
     pub(super) command: &'a CommandLine,
@@ -43,7 +47,8 @@ impl Rules<'_> {
         !self.task.is_unchecked() && !self.fails_if_late() && !has_tester
     }
 
-    /// Otherwise the answer is the solver's standard output, or else its tester's.
+    /// Whether the answer is written to `{answer}`. Otherwise it is the solver's standard output,
+    /// or else its tester's.
     pub(super) fn has_answer_file(&self) -> bool {
         let tester = self.task.kind.settings().tester.iter().map(|tester| &tester.command);
         tester.chain([self.command]).any(|command| command.uses(Placeholder::Answer))
@@ -89,8 +94,8 @@ impl Rules<'_> {
             (Cause::TooMuchOutput, Err(_)) => Ok(None),
             (Cause::TooMuchOutput, _) if !self.command.uses(Placeholder::Answer) => Ok(None),
             (_, Err(cause)) => Err(cause.clone()),
-            // A program that ends well may mean the empty answer; one that was cut off does not.
-            // Nor does its claim of a score hold for what it had written by then.
+            // After a normal exit, an empty answer may be meant. After a crash or a stop it is not,
+            // and neither does a claimed score hold for what was written by then.
             (cause, Ok(answer))
                 if is_cut_off && (answer.is_empty() || self.task.is_unchecked()) =>
             {
@@ -138,7 +143,8 @@ impl Rules<'_> {
     }
 }
 
-/// `found` is the best of the solver's answers before its last.
+/// Turns a solver's outcome into the trial's result. `found` is the best of its answers before the
+/// last.
 pub(super) fn grade(rules: &Rules, outcome: Outcome, mut found: Option<Judged>) -> TrialResult {
     let claim = rules.claim(&outcome);
     let claims_proof = rules.claims_proof(&outcome);

@@ -1,6 +1,6 @@
 //! What the search concludes: its choice, how sure it is of that, and which parameters matter.
 
-use super::{STOCK, Search};
+use super::{MOST_QUEUED, Search};
 use crate::base::Rng;
 use crate::tune::policy::Policy;
 use crate::tune::response::median;
@@ -15,16 +15,16 @@ impl Search {
                 !self.defaults.expressions.is_empty() || !self.shifts.slopes.is_empty();
             has_expressions || self.space.setting(point) != self.space.defaults
         };
-        let point = match self.belief() {
-            Some(belief) => {
-                let best = belief.best(&self.starts(&mut rng), 8, is_new, &mut rng);
-                let vouched = belief.vouched(best.clone(), &self.successes(), &mut rng);
-                if is_new(&vouched) { vouched } else { best }
+        let point = match self.models() {
+            Some(models) => {
+                let best = models.best(&self.starts(&mut rng), 8, is_new, &mut rng);
+                let safe_choice = models.safe_choice(best.clone(), &self.successes(), &mut rng);
+                if is_new(&safe_choice) { safe_choice } else { best }
             }
             None => {
                 let tried = self.successes().into_iter().cloned();
-                let points = tried.chain(self.space.spread(STOCK, &mut rng)).filter(is_new);
-                let risk = |point: &Point| self.hazard.risk(point, None);
+                let points = tried.chain(self.space.spread(MOST_QUEUED, &mut rng)).filter(is_new);
+                let risk = |point: &Point| self.failure_model.risk(point, None);
                 points
                     .min_by(|one, other| risk(one).total_cmp(&risk(other)))
                     .unwrap_or(self.best.clone())
@@ -38,19 +38,19 @@ impl Search {
     pub(super) fn policy(&self, point: &Point) -> Policy {
         let mut point = point.clone();
         for axis in (0..point.len()).filter(|&axis| self.shifts.moves(axis)) {
-            if let Some(belief) = self.belief().filter(|_| point[axis] <= 0.0 || point[axis] >= 1.0)
+            if let Some(models) = self.models().filter(|_| point[axis] <= 0.0 || point[axis] >= 1.0)
             {
                 let outwards = (point[axis] - 0.5).signum();
                 let shifts = (0..self.tasks.len()).map(|task| self.shifts.of(axis, task));
                 let reach = shifts.map(|shift| -outwards * shift).fold(0.0, f64::max);
-                point = belief.best_along(&point, axis, 1.05 * outwards * reach);
+                point = models.best_along(&point, axis, 1.05 * outwards * reach);
             }
         }
-        self.limit.iter().for_each(|limit| limit.keep_clear(&mut point));
+        self.limit.iter().for_each(|limit| limit.move_inside(&mut point));
         self.shifts.policy(&self.declared, &self.features, &point)
     }
 
-    /// What a policy is to the model, on a sample of the tasks.
+    /// The points in the model's space that a policy gives on a sample of the tasks.
     fn points_of(&self, policy: &Policy) -> Vec<Point> {
         let point = |task| {
             let setting = self.features.setting_on(&self.declared, policy, task);
@@ -66,10 +66,11 @@ impl Search {
         (0..self.space.dimensions.len()).filter_map(middle).collect()
     }
 
-    /// How much more `point` is worth than the mean of `others`, and the standard deviation of that.
-    /// Scores count only if the model has `evidence`: one of pure noise also has a highest point.
+    /// How much more `point` is worth than the mean of `others`, and the standard deviation of
+    /// that. Scores count only if the model has `evidence`, since a model of pure noise also has a
+    /// highest point.
     fn lead(&self, point: &Point, others: &[Point], evidence: f64) -> (f64, f64) {
-        let risk = |point: &Point| self.hazard.risk(point, None);
+        let risk = |point: &Point| self.failure_model.risk(point, None);
         let saved = others.iter().map(risk).sum::<f64>() / others.len() as f64 - risk(point);
         let model = self.model.as_ref().filter(|model| model.evidence > evidence);
         let (lead, doubt) = model.map_or((0.0, 0.0), |model| model.lead(point, others));

@@ -1,12 +1,15 @@
-//! Keeps the models up with the runs, and a stock of settings to try.
+//! The search of a tuning: refits the models as results arrive, and keeps a queue of settings to
+//! try.
+//!
+//! A fit is spread over several calls, so no call is long however many runs there are.
 
 mod choice;
 
 use super::basis::Basis;
-use super::design::Belief;
+use super::design::Models;
+use super::failure_model::FailureModel;
 use super::fit::{Block, Fit, Sample};
-use super::hazard::Hazard;
-use super::limit::{Fate, Limit, limit};
+use super::limit::{Limit, RunOutcome, limit};
 use super::model::Model;
 use super::policy::{Policy, Tasks};
 use super::response::{Objective, Response};
@@ -17,14 +20,15 @@ use super::space::{Point, Setting, Space};
 use crate::base::Rng;
 use crate::solve::Formula;
 
-/// The most runs that one call takes into a fit, and the most that share a level.
+/// The most runs that one call adds to a fit, and the most runs of a task in one block.
 const RUNS_A_CALL: usize = 2000;
 const BLOCK: usize = 200;
 /// The most settings that are chosen at once.
-const STOCK: usize = 48;
-/// The share of the search that comes before any model, and of later runs that ignore it.
-const OPENING: f64 = 0.08;
-const ASTRAY: f64 = 0.04;
+const MOST_QUEUED: usize = 48;
+/// The fraction of the search that runs before there is a model, and the fraction of later runs
+/// that explore without it.
+const INITIAL_SHARE: f64 = 0.08;
+const EXPLORING_SHARE: f64 = 0.04;
 /// The runs grow by this share between two fits, so that fits cost the same for each run.
 const GROWTH: f64 = 0.06;
 /// The same once there are more runs than one call takes, and for the slopes, which cost more.
@@ -39,10 +43,10 @@ pub(super) struct Search {
     pub(super) defaults: Policy,
     shifts: Shifts,
     limit: Option<Limit>,
-    /// That of the average task, in which the models work.
+    /// The space of the average task, in which the models work.
     space: Space,
     objective: Objective,
-    /// Of each run: as the solver had it, and less its task's shift.
+    /// Each run's point as the solver got it (`tried`), and less its task's shift (`points`).
     tried: Vec<Point>,
     points: Vec<Point>,
     /// By task: its runs, and their scores.
@@ -51,18 +55,18 @@ pub(super) struct Search {
     /// How often to run each task.
     pub(super) rates: Vec<f64>,
     model: Option<Model>,
-    hazard: Hazard,
-    /// How much each dimension does, with a mean of 1.
+    failure_model: FailureModel,
+    /// How much each dimension affects the merit, with a mean of 1.
     relevance: Vec<f64>,
     best: Point,
-    /// What `best` is on every task, if the runs tell of one.
+    /// `best` as values for every task, if the runs show that the parameters matter.
     pub(super) favourite: Option<Policy>,
     /// The fit that is under way, and how many runs there were when the last one began.
     fit: Option<Fit>,
     fitted: usize,
     /// How many runs there were when the slopes were last fitted.
     slopes_fitted: usize,
-    stock: Vec<Point>,
+    queue: Vec<Point>,
     rng: Rng,
 }
 
@@ -84,14 +88,14 @@ impl Search {
             response: Response::new(objective, &vec![Vec::new(); tasks]),
             rates: vec![1.0; tasks],
             model: None,
-            hazard: Hazard::default(),
+            failure_model: FailureModel::default(),
             relevance: vec![1.0; space.dimensions.len()],
-            best: space.home(),
+            best: space.default_point(),
             favourite: None,
             fit: None,
             fitted: 0,
             slopes_fitted: 0,
-            stock: Vec::new(),
+            queue: Vec::new(),
             rng,
             space,
         }
@@ -112,18 +116,19 @@ impl Search {
     /// and `outstanding` how many are not told yet.
     pub(super) fn propose(&mut self, expected: usize, outstanding: usize) -> Point {
         let growth = if self.fitted > RUNS_A_CALL { LATE_GROWTH } else { GROWTH };
-        // With many runs out, a fit for every few results would only hold up the others.
+        // With many runs in flight, refitting after every few results would delay the next
+        // proposals.
         let batch = ((self.fitted as f64 * growth) as usize + 2).max(outstanding / 4);
-        let opening = ((expected as f64 * OPENING) as usize).clamp(4, 300);
+        let initial_runs = ((expected as f64 * INITIAL_SHARE) as usize).clamp(4, 300);
         if self.fit.is_some() {
             self.advance(RUNS_A_CALL);
-        } else if self.runs() >= (self.fitted + batch).max(opening) {
+        } else if self.runs() >= (self.fitted + batch).max(initial_runs) {
             self.refit();
         }
-        if self.stock.is_empty() {
-            self.restock(batch.min(STOCK), opening);
+        if self.queue.is_empty() {
+            self.refill_queue(batch.min(MOST_QUEUED), initial_runs);
         }
-        self.stock.pop().expect("it was just stocked")
+        self.queue.pop().expect("it was just refilled")
     }
 
     /// What to run on `task`, for a point that was proposed.
@@ -131,39 +136,41 @@ impl Search {
         self.declared.setting(&self.shifts.add(point, task, &mut self.rng))
     }
 
-    fn restock(&mut self, count: usize, opening: usize) {
+    fn refill_queue(&mut self, count: usize, initial_runs: usize) {
         let mut rng = Rng::new(self.rng.bits());
-        let Some(belief) = self.belief() else {
-            self.stock = self.opening(opening.min(STOCK), &mut rng);
+        let Some(models) = self.models() else {
+            self.queue = self.exploring_points(initial_runs.min(MOST_QUEUED), &mut rng);
             return;
         };
-        let mut stock = belief.propose(&self.best, &self.starts(&mut rng), count, &mut rng);
-        let others = self.opening(count, &mut rng);
+        let mut queue = models.propose(&self.best, &self.starts(&mut rng), count, &mut rng);
+        let others = self.exploring_points(count, &mut rng);
         // Where failures are many and still unexplained, the model would lead back to them.
-        let doubt = if self.hazard.is_baffled() { 0.5 } else { ASTRAY };
-        // No model is trusted so far as to stop looking elsewhere.
-        for (point, other) in stock.iter_mut().zip(others) {
-            if f64::from(rng.unit()) < doubt {
+        let exploring_share =
+            if self.failure_model.has_unexplained_failures() { 0.5 } else { EXPLORING_SHARE };
+        // Some points always ignore the model, in case it is wrong.
+        for (point, other) in queue.iter_mut().zip(others) {
+            if f64::from(rng.unit()) < exploring_share {
                 *point = other;
             }
         }
-        // Its own favourite is tried too, in case it fails.
+        // The best point is tried too, to find out whether it fails.
         if count >= 8 {
-            stock[1] = self.best.clone();
+            queue[1] = self.best.clone();
         }
-        stock.reverse();
-        self.stock = stock;
+        queue.reverse();
+        self.queue = queue;
     }
 
-    /// Points from all over, and some near the defaults, which may lie in the only good corner.
-    /// While most runs fail, most points are near one that did not.
-    fn opening(&self, count: usize, rng: &mut Rng) -> Vec<Point> {
+    /// Points that do not depend on the model. Most are spread over the whole space, and some lie
+    /// near the defaults, which may be in the only good region. While many runs fail, half lie near
+    /// a run that did not.
+    fn exploring_points(&self, count: usize, rng: &mut Rng) -> Vec<Point> {
         let mut points = self.space.spread(count, rng);
-        let (home, successes) = (self.space.home(), self.successes());
-        let is_scarce = !successes.is_empty() && self.hazard.is_rife;
+        let (default_point, successes) = (self.space.default_point(), self.successes());
+        let is_scarce = !successes.is_empty() && self.failure_model.are_failures_common;
         for (at, point) in points.iter_mut().enumerate() {
             let anchor = match at % 4 {
-                0 => &home,
+                0 => &default_point,
                 1 | 2 if is_scarce => successes[rng.below(successes.len())],
                 _ => continue,
             };
@@ -177,18 +184,18 @@ impl Search {
 
     /// Where local searches begin.
     fn starts(&self, rng: &mut Rng) -> Vec<Point> {
-        let mut starts = vec![self.best.clone(), self.space.home()];
+        let mut starts = vec![self.best.clone(), self.space.default_point()];
         starts.extend((0..60).map(|_| self.points[rng.below(self.runs())].clone()));
         starts.extend(self.space.spread(30, rng));
         starts
     }
 
-    fn belief(&self) -> Option<Belief<'_>> {
+    fn models(&self) -> Option<Models<'_>> {
         let cost_of_failure = self.response.cost_of_failure();
-        Some(Belief {
+        Some(Models {
             space: &self.space,
             model: self.model.as_ref()?,
-            hazard: &self.hazard,
+            failure_model: &self.failure_model,
             cost_of_failure,
         })
     }
@@ -203,7 +210,7 @@ impl Search {
         }
     }
 
-    /// Whole fits, each weighted by the one before.
+    /// Runs several complete fits, each with the runs weighted by the one before.
     fn settle(&mut self, fits: usize) {
         let has_features = !self.shifts.regressors.is_empty();
         // Each fit takes the slopes one step further, and they need more steps than the weights.
@@ -217,7 +224,8 @@ impl Search {
         }
     }
 
-    /// Brings up to date all that is quick to: the scale, the tasks' rates, the shifts and the failures.
+    /// Updates everything that is cheap to compute: the scale, the tasks' rates, the shifts and the
+    /// model of failures.
     fn read_scores(&mut self) {
         let scores =
             |runs: &Vec<(usize, Option<f64>)>| runs.iter().filter_map(|run| run.1).collect();
@@ -227,15 +235,17 @@ impl Search {
             (self.model, self.favourite) = (None, None);
         }
         let runs: Vec<_> = self.tasks.iter().map(Vec::len).collect();
-        self.rates = rates(&response.stakes, &runs);
+        self.rates = rates(&response.task_weights, &runs);
         (self.response, self.fitted) = (response, self.runs());
         let is_grown = self.runs() as f64 >= self.slopes_fitted as f64 * (1.0 + SLOPE_GROWTH);
         if self.runs() <= RUNS_A_CALL || is_grown {
             self.fit_shifts(&runs);
         }
-        let fates = self.telling_fates().map(|(_, run, fate)| (&self.points[run], fate));
+        let outcomes =
+            self.informative_outcomes().map(|(_, run, outcome)| (&self.points[run], outcome));
         let mut rng = self.rng.clone();
-        self.hazard = Hazard::fit(&self.space, &fates.collect::<Vec<_>>(), &mut rng);
+        self.failure_model =
+            FailureModel::fit(&self.space, &outcomes.collect::<Vec<_>>(), &mut rng);
         self.rng = rng;
     }
 
@@ -246,9 +256,10 @@ impl Search {
         let Some(model) = self.model.as_ref().filter(|_| !shifts.regressors.is_empty()) else {
             return;
         };
-        let fate = |(task, run, has_failed)| Fate { point: &self.tried[run], task, has_failed };
-        let fates: Vec<_> = self.telling_fates().map(fate).collect();
-        let limit = limit((space, shifts), (model, best), &fates);
+        let outcome =
+            |(task, run, has_failed)| RunOutcome { point: &self.tried[run], task, has_failed };
+        let outcomes: Vec<_> = self.informative_outcomes().map(outcome).collect();
+        let limit = limit((space, shifts), (model, best), &outcomes);
         let evidence = Evidence { space, model, shifts, points, best };
         let mut slopes = evidence.slopes(&self.blocks(), limit.as_ref().map(|limit| limit.axis));
         slopes.extend(limit.iter().flat_map(|limit| &limit.slopes));
@@ -265,18 +276,20 @@ impl Search {
 
     /// Each task, run and whether it failed, without the tasks that fail far more than luck
     /// explains: those would fail with any setting.
-    fn telling_fates(&self) -> impl Iterator<Item = (usize, usize, bool)> {
-        let fates = |task| self.fates(task).map(move |(run, has_failed)| (task, run, has_failed));
-        let successes = (0..self.tasks.len()).flat_map(fates).filter(|fate| !fate.2).count();
-        let is_telling = move |&task: &usize| {
-            self.response.stakes[task].is_some()
+    fn informative_outcomes(&self) -> impl Iterator<Item = (usize, usize, bool)> {
+        let outcomes =
+            |task| self.outcomes(task).map(move |(run, has_failed)| (task, run, has_failed));
+        let successes =
+            (0..self.tasks.len()).flat_map(outcomes).filter(|outcome| !outcome.2).count();
+        let is_informative = move |&task: &usize| {
+            self.response.task_weights[task].is_some()
                 || self.tasks[task].len() * successes < 3 * self.runs()
         };
-        (0..self.tasks.len()).filter(is_telling).flat_map(fates)
+        (0..self.tasks.len()).filter(is_informative).flat_map(outcomes)
     }
 
     /// Each run of a task, and whether it failed.
-    fn fates(&self, task: usize) -> impl Iterator<Item = (usize, bool)> {
+    fn outcomes(&self, task: usize) -> impl Iterator<Item = (usize, bool)> {
         let has_failed =
             move |score: Option<f64>| score.and_then(|it| self.response.merit(task, it)).is_none();
         self.tasks[task].iter().map(move |&(run, score)| (run, has_failed(score)))
@@ -284,7 +297,7 @@ impl Search {
 
     fn blocks(&self) -> Vec<Block> {
         let mut blocks = Vec::new();
-        let stakes: f64 = self.response.stakes.iter().flatten().sum();
+        let task_weights: f64 = self.response.task_weights.iter().flatten().sum();
         for (task, runs) in self.tasks.iter().enumerate() {
             let sample = |&(run, score): &(usize, Option<f64>)| {
                 Some(Sample { run, merit: self.response.merit(task, score?)? })
@@ -292,7 +305,8 @@ impl Search {
             let samples: Vec<_> = runs.iter().filter_map(sample).collect();
             let size = samples.len().div_ceil(samples.len() / BLOCK + 1).max(1);
             // In a sum, small tasks may have had many runs before the large ones were met.
-            let due = self.response.stakes[task].unwrap_or(0.0) / stakes * self.runs() as f64;
+            let due =
+                self.response.task_weights[task].unwrap_or(0.0) / task_weights * self.runs() as f64;
             let weight = match self.objective.formula {
                 Formula::Sum => (2.0 * due / runs.len().max(1) as f64).clamp(1e-9, 1.0),
                 Formula::Relative | Formula::Rank | Formula::Points => 1.0,
@@ -320,25 +334,27 @@ impl Search {
         };
         (self.model, self.favourite) = (fit.finish(last), None);
         let mut rng = Rng::new(self.rng.bits());
-        let Some(belief) = self.belief() else { return };
+        let Some(models) = self.models() else { return };
         let starts = self.starts(&mut rng);
-        let best = belief.best(&starts, 2, |_| true, &mut rng);
-        // The highest point of all may be a fancy of the model's, far from any run.
+        let best = models.best(&starts, 2, |_| true, &mut rng);
+        // Measure from a quantile of the real runs. The model's highest point may be an
+        // extrapolation, far from any run.
         let successes = self.successes();
         let mut merits =
-            belief.model.merits(successes.iter().copied().step_by(successes.len() / 100 + 1));
+            models.model.merits(successes.iter().copied().step_by(successes.len() / 100 + 1));
         merits.as_mut_slice().sort_by(f64::total_cmp);
         let top =
             merits.get((merits.len() as f64 * TOP_QUANTILE) as usize).copied().unwrap_or(f64::MIN);
-        self.relevance = relevance(&belief, &starts[..40], &mut rng);
+        self.relevance = relevance(&models, &starts[..40], &mut rng);
         self.favourite =
             self.model.as_ref().filter(|it| it.evidence > 0.0).map(|_| self.policy(&best));
         self.best = best;
-        self.model.as_mut().expect("there is a belief").top = top;
-        self.stock.clear();
+        self.model.as_mut().expect("there is a model").top = top;
+        self.queue.clear();
     }
 
-    /// Takes in the last runs, unless they are too few among too many to be worth the wait.
+    /// Fits the model to the last runs, unless they are so small a part of all runs that the wait
+    /// is not worth it.
     pub(super) fn conclude(&mut self) {
         let few =
             if self.runs() <= RUNS_A_CALL { 0.0 } else { 2.0 * LATE_GROWTH * self.fitted as f64 };
@@ -352,24 +368,25 @@ impl Search {
 
     /// The latest runs that scored.
     fn successes(&self) -> Vec<&Point> {
-        let fates = (0..self.tasks.len()).flat_map(|task| self.fates(task));
+        let outcomes = (0..self.tasks.len()).flat_map(|task| self.outcomes(task));
         let scored =
-            fates.filter(|&(run, has_failed)| !has_failed && run + RUNS_A_CALL >= self.runs());
+            outcomes.filter(|&(run, has_failed)| !has_failed && run + RUNS_A_CALL >= self.runs());
         scored.map(|(run, _)| &self.points[run]).collect()
     }
 }
 
-/// How much the merit at `sites` changes with each dimension. None is ever written off.
-fn relevance(belief: &Belief, sites: &[Point], rng: &mut Rng) -> Vec<f64> {
-    let before = belief.model.merits(sites.iter());
+/// How much the merit at `sites` changes with each dimension. Every dimension keeps a small
+/// positive value.
+fn relevance(models: &Models, sites: &[Point], rng: &mut Rng) -> Vec<f64> {
+    let before = models.model.merits(sites.iter());
     let change = |axis: usize| {
         let mut moved = sites.to_vec();
         for point in &mut moved {
-            point[axis] = belief.space.dimensions[axis].random(rng);
+            point[axis] = models.space.dimensions[axis].random(rng);
         }
-        (belief.model.merits(moved.iter()) - &before).norm_squared() + f64::MIN_POSITIVE
+        (models.model.merits(moved.iter()) - &before).norm_squared() + f64::MIN_POSITIVE
     };
-    let changes: Vec<_> = (0..belief.space.dimensions.len()).map(change).collect();
+    let changes: Vec<_> = (0..models.space.dimensions.len()).map(change).collect();
     let mean = changes.iter().sum::<f64>() / changes.len() as f64;
     changes.iter().map(|change| 0.03 + 0.97 * change / mean).collect()
 }

@@ -1,4 +1,4 @@
-//! A comparison with its pairings, as each form of output needs it.
+//! The data of a comparison that its three forms of output share: tables, JSON and CSV.
 
 use std::collections::BTreeMap;
 
@@ -77,7 +77,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// None if it is no run.
+    /// The parameters of a side that is a run; None for a folder, a zip or a table.
     fn parameters(&self, side: usize) -> Option<&Parameters> {
         Some(&self.sides[side].runs()?.latest().start.params)
     }

@@ -1,4 +1,4 @@
-//! A comparison for scripts.
+//! Prints a comparison as JSON lines, with the fields that `docs/json.md` lists.
 
 use std::collections::BTreeMap;
 

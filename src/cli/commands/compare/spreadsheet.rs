@@ -1,4 +1,5 @@
-//! A comparison as CSV, in which text stays text.
+//! Prints a comparison as CSV. A spreadsheet that opens it never takes a user's text for a formula,
+//! a number or a date.
 
 use std::sync::LazyLock;
 
@@ -24,8 +25,8 @@ const GROUP_COLUMNS: [&str; 11] = [
     "verdict",
 ];
 
-/// The start of a formula or an error, a truth value, or what is made of nothing but the parts of
-/// numbers, dates and times.
+/// Matches text that a spreadsheet would convert: the start of a formula or an error, a truth
+/// value, or anything that looks like a number, a date or a time.
 static CONVERTED: LazyLock<Regex> = LazyLock::new(|| {
     let months = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|\
                   sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";

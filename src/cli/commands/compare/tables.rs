@@ -1,4 +1,4 @@
-//! A comparison for people.
+//! Prints a comparison as sentences and tables.
 
 use super::findings::{Findings, SideLine, status};
 use crate::base::printable;

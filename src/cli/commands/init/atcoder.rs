@@ -59,7 +59,8 @@ impl Folder {
         tools
     }
 
-    /// What can be told without running anything. What is not there is assumed to be usual.
+    /// The keys as far as they can be found without running anything. Missing tools are assumed to
+    /// be the usual ones.
     fn assumed(&self, is_interactive: bool, pahcer: &Pahcer) -> Tools {
         let tester = (is_interactive || self.has("tester")).then_some("tester");
         let judge = JUDGES[..2].iter().copied().find(|name| self.has(name));
@@ -78,7 +79,8 @@ impl Folder {
         // Some generators want more than a seed on each line.
         let seeds = files::read(&join(&self.path, "seeds.txt"));
         let takes_seeds = seeds.lines().all(|line| line.split_whitespace().count() <= 1);
-        // Early contests' judges print the bare number. A tester's are the solver's moves.
+        // Early contests' judges print the bare number. In a tester's output, bare numbers are the
+        // solver's moves.
         let label = if tester.is_some() { "Score = " } else { "(?:Score = )?" };
         let code = self.source_code();
         Tools {
@@ -174,7 +176,7 @@ fn folder_of_tool(file: &str) -> Option<String> {
     source.or(program).map(|folder| files::text(folder.as_ref()))
 }
 
-/// The official package has a generator, and no main program.
+/// Whether this Cargo package is the user's. The official one has a generator, and no main program.
 fn is_users_package(folder: &str) -> bool {
     let has = |file: &str| Path::new(folder).join(file).exists();
     let has_programs = ["vis", "tester"].iter().any(|it| Path::new(folder).join(it).is_file());
@@ -192,7 +194,8 @@ fn picture_in(code: &str) -> Option<String> {
     Some(written.captures(code)?[1].into())
 }
 
-/// The plain numbers with which the tools' reader of a task begins. Only its source has their names.
+/// The names of the plain numbers at the start of a task, taken from the source of the tools'
+/// parser.
 fn features_in(code: &str) -> Option<String> {
     let reader =
         Regex::new(r"(?s)fn (?:parse|read)_input\w*\b.{0,600}?input!\s*\{\s*from [^,]*,").ok()?;

@@ -4,7 +4,7 @@
 //! prints a score and under what name, and what shows that an answer is wrong.
 
 use super::files::word;
-use super::probe::{Probe, Said, Solver, Task};
+use super::probe::{Probe, Solver, Task, ToolOutput};
 use super::scoring::{Label, is_rejection};
 use super::template::Tools;
 
@@ -25,8 +25,8 @@ pub(super) struct Programs {
 struct Verdicts {
     program: String,
     label: Label,
-    real: Option<Said>,
-    made_up: [Said; 3],
+    real: Option<ToolOutput>,
+    made_up: [ToolOutput; 3],
 }
 
 /// How a score is read.
@@ -34,7 +34,7 @@ struct Reading {
     label: Label,
     /// None leaves the score to the tester.
     judge: Option<Verdicts>,
-    /// Of a wrong answer, and of the user's.
+    /// The scores of a wrong answer, and of the user's.
     wrong_score: Option<String>,
     real_score: Option<String>,
     /// The judge gives a wrong answer an ordinary score, after a line that says what is wrong.
@@ -72,7 +72,7 @@ impl Programs {
     }
 
     /// The tester's command, and what it says of a wrong answer.
-    fn try_tester(&self, task: &Task, probe: &mut Probe) -> Option<(String, Said)> {
+    fn try_tester(&self, task: &Task, probe: &mut Probe) -> Option<(String, ToolOutput)> {
         let program = word(self.tester.as_ref()?);
         let mut failure = None;
         for command in TESTER_ARGUMENTS.map(|arguments| format!("{program}{arguments}")) {
@@ -99,16 +99,18 @@ impl Reading {
         Self { label, judge: Some(judge), wrong_score, real_score, complains }
     }
 
-    /// The tester decides. A judge is kept if it agrees, and if wrong answers can then be told.
-    fn with_tester(wrong: &Said, real: Option<&Said>, judge: Option<Verdicts>) -> Self {
+    /// Chooses how scores are read if there is a tester. A judge is used too if it gives the
+    /// tester's score, and if wrong answers can still be recognised.
+    fn with_tester(wrong: &ToolOutput, real: Option<&ToolOutput>, judge: Option<Verdicts>) -> Self {
         let label = Label::of_tester(real.into_iter().chain([wrong]));
         let label = label.or_else(|| Some(judge.as_ref()?.label.clone()));
         let label = label.unwrap_or_else(Label::usual);
         let wrong_score = label.score_in(wrong);
         let real_score = real.and_then(|said| label.score_in(said));
         let is_valid = real_score.as_ref().is_some_and(|score| !is_rejection(score));
-        // The key `invalid` is also held against the tester's standard error.
-        let errors = real.map(|it| Said { errors: it.errors.clone(), ..Said::default() });
+        // The key `invalid` is also matched against the tester's standard error.
+        let errors =
+            real.map(|it| ToolOutput { errors: it.errors.clone(), ..ToolOutput::default() });
         let complains = wrong_score.is_none()
             && judge.as_ref().is_some_and(|judge| {
                 let mut of_real = judge.real.iter().chain(&errors);
@@ -141,7 +143,12 @@ impl Reading {
 
 impl Verdicts {
     /// None if it printed no score.
-    fn of(program: String, task: &Task, real: Option<&Said>, probe: &mut Probe) -> Option<Self> {
+    fn of(
+        program: String,
+        task: &Task,
+        real: Option<&ToolOutput>,
+        probe: &mut Probe,
+    ) -> Option<Self> {
         let answers = [NONSENSE, &b"0\n".repeat(ZEROS), b""];
         let made_up = answers.map(|answer| probe.judge(&program, task, answer));
         if let Err(cause) = &made_up[0] {

@@ -59,7 +59,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let interrupt = Interrupt::listen()?;
-    init(arguments, &interrupt.cancel).map_or_else(|it| interrupt.excuse(it), |()| Ok(Exit::Done))
+    init(arguments, &interrupt.cancel).map_or_else(|it| interrupt.exit_or(it), |()| Ok(Exit::Done))
 }
 
 fn init(arguments: Arguments, cancel: &Cancel) -> Result<(), Error> {

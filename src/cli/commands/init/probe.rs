@@ -32,7 +32,7 @@ pub(super) struct Solver {
 
 /// What a tool printed.
 #[derive(Default)]
-pub(super) struct Said {
+pub(super) struct ToolOutput {
     pub(super) output: String,
     pub(super) errors: String,
     pub(super) has_succeeded: bool,
@@ -40,7 +40,7 @@ pub(super) struct Said {
     pub(super) picture: Option<String>,
 }
 
-impl From<&Exit> for Said {
+impl From<&Exit> for ToolOutput {
     fn from(exit: &Exit) -> Self {
         let (output, errors) = (decode(&exit.output), decode(&exit.errors));
         Self { output, errors, has_succeeded: exit.cause == Cause::Exited(0), picture: None }
@@ -77,7 +77,12 @@ impl<'a> Probe<'a> {
     }
 
     /// What a judge says of an answer. It runs in an empty folder, where its picture is found.
-    pub(super) fn judge(&self, judge: &str, task: &Task, answer: &[u8]) -> Result<Said, String> {
+    pub(super) fn judge(
+        &self,
+        judge: &str,
+        task: &Task,
+        answer: &[u8],
+    ) -> Result<ToolOutput, String> {
         let prepare = || {
             let scratch = Scratch::new(task.0.as_ref(), &task.1, None)?;
             scratch.write(&scratch.answer(), answer).map(|()| scratch)
@@ -88,14 +93,17 @@ impl<'a> Probe<'a> {
         let words = [judge, &task.to_string_lossy(), &answer.to_string_lossy()];
         let program = path::absolute(judge).map_err(|cause| cause.to_string())?.into();
         let launch = Launch { program, time_limit: Some(TOOL_LIMIT), ..launch(&words, &folder) };
-        let said = Said::from(&self.wait(&launch)?);
+        let said = ToolOutput::from(&self.wait(&launch)?);
         let written = fs::read_dir(&folder).into_iter().flatten().flatten();
         let written = written.filter_map(|entry| entry.file_name().into_string().ok());
-        Ok(Said { picture: written.filter(|it| Media::of(it.as_ref()).is_some()).min(), ..said })
+        Ok(ToolOutput {
+            picture: written.filter(|it| Media::of(it.as_ref()).is_some()).min(),
+            ..said
+        })
     }
 
     /// What a tester says of a wrong answer. Fails unless it starts the solver.
-    pub(super) fn wrong_answer(&self, tester: &str, task: &Task) -> Result<Said, String> {
+    pub(super) fn wrong_answer(&self, tester: &str, task: &Task) -> Result<ToolOutput, String> {
         self.solve(WRONG_SOLVER, Some(tester), task).map(|(_, said)| said)
     }
 
@@ -105,7 +113,7 @@ impl<'a> Probe<'a> {
         solver: &Solver,
         tester: Option<&str>,
         task: &Task,
-    ) -> Option<Said> {
+    ) -> Option<ToolOutput> {
         if !solver.is_found {
             return None;
         } else if solver.build.as_ref().is_some_and(|script| !self.build(script)) {
@@ -127,18 +135,18 @@ impl<'a> Probe<'a> {
         solver: &str,
         tester: Option<&str>,
         task: &Task,
-    ) -> Result<(Exit, Said), String> {
+    ) -> Result<(Exit, ToolOutput), String> {
         let scratch = &Scratch::new(task.0.as_ref(), &task.1, None).map_err(|it| it.to_string())?;
         let values = Values { scratch, seed: 0, limit: self.limit, parameters: &Parameters::new() };
         let launch = Launch {
-            // The limit may be only an assumption.
+            // Allow more than the contest's limit, since that may be only a guess.
             time_limit: Some(2 * self.limit + Duration::from_secs(3)),
             memory_limit: Some(MEMORY_LIMIT),
             stack_limit: Some(MEMORY_LIMIT / 2),
             ..CommandLine::parse(solver, None)?.launch(&values)
         };
         let Some(tester) = tester else {
-            return self.wait(&launch).map(|exit| (exit.clone(), Said::from(&exit)));
+            return self.wait(&launch).map(|exit| (exit.clone(), ToolOutput::from(&exit)));
         };
         let tester = Tester { command: CommandLine::parse(tester, None)?, limit: TOOL_LIMIT };
         let mut tested =
@@ -147,7 +155,9 @@ impl<'a> Probe<'a> {
             && !tested.has_ended(Duration::from_millis(20)).map_err(|it| it.to_string())?
         {}
         match tested.finish() {
-            (exit, tester) if tester.has_started_solver => Ok((exit, Said::from(&tester.exit))),
+            (exit, tester) if tester.has_started_solver => {
+                Ok((exit, ToolOutput::from(&tester.exit)))
+            }
             (_, tester) => Err(format!("it starts no solver{}", program::last_words(&tester.exit))),
         }
     }

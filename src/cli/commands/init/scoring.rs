@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::probe::Said;
+use super::probe::ToolOutput;
 
 /// A line such as `Score = 5` or `Total Cost: 1.5E7`, or a bare number.
 static SCORE_LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,7 +30,7 @@ impl Label {
     }
 
     /// The same, among all that a judge has said.
-    pub(super) fn of_judge<'a>(all: impl IntoIterator<Item = &'a Said>) -> Option<Self> {
+    pub(super) fn of_judge<'a>(all: impl IntoIterator<Item = &'a ToolOutput>) -> Option<Self> {
         let all = all.into_iter().filter(|said| said.has_succeeded);
         let labels =
             all.flat_map(|said| [&said.errors, &said.output]).flat_map(|it| Self::find(it));
@@ -38,7 +38,7 @@ impl Label {
     }
 
     /// A tester's standard output is mostly the solver's, so only a line named as the score counts there.
-    pub(super) fn of_tester<'a>(all: impl IntoIterator<Item = &'a Said>) -> Option<Self> {
+    pub(super) fn of_tester<'a>(all: impl IntoIterator<Item = &'a ToolOutput>) -> Option<Self> {
         let labels = all.into_iter().flat_map(|said| {
             [Self::find(&said.output).filter(Self::is_named_score), Self::find(&said.errors)]
         });
@@ -54,7 +54,7 @@ impl Label {
     }
 
     /// The last score with this label, as it was printed.
-    pub(super) fn score_in(&self, said: &Said) -> Option<String> {
+    pub(super) fn score_in(&self, said: &ToolOutput) -> Option<String> {
         let pattern = Regex::new(&format!("(?mR){}", self.score_pattern())).ok()?;
         let found = |text| Some(pattern.captures_iter(text).last()?[1].to_owned());
         found(&said.errors).or_else(|| found(&said.output))
@@ -82,14 +82,14 @@ impl Label {
         format!(r"\S\s+^{}", regex::escape(&self.0))
     }
 
-    pub(super) fn follows_a_complaint(&self, said: &Said) -> bool {
+    pub(super) fn follows_a_complaint(&self, said: &ToolOutput) -> bool {
         let pattern = Regex::new(&format!("(?mR){}", self.complaint_pattern()));
         !self.0.is_empty()
             && pattern.is_ok_and(|it| it.is_match(&said.output) || it.is_match(&said.errors))
     }
 
     /// Whether other figures were printed, which a valid answer would get too.
-    pub(super) fn has_other_figures(&self, said: &Said) -> bool {
+    pub(super) fn has_other_figures(&self, said: &ToolOutput) -> bool {
         let lines = said.output.lines().chain(said.errors.lines());
         lines.filter_map(Self::find).any(|label| label != *self)
     }

@@ -32,7 +32,7 @@ pub(super) struct Choices {
     pub(super) tools: Tools,
     pub(super) solver: Solver,
     pub(super) pahcer: Pahcer,
-    /// None where nothing has told it.
+    /// None if neither a flag nor a file gives the goal.
     pub(super) goal: Option<String>,
     pub(super) seconds: Option<f64>,
 }
@@ -114,7 +114,7 @@ invalid = '{invalid}'
         )
     }
 
-    /// What only the problem statement tells.
+    /// The assumptions that the user must check against the problem statement.
     pub(super) fn assumptions(&self) -> Vec<String> {
         let goal = "Check `goal` and `total`: it assumes that a higher score is better.".to_owned();
         let limit = self.contest.usual_seconds();

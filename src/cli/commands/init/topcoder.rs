@@ -111,7 +111,7 @@ impl Tester {
         }
     }
 
-    /// A run of the tester does not show it.
+    /// Reads the goal from the tester's source, since running the tester does not show it.
     fn goal(&self) -> Option<String> {
         let method = Regex::new(r"isMaximize\s*\(\s*\)\s*\{\s*return\s+(true|false)\s*;").ok()?;
         Some(if &method.captures(&self.source)?[1] == "true" { "max" } else { "min" }.into())

@@ -27,8 +27,8 @@ pub(super) enum Order {
     Memory,
 }
 
-/// Of several seeds: the mean score of those that have one, the mean share of them all, and the
-/// worst of all else.
+/// One task's line. With several seeds it has the mean score of those that scored, the mean share
+/// of all, and the worst value of each other field.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "task")]
 struct ResultLine<'a> {

@@ -110,7 +110,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     };
     let tuning = match PreparedTuning::new(options, asked) {
         Ok(tuning) => tuning,
-        Err(error) => return interrupt.excuse(error),
+        Err(error) => return interrupt.exit_or(error),
     };
     let (start, kind) = (tuning.start.clone(), tuning.prepared.folder.tasks[0].kind.name().into());
     let target = apply.then_some(Target { config: kinds.config, kind });
@@ -119,5 +119,5 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
         Some(ended) => outcome::print(&start, ended, target.as_ref(), style),
         None => Exit::Failed,
     };
-    watch::beside(|| tuning.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)
+    watch::while_printing(|| tuning.run(&interrupt.cancel), print, &interrupt).map(|(exit, _)| exit)
 }

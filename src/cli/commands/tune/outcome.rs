@@ -1,4 +1,4 @@
-//! What came of a tuning, in words or as JSON.
+//! Prints the result of a tuning, in words or as JSON.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -13,7 +13,8 @@ use crate::cli::render::words::{counted, span};
 use crate::solve::Formula;
 use crate::store::{Extent, RaceResult, Searched, Tuned, TuningStart};
 
-/// A choice that is within this share of a range's end may be held back by the range.
+/// A value within this fraction of a range's end gets a warning, since the best value may lie
+/// outside the range.
 const NEAR_THE_END: f64 = 0.01;
 
 #[derive(Serialize)]
@@ -112,7 +113,7 @@ fn words(start: &TuningStart, TuningSummary { tuned, summary }: &TuningSummary) 
 
 fn describe(race: &RaceResult, formula: Formula) -> String {
     let percent = |share: f64| {
-        // A contest may be decided in the fourth decimal.
+        // Show at least two digits of even a tiny gain, since one may decide a contest.
         let decimals = (1.0 - (100.0 * race.gain.abs()).log10().floor()).clamp(2.0, 8.0);
         format!("{:+.*}%", if race.gain == 0.0 { 2 } else { decimals as usize }, share * 100.0)
     };

@@ -1,4 +1,5 @@
-//! A tuning as it goes: what it is about, its first failures, and a line for each twentieth.
+//! Prints a tuning's progress: an opening line, its first failures, and a line for each twentieth
+//! of the budget.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,7 +43,7 @@ pub(super) struct Progress {
     opening: (Vec<Error>, TuningStartLine, Vec<String>),
     monitor: Monitor,
     news: Arc<Mutex<TuningNews>>,
-    /// Of the last line: its place among the lines, and whether the race was on.
+    /// The number of the last line that was printed, and whether the final race had begun by then.
     last_line: (usize, bool),
     failures_told: usize,
 }
@@ -108,7 +109,7 @@ impl Progress {
 
     fn say(&self, json: &impl Serialize, words: &str) {
         if self.style.json {
-            // A lasting fault of standard output is reported with the outcome.
+            // If standard output keeps failing, that is reported with the outcome.
             let _ = output::json(json);
         }
         if !self.style.quiet {

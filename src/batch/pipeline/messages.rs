@@ -1,4 +1,5 @@
-//! What workers send to the thread that commits.
+//! The messages that worker threads send to the thread that commits. The answers in them are
+//! written to disk only by the store.
 
 use std::sync::Arc;
 
@@ -9,14 +10,15 @@ use crate::results::Worth;
 use crate::store::{Entry, Judged, Staged, TrialRecord};
 use crate::tasks::OpenTask;
 
-/// Counts the trials of a run.
+/// A trial's serial number within its run.
 pub(super) type TrialId = u64;
 
 /// The solver's log and answer, for `runner log`.
 type SolverOutput = (Vec<u8>, Option<Arc<[u8]>>);
 
 pub(super) enum Message {
-    /// A new best from a trial that goes on. It is staged when its turn comes.
+    /// A new best from a trial that is still running. The committer stages it at its next periodic
+    /// save.
     Improved(TrialId, Save),
     /// An answer that is ready to be committed.
     Staged(Box<(Save, Staged)>),
@@ -36,7 +38,7 @@ pub(super) struct Report {
     /// Set once the task has been read.
     pub(super) worth: Option<Worth>,
     /// False if there was nothing to do but to read the task, or if it was stopped before that.
-    pub(super) is_worth_a_record: bool,
+    pub(super) should_record: bool,
     pub(super) output: Option<SolverOutput>,
     /// Keeps a result from another machine on disk until the trial is committed.
     pub(super) receipt: Option<Arc<Receipt>>,
@@ -48,8 +50,8 @@ pub(super) struct Start {
     pub(super) known: Option<Judged>,
 }
 
-/// What home keeps of a trial that runs on another machine.
-pub(super) struct Away {
+/// What this machine keeps of a trial while it runs on another one.
+pub(super) struct RemoteTrial {
     pub(super) report: Box<Report>,
     pub(super) task: Arc<OpenTask>,
     pub(super) start: Start,
@@ -57,13 +59,14 @@ pub(super) struct Away {
 
 /// An answer on its way to the store.
 pub(super) struct Save {
-    /// The task's place among the run's, and the task as it was read.
+    /// The task's index in the folder, and the task as it was read.
     pub(super) place: usize,
     pub(super) task: Arc<OpenTask>,
     pub(super) answer: Judged,
     /// The trial, if this is its last answer. It is recorded once the answer is saved.
     pub(super) report: Option<Box<Report>>,
-    /// For an answer of a trial that goes on: the trial, its run, and its record as it began.
+    /// For an answer of a trial that is still running: the trial's id, its run's index, and its
+    /// record as it began.
     pub(super) running: Option<Arc<(TrialId, usize, TrialRecord)>>,
     /// How often saving has met a transient fault.
     pub(super) retries: u32,
@@ -74,7 +77,8 @@ impl Save {
         Self { place, task: task.clone(), answer, report: None, running: None, retries: 0 }
     }
 
-    /// It may run the judge.
+    /// Has the store decide whether the answer is the best, and write its draft. This may run the
+    /// judge.
     pub(super) fn stage(self, context: &RunContext) -> Message {
         let file = &context.job.folder.tasks[self.place];
         self.answer

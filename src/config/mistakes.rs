@@ -1,9 +1,11 @@
-//! Explains the usual slips in the layout of `runner.toml`, for which the parser's words mislead.
+//! Explains common mistakes in the layout of `runner.toml`, where the parser's own message would
+//! mislead.
 
 use super::tables::{File, KindTable};
 use crate::base::is_near;
 
-/// `line` is the one in which the parser has found the fault `message`.
+/// A better message, if this is a known mistake. `line` is the text of the line in which the parser
+/// found the fault `message`.
 pub(super) fn explain(line: &str, message: &str) -> Option<String> {
     let heading = line.trim().strip_prefix('[').unwrap_or_default();
     let parts: Vec<_> = heading.split(['.', ']']).map(str::trim).collect();

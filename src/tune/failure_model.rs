@@ -1,9 +1,9 @@
-//! Where runs fail.
+//! A model of the settings at which runs fail.
 //!
 //! Failures tend to begin at an edge, such as the step count that exceeds the time limit, and the
 //! best setting is often just inside it. So they are modelled by decision trees, whose cuts may be
-//! slanted. A cut needs strong evidence: failures that ignore the parameters must leave no trace,
-//! because a hundredth of imagined risk outweighs most real differences in score.
+//! oblique. A cut needs strong evidence: failures that do not depend on the parameters must not
+//! affect the model, because a false risk of 1% outweighs most real differences in score.
 
 use nalgebra::{DMatrix, DVector};
 
@@ -14,8 +14,8 @@ const TREES: usize = 12;
 const DEEPEST: usize = 6;
 /// The most runs that one tree sees.
 const SAMPLE: usize = 1000;
-/// The ridge penalty and the Newton steps that a cut's direction needs.
-const ROUGH: (f64, usize) = (0.01, 7);
+/// The ridge penalty and the number of Newton steps for fitting a cut's direction.
+const CUT_FIT: (f64, usize) = (0.01, 7);
 
 /// A run's coordinates, with a choice as one flag for each value, and whether it failed.
 pub(super) type Case = (DVector<f64>, bool);
@@ -27,45 +27,48 @@ enum Node {
 
 struct Tree {
     root: Node,
-    /// The rate of failure that no setting escapes.
+    /// The rate of failure that remains at even the safest setting.
     floor: f64,
 }
 
 #[derive(Default)]
-pub(super) struct Hazard {
+pub(super) struct FailureModel {
     dimensions: Vec<Dimension>,
-    /// Each from a different part of the runs. None if failures ignore the parameters.
+    /// Each is grown on a different sample of the runs. Empty if failures do not depend on the
+    /// parameters.
     trees: Vec<Tree>,
     /// Whether over a third of the runs fail.
-    pub(super) is_rife: bool,
+    pub(super) are_failures_common: bool,
 }
 
-impl Hazard {
+impl FailureModel {
     pub(super) fn fit(space: &Space, runs: &[(&Point, bool)], rng: &mut Rng) -> Self {
         let failures = runs.iter().filter(|(_, has_failed)| *has_failed).count();
-        let is_rife = failures * 3 > runs.len();
-        let mut hazard = Self { dimensions: space.dimensions.clone(), trees: Vec::new(), is_rife };
+        let are_failures_common = failures * 3 > runs.len();
+        let mut failure_model =
+            Self { dimensions: space.dimensions.clone(), trees: Vec::new(), are_failures_common };
         if failures == 0 || failures == runs.len() {
-            return hazard;
+            return failure_model;
         }
         let kept = (SAMPLE as f64 / runs.len() as f64).min(0.9);
         for _ in 0..TREES {
             let part = runs.iter().filter(|_| f64::from(rng.unit()) <= kept);
-            let cases: Vec<_> = part.map(|(point, fate)| (hazard.encode(point), *fate)).collect();
+            let cases: Vec<_> =
+                part.map(|(point, outcome)| (failure_model.encode(point), *outcome)).collect();
             let root = grow(cases.iter().collect(), DEEPEST, rng);
-            hazard.trees.push(Tree { floor: root.floor(), root });
+            failure_model.trees.push(Tree { floor: root.floor(), root });
         }
-        // What only a few trees see is chance.
-        let cut = hazard.trees.iter().filter(|tree| matches!(tree.root, Node::Cut { .. }));
+        // If fewer than half of the trees found a cut, it is taken to be chance.
+        let cut = failure_model.trees.iter().filter(|tree| matches!(tree.root, Node::Cut { .. }));
         if cut.count() * 2 < TREES {
-            hazard.trees.clear();
+            failure_model.trees.clear();
         }
-        hazard
+        failure_model
     }
 
     /// Whether failures are many, and nothing explains them yet.
-    pub(super) fn is_baffled(&self) -> bool {
-        self.is_rife && self.trees.is_empty()
+    pub(super) fn has_unexplained_failures(&self) -> bool {
+        self.are_failures_common && self.trees.is_empty()
     }
 
     fn encode(&self, point: &[f64]) -> DVector<f64> {
@@ -81,15 +84,15 @@ impl Hazard {
         DVector::from_vec(values)
     }
 
-    /// The chance of a failure that another setting would avoid: by the tree that `opinion` picks,
-    /// or by all of them.
-    pub(super) fn risk(&self, point: &[f64], opinion: Option<usize>) -> f64 {
+    /// The chance of a failure that another setting would avoid. It is by the tree that `tree`
+    /// picks, or for None the mean of all trees.
+    pub(super) fn risk(&self, point: &[f64], tree: Option<usize>) -> f64 {
         if self.trees.is_empty() {
             return 0.0;
         }
         let values = self.encode(point);
-        match opinion {
-            Some(opinion) => self.trees[opinion % TREES].risk(&values),
+        match tree {
+            Some(tree) => self.trees[tree % TREES].risk(&values),
             None => self.trees.iter().map(|tree| tree.risk(&values)).sum::<f64>() / TREES as f64,
         }
     }
@@ -120,7 +123,7 @@ impl Node {
         }
     }
 
-    /// The rate in the leaf that is most surely safe.
+    /// The failure rate of the leaf whose rate has the lowest upper bound.
     fn floor(&self) -> f64 {
         let bound = |&(failed, runs): &(f64, f64)| (failed + 2.0 * failed.sqrt() + 3.0) / runs;
         let safest =
@@ -129,7 +132,7 @@ impl Node {
     }
 }
 
-/// Whether so many failures are too many for `rate`.
+/// Whether this many failures are over two standard deviations more than `rate` would give.
 fn exceeds(failed: f64, runs: f64, rate: f64) -> bool {
     failed > runs * rate + 2.0 * (runs * rate * (1.0 - rate)).sqrt() + 1e-9
 }
@@ -141,13 +144,15 @@ fn grow(cases: Vec<&Case>, depth: usize, rng: &mut Rng) -> Node {
         return Node::Leaf { failed, runs };
     }
     let width = cases[0].0.len();
-    // The evidence must pay for the choice of a direction and a place, and for each slant.
+    // The log-likelihood ratio that a cut needs. It allows for choosing the best direction and
+    // position, and is higher for an oblique cut.
     let price = 3.5 + (width as f64).ln() + runs.ln().ln().max(0.0);
     let axes =
         (1..width).map(|axis| (DVector::from_fn(width, |at, _| f64::from(at == axis)), price));
-    let slants =
-        slants(&cases).into_iter().map(|(direction, used)| (direction, price + 2.0 * used as f64));
-    let cuts = axes.chain(slants).map(|(direction, price)| {
+    let oblique_directions = oblique_directions(&cases)
+        .into_iter()
+        .map(|(direction, used)| (direction, price + 2.0 * used as f64));
+    let cuts = axes.chain(oblique_directions).map(|(direction, price)| {
         let (evidence, gap) = best_gap(&cases, &direction, failed);
         (evidence - price, direction, gap)
     });
@@ -187,19 +192,19 @@ fn best_gap(cases: &[&Case], direction: &DVector<f64>, failed: f64) -> (f64, [f6
     (best.0 - fit(failed, runs), best.1)
 }
 
-/// Directions by logistic regression on the two, three and all coordinates that tell most, each
-/// with how many it uses.
-fn slants(cases: &[&Case]) -> Vec<(DVector<f64>, usize)> {
+/// Oblique directions from logistic regressions on the two strongest coordinates, the three
+/// strongest, and all. Each comes with its number of coordinates.
+fn oblique_directions(cases: &[&Case]) -> Vec<(DVector<f64>, usize)> {
     let width = cases[0].0.len();
     let all: Vec<_> = (0..width).collect();
-    let full = regress(cases, &all, ROUGH);
+    let full = regress(cases, &all, CUT_FIT);
     let mut ranked = all;
     ranked[1..].sort_by(|&one, &other| full[other].abs().total_cmp(&full[one].abs()));
     let fewer = [2, 3].into_iter().filter(|used| used + 1 < width);
-    let mut slants: Vec<_> =
-        fewer.map(|used| (regress(cases, &ranked[..=used], ROUGH), used)).collect();
-    slants.push((full, width - 1));
-    slants
+    let mut oblique_directions: Vec<_> =
+        fewer.map(|used| (regress(cases, &ranked[..=used], CUT_FIT), used)).collect();
+    oblique_directions.push((full, width - 1));
+    oblique_directions
 }
 
 /// The weights of a logistic regression on some coordinates; 0 for the others.
@@ -209,7 +214,7 @@ pub(super) fn regress(
     (ridge, steps): (f64, usize),
 ) -> DVector<f64> {
     let values = DMatrix::from_fn(cases.len(), axes.len(), |row, at| cases[row].0[axes[at]]);
-    let fates = DVector::from_fn(cases.len(), |row, _| f64::from(cases[row].1));
+    let outcomes = DVector::from_fn(cases.len(), |row, _| f64::from(cases[row].1));
     let mut weights = DVector::zeros(axes.len());
     for _ in 0..steps {
         let chances = (&values * &weights).map(|odds| 1.0 / (1.0 + (-odds).exp()));
@@ -217,7 +222,7 @@ pub(super) fn regress(
         let scaled = values.map_with_location(|row, _, value| value * slopes[row]);
         let curvature = values.tr_mul(&scaled) + DMatrix::identity(axes.len(), axes.len()) * ridge;
         let Some(curvature) = curvature.cholesky() else { break };
-        weights += curvature.solve(&(values.tr_mul(&(&fates - chances)) - &weights * ridge));
+        weights += curvature.solve(&(values.tr_mul(&(&outcomes - chances)) - &weights * ridge));
     }
     let mut direction = DVector::zeros(cases[0].0.len());
     for (&axis, weight) in axes.iter().zip(&weights) {

@@ -1,4 +1,7 @@
-//! Which solvers a command uses for each kind, and with which limits and parameters.
+//! Chooses the solvers that a command uses for each kind, with their limits and parameters.
+//!
+//! A flag overrides a task's table in `runner.toml`, which overrides the solver's, and that the
+//! kind's.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +17,7 @@ use crate::tasks::{Folder, TaskKind};
 
 /// One solver of a kind, before it is built.
 #[derive(Debug, Clone)]
-pub(super) struct Member {
+pub(super) struct ChosenSolver {
     pub(super) kind: TaskKind,
     /// Set if the kind has named solvers, unless `--solver` gives a command.
     pub(super) name: Option<String>,
@@ -22,14 +25,15 @@ pub(super) struct Member {
     pub(super) command: Option<Arc<CommandLine>>,
 }
 
-/// The solvers of the tasks' `kinds`, in the order of `plan::Profile::solvers`. `choice` is that of
-/// `--solver`: a solver's name, which leaves the kinds without it none, or a command for all kinds.
-pub(super) fn lineup<'a>(
+/// The solvers of the tasks' `kinds`, in the order of `plan::Profile::solvers`. `choice` is the
+/// value of `--solver`. If it is a solver's name, kinds without that solver get none. Otherwise it
+/// is a command for all kinds.
+pub(super) fn choose_solvers<'a>(
     kinds: impl Iterator<Item = &'a TaskKind>,
     choice: Option<&str>,
-) -> Result<Vec<Member>, Error> {
+) -> Result<Vec<ChosenSolver>, Error> {
     let kinds: IndexMap<_, _> = kinds.map(|kind| (kind.name(), kind)).collect();
-    let mut all: Vec<_> = kinds.values().flat_map(|kind| Member::all_of(kind)).collect();
+    let mut all: Vec<_> = kinds.values().flat_map(|kind| ChosenSolver::all_of(kind)).collect();
     let Some(choice) = choice else { return Ok(all) };
     let names: Vec<_> = all.iter().filter_map(|member| member.name.clone()).collect();
     if names.iter().any(|name| name == choice) {
@@ -44,19 +48,22 @@ pub(super) fn lineup<'a>(
     }
     Ok(kinds
         .into_values()
-        .map(|kind| Member { kind: kind.clone(), name: None, command: Some(command.clone()) })
+        .map(|kind| ChosenSolver { kind: kind.clone(), name: None, command: Some(command.clone()) })
         .collect())
 }
 
-/// The same for a folder, which loses the tasks that are left without a solver.
-pub(super) fn narrow(folder: &mut Folder, choice: Option<&str>) -> Result<Vec<Member>, Error> {
-    let members = lineup(folder.tasks.iter().map(|task| &task.kind), choice)?;
+/// The same for a folder's kinds. Tasks that are left without a solver are removed from the folder.
+pub(super) fn narrow(
+    folder: &mut Folder,
+    choice: Option<&str>,
+) -> Result<Vec<ChosenSolver>, Error> {
+    let members = choose_solvers(folder.tasks.iter().map(|task| &task.kind), choice)?;
     folder.tasks.retain(|task| members.iter().any(|it| it.kind.name() == task.kind.name()));
     Ok(members)
 }
 
 /// Fails unless each kind has one solver. `command` is what needs that, such as "a race".
-pub(super) fn confirm_one_each(members: &[Member], command: &str) -> Result<(), Error> {
+pub(super) fn confirm_one_each(members: &[ChosenSolver], command: &str) -> Result<(), Error> {
     let mut kinds = members.chunk_by(|one, other| one.kind.name() == other.kind.name());
     let Some(several) = kinds.find(|members| members.len() > 1) else { return Ok(()) };
     let names: Vec<_> = several.iter().filter_map(|member| member.name.as_deref()).collect();
@@ -66,7 +73,7 @@ pub(super) fn confirm_one_each(members: &[Member], command: &str) -> Result<(), 
     )))
 }
 
-impl Member {
+impl ChosenSolver {
     fn all_of(kind: &TaskKind) -> Vec<Self> {
         let settings = kind.settings();
         let has_names = !settings.solvers.is_empty();
