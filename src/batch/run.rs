@@ -221,8 +221,13 @@ impl Prepared {
             saved,
         };
         let trials = planner.planned_trials();
-        let schedule =
-            Schedule { night: options.night, trials, threads: slots, longest: self.expected };
+        let schedule = Schedule {
+            runs: self.runs.len(),
+            night: options.night,
+            trials,
+            threads: slots,
+            longest: self.expected,
+        };
         let _status = StatusWriter::start(recording.live.clone(), monitor.clone(), schedule);
         let has_on_best =
             solvers.list.iter().any(|solver| solver.kind.settings().on_best.is_some());

@@ -21,6 +21,7 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(50);
 
 /// What is known beforehand of a run's length.
 pub(super) struct Schedule {
+    pub(super) runs: usize,
     pub(super) night: Option<NightEnd>,
     pub(super) trials: Option<usize>,
     pub(super) threads: usize,
@@ -87,6 +88,7 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
         pid: process::id(),
         updated,
         expected_end: left.and_then(|left| updated.checked_add(left).ok()),
+        runs: schedule.runs,
         tasks: tally.tasks,
         reached: tally.reached,
         new: tally.new,
@@ -132,7 +134,7 @@ mod tests {
     fn the_end_is_told_from_the_limits_and_then_from_the_pace() {
         let (seconds, now) = (Duration::from_secs, Instant::now());
         let longest = Some(seconds(500));
-        let schedule = Schedule { night: None, trials: Some(100), threads: 2, longest };
+        let schedule = Schedule { runs: 1, night: None, trials: Some(100), threads: 2, longest };
         let busy =
             Activity { task: "a".into(), since: now, deadline: None, best: None, host: None };
         let mut snapshot = Snapshot { activities: vec![busy; 2], ..Snapshot::default() };

@@ -5,12 +5,10 @@
 //! | `/TOKEN/` | The front end |
 //! | `/TOKEN/view?WORD&WORD…` | A view, with the header and the version of its contest |
 //! | `/TOKEN/further-view?WORD&WORD…` | The same without a look for changes, for the rest of a page |
-//! | `/TOKEN/live` | The live runs, and the contest's latest version |
+//! | `/TOKEN/live?TASK` | The live runs, the contest's latest version, and the task's revision |
 //! | `/TOKEN/replay?ASSET` | A replay, which is one of runner's own pages |
 //! | `/asset/KEY?ASSET` | Any other asset |
 //! | `/visualiser/KEY/PATH` | A file of a visualiser |
-
-use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -24,10 +22,9 @@ use super::access::Keys;
 use super::latest::Latest;
 use super::reply::{HTML, Reply, TEXT};
 use super::visualiser;
-use crate::base::Error;
+use crate::base::{Digest, Error};
 use crate::config::Media;
 use crate::report::assets::{Addresses, Asset, AssetType};
-use crate::report::contest::Contest;
 use crate::report::front_end::FRONT_END;
 use crate::report::views::{Header, View, live};
 use crate::tasks::TaskFile;
@@ -40,6 +37,8 @@ pub(super) struct Routes {
 #[derive(Serialize)]
 struct Answer<'a> {
     version: u64,
+    /// For a task's view, a revision of that task which is no newer than the view.
+    revision: Option<Digest>,
     header: Header<'a>,
     /// Answers `view` or `further-view`.
     view: Option<Box<RawValue>>,
@@ -70,9 +69,9 @@ impl Routes {
             }
             ["", token, route] if self.keys.is_token(token) => match route {
                 "" => Reply::own_page(FRONT_END.with(&())),
-                "view" => self.view(query, self.latest.fresh()),
-                "further-view" => self.view(query, Ok(self.latest.known())),
-                "live" => self.live(),
+                "view" => self.view(query, true),
+                "further-view" => self.view(query, false),
+                "live" => self.live(&decoded(query)),
                 "replay" => self.asset(query),
                 _ => Reply::error(404, "there is no such page"),
             },
@@ -80,23 +79,35 @@ impl Routes {
         }
     }
 
-    fn view(&self, query: &str, contest: Result<(Arc<Contest>, u64), Error>) -> Reply {
+    fn view(&self, query: &str, is_fresh: bool) -> Reply {
         let Some(view) = View::named(&query.split('&').map(decoded).collect::<Vec<_>>()) else {
             return Reply::error(404, "there is no such view");
         };
+        let revision = match &view {
+            View::Task { task, .. } if is_fresh => {
+                live::task_revision(&self.latest.known().0, task)
+            }
+            _ => None,
+        };
+        let contest = if is_fresh { self.latest.fresh() } else { Ok(self.latest.known()) };
         // While the configuration has a fault, the page shows that fault.
         let (contest, version, view) = match contest {
             Ok((contest, version)) => (contest.clone(), version, view.data(&contest, self)),
             Err(error) => (self.latest.known().0, 0, Err(error)),
         };
         let error = view.as_ref().err().map(Error::to_string);
-        Reply::json(&Answer { version, header: Header::of(&contest), view: view.ok(), error })
+        let header = Header::of(&contest);
+        Reply::json(&Answer { version, revision, header, view: view.ok(), error })
     }
 
-    fn live(&self) -> Reply {
-        let (version, runs) =
-            (self.latest.version(), live::live_runs(&self.latest.known().0.folder.store));
-        Reply::json(&json!({"version": version, "now": Timestamp::now(), "runs": runs}))
+    fn live(&self, task: &str) -> Reply {
+        let (contest, _) = self.latest.known();
+        Reply::json(&json!({
+            "revision": live::task_revision(&contest, task),
+            "version": self.latest.version(),
+            "now": Timestamp::now(),
+            "runs": live::live_runs(&contest.folder.store),
+        }))
     }
 
     fn asset(&self, query: &str) -> Reply {

@@ -11,7 +11,7 @@ use crate::draw::{self, Subject};
 use crate::scene::Scene;
 use crate::solve::Rejection;
 use crate::store::Judge;
-use crate::tasks::{OpenTask, TaskFile};
+use crate::tasks::{KeptState, OpenTask, TaskFile};
 
 const LARGEST_PICTURE: usize = 8 << 20;
 
@@ -93,7 +93,7 @@ impl Asset {
                 if self.r#type == AssetType::Thumbnail {
                     return Ok((Some(Media::Png), draw::thumbnail(&scene)));
                 }
-                let page = self.replay(contest, (&task, content.as_deref(), &scene), home)?;
+                let page = self.replay(contest, (&task, content.as_deref(), scene), home)?;
                 (Some(Media::Html), page.into())
             }
             AssetType::Picture => {
@@ -117,8 +117,8 @@ impl Asset {
     ) -> Option<(Vec<u8>, Option<String>)> {
         let (task, content) = self.read(contest).ok()?;
         let scene = task.puzzle()?.scene(content.as_deref().map(decode).as_deref());
-        let replay = self.replay(contest, (&task, content.as_deref(), &scene), home);
-        Some((draw::thumbnail(&scene), replay.ok()))
+        let thumbnail = draw::thumbnail(&scene);
+        Some((thumbnail, self.replay(contest, (&task, content.as_deref(), scene), home).ok()))
     }
 
     fn read(&self, contest: &Contest) -> Result<(OpenTask, Option<Vec<u8>>), Error> {
@@ -138,7 +138,7 @@ impl Asset {
     fn replay(
         &self,
         contest: &Contest,
-        (task, answer, scene): (&OpenTask, Option<&[u8]>, &Scene),
+        (task, answer, mut scene): (&OpenTask, Option<&[u8]>, Scene),
         home: &str,
     ) -> Result<String, Error> {
         let kept = contest.place_of(&self.task).map(|place| &contest.tasks[place].kept);
@@ -149,6 +149,12 @@ impl Asset {
                 _ => task.check(answer).map_err(|refusal| Rejection(refusal.to_string())),
             }
         });
+        let trusted =
+            kept.filter(|kept| matches!(kept.state, KeptState::Valid | KeptState::Proved));
+        let score = verdict.as_ref().and_then(|verdict| verdict.as_ref().ok());
+        if trusted.is_some_and(|kept| kept.score.as_ref() == score) {
+            scene.description.trust();
+        }
         let step = self.run.as_ref().and_then(|id| contest.step_of(id));
         let name = match (step, &*task.variant) {
             (Some(step), _) => format!("{} in {}", self.task, contest.steps[step].label),
@@ -157,8 +163,11 @@ impl Asset {
         };
         // A replay that has a link home calls its answer the kept one.
         let home = Some(home).filter(|_| self.run.is_none());
-        let page =
-            draw::replay_page(&Subject { scene, name: &name, verdict }, Default::default(), home);
+        let page = draw::replay_page(
+            &Subject { scene: &scene, name: &name, verdict },
+            Default::default(),
+            home,
+        );
         page.map_err(|cause| Error::in_file(&task.path, cause))
     }
 }

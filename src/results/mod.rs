@@ -4,7 +4,7 @@
 //! Invariant: a figure depends on the recorded scores and on the present tasks, goal and judge,
 //! and never on the command that asks for it. `docs/results.md` has the definitions.
 //!
-//! Only `scoreboard`, `judge_again` and `named_runs` read the store. The rest is pure: a `task` has a `baseline`
+//! Only `scoreboard`, `judge_again`, `named_runs` and `outcomes` read the store. The rest is pure: a `task` has a `baseline`
 //! that says what a score is worth, a `side_result` is what one run or folder earned on it,
 //! `totals` add those up, and a `comparison` pairs two sides.
 
@@ -18,6 +18,7 @@ mod grouping;
 mod interval;
 mod judge_again;
 mod named_runs;
+mod outcomes;
 mod pairing;
 mod points;
 mod race;
@@ -42,7 +43,8 @@ pub(crate) use brief::BriefResult;
 pub(crate) use comparison::{Basis, Comparison, Conclusion};
 pub(crate) use grouping::{Grouping, Split};
 pub(crate) use interval::{Estimate, geometric_mean};
-pub(crate) use named_runs::{NamedRuns, race_ending, runs_named};
+pub(crate) use named_runs::{NamedRuns, mixed_solvers, runs_named};
+pub(crate) use outcomes::{TuningOutcome, race_ending, race_had_other_goal};
 pub(crate) use pairing::{Group, Pairing};
 pub(crate) use points::{Gaps, Worth, gap, sum_of_points};
 pub(crate) use race::{Competitors, Dropped, Race, Standing};
@@ -52,7 +54,9 @@ pub(crate) use solvers::{BySolver, Holders, SolverResult, points_per_hour, time_
 pub(crate) use status::{RunState, Status, StatusCounts};
 pub(crate) use task::Task;
 pub(crate) use task_results::TaskResults;
-pub(crate) use timeline::{Cause, Change, Observation, Point, best_of_both, changes, progress};
+pub(crate) use timeline::{
+    Cause, Change, Observation, Period, Point, best_of_both, changes, progress,
+};
 pub(crate) use totals::{ALL_KINDS, KeptTotal, RunTotals, Total, Totals, kinds_of, rank};
 pub(crate) use trend::{Means, trend};
 pub(crate) use tuning::{confirm, gains_over_medians};

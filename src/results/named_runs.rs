@@ -8,9 +8,8 @@ use super::scoreboard::{Scoreboard, result_on};
 use super::side_result::{Attempt, SideResult};
 use super::task::Task;
 use crate::base::{Error, is_near, suggestion};
-use crate::solve::Goal;
-use crate::store::{Ending, History, RaceRecord, Run, TrialRecord};
-use crate::tasks::{Kinds, TaskFile};
+use crate::store::{Ending, History, Run, TrialRecord};
+use crate::tasks::TaskFile;
 
 pub(crate) struct NamedRuns {
     /// Oldest first, and never empty.
@@ -89,23 +88,17 @@ impl NamedRuns {
     /// The warnings to show about these runs, which the user called `name`.
     pub(crate) fn warnings(&self, name: &str) -> Vec<String> {
         let overlap = || format!("several runs are named {name}; for each task, the latest counts");
-        let tasks = self.records.len();
         let rebuilt = self.records.values().filter(|(_, it)| it.program.is_some()).count();
-        let mixed = || {
-            format!(
-                "{name}: its solver changed, and {rebuilt} of its {tasks} tasks had the new one"
-            )
-        };
-        self.overlap.then(overlap).into_iter().chain((rebuilt > 0).then(mixed)).collect()
+        let mixed = mixed_solvers(name, rebuilt, self.records.len());
+        self.overlap.then(overlap).into_iter().chain(mixed).collect()
     }
 }
 
-/// How a race ended. None if a `goal` has changed since, as its verdict would then be backwards.
-pub(crate) fn race_ending<'a>(run: &'a Run, kinds: &Kinds) -> Option<&'a RaceRecord> {
-    let end = run.end.as_ref()?;
-    let has_changed =
-        |(name, goal): (&String, &Goal)| kinds.named(name).is_ok_and(|it| it.goal() != Some(*goal));
-    end.race.as_ref().filter(|_| !end.goals.iter().any(has_changed))
+/// The warning for a run whose solver was another program on `rebuilt` of its tasks, if on any.
+pub(crate) fn mixed_solvers(name: &str, rebuilt: usize, tasks: usize) -> Option<String> {
+    (rebuilt > 0).then(|| {
+        format!("{name}: its solver changed, and {rebuilt} of its {tasks} tasks had the new one")
+    })
 }
 
 /// The runs with this name or id, the latest first. `last` is always the last run, and `last~N` the

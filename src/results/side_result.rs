@@ -40,7 +40,7 @@ pub(crate) struct SideResult {
 }
 
 /// What a run was given for a task, and how each seed ended.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Trials {
     pub(crate) samples: Vec<Sample>,
     pub(super) limit: Option<f64>,

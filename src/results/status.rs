@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::store::{Ending, Run, TrialRecord};
 use crate::tasks::variant::is_variant_slot;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
     New,
@@ -32,6 +32,12 @@ impl Status {
             _ if record.is_whole() => Status::Unchanged,
             _ => Status::NotReached,
         }
+    }
+
+    /// The status that the runs of a sweep or a race give a task together. As with named solvers,
+    /// it fails only if none of them succeeded.
+    pub(crate) fn together(statuses: impl IntoIterator<Item = Self>) -> Option<Self> {
+        statuses.into_iter().min()
     }
 }
 

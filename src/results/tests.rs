@@ -172,6 +172,16 @@ fn changes_of(seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
 
 /// The same, with a letter for each run's command. The command `J` has another judge.
 fn changes_in(commands: &str, seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u64>)> {
+    changes_at(commands, seen, |_| Period::default(), &[])
+}
+
+/// The same, with the period of each step, and the seconds at which a cost of 5 was withdrawn.
+fn changes_at(
+    commands: &str,
+    seen: &[[Option<u64>; 2]],
+    period: impl Fn(i64) -> Period,
+    withdrawals: &[i64],
+) -> Vec<(Cause, Option<u64>)> {
     let observe = |(step, [met, gained]): (usize, &[Option<u64>; 2])| Observation {
         step,
         command: &commands[step..=step],
@@ -182,8 +192,11 @@ fn changes_in(commands: &str, seen: &[[Option<u64>; 2]]) -> Vec<(Cause, Option<u
         } else {
             "old"
         })),
+        period: period(step as i64),
     };
-    let found = changes(&seen.iter().enumerate().map(observe).collect::<Vec<_>>());
+    let withdrawals: Vec<_> =
+        withdrawals.iter().filter_map(|&it| Some((time(it)?, Score::Cost(5)))).collect();
+    let found = changes(&seen.iter().enumerate().map(observe).collect::<Vec<_>>(), &withdrawals);
     found
         .into_iter()
         .map(|it| (it.cause, it.to.and_then(|to| to.whole()).map(|to| to as u64)))
@@ -204,6 +217,38 @@ fn a_best_is_lost_only_if_it_is_never_met_again() {
         changes_of(&found_anew),
         [(Run, Some(5)), (Loss, None), (Run, Some(8)), (Run, Some(5))]
     );
+}
+
+fn time(second: i64) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_second(second).ok()
+}
+
+/// A step begins every ten seconds, and lasts so long.
+fn lasting(seconds: i64) -> impl Fn(i64) -> Period {
+    move |step| Period { began: time(10 * step), ended: time(10 * step + seconds) }
+}
+
+#[test]
+fn a_best_that_is_found_anew_was_lost_unless_the_runs_may_have_overlapped() {
+    use Cause::{Loss, Run};
+    let tied = [[None, Some(5)], [None, Some(5)], [Some(5), None]];
+    let lost = [(Run, Some(5)), (Loss, None), (Run, Some(5))];
+    assert_eq!(changes_at("abc", &tied, lasting(5), &[]), lost);
+    assert_eq!(changes_at("abc", &tied, lasting(15), &[]), lost[..1]);
+    assert_eq!(changes_of(&tied), lost[..1]);
+    let in_a_sweep = [[None, Some(5)], [Some(5), None], [None, Some(5)], [Some(5), None]];
+    assert_eq!(changes_at("abbc", &in_a_sweep, lasting(5), &[]), lost);
+}
+
+#[test]
+fn an_answer_that_was_withdrawn_between_runs_was_lost_before_the_next_arrived() {
+    use Cause::{Arrival, Loss, Run};
+    let changes =
+        |second| changes_at("ab", &[[None, Some(5)], [Some(3), None]], lasting(5), &[second]);
+    assert_eq!(changes(7), [(Run, Some(5)), (Loss, None), (Arrival, Some(3))]);
+    assert_eq!(changes(2), [(Run, Some(5)), (Arrival, Some(3))]);
+    let restored = changes_at("ab", &[[None, Some(5)], [Some(9), None]], lasting(5), &[7]);
+    assert_eq!(restored, [(Run, Some(5)), (Cause::Withdrawal, Some(9))]);
 }
 
 #[test]

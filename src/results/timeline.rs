@@ -4,7 +4,9 @@
 //! between two runs came from outside: a merge, a deletion, an edit or another judge.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::amount::Amount;
@@ -14,7 +16,7 @@ use super::task::Task;
 use super::totals::KeptTotal;
 use crate::base::Digest;
 use crate::solve::Score;
-use crate::store::{RunStart, TrialRecord};
+use crate::store::{Run, TrialRecord};
 
 /// What one run saw of a task's kept answer. The present is an observation without a gain.
 #[derive(Debug, Clone)]
@@ -28,12 +30,37 @@ pub(crate) struct Observation<'a> {
     pub(crate) gained: Option<Score>,
     /// Stands for the version of the judge that gave those scores, if that is known.
     pub(crate) judge: Option<Digest>,
+    pub(crate) period: Period,
+}
+
+/// When a run worked on this folder's answer files. An end is None where that is not known.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Period {
+    pub(super) began: Option<Timestamp>,
+    pub(super) ended: Option<Timestamp>,
+}
+
+impl Period {
+    /// A merged run worked on other files, and a migrated one may have. A tuning may have paused.
+    pub(crate) fn of(Run { start, end, .. }: &Run) -> Self {
+        let is_known = !start.merged && start.format > 1 && start.tuning.is_none();
+        let began = is_known.then_some(start.started);
+        let length =
+            end.as_ref().and_then(|end| SignedDuration::try_from_secs_f64(end.seconds).ok());
+        Self { began, ended: began.zip(length).and_then(|(began, it)| began.checked_add(it).ok()) }
+    }
+
+    /// The time between the end of this one and the start of a later one, if there is any.
+    fn pause_until(self, later: Self) -> Option<Range<Timestamp>> {
+        Some(self.ended?..later.began?).filter(|pause| !pause.is_empty())
+    }
 }
 
 impl<'a> Observation<'a> {
-    pub(crate) fn of(step: usize, run: &'a RunStart, record: &TrialRecord) -> Self {
+    pub(crate) fn of(step: usize, run: &'a Run, record: &TrialRecord) -> Self {
         let (met, gained) = (record.start.clone(), record.gained().cloned());
-        Self { step, command: run.command(), met, gained, judge: Self::judge_of(record) }
+        let (command, judge) = (run.start.command(), Self::judge_of(record));
+        Self { step, command, met, gained, judge, period: Period::of(run) }
     }
 
     pub(crate) fn judge_of(record: &TrialRecord) -> Option<Digest> {
@@ -46,7 +73,8 @@ impl<'a> Observation<'a> {
 
     /// The present, after so many steps.
     pub(crate) fn now(steps: usize, kept: Option<Score>, judge: Option<Digest>) -> Self {
-        Self { step: steps, command: "", met: kept, gained: None, judge }
+        let period = Period { began: Some(Timestamp::MAX), ended: None };
+        Self { step: steps, command: "", met: kept, gained: None, judge, period }
     }
 }
 
@@ -60,6 +88,8 @@ pub(crate) enum Cause {
     Judge,
     /// The answer was deleted, corrupted or replaced by a worse one.
     Loss,
+    /// The user chose a worse answer and withdrew the better one, as `runner restore` does.
+    Withdrawal,
     /// A better answer came from no recorded run, as by a merge.
     Arrival,
     Run,
@@ -87,30 +117,51 @@ impl Change {
     }
 }
 
-/// How the kept score of one version of a task changed. `observations` are oldest first.
+/// How the kept score of one version of a task changed. `observations` are oldest first, and
+/// `withdrawn` has the time and the score of each answer to it that the store has withdrawn.
 ///
 /// A run that started from a worse score than the best so far may have run at the same time as the
 /// one that found the best, or on another machine. So the best counts as lost only if it is never
-/// seen again. Likewise, a better score did not come from outside if a later run made exactly that
-/// gain.
-pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
+/// seen again, or if it was found anew in this folder after a run that had it had ended. Likewise, a
+/// better score did not come from outside if a later run made exactly that gain.
+pub(crate) fn changes(
+    observations: &[Observation],
+    withdrawn: &[(Timestamp, Score)],
+) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
-    for (at, Observation { step, command, gained, judge, .. }) in observations.iter().enumerate() {
+    for (at, Observation { step, command, gained, judge, period, .. }) in
+        observations.iter().enumerate()
+    {
         // A command started from the worst score that any of its runs started from.
         let together = observations[at..].iter().take_while(|it| it.command == *command);
-        let met =
-            together.map(|it| &it.met).min_by(|one, other| order(one.as_ref(), other.as_ref()));
+        let met = together
+            .clone()
+            .map(|it| &it.met)
+            .min_by(|one, other| order(one.as_ref(), other.as_ref()));
         let met = met.expect("it is one of them");
         let mut kept = changes.last().and_then(|change| change.to.clone());
         let made_it = |later: &Observation| later.met == kept && later.gained == *met;
         let earlier_judge = observations[..at].iter().rev().find_map(|it| it.judge);
         let has_new_judge = earlier_judge.zip(*judge).is_some_and(|(old, new)| old != new);
+        let is_found_anew =
+            |it: &Observation| it.met != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge();
         // Once a run has found the best anew, meeting it says nothing of the lost one.
         let is_met_again = || {
-            let is_found_anew = |it: &Observation| {
-                it.met != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge()
-            };
             observations[at..].iter().take_while(|it| !is_found_anew(it)).any(|it| it.met == kept)
+        };
+        let was_here_before = || {
+            let since = changes.last().map_or(0, |change| change.step);
+            let earlier = observations[..at].iter().rev().take_while(|it| it.step >= since);
+            let mut holders = earlier.filter(|it| it.gained == kept || it.met == kept);
+            holders.any(|it| it.period.pause_until(*period).is_some())
+        };
+        let setback = || {
+            let was_kept = |(_, score): &(_, Score)| order(Some(score), kept.as_ref()).is_eq();
+            if met.is_some() && withdrawn.iter().any(was_kept) {
+                Cause::Withdrawal
+            } else {
+                Cause::Loss
+            }
         };
         let outside = match order(met.as_ref(), kept.as_ref()) {
             _ if at > 0 && observations[at - 1].command == *command => None,
@@ -122,10 +173,19 @@ pub(crate) fn changes(observations: &[Observation]) -> Vec<Change> {
             }
             order if order.is_gt() => Some(if at == 0 { Cause::Start } else { Cause::Arrival }),
             order if order.is_eq() => None,
+            _ if together.clone().any(is_found_anew) && was_here_before() => Some(setback()),
             _ if order(gained.as_ref(), kept.as_ref()).is_ge() => None,
             _ if is_met_again() => None,
-            _ => Some(Cause::Loss),
+            _ => Some(setback()),
         };
+        // No run sees an answer that is deleted and then merged anew, but the merge withdraws it.
+        let was_withdrawn = || {
+            let pause = observations[at - 1].period.pause_until(*period);
+            pause.is_some_and(|pause| withdrawn.iter().any(|(time, _)| pause.contains(time)))
+        };
+        if outside == Some(Cause::Arrival) && kept.is_some() && was_withdrawn() {
+            changes.push(Change { step: *step, cause: Cause::Loss, from: kept.take(), to: None });
+        }
         if let Some(cause) = outside {
             let from = std::mem::replace(&mut kept, met.clone());
             changes.push(Change { step: *step, cause, from, to: met.clone() });
@@ -159,9 +219,10 @@ pub(crate) fn best_of_both(both: [Vec<Change>; 2]) -> Vec<Change> {
     changes
 }
 
-/// The kept answers of some tasks after one step, or after what happened before it.
+/// The kept answers of some tasks after one command, or after what happened before it.
 #[derive(Debug, Clone)]
 pub(crate) struct Point {
+    /// The command's first step.
     pub(crate) step: usize,
     pub(crate) cause: Cause,
     pub(crate) kept: KeptTotal,
@@ -178,21 +239,32 @@ pub(crate) struct Point {
 
 /// The total of `tasks`, given by their changes, after each change and after each of `steps`.
 /// Every total is one that the kept answers really had. A task that cannot be read is None.
+///
+/// The runs of a command work at the same time, so they have one point together. `first_of` gives
+/// the first step of a step's command, and never a lesser one for a later step.
 pub(crate) fn progress(
     tasks: &[(Option<&Task>, &[Change])],
     steps: impl Iterator<Item = usize>,
+    first_of: impl Fn(usize) -> usize,
 ) -> Vec<Point> {
-    let mut moments: BTreeMap<_, Vec<_>> = steps.map(|it| ((it, Cause::Run), Vec::new())).collect();
+    let mut moments: BTreeMap<_, Vec<(usize, Change)>> =
+        steps.map(|it| ((first_of(it), Cause::Run), Vec::new())).collect();
     for (task, (_, changes)) in tasks.iter().enumerate() {
-        for change in *changes {
-            let step = if change.cause == Cause::Start { 0 } else { change.step };
-            moments.entry((step, change.cause)).or_default().push((task, change));
+        let mut moment = (0, Cause::Start);
+        for change in changes.iter() {
+            let step = if change.cause == Cause::Start { 0 } else { first_of(change.step) };
+            moment = moment.max((step, change.cause));
+            let together = moments.entry(moment).or_default();
+            match together.last_mut().filter(|(other, _)| *other == task) {
+                Some((_, so_far)) => so_far.to.clone_from(&change.to),
+                None => together.push((task, change.clone())),
+            }
         }
     }
     let (mut scores, mut points) = (vec![None; tasks.len()], Vec::<Point>::new());
     let mut worths = vec![None; tasks.len()];
-    for ((step, cause), changes) in moments {
-        for &(task, change) in &changes {
+    for (&(step, cause), changes) in &moments {
+        for &(task, ref change) in changes {
             scores[task] = change.to.as_ref();
             worths[task] = tasks[task].0.and_then(|it| it.points(scores[task]));
         }

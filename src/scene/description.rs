@@ -18,6 +18,9 @@ pub(crate) struct Description {
     /// Why the judge cannot confirm the score of an answer that it accepts.
     #[serde(skip)]
     pub(crate) why_unconfirmed: Option<&'static str>,
+    /// The outcome and its detail as they are if the score is believed all the same.
+    #[serde(skip)]
+    pub(crate) if_trusted: Option<(String, String)>,
     /// The legend's entries for a closed side, an entry-only side and a side's digit.
     pub(crate) side_names: [&'static str; 3],
 }
@@ -25,6 +28,14 @@ pub(crate) struct Description {
 impl Description {
     pub(crate) fn new(kind: &'static str, goal: &'static str) -> Self {
         Self { kind, goal, ..Self::default() }
+    }
+
+    /// States the score as a fact, since a built-in solver is on record as having found it.
+    pub(crate) fn trust(&mut self) {
+        self.why_unconfirmed = None;
+        if let Some(trusted) = self.if_trusted.take() {
+            (self.outcome, self.detail) = trusted;
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use super::problem::TaskKind;
 use super::selection::{Scope, Selection};
 use super::task_file::TaskFile;
 use super::{names, table};
-use crate::base::{Error, MAX_FILE_BYTES, folder_of, read_if_present, spelled};
+use crate::base::{Error, MAX_FILE_BYTES, Stamp, folder_of, read_if_present, spelled};
 use crate::config::Reference;
 use crate::solve::Goal;
 use crate::store::{History, Slot, Store};
@@ -37,6 +37,8 @@ pub(crate) struct Folder {
     pub(crate) unreadable: Vec<Error>,
     /// How many files are neither tasks, answers nor purchases.
     pub(crate) passed_over: usize,
+    /// Each folder that was searched, as it stood before that.
+    pub(crate) searched: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 impl Folder {
@@ -236,6 +238,7 @@ impl Folder {
             tasks: Vec::new(),
             unreadable: Vec::new(),
             passed_over: 0,
+            searched: Vec::new(),
         };
         if path.is_dir() { folder.walk(kinds) } else { folder.take_one(path, kinds) }?;
         Ok(folder)
@@ -249,7 +252,9 @@ impl Folder {
         let mut answers = HashMap::new();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden_folder(entry)) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => {}
+                Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => {
+                    self.searched.push((entry.path().into(), Stamp::of(entry.path())));
+                }
                 Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
                     self.passed_over += 1
                 }

@@ -201,8 +201,9 @@ fn a_visualiser_must_be_a_saved_page_in_a_folder_of_its_own() {
 #[test]
 fn after_any_change_it_shows_what_a_new_one_does() {
     let sandbox = contest("total = 'rank'");
+    fs::create_dir_all(sandbox.path("in/more/empty")).unwrap();
     let dashboard = Dashboard::start(&sandbox, "");
-    let changes: [(&str, &dyn Fn()); 10] = [
+    let changes: [(&str, &dyn Fn()); 12] = [
         ("a run", &|| drop(sandbox.solve_with("read n; echo $((n == 2 ? 5 : 20))", ""))),
         ("a pin", &|| drop(sandbox.run("pin first --note kept").exits(0))),
         ("a merge", &|| {
@@ -214,8 +215,10 @@ fn after_any_change_it_shows_what_a_new_one_does() {
         ("a deleted answer", &|| fs::remove_file(sandbox.path("best/2.txt.sol")).unwrap()),
         ("an edited task", &|| sandbox.write("in/1.txt", "9")),
         ("a new task", &|| sandbox.write("in/3.txt", "4")),
+        ("a task in an empty folder", &|| sandbox.write("in/more/empty/4.txt", "5")),
         ("a goal", &|| sandbox.reconfigure("'max'", "'min'")),
         ("a judge", &|| sandbox.write("vis.sh", "read a < $1; echo Score = 7$a")),
+        ("a missing judge", &|| fs::remove_file(sandbox.path("vis.sh")).unwrap()),
     ];
     let mut before = dashboard.everything();
     for (what, change) in changes {
@@ -239,10 +242,15 @@ fn it_follows_a_run_from_the_first_trial_to_a_kill() {
     sandbox.write("solver.sh", "read n; until [ -e go-$n ]; do sleep 0.02; done; echo 1$n");
     let dashboard = Dashboard::start(&sandbox, "");
     let running = sandbox.start("--cores 3");
+    let revisions =
+        || ["0", "1"].map(|it| dashboard.json(&format!("live?{it}.txt"))["revision"].clone());
+    let [_, untouched] = revisions();
     for (count, task) in [(1, "go-1"), (2, "go-2")] {
         sandbox.write(task, "");
         wait_for(|| dashboard.view("runs")["items"][0]["runs"][0]["tasks"] == count);
+        assert_eq!(revisions()[1] == untouched, count == 1, "only its own results are its news");
     }
+    assert_eq!(dashboard.json("view?task&0.txt")["revision"], revisions()[0]);
     wait_for(|| dashboard.json("live")["runs"][0]["status"]["results"][1]["own"] == "12");
     assert_eq!(dashboard.everything(), Dashboard::start(&sandbox, "").everything());
     running.signal(Signal::KILL);

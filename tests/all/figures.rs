@@ -34,6 +34,12 @@ fn report(sandbox: &Sandbox) -> Report<'_> {
     sandbox.report()
 }
 
+/// The plot of the kept answers: each point's cause, total, and new and improved answers.
+fn points(page: &Report) -> Value {
+    let point = |it: &Value| json!([it["cause"], it["total"], it["new"], it["improved"]]);
+    page.history().as_array().unwrap().iter().map(point).collect()
+}
+
 fn last(values: &Value) -> &Value {
     values.as_array().unwrap().last().unwrap()
 }
@@ -187,10 +193,7 @@ fn lost_answers_are_shown_and_later_gains_count_from_there() {
     sandbox.write("best/0.txt.sol", "spoilt");
     fs::remove_file(sandbox.path("best/1.txt.sol")).unwrap();
     let page = report(&sandbox);
-    let history = page.history();
-    let points = history.as_array().unwrap().iter();
-    let points: Value =
-        points.map(|it| json!([it["cause"], it["total"], it["new"], it["improved"]])).collect();
+    let points = points(&page);
     let expected = json!([
         ["run", "80", 8, 0],
         ["loss", "0", 8, 0],
@@ -201,6 +204,85 @@ fn lost_answers_are_shown_and_later_gains_count_from_there() {
     assert_eq!((points, &page.overview()["kept"][0]["total"]), (expected, &json!("120")));
     assert_eq!(last(&page.rows()[7]["gains"])["from"], "30");
     sandbox.run("history 7").prints("the kept answer was lost");
+}
+
+#[test]
+fn a_deletion_shows_before_a_tie_or_a_merge_and_a_teammate_s_tie_is_none() {
+    let (sandbox, theirs) = (contest("goal = 'min'"), contest("goal = 'min'"));
+    solve(&sandbox, "mine", "echo 10");
+    solve(&theirs, "theirs", "echo 10");
+    sandbox.run(&format!("merge {}", theirs.path("best").display())).exits(0);
+    fs::remove_file(sandbox.path("best/0.txt.sol")).unwrap();
+    solve(&sandbox, "tie", "echo 10");
+    sandbox.run("history 0").prints("the kept answer was lost");
+    fs::remove_file(sandbox.path("best/1.txt.sol")).unwrap();
+    sandbox.write("better/1.txt.sol", "7");
+    sandbox.run("merge better").exits(0).prints("1 new");
+    let expected = json!([
+        ["run", "80", 8, 0],
+        ["run", "80", 8, 0],
+        ["loss", "70", 1, 0],
+        ["run", "80", 1, 0],
+        ["loss", "70", 1, 0],
+        ["arrival", "77", 1, 0]
+    ]);
+    assert_eq!(points(&report(&sandbox)), expected);
+}
+
+#[test]
+fn a_sweep_is_one_point_and_a_task_opens_with_its_winner() {
+    let sandbox = contest("goal = 'max'\nparams.V = 10");
+    solve(&sandbox, "first", "echo $V");
+    sandbox.run("--set V=20,30,none").exits(1);
+    let page = report(&sandbox);
+    assert_eq!(points(&page), json!([["run", "80", 8, 0], ["run", "240", 0, 8]]));
+    let sweep = &page.history()[1];
+    let shown = ["type", "runs", "change", "failed"].map(|field| &sweep[field]);
+    assert_eq!(json!(shown), json!(["sweep", 3, "160", 0]));
+    assert_eq!(page.view(&["task", "3.txt"])["opening"], 2);
+}
+
+#[test]
+fn a_verdict_has_the_warnings_of_compare_and_a_run_does_not_count_edited_tasks() {
+    let sandbox = contest("goal = 'max'");
+    solve(&sandbox, "short", "echo 10");
+    sandbox.run("--name long --minutes 9").exits(0);
+    sandbox.write("in/0.txt", "9 9");
+    let (page, warnings) = (report(&sandbox), &pair(&sandbox, "short long")["warnings"]);
+    assert!(warnings[0].as_str().unwrap().starts_with("unequal budgets on 7 of 7"), "{warnings}");
+    for versus in [&page.overview()["headline"]["runs"][0]["versus"], &page.compare(None)["versus"]]
+    {
+        assert_eq!(versus["warnings"], *warnings);
+    }
+    assert_eq!(page.header["steps"][1]["part"], json!([7, 8]));
+    sandbox.run("history").prints("on 7 tasks");
+}
+
+#[test]
+fn a_changed_judge_has_a_point_and_a_missing_one_loses_no_answer() {
+    let sandbox = contest("goal = 'max'");
+    solve(&sandbox, "first", "echo 10");
+    sandbox.write("vis.sh", "read a < $1; echo Score = 1$a");
+    assert_eq!(points(&report(&sandbox)), json!([["run", "80", 8, 0], ["judge", "880", 0, 8]]));
+    fs::remove_file(sandbox.path("vis.sh")).unwrap();
+    sandbox.run("report --output site").exits(1).warns("the judge of ahc cannot start");
+    let page = sandbox.report();
+    assert!(page.header["notices"][0].as_str().unwrap().ends_with("vis.sh: no such file"));
+    assert_eq!(points(&page), json!([["run", "80", 8, 0]]));
+}
+
+#[test]
+fn a_race_under_another_goal_has_no_verdict() {
+    let sandbox = contest("goal = 'max'");
+    sandbox.solve_with("echo 10", "--name old").exits(0);
+    sandbox.solve_with("echo 20", "race --name new");
+    let shown = || {
+        let item = &report(&sandbox).overview()["headline"];
+        json!([item["type"], item["race"]["verdict"], item["hadOtherGoal"]])
+    };
+    assert_eq!(shown(), json!(["race", "better", false]));
+    sandbox.reconfigure("'max'", "'min'");
+    assert_eq!(shown(), json!(["race", null, true]));
 }
 
 #[test]

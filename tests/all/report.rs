@@ -140,6 +140,22 @@ fn the_last_run_gets_the_verdict_of_compare_and_its_worst_seeds_are_shown() {
 }
 
 #[test]
+fn a_replay_calls_a_count_unconfirmed_only_if_its_row_does() {
+    let sandbox = Sandbox::new();
+    let dominoes = format!("{}\n{}\n", "2 . ".repeat(8), ". 2 ".repeat(8)).repeat(4);
+    sandbox.write("tasks/found.rect", &dominoes);
+    sandbox.run("--directory tasks").exits(0);
+    sandbox.write("tasks/claimed.rect", dominoes.repeat(2));
+    sandbox.write("tasks/claimed.rect.sol", "Answers: 123456789");
+    sandbox.run("check tasks/found.rect tasks/found.rect.sol").prints("unconfirmed");
+    sandbox.run("report --output site").exits(0);
+    let page = sandbox.report();
+    assert_eq!(column(&page.rows(), "state"), json!(["unconfirmed", "proved"]));
+    let is_doubted = |row: usize| page.replay(row).to_string().contains("Unconfirmed claim");
+    assert_eq!([0, 1].map(is_doubted), [true, false]);
+}
+
+#[test]
 fn without_tasks_nothing_is_written() {
     let sandbox = Sandbox::with_corridors(&["tasks/a.desc"]);
     sandbox.run("report --output site --only zzz").exits(2).warns("no task matches");
@@ -156,6 +172,7 @@ fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
     let data = sandbox.report();
     assert_eq!(data.compare(None)["choices"], json!([0]));
     let tuning = data.view(&["tuning", data.id(1)]);
+    assert!(tuning["tuned"].is_object());
     for task in ["0.txt", "1.txt"] {
         let trials = tuning["trials"].as_array().unwrap().iter();
         let spot = |it: &Value| (it["setting"][0].as_f64().unwrap(), it["gain"].as_f64().unwrap());
@@ -164,4 +181,15 @@ fn a_tuning_is_no_run_and_its_scores_lose_their_tasks_level() {
         assert!(spots.iter().all(|(_, gain)| gain.abs() < 0.08), "{spots:?}");
         assert!(spots[0].1 > spots[spots.len() - 1].1, "a lower cost is a gain: {spots:?}");
     }
+
+    sandbox.reconfigure("'min'", "'max'");
+    sandbox.run("report --output site").exits(0);
+    let turned = sandbox.report().view(&["tuning", data.id(1)]);
+    assert_eq!(json!([turned["tuned"], turned["hadOtherGoal"]]), json!([null, true]));
+    let gains = |view: &Value| column(&view["trials"], "gain").as_array().unwrap().clone();
+    for (old, new) in gains(&tuning).iter().zip(gains(&turned)) {
+        assert_eq!(old.as_f64().unwrap(), -new.as_f64().unwrap());
+    }
+    assert!(sandbox.run("history --json").json()[1]["tuned"].is_null());
+    sandbox.run("tune --apply").exits(2).warns("another `goal`");
 }

@@ -16,11 +16,14 @@ fn unpack(packed: &str) -> Value {
     serde_json::from_reader(flate2::read::ZlibDecoder::new(&deflated[..])).unwrap()
 }
 
+fn data_in(page: &str) -> Value {
+    let (_, rest) = page.split_once(r#"type="text/plain">"#).unwrap();
+    unpack(rest.split_once('<').unwrap().0)
+}
+
 impl<'a> Report<'a> {
     pub(crate) fn read(sandbox: &'a Sandbox) -> Self {
-        let page = sandbox.read("site/index.html");
-        let (_, rest) = page.split_once(r#"type="text/plain">"#).unwrap();
-        let data = unpack(rest.split_once('<').unwrap().0);
+        let data = data_in(&sandbox.read("site/index.html"));
         Self { sandbox, header: data["header"].clone(), data }
     }
 
@@ -51,6 +54,13 @@ impl<'a> Report<'a> {
 
     pub(crate) fn rows(&self) -> Value {
         self.view(&["tasks"])["rows"].clone()
+    }
+
+    /// The data of a row's replay.
+    pub(crate) fn replay(&self, row: usize) -> Value {
+        data_in(
+            &self.sandbox.read(&format!("site/{}", self.rows()[row]["replay"].as_str().unwrap())),
+        )
     }
 
     /// The first run of each item, the latest first.

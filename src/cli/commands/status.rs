@@ -74,7 +74,10 @@ fn details(status: &RunStatus, now: Timestamp) -> Vec<String> {
         Some(planned) => format!(", {trials} of {planned} trials"),
         None => format!(", {}", counted(trials, "trial")),
     };
-    let tasks = counted(tasks, "task");
+    let tasks = match status.runs {
+        0 | 1 => counted(tasks, "task"),
+        runs => format!("{tasks} results of {runs} runs"),
+    };
     let mut lines = vec![format!(
         "{reached} of {tasks}{trials}: {new} new, {improved} improved, {failed} failed"
     )];

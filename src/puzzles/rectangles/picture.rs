@@ -1,5 +1,7 @@
 //! A board's clues, and the rectangles that the judge found in the answer.
 
+use std::mem::replace;
+
 use super::board::Board;
 use super::judge::inspect;
 use crate::scene::colour::SERIES;
@@ -73,18 +75,22 @@ fn describe_count(board: &Board, count: &Count, scene: &mut Scene) {
     };
     let (clues, area) = (board.clues_in(board.whole()).sum::<usize>(), board.whole().area());
     let has_drawing = scene.duration > 0;
-    if let Some(reason) = scene.description.why_unconfirmed {
-        let claim = scene.description.outcome.trim_start_matches("Impossible: ").to_lowercase();
-        scene.description.outcome = format!("Unconfirmed claim: {claim}");
-        let checked = if has_drawing { "drawing is valid" } else { "answer is well formed" };
-        scene.description.detail = format!("The {checked}, but {reason}.");
-    } else if clues != area {
+    if clues != area {
         scene.description.detail =
             format!("The clues add up to {clues}, but the board's area is {area}.");
     } else if is_impossible {
         scene.description.detail = "The clues add up, but their rectangles cannot all fit.".into();
     } else if !has_drawing {
         scene.description.detail = "The answer is a count, so it draws no rectangles.".into();
+    }
+    let description = &mut scene.description;
+    if let Some(reason) = description.why_unconfirmed {
+        let claim = description.outcome.trim_start_matches("Impossible: ").to_lowercase();
+        let checked = if has_drawing { "drawing is valid" } else { "answer is well formed" };
+        description.if_trusted = Some((
+            replace(&mut description.outcome, format!("Unconfirmed claim: {claim}")),
+            replace(&mut description.detail, format!("The {checked}, but {reason}.")),
+        ));
     }
 }
 

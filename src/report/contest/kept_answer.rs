@@ -1,5 +1,7 @@
 //! What the pages know of one task's files. It stays true while their stamps are the same.
 
+use jiff::Timestamp;
+
 use crate::base::{Digest, Error, Stamp};
 use crate::report::side::Side;
 use crate::results::{Holders, Observation, Scoreboard, SideResult, Task};
@@ -26,6 +28,8 @@ pub(crate) struct KeptAnswer {
     /// Changes with anything but the answer that a picture depends on.
     pub(crate) version: Digest,
     pub(super) judge: Option<Digest>,
+    /// As [`Store::withdrawn`](crate::store::Store::withdrawn) gives them.
+    pub(super) withdrawn: Vec<(Timestamp, Score)>,
     /// If a purse has bought something: the name and digest under which runs record that variant.
     pub(super) bought: Option<(String, Digest)>,
     /// As [`Holders::read`] gives it.
@@ -64,6 +68,9 @@ impl KeptAnswer {
             features: features.unwrap_or_default(),
             version: Digest::of([version.as_bytes(), picture.unwrap_or_default()]),
             judge: shown.map(|task| Observation::judge_named(&task.version())),
+            withdrawn: (shown.filter(|task| task.has_users_variant()))
+                .map(|task| file.store.withdrawn(&file.slot, task))
+                .unwrap_or_default(),
             bought: (shown.filter(|task| !task.has_users_variant()))
                 .map(|task| (file.name_with(Some(&task.variant)), task.digest())),
             holder: Holders::read(file),

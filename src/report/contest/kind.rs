@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::TaskState;
 use super::run_results::Visit;
 use super::steps::Step;
 use crate::results::{Status, StatusCounts, Task, Totals, kinds_of};
@@ -23,7 +24,7 @@ pub(crate) struct Kind {
 }
 
 pub(crate) struct Activity {
-    /// The tasks that have had their turn.
+    /// The tasks that have had their turn, and have not been edited since.
     pub(crate) tasks: usize,
     pub(crate) counts: StatusCounts,
     /// Whether its results were its own, and not those of the kept answers that it went on from.
@@ -33,22 +34,27 @@ pub(crate) struct Activity {
 }
 
 impl Kind {
-    /// `ids` are those of the folder's tasks.
-    pub(super) fn all(folder: &Folder, ids: &[u32], steps: &[Step]) -> Vec<Self> {
+    /// `states` are those of the folder's tasks.
+    pub(super) fn all(folder: &Folder, states: &[TaskState], steps: &[Step]) -> Vec<Self> {
         let tasks: Vec<_> = folder.tasks.iter().map(Task::listed).collect();
         let kind = |(name, places): (&str, Vec<usize>)| {
-            let mut is_member = vec![false; ids.iter().max().map_or(0, |&id| id as usize + 1)];
-            places.iter().for_each(|&place| is_member[ids[place] as usize] = true);
+            let mut members =
+                vec![None; states.iter().map(|it| it.id as usize + 1).max().unwrap_or(0)];
+            for state in places.iter().map(|&place| &states[place]) {
+                members[state.id as usize] = Some(state.kept.digest);
+            }
             let activity = |(at, step): (usize, &Step)| {
                 let visits = step.runs.iter().flat_map(|(_, results)| &results.visits);
-                let visits = visits.filter(|(id, _)| is_member.get(**id as usize) == Some(&true));
-                let visits: Vec<_> = visits.map(|(_, visit)| visit).collect();
-                let is_own = visits.iter().all(|visit| visit.is_own);
+                let with_digest = |(&id, visit)| Some((visit, (*members.get(id as usize)?)?));
+                let visits: Vec<(&Visit, _)> = visits.filter_map(with_digest).collect();
+                let is_own = visits.iter().all(|(visit, _)| visit.is_own);
                 // A search may have given a task its turn with other purchases, under another name.
-                let is_reached = |visit: &&&Visit| !is_own || visit.status != Status::NotReached;
+                let is_reached = |visit: &Visit| !is_own || visit.status != Status::NotReached;
+                let counted =
+                    visits.iter().filter(|(it, now)| is_reached(it) && !it.is_outdated(*now));
                 let activity = Activity {
-                    tasks: visits.iter().filter(is_reached).count(),
-                    counts: StatusCounts::of(visits.iter().map(|visit| visit.status)),
+                    tasks: counted.count(),
+                    counts: StatusCounts::of(visits.iter().map(|(visit, _)| visit.status)),
                     is_own,
                     totals: OnceLock::new(),
                 };

@@ -7,26 +7,28 @@
 mod kept_answer;
 mod kind;
 mod run_results;
+mod sources;
 mod steps;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use self::kept_answer::KeptAnswer;
 pub(crate) use self::kind::Kind;
 use self::run_results::{News, TaskIds};
 pub(crate) use self::run_results::{RunResults, Visit};
+use self::sources::{Sources, any_differs};
 pub(crate) use self::steps::Step;
 use super::side::Side;
-use crate::base::{Digest, Error, Stamp, folder_of};
+use crate::base::{Digest, Error};
 use crate::coins::{Choice, Purse};
 use crate::results::{
-    Cause, Change, Observation, RunState, Scoreboard, SideResult, Task, best_of_both, changes,
+    Cause, Change, Observation, Period, RunState, Scoreboard, SideResult, Task, best_of_both,
+    changes,
 };
 use crate::solve::Score;
-use crate::store::{Judge, Run};
-use crate::tasks::{Folder, OpenTask, TaskFile};
+use crate::store::Run;
+use crate::tasks::{Folder, TaskFile};
 
 /// What the user has asked the pages to be about, besides the folder.
 #[derive(Default)]
@@ -51,7 +53,7 @@ pub(crate) struct Contest {
     /// The commonest first.
     pub(crate) kinds: Vec<Kind>,
     /// Why a database or a run is left out.
-    pub(crate) unreadable: Vec<Error>,
+    unreadable: Vec<Error>,
     ids: TaskIds,
     sources: Sources,
 }
@@ -63,17 +65,6 @@ pub(crate) struct TaskState {
     pub(crate) task: Option<Task>,
     /// How its kept score came about.
     pub(crate) changes: Arc<[Change]>,
-}
-
-/// How everything but the tasks' own files stood when it was read.
-struct Sources {
-    store: Vec<(Option<i64>, Option<Stamp>)>,
-    /// The configuration and the references, on which every result depends.
-    rules: Vec<(PathBuf, Option<Stamp>)>,
-    /// A task of each kind, with the version of its judge.
-    judges: Vec<(OpenTask, String)>,
-    /// Those that hold tasks.
-    folders: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 impl Contest {
@@ -142,31 +133,45 @@ impl Contest {
                 before.filter(|it| Arc::ptr_eq(&it.kept, &kept) && still_holds(&it.changes));
             let changes = match before {
                 Some(before) => before.changes.clone(),
-                None => changes_of(&kept, task_ids[at], &steps, &ids).into(),
+                None => {
+                    let kind = folder.tasks[at].kind.name();
+                    let has_judge = sources.missing_judges().all(|(other, _)| other != kind);
+                    changes_of((&kept, has_judge), task_ids[at], &steps, &ids).into()
+                }
             };
             TaskState { id: task_ids[at], kept, task, changes }
         };
         let tasks: Vec<_> = kept.into_iter().zip(tasks).enumerate().map(state).collect();
-        let kinds = Kind::all(&folder, &task_ids, &steps);
+        let kinds = Kind::all(&folder, &tasks, &steps);
         drop(scoreboard);
         Ok(Self { request, folder, choice, tasks, steps, kinds, unreadable, ids, sources })
     }
 
     /// Whether a run, the configuration, a judge or the list of tasks has changed since. It is quick.
     pub(crate) fn has_news(&self) -> bool {
-        let Sources { store, rules, judges, folders } = &self.sources;
         let was_killed =
             |step: &Step| step.state == RunState::Live && step.state_now() != step.state;
-        *store != self.folder.store.revision()
-            || self.folder.store.is_replaced()
-            || rules.iter().chain(folders).any(|(path, stamp)| Stamp::of(path) != *stamp)
-            || judges.iter().any(|(task, version)| task.version() != *version)
-            || self.steps.iter().any(was_killed)
+        self.sources.have_changed(&self.folder) || self.steps.iter().any(was_killed)
     }
 
-    /// Whether a task or a kept answer has been edited since. It looks at every file.
+    /// Whether a task or a kept answer has been edited since, or a folder that had no task. It looks
+    /// at every file.
     pub(crate) fn has_edits(&self) -> bool {
         self.folder.tasks.iter().zip(&self.tasks).any(|(file, it)| !it.kept.is_current(file))
+            || any_differs(&self.folder.searched)
+    }
+
+    /// Why a database or a run is left out, and why the judge of a kind with answers cannot start.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let has_answers = |kind: &str| {
+            let mut tasks = self.folder.tasks.iter().zip(&self.tasks);
+            tasks.any(|(file, state)| file.kind.name() == kind && state.kept.answer.is_some())
+        };
+        let missing = self.sources.missing_judges().filter(|(kind, _)| has_answers(kind));
+        let missing = missing.map(|(kind, cause)| {
+            format!("the judge of {kind} cannot start, so its answers have no scores: {cause}")
+        });
+        self.unreadable.iter().map(Error::to_string).chain(missing).collect()
     }
 
     pub(crate) fn place_of(&self, task: &str) -> Option<usize> {
@@ -203,7 +208,13 @@ impl TaskState {
 }
 
 /// Where a purse has bought something, the better of the answers with and without that counts.
-fn changes_of(kept: &KeptAnswer, id: u32, steps: &[Step], ids: &TaskIds) -> Vec<Change> {
+/// Without its judge, nothing is known of the present answer, and so it is not taken for lost.
+fn changes_of(
+    (kept, has_judge): (&KeptAnswer, bool),
+    id: u32,
+    steps: &[Step],
+    ids: &TaskIds,
+) -> Vec<Change> {
     let of = |id: Option<u32>, digest: Digest, now: Option<Score>| {
         let seen = steps.iter().enumerate().filter_map(|(at, step)| {
             let (run, visit) = step.visit(id?).filter(|(_, it)| it.digest == Some(digest))?;
@@ -213,43 +224,16 @@ fn changes_of(kept: &KeptAnswer, id: u32, steps: &[Step], ids: &TaskIds) -> Vec<
                 met: visit.met.clone(),
                 gained: visit.gained.clone(),
                 judge: visit.judge,
+                period: Period::of(run),
             })
         });
         let now = Observation::now(steps.len(), now, kept.judge);
-        changes(&seen.chain([now]).collect::<Vec<_>>())
+        changes(&seen.chain(has_judge.then_some(now)).collect::<Vec<_>>(), &kept.withdrawn)
     };
     let Some((task, digest)) = kept.task.as_ref().zip(kept.digest) else { return Vec::new() };
     let own = of(Some(id), digest, task.kept.clone());
     match &kept.bought {
         Some((name, digest)) => best_of_both([own, of(ids.get(name), *digest, kept.score.clone())]),
         None => own,
-    }
-}
-
-impl Sources {
-    fn of(folder: &Folder) -> Self {
-        let stamped = |path: PathBuf| (path.clone(), Stamp::of(&path));
-        let mut kinds = HashSet::new();
-        let samples = folder.tasks.iter().filter_map(|file| {
-            let task = (!kinds.contains(file.kind.name())).then(|| file.open().ok())??;
-            kinds.insert(file.kind.name());
-            Some((task.version(), task))
-        });
-        let judges: Vec<_> = samples.map(|(version, task)| (task, version)).collect();
-        let references = judges.iter().filter_map(|(it, _)| it.kind.settings().reference.as_ref());
-        let rules = references.map(|it| it.file.clone()).chain([folder.kinds.config.clone()]);
-        let folders = folder.tasks.iter().map(|file| folder_of(&file.path));
-        let folders: HashSet<_> = folders.chain([folder.layout.tasks()]).collect();
-        Self {
-            store: folder.store.revision(),
-            rules: rules.map(stamped).collect(),
-            folders: folders.into_iter().map(|path| stamped(path.into())).collect(),
-            judges,
-        }
-    }
-
-    fn has_the_rules_of(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|it| it.judges.iter().map(|(_, version)| version));
-        self.rules == other.rules && own.eq(theirs)
     }
 }

@@ -30,6 +30,8 @@ pub(crate) struct RunResults {
     latest: i64,
     /// By the task's id. A task with other purchases than the user's has a name of its own.
     pub(super) visits: BTreeMap<u32, Visit>,
+    /// How many of them had another solver than the run began with.
+    pub(super) rebuilt: usize,
     /// Why it has no results, if another version of the judge scored it.
     pub(crate) unscored: Option<Error>,
     pub(super) unreadable: Option<Error>,
@@ -47,6 +49,7 @@ pub(crate) struct Visit {
     pub(crate) status: Status,
     /// Whether its results were its own. Those of a search that goes on from the kept answer are not.
     pub(super) is_own: bool,
+    is_rebuilt: bool,
     /// None unless it tried the task as that is now.
     pub(crate) result: Option<BriefResult>,
     pub(crate) details: Option<Box<Details>>,
@@ -118,17 +121,20 @@ impl RunResults {
             records.values().map(|it| (ids.insert(&it.task), Visit::of(run, it))).collect();
         match scoreboard.with_present_judge(run, records) {
             Ok(records) => {
+                let mut neighbour = None;
                 for (record, (_, visit)) in records.values().zip(&mut visits) {
                     visit.result = scoreboard.place_of(&record.task).and_then(|place| {
                         let (file, task) =
                             (&scoreboard.folder.tasks[place], tasks[place].as_ref()?);
-                        BriefResult::of(&result_on(file, task, &run.start, record))
+                        BriefResult::of(result_on(file, task, &run.start, record), neighbour)
                     });
+                    neighbour = visit.result.as_ref().or(neighbour);
                 }
             }
             Err(error) => self.unscored = Some(error),
         }
         self.visits.append(&mut visits.into_iter().collect());
+        self.rebuilt = self.visits.values().filter(|visit| visit.is_rebuilt).count();
     }
 }
 
@@ -147,9 +153,16 @@ impl Visit {
             judge: Observation::judge_of(record),
             status: Status::of(record),
             is_own: run.start.fresh || run.start.solver.is_some() || record.goal.is_some(),
+            is_rebuilt: record.program.is_some(),
             result: None,
             details: (details != Details::default()).then(|| details.into()),
         }
+    }
+
+    /// Whether it was on another version of the task than the one with this digest. Other purchases
+    /// change the digest too, but leave it its result.
+    pub(crate) fn is_outdated(&self, now: Option<Digest>) -> bool {
+        self.digest != now && self.result.is_none()
     }
 
     pub(crate) fn failure(&self) -> Option<&(String, Option<String>, Option<String>)> {

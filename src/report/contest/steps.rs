@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::run_results::{RunResults, Visit};
 use crate::base::Error;
-use crate::results::RunState;
+use crate::results::{RunState, mixed_solvers};
 use crate::store::Run;
 
 pub(crate) struct Step {
@@ -29,6 +29,16 @@ impl Step {
     /// Why it has no results, if another version of the judge scored it.
     pub(crate) fn unscored(&self) -> Option<&Error> {
         self.runs.iter().find_map(|(_, results)| results.unscored.as_ref())
+    }
+
+    /// What the commands warn of wherever they give its results.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let sum = |of: fn(&RunResults) -> usize| self.runs.iter().map(|(_, it)| of(it)).sum();
+        mixed_solvers(&self.label, sum(|it| it.rebuilt), sum(|it| it.visits.len()))
+    }
+
+    pub(crate) fn command(&self) -> &str {
+        self.first().start.command()
     }
 
     pub(super) fn visit(&self, task: u32) -> Option<(&Run, &Visit)> {

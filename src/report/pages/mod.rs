@@ -75,7 +75,7 @@ pub(crate) fn write_report(contest: &Contest, site: Site) -> Result<Written, Err
     let scripts = scripts.collect::<Result<_, Error>>()?;
     let page = FRONT_END.with(&FrontPage { header: Header::of(contest), views, scripts });
 
-    let mut warnings: Vec<_> = contest.unreadable.iter().map(Error::to_string).collect();
+    let mut warnings = contest.warnings();
     let replays = gallery.replays();
     warnings.extend(faulty_rivals(contest).into_iter().chain(gallery.warnings()));
     Ok(Written {

@@ -41,6 +41,8 @@ impl Selection {
         let most = (MOST_RESULTS / contest.tasks.len()).clamp(2, MOST_RUNS);
         let trials = (MOST_TRIALS / contest.tasks.len()).min(most);
         let steps = (0..contest.steps.len()).rev().filter(|&it| contest.visit(it, place).is_some());
+        let opening = Items::opening(contest, place);
+        let steps = opening.into_iter().chain(steps.filter(|&it| Some(it) != opening));
         let held = steps.enumerate().filter(|(at, it)| *at < trials || self.headlines.contains(it));
         (View::Task { task, most }, held.map(|(_, step)| step).collect())
     }

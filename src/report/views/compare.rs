@@ -80,9 +80,7 @@ pub(super) fn of<'a>(
     }
 
     let pairing = against.map(|_| Pairing::new(&tasks, SIDES));
-    let unequal = pairing.iter().flat_map(Pairing::inequalities).map(|it| format!("They had {it}"));
-    let of_side = |(side, &step): (&NamedRuns, &usize)| side.warnings(&contest.steps[step].label);
-    let mut warnings: Vec<_> = unequal.chain(sides.iter().zip(&steps).flat_map(of_side)).collect();
+    let mut warnings = Vec::new();
     let changes =
         against.map(|against| RunDiff::of([against, run].map(|it| contest.steps[it].first())));
     let changes = changes.and_then(|it| it.map_err(|error| warnings.push(error.to_string())).ok());
@@ -92,7 +90,7 @@ pub(super) fn of<'a>(
     Ok(CompareView {
         choices: items.runs(),
         runs: steps.iter().map(|&step| RunRow::of(items, step)).collect(),
-        versus: against.zip(pairing.as_ref()).map(|(step, it)| Versus::of(step, it.overall())),
+        versus: against.zip(pairing.as_ref()).map(|(step, it)| Versus::of(step, it)),
         race: race.filter(|race| items.sides_of(race).is_some_and(|sides| sides[..] == steps)),
         left_out: pairing.as_ref().map_or(0, |pairing| pairing.left_out),
         warnings,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::results::{Basis, Comparison, Conclusion, Estimate, SideResult, Task, Total};
+use crate::results::{Basis, Comparison, Conclusion, Estimate, Pairing, SideResult, Task, Total};
 use crate::solve::{Formula, Score};
 use crate::store::Verdict;
 
@@ -40,13 +40,17 @@ pub(super) struct Versus {
     totals: [TotalText; 2],
     verdict: Conclusion,
     basis: Basis,
+    /// The conditions in which the two differed.
+    warnings: Vec<String>,
 }
 
 impl Versus {
-    pub(super) fn of(against: usize, comparison: Comparison) -> Self {
-        let Comparison { tasks, wins, ties, losses, mean, totals, verdict, basis, .. } = comparison;
+    pub(super) fn of(against: usize, pairing: &Pairing) -> Self {
+        let Comparison { tasks, wins, ties, losses, mean, totals, verdict, basis, .. } =
+            pairing.overall();
         let totals = totals.each_ref().map(TotalText::of);
-        Self { against, tasks, wins, ties, losses, mean, totals, verdict, basis }
+        let warnings = pairing.inequalities();
+        Self { against, tasks, wins, ties, losses, mean, totals, verdict, basis, warnings }
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) struct Header<'a> {
     filter: String,
     against: Option<&'a str>,
     made: Timestamp,
+    /// What makes the figures of every page incomplete.
+    notices: Vec<String>,
     /// The one to open with comes first.
     kinds: Vec<&'a str>,
     steps: Vec<StepHeader<'a>>,
@@ -32,9 +34,11 @@ struct StepHeader<'a> {
     label: &'a str,
     started: Timestamp,
     state: &'static str,
-    /// If it came to fewer tasks of its kinds than a run usually takes: those, and the usual number.
+    /// If its results are for fewer tasks of its kinds than a run usually takes: those, and the usual
+    /// number.
     part: Option<[usize; 2]>,
     filter: String,
+    warning: Option<String>,
 }
 
 impl<'a> Header<'a> {
@@ -58,6 +62,7 @@ impl<'a> Header<'a> {
                 part: (counts.reduce(|one, other| [one[0] + other[0], one[1] + other[1]]))
                     .filter(|[tasks, usual]| tasks < usual && start.tuning.is_none()),
                 filter: filter_in(&start.arguments),
+                warning: step.warning(),
             }
         };
         Self {
@@ -67,6 +72,7 @@ impl<'a> Header<'a> {
             filter: filter_in(&request.arguments),
             against: request.against.as_ref().map(|side| side.label.as_str()),
             made: Timestamp::now(),
+            notices: contest.warnings(),
             kinds: usual.into_iter().chain(others).collect(),
             steps: contest.steps.iter().enumerate().map(step).collect(),
         }

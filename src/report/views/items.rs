@@ -43,7 +43,7 @@ impl<'a> Items<'a> {
     pub(crate) fn of(contest: &'a Contest, kind: &'a Kind) -> Self {
         let mut commands = IndexMap::<_, Vec<_>>::new();
         for (at, step) in contest.steps.iter().enumerate() {
-            commands.entry(step.first().start.command()).or_default().push(at);
+            commands.entry(step.command()).or_default().push(at);
         }
         let touches =
             |kind: &Kind, steps: &[usize]| steps.iter().any(|it| kind.activity.contains_key(it));
@@ -126,6 +126,24 @@ impl<'a> Items<'a> {
         Ok((run, against.filter(|&against| against != run)))
     }
 
+    /// The step that a task's page opens with: of the latest command with a result on that task, the
+    /// best run that has one.
+    pub(crate) fn opening(contest: &Contest, place: usize) -> Option<usize> {
+        let visits =
+            (0..contest.steps.len()).rev().filter(|&it| contest.visit(it, place).is_some());
+        let has_result =
+            |step: &usize| contest.visit(*step, place).is_some_and(|(_, it)| it.result.is_some());
+        let latest = visits.clone().find(has_result).or_else(|| visits.clone().next())?;
+        let winner = || {
+            // Only a command of several runs has an id of its own.
+            contest.steps[latest].first().start.command.as_ref()?;
+            let kind = contest.kinds.iter().find(|it| it.places.binary_search(&place).is_ok())?;
+            let items = Items::of(contest, kind);
+            items.ranking(items.item_of(latest)?).into_iter().find(has_result)
+        };
+        winner().or(Some(latest))
+    }
+
     pub(super) fn item_of(&self, step: usize) -> Option<&Item> {
         self.all.iter().find(|item| item.steps.contains(&step))
     }
@@ -192,7 +210,7 @@ impl<'a> Items<'a> {
             Some(TaskResults::new(task.clone(), vec![self.contest.result(against, place)?.1, own]))
         };
         let pairs: Vec<_> = self.kind.places.iter().filter_map(pair).collect();
-        Some(Versus::of(against, Pairing::new(&pairs, [0, 1]).overall()))
+        Some(Versus::of(against, &Pairing::new(&pairs, [0, 1])))
     }
 
     /// Whether it is a run, a sweep or a race that has come to some task, and has its results.

@@ -1,10 +1,15 @@
-//! The kept answers of one kind: their total now, and after each run, merge and loss.
+//! The kept answers of one kind: their total now, and after each command, merge and loss.
+
+use std::ops::Range;
 
 use serde::Serialize;
 
+use super::items::{ItemType, Items};
 use super::tasks::{points_of, ratio_to_rival};
-use crate::report::contest::{Contest, Kind};
-use crate::results::{self, Cause, Gaps, KeptTotal, StatusCounts, geometric_mean, sum_of_points};
+use crate::report::contest::{Contest, Kind, Step};
+use crate::results::{
+    self, Cause, Gaps, KeptTotal, Status, StatusCounts, geometric_mean, sum_of_points,
+};
 use crate::solve::Goal;
 
 #[derive(Serialize)]
@@ -38,12 +43,15 @@ struct Rival {
 #[derive(Serialize)]
 struct Point {
     cause: Cause,
+    /// The command's first step, how many it has, and what it is.
     step: usize,
+    runs: usize,
+    r#type: Option<ItemType>,
     total: String,
     points: Option<f64>,
     answered: usize,
-    /// For a run, as `history` counts them. Otherwise the answers that were added or removed, and
-    /// those that were replaced.
+    /// For a run, as `history` counts them, and for several each task once. Otherwise the answers
+    /// that were added or removed, and those that were replaced.
     #[serde(flatten)]
     counts: StatusCounts,
     /// By how much the replaced answers moved the total, and that as a part of the total before.
@@ -57,14 +65,21 @@ impl<'a> KeptAnswers<'a> {
         let files = || kind.places.iter().map(|&place| &contest.folder.tasks[place]);
         let scores = || states().map(|state| state.kept.score.as_ref());
         let KeptTotal { tasks, answered, sum } = KeptTotal::of(scores());
+        let (items, firsts) = (Items::of(contest, kind), first_steps(&contest.steps));
+        let steps_at = |point: &results::Point| {
+            let steps = point.step..firsts.partition_point(|&first| first <= point.step);
+            Some(steps).filter(|_| point.cause == Cause::Run)
+        };
         let point = |point: results::Point| Point {
             cause: point.cause,
             step: point.step,
+            runs: steps_at(&point).map_or(0, |steps| steps.len()),
+            r#type: steps_at(&point).and_then(|_| Some(items.item_of(point.step)?.r#type)),
             total: point.kept.sum.unwrap_or_default().to_string(),
             points: point.points,
             answered: point.kept.answered,
-            counts: match kind.activity.get(&point.step).filter(|_| point.cause == Cause::Run) {
-                Some(activity) => activity.counts,
+            counts: match steps_at(&point).and_then(|steps| counts_in(contest, kind, steps)) {
+                Some(counts) => counts,
                 None => StatusCounts {
                     new: point.added_or_removed,
                     improved: point.replaced,
@@ -75,7 +90,8 @@ impl<'a> KeptAnswers<'a> {
             part: point.part,
         };
         let changes: Vec<_> = states().map(|it| (it.task.as_ref(), &it.changes[..])).collect();
-        let history = results::progress(&changes, kind.activity.keys().copied());
+        let first_of = |step: usize| firsts.get(step).copied().unwrap_or(step);
+        let history = results::progress(&changes, kind.activity.keys().copied(), first_of);
         let ratios = files().zip(states()).filter_map(|(file, it)| ratio_to_rival(file, &it.kept));
         let ratios: Vec<_> = ratios.collect();
         let lacking = ratios.iter().filter(|&&ratio| ratio == 0.0).count();
@@ -96,4 +112,27 @@ impl<'a> KeptAnswers<'a> {
             history: history.into_iter().map(point).collect(),
         }
     }
+}
+
+/// For each step, the first of those next to it that belong to its command.
+fn first_steps(steps: &[Step]) -> Vec<usize> {
+    let mut firsts = Vec::new();
+    for together in steps.chunk_by(|one, other| one.command() == other.command()) {
+        firsts.resize(firsts.len() + together.len(), firsts.len());
+    }
+    firsts
+}
+
+/// None unless one of the steps came to a task of the kind.
+fn counts_in(contest: &Contest, kind: &Kind, steps: Range<usize>) -> Option<StatusCounts> {
+    let (_, activity) = kind.activity.range(steps.clone()).next()?;
+    let status = |&place: &usize| {
+        Status::together(
+            steps.clone().filter_map(|step| Some(contest.visit(step, place)?.1.status)),
+        )
+    };
+    Some(match steps.len() {
+        1 => activity.counts,
+        _ => StatusCounts::of(kind.places.iter().filter_map(status)),
+    })
 }

@@ -1,9 +1,11 @@
-//! What the live commands are doing. It reads only their status files, and so is cheap to repeat.
+//! What the live commands are doing. It reads no record of a trial, and so is cheap to repeat.
 
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::{Digest, Stamp};
+use crate::report::contest::{Contest, KeptAnswer};
 use crate::results::{SolverResult, points_per_hour, time_shares};
 use crate::store::{Run, RunStatus, SolverStatus, SolverTotals, Store};
 
@@ -50,6 +52,14 @@ pub(crate) fn live_runs(store: &Store) -> Vec<LiveRun> {
         }
     };
     store.live_runs().into_iter().map(describe).collect()
+}
+
+/// Changes when a live run records a trial on this task, and when its kept answer changes.
+pub(crate) fn task_revision(contest: &Contest, task: &str) -> Option<Digest> {
+    let file = &contest.folder.tasks[contest.place_of(task)?];
+    let trials = Vec::from_iter(file.store.latest_unfinished_trials(task).into_iter().flatten());
+    let answer = Stamp::of(KeptAnswer::slot(file).path());
+    Some(Digest::of([format!("{trials:?}{answer:?}").as_bytes()]))
 }
 
 fn with_scores_as_text(mut status: RunStatus) -> RunStatus {

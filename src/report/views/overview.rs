@@ -26,7 +26,6 @@ pub(super) struct Overview<'a> {
     solvers: Vec<SolverShare>,
     failures: Vec<Failure>,
     purse: Option<serde_json::Value>,
-    warnings: Vec<String>,
 }
 
 pub(super) fn of<'a>(contest: &'a Contest, kind: &'a Kind) -> Overview<'a> {
@@ -50,6 +49,5 @@ pub(super) fn of<'a>(contest: &'a Contest, kind: &'a Kind) -> Overview<'a> {
         solvers: SolverShare::over_all_runs(holders.over_all_runs(folder)),
         failures: failures::all(contest),
         purse: contest.choice.as_ref().map(|choice| purse::data(choice, folder)),
-        warnings: contest.unreadable.iter().map(ToString::to_string).collect(),
     }
 }

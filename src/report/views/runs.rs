@@ -8,7 +8,7 @@ use super::figures::{TotalText, Versus};
 use super::items::{Item, ItemType, Items};
 use crate::program::Parameters;
 use crate::report::contest::{Contest, Kind};
-use crate::results::StatusCounts;
+use crate::results::{StatusCounts, TuningOutcome, race_had_other_goal};
 use crate::store::{RaceRecord, Tuned, Verdict};
 
 pub(crate) const ITEMS_A_PAGE: usize = 20;
@@ -24,6 +24,7 @@ pub(super) struct RunsView<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ItemRow<'a> {
     r#type: ItemType,
     command: String,
@@ -32,6 +33,8 @@ pub(super) struct ItemRow<'a> {
     runs: Vec<RunRow<'a>>,
     race: Option<RaceRecord>,
     tuned: Option<Tuned>,
+    /// Whether it lacks those because `goal` has changed since.
+    had_other_goal: bool,
 }
 
 #[derive(Serialize)]
@@ -70,13 +73,17 @@ impl<'a> ItemRow<'a> {
                 .flatten(),
             ..RunRow::of(items, step)
         };
+        let folder = &items.contest.folder;
+        let tuning = TuningOutcome::of(first, folder);
         Self {
             r#type: item.r#type,
             command: format!("runner {}", shell_words::join(&first.start.arguments)),
             seconds: first.end.as_ref().map(|end| end.seconds),
             runs: items.ranking(item).into_iter().enumerate().map(run).collect(),
             race: items.race(item),
-            tuned: first.start.tuning.as_ref().and_then(|_| first.tuning().ok()?.tuned),
+            had_other_goal: race_had_other_goal(first, &folder.kinds)
+                || tuning.as_ref().is_some_and(|it| it.had_other_goal),
+            tuned: tuning.and_then(|it| it.tuned),
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::figures::{TaskScore, text};
+use super::items::Items;
 use super::tasks::TaskRow;
 use crate::report::assets::{Addresses, Asset, AssetType};
 use crate::report::contest::Contest;
@@ -25,6 +26,8 @@ pub(super) struct TaskView<'a> {
     /// Oldest first, and how many earlier ones are left out.
     attempts: Vec<Attempt<'a>>,
     omitted: usize,
+    /// The step that is shown unless the reader chooses.
+    opening: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +75,10 @@ pub(super) fn of<'a>(
         })
     };
     let steps = (0..contest.steps.len()).filter(|&step| contest.visit(step, place).is_some());
-    let omitted = steps.clone().count().saturating_sub(most);
+    let (count, opening) = (steps.clone().count(), Items::opening(contest, place));
+    let listed =
+        steps.enumerate().filter(|&(at, step)| count - at <= most || Some(step) == opening);
+    let attempts: Vec<_> = listed.filter_map(|(_, step)| attempt(step)).collect();
     TaskView {
         kept: TaskRow::of(contest, place, usize::MAX, addresses),
         reason: state.kept.reason.as_deref(),
@@ -81,7 +87,8 @@ pub(super) fn of<'a>(
         neighbours: [place.checked_sub(1), Some(place + 1)].map(|at| Some(&*files.get(at?)?.name)),
         input: addresses.of(Asset::new(AssetType::Task, (contest, place), None)),
         visualiser: addresses.visualiser(&files[place]),
-        attempts: steps.skip(omitted).filter_map(attempt).collect(),
-        omitted,
+        omitted: count - attempts.len(),
+        attempts,
+        opening,
     }
 }

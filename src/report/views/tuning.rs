@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::base::Error;
 use crate::report::contest::Contest;
-use crate::results::{gains_over_medians, trend};
+use crate::results::{TuningOutcome, gains_over_medians, trend};
 use crate::store::{Extent, Searched, Tuned};
 use crate::tune::Role;
 
@@ -12,12 +12,14 @@ use crate::tune::Role;
 const MOST_DOTS: usize = 800;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct TuningView<'a> {
     step: usize,
     parameters: Vec<Parameter<'a>>,
     runs: usize,
     trials: Vec<Dot>,
     tuned: Option<Tuned>,
+    had_other_goal: bool,
 }
 
 #[derive(Serialize)]
@@ -43,11 +45,12 @@ struct Dot {
 pub(super) fn of(contest: &Contest, step: usize) -> Result<TuningView<'_>, Error> {
     let run = contest.steps[step].first();
     let no_tuning = || Error::failed(format_args!("{} is no tuning", run.label()));
-    let (start, log) = (run.start.tuning.as_ref().ok_or_else(no_tuning)?, run.tuning()?);
+    let start = run.start.tuning.as_ref().ok_or_else(no_tuning)?;
+    let log = TuningOutcome::read(run, start, &contest.folder)?;
     // The confirmation's runs would stand in two heaps.
     let searched: Vec<_> = log.trials.iter().filter(|trial| trial.role == Role::Search).collect();
     let scores: Vec<_> = searched.iter().map(|trial| (trial.task.as_str(), trial.score)).collect();
-    let dots = searched.iter().zip(gains_over_medians(&scores, start.goal)).map(|(trial, gain)| {
+    let dots = searched.iter().zip(gains_over_medians(&scores, log.goal)).map(|(trial, gain)| {
         let value = |parameter: &Searched| parameter.number_of(trial.params.get(&parameter.name)?);
         Dot {
             task: trial.task.clone(),
@@ -65,5 +68,6 @@ pub(super) fn of(contest: &Contest, step: usize) -> Result<TuningView<'_>, Error
     });
     let (parameters, every) = (parameters.collect(), dots.len().div_ceil(MOST_DOTS).max(1));
     let trials = dots.into_iter().step_by(every).collect();
-    Ok(TuningView { step, parameters, runs: log.trials.len(), trials, tuned: log.tuned })
+    let (runs, TuningOutcome { tuned, had_other_goal, .. }) = (log.trials.len(), log);
+    Ok(TuningView { step, parameters, runs, trials, tuned, had_other_goal })
 }

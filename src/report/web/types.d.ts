@@ -35,6 +35,8 @@ interface Header {
   filter: string;
   against: string | null;
   made: string;
+  /** What makes the figures of every page incomplete. */
+  notices: string[];
   /** The one to open with comes first. */
   kinds: string[];
   steps: Step[];
@@ -48,6 +50,7 @@ interface Step {
   state: "finished" | "stopped" | "unfinished" | "running";
   part: [tasks: number, usual: number] | null;
   filter: string;
+  warning: string | null;
 }
 
 interface Counts {
@@ -81,6 +84,8 @@ interface Versus {
   totals: [baseline: Total, side: Total];
   verdict: "better" | "worse" | "unclear";
   basis: "tasks" | "seeds" | "failures";
+  /** Such as "unequal budgets on 8 of 8 tasks, …". */
+  warnings: string[];
 }
 
 /** It names its runs by their ids. */
@@ -125,12 +130,17 @@ interface Item {
   runs: RunRow[];
   race: Race | null;
   tuned: Tuned | null;
+  /** Whether it lacks those because `goal` has changed since. */
+  hadOtherGoal: boolean;
 }
 
-/** The kept answers after one step, or after what happened before it. */
+/** The kept answers after one command, or after what happened before it. */
 interface Point extends Counts {
-  cause: "start" | "judge" | "loss" | "arrival" | "run";
+  cause: "start" | "judge" | "loss" | "withdrawal" | "arrival" | "run";
+  /** The command's first step, how many it has, and what it is. */
   step: number;
+  runs: number;
+  type: Item["type"] | null;
   total: string;
   points: number | null;
   answered: number;
@@ -209,7 +219,6 @@ interface Overview {
   solvers: SolverShare[];
   failures: Failure[];
   purse: Purse | null;
-  warnings: string[];
 }
 
 /** A run's own result on one task. */
@@ -337,6 +346,8 @@ interface TaskView {
   /** Oldest first. */
   attempts: Attempt[];
   omitted: number;
+  /** The step that is shown unless the reader chooses. */
+  opening: number | null;
 }
 
 interface Excerpt {
@@ -383,6 +394,7 @@ interface TuningView {
   /** The gain is over the task's median, and null for a failure. */
   trials: { task: string; setting: (number | null)[]; gain: number | null }[];
   tuned: Tuned | null;
+  hadOtherGoal: boolean;
 }
 
 interface Host {
@@ -398,6 +410,8 @@ interface Host {
 interface Status extends Counts {
   updated: string;
   expected_end: string | null;
+  /** The counts have each task once for each of the command's runs. */
+  runs: number;
   tasks: number;
   reached: number;
   trials: number;
@@ -422,6 +436,8 @@ interface LiveRun {
 
 interface Live {
   version: number;
+  /** Of the task that was asked about. It changes with each new result on it. */
+  revision: string | null;
   now: string;
   runs: LiveRun[];
 }

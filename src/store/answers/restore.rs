@@ -45,12 +45,14 @@ impl Store {
         Ok(archived)
     }
 
-    /// The recorded scores of the task's withdrawn answers. It runs no judge, and changes nothing.
-    pub(crate) fn withdrawn_scores(&self, slot: &Slot, judge: &dyn Judge) -> Vec<Score> {
+    /// When each of the task's withdrawn answers was withdrawn, and its recorded score. It runs no
+    /// judge, and changes nothing.
+    pub(crate) fn withdrawn(&self, slot: &Slot, judge: &dyn Judge) -> Vec<(Timestamp, Score)> {
         let key = TaskKey { task: judge.digest().to_string(), name: slot.name() };
         let candidates = self.candidates(slot, judge, (&key, &judge.version())).into_values();
         let withdrawn = candidates.filter(|candidate| candidate.is_withdrawn);
-        withdrawn.filter_map(|candidate| candidate.judgement?.score().cloned()).collect()
+        let withdrawn = withdrawn.map(|it| (Timestamp::from_microsecond(it.changed), it.judgement));
+        withdrawn.filter_map(|(time, it)| Some((time.ok()?, it?.score()?.clone()))).collect()
     }
 
     /// Puts one of [`Store::archived`] in the slot, even if it scores worse. The answers that beat

@@ -61,7 +61,8 @@ const RUNS: [Table; 3] = [
         // A merged run loses its solvers' commands, and its pin gets the lowest priority. A race
         // must never run somebody else's program, nor prefer their pin to the user's own.
         merged: Some(
-            "id, started, json_remove(settings, '$.solvers'), ending, tuned, min(pinned, 1)",
+            "id, started, json_set(json_remove(settings, '$.solvers'), '$.merged', json('true')),
+             ending, tuned, min(pinned, 1)",
         ),
         ..table(
             "runs",

@@ -70,6 +70,9 @@ pub(crate) struct RunStart {
     /// From `runner pin --note`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
+    /// Whether `merge` brought it from another store, so that it met other answer files.
+    #[serde(skip_serializing)]
+    pub(crate) merged: bool,
 }
 
 /// What a run is for.

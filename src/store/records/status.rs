@@ -14,6 +14,8 @@ pub(crate) struct RunStatus {
     pub(crate) pid: u32,
     pub(crate) updated: Timestamp,
     pub(crate) expected_end: Option<Timestamp>,
+    /// The command's runs, such as a sweep's settings. The counts have each task once for each.
+    pub(crate) runs: usize,
     pub(crate) tasks: usize,
     pub(crate) reached: usize,
     pub(crate) new: usize,

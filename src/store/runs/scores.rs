@@ -1,12 +1,14 @@
 //! Scores that the store already knows, for commands that only show figures. None of them decides
 //! which answer is kept.
 
+use std::sync::Arc;
+
 use rusqlite::Row;
 
 use crate::base::Digest;
 use crate::solve::Score;
-use crate::store::context::Store;
-use crate::store::database::{Judgement, TaskKey, score_from_column};
+use crate::store::context::{PathPrefix, Store};
+use crate::store::database::{Database, Judgement, TaskKey, score_from_column};
 use crate::store::judge::Judge;
 use crate::store::slot::Slot;
 
@@ -37,6 +39,16 @@ impl Store {
             all.extend(database.read(|it| it.rows(sql, [], read)).into_iter().flatten().flatten());
         }
         all
+    }
+
+    /// The number of each unfinished run's latest trial on a task. It parses no record.
+    pub(crate) fn latest_unfinished_trials(&self, task: &str) -> Vec<Option<i64>> {
+        let sql = "SELECT (SELECT max(number) FROM trials WHERE run = id AND task = ?) FROM runs
+            WHERE ending IS NULL";
+        let of = |(database, prefix): &(Arc<Database>, PathPrefix)| {
+            database.read(|it| it.rows(sql, [prefix.their_name(task)], |row| row.get(0)))
+        };
+        self.databases.iter().flat_map(of).flatten().collect()
     }
 
     /// What the present judge has said of an answer: its score, or why it has none.

@@ -37,13 +37,18 @@ const HISTORIES = {
     ];
   },
 
-  async "a best cost of 0, and scores of both signs"() {
+  async "a best cost of 0, scores of both signs, several seeds and a new judge"() {
     const contest = Contest.ofNumbers(2, 'goal = "min"');
     contest.solve("one", "echo $((m ? 10 : 0))");
     contest.solve("two", "echo $((m ? -10 : 90))");
     const shares = contest.json("scores --run two", "task").map((task) => percent(task.relative));
+    const index = contest.report();
+    const twice = "[ -e once ] && echo -40 || { : > once; echo -20; }";
+    contest.solve("seeds", twice, 0, "--only 1.txt --repeat 2 --cores 1");
+    contest.write({ "judge.sh": "read a < $1; echo Score = $((a - 1))" });
+    const later = contest.report("", 0, "site/later");
     return [
-      contest.report(),
+      index,
       async (page) => {
         await go(page, { page: "compare", feature: " " });
         assert.deepEqual(await column(page, "pairs", "Of the best"), shares);
@@ -52,6 +57,11 @@ const HISTORIES = {
           all.map((dot) => dot.classList.contains("win")),
         );
         assert.deepEqual(dots, [false, true]);
+
+        await open(page, later);
+        assert.match(await readingAfter(page, ".kept", "End"), /^The judge changed.*total -42$/);
+        await go(page, { page: "task", task: "1.txt" });
+        assert.equal(await readingAfter(page, "#attempts", "End"), "seeds: -40, its best seed");
       },
     ];
   },
@@ -114,6 +124,7 @@ const HISTORIES = {
       "--minutes 0.02",
     );
     const groups = contest.json("compare old new --by M", "group");
+    const [{ warnings }] = contest.json("compare old new", "pair");
     return [
       contest.report(),
       async (page) => {
@@ -121,6 +132,8 @@ const HISTORIES = {
           await text(page, "#verdict"),
           /^new is worse than old\s+void \(4 failed\).*One failure voids/s,
         );
+        assert.equal(await text(page, "#verdict .caveats"), `They had ${warnings[0]}.`);
+        assert.equal(await text(page, "#runs .caveats"), "unequal budgets");
         await go(page, { page: "compare" });
         assert.equal(await page.$eval("select#feature", (list) => list.value), "M");
         assert.deepEqual(

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, renameSync } from "node:fs";
+import { readdirSync, renameSync, rmSync } from "node:fs";
 import {
   boxOf,
   fill,
@@ -23,24 +23,29 @@ async function stop(running, signal = /** @type {NodeJS.Signals} */ ("SIGTERM"))
   await once(running, "exit");
 }
 
-inEachBrowser("results come in while the reader keeps their place", async (visit) => {
+inEachBrowser("results come in, and go, while the reader keeps their place", async (visit) => {
   const contest = Contest.ofNumbers(24, 'goal = "max"');
   contest.solve("first", "echo $n");
   contest.write({
     "solver.sh":
-      "read n m; [ $n -gt 200 ] && until [ -e go ]; do sleep 0.1; done; [ $n != 200 ] && echo $((n + 7))",
+      "read n m; [ $n -gt 200 ] && until [ -e go$n ]; do sleep 0.1; done; [ $n != 200 ] && echo $((n + 7))",
   });
   const [url, running] = [
     await contest.dashboard(),
-    contest.start("--name second --cores 3 --only [0-2].txt"),
+    contest.start("--name second --cores 4 --only [0-3].txt"),
   ];
   await visit(
     url,
     async (page) => {
-      await shows(page, ".live", /second.*2 of 3 tasks · 1 improved, 1 failed/s);
+      await shows(page, ".live", /second.*2 of 4 tasks · 1 improved, 1 failed/s);
       assert.match(await text(page, '.live [data-key="Working on"]'), /2\.txt/);
       assert.match(await text(page, '.live [data-key="Latest gains"]'), /0\.txt\s+100 → 107/);
       assert.match(await text(page, '.live [data-key="Latest failures"]'), /1\.txt\s+.*exit/);
+
+      await go(page, { page: "task", task: "3.txt" });
+      contest.write({ go400: "" });
+      await shows(page, "#attempts tbody", /^\s*second new best.*407/s);
+      assert.equal(await text(page, "#trial h2"), "first");
 
       await go(page, { page: "tasks" });
       await sortBy(page, "tasks", "Score");
@@ -50,7 +55,7 @@ inEachBrowser("results come in while the reader keeps their place", async (visit
       const before = await boxOf(page, row);
       await page.$eval(`${row} a`, (name) => getSelection()?.selectAllChildren(name));
       await page.$eval(`${row} a`, (name) => name.focus({ preventScroll: true }));
-      contest.write({ go: "" });
+      contest.write({ go300: "" });
       await shows(page, '#live, #tasks [data-key="2.txt"] [data-label="Score"]', /^\s*307$/);
       assert(Math.abs((await boxOf(page, row)).y - before.y) < 2, "the row has moved");
       const place = await page.evaluate(() => [
@@ -60,6 +65,15 @@ inEachBrowser("results come in while the reader keeps their place", async (visit
       assert.deepEqual(place, ["12.txt", "12.txt"]);
       assert.equal(await page.$eval("input#tasks-search", (field) => field.value), "txt");
       assert.match(await cell(page, "tasks", "2.txt", "Found by"), /^second\n/);
+
+      await go(page, { page: "compare" });
+      rmSync(contest.path("best/.runner"), { recursive: true });
+      contest.solve("anew", "echo 5", 0, "--only 0.txt");
+      await shows(page, "#missing-run, #verdict h2", /no longer on record.*\nanew/s);
+      await go(page, { page: "overview" });
+      assert.equal(await text(page, "#verdict .onward"), "See it task by task");
+      rmSync(contest.path("judge.sh"));
+      await shows(page, ".warning", /the judge of ahc cannot start.*judge\.sh/);
     },
     { height: 500 },
   );
@@ -103,6 +117,10 @@ inEachBrowser(
           '.live [id^="hosts"] tbody',
           /near\s+6 of 8\s+40\s+in use\s+far\s+0\s+2\s+lost: no route/,
         );
+        const sweep = { ...status, race: null, runs: 2, tasks: 80, planned_trials: 80 };
+        race.write({ status: JSON.stringify(sweep) });
+        renameSync(race.path("status"), race.path(file));
+        await shows(page, ".live header", /A sweep of 2 settings\s+\d+ of 80 trials/);
         await stop(racing, "SIGKILL");
         await shows(page, "#live, #runs .badge.caveat", /^\s*unfinished/);
       },

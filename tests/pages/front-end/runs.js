@@ -1,11 +1,13 @@
 // The list of runs, and any two of them side by side.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import {
   boxOf,
   choose,
   go,
   inEachBrowser,
+  open,
   PHONE,
   reload,
   scrollsSideways,
@@ -84,6 +86,10 @@ inEachBrowser(
     await visit(
       url,
       async (page) => {
+        assert.match(
+          await readingAfter(page, ".kept", "Home ArrowRight ArrowRight"),
+          /^The sweep of GAIN=5, GAIN=30,? and GAIN=15: 9 improved, \+180 /,
+        );
         await pressOn(page, "#tab-overview", "Tab Enter");
         await shows(page, "#runs h2", /^Runs$/);
         assert.deepEqual(await texts(page, "#runs .run-name"), [
@@ -153,7 +159,10 @@ const raced = shared(() => {
   const contest = Contest.ofNumbers(30, 'goal = "max"\ntotal = "sum"');
   contest.solve("base", "echo $((n * 10000)).25");
   contest.write({ "solver.sh": "read n m; echo $((n * 11000 + m)).$((n / 3))" });
-  return { race: contest.json("race --name new --seed 1", "race")[0], index: contest.report() };
+  const [[race], index] = [contest.json("race --name new --seed 1", "race"), contest.report()];
+  const config = readFileSync(contest.path("runner.toml"), "utf8");
+  contest.write({ "runner.toml": config.replace('"max"', '"min"') });
+  return { race, index, turned: contest.report("", 0, "site/turned") };
 });
 
 inEachBrowser("a race is one item, with its own verdict and interval", (visit) =>
@@ -172,5 +181,8 @@ inEachBrowser("a race is one item, with its own verdict and interval", (visit) =
       (await column(page, "runs", "Sum")).join(" "),
       /^[\d,]+(\.\d\d?)? 465,000,007\.5$/,
     );
+    await open(page, raced().turned);
+    assert.equal((await column(page, "runs", "Verdict"))[0].trim(), "had another goal");
+    assert.doesNotMatch(await text(page, "#verdict"), /won/);
   }),
 );

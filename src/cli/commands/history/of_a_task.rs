@@ -47,7 +47,7 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
     let kept = entry.map(|entry| entry.score);
     let record = |run| Some((run, scoreboard.read_task(run, file).map_err(output::warn).ok()??));
     let records: Vec<_> = scoreboard.history().runs.iter().filter_map(record).collect();
-    let withdrawn = task.as_ref().map(|open| file.store.withdrawn_scores(&file.slot, open));
+    let withdrawn = task.as_ref().map(|open| file.store.withdrawn(&file.slot, open));
     let now = task.map(|open| {
         let judge = Some(Observation::judge_named(&open.version()));
         (Task::of(file, &open).digest, Observation::now(records.len(), kept.clone(), judge))
@@ -66,29 +66,25 @@ pub(super) fn print(scoreboard: &Scoreboard, file: &TaskFile, as_json: bool) -> 
 }
 
 /// Oldest first. `now` is the task's digest and its kept score, unless they cannot be read.
-/// `withdrawn` has the scores of its withdrawn answers.
 fn events<'a>(
     task: &'a str,
     records: &'a [(&Run, TrialRecord)],
     now: Option<(String, Observation<'a>)>,
-    withdrawn: &[Score],
+    withdrawn: &[(Timestamp, Score)],
 ) -> Vec<EventLine<'a>> {
     let recorded = records.iter().enumerate();
-    let recorded = recorded
-        .map(|(step, (run, it))| (it.digest.clone(), Observation::of(step, &run.start, it)));
+    let recorded =
+        recorded.map(|(step, (run, it))| (it.digest.clone(), Observation::of(step, run, it)));
     // A run that could not read the task has no digest, and says nothing of its answer.
     let seen: Vec<_> = recorded.chain(now).filter(|(digest, _)| !digest.is_empty()).collect();
     let (mut lines, mut new_bests) = (Vec::new(), vec![false; records.len()]);
     for (version, seen) in seen.chunk_by(|one, other| one.0 == other.0).enumerate() {
         lines.extend((version > 0).then(|| (seen[0].1.step, EventLine::Change { task })));
-        for change in changes(&seen.iter().map(|(_, it)| it.clone()).collect::<Vec<_>>()) {
+        let seen: Vec<_> = seen.iter().map(|(_, it)| it.clone()).collect();
+        for change in changes(&seen, withdrawn) {
             let (step, kept) = (change.step, change.to);
-            let was_withdrawn =
-                change.from.is_some_and(|old| withdrawn.iter().any(|it| it.order(&old).is_eq()));
             match change.cause {
-                Cause::Loss if was_withdrawn && kept.is_some() => {
-                    lines.push((step, EventLine::Withdrawal { task, kept }))
-                }
+                Cause::Withdrawal => lines.push((step, EventLine::Withdrawal { task, kept })),
                 Cause::Run => new_bests[step] = true,
                 Cause::Loss => lines.push((step, EventLine::Loss { task, kept })),
                 Cause::Judge => lines.push((step, EventLine::Rejudged { task, kept })),

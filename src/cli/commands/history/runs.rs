@@ -8,7 +8,9 @@ use crate::base::Error;
 use crate::cli::render::output;
 use crate::cli::render::own_result;
 use crate::cli::render::words::{counted, local_time, span_of};
-use crate::results::{RunState, RunTotals, Scoreboard, StatusCounts, Totals, race_ending};
+use crate::results::{
+    RunState, RunTotals, Scoreboard, StatusCounts, Totals, TuningOutcome, race_ending,
+};
 use crate::store::{RaceRecord, Run, RunStart, Tuned};
 
 #[derive(Serialize)]
@@ -58,7 +60,7 @@ pub(super) fn print(scoreboard: &Scoreboard, as_json: bool) -> Result<(), Error>
             totals: totals.unwrap_or_default(),
             race: race_ending(run, &scoreboard.folder.kinds),
             pinned: run.pinned > 0,
-            tuned: start.tuning.as_ref().and_then(|_| run.tuning().ok()?.tuned),
+            tuned: TuningOutcome::of(run, scoreboard.folder).and_then(|it| it.tuned),
         })
     };
     let runs = &scoreboard.history().runs;

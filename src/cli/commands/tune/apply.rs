@@ -10,6 +10,7 @@ use crate::cli::flags::place::Place;
 use crate::cli::render::output::{self, Style};
 use crate::config::{Domain, NewDefault, write_defaults};
 use crate::program::Parameters;
+use crate::results::TuningOutcome;
 use crate::store::{Extent, Run, Searched, Tuned, TuningStart};
 use crate::tasks::Kinds;
 
@@ -45,7 +46,12 @@ pub(super) fn latest(place: &Place, kinds: &Kinds, style: Style) -> Result<Exit,
     let folder = place.find_all()?;
     for run in folder.history().runs.into_iter().rev().filter(Run::is_on_this_folder) {
         let Some(start) = &run.start.tuning else { continue };
-        let log = run.tuning().map_err(Error::before_start)?;
+        let log = TuningOutcome::read(&run, start, &folder).map_err(Error::before_start)?;
+        if log.had_other_goal {
+            let cause =
+                "the latest tuning had another `goal`, so its values are no guide; tune again";
+            return Err(Error::cannot_start(format_args!("--apply: {cause}")));
+        }
         let Some(tuned) = log.tuned.filter(|tuned| tuned.failed < tuned.runs) else { continue };
         let is_tuned = |name: &str| log.trials.iter().any(|trial| trial.task == name);
         let Some(task) = folder.tasks.iter().find(|task| is_tuned(&task.name)) else { continue };

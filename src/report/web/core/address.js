@@ -50,6 +50,20 @@ function keepUnlessChosen(page, defaults) {
   if (isServed() && chosen("page") === page && open.length) remember(Object.fromEntries(open));
 }
 
+/**
+ * Takes the runs that are no longer on record out of the address, so that the defaults stand in.
+ * @returns {boolean} Whether there were any.
+ */
+function forgetMissingRuns() {
+  const isMissing = (/** @type {string} */ name) =>
+    !["", NO_BASELINE].includes(chosen(name)) &&
+    header.steps.every(({ id }) => id !== chosen(name));
+  if (!isServed() || !(isMissing("run") || isMissing("against"))) return false;
+  const page = chosen("page") === "tuning" ? "runs" : chosen("page");
+  remember({ page, against: "", ...(isMissing("run") && { run: "", which: "" }) });
+  return true;
+}
+
 function chosenKind() {
   return chosen("kind") || (isServed() ? "" : header.kinds[0]);
 }

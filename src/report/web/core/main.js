@@ -15,17 +15,25 @@ const TABS = { overview: "Overview", runs: "Runs", compare: "Compare", tasks: "T
 /** Only the latest of several renderings at once is shown. */
 let renderings = 0;
 let isOpening = true;
+/** Whether this page's address named a run that is no longer on record. */
+let hadMissingRun = false;
 
+/** @returns {Promise<void>} */
 async function render() {
   const [holder, rendering] = [byId("page", HTMLElement), ++renderings];
   const page = PAGES.get(chosen("page")) ?? { build: overviewPage, tab: "overview" };
   holder.ariaBusy = "true";
-  const content = await page.build().catch((/** @type {Error} */ error) => {
+  const built = await page.build().catch((/** @type {Error} */ error) => {
     // Any other sort of error is a fault in these scripts.
     if (error.name !== "Error") reportError(error);
     return [h("p", { id: "problem", class: "card notice", role: "alert" }, error.message)];
   });
   if (rendering !== renderings) return;
+  if (forgetMissingRuns()) {
+    hadMissingRun = true;
+    return render();
+  }
+  const content = [...notices(), ...built];
   showHeader(page.tab);
   showLive();
   if (isOpening) {
@@ -38,6 +46,15 @@ async function render() {
   Chart.showAll(holder);
   isOpening = false;
   holder.ariaBusy = "false";
+}
+
+/** What the reader must know to believe any page. */
+function notices() {
+  const missing = "A run that this page showed is no longer on record, so it shows the latest.";
+  return [
+    ...header.notices.map((it) => h("p", "card notice bad warning", `Warning: ${it}`)),
+    hadMissingRun && h("p", { id: "missing-run", class: "card notice quiet" }, missing),
+  ];
 }
 
 /** @param {string} tab */
@@ -64,7 +81,7 @@ function showHeader(tab) {
 
 function listen() {
   addEventListener("hashchange", () => {
-    isOpening = true;
+    [isOpening, hadMissingRun] = [true, false];
     if (isServed()) forgetViews();
     render();
   });

@@ -10,11 +10,14 @@ let header = {
   filter: "",
   against: null,
   made: "",
+  notices: [],
   kinds: [],
   steps: [],
 };
 /** The oldest version of the contest among the views that are loaded. */
 let loadedVersion = Number.POSITIVE_INFINITY;
+/** That of the task whose view is loaded. @type {string | null} */
+let loadedRevision = null;
 
 /** @type {Map<string, Promise<Held>>} */
 const loaded = new Map();
@@ -58,6 +61,7 @@ function isHeld(...words) {
 
 function forgetViews() {
   loaded.clear();
+  loadedRevision = null;
   loadedVersion = Number.POSITIVE_INFINITY;
 }
 
@@ -74,6 +78,7 @@ async function fromServer(words) {
     ).json();
     header = answer.header;
     loadedVersion = Math.min(loadedVersion, answer.version);
+    loadedRevision ??= answer.revision;
     return answer;
   } catch {
     loadedVersion = 0;

@@ -3,11 +3,13 @@
 // are live, since that time is taken from their solvers.
 
 /** Between polls. A run tells its news within a quarter of a second, so they show within two. */
-const POLL_MILLISECONDS = { live: 1400, idle: 700 };
+const POLL_MILLISECONDS = { live: 1400, task: 1000, idle: 700 };
 const CORES = navigator.hardwareConcurrency || 2;
 /** The part of one core's time that updates may take, and the most that can be saved up. */
-const UPDATE_SHARE = Math.min(0.05, 0.002 * CORES);
+const UPDATE_SHARE = Math.min(0.1, 0.004 * CORES);
 const MOST_CREDIT_MILLISECONDS = 50 * CORES;
+/** A task's new results are rare, but may come in a row. So they may borrow this much time. */
+const TASK_OVERDRAFT_MILLISECONDS = 1000 * CORES;
 /** However much an update costs, the next is due after this long. */
 const LONGEST_PAUSE_MILLISECONDS = 120_000;
 
@@ -16,7 +18,7 @@ let live = null;
 let isDisconnected = false;
 
 async function followServer() {
-  let [credit, then] = [MOST_CREDIT_MILLISECONDS, performance.now()];
+  let [credit, then, updated] = [MOST_CREDIT_MILLISECONDS, performance.now(), performance.now()];
   for (;;) {
     if (!document.hidden) await poll();
     const now = performance.now();
@@ -24,20 +26,22 @@ async function followServer() {
       Math.min(MOST_CREDIT_MILLISECONDS, credit + UPDATE_SHARE * (now - then)),
       now,
     ];
-    if (live && !document.hidden && isOutdated() && (credit > 0 || !live.runs.length)) {
+    const isAffordable = isBehind() && credit > (loadedRevision ? -TASK_OVERDRAFT_MILLISECONDS : 0);
+    const isDue = !live?.runs.length || isAffordable || now - updated > LONGEST_PAUSE_MILLISECONDS;
+    if (!document.hidden && isOutdated() && isDue) {
       await refresh();
-      const cost = live.runs.length ? performance.now() - now : 0;
-      credit = Math.max(credit - cost, -UPDATE_SHARE * LONGEST_PAUSE_MILLISECONDS);
+      updated = performance.now();
+      const cost = live?.runs.length ? updated - now : 0;
+      credit = Math.max(credit - cost, -2 * TASK_OVERDRAFT_MILLISECONDS);
     }
-    await new Promise((resolve) =>
-      setTimeout(resolve, POLL_MILLISECONDS[live?.runs.length ? "live" : "idle"]),
-    );
+    const pace = !live?.runs.length ? "idle" : loadedRevision ? "task" : "live";
+    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS[pace]));
   }
 }
 
 async function poll() {
   try {
-    live = await (await fetch("live")).json();
+    live = await (await fetch(`live?${encodeURIComponent(chosen("task"))}`)).json();
   } catch {
     live = null;
   }
@@ -47,6 +51,11 @@ async function poll() {
 
 function isOutdated() {
   return live !== null && live.version > loadedVersion;
+}
+
+/** Whether there is news for this page. A task's page has none while other tasks are worked on. */
+function isBehind() {
+  return isOutdated() && (loadedRevision === null || loadedRevision !== live?.revision);
 }
 
 async function refresh() {
@@ -66,7 +75,7 @@ function showLive() {
     runs.length > 0 &&
       h(
         "p",
-        { id: "age", class: `quiet fine ${isOutdated() ? "" : "unseen"}` },
+        { id: "age", class: `quiet fine ${isBehind() ? "" : "unseen"}` },
         `Below is as of ${new Date(header.made || 0).toLocaleTimeString()}. `,
         update,
       ),

@@ -4,19 +4,20 @@ const FAILURES_AT_FIRST = 5;
 
 /** @returns {Promise<Content[]>} */
 async function overviewPage() {
-  const { headline, tuning, latest, kept, solvers, failures, purse, warnings } = await load(
+  const { headline, tuning, latest, kept, solvers, failures, purse } = await load(
     "overview",
     chosenKind(),
   );
   // The dashboard has a live race above the page.
   const isRacing =
     isServed() && headline?.race && header.steps[headline.runs[0].step].state === "running";
+  const hasRival = headline?.race || headline?.runs[0].versus?.tasks;
+  const onward = hasRival ? "See where, and what changed" : "See it task by task";
   const allRuns = h("a", { href: addressOf("runs") }, "All runs");
   const none = "No run is on record yet. `runner` makes one.";
   return [
-    ...warnings.map((warning) => h("p", "card notice bad", warning)),
     tuning && linkedBanner("tuned", tuning, "Its parameters"),
-    headline && !isRacing && linkedBanner("verdict", headline, "See where, and what changed"),
+    headline && !isRacing && linkedBanner("verdict", headline, onward),
     h("div", { id: "kinds" }, ...kept.map((kind) => keptCard(kind, kept.length === 1))),
     purse && purseCard(purse),
     purse && purse.purchases.length > 0 && purchasesCard(purse.purchases),

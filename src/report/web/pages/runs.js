@@ -137,7 +137,7 @@ function totalCell({ run: { total, unscored, step } }) {
  * @returns {Estimate | null}
  */
 function estimateOf({ item, run: { versus, step }, isFirst }) {
-  if (item.type === "tuning") return tuningBanner(step, item.tuned).estimate ?? null;
+  if (item.type === "tuning") return tuningBanner(step, item).estimate ?? null;
   if (item.race) return isFirst ? item.race : null;
   return versus?.basis === "failures" ? null : (versus?.mean ?? null);
 }
@@ -147,8 +147,9 @@ function estimateOf({ item, run: { versus, step }, isFirst }) {
  * @param {RunLine} line
  * @returns {{tone: string, words: string, against?: string} | null}
  */
-function outcomeOf({ item: { type, race, tuned }, run: { versus, step }, isFirst }) {
+function outcomeOf({ item: { type, race, tuned, hadOtherGoal }, run: { versus, step }, isFirst }) {
   const isOver = header.steps[step].state === "finished";
+  if (hadOtherGoal && isFirst) return { tone: "unclear", words: "had another goal" };
   if (tuned)
     return tuned.gain_shown
       ? { tone: "better", words: "better", against: "the defaults" }
@@ -196,6 +197,9 @@ function outcomeCell(line) {
   return [
     h("span", `outcome ${outcome.tone}`, outcome.words, isEarly && " so far"),
     small(joined([gain, outcome.against && `against ${outcome.against}`], " ")),
+    ...(line.run.versus?.warnings ?? []).map((title) =>
+      h("small", { class: "caveats", title }, title.split(" on ")[0]),
+    ),
   ];
 }
 

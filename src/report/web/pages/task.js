@@ -6,7 +6,7 @@ async function taskPage() {
   const { attempts } = view;
   const attemptOf = (/** @type {string} */ name) =>
     attempts.find(({ step }) => idOf(step) === chosen(name));
-  const attempt = attemptOf("run") ?? attempts.findLast(({ result }) => result) ?? attempts.at(-1);
+  const attempt = attemptOf("run") ?? attempts.find(({ step }) => step === view.opening);
   keepUnlessChosen("task", { run: idOf(attempt?.step) });
   const baseline = [attemptOf("against")].find((other) => other !== attempt);
   return [
@@ -78,6 +78,16 @@ function taskCard({ kept, reason, best, features, neighbours, input, visualiser 
 }
 
 /**
+ * The new best of an attempt whose score is the mean of several seeds.
+ * @param {Attempt} attempt
+ */
+function bestSeedOf({ isNewBest, gained, result }) {
+  return (
+    isNewBest && result && result.seeds > 1 && gained !== result.score && scoreWords(gained ?? "")
+  );
+}
+
+/**
  * @param {TaskView} view
  * @param {Attempt} shown
  */
@@ -89,7 +99,7 @@ function attemptsCard({ attempts, omitted }, shown) {
     return [
       button,
       " ",
-      it.isNewBest && badge("new best", "better"),
+      it.isNewBest && badge(joined(["new best", bestSeedOf(it)], ": "), "better"),
       small(joined([moment(header.steps[it.step].started), it.solver, it.host], " · ")),
     ];
   };
@@ -139,19 +149,16 @@ function attemptsChart(attempts, shown, choicesOf) {
     const y = numberIn(it.result ? it.result.score : it.gained);
     if (y === null && it.result?.score !== null) return [];
     const result = it.result ? resultWords(it.result) : scoreWords(it.gained ?? "");
+    const [name, best, choices] = [labelOf(it.step), bestSeedOf(it), choicesOf(it)];
+    const mean = it.result && it.result.seeds > 1 && `the mean of ${it.result.seeds} seeds`;
     const className = joined(
-      [y === null ? "loss" : it.isNewBest ? "win" : "own", it === shown && "shown"],
+      [y === null ? "loss" : it.isNewBest && !best ? "win" : "own", it === shown && "shown"],
       " ",
     );
-    return [
-      {
-        x,
-        y,
-        className,
-        choices: choicesOf(it),
-        words: `${labelOf(it.step)}: ${result}`,
-      },
-    ];
+    const dot = { x, y, className, choices, words: joined([`${name}: ${result}`, mean]) };
+    if (!best) return [dot];
+    const words = `${name}: ${best}, its best seed`;
+    return [dot, { x, y: numberIn(it.gained), className: "win", choices, words }];
   });
   const kept = attempts.flatMap((it, x) =>
     numberIn(it.kept) === null ? [] : [{ x, y: Number(it.kept) }],

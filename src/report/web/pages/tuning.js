@@ -3,9 +3,13 @@
 /** @returns {Promise<Content[]>} */
 async function tuningPage() {
   const view = await load("tuning", chosen("run"));
-  const { step, runs, tuned, parameters } = view;
-  const about = tuningBanner(step, tuned);
-  const soFar = h("p", "totals", `${counted(runs, "solver run")} so far.`);
+  const { step, runs, parameters } = view;
+  const about = tuningBanner(step, view);
+  const soFar = h(
+    "p",
+    "totals",
+    `${counted(runs, "solver run")}${view.hadOtherGoal ? "" : " so far"}.`,
+  );
   const key = "Each dot is a run: how much better than its task's median it scored. Up is better.";
   return [
     banner("tuned", { ...about, facts: about.facts || soFar }),

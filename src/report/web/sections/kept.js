@@ -1,4 +1,4 @@
-// A card for each kind of task: its kept answers now, and their total after each run.
+// A card for each kind of task: its kept answers now, and their total after each command.
 
 /**
  * @param {KeptAnswers} kept
@@ -55,16 +55,30 @@ function keptCard(kept, isAlone) {
  * @param {Point} point
  */
 function gainsAt(point) {
-  const { cause, step, change, part } = point;
+  const { cause, change, part } = point;
   if (cause === "start") return "Before any recorded run";
   if (cause === "judge") return "The judge changed, and scores the kept answers differently";
   const share = part ? ` (${signedPercent(Math.abs(part)).slice(1)})` : "";
   const moved = Number(change) && signed(Number(change), () => figure(change.replace("-", "")));
-  const counts =
-    cause === "loss" ? countWords(point, "gone or invalid", "worse") : countWords(point);
-  const others = { arrival: "Merged, or not from a recorded run", loss: "Answers lost" };
-  const name = cause === "run" ? labelAndCaveats(step) : others[cause];
+  const counts = ["loss", "withdrawal"].includes(cause)
+    ? countWords(point, "gone or invalid", "worse")
+    : countWords(point);
+  const others = {
+    arrival: "Merged, or not from a recorded run",
+    loss: "Answers lost",
+    withdrawal: "Restored by you",
+  };
+  const name = cause === "run" ? commandWords(point) : others[cause];
   return `${name}: ${joined([counts, moved && moved + share]) || "nothing improved"}`;
+}
+
+/** @param {Point} point */
+function commandWords({ step, runs, type }) {
+  if (runs < 2) return labelAndCaveats(step);
+  const { state } = header.steps[step];
+  const names = header.steps.slice(step, step + runs).map(({ label }) => label);
+  const members = runs > 3 ? counted(runs, "run") : new Intl.ListFormat("en").format(names);
+  return `The ${type} of ${members}${state === "finished" ? "" : ` (${state})`}`;
 }
 
 /** @param {KeptAnswers} kept */
@@ -85,8 +99,16 @@ function progressChart({ kind, tasks, total, points, history }) {
       points !== null ? (point.points ?? 0) : total === null ? answered : Number(point.total);
     return { x, y, words, className };
   });
-  const others = { start: "start", judge: "new judge", arrival: "merged", loss: "lost" };
-  const names = history.map(({ cause, step }) => (cause === "run" ? labelOf(step) : others[cause]));
+  const others = {
+    start: "start",
+    judge: "new judge",
+    arrival: "merged",
+    loss: "lost",
+    withdrawal: "restored",
+  };
+  const names = history.map(({ cause, step, runs, type }) =>
+    cause !== "run" ? others[cause] : runs > 1 ? `${type}` : labelOf(step),
+  );
   const y = axisWithBreak(dots.map((dot) => dot.y));
   return chart({
     label: `${kind} by run`,

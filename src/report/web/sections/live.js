@@ -17,7 +17,9 @@ function secondsBetween(earlier, later) {
  * @param {boolean} isWhole Or else it is one line, above another page.
  */
 function liveCard(run, now, isWhole) {
-  const { id, label, status, solvers } = run;
+  const { id, status, solvers } = run;
+  const isSweep = status && status.runs > 1 && !status.race;
+  const label = isSweep ? `A sweep of ${status.runs} settings` : run.label;
   const title = h(
     "h2",
     "",
@@ -76,7 +78,7 @@ function progressOf({ started, night }, status, now) {
   const done =
     planned === null
       ? counted(trials, "trial")
-      : planned === tasks
+      : planned === tasks && status.runs < 2
         ? `${figure(reached)} of ${counted(tasks, "task")}`
         : `${figure(trials)} of ${counted(planned, "trial")}`;
   // A race ends whenever it is clear.

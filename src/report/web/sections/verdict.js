@@ -7,6 +7,7 @@
  * @property {Content} [facts]
  * @property {Estimate | null} [estimate]
  * @property {(string | false | 0)[]} [remarks]
+ * @property {string[]} [warnings] What the commands warn of with the same figures.
  * @property {Content} [action]
  */
 
@@ -14,7 +15,7 @@
  * @param {string} id
  * @param {Banner} about
  */
-function banner(id, { tone, headline, facts, estimate, remarks = [], action }) {
+function banner(id, { tone, headline, facts, estimate, remarks = [], warnings = [], action }) {
   const hasGain = estimate && estimate.ratio !== null;
   const gain =
     hasGain &&
@@ -31,6 +32,7 @@ function banner(id, { tone, headline, facts, estimate, remarks = [], action }) {
     h("h2", "", headline),
     facts,
     h("p", "quiet", joined(remarks, " ")),
+    ...warnings.map((warning) => h("p", "caveats", warning)),
     action,
   );
   return h("section", { id, class: `card banner ${tone}` }, words, gain);
@@ -42,6 +44,15 @@ function filterRemarks(steps) {
     const { label, filter } = header.steps[step];
     return filter && `${label} ran with ${filter}.`;
   });
+}
+
+/**
+ * @param {number[]} steps
+ * @param {string[]} inequalities
+ */
+function warningsOf(steps, inequalities = []) {
+  const own = steps.flatMap((step) => header.steps[step].warning ?? []);
+  return [...inequalities.map((it) => `They had ${it}`), ...own].map((it) => `${it}.`);
 }
 
 /**
@@ -60,6 +71,7 @@ function runBanner({ step, total, ...counts }, versus) {
       tone: "unclear",
       headline: `${name}: ${result}`,
       remarks: [failed, ...filterRemarks([step])],
+      warnings: warningsOf([step]),
     };
   }
   const { against, tasks, wins, ties, losses, mean, basis, verdict } = versus;
@@ -91,6 +103,7 @@ function runBanner({ step, total, ...counts }, versus) {
     facts: h("p", "totals", h("strong", "", ours), ` against ${theirs} ${how}; ${record}.`),
     estimate: basis === "failures" ? null : mean,
     remarks: [basis === "failures" ? failures : certainty, ...filterRemarks([step, against])],
+    warnings: warningsOf([step, against], versus.warnings),
   };
 }
 
@@ -133,10 +146,16 @@ function raceBanner(race, isLive) {
 
 /**
  * @param {number} step
- * @param {Tuned | null} tuned
+ * @param {{tuned: Tuned | null, hadOtherGoal: boolean}} outcome
  * @returns {Banner}
  */
-function tuningBanner(step, tuned) {
+function tuningBanner(step, { tuned, hadOtherGoal }) {
+  if (hadOtherGoal)
+    return {
+      tone: "unclear",
+      headline: `The tuning ${labelOf(step)} had another goal`,
+      remarks: ["So its verdict and its values are not shown.", ...filterRemarks([step])],
+    };
   const outcome = tuned?.gain_shown ? "beat the defaults" : "showed no gain over the defaults";
   const state = header.steps[step].state === "running" ? "is running" : "is unfinished";
   const race = tuned?.race;
@@ -159,12 +178,15 @@ function tuningBanner(step, tuned) {
  * @param {Item} item
  * @returns {Banner}
  */
-function itemBanner({ type, runs, race, tuned }) {
+function itemBanner(item) {
+  const { type, runs, race, hadOtherGoal } = item;
   const [first] = runs;
   const state = header.steps[first.step].state;
-  if (type === "tuning") return tuningBanner(first.step, tuned);
+  if (type === "tuning") return tuningBanner(first.step, item);
   if (race) return raceBanner(race, state === "running");
   const about = runBanner(first, first.versus);
+  if (hadOtherGoal)
+    return { ...about, warnings: ["Its race had another goal, and so has no verdict."] };
   if (type !== "sweep") return about;
   const stands = state === "finished" ? "is the best of" : `leads the ${state} sweep of`;
   const headline = `${labelOf(first.step)} ${stands} ${counted(runs.length, "setting")}`;
