@@ -1,7 +1,7 @@
 """Times the dashboard on a long history, and measures what it takes from a run. Linux only.
 
 python3 scripts/bench/dashboard.py [RUNNER] [--tasks 2000] [--runs 200] [--seconds 20] [--rounds 2]
-    [--total relative] [--keep FOLDER]
+    [--total relative] [--keep FOLDER] [--watch "page=task&task=00007.txt"]
 
 The last run is real, and the earlier ones are copies of it with lower scores. The pages are opened
 in Chromium, which needs `npm ci` in tests/pages. With `--rounds 0` it only times the views.
@@ -148,8 +148,8 @@ def time_views(browser: Program, url: str, runs: int) -> None:
 
 def time_news(runner: Path, folder: Path, browser: Program, url: str) -> None:
     """From the end of a try that finds a new best, until an open page shows its score."""
-    rows = []
-    for name, choices in [("Tasks", "page=tasks"), ("A task", "page=task&task=00000.txt")]:
+
+    def worst_delay(choices: str) -> float:
         open_page(browser, f"{url}#{choices}")
         delays = []
         for _ in range(3):
@@ -160,7 +160,13 @@ def time_news(runner: Path, folder: Path, browser: Program, url: str) -> None:
             browser.read()
             delays.append(time.perf_counter() - began)
             time.sleep(random.random())
-        rows.append([name, max(delays)])
+        return max(delays)
+
+    task = "page=task&task=00000.txt"
+    rows = [["Tasks", worst_delay("page=tasks")], ["A task", worst_delay(task)]]
+    idle = ["--only", "00001.txt", "--solver", "sleep 600", "--minutes", 10, "--quiet"]
+    with started(runner, *idle, cwd=folder):
+        rows.append(["A task, while another run is live", worst_delay(task)])
     print_table(["A new result shows on", "Seconds, the worst of three"], rows)
 
 
@@ -188,7 +194,7 @@ def time_runs(
         [f"A run on {CORES} cores", "Value"],
         [
             ["Seconds alone", " ".join(f"{wall:.2f}" for wall in walls[False])],
-            ["Seconds with the overview open", " ".join(f"{wall:.2f}" for wall in walls[True])],
+            ["Seconds with the page open", " ".join(f"{wall:.2f}" for wall in walls[True])],
             ["Slower by, %", 100 * (watched / alone - 1)],
             ["The server's part of the CPU time, %", server],
             ["Chromium's part, %", chromium],
@@ -205,6 +211,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2, help="of timed runs, two in each")
     parser.add_argument("--total", default="relative", choices=["relative", "sum", "rank"])
     parser.add_argument("--keep", type=Path, help="make the history here, or use the one here")
+    parser.add_argument(
+        "--watch", default="", help="after # in the address that timed runs have open"
+    )
     arguments = parser.parse_args()
     runner = arguments.runner.resolve() if arguments.runner else find_runner()
     with tempfile.TemporaryDirectory() as scratch:
@@ -223,8 +232,8 @@ def main() -> None:
                 time_views(browser, url, arguments.runs)
                 time_news(runner, folder, browser, url)
                 if arguments.rounds:
-                    watchers = [server, browser]
-                    time_runs(runner, folder, watchers, url, arguments.seconds, arguments.rounds)
+                    watchers, page = [server, browser], f"{url}#{arguments.watch}"
+                    time_runs(runner, folder, watchers, page, arguments.seconds, arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -215,6 +215,8 @@ fn a_deletion_shows_before_a_tie_or_a_merge_and_a_teammate_s_tie_is_none() {
     fs::remove_file(sandbox.path("best/0.txt.sol")).unwrap();
     solve(&sandbox, "tie", "echo 10");
     sandbox.run("history 0").prints("the kept answer was lost");
+    // A run's length includes its preparation, which on a busy machine may outlast the next pause.
+    sandbox.edit_store("best", "UPDATE runs SET ending = json_set(ending, '$.seconds', 0)");
     fs::remove_file(sandbox.path("best/1.txt.sol")).unwrap();
     sandbox.write("better/1.txt.sol", "7");
     sandbox.run("merge better").exits(0).prints("1 new");
@@ -240,6 +242,10 @@ fn a_sweep_is_one_point_and_a_task_opens_with_its_winner() {
     let shown = ["type", "runs", "change", "failed"].map(|field| &sweep[field]);
     assert_eq!(json!(shown), json!(["sweep", 3, "160", 0]));
     assert_eq!(page.view(&["task", "3.txt"])["opening"], 2);
+    assert_eq!(
+        page.overview()["latest"][0]["counts"],
+        json!({"new": 0, "improved": 8, "failed": 0})
+    );
 }
 
 #[test]

@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::figures::Versus;
 use crate::base::Error;
 use crate::report::contest::{Contest, Kind};
-use crate::results::{Pairing, RunState, RunTotals, TaskResults, Totals, race_ending, rank};
+use crate::results::{
+    Pairing, RunState, RunTotals, Status, StatusCounts, TaskResults, Totals, race_ending, rank,
+};
 use crate::store::{RaceRecord, RunRole};
 
 /// Stands for the baseline of a run that is shown alone.
@@ -189,6 +191,20 @@ impl<'a> Items<'a> {
 
     pub(super) fn is_own(&self, step: usize) -> bool {
         self.kind.activity.get(&step).is_some_and(|activity| activity.is_own)
+    }
+
+    /// What the steps of one command did to the kept answers, with each task counted once. None
+    /// unless one of them came to a task of the kind.
+    pub(super) fn counts(&self, steps: &[usize]) -> Option<StatusCounts> {
+        let activity = steps.iter().find_map(|step| self.kind.activity.get(step))?;
+        let status = |&place: &usize| {
+            let visits = steps.iter().filter_map(|&step| self.contest.visit(step, place));
+            Status::together(visits.map(|(_, visit)| visit.status))
+        };
+        Some(match steps {
+            [_] => activity.counts,
+            _ => StatusCounts::of(self.kind.places.iter().filter_map(status)),
+        })
     }
 
     /// None unless the step has results of its own.

@@ -1,15 +1,11 @@
 //! The kept answers of one kind: their total now, and after each command, merge and loss.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use super::items::{ItemType, Items};
 use super::tasks::{points_of, ratio_to_rival};
 use crate::report::contest::{Contest, Kind, Step};
-use crate::results::{
-    self, Cause, Gaps, KeptTotal, Status, StatusCounts, geometric_mean, sum_of_points,
-};
+use crate::results::{self, Cause, Gaps, KeptTotal, StatusCounts, geometric_mean, sum_of_points};
 use crate::solve::Goal;
 
 #[derive(Serialize)]
@@ -78,7 +74,7 @@ impl<'a> KeptAnswers<'a> {
             total: point.kept.sum.unwrap_or_default().to_string(),
             points: point.points,
             answered: point.kept.answered,
-            counts: match steps_at(&point).and_then(|steps| counts_in(contest, kind, steps)) {
+            counts: match steps_at(&point).and_then(|steps| items.counts(&Vec::from_iter(steps))) {
                 Some(counts) => counts,
                 None => StatusCounts {
                     new: point.added_or_removed,
@@ -121,18 +117,4 @@ fn first_steps(steps: &[Step]) -> Vec<usize> {
         firsts.resize(firsts.len() + together.len(), firsts.len());
     }
     firsts
-}
-
-/// None unless one of the steps came to a task of the kind.
-fn counts_in(contest: &Contest, kind: &Kind, steps: Range<usize>) -> Option<StatusCounts> {
-    let (_, activity) = kind.activity.range(steps.clone()).next()?;
-    let status = |&place: &usize| {
-        Status::together(
-            steps.clone().filter_map(|step| Some(contest.visit(step, place)?.1.status)),
-        )
-    };
-    Some(match steps.len() {
-        1 => activity.counts,
-        _ => StatusCounts::of(kind.places.iter().filter_map(status)),
-    })
 }

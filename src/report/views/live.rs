@@ -54,10 +54,10 @@ pub(crate) fn live_runs(store: &Store) -> Vec<LiveRun> {
     store.live_runs().into_iter().map(describe).collect()
 }
 
-/// Changes when a live run records a trial on this task, and when its kept answer changes.
+/// Changes when a run records a trial on this task, and when its kept answer changes.
 pub(crate) fn task_revision(contest: &Contest, task: &str) -> Option<Digest> {
     let file = &contest.folder.tasks[contest.place_of(task)?];
-    let trials = Vec::from_iter(file.store.latest_unfinished_trials(task).into_iter().flatten());
+    let trials = file.store.latest_trials_on(task);
     let answer = Stamp::of(KeptAnswer::slot(file).path());
     Some(Digest::of([format!("{trials:?}{answer:?}").as_bytes()]))
 }

@@ -29,6 +29,8 @@ pub(super) struct ItemRow<'a> {
     r#type: ItemType,
     command: String,
     seconds: Option<f64>,
+    /// Of all its runs together.
+    counts: StatusCounts,
     /// The best first.
     runs: Vec<RunRow<'a>>,
     race: Option<RaceRecord>,
@@ -79,6 +81,7 @@ impl<'a> ItemRow<'a> {
             r#type: item.r#type,
             command: format!("runner {}", shell_words::join(&first.start.arguments)),
             seconds: first.end.as_ref().map(|end| end.seconds),
+            counts: items.counts(&item.steps).unwrap_or_default(),
             runs: items.ranking(item).into_iter().enumerate().map(run).collect(),
             race: items.race(item),
             had_other_goal: race_had_other_goal(first, &folder.kinds)

@@ -1,5 +1,7 @@
 //! The table of tasks: each one's kept answer, and how it came about.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::figures::{TaskScore, text};
@@ -18,6 +20,8 @@ const STEPS_WITH_GAINS: usize = 20;
 pub(super) struct TasksView<'a> {
     /// The first step of which the rows have all gains.
     gains_from: usize,
+    /// The steps whose results the rows have as `latest`.
+    latest: BTreeSet<usize>,
     rows: Vec<TaskRow<'a>>,
 }
 
@@ -64,15 +68,17 @@ pub(super) fn of<'a>(contest: &'a Contest, addresses: &dyn Addresses) -> TasksVi
     let gains_from = contest.steps.len().saturating_sub(STEPS_WITH_GAINS);
     let row = |place| TaskRow::of(contest, place, gains_from, addresses);
     let mut rows: Vec<_> = (0..contest.tasks.len()).map(row).collect();
+    let mut latest = BTreeSet::new();
     for kind in contest.kinds.iter().filter(|kind| kind.name != ALL_KINDS) {
         let items = Items::of(contest, kind);
         let Some(step) = items.headline().filter(|&step| items.is_own(step)) else { continue };
+        latest.insert(step);
         for &place in &kind.places {
             let result = contest.result(step, place);
             rows[place].latest = result.and_then(|(task, result)| TaskScore::of(task, &result));
         }
     }
-    TasksView { gains_from, rows }
+    TasksView { gains_from, latest, rows }
 }
 
 impl<'a> TaskRow<'a> {

@@ -8,7 +8,7 @@ interface Views {
   overview: Overview;
   runs: { page: number; pages: number; items: Item[] };
   compare: CompareView;
-  tasks: { gainsFrom: number; rows: TaskRow[] };
+  tasks: { gainsFrom: number; latest: number[]; rows: TaskRow[] };
   task: TaskView;
   trial: TrialView;
   tuning: TuningView;
@@ -126,6 +126,8 @@ interface Item {
   type: "run" | "try" | "sweep" | "race" | "tuning";
   command: string;
   seconds: number | null;
+  /** Of all its runs together. */
+  counts: Counts;
   /** The best first. */
   runs: RunRow[];
   race: Race | null;

@@ -41,12 +41,17 @@ impl Store {
         all
     }
 
-    /// The number of each unfinished run's latest trial on a task. It parses no record.
-    pub(crate) fn latest_unfinished_trials(&self, task: &str) -> Vec<Option<i64>> {
-        let sql = "SELECT (SELECT max(number) FROM trials WHERE run = id AND task = ?) FROM runs
-            WHERE ending IS NULL";
+    /// For each recent or unfinished run that has come to a task: the number of its latest trial on
+    /// it, and whether the run has ended. It parses no record.
+    pub(crate) fn latest_trials_on(&self, task: &str) -> Vec<(i64, bool)> {
+        let sql = "SELECT * FROM (
+            SELECT (SELECT max(number) FROM trials WHERE run = id AND task = ?) AS latest,
+                ending IS NOT NULL
+            FROM runs WHERE ending IS NULL OR rowid > (SELECT max(rowid) FROM runs) - 20)
+            WHERE latest IS NOT NULL";
+        let read = |row: &Row| Ok((row.get(0)?, row.get(1)?));
         let of = |(database, prefix): &(Arc<Database>, PathPrefix)| {
-            database.read(|it| it.rows(sql, [prefix.their_name(task)], |row| row.get(0)))
+            database.read(|it| it.rows(sql, [prefix.their_name(task)], read))
         };
         self.databases.iter().flat_map(of).flatten().collect()
     }

@@ -139,6 +139,11 @@ inEachBrowser("on a phone no page scrolls sideways, and a tap reads a dot", asyn
       for (const name of ["task", "tasks", "runs", "overview"]) {
         await go(page, { page: name, task: "2.txt" });
         assert(!(await scrollsSideways(page)), name);
+        if (name !== "task") continue;
+        await page.tap("#attempts tbody button");
+        await shows(page, "#trial h2", /onerror/);
+        const top = await page.$eval("#trial", (it) => it.getBoundingClientRect().top);
+        assert(top >= -1 && top < 320, `the chosen run is out of sight, at ${top}`);
       }
       await page.tap("#tab-compare");
       await shows(page, "#where h2", /Where/);

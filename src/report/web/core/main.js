@@ -79,15 +79,25 @@ function showHeader(tab) {
   patch(byId("tabs", HTMLElement), Object.entries(TABS).map(link));
 }
 
+/**
+ * Scrolls to a card that is below the window, as on a phone.
+ * @param {HTMLElement} shown
+ */
+function reveal(shown) {
+  if (shown.getBoundingClientRect().top > innerHeight) shown.scrollIntoView();
+}
+
 function listen() {
   addEventListener("hashchange", () => {
     [isOpening, hadMissingRun] = [true, false];
     if (isServed()) forgetViews();
     render();
   });
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail: clicks }) => {
     const button = target instanceof Element ? target.closest("button") : null;
     if (button?.dataset.choose) choose(JSON.parse(button.dataset.choose));
+    // The keyboard's focus stays on the button, and so must stay in sight.
+    if (button?.dataset.reveal && clicks) reveal(byId(button.dataset.reveal, HTMLElement));
     if (button?.dataset.enlarge) enlarge(button.dataset.enlarge, button.dataset.title ?? "");
     if (button?.classList.contains("copy")) copyCommand(button);
     if (button?.id === "update") refresh();

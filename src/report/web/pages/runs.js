@@ -75,8 +75,11 @@ function runsTable(items) {
     {
       name: "Kept answers",
       class: "loose",
-      cell: ({ run }) =>
-        countWords({ ...run, failed: run.total ? 0 : run.failed }) || h("span", "quiet", "no gain"),
+      cell: ({ item, run }) => {
+        const counts = chosen("open") === keyOfItem(item) ? run : item.counts;
+        const failed = run.total ? 0 : counts.failed;
+        return countWords({ ...counts, failed }) || h("span", "quiet", "no gain");
+      },
     },
     { name: "Trials", has: ({ run }) => run.verdicts, cell: verdictCounts },
     {

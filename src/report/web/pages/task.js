@@ -41,8 +41,7 @@ function taskCard({ kept, reason, best, features, neighbours, input, visualiser 
     ),
     button(input, "Input", "input"),
     button(kept.text, "Answer", "answer"),
-    button(before, "‹ Previous", "previous"),
-    button(after, "Next ›", "next"),
+    h("span", "choice", button(before, "‹ Previous", "previous"), button(after, "Next ›", "next")),
   ];
   const figures = facts([
     [
@@ -96,6 +95,7 @@ function attemptsCard({ attempts, omitted }, shown) {
   const nameCell = (/** @type {Attempt} */ it) => {
     const button = chooser(`show-${idOf(it.step)}`, choicesOf(it), labelOf(it.step));
     Object.assign(button, { className: "link", ariaPressed: `${it === shown}` });
+    button.dataset.reveal = "trial";
     return [
       button,
       " ",
@@ -107,6 +107,11 @@ function attemptsCard({ attempts, omitted }, shown) {
     gained
       ? scoreWords(gained)
       : h("span", "quiet", isOutdated ? "an earlier version" : status.replace("_", " "));
+  const time = numberColumn(
+    "Time",
+    (/** @type {Attempt} */ it) => it.result?.seconds ?? null,
+    duration,
+  );
   /** @type {Column<Attempt>[]} */
   const columns = [
     { name: "Run", class: "name", key: (it) => it.step, cell: nameCell },
@@ -117,7 +122,7 @@ function attemptsCard({ attempts, omitted }, shown) {
       cell: (it) => scoreCell(it.result) || lackOf(it),
     },
     numberColumn("Of the best", (it) => it.result?.share ?? null, percent),
-    numberColumn("Time", (it) => it.result?.seconds ?? null, duration),
+    { ...time, class: "number wide-only" },
   ];
   const rows = attempts.toReversed();
   const classOf = (/** @type {Attempt} */ it) => (it === shown ? "chosen" : "");

@@ -2,7 +2,7 @@
 
 /** @returns {Promise<Content[]>} */
 async function tasksPage() {
-  const { rows, gainsFrom } = await load("tasks");
+  const { rows, gainsFrom, latest } = await load("tasks");
   const sourceOf = (/** @type {Gain} */ { arrived, step }) => (arrived ? "merged" : idOf(step));
   const gains = rows.flatMap((row) => row.gains.filter(({ step }) => step >= gainsFrom));
   const sources = new Map(
@@ -34,7 +34,7 @@ async function tasksPage() {
       title: "Tasks",
       rows: sortedBy(rows, (row) => row.task, false),
       nameOf: (row) => row.task,
-      columns: taskColumns(gainOf),
+      columns: taskColumns(gainOf, latest.length === 1 ? `In ${labelOf(latest[0])}` : "Latest run"),
       filters: [
         byField("kind", "Kind"),
         byField("state", "State"),
@@ -52,9 +52,10 @@ async function tasksPage() {
 
 /**
  * @param {(row: TaskRow) => Gain | undefined} gainOf
+ * @param {string} latestName The heading for the run that the pages open with.
  * @returns {Column<TaskRow>[]}
  */
-function taskColumns(gainOf) {
+function taskColumns(gainOf, latestName) {
   /** @type {(name: string, of: (row: TaskRow) => string | null) => Column<TaskRow>} */
   const textColumn = (name, of) => ({ name, key: (row) => of(row) || null, cell: of, has: of });
   /** @type {(name: string, of: (row: TaskRow) => string | null) => Column<TaskRow>} */
@@ -102,7 +103,7 @@ function taskColumns(gainOf) {
       (ratio) => h("span", ratio < 1 ? "bad" : "", ratio.toFixed(3)),
     ),
     {
-      ...numberColumn("Latest run", ({ latest }) => latest?.share ?? null),
+      ...numberColumn(latestName, ({ latest }) => latest?.share ?? null),
       cell: ({ latest }) =>
         latest && [latest.score !== null && percent(latest.share), small(scoreCell(latest))],
     },

@@ -118,10 +118,13 @@ class Chart {
   #describe() {
     const { label, dots, x, rest } = this.plot;
     this.#dots = dots.toSorted((one, other) => one.x - other.x);
-    const opens = dots.some((dot) => dot.href ?? dot.choices) ? " Click or Enter opens it." : "";
+    const [reads, opens] = matchMedia("(hover: none) and (pointer: coarse)").matches
+      ? ["Tap a dot to read it.", "A second tap opens it."]
+      : ["Point at a dot, or use the arrow keys.", "Click or Enter opens it."];
+    const hint = joined([reads, dots.some((dot) => dot.href ?? dot.choices) && opens], " ");
     this.#svg.ariaLabel = `${label}. The arrow keys go from dot to dot.`;
     this.#title.textContent = x.title ?? "";
-    this.#reading.textContent = rest ?? `Point at a dot, or use the arrow keys.${opens}`;
+    this.#reading.textContent = rest ?? hint;
   }
 
   draw() {
