@@ -265,6 +265,17 @@ fn a_verdict_has_the_warnings_of_compare_and_a_run_does_not_count_edited_tasks()
 }
 
 #[test]
+fn a_baseline_has_tasks_in_common_with_its_run() {
+    let sandbox = contest("goal = 'max'");
+    solve(&sandbox, "all", "echo 10");
+    for range in ["0..3", "3..6", "4..7"] {
+        sandbox.run(&format!("--range {range}")).exits(0);
+    }
+    let runs = report(&sandbox).runs();
+    assert_eq!([0, 1, 2].map(|at| &runs[at]["versus"]["against"]), [2, 0, 0]);
+}
+
+#[test]
 fn a_changed_judge_has_a_point_and_a_missing_one_loses_no_answer() {
     let sandbox = contest("goal = 'max'");
     solve(&sandbox, "first", "echo 10");

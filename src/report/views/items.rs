@@ -93,7 +93,7 @@ impl<'a> Items<'a> {
     }
 
     /// What a step is set against unless the reader chooses: in a race its opponent, in a sweep the
-    /// winner or the runner-up, and otherwise the latest earlier item on about as many tasks.
+    /// winner or the runner-up, and otherwise the latest earlier item on at least half of its tasks.
     pub(crate) fn baseline(&self, step: usize) -> Option<usize> {
         let at = self.all.iter().position(|item| item.steps.contains(&step))?;
         let (item, size) = (&self.all[at], self.kind.activity.get(&step)?.tasks);
@@ -105,7 +105,14 @@ impl<'a> Items<'a> {
         }
         let earlier = self.all[..at].iter().rev().filter(|item| self.is_whole_command(item));
         let mut earlier = earlier.filter(|item| self.is_own(item.steps[0]) == self.is_own(step));
-        let similar = earlier.clone().find(|item| 2 * self.size(item) >= size);
+        // A run after a stopped one begins with other tasks, so an equal number is not enough.
+        let has = |step: usize, place: usize| self.contest.visit(step, place).is_some();
+        let own: Vec<_> = self.kind.places.iter().copied().filter(|&it| has(step, it)).collect();
+        let in_common = |item: &Item| {
+            own.iter().filter(|&&place| item.steps.iter().any(|&it| has(it, place))).count()
+        };
+        let similar =
+            earlier.clone().find(|it| 2 * self.size(it) >= size && 2 * in_common(it) >= size);
         similar.or_else(|| earlier.next()).map(|item| self.ranking(item)[0])
     }
 

@@ -35,8 +35,12 @@ function keptCard(kept, isAlone) {
   // Flat lines for kinds that are solved once and for all would only push the rest down.
   const hasMoved = history.some((point) => point.total !== history[0].total);
   const hasChart = history.length > 1 && (hasMoved || isAlone);
-  const line = (/** @type {Point} */ point) =>
-    h("p", point.cause === "loss" ? "gained bad" : "gained", gainsAt(point));
+  const line = (/** @type {Point} */ point) => {
+    const parts = gainsAt(point)
+      .split(/(?<=:) /)
+      .flatMap((part) => [" ", h("span", "", part)]);
+    return h("p", point.cause === "loss" ? "gained bad" : "gained", ...parts);
+  };
   const title = isAlone ? "The kept answers" : `The kept answers: ${kind}`;
   return card(
     { id: `kept-${kind}`, title, class: hasChart || isAlone ? "kept wide" : "kept" },

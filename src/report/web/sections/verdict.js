@@ -170,7 +170,7 @@ function tuningBanner(step, { tuned, hadOtherGoal }) {
       ends ? `The bar is the ${figure(100 * Number(race?.confidence))}% interval.` : "",
       ...filterRemarks([step]),
     ],
-    action: tuned?.set && commandLine("Use:", tuned.set),
+    action: tuned?.set && commandLine(tuned.gain_shown ? "Use:" : "Best guess:", tuned.set),
   };
 }
 
