@@ -14,7 +14,6 @@ use rustix::fs::{Access, access};
 use super::messages::{ending_of, last_error};
 use super::scratch::Scratch;
 use super::shell;
-use super::watch::is_script;
 use crate::base::{Digest, read_if_present};
 use crate::process::{Cause, Child, Exit, Launch};
 
@@ -205,18 +204,6 @@ impl CommandLine {
                 .map_err(|_| io::Error::other("no such program on the PATH")),
         };
         found.map_err(|cause| self.named(cause).to_string())
-    }
-
-    /// Fails if the program cannot start, or is an interpreter whose script is missing.
-    pub(crate) fn confirm_present(&self) -> Result<(), String> {
-        self.confirm_startable()?;
-        let is_on_the_path = self.program.components().nth(1).is_none();
-        let first = self.file_words().next().filter(|_| is_on_the_path);
-        let script = first.filter(|it| is_script(it) && !it.to_string_lossy().contains('{'));
-        match script.filter(|script| !self.folder().join(script).exists()) {
-            Some(script) => Err(format!("{}: no such file", script.display())),
-            None => Ok(()),
-        }
     }
 
     /// How to run it, with the task on standard input and as yet no limits.

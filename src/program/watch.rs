@@ -36,6 +36,20 @@ pub(super) fn is_executable(path: &Path) -> bool {
         && fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
 }
 
+impl CommandLine {
+    /// Fails if the program cannot start, or is an interpreter whose script is missing.
+    pub(crate) fn confirm_present(&self) -> Result<(), String> {
+        self.confirm_startable()?;
+        let is_on_the_path = self.words().last().is_some_and(|it| it.components().nth(1).is_none());
+        let first = self.file_words().next().filter(|_| is_on_the_path);
+        let script = first.filter(|it| is_script(it) && !it.to_string_lossy().contains('{'));
+        match script.filter(|script| !self.folder().join(script).exists()) {
+            Some(script) => Err(format!("{}: no such file", script.display())),
+            None => Ok(()),
+        }
+    }
+}
+
 /// The scripts and executables that the command's words mention, also inside `sh -c`, and those
 /// that the shell scripts among them mention.
 pub(super) fn mentioned_programs(command: &CommandLine) -> BTreeSet<PathBuf> {

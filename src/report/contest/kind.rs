@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::TaskState;
 use super::run_results::Visit;
 use super::steps::Step;
+use crate::base::Digest;
 use crate::results::{Status, StatusCounts, Task, Totals, kinds_of};
 use crate::solve::Goal;
 use crate::tasks::Folder;
@@ -34,14 +34,18 @@ pub(crate) struct Activity {
 }
 
 impl Kind {
-    /// `states` are those of the folder's tasks.
-    pub(super) fn all(folder: &Folder, states: &[TaskState], steps: &[Step]) -> Vec<Self> {
+    /// `versions` has the id and the digest of each of the folder's tasks.
+    pub(super) fn all(
+        folder: &Folder,
+        versions: &[(u32, Option<Digest>)],
+        steps: &[Step],
+    ) -> Vec<Self> {
         let tasks: Vec<_> = folder.tasks.iter().map(Task::listed).collect();
         let kind = |(name, places): (&str, Vec<usize>)| {
             let mut members =
-                vec![None; states.iter().map(|it| it.id as usize + 1).max().unwrap_or(0)];
-            for state in places.iter().map(|&place| &states[place]) {
-                members[state.id as usize] = Some(state.kept.digest);
+                vec![None; versions.iter().map(|(id, _)| *id as usize + 1).max().unwrap_or(0)];
+            for (id, digest) in places.iter().map(|&place| versions[place]) {
+                members[id as usize] = Some(digest);
             }
             let activity = |(at, step): (usize, &Step)| {
                 let visits = step.runs.iter().flat_map(|(_, results)| &results.visits);

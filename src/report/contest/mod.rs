@@ -142,7 +142,8 @@ impl Contest {
             TaskState { id: task_ids[at], kept, task, changes }
         };
         let tasks: Vec<_> = kept.into_iter().zip(tasks).enumerate().map(state).collect();
-        let kinds = Kind::all(&folder, &tasks, &steps);
+        let versions: Vec<_> = tasks.iter().map(|it| (it.id, it.kept.digest)).collect();
+        let kinds = Kind::all(&folder, &versions, &steps);
         drop(scoreboard);
         Ok(Self { request, folder, choice, tasks, steps, kinds, unreadable, ids, sources })
     }
