@@ -6,7 +6,8 @@ use color_quant::NeuQuant;
 
 use super::canvas::Canvas;
 use super::image::ImageLayout;
-use super::{DisplayOptions, Subject};
+use super::options::DisplayOptions;
+use super::subject::Subject;
 use crate::scene::Time;
 use crate::scene::colour::Rgb;
 

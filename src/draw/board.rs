@@ -1,7 +1,7 @@
 //! Draws the board at one point in time. `web/replay/board.js` draws the same layers in a browser.
 
-use super::DisplayOptions;
 use super::canvas::{Canvas, Position};
+use super::options::DisplayOptions;
 use crate::scene::colour::{self, Rgb, mix, text_colour_on};
 use crate::scene::{Actor, Arrival, CLOSED, ENTRY_ONLY, Scene, Square, Style, Time, Trail};
 

@@ -2,7 +2,9 @@
 
 use super::board::{self, BoardLayout, board};
 use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};
-use super::{DisplayOptions, Subject, legend};
+use super::legend;
+use super::options::DisplayOptions;
+use super::subject::Subject;
 use crate::scene::colour::{self, mix, text_colour_on};
 use crate::scene::{Role, Scene, Style, Time};
 

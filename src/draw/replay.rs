@@ -6,8 +6,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::options::DisplayOptions;
 use super::page::Page;
-use super::{DisplayOptions, Subject};
+use super::subject::Subject;
 use crate::scene::{Actor, Arrival, Colour, Gauge, Scene, Trail, colour};
 
 /// Browsers refuse larger canvases.

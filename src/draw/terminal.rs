@@ -2,7 +2,9 @@
 
 use anstyle::{Color, Reset, RgbColor};
 
-use super::{DisplayOptions, Subject, legend};
+use super::legend;
+use super::options::DisplayOptions;
+use super::subject::Subject;
 use crate::scene::colour::{self, Rgb, text_colour_on};
 use crate::scene::{Arrival, CLOSED, ENTRY_ONLY, Role, Scene, Square, Style, Trail};
 

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Colour, Square, StyleId, Time};
+use super::colour::Colour;
+use super::coordinates::{Square, Time};
+use super::style::StyleId;
 
 /// An actor's appearance: a disc, and arms as (column, row) offsets from it. Rows count downwards.
 #[derive(Debug, Clone, Serialize)]

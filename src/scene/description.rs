@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Square, StyleId, Time};
+use super::coordinates::{Square, Time};
+use super::style::StyleId;
 
 /// The replay's headings: the puzzle, its goal and the answer's result.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -1,6 +1,7 @@
 //! Rings around clusters of faulty squares, which may be too small to see on a large board.
 
-use super::{Scene, Square};
+use super::coordinates::Square;
+use super::recording::Scene;
 
 /// More rings than this would hide the board.
 const MAX_RINGS: usize = 1000;

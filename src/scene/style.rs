@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Colour, colour};
+use super::colour::{self, Colour};
 
 /// An index into a scene's styles.
 pub(crate) type StyleId = u16;

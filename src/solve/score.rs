@@ -6,7 +6,7 @@ use std::fmt;
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 
-use super::{Goal, Measure};
+use super::measure::{Goal, Measure};
 
 /// An answer's worth. It has no `Ord`, because two scores can contradict each other.
 #[derive(Debug, Clone, PartialEq)]

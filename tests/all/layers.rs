@@ -145,9 +145,9 @@ fn circles(sources: &[Source], layer: &str) -> BTreeSet<Vec<String>> {
 }
 
 #[test]
-fn the_modules_of_a_run_and_of_the_command_line_import_in_no_circle() {
+fn no_modules_import_in_a_circle() {
     let sources = sources();
-    for layer in LAYERS.iter().skip_while(|layer| **layer != "process") {
+    for layer in LAYERS {
         assert_eq!(circles(&sources, layer), BTreeSet::new(), "{layer}");
     }
     let circle = [("cli/a.rs", "use super::b::B;"), ("cli/b.rs", "use super::a::A;")];

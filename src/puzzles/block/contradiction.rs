@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::Conditions;
+use super::conditions::Conditions;
 use super::geometry::{Area, Point};
 
 /// The part of the conditions that a message points to.

@@ -1,8 +1,8 @@
 //! Puzzles like the organisers'. The conditions are read off a random mine, so an answer exists.
 
+use super::conditions::{Conditions, MAX_SIZE};
 use super::geometry::{Area, Point, list};
 use super::shape::{Grid, Shape};
-use super::{Conditions, MAX_SIZE};
 use crate::base::Rng;
 
 const DEFAULT_SIZE: usize = 200;

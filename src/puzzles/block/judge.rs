@@ -4,9 +4,9 @@
 
 use std::collections::HashSet;
 
+use super::conditions::{BOOSTERS, Conditions};
 use super::geometry::{Area, Point};
 use super::mine::Mine;
-use super::{BOOSTERS, Conditions};
 
 /// What the judge saw in an answer, as far as it got.
 #[derive(Default)]

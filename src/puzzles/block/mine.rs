@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::BOOSTERS;
+use super::conditions::BOOSTERS;
 use super::geometry::{Point, list};
 use super::scanner::Scanner;
 use crate::base::ParseError;

@@ -1,9 +1,9 @@
 //! Reads a `.cond` file. Conditions that are found to contradict each other are refused too.
 
+use super::conditions::{Conditions, MAX_SIZE};
 use super::contradiction::{self, Culprit};
 use super::geometry::Point;
 use super::scanner::Scanner;
-use super::{Conditions, MAX_SIZE};
 use crate::base::ParseError;
 
 /// The numbers before the first `#`.

@@ -1,8 +1,8 @@
 //! The squares to include and to exclude, on the mine that the judge read from the answer.
 
+use super::conditions::{BOOSTERS, Conditions};
 use super::geometry::{Area, Point};
 use super::judge::{Inspection, inspect};
-use super::{BOOSTERS, Conditions};
 use crate::scene::{Description, Scene, Style, colour, counted};
 
 const GOAL: &str = "Draw a mine of the given size, vertices and boosters, \

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::geometry::list;
+use super::geometry::{Area, Point};
 use super::mine::Mine;
 use super::*;
 use crate::solve::{Ending, SearchThread, try_strategy};

@@ -1,6 +1,6 @@
 //! Walks an answer through the maze. "No route" is checked too, by a flood fill.
 
-use super::{Maze, NO_ROUTE};
+use super::map::{Maze, NO_ROUTE};
 use crate::solve::{Rejection, Score};
 
 /// Scores `answer`. Calls `on_step` with each letter and the square that it leads to, which may be

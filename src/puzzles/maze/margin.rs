@@ -3,7 +3,7 @@
 //! They may be floor, or stray white space. They are dropped if the shortest route is as long
 //! either way, and otherwise the maze is refused. So a score never depends on which was meant.
 
-use super::Maze;
+use super::map::Maze;
 use super::rows::{Fault, is_blank, length_of};
 
 /// The number of blank rows or columns on each side.

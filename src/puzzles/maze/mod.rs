@@ -4,6 +4,7 @@ mod blank_lines;
 mod generate;
 mod judge;
 mod layout;
+mod map;
 mod margin;
 mod page;
 mod parse;
@@ -15,34 +16,11 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use map::Maze;
+
 use crate::base::{ParseError, Rng};
 use crate::scene::Scene;
 use crate::solve::{Input, Puzzle, Rejection, Score, Strategy};
-
-/// The answer to a maze whose goal cannot be reached.
-const NO_ROUTE: &str = "no route";
-
-/// A maze inside an added ring of wall, so that no step needs a test for the edge.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Maze {
-    width: usize,
-    height: usize,
-    /// Row by row from the top, the ring included. A square is an index into this.
-    open: Vec<bool>,
-    start: usize,
-    goal: usize,
-}
-
-impl Maze {
-    fn stride(&self) -> usize {
-        self.width + 2
-    }
-
-    /// A square's column and row, from 0 at the maze's own top left.
-    fn place(&self, square: usize) -> (isize, isize) {
-        ((square % self.stride()) as isize - 1, (square / self.stride()) as isize - 1)
-    }
-}
 
 impl Puzzle for Maze {
     const NAME: &'static str = "maze";

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::layout::{Layout, lay_out};
+use super::map::Maze;
 use super::rows::{self, Fault, Square};
 use super::spacing::Spacing;
-use super::{Maze, page, symbols};
+use super::{page, symbols};
 use crate::base::{ParseError, decode};
 use crate::solve::Input;
 

@@ -1,6 +1,7 @@
 //! A maze and the route that the judge walked.
 
-use super::{Maze, judge};
+use super::judge;
+use super::map::Maze;
 use crate::scene::{Actor, Description, Pose, Scene, Style, Trail, colour, counted};
 use crate::solve::Score;
 

@@ -1,6 +1,6 @@
 //! A* under the Manhattan distance.
 
-use super::{Maze, NO_ROUTE};
+use super::map::{Maze, NO_ROUTE};
 use crate::search::{Graph, Outcome, shortest_route};
 use crate::solve::{Ending, Score, SearchThread};
 

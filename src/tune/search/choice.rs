@@ -1,6 +1,6 @@
 //! What the search concludes: its choice, how sure it is of that, and which parameters matter.
 
-use super::{MOST_QUEUED, Search};
+use super::state::{MOST_QUEUED, Search};
 use crate::base::Rng;
 use crate::tune::policy::Policy;
 use crate::tune::response::median;

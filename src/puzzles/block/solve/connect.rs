@@ -10,10 +10,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::super::Conditions;
+use super::super::conditions::Conditions;
 use super::super::geometry::{Area, Point};
 use super::super::shape::{Grid, Shape};
-use super::spend;
+use super::work::spend;
 use crate::solve::SearchThread;
 
 /// After so many rounds, a restart is more likely to succeed than another round.

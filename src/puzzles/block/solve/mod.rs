@@ -8,18 +8,17 @@
 
 mod connect;
 mod reshape;
+mod work;
 
+use super::conditions::{Conditions, SOLVED};
 use super::geometry::{Area, Point};
 use super::mine::Mine;
 use super::shape::Shape;
-use super::{Conditions, SOLVED};
 use crate::base::Rng;
 use crate::solve::{Ending, SearchThread};
 
 /// The grid, and the tables and queue of the path search.
 const BYTES_PER_SQUARE: u64 = 32;
-/// How many squares can be visited in a unit of work, which is about a microsecond.
-const SQUARES_PER_UNIT: usize = 32;
 /// The search gives up once it has made this many attempts and done this much work, which takes
 /// some seconds. Without a bound, conditions that have no answer would use up any time limit.
 const GIVE_UP_ATTEMPTS: usize = 5;
@@ -46,11 +45,6 @@ pub(super) fn solve(conditions: &Conditions, thread: &mut SearchThread) -> Endin
         window = random_window(conditions, &mut thread.rng);
     }
     Ending::Stopped
-}
-
-/// Charges the budget for visiting so many squares, and says whether the search may go on.
-fn spend(thread: &mut SearchThread, squares: usize) -> bool {
-    thread.budget.spend(squares.div_ceil(SQUARES_PER_UNIT) as u64)
 }
 
 /// A window that holds the included squares. If there are none, it may lie past the excluded ones.

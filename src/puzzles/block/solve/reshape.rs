@@ -4,9 +4,9 @@
 //! pushes a whole edge until it lines up with another, which removes vertices. Both keep the shape
 //! a simple polygon, and the listed squares on their sides.
 
-use super::super::Conditions;
+use super::super::conditions::Conditions;
 use super::super::shape::Shape;
-use super::spend;
+use super::work::spend;
 use crate::solve::SearchThread;
 
 /// A flip that is two vertices worse is accepted about once in 50 tries.
