@@ -9,8 +9,10 @@ and `older_night` eight more.
 import argparse
 import csv
 import json
+import math
 import shutil
 import signal
+import statistics
 import subprocess
 import tempfile
 import time
@@ -21,8 +23,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from common import find_runner, measure, print_table
+from common import Measurement, find_runner, measure, print_table
 from recorded import copy_run
+from records import read_records, record_ratio, replay
 
 # It has to be killed, which is the slowest way for a trial to end.
 STUBBORN = "sh -c 'trap \"\" TERM; cat $0 > $1; sleep 600' {best} {answer}"
@@ -199,25 +202,43 @@ def nights(bench: Bench) -> None:
 
 
 def older_night(bench: Bench) -> None:
-    """A night on all official tasks under `--older` and this build, side by side on a core each."""
+    """A night on all official tasks under `--older` and this build, side by side on a core each.
+
+    Both start from the same answers and history. Their answers are replayed by this build, and earn
+    points against the records. The standard error is that of the differences between the tasks' gains.
+    """
     if not (older := bench.arguments.older):
         print("older_night needs --older BINARY\n")
         return
-    benches = [replace(bench, runner=older.resolve()), bench]
+    runners, records = [older.resolve(), bench.runner], read_records(bench.arguments.data)
     start, table = bench.folder("start", bench.records), []
-    benches[0].run(start, "--work", 1000, "--seed", 1)
-    hours = bench.arguments.short_night * len(bench.records) / 3600
+    replace(bench, runner=runners[0]).run(start, "--work", 1000, "--seed", 1)
+    hours = bench.arguments.short_night * len(records) / 3600
 
-    def night(seed: int, side: int) -> list[dict[str, Any]]:
-        folder = shutil.copytree(start, bench.scratch / f"night-{seed}-{side}")
-        return benches[side].run(folder, "--hours", hours, "--cores", 1, "--seed", seed)[0]
+    def points(folder: Path) -> list[float]:
+        times = replay(bench.runner, folder, folder)
+        return [1000 * record.weight * record_ratio([record], times) for record in records]
+
+    before = points(Path(shutil.copytree(start, bench.scratch / "before")))
+
+    def night(seed: int, side: int) -> tuple[list[float], Measurement]:
+        folder = Path(shutil.copytree(start, bench.scratch / f"night-{seed}-{side}"))
+        flags = ["--directory", folder, "--hours", hours, "--cores", 1, "--seed", seed, "--quiet"]
+        ran = measure([runners[side], *flags])
+        return [new - old for old, new in zip(before, points(folder), strict=True)], ran
 
     for seed in range(1, bench.arguments.rounds + 1):
         with ThreadPoolExecutor(2) as pool:
-            sides = list(pool.map(partial(night, seed), (0, 1)))
-        theirs, ours = (sum(row["points_gained"] or 0 for row in rows) for rows in sides)
-        table.append([seed, theirs, ours, ours / theirs])
-    print_table(["Seed", "Points that the older build gains", "This build", "Ratio"], table)
+            (theirs, their_run), (ours, our_run) = pool.map(partial(night, seed), (0, 1))
+        leads = [our - their for our, their in zip(ours, theirs, strict=True)]
+        error = statistics.stdev(leads) * math.sqrt(len(leads)) / sum(theirs)
+        ratio = f"{sum(ours) / sum(theirs):.4f} ± {error:.4f}"
+        for name, gains, ran, lead in (
+            ("older", theirs, their_run, ""),
+            ("this", ours, our_run, ratio),
+        ):
+            table.append([seed, name, ran.wall_seconds, ran.cpu_seconds, round(sum(gains)), lead])
+    print_table(["Seed", "Build", "Seconds", "CPU seconds", "Points gained", "Ratio"], table)
 
 
 PARTS: list[Callable[[Bench], None]] = [
