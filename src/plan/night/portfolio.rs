@@ -41,7 +41,9 @@ struct Task {
     /// The trials that it has been given, and those that are out.
     rounds: u64,
     out: u32,
-    /// The arm whose answer from nothing the best was improved from.
+    /// Whether an improver has found tonight's latest best.
+    is_improved: bool,
+    /// The arm whose answer from nothing the best was improved from, if it beat an improved one.
     origin: Option<usize>,
 }
 
@@ -62,7 +64,7 @@ impl Portfolio {
             let arm =
                 |solver| Arm { task, solver, pace: Pace::default(), out: 0, used: Duration::ZERO };
             arms.extend(solvers.into_iter().map(arm));
-            let (is_solved, is_finished, rounds, out, origin) = Default::default();
+            let (is_solved, is_finished, rounds, out, is_improved, origin) = Default::default();
             tasks.push(Task {
                 arms: first..arms.len(),
                 last_trial,
@@ -70,11 +72,12 @@ impl Portfolio {
                 is_finished,
                 rounds,
                 out,
+                is_improved,
                 origin,
             });
         }
         Self {
-            shares: Shares::new(arms.iter().map(|arm| (arm.solver.solver, arm.solver.rate)), seed),
+            shares: Shares::new(arms.iter().map(|arm| &arm.solver), seed),
             open: tasks.len(),
             untried: tasks.len(),
             tasks,
@@ -170,9 +173,11 @@ impl Portfolio {
         } else if arm.solver.takes_best && record.start.is_some() {
             // A constructor is worth what can be made of its answers.
             task.origin.into_iter().for_each(|it| self.shares.credit(it, points.unwrap_or(0.0)));
+            task.is_improved = true;
             return;
         }
-        task.origin = record.start.is_some().then_some(number);
+        // From an answer that had not been improved, the improvers would have gained anyway.
+        task.origin = std::mem::take(&mut task.is_improved).then_some(number);
         let improvers =
             task.arms.clone().filter(|&it| self.arms[it].solver.takes_best && it != number);
         improvers.for_each(|improver| self.shares.restart(improver));
@@ -185,7 +190,8 @@ impl Planner for Portfolio {
             self.paused.pop_first();
             self.update(self.arms[arm].task, now);
         }
-        while let Some(pick) = self.shares.pick() {
+        let night = now.elapsed.saturating_add(now.left.unwrap_or_default());
+        while let Some(pick) = self.shares.pick(now.elapsed.div_duration_f64(night)) {
             if let Some(trial) = self.begin(pick, now) {
                 return Next::Run(trial);
             }

@@ -3,8 +3,9 @@
 //! A trial either **exploits** an arm for what it has gained, or **explores** the arm of some solver
 //! that has waited longest. An arm's worth is the square of its [`GainRate`]. A solver has a rate
 //! too, that of its exploring trials, which stands for what any of its arms may be worth. The time
-//! goes by these worths, except that each solver keeps a least share for exploring. Its arms on tasks
-//! without an answer are a [`Group`] of their own, since a first answer is unlike any other gain.
+//! goes by these worths, except that each solver keeps a least share for exploring, which is large
+//! until it has had a fair trial. Its arms on tasks without an answer are a [`Group`] of their own,
+//! since a first answer is unlike any other gain.
 //!
 //! A trial is charged when it starts, so the shares hold however many are out and however late their
 //! results come. Each step takes time by the number of solvers and the logarithm of that of arms.
@@ -13,20 +14,18 @@ use std::collections::BTreeSet;
 
 use super::weights::Weights;
 use crate::base::Rng;
+use crate::plan::trial::SolverProfile;
 use crate::store::GainRate;
 
 /// The share of the time that is always spent on exploring.
 const LEAST_EXPLORING: f64 = 0.12;
-/// A new solver that has not gained in this many trials has lost half of its even share.
-const PROBATION: f64 = 5.0;
-/// How much a solver's earlier exploring trials count after each new one.
-const SOLVER_MEMORY: f64 = 0.95;
-/// What a solver's rate counts for beside an arm's own. The arms that have gained are exploited, so
-/// those that are left to explore are worth less than the solver's record says.
-const SOLVER_WEIGHT: f64 = 0.5;
-/// With this many recent gains, half of what a solver's rate earns is its own, and half goes to the
-/// even shares.
-const HALF_CONFIDENCE: f64 = 1.0;
+/// A **fair trial** lasts for this part of the night, and for at least this many trials. After it, a
+/// solver that has not gained has half of its even share left.
+const FAIR_PART_OF_NIGHT: f64 = 0.25;
+const FAIR_TRIALS: f64 = 10.0;
+/// What an arm's rate counts for if it starts from nothing. Each of its gains is a record among
+/// independent tries, and makes the next one less likely.
+const CONSTRUCTOR_WEIGHT: f64 = 0.4;
 /// A solver's usual time is about the mean of this many of its latest trials.
 const TIMED_TRIALS: f64 = 5.0;
 /// From this many failures in a row, each further one halves a solver's share, down to 1 in 64.
@@ -53,6 +52,7 @@ pub(super) struct Shares {
 
 struct Arm {
     solver: usize,
+    takes_best: bool,
     rate: GainRate,
     /// When it last started, by [`Shares::clock`]. 0 puts it before those that have been tried.
     turn: u64,
@@ -84,15 +84,13 @@ struct Group {
     /// Its arms that can run, and the sum of their [`Arm::room`].
     queue: BTreeSet<Place>,
     room: u64,
-    /// Discounted sums over its exploring trials.
-    points: f64,
-    gains: f64,
-    explored: f64,
+    /// That of its exploring trials.
+    rate: GainRate,
     /// How long its trials have taken lately.
     seconds: Option<f64>,
     trials: f64,
-    /// Whether it has gained tonight, or has run on an earlier night.
-    is_known: bool,
+    /// Whether it has gained tonight, or earlier runs have left one of its arms a rate.
+    has_gained: bool,
     failures_in_a_row: u32,
 }
 
@@ -133,10 +131,15 @@ impl Arm {
         self.access.map(|access| (!access.is_urgent, self.turn, access.order, number))
     }
 
-    /// The part of its worth that its rivals leave. In simulated nights the cube did better than the
-    /// square, since trials that run at once cannot build on each other.
+    /// The part of its worth that its rivals leave. It falls steeply, since trials that run at once
+    /// cannot build on each other. In simulated nights the fifth power did better than the cube.
     fn room(&self) -> f64 {
-        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-3))
+        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-5))
+    }
+
+    fn worth(&self) -> f64 {
+        let weight = if self.takes_best { 1.0 } else { CONSTRUCTOR_WEIGHT };
+        worth(self.rate.per_second() * weight) * self.room()
     }
 }
 
@@ -161,37 +164,41 @@ impl Group {
         self.queue.len() as f64 * self.seconds.unwrap_or(1.0).max(1e-4).sqrt() * self.trust()
     }
 
-    /// The part of its even share that it keeps, whatever the others gain.
-    fn least_part(&self) -> f64 {
-        let on_probation = 1.0 / (1.0 + (self.trials / PROBATION).powi(2));
-        match (self.is_unsolved, self.is_known) {
+    /// The part of its even share that it keeps, whatever the others gain. Their gains say nothing of
+    /// the size of its own, so until it has one this shrinks only with the time that it has had.
+    fn least_part(&self, part_of_night: f64) -> f64 {
+        let fair_trials = (part_of_night / FAIR_PART_OF_NIGHT).min(self.trials / FAIR_TRIALS);
+        match (self.is_unsolved, self.has_gained) {
             (true, _) => 1.0,
             (_, true) => LEAST_EXPLORING,
-            _ => on_probation.max(LEAST_EXPLORING),
+            _ => (1.0 / (1.0 + fair_trials.powi(2))).max(LEAST_EXPLORING),
         }
-    }
-
-    /// How far its rate can be relied on, from 0 to 1.
-    fn confidence(&self) -> f64 {
-        self.gains / (self.gains + HALF_CONFIDENCE)
     }
 
     /// What its arms are worth together, by its exploring trials.
     fn worth(&self) -> f64 {
-        let rate = if self.explored > 0.0 { self.points / self.explored } else { 0.0 };
-        worth(rate) * self.room as f64 / WHOLE_ROOM * self.trust() * SOLVER_WEIGHT
+        worth(self.rate.per_second()) * self.room as f64 / WHOLE_ROOM * self.trust()
     }
 }
 
 impl Shares {
-    /// Each arm has the number of its solver, and its rate on earlier nights. None can run yet.
-    pub(super) fn new(arms: impl Iterator<Item = (usize, GainRate)>, seed: u64) -> Self {
-        let arm = |(solver, rate)| Arm { solver, rate, turn: 0, seconds: None, access: None };
+    /// None of the arms can run yet.
+    pub(super) fn new<'a>(arms: impl Iterator<Item = &'a SolverProfile>, seed: u64) -> Self {
+        let arm = |&SolverProfile { solver, takes_best, rate, .. }| Arm {
+            solver,
+            takes_best,
+            rate,
+            turn: 0,
+            seconds: None,
+            access: None,
+        };
         let arms: Vec<_> = arms.map(arm).collect();
         let count = 2 * arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
         let group = |number| Group { is_unsolved: number % 2 == 1, ..Group::default() };
         let mut groups: Vec<_> = (0..count).map(group).collect();
-        arms.iter().for_each(|arm| groups[arm.group()].is_known |= arm.rate != GainRate::default());
+        for arm in &arms {
+            groups[arm.group()].has_gained |= arm.rate.per_second() > 0.0;
+        }
         Self {
             groups,
             credits: vec![0.0; count + 1],
@@ -211,16 +218,16 @@ impl Shares {
         }
     }
 
-    /// The arm for the next trial, if any can run.
-    pub(super) fn pick(&mut self) -> Option<Pick> {
-        let shares = self.share_out();
+    /// The arm for the next trial, if any can run, when this part of the night is over.
+    pub(super) fn pick(&mut self, part_of_night: f64) -> Option<Pick> {
+        let shares = self.share_out(part_of_night);
         let drawn = self.chances.draw(self.rng.unit().into());
         let longest_waiting = self.groups.iter().map(|it| it.queue.first().map(|place| place.3));
         // The first account to have earned half of its trial goes next, and a new solver at once.
         let bid = |(account, arm): (usize, Option<usize>)| {
             let arm = arm.filter(|_| shares[account] > 0.0)?;
-            let is_known = self.groups[self.arms[arm].group()].is_known;
-            let seconds = self.likely_seconds(arm).or(is_known.then_some(self.last_seconds));
+            let has_gained = self.groups[self.arms[arm].group()].has_gained;
+            let seconds = self.likely_seconds(arm).or(has_gained.then_some(self.last_seconds));
             let owed = |seconds: f64| (seconds / 2.0 - self.credits[account]) / shares[account];
             Some((seconds.map_or(f64::MIN, owed), account, arm))
         };
@@ -256,11 +263,9 @@ impl Shares {
         let (usual, weight) =
             (group.seconds.unwrap_or(seconds), 1.0 / group.trials.min(TIMED_TRIALS));
         group.seconds = Some(usual + (seconds - usual) * weight);
-        group.is_known |= points > Some(0.0);
+        group.has_gained |= points > Some(0.0);
         if let Some(points) = points.filter(|_| is_exploring) {
-            group.points = group.points * SOLVER_MEMORY + points;
-            group.gains = group.gains * SOLVER_MEMORY + f64::from(points > 0.0);
-            group.explored = group.explored * SOLVER_MEMORY + seconds;
+            group.rate.add(points, seconds);
         }
         let of_the_arm = points.filter(|_| !group.is_unsolved);
         self.change(pick.arm, |arm| {
@@ -286,19 +291,16 @@ impl Shares {
 
     /// Each account's share of the time. It is 0 for those that have no arm to run, or can wait
     /// while others cannot.
-    fn share_out(&self) -> Vec<f64> {
+    fn share_out(&self, part_of_night: f64) -> Vec<f64> {
         let is_urgent = self.groups.iter().any(Group::is_urgent);
         let takes_part = |group: &&Group| !group.queue.is_empty() && group.is_urgent() == is_urgent;
         let evens: f64 = self.groups.iter().filter(takes_part).map(Group::even_weight).sum();
         let exploiting = if self.chances.total() > 0.0 { self.worths.total() } else { 0.0 };
         let worths = exploiting + self.groups.iter().map(Group::worth).sum::<f64>();
-        let doubt = |group: &Group| group.worth() * (1.0 - group.confidence());
-        let doubted = self.groups.iter().map(doubt).sum::<f64>() / worths;
         let share = |group: &Group| match group.even_weight() / evens {
             _ if !takes_part(&group) => 0.0,
             even if is_urgent || worths == 0.0 => even,
-            even => (group.worth() * group.confidence() / worths + even * doubted)
-                .max(even * group.least_part()),
+            even => (group.worth() / worths).max(even * group.least_part(part_of_night)),
         };
         let mut shares: Vec<_> = self.groups.iter().map(share).collect();
         let exploring: f64 = shares.iter().sum();
@@ -328,7 +330,7 @@ impl Shares {
         }
         self.groups[group].room -= room;
         self.groups[new_group].room += new_room;
-        let worth = worth(arm.rate.per_second()) * arm.room();
+        let worth = arm.worth();
         let seconds =
             self.likely_seconds(number).unwrap_or(self.arms[number].rate.seconds_per_gain());
         self.worths.set(number, worth);

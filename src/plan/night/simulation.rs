@@ -101,6 +101,9 @@ impl Team<'_> {
 
     pub(super) fn play(&self, mut planner: impl Planner, seed: u64) -> Played {
         let (mut best, mut rng) = (vec![Answer::default(); self.tasks], Rng::new(seed));
+        // An arm's nth trial has the same luck under every planner, so that few nights can compare them.
+        let mut arm_rngs: Vec<_> =
+            (0..self.tasks * self.solvers.len()).map(|_| Rng::new(rng.bits())).collect();
         let (mut played, mut now) = (Played::default(), Duration::ZERO);
         let night = Duration::from_secs_f64(self.night);
         let moment = |now| Moment { elapsed: now, left: Some(night - now) };
@@ -115,7 +118,8 @@ impl Team<'_> {
                     played.trials.push((trial.task, trial.solver));
                     let delay = self.delay * f64::from(rng.unit());
                     end += Duration::from_secs_f64(self.solvers[trial.solver].0 + delay);
-                    answer = (self.solve)(trial.task, trial.solver, best[trial.task], &mut rng);
+                    let rng = &mut arm_rngs[trial.task * self.solvers.len() + trial.solver];
+                    answer = (self.solve)(trial.task, trial.solver, best[trial.task], rng);
                     played.most_out = played.most_out.max(out.len() + 1);
                 }
                 out.insert((end, begun), (trial, answer));

@@ -60,6 +60,16 @@ fn most_trials_go_to_the_solver_that_gains() {
 
 #[test]
 fn it_is_never_far_behind_equal_shares() {
+    check_typical_teams(40);
+}
+
+#[test]
+#[ignore = "a benchmark: cargo test --release --lib typical_teams -- --ignored --nocapture"]
+fn benchmark_typical_teams() {
+    check_typical_teams(400);
+}
+
+fn check_typical_teams(nights: u64) {
     let team = |solvers: &[(f64, bool)], night, solve: Solve<'static>| Team {
         tasks: 8,
         cores: 4,
@@ -140,7 +150,7 @@ fn it_is_never_far_behind_equal_shares() {
             }),
         ),
     ] {
-        let lead = team.leads(8);
+        let lead = team.leads(nights);
         println!(
             "{name}: {:.2} times the gain of equal trials, {:.2} of equal time",
             lead[0], lead[1]
@@ -149,6 +159,55 @@ fn it_is_never_far_behind_equal_shares() {
     }
     leads.sort_by(f64::total_cmp);
     assert!(leads[0] >= 0.95 && leads[leads.len() / 2] > 1.2, "{leads:?}");
+}
+
+/// One solver gains a point in every other trial. Another gains very much on any task, but under equal
+/// shares only three times a night. Further ones never gain.
+fn lead_with_rare_gains(solvers: usize, trials: f64, nights: u64) -> f64 {
+    let solve: Solve = &|_, solver, best, rng| {
+        let gain = match solver {
+            0 => chance(rng, 0.5),
+            1 => 1e5 * chance(rng, 3.0 * solvers as f64 / trials),
+            _ => 0.0,
+        };
+        Some(Answer { score: best.score + gain, ..best })
+    };
+    let team = Team { solvers: vec![(10.0, true); solvers], ..six_solvers(solve, 2.5 * trials) };
+    let [lead, _] = team.leads(nights);
+    println!(
+        "rare gains, {solvers} solvers, {trials} trials: {lead:.2} times the gain of equal shares"
+    );
+    lead
+}
+
+#[test]
+fn steady_small_gains_do_not_starve_a_solver_whose_gains_are_rare_and_large() {
+    assert!(lead_with_rare_gains(4, 2000.0, 40) >= 0.95);
+}
+
+#[test]
+#[ignore = "a benchmark: cargo test --release --lib benchmark_rare_gains -- --ignored --nocapture"]
+fn benchmark_rare_gains() {
+    let nights = [(2, 400.0), (2, 4000.0), (4, 400.0), (4, 4000.0)];
+    let leads = nights.map(|(solvers, trials)| lead_with_rare_gains(solvers, trials, 1000));
+    assert!(leads.iter().all(|lead| *lead >= 0.95));
+}
+
+#[test]
+fn a_solver_without_a_gain_has_a_fair_trial_however_long_the_night_and_after_a_plain_run() {
+    let solve: Solve =
+        &|_, solver, best, _| Some(Answer { score: best.score + f64::from(solver == 0), ..best });
+    for night in [1000.0, 10_000.0] {
+        let team = Team { solvers: vec![(10.0, true); 2], ..six_solvers(solve, night) };
+        let mut profiles = team.profiles();
+        profiles.iter_mut().for_each(|profile| profile.solvers[1].rate.add(0.0, 10.0));
+        let trials = team.play(Night::new(profiles, 4, 1), 1).trials;
+        let share = |part: &[(usize, usize)]| {
+            part.iter().filter(|(_, solver)| *solver == 1).count() as f64 / part.len() as f64
+        };
+        let quarters: Vec<_> = trials.chunks(trials.len().div_ceil(4)).map(share).collect();
+        assert!(quarters[0] > 0.33 && quarters[3] < 0.08, "{quarters:?}");
+    }
 }
 
 /// How a solver of a random team does on a task.
@@ -160,7 +219,8 @@ struct Skill {
 }
 
 /// The leads over equal shares of a team whose speeds, skills and tasks are drawn from the seed.
-fn leads_of_a_random_team(seed: u64, nights: u64) -> [f64; 2] {
+/// It plays for about so many trials, since the shorter a night is, the more luck decides it.
+fn leads_of_a_random_team(seed: u64, trials: f64) -> [f64; 2] {
     let rng = &mut Rng::new(seed);
     let (tasks, cores, solvers) = (rng.between(3, 30), rng.between(2, 8), rng.between(2, 6));
     let mut between = |low: f64, high: f64| low * (high / low).powf(rng.unit().into());
@@ -186,13 +246,20 @@ fn leads_of_a_random_team(seed: u64, nights: u64) -> [f64; 2] {
     };
     let round = kinds.iter().map(|kind| kind.0).sum::<f64>() * tasks as f64 / cores as f64;
     let night = (round * between(4.0, 30.0)).max(2000.0);
+    let each_night =
+        kinds.iter().map(|kind| night / kind.0).sum::<f64>() * cores as f64 / solvers as f64;
     Team { tasks, cores, night, solvers: kinds.clone(), delay: 0.0, has_answers: true, solve }
-        .leads(nights)
+        .leads((trials / each_night).ceil() as u64)
 }
 
 /// Prints the lowest, the fifth percentile and the median of the leads over each kind of equal shares.
-fn spread_of_random_teams(teams: u64, nights: u64) -> [[f64; 3]; 2] {
-    let leads: Vec<_> = (0..teams).map(|seed| leads_of_a_random_team(seed, nights)).collect();
+/// A team that is not clearly ahead plays 30 times as long, so that the lowest is not just bad luck.
+fn spread_of_random_teams(teams: u64, trials: f64) -> [[f64; 3]; 2] {
+    let leads = |seed| match leads_of_a_random_team(seed, trials) {
+        leads if leads.iter().all(|lead| *lead > 1.02) => leads,
+        _ => leads_of_a_random_team(seed, 30.0 * trials),
+    };
+    let leads: Vec<_> = (0..teams).map(leads).collect();
     [(0, "trials"), (1, "time")].map(|(baseline, name)| {
         let mut leads: Vec<_> = leads.iter().map(|lead| lead[baseline]).collect();
         leads.sort_by(f64::total_cmp);
@@ -204,15 +271,24 @@ fn spread_of_random_teams(teams: u64, nights: u64) -> [[f64; 3]; 2] {
 
 #[test]
 fn random_teams_are_not_far_behind_equal_shares() {
-    for [lowest, _, median] in spread_of_random_teams(12, 2) {
+    for [lowest, _, median] in spread_of_random_teams(12, 2000.0) {
         assert!(lowest >= 0.95 && median > 1.1);
     }
+}
+
+/// Its improver gains a little on every task. Its constructor gains much, but seldom and on few.
+#[test]
+fn a_team_whose_large_gains_are_on_few_tasks_is_not_behind_equal_shares() {
+    let leads = leads_of_a_random_team(259, 100_000.0);
+    assert!(leads.iter().all(|lead| *lead >= 0.95), "{leads:?}");
 }
 
 #[test]
 #[ignore = "a benchmark: cargo test --release --lib many_random_teams -- --ignored --nocapture"]
 fn benchmark_many_random_teams() {
-    assert!(spread_of_random_teams(300, 20).iter().all(|[_, low, _]| *low >= 0.95));
+    for [lowest, low, _] in spread_of_random_teams(300, 20_000.0) {
+        assert!(lowest >= 0.9 && low >= 0.95);
+    }
 }
 
 #[test]

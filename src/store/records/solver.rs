@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::trial::TrialRecord;
 
 /// The factor by which earlier gains, and the time that they took, are discounted at each new gain.
-const DISCOUNT: f64 = 0.6;
+const DISCOUNT: f64 = 0.7;
 /// After this many times the usual wait without a gain, no further gains are expected.
 const LONGEST_WAIT: f64 = 8.0;
 
@@ -56,10 +56,10 @@ impl GainRate {
 
     /// The factor by which the rate has fallen after a wait. It is relative to the usual wait, so a
     /// solver that gains on every trial is soon dropped once it stops, and one that gains rarely is
-    /// given time.
+    /// given time. A rate that rests on several gains falls more slowly than one that rests on one.
     fn decay(&self, waited: f64) -> f64 {
         let waits = waited / self.seconds_per_gain();
-        if waits < LONGEST_WAIT { (1.0 + waits / 2.0).powi(-2) } else { 0.0 }
+        if waits < LONGEST_WAIT { (1.0 + waits / (1.0 + self.gains)).powi(-2) } else { 0.0 }
     }
 }
 
