@@ -286,6 +286,7 @@ fn a_team_whose_large_gains_are_on_few_tasks_is_not_behind_equal_shares() {
 #[test]
 #[ignore = "a benchmark: cargo test --release --lib many_random_teams -- --ignored --nocapture"]
 fn benchmark_many_random_teams() {
+    println!("The worst team known, number 1613: {:.2?}", leads_of_a_random_team(1613, 1e6));
     for [lowest, low, _] in spread_of_random_teams(300, 20_000.0) {
         assert!(lowest >= 0.9 && low >= 0.95);
     }
