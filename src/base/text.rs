@@ -1,4 +1,6 @@
 //! Turns a file as people save it into clean text.
+//!
+//! Decoding never fails, and its result has only line feeds as line ends.
 
 use encoding_rs::UTF_8;
 

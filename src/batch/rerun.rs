@@ -1,4 +1,6 @@
 //! An earlier run's solvers and parameters, ready to run again as the baseline of a race.
+//!
+//! If the solvers cannot be restored exactly as they ran, it is an error.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

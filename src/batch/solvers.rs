@@ -1,4 +1,6 @@
 //! Makes a command's solvers ready: builds each, takes its snapshot, and checks that it can start.
+//!
+//! Trials name a solver by its index in the list, so solvers are only ever appended.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;

@@ -1,4 +1,6 @@
 //! Writes a run's status file, from a thread that the run does not wait for.
+//!
+//! A status that cannot be written never fails the run.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

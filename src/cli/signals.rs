@@ -1,5 +1,7 @@
 //! Turns Ctrl-C, SIGTERM and a closed terminal into a request to save and stop, and makes Ctrl-Z
 //! stop the solvers too.
+//!
+//! The first signal only cancels. A later Ctrl-C or SIGTERM exits at once, without saving.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};

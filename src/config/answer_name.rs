@@ -1,4 +1,6 @@
 //! The key `answer_name`: what a contest wants a task's answer to be called.
+//!
+//! The pattern cannot name a folder, so the result is always a plain file name.
 
 use std::path::Path;
 

@@ -16,7 +16,8 @@ const PAUSE_PER_SCAN: u32 = 300;
 
 pub(super) struct Latest {
     selection: Selection,
-    /// Held while the contest is read again, which a poll does not wait for.
+    /// Held while the contest is read again. [`Latest::version`] does not take it, so polls never
+    /// wait for a reading.
     reading: Mutex<()>,
     state: Mutex<State>,
 }
@@ -24,7 +25,7 @@ pub(super) struct Latest {
 #[derive(Clone)]
 struct State {
     contest: Arc<Contest>,
-    /// It grows with each reading.
+    /// Increases by one each time that the contest is read.
     version: u64,
     is_outdated: bool,
     next_scan: Instant,

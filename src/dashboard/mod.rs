@@ -33,12 +33,13 @@ const CANCEL_POLL: Duration = Duration::from_millis(100);
 pub(crate) struct Dashboard {
     server: Server,
     routes: Routes,
-    /// With the token.
+    /// The front page's address, including the secret token.
     pub(crate) url: String,
 }
 
 impl Dashboard {
-    /// Takes the port, or a free one for 0, and reads the history. `folder` is that of `selection`.
+    /// Listens on `port`, or on a free one for 0, and reads the history. `folder` is the one that
+    /// `selection` names.
     pub(crate) fn open(
         (selection, folder): (Selection, Folder),
         request: Request,
@@ -85,7 +86,7 @@ impl Dashboard {
                     })
             }
         };
-        // A reader who has left needs no reply.
+        // Sending fails if the browser has closed the connection, which is harmless.
         let _ = request.respond(reply.into_response());
     }
 }

@@ -1,4 +1,4 @@
-//! What each address gives.
+//! Maps each address to its reply. Every address needs the token or a key from `access`.
 //!
 //! | Address | Gives |
 //! |---|---|
@@ -37,10 +37,11 @@ pub(super) struct Routes {
 #[derive(Serialize)]
 struct Answer<'a> {
     version: u64,
-    /// For a task's view, a revision of that task which is no newer than the view.
+    /// For a task's view, the task's revision. It is read before the view, so the page never misses
+    /// a change.
     revision: Option<Digest>,
     header: Header<'a>,
-    /// Answers `view` or `further-view`.
+    /// The view's data; None if there is an `error`.
     view: Option<Box<RawValue>>,
     error: Option<String>,
 }

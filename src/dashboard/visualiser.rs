@@ -15,7 +15,8 @@ use crate::tasks::TaskFile;
 
 const FILL: &str = include_str!("web/fill.js");
 
-/// By extension. Tasks, answers, logs and sources have others.
+/// The media type of each extension that may be served. Tasks, answers, logs and sources have other
+/// extensions.
 const MEDIA: [(&str, &str); 14] = [
     ("html", HTML),
     ("htm", HTML),

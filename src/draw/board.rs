@@ -1,4 +1,7 @@
-//! Draws the board at one point in time. `web/replay/board.js` draws the same layers in a browser.
+//! Draws the board at one point in time.
+//!
+//! `web/replay/board.js` draws the same layers in a browser, so a change here must be made there
+//! too.
 
 use super::canvas::{Canvas, Position};
 use super::options::DisplayOptions;

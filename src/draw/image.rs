@@ -1,4 +1,6 @@
 //! Lays out an image: the board, with its caption and legend below. Encodes images as PNG.
+//!
+//! The layout is the same at every time in a scene, so the frames of a GIF line up.
 
 use super::board::{self, BoardLayout, board};
 use super::canvas::{Canvas, LETTER_WIDTH, LINE_HEIGHT};

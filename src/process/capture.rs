@@ -1,4 +1,6 @@
 //! Reads a program's pipes without blocking, and keeps a bounded part of each.
+//!
+//! Each read has a size limit, so a flood of output cannot delay the checks of a program's limits.
 
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};

@@ -1,4 +1,6 @@
 //! Ctrl-Z: the terminal stops only its foreground group, so the programs are stopped from here.
+//!
+//! The programs are paused before this process stops, and continue only after it does.
 
 use std::time::{Duration, Instant};
 use std::{mem, ptr};

@@ -1,4 +1,6 @@
 //! The key `build`: a shell command that makes the solver, before anything is run.
+//!
+//! The command has no placeholders, so no task's name or parameter ever reaches its shell.
 
 use std::path::{Path, PathBuf};
 

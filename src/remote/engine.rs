@@ -1,4 +1,6 @@
 //! The `Engine` trait: what the dispatcher needs of GNU parallel or Slurm.
+//!
+//! An engine only starts and watches jobs. Their results reach the dispatcher through the spool.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;

@@ -18,7 +18,7 @@ const LARGEST_PICTURE: usize = 8 << 20;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum AssetType {
-    /// Of a built-in kind's answer.
+    /// A small picture of a built-in kind's answer.
     Thumbnail,
     Replay,
     /// What a user's judge draws of an answer.
@@ -29,7 +29,7 @@ pub(crate) enum AssetType {
     Text,
 }
 
-/// Equal assets have equal bytes, so a browser may keep them.
+/// Identifies one picture or text. Equal assets have equal bytes, so a browser may cache them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Asset {
     pub(crate) r#type: AssetType,
@@ -40,7 +40,7 @@ pub(crate) struct Asset {
     version: Digest,
 }
 
-/// Says where a page finds an asset; None if it is not to be had.
+/// Gives the address from which a page loads an asset; None if the asset is not available.
 pub(crate) trait Addresses {
     fn of(&self, asset: Asset) -> Option<String>;
 
@@ -60,7 +60,8 @@ pub(crate) struct AnswerLinks {
 }
 
 impl Asset {
-    /// Of the kept answer, or of something that the run with this id wrote.
+    /// An asset of the kept answer, or of the content in `written`: a run's id and the digest of
+    /// what it wrote.
     pub(crate) fn new(
         r#type: AssetType,
         (contest, place): (&Contest, usize),
@@ -76,7 +77,8 @@ impl Asset {
         }
     }
 
-    /// Its bytes, and what they are unless they are plain text. A replay links to `home`.
+    /// Returns the asset's media type, which is None for plain text, and its bytes. A replay links
+    /// to `home`.
     pub(crate) fn make(
         &self,
         contest: &Contest,
@@ -161,7 +163,8 @@ impl Asset {
             (None, "") => self.task.clone(),
             (None, bought) => format!("{}, with {bought} bought", self.task),
         };
-        // A replay that has a link home calls its answer the kept one.
+        // A replay with a link to the front page labels its answer as the kept one, so a run's own
+        // answer gets no link.
         let home = Some(home).filter(|_| self.run.is_none());
         let page = draw::replay_page(
             &Subject { scene: &scene, name: &name, verdict },
@@ -173,7 +176,7 @@ impl Asset {
 }
 
 impl AnswerLinks {
-    /// Of the kept answer, or of one that the run with this id wrote.
+    /// The links of the kept answer, or of the answer in `written`: a run's id and a digest.
     pub(crate) fn of(
         (contest, place): (&Contest, usize),
         written: Option<(&str, Digest)>,

@@ -10,7 +10,7 @@ use crate::tasks::{Folder, TaskFile};
 
 pub(crate) struct SideBySide {
     pub(crate) tasks: Vec<TaskResults>,
-    /// Of the tasks that could not be read.
+    /// An error for each task that could not be read.
     pub(crate) errors: Vec<Error>,
 }
 
@@ -35,7 +35,7 @@ impl SideBySide {
         Ok(all)
     }
 
-    /// None if a side is no table.
+    /// Compares tables without their tasks. None unless every side is a table.
     fn of_tables(sides: &[Side], goal: Goal) -> Option<Self> {
         let tables: Vec<_> = sides.iter().map(Side::table).collect::<Option<_>>()?;
         let names: BTreeSet<_> = tables.iter().flat_map(|table| table.keys()).collect();
@@ -50,7 +50,8 @@ impl SideBySide {
         Pairing::new(&self.tasks, [0, side])
     }
 
-    /// Deals the tasks that are in some pair. Fails if no task has one of the features.
+    /// Divides the tasks that the baseline and another side both tried into groups, once for each
+    /// of `by`. Fails if no task has one of the features.
     pub(crate) fn splits(&self, folder: &Folder, by: &[Grouping]) -> Result<Vec<Split>, Error> {
         if by.is_empty() {
             return Ok(Vec::new());

@@ -88,7 +88,7 @@ impl FileDiff {
     }
 }
 
-/// The names whose values differ.
+/// The parameters whose values differ, each with both values.
 pub(crate) fn changes(sides: [&Parameters; 2]) -> Changes {
     let names = sides.into_iter().flat_map(|side| side.keys());
     let values = |name: &String| (name.clone(), sides.map(|side| side.get(name).cloned()));

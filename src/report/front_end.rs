@@ -2,7 +2,8 @@
 
 use crate::draw::page::Page;
 
-/// Its data are the views of a report, or null for the dashboard, which is asked for them.
+/// The page's template. A report embeds its views as the data. The dashboard embeds null, and the
+/// page then fetches them.
 pub(crate) const FRONT_END: Page = Page {
     body: include_str!("web/page.html"),
     policy: "script-src 'unsafe-inline' file: 'self'; frame-src 'self' file:; connect-src 'self'",

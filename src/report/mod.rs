@@ -1,5 +1,5 @@
-//! Reads what runs and teammates have left, for `compare` and the pages. It changes no store, and
-//! takes every figure from `results`.
+//! Reads recorded runs and other people's answers, for `compare` and the pages. It changes no
+//! store, and takes every figure from `results`.
 //!
 //! The pages have one data model and one front end. A `contest` is a folder as it was at one
 //! moment; `views` are its data as JSON, and `assets` its pictures and texts; `web/` shows them.

@@ -27,7 +27,7 @@ pub(super) fn for_a_page(Picture { bytes, media, .. }: Picture) -> (Media, Vec<u
 
 /// AtCoder's pages only wrap one SVG, which as an image can be a thumbnail. Any other stays a page.
 fn unwrapped(page: &str) -> (Media, Vec<u8>) {
-    // What HTML forgives and XML does not: a bare `<`, and most that may follow `&`.
+    // Text that is valid in HTML but not in XML: a bare `<`, and most of what may follow `&`.
     static LOOSE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"<[^A-Za-z/!]|&[^#lgaq]").expect("a valid pattern"));
     let is_sound = |svg: &&str| {

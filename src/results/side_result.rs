@@ -1,4 +1,7 @@
 //! What one side, such as a run, a folder of answers or a table, earned on one task.
+//!
+//! A run is scored by its own result, so a better kept answer cannot hide a regression. The
+//! exception is a built-in search that continues from the kept answer.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,4 +1,7 @@
 //! The one status that a run gives a task, and the state of the run itself.
+//!
+//! The variants of both enums are declared in the order in which they are combined, so reordering
+//! them changes the status of a sweep or of a sharded run.
 
 use std::collections::BTreeMap;
 

@@ -18,7 +18,8 @@ use crate::base::Digest;
 use crate::solve::Score;
 use crate::store::{Run, TrialRecord};
 
-/// What one run saw of a task's kept answer. The present is an observation without a gain.
+/// What one run recorded of a task's kept answer. The answer's present state is also given as an
+/// observation, without a gain.
 #[derive(Debug, Clone)]
 pub(crate) struct Observation<'a> {
     /// The run's index in the history.
@@ -28,7 +29,7 @@ pub(crate) struct Observation<'a> {
     /// The kept score at its start, and the better one that it left.
     pub(crate) met: Option<Score>,
     pub(crate) gained: Option<Score>,
-    /// Stands for the version of the judge that gave those scores, if that is known.
+    /// A digest of the version of the judge that gave those scores, if that is known.
     pub(crate) judge: Option<Digest>,
     pub(crate) period: Period,
 }
@@ -41,7 +42,8 @@ pub(crate) struct Period {
 }
 
 impl Period {
-    /// A merged run worked on other files, and a migrated one may have. A tuning may have paused.
+    /// The period is unknown for a merged run, which worked on other files, for a migrated one,
+    /// which may have, and for a tuning, which may have been paused.
     pub(crate) fn of(Run { start, end, .. }: &Run) -> Self {
         let is_known = !start.merged && start.format > 1 && start.tuning.is_none();
         let began = is_known.then_some(start.started);
@@ -71,7 +73,7 @@ impl<'a> Observation<'a> {
         Digest::of([version.as_bytes()])
     }
 
-    /// The present, after so many steps.
+    /// The observation of the present state, after a history of `steps` steps.
     pub(crate) fn now(steps: usize, kept: Option<Score>, judge: Option<Digest>) -> Self {
         let period = Period { began: Some(Timestamp::MAX), ended: None };
         Self { step: steps, command: "", met: kept, gained: None, judge, period }
@@ -145,7 +147,8 @@ pub(crate) fn changes(
         let has_new_judge = earlier_judge.zip(*judge).is_some_and(|(old, new)| old != new);
         let is_found_anew =
             |it: &Observation| it.met != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge();
-        // Once a run has found the best anew, meeting it says nothing of the lost one.
+        // Look for the best score only until a run finds it again. After that, a run that starts
+        // from it does not show that the original answer survived.
         let is_met_again = || {
             observations[at..].iter().take_while(|it| !is_found_anew(it)).any(|it| it.met == kept)
         };
@@ -178,7 +181,8 @@ pub(crate) fn changes(
             _ if is_met_again() => None,
             _ => Some(setback()),
         };
-        // No run sees an answer that is deleted and then merged anew, but the merge withdraws it.
+        // If an answer is deleted and a better one is merged before the next run, no run sees the
+        // loss. It shows only as a withdrawal, which the merge records between the two runs.
         let was_withdrawn = || {
             let pause = observations[at - 1].period.pause_until(*period);
             pause.is_some_and(|pause| withdrawn.iter().any(|(time, _)| pause.contains(time)))
@@ -226,7 +230,7 @@ pub(crate) struct Point {
     pub(crate) step: usize,
     pub(crate) cause: Cause,
     pub(crate) kept: KeptTotal,
-    /// What the kept answers of that time are worth by the key `points`, with the bests of now.
+    /// The worth of the kept answers of that time by the key `points`, using today's best scores.
     pub(crate) points: Option<f64>,
     /// How many tasks had an answer both before and after this change, and how many only before or
     /// after.

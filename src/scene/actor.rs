@@ -1,4 +1,6 @@
 //! The actors that move through a scene, and the gauges that change over time.
+//!
+//! Poses and a gauge's values must be in order of time, and every actor has at least one pose.
 
 use serde::Serialize;
 

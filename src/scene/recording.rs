@@ -1,4 +1,6 @@
 //! The scene itself: how a puzzle records one, and what it shows at any time.
+//!
+//! A puzzle must add its paints in order of time, since drawing and seeking rely on that order.
 
 use super::actor::{Actor, Gauge, RefusedAction, Sprite};
 use super::coordinates::{Square, Time};

@@ -1,4 +1,6 @@
 //! Scores of user-defined kinds: whole or decimal, highest or lowest best.
+//!
+//! A score is always finite, and a whole one of up to 64 bits is compared exactly.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,7 @@
 //! The contract between a kind of puzzle and the rest of the program.
+//!
+//! A puzzle's judge uses none of its strategies, so a bug in a search cannot make a wrong answer
+//! pass.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
 //! What an answer is worth, and how two answers rank.
+//!
+//! Only a strictly better score replaces an answer, so a tie keeps the old one.
 
 use std::cmp::Ordering;
 use std::fmt;

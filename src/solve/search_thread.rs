@@ -1,4 +1,6 @@
 //! The context that a strategy gets on each thread that works on a task.
+//!
+//! An answer is recorded with the judge's score, never with the score that the strategy claims.
 
 use std::any::Any;
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! The file operations of a save. Tests cut a save off at each of them in turn.
+//!
+//! A file is written under a temporary name and then renamed, so a crash leaves the old file or the
+//! new one.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};

@@ -1,4 +1,6 @@
 //! The file that holds a task's best answer.
+//!
+//! This module reads that file and prepares drafts of it. Only `answers::save` replaces it.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,6 @@
 //! Where the answers to a folder of tasks are kept.
+//!
+//! An answer's file name depends only on its task's file name, never on the other tasks.
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};

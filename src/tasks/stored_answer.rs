@@ -1,4 +1,7 @@
 //! What is kept for a task, as every command that only reads shows it.
+//!
+//! It changes no answer file. A task that cannot be read gives a state, and does not fail the
+//! command.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
 //! A task that has been found but not yet read, and the slots of its answers.
+//!
+//! A task whose answer would have the same path as another task's cannot be opened.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

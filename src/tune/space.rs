@@ -1,4 +1,7 @@
 //! The parameters' ranges, and the unit cube in which the search sees them.
+//!
+//! A point always converts to values within their ranges, and to whole numbers where those are
+//! required.
 
 use crate::base::Rng;
 

@@ -1,4 +1,6 @@
 //! Turns an executor's result into the trial's record: how it ended, its verdict and its failure.
+//!
+//! A program's claim of a proof is ignored, with a warning, if the kept answer is better.
 
 use std::time::Duration;
 

@@ -1,4 +1,7 @@
 //! The shell command that repeats one trial of a run.
+//!
+//! Every value is quoted for the shell. A new flag that affects a trial's result must be added
+//! here.
 
 use std::path::Path;
 

@@ -1,4 +1,6 @@
 //! `runner export best`: writes the kept answers under the names that the contest wants.
+//!
+//! It never replaces a file that holds a better answer, or writes two tasks' answers to one path.
 
 use std::collections::HashMap;
 use std::fs;

@@ -27,7 +27,7 @@
     const isIntact = loaded === files && found.every((area, at) => area.value === held[at]);
     if (!texts || found.length < 2 || isIntact || isReaders || fills++ >= MOST_FILLS) return;
     files = loaded;
-    // React notices a value only if it is set past its own setter.
+    // React ignores a value that is set through its own setter, so the native one is used.
     const set = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value")?.set;
     for (const [at, area] of found.entries()) {
       set?.call(area, texts[at]);

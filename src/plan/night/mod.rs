@@ -1,7 +1,9 @@
-//! A night: it looks at every task, and then shares out the time until its end.
+//! Plans a night: gives every task a first-answer trial, and then divides the remaining time.
 //!
-//! Built-in solvers alone get equal `rounds`. With any program of the user's it is a `portfolio`,
-//! which learns where time pays. Both leave the length of a trial to its `pace`.
+//! No main trial starts until all the first-answer trials have ended.
+//!
+//! With only built-in solvers, `rounds` gives the tasks equal time. With any program of the user's,
+//! `portfolio` gives more time to the solvers that gain. In both, `pace` sets each trial's limit.
 
 mod pace;
 mod portfolio;
@@ -19,9 +21,9 @@ use self::rounds::Rounds;
 use super::trial::{Moment, Next, Observation, Planner, Profile, Purpose, SolverType, Trial};
 
 pub(crate) struct Night {
-    /// A trial for each task that has not been looked at, the next one last.
+    /// The first-answer trials that have not started, in reverse order.
     unseen: Vec<Trial>,
-    /// How many are being looked at.
+    /// How many first-answer trials are running.
     surveying: usize,
     schedule: Box<dyn Planner>,
 }

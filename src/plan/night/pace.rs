@@ -1,5 +1,6 @@
-//! What a night knows of one solver on one task: how long its next trial may be, and whether it is
-//! to have one at all.
+//! Decides how long a solver's next trial on a task may be, and when to pause or give up on it.
+//!
+//! A trial's limit always leaves time before the night's end to save its answer.
 
 use std::time::Duration;
 
@@ -8,13 +9,14 @@ use crate::store::Ending;
 
 /// Long trials gain most, but a kill loses what a trial has not yet turned into an answer.
 pub(super) const LONGEST_TRIAL: Duration = Duration::from_secs(30 * 60);
-/// Shorter trials would be all set-up.
+/// A shorter trial would spend all its time on set-up.
 const SHORTEST_SEARCH: Duration = Duration::from_millis(100);
 const SHORTEST_PROGRAM: Duration = Duration::from_secs(1);
-/// Kept back at the end for the last save, and for a judge that has not been timed yet.
+/// Time reserved at the night's end for the last save, and for a judge that has not been timed yet.
 const SAVING: Duration = Duration::from_millis(50);
 const UNTIMED_JUDGE: Duration = Duration::from_secs(5);
-/// A solver that has found nothing tonight, and has failed so often over so long, keeps no night going.
+/// The night no longer waits for a solver that has found nothing tonight, once it has failed this
+/// many times in a row over at least this long.
 const GIVE_UP_AFTER: (u32, Duration) = (3, Duration::from_secs(7));
 
 #[derive(Default)]
@@ -40,11 +42,12 @@ pub(super) struct Pace {
 pub(super) struct Offer {
     pub(super) fair: Duration,
     pub(super) left: Duration,
-    /// The longest that a verdict has taken on any task.
+    /// The longest that judging has taken on any task.
     pub(super) judging: Option<Duration>,
 }
 
-/// The cores' time that is not promised to the trials which are `due` back at these times.
+/// The time left on all cores together, less what the running trials will still use. `due` has the
+/// times at which those trials should end.
 pub(super) fn free_time(
     cores: usize,
     due: impl Iterator<Item = Duration>,
@@ -55,7 +58,8 @@ pub(super) fn free_time(
     left.saturating_mul(cores as u32).saturating_sub(promised)
 }
 
-/// What to do when nothing can start: wait for the `paused` or for trials that are out, or end.
+/// Decides what to do when no trial can start: wait for a `paused` solver or a running trial, or
+/// end the night.
 pub(super) fn wait_for<'a>(
     paused: impl Iterator<Item = &'a Pace>,
     are_any_out: bool,
@@ -87,7 +91,8 @@ impl Pace {
         self.failures > 0
     }
 
-    /// The next trial on `task`. If too little of the night is left, it is settled instead.
+    /// The next trial on `task`. If too little of the night is left, returns None and sets
+    /// `is_settled`.
     pub(super) fn trial(
         &mut self,
         task: usize,
@@ -105,7 +110,7 @@ impl Pace {
         })
     }
 
-    /// The least and the most that a trial is given, and the time below which it is not begun.
+    /// A trial's shortest and longest limit, and the least remaining time for which it is started.
     fn bounds(&self, solver: &SolverProfile) -> [Duration; 3] {
         let most = solver.limit.unwrap_or(LONGEST_TRIAL);
         // What ran out of time without a result would do so again in the same time.
@@ -160,14 +165,16 @@ impl Pace {
             (self.failures, self.paused_until, self.is_given_up) = (0, Duration::ZERO, false);
             return;
         } else if now.elapsed < self.paused_until {
-            // It was out before the pause began. Many of those must not double the pause each.
+            // This trial started before the pause began. Many such trials may fail together, and
+            // they must not each double the pause.
             return;
         }
         if self.failures == 0 {
             self.failing_since = now.elapsed;
         }
         self.failures += 1;
-        // One failure may be the seed's. After more, the pause doubles, from the time that one costs.
+        // One failure may be due to the seed, so it causes no pause. The second pauses for as long
+        // as the trial took, at least a second, and each further one doubles that.
         let doublings = self.failures.checked_sub(2).map(|count| 1 << count.min(10));
         self.paused_until = now.elapsed + took.max(SHORTEST_PROGRAM) * doublings.unwrap_or(0);
         self.is_given_up = !self.has_found

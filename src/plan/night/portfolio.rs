@@ -1,5 +1,8 @@
-//! A night with the user's programs: any solver may run on any of its tasks, on several cores at
-//! once, and [`Shares`] chooses by what each has gained there.
+//! Plans a night with the user's programs. Any solver may run on any of its tasks, on several cores
+//! at once, and [`Shares`] chooses among them by their gains.
+//!
+//! An **improver** is a solver that takes `{best}`, and a **constructor** starts from nothing.
+//! `Shares` does not see the tasks, so each change to a task must be followed by `update`.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -21,9 +24,9 @@ pub(super) struct Portfolio {
     arms: Vec<Arm>,
     shares: Shares,
     cores: usize,
-    /// By task and round: each trial that is out, and when it is due back.
+    /// Each running trial and the time at which it should end, by task and round.
     out: HashMap<(usize, u64), (Pick, Duration)>,
-    /// The arms that rest after failures, by the end of their pause.
+    /// The arms that are paused after failures, ordered by the end of their pause.
     paused: BTreeSet<(Duration, usize)>,
     /// The tasks that are not finished, and those of them that have had no trial tonight.
     open: usize,
@@ -38,12 +41,13 @@ struct Task {
     last_trial: LastTrial,
     is_solved: bool,
     is_finished: bool,
-    /// The trials that it has been given, and those that are out.
+    /// How many trials it has been given, and how many of them are running.
     rounds: u64,
     out: u32,
     /// Whether an improver has found tonight's latest best.
     is_improved: bool,
-    /// The arm whose answer from nothing the best was improved from, if it beat an improved one.
+    /// The constructor's arm whose answer the improvers are now working on. It shares the credit
+    /// for their gains. None unless that answer beat one that had been improved tonight.
     origin: Option<usize>,
 }
 
@@ -51,7 +55,7 @@ struct Arm {
     task: usize,
     solver: SolverProfile,
     pace: Pace,
-    /// Its trials that are out, and the time that those which are back have taken.
+    /// How many of its trials are running, and the time that the finished ones took.
     out: u32,
     used: Duration,
 }
@@ -90,7 +94,7 @@ impl Portfolio {
         }
     }
 
-    /// Tells the shares how each of the task's arms stands.
+    /// Tells [`Shares`] which of the task's arms can run, and with what priority.
     fn update(&mut self, place: usize, now: Moment) {
         let task = &self.tasks[place];
         for (position, number) in task.arms.clone().enumerate() {
@@ -103,8 +107,8 @@ impl Portfolio {
             if is_open && is_paused {
                 self.paused.insert((pace.paused_until, number));
             }
-            // The first turns give every task a trial, those that have waited longest first, and
-            // every solver some of them.
+            // Untried arms are ordered so that every task gets one trial before any gets a second,
+            // the longest-waiting task first. The solver of that trial rotates from task to task.
             let lap = ((position + place) % task.arms.len()) as u64;
             let access = Access {
                 is_urgent: !task.is_solved && pace.trials == 0 && task.out == 0,
@@ -116,7 +120,8 @@ impl Portfolio {
         }
     }
 
-    /// What an arm without a stated limit is offered. A task's only solver gets its whole share.
+    /// The time limit offered to an arm without `seconds`. A task's only solver gets the task's
+    /// whole share of the night.
     fn fair_limit(&self, Arm { task, used, .. }: &Arm, now: Moment) -> Duration {
         let (solvers, is_untried) = (self.tasks[*task].arms.len(), self.tasks[*task].rounds == 0);
         let free = free_time(self.cores, self.out.values().map(|(_, due)| *due), now);
@@ -149,8 +154,9 @@ impl Portfolio {
         Some(Trial { round, ..trial })
     }
 
-    /// A solver that works has not failed if it searched a task without an answer for most of its
-    /// time, and found none. On a hard task that is usual, and more tries are the only cure.
+    /// Whether the trial counts as a failure of its solver. It does not if the solver has given a
+    /// valid answer tonight, and searched an unsolved task for at least half of its limit without
+    /// finding one. That is usual on a hard task, and only more tries help.
     fn has_failed(&self, trial: &Trial, arm: usize, seen: &Observation) -> bool {
         let (solver, record) = (&self.arms[arm].solver, &seen.record);
         let is_a_miss = matches!(record.verdict, Some(Verdict::Invalid | Verdict::OverTime))
@@ -171,12 +177,13 @@ impl Portfolio {
         if record.gained().is_none() {
             return;
         } else if arm.solver.takes_best && record.start.is_some() {
-            // A constructor is worth what can be made of its answers.
+            // Credit the gain also to the constructor whose answer was improved.
             task.origin.into_iter().for_each(|it| self.shares.credit(it, points.unwrap_or(0.0)));
             task.is_improved = true;
             return;
         }
-        // From an answer that had not been improved, the improvers would have gained anyway.
+        // The constructor gets credit for later gains only if it beat an improved answer. Otherwise
+        // the improvers would have gained without it.
         task.origin = std::mem::take(&mut task.is_improved).then_some(number);
         let improvers =
             task.arms.clone().filter(|&it| self.arms[it].solver.takes_best && it != number);

@@ -15,7 +15,7 @@ pub(super) struct Rounds {
     cores: usize,
     /// The round's tasks that have not begun.
     queue: VecDeque<usize>,
-    /// When each task that is out is due back.
+    /// When each task's running trial should end.
     out: BTreeMap<usize, Duration>,
     /// The latest [`crate::store::LastTrial::reached`].
     clock: u64,
@@ -58,7 +58,8 @@ impl Rounds {
         self.queue = round.into();
     }
 
-    /// Lowest first: unsolved tasks, those that end by themselves, and those that have waited longest.
+    /// The sort key of a round: first the unsolved tasks, then those with an exact solver, and then
+    /// those that have waited longest.
     fn urgency(&self, task: usize) -> (bool, bool, u64) {
         let Task { profile, is_solved, pace } = &self.tasks[task];
         // A task that failed to get an answer tonight must not keep the others waiting.

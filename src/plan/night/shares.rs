@@ -1,14 +1,17 @@
 //! Shares time among arms, as a multi-armed bandit does. An **arm** is one solver on one task.
 //!
-//! A trial either **exploits** an arm for what it has gained, or **explores** the arm of some solver
-//! that has waited longest. An arm's worth is the square of its [`GainRate`]. A solver has a rate
-//! too, that of its exploring trials, which stands for what any of its arms may be worth. The time
-//! goes by these worths, except that each solver keeps a least share for exploring, which is large
-//! until it has had a fair trial. Its arms on tasks without an answer are a [`Group`] of their own,
-//! since a first answer is unlike any other gain.
+//! A trial either **exploits**, by running an arm that has gained lately, or **explores**, by
+//! running a solver on the task where it has waited longest. Time is divided in proportion to
+//! **worth**. An arm's worth is the square of its [`GainRate`]. The worth of a solver's exploring
+//! comes from the rate of its exploring trials, which estimates what any of its arms may gain.
 //!
-//! A trial is charged when it starts, so the shares hold however many are out and however late their
-//! results come. Each step takes time by the number of solvers and the logarithm of that of arms.
+//! Each solver also keeps a minimum share for exploring, which is large until it has been tried for
+//! long enough. Its arms on tasks without an answer form a separate [`Group`], since finding a
+//! first answer says little about improving one.
+//!
+//! A trial's expected time is charged when it starts, and corrected when it ends. So the shares
+//! hold however many trials are running and however late their results come. Each step takes time
+//! linear in the number of solvers and logarithmic in the number of arms.
 
 use std::collections::BTreeSet;
 
@@ -19,12 +22,12 @@ use crate::store::GainRate;
 
 /// The share of the time that is always spent on exploring.
 const LEAST_EXPLORING: f64 = 0.12;
-/// A **fair trial** lasts for this part of the night, and for at least this many trials. After it, a
-/// solver that has not gained has half of its even share left.
+/// A solver has had a **fair trial** after this part of the night and at least this many trials. If
+/// it has not gained by then, its minimum share has fallen to half of its even share.
 const FAIR_PART_OF_NIGHT: f64 = 0.25;
 const FAIR_TRIALS: f64 = 10.0;
-/// What an arm's rate counts for if it starts from nothing. Each of its gains is a record among
-/// independent tries, and makes the next one less likely.
+/// The factor on the rate of an arm that starts from nothing. Its trials are independent, so each
+/// new best makes the next one less likely.
 const CONSTRUCTOR_WEIGHT: f64 = 0.4;
 /// A solver's usual time is about the mean of this many of its latest trials.
 const TIMED_TRIALS: f64 = 5.0;
@@ -44,7 +47,8 @@ pub(super) struct Shares {
     clock: u64,
     /// How long the latest trial took, as a guess for a solver that has not run tonight.
     last_seconds: f64,
-    /// Each arm's worth, and its chance of being drawn.
+    /// Each arm's worth, and its weight in the draw, which is its worth over its time for one
+    /// trial.
     worths: Weights,
     chances: Weights,
     rng: Rng,
@@ -61,7 +65,7 @@ struct Arm {
     access: Option<Access>,
 }
 
-/// How an arm that can run stands.
+/// The priority of an arm that can run.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Access {
     /// Whether it goes before all else, as a task's first answer does.
@@ -70,11 +74,12 @@ pub(super) struct Access {
     pub(super) is_unsolved: bool,
     /// Breaks ties between turns.
     pub(super) order: u64,
-    /// The trials that are out on its task. Only one of them can give the best answer.
+    /// How many trials are running on its task. Only one of them can give the best answer.
     pub(super) rivals: u32,
 }
 
-/// Lowest first: whether it can wait, [`Arm::turn`], [`Access::order`], and the arm.
+/// An arm's sort key in its group's queue: whether it is not urgent, [`Arm::turn`],
+/// [`Access::order`], and its index.
 type Place = (bool, u64, u64, usize);
 
 /// One solver on all tasks that have an answer, or on all that have none.
@@ -84,7 +89,7 @@ struct Group {
     /// Its arms that can run, and the sum of their [`Arm::room`].
     queue: BTreeSet<Place>,
     room: u64,
-    /// That of its exploring trials.
+    /// The gain rate of its exploring trials.
     rate: GainRate,
     /// How long its trials have taken lately.
     seconds: Option<f64>,
@@ -131,8 +136,9 @@ impl Arm {
         self.access.map(|access| (!access.is_urgent, self.turn, access.order, number))
     }
 
-    /// The part of its worth that its rivals leave. It falls steeply, since trials that run at once
-    /// cannot build on each other. In simulated nights the fifth power did better than the cube.
+    /// The factor on its worth for the trials that are already running on its task. It falls
+    /// steeply, since trials that run at once cannot build on each other. In simulated nights the
+    /// fifth power did better than the cube.
     fn room(&self) -> f64 {
         self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-5))
     }
@@ -152,7 +158,7 @@ impl Group {
         self.queue.first().is_some_and(|(can_wait, ..)| !can_wait)
     }
 
-    /// The part of its share that its failures leave.
+    /// The factor by which failures in a row reduce its share.
     fn trust(&self) -> f64 {
         let halvings = self.failures_in_a_row.saturating_sub(FAILURES_FORGIVEN);
         1.0 / f64::from(1 << halvings.min(MOST_HALVINGS))
@@ -164,8 +170,9 @@ impl Group {
         self.queue.len() as f64 * self.seconds.unwrap_or(1.0).max(1e-4).sqrt() * self.trust()
     }
 
-    /// The part of its even share that it keeps, whatever the others gain. Their gains say nothing of
-    /// the size of its own, so until it has one this shrinks only with the time that it has had.
+    /// The fraction of its even share that it keeps, whatever the others gain. Their gains say
+    /// nothing about how large its own may be, so until its first gain this shrinks only as the
+    /// night passes and it gets trials.
     fn least_part(&self, part_of_night: f64) -> f64 {
         let fair_trials = (part_of_night / FAIR_PART_OF_NIGHT).min(self.trials / FAIR_TRIALS);
         match (self.is_unsolved, self.has_gained) {
@@ -175,7 +182,7 @@ impl Group {
         }
     }
 
-    /// What its arms are worth together, by its exploring trials.
+    /// The total worth of its arms, estimated from its exploring trials.
     fn worth(&self) -> f64 {
         worth(self.rate.per_second()) * self.room as f64 / WHOLE_ROOM * self.trust()
     }
@@ -211,7 +218,7 @@ impl Shares {
         }
     }
 
-    /// Says how an arm stands, or with None that it cannot run.
+    /// Sets an arm's priority. None means that it cannot run.
     pub(super) fn set_access(&mut self, arm: usize, access: Option<Access>) {
         if self.arms[arm].access != access {
             self.change(arm, |arm| arm.access = access);
@@ -223,7 +230,8 @@ impl Shares {
         let shares = self.share_out(part_of_night);
         let drawn = self.chances.draw(self.rng.unit().into());
         let longest_waiting = self.groups.iter().map(|it| it.queue.first().map(|place| place.3));
-        // The first account to have earned half of its trial goes next, and a new solver at once.
+        // Choose the account whose credit will soonest cover half of its next trial. A solver that
+        // has neither run nor gained goes first.
         let bid = |(account, arm): (usize, Option<usize>)| {
             let arm = arm.filter(|_| shares[account] > 0.0)?;
             let has_gained = self.groups[self.arms[arm].group()].has_gained;
@@ -255,7 +263,8 @@ impl Shares {
     ) {
         self.charge(&mut pick, seconds);
         self.last_seconds = seconds;
-        // That a task's first try gave an answer says nothing of the tasks where it did not.
+        // First tries on unsolved tasks are left out of the rate: that one found an answer says
+        // nothing about the tasks on which the first try failed.
         let is_exploring = pick.account < self.groups.len() && !pick.is_urgent;
         let group = &mut self.groups[pick.group];
         group.failures_in_a_row = if has_failed { group.failures_in_a_row + 1 } else { 0 };
@@ -280,7 +289,7 @@ impl Shares {
         self.change(arm, |arm| (arm.rate, arm.turn) = (arm.rate.restarted(), 0));
     }
 
-    /// Adds points that others have gained from the arm's latest gain.
+    /// Adds to the arm's latest gain the points that improvers have since gained from that answer.
     pub(super) fn credit(&mut self, arm: usize, points: f64) {
         self.change(arm, |arm| arm.rate.raise(points));
     }
@@ -289,8 +298,8 @@ impl Shares {
         self.arms[arm].seconds.or(self.groups[self.arms[arm].group()].seconds)
     }
 
-    /// Each account's share of the time. It is 0 for those that have no arm to run, or can wait
-    /// while others cannot.
+    /// Each account's share of the time. It is 0 for an account with no arm that can run. While any
+    /// group has an urgent arm, it is also 0 for all accounts without one.
     fn share_out(&self, part_of_night: f64) -> Vec<f64> {
         let is_urgent = self.groups.iter().any(Group::is_urgent);
         let takes_part = |group: &&Group| !group.queue.is_empty() && group.is_urgent() == is_urgent;
@@ -310,7 +319,8 @@ impl Shares {
         shares
     }
 
-    /// Makes the pick's account pay `seconds` in all, which each account earns by its share.
+    /// Sets the pick's total charge to `seconds`. Its account pays the difference from the earlier
+    /// charge, and every account is credited with its share of that.
     fn charge(&mut self, pick: &mut Pick, seconds: f64) {
         let more = seconds - std::mem::replace(&mut pick.charged, seconds);
         self.credits.iter_mut().zip(&pick.shares).for_each(|(credit, it)| *credit += it * more);

@@ -1,4 +1,4 @@
-//! Plays a night against a made-up clock and made-up solvers, under a portfolio or equal shares.
+//! Simulates a night with a fake clock and fake solvers, under a portfolio or under equal shares.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -15,7 +15,7 @@ use crate::store::{Ending, LastTrial, TrialRecord, Verdict};
 /// What a solver makes of a task's best answer: `(task, solver, best, rng)`. None is a failure.
 pub(super) type Solve<'a> = &'a dyn Fn(usize, usize, Answer, &mut Rng) -> Option<Answer>;
 
-/// A team's solvers. Scores are to be maximised, and a point is a point.
+/// A simulated team and its night. Higher scores are better, and a unit of score is one point.
 pub(super) struct Team<'a> {
     pub(super) tasks: usize,
     pub(super) cores: usize,
@@ -44,9 +44,9 @@ pub(super) struct Played {
     pub(super) most_out: usize,
 }
 
-/// Goes round all solvers on all tasks, by trials or by their time.
+/// A planner that gives every solver on every task equal trials, or equal time.
 struct Equal {
-    /// Each arm, by what it has used.
+    /// The arms, ordered by the trials or the time that they have used.
     arms: BinaryHeap<Reverse<(Duration, usize)>>,
     costs: Vec<Duration>,
 }
@@ -84,7 +84,8 @@ impl Team<'_> {
         self.play(Night::new(self.profiles(), self.cores, seed), seed)
     }
 
-    /// The portfolio's gain in so many nights, over that of equal trials and that of equal time.
+    /// The ratios of the portfolio's gain over `nights` nights to that of equal trials and to that
+    /// of equal time.
     pub(super) fn leads(&self, nights: u64) -> [f64; 2] {
         let total =
             |play: &dyn Fn(u64) -> Played| (0..nights).map(|it| play(it).gained).sum::<f64>();
@@ -101,13 +102,14 @@ impl Team<'_> {
 
     pub(super) fn play(&self, mut planner: impl Planner, seed: u64) -> Played {
         let (mut best, mut rng) = (vec![Answer::default(); self.tasks], Rng::new(seed));
-        // An arm's nth trial has the same luck under every planner, so that few nights can compare them.
+        // An arm's nth trial gets the same random numbers under every planner, so a few nights are
+        // enough to compare the planners.
         let mut arm_rngs: Vec<_> =
             (0..self.tasks * self.solvers.len()).map(|_| Rng::new(rng.bits())).collect();
         let (mut played, mut now) = (Played::default(), Duration::ZERO);
         let night = Duration::from_secs_f64(self.night);
         let moment = |now| Moment { elapsed: now, left: Some(night - now) };
-        // By their ends, and then by their starts.
+        // The running trials, ordered by end time and then by starting order.
         let (mut out, mut begun) = (BTreeMap::new(), 0);
         loop {
             let next =

@@ -1,4 +1,7 @@
-//! What the pages know of one task's files. It stays true while their stamps are the same.
+//! What the pages show of one task and its kept answer, cached until one of their files changes.
+//!
+//! The files' stamps are taken before they are read, so an edit during the reading is noticed
+//! later.
 
 use jiff::Timestamp;
 
@@ -13,11 +16,11 @@ pub(crate) struct KeptAnswer {
     stamps: Vec<Option<Stamp>>,
     pub(crate) state: KeptState,
     pub(crate) score: Option<Score>,
-    /// Of the answer's file, valid or not.
+    /// The digest of the answer's file, valid or not.
     pub(crate) answer: Option<Digest>,
     /// Why it is invalid, or what is wrong with the task.
     pub(crate) reason: Option<String>,
-    /// Of a built-in kind's board.
+    /// The width and height of a built-in kind's board.
     pub(crate) size: Option<(usize, usize)>,
     /// The purchases that it is shown with: the user's, or those of a purse.
     pub(crate) purchases: String,
@@ -25,7 +28,7 @@ pub(crate) struct KeptAnswer {
     pub(super) task: Option<Task>,
     pub(crate) digest: Option<Digest>,
     pub(crate) features: Features,
-    /// Changes with anything but the answer that a picture depends on.
+    /// A digest of everything that a picture depends on, except the answer.
     pub(crate) version: Digest,
     pub(super) judge: Option<Digest>,
     /// As [`Store::withdrawn`](crate::store::Store::withdrawn) gives them.
@@ -81,7 +84,7 @@ impl KeptAnswer {
         }
     }
 
-    /// That of the answer which the pages show.
+    /// The slot of the answer that the pages show.
     pub(crate) fn slot(file: &TaskFile) -> &Slot {
         file.chosen.as_ref().map_or(&file.slot, |chosen| &chosen.slot)
     }

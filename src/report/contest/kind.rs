@@ -1,4 +1,4 @@
-//! The tasks that have a total together, and what each step did on them.
+//! Groups the tasks that share a total, and counts what each step did on them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,21 +15,21 @@ use crate::tasks::Folder;
 pub(crate) struct Kind {
     pub(crate) name: String,
     pub(crate) goal: Goal,
-    /// Of its tasks in the folder.
+    /// The indices of its tasks in the folder, in ascending order.
     pub(crate) places: Vec<usize>,
     /// How many of them a run takes unless it is told otherwise.
     pub(crate) usual_tasks: usize,
-    /// By step, for those that came to any of its tasks.
+    /// By step index, for the steps that worked on any of its tasks.
     pub(crate) activity: BTreeMap<usize, Activity>,
 }
 
 pub(crate) struct Activity {
-    /// The tasks that have had their turn, and have not been edited since.
+    /// How many tasks the step has reached, not counting those that were edited since.
     pub(crate) tasks: usize,
     pub(crate) counts: StatusCounts,
     /// Whether its results were its own, and not those of the kept answers that it went on from.
     pub(crate) is_own: bool,
-    /// Worked out when they are first asked for.
+    /// The step's totals, computed on first use.
     pub(crate) totals: OnceLock<Option<Totals>>,
 }
 
@@ -52,7 +52,9 @@ impl Kind {
                 let with_digest = |(&id, visit)| Some((visit, (*members.get(id as usize)?)?));
                 let visits: Vec<(&Visit, _)> = visits.filter_map(with_digest).collect();
                 let is_own = visits.iter().all(|(visit, _)| visit.is_own);
-                // A search may have given a task its turn with other purchases, under another name.
+                // A built-in search may have run a task with other purchases, which is recorded
+                // under another name. So its tasks count even if their own record says
+                // `NotReached`.
                 let is_reached = |visit: &Visit| !is_own || visit.status != Status::NotReached;
                 let counted =
                     visits.iter().filter(|(it, now)| is_reached(it) && !it.is_outdated(*now));

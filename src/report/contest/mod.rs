@@ -1,8 +1,8 @@
 //! A folder's tasks, kept answers and runs at one moment, as the pages need them.
 //!
-//! Invariant: a contest that is read with the help of an earlier one equals one that is read from
-//! nothing. It takes over only what has not changed, so its cost follows the news and not the
-//! length of the history.
+//! Invariant: reading a contest incrementally from an earlier one gives the same result as reading
+//! it from scratch. Only unchanged parts are reused, so the cost depends on what has changed and
+//! not on the length of the history.
 
 mod kept_answer;
 mod kind;
@@ -35,9 +35,9 @@ use crate::tasks::{Folder, TaskFile};
 pub(crate) struct Request {
     pub(crate) against: Option<Side>,
     pub(crate) purse: Option<Purse>,
-    /// Those by which the folder was found, for the commands that the pages offer.
+    /// The flags that chose the folder. The commands that the pages suggest repeat them.
     pub(crate) flags: Vec<String>,
-    /// The command's own arguments, of which the pages state the filters.
+    /// The command's arguments. The pages show the filters among them.
     pub(crate) arguments: Vec<String>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Contest {
     pub(crate) tasks: Vec<TaskState>,
     /// Oldest first.
     pub(crate) steps: Vec<Step>,
-    /// The commonest first.
+    /// The kind with the most tasks comes first.
     pub(crate) kinds: Vec<Kind>,
     /// Why a database or a run is left out.
     unreadable: Vec<Error>,
@@ -61,7 +61,7 @@ pub(crate) struct Contest {
 pub(crate) struct TaskState {
     id: u32,
     pub(crate) kept: Arc<KeptAnswer>,
-    /// With the user's purchases and its present baseline; None if it is malformed.
+    /// The task with the user's purchases and its present baseline; None if it is malformed.
     pub(crate) task: Option<Task>,
     /// How its kept score came about.
     pub(crate) changes: Arc<[Change]>,
@@ -81,7 +81,8 @@ impl Contest {
             (scoreboard.history(), earlier.map(|it| it.ids.clone()).unwrap_or_default());
         let mut unreadable = history.unreadable.clone();
 
-        // A state is read before the trials, so that a finished run has all of its own.
+        // Read each run's state before its trials, so that a run seen as finished has all its
+        // trials.
         let states: Vec<_> = history.runs.iter().map(RunState::of).collect();
         let known: HashMap<_, _> = (earlier.iter().flat_map(|it| &it.steps))
             .flat_map(|step| &step.runs)
@@ -122,7 +123,8 @@ impl Contest {
         let known_steps = earlier.map_or(&[][..], |it| &it.steps);
         let has_only_grown =
             known_steps.iter().map(Step::id).eq(steps.iter().map(Step::id).take(known_steps.len()));
-        // A change after the last step is numbered by the count of steps.
+        // A change after the last step has the number of steps as its index, so it must be computed
+        // again when a step is added.
         let still_holds = |changes: &[Change]| {
             steps.len() == known_steps.len()
                 || changes.last().is_none_or(|it| it.step < known_steps.len())
@@ -184,7 +186,7 @@ impl Contest {
         self.steps.iter().position(|step| step.runs.iter().any(|(run, _)| run.start.id == id))
     }
 
-    /// The same for an id that a page has given.
+    /// Like `step_of`, but an unknown id is an error, since it came from a page.
     pub(crate) fn step_named(&self, id: &str) -> Result<usize, Error> {
         self.step_of(id).ok_or_else(|| Error::failed(format_args!("no run has the id {id}")))
     }
@@ -208,8 +210,9 @@ impl TaskState {
     }
 }
 
-/// Where a purse has bought something, the better of the answers with and without that counts.
-/// Without its judge, nothing is known of the present answer, and so it is not taken for lost.
+/// The history of a task's kept score. If a purse has bought something, the better of the answers
+/// with and without the purchase counts. If the judge cannot start, the present answer is left out,
+/// so that it is not reported as lost.
 fn changes_of(
     (kept, has_judge): (&KeptAnswer, bool),
     id: u32,

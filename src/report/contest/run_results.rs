@@ -1,4 +1,4 @@
-//! One run's work on each task, in a small form. Only the tasks with new trials are read again.
+//! A compact summary of one run's work on each task. Only the tasks with new trials are read again.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -30,7 +30,7 @@ pub(crate) struct RunResults {
     latest: i64,
     /// By the task's id. A task with other purchases than the user's has a name of its own.
     pub(super) visits: BTreeMap<u32, Visit>,
-    /// How many of them had another solver than the run began with.
+    /// How many of the visits used another version of the solver than the run began with.
     pub(super) rebuilt: usize,
     /// Why it has no results, if another version of the judge scored it.
     pub(crate) unscored: Option<Error>,
@@ -42,7 +42,7 @@ pub(crate) struct RunResults {
 pub(crate) struct Visit {
     /// None if it could not read the task.
     pub(crate) digest: Option<Digest>,
-    /// The kept score that it met, and the better one that it left.
+    /// The kept score when it started, and the better one that it left.
     pub(super) met: Option<Score>,
     pub(crate) gained: Option<Score>,
     pub(super) judge: Option<Digest>,
@@ -50,12 +50,12 @@ pub(crate) struct Visit {
     /// Whether its results were its own. Those of a search that goes on from the kept answer are not.
     pub(super) is_own: bool,
     is_rebuilt: bool,
-    /// None unless it tried the task as that is now.
+    /// None unless the run tried the task's present version.
     pub(crate) result: Option<BriefResult>,
     pub(crate) details: Option<Box<Details>>,
 }
 
-/// What most visits lack.
+/// The rarely set fields of a visit, which are boxed to keep visits small.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Details {
     /// The cause, the command that repeats it, and the log's file.
@@ -64,7 +64,8 @@ pub(crate) struct Details {
     pub(crate) host: Option<String>,
 }
 
-/// The tasks on which a run has recorded trials since it was read, each with its latest's number.
+/// The tasks on which a run has recorded trials since it was last read, each with the number of its
+/// latest trial.
 #[derive(Default)]
 pub(super) struct News(Vec<(String, i64)>);
 
@@ -159,8 +160,8 @@ impl Visit {
         }
     }
 
-    /// Whether it was on another version of the task than the one with this digest. Other purchases
-    /// change the digest too, but leave it its result.
+    /// Whether the task has been edited since this visit; `now` is its present digest. A change of
+    /// purchases also changes the digest, but the visit then still has a result.
     pub(crate) fn is_outdated(&self, now: Option<Digest>) -> bool {
         self.digest != now && self.result.is_none()
     }

@@ -1,4 +1,5 @@
-//! How everything but the tasks' own files stood when a contest was read, so that a change is noticed.
+//! Detects changes to the store, the configuration, the judges and the task folders since a contest
+//! was read. `kept_answer` does the same for each task's own files.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -11,16 +12,17 @@ pub(super) struct Sources {
     store: Vec<(Option<i64>, Option<Stamp>)>,
     /// The configuration and the references, on which every result depends.
     rules: Vec<(PathBuf, Option<Stamp>)>,
-    /// A task of each kind.
+    /// One task of each kind, through which its judge is checked, and that judge's state.
     judges: Vec<(OpenTask, JudgeState)>,
-    /// Those that hold tasks. There may be very many others.
+    /// Only the folders that hold tasks, since there may be very many others.
     folders: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 #[derive(PartialEq)]
 struct JudgeState {
     version: String,
-    /// Why it cannot start. A version outlasts the judge's files, which a build may remove.
+    /// Why the judge cannot start. This is checked separately, since its version stays the same
+    /// when a build removes its files.
     fault: Option<String>,
 }
 
@@ -46,7 +48,7 @@ impl Sources {
         }
     }
 
-    /// `folder` is the one that they were read from.
+    /// Whether anything has changed. `folder` must be the one that was given to `of`.
     pub(super) fn have_changed(&self, folder: &Folder) -> bool {
         self.store != folder.store.revision()
             || folder.store.is_replaced()

@@ -13,7 +13,7 @@ pub(crate) struct Step {
     pub(crate) runs: Vec<(Run, Arc<RunResults>)>,
     /// Its name or else its id, with a number if other steps have the same.
     pub(crate) label: String,
-    /// The least finished of its runs' states.
+    /// The state of its least finished run.
     pub(crate) state: RunState,
 }
 
@@ -31,7 +31,7 @@ impl Step {
         self.runs.iter().find_map(|(_, results)| results.unscored.as_ref())
     }
 
-    /// What the commands warn of wherever they give its results.
+    /// The warning that the solver changed during the run, in the words that the commands use.
     pub(crate) fn warning(&self) -> Option<String> {
         let sum = |of: fn(&RunResults) -> usize| self.runs.iter().map(|(_, it)| of(it)).sum();
         mixed_solvers(&self.label, sum(|it| it.rebuilt), sum(|it| it.visits.len()))
@@ -50,7 +50,8 @@ impl Step {
     }
 }
 
-/// A shard joins the latest step that has the other shards of its run, and not yet itself.
+/// Groups runs into steps. A shard joins the latest step of the same name, task list and shard
+/// count, unless that step already has this shard.
 pub(super) fn join(runs: Vec<(Run, Arc<RunResults>, RunState)>) -> Vec<Step> {
     let whole = |run: &Run| {
         let (_, count) = run.start.shard.as_ref()?.split_once('/')?;

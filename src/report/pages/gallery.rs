@@ -10,9 +10,10 @@ use crate::base::Error;
 use crate::report::assets::{Addresses, Asset, AssetType};
 use crate::report::contest::Contest;
 
-/// Of the kept answers' pictures together: their number, their bytes, and their judges' time.
+/// The limits on all the kept answers' pictures together: their number, their bytes, and their
+/// judges' time.
 const MOST: Spent = Spent { count: 1000, bytes: 128 << 20, time: Duration::from_secs(60) };
-/// Where a replay finds the front page, as the reader left it.
+/// A replay's link to the front page. `#back` restores the view that the reader left.
 const HOME: &str = "../index.html#back";
 
 #[derive(Default)]
@@ -26,12 +27,14 @@ struct Spent {
 struct State {
     addresses: HashMap<Asset, String>,
     spent: Spent,
-    /// The kept answers for which there was no room, and why the judge did not draw others.
+    /// How many kept answers got no picture because of the limits, and the error for each picture
+    /// that failed.
     left_out: usize,
     failed: Vec<String>,
 }
 
-/// As [`Addresses`], it knows the assets that have been written.
+/// Writes assets to files. As [`Addresses`], it gives the addresses of only those that it has
+/// written.
 pub(super) struct Gallery<'a> {
     contest: &'a Contest,
     site: &'a Site,
@@ -102,7 +105,7 @@ impl<'a> Gallery<'a> {
     }
 
     fn save(&self, asset: Asset, extension: &str, bytes: &[u8]) -> Result<(), Error> {
-        // No task's name has two slashes in a row.
+        // No task's name contains `//`, so this name cannot clash with one.
         let name =
             asset.run.as_ref().map_or(asset.task.clone(), |run| format!("{}//{run}", asset.task));
         let address = self.site.add(&name, extension, bytes)?;

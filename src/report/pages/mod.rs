@@ -46,7 +46,7 @@ type Views = BTreeMap<String, Held>;
 enum Held {
     View(Box<RawValue>),
     Error(String),
-    /// The key of the view that it stands for.
+    /// The key of another view, for which this entry is an alias.
     SameAs(String),
 }
 

@@ -1,4 +1,4 @@
-//! The fixed part of the views that a report holds. Its size is bounded, whatever the history's.
+//! Chooses the views that a report holds. Their size is bounded, however long the history is.
 
 use std::collections::HashSet;
 
@@ -7,24 +7,28 @@ use indexmap::IndexSet;
 use crate::report::contest::{Contest, Kind};
 use crate::report::views::{ITEMS_A_PAGE, Items, NO_BASELINE, View, worst_places};
 
-/// Of the runs on a task's page, and of runs times tasks on all those pages and in all comparisons.
+/// The most runs on a task's page, and the most results (runs times tasks) on all those pages and
+/// in all comparisons.
 const MOST_RUNS: usize = 20;
 const MOST_RESULTS: usize = 100_000;
 /// Any two of this many of the latest runs can be compared, while there is room.
 const RUNS_IN_ALL_PAIRS: usize = 10;
-/// Of the trials whose logs and answers it holds, besides those of the run that it opens with.
+/// The most trials whose logs and answers a report holds, besides those of the run that it opens
+/// with.
 const MOST_TRIALS: usize = 3000;
 const MOST_TUNINGS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Selection {
-    /// Those of the front page's own file.
+    /// The views that are embedded in `index.html`.
     pub(super) views: Vec<View>,
-    /// A view that leaves something to the default, with the one of `views` that it then is.
+    /// Aliases: a view whose run or baseline is left to the default, and the one of `views` that it
+    /// resolves to.
     pub(super) defaults: Vec<(View, View)>,
     /// For each kind, the step that the pages open with.
     headlines: HashSet<usize>,
-    /// By task and step: the worst tasks of those, whose answers are drawn.
+    /// The task and the step of each run's answer that is drawn: the worst tasks of the
+    /// `headlines`.
     pub(super) drawn: HashSet<(usize, usize)>,
 }
 

@@ -1,4 +1,6 @@
-//! The folder of a report. It holds the current report, and nothing else of runner's.
+//! Writes a report's files into its folder, and removes those of earlier reports.
+//!
+//! It removes only files whose names match `OWN_NAME`, and refuses a folder of tasks or answers.
 
 use std::collections::HashSet;
 use std::fs;
@@ -14,7 +16,7 @@ use crate::tasks::{Folder, OutputFile};
 /// Where each task's files go.
 const TASK_FOLDER: &str = "tasks";
 
-/// The names that [`file_stem`] gives, which nobody else would choose.
+/// Matches the names that [`file_stem`] gives. Their hash keeps a user's files from matching.
 static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^[A-Za-z0-9-]*-[0-9a-f]{12}\.(png|svg|html|js)$").expect("a valid pattern")
 });
@@ -22,7 +24,7 @@ static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct Site {
     root: PathBuf,
     front_page: OutputFile,
-    /// Of the tasks' files that this report has written.
+    /// The addresses of the tasks' files that this report has written.
     addresses: Mutex<HashSet<String>>,
 }
 

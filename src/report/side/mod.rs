@@ -67,7 +67,8 @@ impl Side {
         Ok(Self { label: spec.into(), warnings, content, chosen: BTreeMap::new() })
     }
 
-    /// Makes it stand for the submission that a purse buys among its answers, the store of `folder`.
+    /// Makes this side use the answers that a purse would choose among those in the store of
+    /// `folder`.
     pub(crate) fn submit(&mut self, choice: &Choice, folder: &Folder) {
         for (stall, offer) in &choice.picks {
             let Some(Offer { purchases, time, .. }) = offer else { continue };
@@ -105,8 +106,8 @@ impl Side {
         }
     }
 
-    /// An answer at the very place where a store would keep it counts alone. Otherwise the best of
-    /// those with the right name does.
+    /// If the side has an answer at the path where a store would keep it, only that one counts.
+    /// Otherwise the best of those with the right name does.
     fn best_answer(&self, source: &Source, file: &TaskFile, task: &OpenTask) -> SideResult {
         let (members, place) = (source.answers_to(&file.name), parts(&file.answer_name()));
         let is_in_place = |member: &&Member| parts(&member.name) == place;

@@ -24,28 +24,28 @@ const SIDES: [usize; 2] = [1, 0];
 pub(super) struct CompareView<'a> {
     /// The steps that can be chosen, the latest first.
     choices: Vec<usize>,
-    /// The run, and then its baseline if it has one. So are the sides in every list.
+    /// The run, and then its baseline if it has one. Every list of sides has this order.
     runs: Vec<RunRow<'a>>,
     versus: Option<Versus>,
-    /// If the two have raced.
+    /// The race between the two, if there was one.
     race: Option<RaceRecord>,
     left_out: usize,
     warnings: Vec<String>,
-    /// From the baseline to the run.
+    /// What changed from the baseline to the run.
     changes: Option<RunDiff>,
     /// The means of the `[DATA]` numbers: the baseline's, and the run's.
     data: BTreeMap<String, [Option<f64>; 2]>,
-    /// Those that either tried.
+    /// The tasks that either side tried.
     tasks: Vec<TaskPair>,
     features: Vec<Feature>,
-    /// The run's worst, as places among `tasks`.
+    /// The run's worst tasks, as indices into `tasks`.
     worst: Vec<usize>,
 }
 
 #[derive(Serialize)]
 struct TaskPair {
     task: String,
-    /// Its own, and those that the solvers reported.
+    /// The task's own features, and those that the solvers reported.
     features: Features,
     best: Option<String>,
     results: Vec<Option<TaskScore>>,

@@ -28,7 +28,7 @@ pub(super) fn all(contest: &Contest) -> Vec<Failure> {
         let to_see = || Some(command_to_see(file, &contest.request.flags));
         all.extend(fault(file, &state.kept).map(|cause| failure(cause, to_see())));
         all.extend(state.kept.faults_with_purchases.iter().map(|it| failure(it.to_string(), None)));
-        // A malformed task fails each run in the same words, and a mended one has a new digest.
+        // A malformed task gives the same error in every run, and a corrected one has a new digest.
         let visit = |step| Some((step, contest.visit(step, place)?.1));
         let mut visits = (0..contest.steps.len()).rev().filter_map(visit);
         let last = visits.find(|(_, it)| it.digest.is_some() && it.digest == state.kept.digest);

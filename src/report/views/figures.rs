@@ -54,7 +54,8 @@ impl Versus {
     }
 }
 
-/// What a run earned on one task. Of several seeds: the mean score and share, and the worst of the rest.
+/// What a run earned on one task. With several seeds, the score and the share are means, and the
+/// other fields are the worst.
 #[derive(Serialize)]
 pub(super) struct TaskScore {
     score: Option<String>,

@@ -21,9 +21,9 @@ pub(crate) struct Header<'a> {
     filter: String,
     against: Option<&'a str>,
     made: Timestamp,
-    /// What makes the figures of every page incomplete.
+    /// Warnings that apply to every page, such as a judge that cannot start.
     notices: Vec<String>,
-    /// The one to open with comes first.
+    /// The kinds' names. The pages open with the first.
     kinds: Vec<&'a str>,
     steps: Vec<StepHeader<'a>>,
 }
@@ -34,8 +34,8 @@ struct StepHeader<'a> {
     label: &'a str,
     started: Timestamp,
     state: &'static str,
-    /// If its results are for fewer tasks of its kinds than a run usually takes: those, and the usual
-    /// number.
+    /// Set if the run covered fewer tasks than is usual for its kinds: how many it covered, and the
+    /// usual number.
     part: Option<[usize; 2]>,
     filter: String,
     warning: Option<String>,
@@ -44,7 +44,8 @@ struct StepHeader<'a> {
 impl<'a> Header<'a> {
     pub(crate) fn of(contest: &'a Contest) -> Self {
         let Contest { folder, request, .. } = contest;
-        // A contest's tasks are in a folder such as `in`, which says nothing.
+        // The title is the name of the configuration's folder, since the task folder often has a
+        // name such as `in`.
         let config = Some(&folder.kinds.config).filter(|path| path.exists());
         let named_by = config.map_or(folder.layout.tasks(), |path| folder_of(path));
         let usual = usual_kind(contest).map(|kind| kind.name.as_str());
@@ -79,7 +80,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The commonest of the kinds that ran last.
+/// The kind that ran last. Among several, it is the one with the most tasks.
 pub(super) fn usual_kind(contest: &Contest) -> Option<&Kind> {
     contest.kinds.iter().rev().max_by_key(|kind| kind.activity.keys().next_back())
 }

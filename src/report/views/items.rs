@@ -1,5 +1,5 @@
-//! A kind's history as a reader sees it: a sweep, a race and a tuning are one item each. It also
-//! decides which run the pages open with, and what each run is set against.
+//! Groups a kind's history into **items**, one for each command: a run, a sweep, a race or a
+//! tuning. It also decides which run the pages open with, and each run's default baseline.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -12,9 +12,9 @@ use crate::results::{
 };
 use crate::store::{RaceRecord, RunRole};
 
-/// Stands for the baseline of a run that is shown alone.
+/// Given in place of a baseline's id, to show a run alone.
 pub(crate) const NO_BASELINE: &str = "none";
-/// Among this many of the latest items, the largest says what a whole run is.
+/// The largest of this many latest items is taken as the size of a full run.
 const LATEST_ITEMS: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -58,7 +58,8 @@ impl<'a> Items<'a> {
                 RunRole::Plain if steps.len() > 1 => ItemType::Sweep,
                 RunRole::Plain => ItemType::Run,
             };
-            // A tuning without a gain, and a run that has just begun, are on no kind's tasks.
+            // A tuning without a gain, and a run that has just begun, have no recorded task yet.
+            // They are listed under every kind.
             let is_unplaced = (start.tuning.is_some()
                 || contest.steps[steps[0]].state == RunState::Live)
                 && !contest.kinds.iter().any(|kind| touches(kind, &steps));
@@ -82,8 +83,8 @@ impl<'a> Items<'a> {
         self.kind.activity.keys().rev().copied().filter(is_a_run).collect()
     }
 
-    /// The step that the pages open with: the winner of the latest item that is on at least half
-    /// as many tasks as the usual run. So a repeated failure does not take its place.
+    /// The step that the pages open with: the winner of the latest item that is a race, or has at
+    /// least half as many tasks as a full run. So rerunning one failed task does not change it.
     pub(crate) fn headline(&self) -> Option<usize> {
         let latest = self.all.iter().rev().filter(|item| self.is_whole_command(item));
         let largest = latest.clone().take(LATEST_ITEMS).map(|item| self.size(item)).max()?;
@@ -92,8 +93,8 @@ impl<'a> Items<'a> {
         latest.clone().find(is_large).map(|item| self.ranking(item)[0])
     }
 
-    /// What a step is set against unless the reader chooses: in a race its opponent, in a sweep the
-    /// winner or the runner-up, and otherwise the latest earlier item on at least half of its tasks.
+    /// A step's default baseline: in a race its opponent, in a sweep the winner or the runner-up,
+    /// and otherwise the latest earlier item on at least half of its tasks.
     pub(crate) fn baseline(&self, step: usize) -> Option<usize> {
         let at = self.all.iter().position(|item| item.steps.contains(&step))?;
         let (item, size) = (&self.all[at], self.kind.activity.get(&step)?.tasks);
@@ -105,7 +106,8 @@ impl<'a> Items<'a> {
         }
         let earlier = self.all[..at].iter().rev().filter(|item| self.is_whole_command(item));
         let mut earlier = earlier.filter(|item| self.is_own(item.steps[0]) == self.is_own(step));
-        // A run after a stopped one begins with other tasks, so an equal number is not enough.
+        // A run that follows a stopped one begins with other tasks, so count the tasks that they
+        // have in common, and not just their numbers.
         let has = |step: usize, place: usize| self.contest.visit(step, place).is_some();
         let own: Vec<_> = self.kind.places.iter().copied().filter(|&it| has(step, it)).collect();
         let in_common = |item: &Item| {
@@ -116,7 +118,8 @@ impl<'a> Items<'a> {
         similar.or_else(|| earlier.next()).map(|item| self.ranking(item)[0])
     }
 
-    /// The steps of a run and its baseline, as a page names them.
+    /// Resolves the ids that a page gives for a run and its baseline to steps. An empty id means
+    /// the default.
     pub(crate) fn pair(&self, run: &str, against: &str) -> Result<(usize, Option<usize>), Error> {
         let usual = || self.headline().or(self.runs().first().copied());
         let none = || {
@@ -236,7 +239,7 @@ impl<'a> Items<'a> {
         Some(Versus::of(against, &Pairing::new(&pairs, [0, 1])))
     }
 
-    /// Whether it is a run, a sweep or a race that has come to some task, and has its results.
+    /// Whether the item is a run, a sweep or a race that has reached a task and has usable scores.
     fn is_whole_command(&self, item: &Item) -> bool {
         !matches!(item.r#type, ItemType::Try | ItemType::Tuning)
             && self.size(item) > 0

@@ -18,9 +18,9 @@ pub(super) struct KeptAnswers<'a> {
     total: Option<String>,
     highest_is_best: bool,
     unchecked: bool,
-    /// By the key `points`.
+    /// The total by the key `points`.
     points: Option<f64>,
-    /// To the key `reference`.
+    /// The gaps to the scores of the key `reference`.
     gaps: Option<Gaps>,
     rival: Option<Rival>,
     history: Vec<Point>,
@@ -46,8 +46,9 @@ struct Point {
     total: String,
     points: Option<f64>,
     answered: usize,
-    /// For a run, as `history` counts them, and for several each task once. Otherwise the answers
-    /// that were added or removed, and those that were replaced.
+    /// For a run, the counts that `history` gives. For several runs, each task counts once. For any
+    /// other cause, `new` counts the answers that were added or removed, and `improved` those that
+    /// were replaced.
     #[serde(flatten)]
     counts: StatusCounts,
     /// By how much the replaced answers moved the total, and that as a part of the total before.
@@ -110,7 +111,7 @@ impl<'a> KeptAnswers<'a> {
     }
 }
 
-/// For each step, the first of those next to it that belong to its command.
+/// For each step, the index at which its command's unbroken sequence of steps begins.
 fn first_steps(steps: &[Step]) -> Vec<usize> {
     let mut firsts = Vec::new();
     for together in steps.chunk_by(|one, other| one.command() == other.command()) {

@@ -17,7 +17,7 @@ pub(crate) struct LiveRun {
     started: Timestamp,
     /// The length of a night.
     night: Option<f64>,
-    /// None until it has told something.
+    /// None until the run has written its status file.
     status: Option<RunStatus>,
     solvers: Vec<SolverShare>,
 }
@@ -30,7 +30,7 @@ pub(super) struct SolverShare {
     solver: String,
     #[serde(flatten)]
     totals: SolverTotals,
-    /// Of the time of all solvers.
+    /// Its share of the time of all solvers.
     share: f64,
     points_per_hour: f64,
     /// Over all runs: the kept answers that it found, and whether most of its trials have failed.

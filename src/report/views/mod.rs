@@ -65,7 +65,7 @@ pub(crate) enum View {
 }
 
 impl View {
-    /// The view that a page names so: see `load` in `../web/core/source.js`.
+    /// Parses the words by which a page names a view: see `load` in `../web/core/source.js`.
     pub(crate) fn named(words: &[String]) -> Option<Self> {
         let word = |at: usize| words.get(at).cloned().unwrap_or_default();
         Some(match words.first()?.as_str() {
@@ -80,7 +80,7 @@ impl View {
         })
     }
 
-    /// Those words as one text, under which a report holds it.
+    /// The view's words joined into one text, which is its key in a report.
     pub(crate) fn key(&self) -> String {
         match self {
             View::Overview { kind } => vec!["overview", kind],

@@ -17,12 +17,12 @@ const LATEST_ITEMS: usize = 5;
 pub(super) struct Overview<'a> {
     /// The item that the pages open with, if it has results of its own.
     headline: Option<ItemRow<'a>>,
-    /// A tuning that is later than that.
+    /// The latest tuning, if it is newer than `headline`.
     tuning: Option<ItemRow<'a>>,
     latest: Vec<ItemRow<'a>>,
-    /// Of every kind.
+    /// The kept answers of every kind.
     kept: Vec<KeptAnswers<'a>>,
-    /// Over all runs.
+    /// Each named solver's work over all runs.
     solvers: Vec<SolverShare>,
     failures: Vec<Failure>,
     purse: Option<serde_json::Value>,

@@ -6,7 +6,7 @@ use crate::coins::Choice;
 use crate::solve::SMALLEST_COIN;
 use crate::tasks::Folder;
 
-/// Of the curve of points against coins.
+/// The curve of points against coins is thinned to about this many dots.
 const MOST_DOTS: usize = 120;
 
 pub(super) fn data(choice: &Choice, folder: &Folder) -> Value {

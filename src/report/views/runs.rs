@@ -12,12 +12,12 @@ use crate::results::{StatusCounts, TuningOutcome, race_had_other_goal};
 use crate::store::{RaceRecord, Tuned, Verdict};
 
 pub(crate) const ITEMS_A_PAGE: usize = 20;
-/// Of a sweep's settings, only the best get a verdict against the winner.
+/// Only this many of a sweep's best settings get a verdict.
 const MOST_VERDICTS: usize = 8;
 
 #[derive(Serialize)]
 pub(super) struct RunsView<'a> {
-    /// From 0, the latest first.
+    /// The page's number. Page 0 has the latest items.
     page: usize,
     pages: usize,
     items: Vec<ItemRow<'a>>,
@@ -29,13 +29,13 @@ pub(super) struct ItemRow<'a> {
     r#type: ItemType,
     command: String,
     seconds: Option<f64>,
-    /// Of all its runs together.
+    /// The counts of all its runs together.
     counts: StatusCounts,
     /// The best first.
     runs: Vec<RunRow<'a>>,
     race: Option<RaceRecord>,
     tuned: Option<Tuned>,
-    /// Whether it lacks those because `goal` has changed since.
+    /// Whether `race` or `tuned` is withheld because `goal` has changed since.
     had_other_goal: bool,
 }
 
@@ -92,7 +92,7 @@ impl<'a> ItemRow<'a> {
 }
 
 impl<'a> RunRow<'a> {
-    /// Without a verdict.
+    /// The step's row, with `versus` left empty.
     pub(super) fn of(items: &Items<'a>, step: usize) -> Self {
         let (activity, own) = (items.kind.activity.get(&step), &items.contest.steps[step]);
         let (run, totals) = (own.first(), items.totals(step));

@@ -23,7 +23,7 @@ pub(super) struct TaskView<'a> {
     /// The addresses of its text, and of its kind's visualiser.
     input: Option<String>,
     visualiser: Option<String>,
-    /// Oldest first, and how many earlier ones are left out.
+    /// The attempts, oldest first, and how many earlier ones are left out.
     attempts: Vec<Attempt<'a>>,
     omitted: usize,
     /// The step that is shown unless the reader chooses.

@@ -12,13 +12,13 @@ use crate::results::{ALL_KINDS, Attempt, Cause, Change, SideResult, Task, TaskRe
 use crate::solve::Goal;
 use crate::tasks::{KeptState, TaskFile};
 
-/// A row has its gains in this many of the latest steps, and its last one in any case.
+/// A row lists its gains in this many of the latest steps, and always its last gain.
 const STEPS_WITH_GAINS: usize = 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct TasksView<'a> {
-    /// The first step of which the rows have all gains.
+    /// From this step on, the rows list every gain.
     gains_from: usize,
     /// The steps whose results the rows have as `latest`.
     latest: BTreeSet<usize>,
@@ -39,13 +39,13 @@ pub(super) struct TaskRow<'a> {
     /// The named solver that found the kept answer.
     solver: Option<&'a str>,
     points: Option<f64>,
-    /// By the key `reference`.
+    /// Its score in the table of the key `reference`.
     reference: Option<String>,
     gap: Option<f64>,
-    /// By `--against`.
+    /// Its score in the side of `--against`.
     rival: Option<String>,
     ratio: Option<f64>,
-    /// Of the run that the pages open with.
+    /// Its result in the run that the pages open with.
     latest: Option<TaskScore>,
     /// Oldest first.
     gains: Vec<Gain>,
@@ -145,7 +145,8 @@ pub(super) fn ratio_to_rival(file: &TaskFile, kept: &KeptAnswer) -> Option<f64> 
     TaskResults::new(Task::listed(file), vec![rival, own]).ratio([0, 1])
 }
 
-/// Its purchases are stated if they are known, and differ from the kept answer's.
+/// The score of `--against` as text, with its purchases if they are known and differ from the kept
+/// answer's.
 fn rival_in_words(kept: &KeptAnswer) -> Option<String> {
     let rival = kept.rival.as_ref()?;
     if let Attempt::Invalid(_) = rival.attempt {

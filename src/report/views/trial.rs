@@ -11,14 +11,14 @@ use crate::results::{Scoreboard, SideResult, order_of};
 use crate::store::{Output, Run, Verdict};
 use crate::tasks::Features;
 
-/// Of the end of a log, and of the start of an answer.
+/// How much a page shows of the end of a log, and of the start of an answer.
 const MOST_LOG_BYTES: usize = 16 << 10;
 const MOST_ANSWER_BYTES: usize = 2 << 10;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct TrialView {
-    /// For each seed: seconds, each with the score that it had then.
+    /// For each seed, its improvements as pairs of seconds and score.
     curves: Vec<Vec<(f64, f64)>>,
     /// The trials of which something is stored, and the place of the one that is shown.
     choices: Vec<Choice>,
@@ -28,7 +28,7 @@ pub(super) struct TrialView {
     host: Option<String>,
     memory: Option<f64>,
     data: Features,
-    /// Those in which it differs from its run.
+    /// The parameters in which the trial differs from its run.
     params: Parameters,
     failure: Option<String>,
     repeat: Option<String>,
@@ -52,7 +52,7 @@ struct Choice {
 struct Excerpt {
     text: String,
     is_cut: bool,
-    /// Where all of it is, and the command that prints all of it.
+    /// The address of the whole text, and the command that prints it.
     address: Option<String>,
     command: String,
 }
@@ -129,7 +129,8 @@ pub(super) fn of(
     Ok(view)
 }
 
-/// Without `--repeat`, the first output is the trial that counts.
+/// The index of the worst seed's output. Without `--repeat` it is 0, which is the trial that
+/// counts.
 fn worst_seed(outputs: &[Output]) -> usize {
     let score = |at: &usize| outputs[*at].trial.samples().pop().and_then(|sample| sample.score);
     let seeds = (0..outputs.len()).filter(|&at| outputs[at].trial.round.is_some());

@@ -8,7 +8,7 @@ use crate::results::{TuningOutcome, gains_over_medians, trend};
 use crate::store::{Extent, Searched, Tuned};
 use crate::tune::Role;
 
-/// Of the dots on one chart. A longer tuning is thinned evenly, and its means are of all trials.
+/// The most dots on one chart. A longer tuning is thinned evenly, but its trend uses all trials.
 const MOST_DOTS: usize = 800;
 
 #[derive(Serialize)]
@@ -36,9 +36,9 @@ struct Parameter<'a> {
 #[derive(Serialize)]
 struct Dot {
     task: String,
-    /// A choice is given by its place.
+    /// Each parameter's value. That of a choice is its index.
     setting: Vec<Option<f64>>,
-    /// Over the task's median; None for a failure.
+    /// The gain over the task's median score; None for a failure.
     gain: Option<f64>,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn of(contest: &Contest, step: usize) -> Result<TuningView<'_>, Error
     let no_tuning = || Error::failed(format_args!("{} is no tuning", run.label()));
     let start = run.start.tuning.as_ref().ok_or_else(no_tuning)?;
     let log = TuningOutcome::read(run, start, &contest.folder)?;
-    // The confirmation's runs would stand in two heaps.
+    // The final race's trials are left out, since they would all pile up at two settings.
     let searched: Vec<_> = log.trials.iter().filter(|trial| trial.role == Role::Search).collect();
     let scores: Vec<_> = searched.iter().map(|trial| (trial.task.as_str(), trial.score)).collect();
     let dots = searched.iter().zip(gains_over_medians(&scores, log.goal)).map(|(trial, gain)| {

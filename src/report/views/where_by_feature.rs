@@ -1,4 +1,4 @@
-//! Where a run gains and loses: its tasks in groups by each feature, as `compare --by` deals them.
+//! Where a run gains and loses: its tasks grouped by each feature, as `compare --by` groups them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,15 +16,15 @@ pub(super) struct Feature {
 #[derive(Serialize)]
 struct Group {
     name: String,
-    /// Places among the view's tasks.
+    /// Indices into the view's tasks.
     tasks: Vec<usize>,
     gain: Option<f64>,
     /// For each side.
     means: Vec<Option<Means>>,
 }
 
-/// The features that tell tasks apart. With a pairing they are of its tasks, and the one that best
-/// explains its gains and failures comes first.
+/// The features that divide the tasks into at least two groups. With a pairing, only the tasks that
+/// both sides tried count, and the feature that best explains the gains and failures comes first.
 pub(super) fn features(
     tasks: &[TaskResults],
     features: &[Features],

@@ -7,7 +7,7 @@ use crate::results::TaskResults;
 
 const MOST_TASKS: usize = 6;
 
-/// Their places in the folder: by their share of the best score, and among equals by the score.
+/// The worst tasks' indices in the folder, ordered by share of the best score and then by score.
 pub(crate) fn worst_places(contest: &Contest, kind: &Kind, step: usize) -> Vec<usize> {
     let results = |&place: &usize| {
         let (task, result) = contest.result(step, place)?;

@@ -35,9 +35,9 @@ interface Header {
   filter: string;
   against: string | null;
   made: string;
-  /** What makes the figures of every page incomplete. */
+  /** Warnings that apply to every page, such as a judge that cannot start. */
   notices: string[];
-  /** The one to open with comes first. */
+  /** The pages open with the first kind. */
   kinds: string[];
   steps: Step[];
 }
@@ -126,13 +126,13 @@ interface Item {
   type: "run" | "try" | "sweep" | "race" | "tuning";
   command: string;
   seconds: number | null;
-  /** Of all its runs together. */
+  /** The counts of all its runs together. */
   counts: Counts;
   /** The best first. */
   runs: RunRow[];
   race: Race | null;
   tuned: Tuned | null;
-  /** Whether it lacks those because `goal` has changed since. */
+  /** Whether `race` or `tuned` is withheld because `goal` has changed since. */
   hadOtherGoal: boolean;
 }
 
@@ -226,7 +226,7 @@ interface Overview {
 /** A run's own result on one task. */
 interface TaskScore {
   score: string | null;
-  /** Of the best score. */
+  /** The share of the best score. */
   share: number;
   verdict: Verdict;
   seconds: number;
@@ -438,7 +438,7 @@ interface LiveRun {
 
 interface Live {
   version: number;
-  /** Of the task that was asked about. It changes with each new result on it. */
+  /** The revision of the task that was asked about. It changes with each new result on it. */
   revision: string | null;
   now: string;
   runs: LiveRun[];

@@ -1,4 +1,6 @@
 //! Opens SQLite connections to `store.db`, and checks or creates its schema.
+//!
+//! A database in a later format is refused, for reading as well as for writing.
 
 use std::fs;
 use std::path::Path;

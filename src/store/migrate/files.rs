@@ -1,4 +1,6 @@
 //! Reads the files of format 1.
+//!
+//! A file that exists but cannot be read fails the import, so it is not removed.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,6 @@
 //! How a trial's score improved with time.
+//!
+//! A curve is in order of time, has only improvements, and keeps at most 100 points.
 
 use serde::{Deserialize, Serialize};
 

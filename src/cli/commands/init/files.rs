@@ -1,4 +1,6 @@
 //! Looks through the current folder, and unpacks a contest's zip. Paths are text, from that folder.
+//!
+//! Unpacking replaces no existing file.
 
 use std::fs::{self, File};
 use std::io;

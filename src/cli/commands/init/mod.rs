@@ -1,4 +1,6 @@
 //! `runner init`: tries a contest's tools, and writes a commented `runner.toml` for them.
+//!
+//! An existing `runner.toml` is never changed.
 
 mod atcoder;
 mod conventions;

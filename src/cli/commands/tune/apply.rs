@@ -1,4 +1,6 @@
 //! `--apply`: makes a tuning's values the defaults in `runner.toml`.
+//!
+//! A past tuning that had another `goal` is never applied.
 
 use std::path::PathBuf;
 

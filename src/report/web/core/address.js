@@ -40,8 +40,8 @@ function remember(choices) {
 }
 
 /**
- * Makes choices of the defaults that a page has opened with, so that a later run does not take
- * their place while it is being read.
+ * Writes the defaults that a page opened with into the address, so that a newer run does not
+ * replace them while the page is being read.
  * @param {string} page
  * @param {Choices} defaults
  */

@@ -1,4 +1,4 @@
-// Shows the page that the address names, and carries out what its controls state.
+// Shows the page that the address names, and performs the actions that its controls declare.
 
 /** Each gives a page's content, and names the tab that it belongs to. */
 const PAGES = new Map([
@@ -48,7 +48,7 @@ async function render() {
   holder.ariaBusy = "false";
 }
 
-/** What the reader must know to believe any page. */
+/** The warnings that apply to every page. */
 function notices() {
   const missing = "A run that this page showed is no longer on record, so it shows the latest.";
   return [

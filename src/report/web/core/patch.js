@@ -1,8 +1,9 @@
 // Brings the page up to date with a newly built one, and touches only what differs. So the reader
 // keeps their focus, selection, scroll positions and open sections.
 //
-// An old element stays in place of its new twin, so no element may have listeners of its own: a
-// control states in its attributes what it does. A chart is the exception, and is handed its plot.
+// An old element is kept in place of the new one that matches it, so no element may have its own
+// listeners. A control declares its action in its attributes instead. A chart is the exception: the
+// old one is given the new one's plot.
 
 /** @typedef {Node | string | false | 0 | null | undefined} Content What is false is left out. */
 
@@ -27,7 +28,7 @@ function present(content) {
 }
 
 /**
- * Twins have the same tag, and the same id or `data-key`.
+ * Two elements match if they have the same tag, and the same id or `data-key`.
  * @param {Node} node
  */
 function identityOf(node) {
@@ -82,7 +83,7 @@ function patchNode(old, node) {
   }
   const [chart, newChart] = [Chart.of(old), Chart.of(node)];
   if (chart && newChart) return chart.update(newChart.plot);
-  // A picture or a frame has its address as its key, and looks after itself.
+  // A picture or a frame has its address as its key, so one that matches needs no update.
   if (old.hasAttribute("data-fixed")) return;
   const value =
     node instanceof HTMLSelectElement || node instanceof HTMLInputElement ? node.value : null;

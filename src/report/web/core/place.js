@@ -1,10 +1,10 @@
-// How far the reader had scrolled each page: after a reload, the back button, and a replay.
+// Restores each page's scroll position after a reload, the back button, or a visit to a replay.
 
 const STORED_PLACES = `places in ${location.pathname}`;
 
-/** By entry of the browser's history; and the address and entry that the reader left last. */
+/** The scroll position of each history entry, and the address and entry that were left last. */
 const places = { scrolls: /** @type {Record<string, number>} */ ({}), hash: "", entry: "" };
-/** That of the page on the screen. While another is being opened, scrolling is not noted. */
+/** The history entry on the screen. While another page is opening, scrolling is not recorded. */
 let shownEntry = "";
 
 function startKeepingPlaces() {

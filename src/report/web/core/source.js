@@ -2,7 +2,7 @@
 
 /** The report's data; null in the dashboard. @type {ReportData | null} */
 let report = null;
-/** That of the latest view. @type {Header} */
+/** The header that came with the latest view. @type {Header} */
 let header = {
   title: "",
   folder: "",
@@ -16,7 +16,7 @@ let header = {
 };
 /** The oldest version of the contest among the views that are loaded. */
 let loadedVersion = Number.POSITIVE_INFINITY;
-/** That of the task whose view is loaded. @type {string | null} */
+/** The revision of the task whose view is loaded. @type {string | null} */
 let loadedRevision = null;
 
 /** @type {Map<string, Promise<Held>>} */
@@ -37,7 +37,8 @@ function isServed() {
 }
 
 /**
- * A view, as `View::named` in views/mod.rs reads these words. It fails with words for the reader.
+ * Loads the view that these words name: see `View::named` in views/mod.rs. Its errors are worded
+ * for the reader.
  * @template {keyof Views} Name
  * @param {Name} name
  * @param {string[]} rest
@@ -52,7 +53,7 @@ async function load(name, ...rest) {
 }
 
 /**
- * Whether a view of the whole contest is to be had.
+ * Whether a view of the whole contest is available.
  * @param {string[]} words
  */
 function isHeld(...words) {
@@ -70,7 +71,7 @@ function forgetViews() {
  * @returns {Promise<Held>}
  */
 async function fromServer(words) {
-  // The first view of a page brings the contest up to date, and the others need not again.
+  // Only a page's first view makes the server check for changes. The others reuse that reading.
   const route = loaded.size ? "further-view" : "view";
   try {
     const answer = await (

@@ -2,13 +2,13 @@
 // The page itself is read again when the contest has changed, within a budget of time while runs
 // are live, since that time is taken from their solvers.
 
-/** Between polls. A run tells its news within a quarter of a second, so they show within two. */
+/** The pause between polls. A run writes its status every 250 ms, so changes show within 2 s. */
 const POLL_MILLISECONDS = { live: 1400, task: 1000, idle: 700 };
 const CORES = navigator.hardwareConcurrency || 2;
 /** The part of one core's time that updates may take, and the most that can be saved up. */
 const UPDATE_SHARE = Math.min(0.1, 0.004 * CORES);
 const MOST_CREDIT_MILLISECONDS = 50 * CORES;
-/** A task's new results are rare, but may come in a row. So they may borrow this much time. */
+/** A task's new results are rare but come in bursts, so its page may exceed the budget by this. */
 const TASK_OVERDRAFT_MILLISECONDS = 1000 * CORES;
 /** However much an update costs, the next is due after this long. */
 const LONGEST_PAUSE_MILLISECONDS = 120_000;
@@ -53,7 +53,7 @@ function isOutdated() {
   return live !== null && live.version > loadedVersion;
 }
 
-/** Whether there is news for this page. A task's page has none while other tasks are worked on. */
+/** Whether this page is out of date. A task's page is not, if only other tasks have changed. */
 function isBehind() {
   return isOutdated() && (loadedRevision === null || loadedRevision !== live?.revision);
 }

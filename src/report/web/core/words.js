@@ -1,6 +1,6 @@
 // Numbers and times as the pages word them.
 
-/** A judge's score keeps its digits, up to where those of a float are noise. */
+/** A judge's score keeps all its digits, up to the precision of a float. */
 const SCORES = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
 /** A mean or a total has two decimals, or six digits if that is more. */
 const DECIMALS = new Intl.NumberFormat("en", {
@@ -139,7 +139,7 @@ function labelOf(step) {
 }
 
 /**
- * What sets a run apart from a finished one on all tasks.
+ * Labels that say how a run differs from a finished one on all tasks.
  * @param {number} step
  */
 function caveatsOf(step) {

@@ -1,6 +1,6 @@
 // A live run: its progress, its latest results, a race's interval, and each solver and host.
 
-/** A run that has told nothing for this long is suspended, or its disk is stuck. */
+/** A run whose status is this old is suspended, or its disk is stuck. */
 const SILENCE_SECONDS = 10;
 
 /**
@@ -81,7 +81,7 @@ function progressOf({ started, night }, status, now) {
       : planned === tasks && status.runs < 2
         ? `${figure(reached)} of ${counted(tasks, "task")}`
         : `${figure(trials)} of ${counted(planned, "trial")}`;
-  // A race ends whenever it is clear.
+  // A race ends as soon as its result is clear, so its end cannot be predicted.
   const rest =
     end && !status.race
       ? `${duration(Math.ceil(secondsBetween(now, end)))} left`

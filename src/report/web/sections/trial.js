@@ -93,7 +93,7 @@ function seedList({ choices, which }) {
 }
 
 /**
- * Nothing, unless some trial had a score before its last.
+ * The chart of score against time. It is left out unless some trial has an intermediate score.
  * @param {(readonly [step: number, trial: TrialView])[]} trials
  */
 function curveChart(trials) {

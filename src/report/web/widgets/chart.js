@@ -210,7 +210,7 @@ class Chart {
   }
 
   /**
-   * Those of the x axis that have room, from the right.
+   * The ticks of the x axis that have room, chosen from the right.
    * @param {[number, number]} range
    * @param {(value: number) => number} xOf
    * @param {number} width
@@ -252,7 +252,8 @@ class Chart {
   }
 
   /**
-   * A mouse has chosen the dot already. A finger reads it with one tap, and opens it with another.
+   * A mouse has already selected the dot by hovering. On a touch screen, the first tap selects it
+   * and the second opens it.
    * @param {MouseEvent} event
    */
   #click(event) {

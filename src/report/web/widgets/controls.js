@@ -1,4 +1,5 @@
-// Controls and small parts. A control states in its attributes which choices it changes.
+// Controls and small parts. A control declares in its attributes which of the address's choices it
+// changes.
 
 /** @param {Content[]} content */
 function small(...content) {
