@@ -1,4 +1,6 @@
 //! Reads whole files and lines. Every read has a size limit, so no input can exhaust memory.
+//!
+//! A file that exists but cannot be read is an error, and is never taken for a missing one.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, ErrorKind, Read};

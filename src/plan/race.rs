@@ -1,5 +1,8 @@
 //! The plan of `runner race`: the tasks in a random order, each with a trial for every side that is
 //! still running, until [`Race`] has a verdict.
+//!
+//! Tasks are counted in the order in which they began, not in which they end, so quick trials
+//! cannot bias the verdict.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;

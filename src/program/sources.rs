@@ -1,4 +1,7 @@
 //! The key `sources`: the files that are saved with each run. The key `files` has the same patterns.
+//!
+//! A saved name never contains `..` or starts at the root, so writing the files back cannot leave
+//! the folder.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,7 @@
 //! What a job is given and what it prints: one JSON value to a line.
+//!
+//! `Line::read` marks every score from a host as only reported, so the store judges the answer
+//! itself before it keeps it.
 
 use std::ffi::OsString;
 use std::time::Duration;

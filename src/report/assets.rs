@@ -1,5 +1,8 @@
 //! The pictures and texts that views point to. A report writes some to files, and the dashboard
 //! makes each when it is asked for.
+//!
+//! An asset's identity includes the digests of its task and content, so a browser can cache it by
+//! address.
 
 use serde::{Deserialize, Serialize};
 

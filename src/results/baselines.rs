@@ -1,5 +1,7 @@
 //! The baselines of many tasks, and the totals of a run whose records are in memory, as when it has
 //! just ended.
+//!
+//! Scores on different versions of a task never go into the same baseline.
 
 use std::collections::{BTreeMap, HashMap};
 

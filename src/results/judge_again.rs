@@ -1,4 +1,7 @@
 //! Judges a run's stored answers again, when another version of the judge scored them.
+//!
+//! The recorded trials are not changed. A score that cannot be judged again is an error, so the
+//! scores of two judges are never mixed.
 
 use crate::base::{Digest, Error};
 use crate::solve::Score;

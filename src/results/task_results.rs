@@ -1,4 +1,7 @@
 //! What each of several sides earned on one task, and how they compare there.
+//!
+//! Every side's scores are added to the task's baseline first, so all sides are measured against
+//! the same best.
 
 use std::cmp::Ordering;
 

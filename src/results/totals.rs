@@ -1,4 +1,7 @@
 //! A side's results on many tasks, added up by the contest's formula.
+//!
+//! Scores of different kinds are added only if all use `sum` with the same goal, or all have
+//! `points`.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

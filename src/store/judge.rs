@@ -1,5 +1,8 @@
 //! The `Judge` trait, through which the store scores answers without knowing any puzzle, and the
 //! judged answers that it is given.
+//!
+//! A verdict carries the version of the judge that gave it. One from another machine never puts an
+//! answer in a slot.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
 //! The built-in puzzles as [`Problem`]s.
+//!
+//! A panic in a puzzle's parser or judge becomes an error, so it fails one task and not the run.
 
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,4 +1,6 @@
 //! `--where`: comparisons of a task's features, which must all hold.
+//!
+//! A comparison is false for a task that lacks the feature, even with `!=`.
 
 use std::cmp::Ordering;
 use std::str::FromStr;

@@ -1,4 +1,6 @@
 //! Tells which kind of task a file holds.
+//!
+//! The user's kinds take priority over the built-in ones, and a file's name over its content.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,5 +1,7 @@
 //! Turns scores into **merits**: numbers that are higher when better, and in which one setting's
 //! advantage over another is about the same on every task.
+//!
+//! Merits can be compared only if they were computed on the same scale.
 
 use crate::solve::{Formula, Goal};
 

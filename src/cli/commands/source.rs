@@ -1,4 +1,6 @@
 //! `runner source`: the sources that a recorded run was built from.
+//!
+//! With `--output`, no file is written unless all of them may be.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

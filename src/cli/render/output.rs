@@ -1,4 +1,7 @@
 //! Printing that survives a closed pipe or terminal, where `println!` would panic.
+//!
+//! `warn`, `error` and `table` escape control characters. With `line` and `note`, the caller must
+//! do so.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};

@@ -1,4 +1,7 @@
 //! One job that has been submitted: reads its inbox, and hands on each group's results.
+//!
+//! All the results of a group come from one job. If the group must run again, its partial results
+//! are discarded.
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};

@@ -1,4 +1,7 @@
 //! Runs a job's trials one after the other, and reports each as it goes.
+//!
+//! A bundled task is checked against its digest before each trial, so a changed copy is never
+//! solved.
 
 use std::collections::HashMap;
 use std::sync::Arc;

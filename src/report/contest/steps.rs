@@ -1,4 +1,6 @@
 //! The steps of a history. A step is a run, or the shards of one.
+//!
+//! Steps are in the order of the history, and views refer to a step by its index in that order.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -14,7 +14,7 @@ interface Views {
   tuning: TuningView;
 }
 
-/** One of the three. */
+/** A view as a report holds it. Exactly one of the fields is set. */
 interface Held {
   view?: unknown;
   error?: string;

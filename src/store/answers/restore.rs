@@ -1,4 +1,6 @@
 //! Lists a task's archived answers, and puts back the one that the user chooses.
+//!
+//! Better answers are withdrawn, not deleted: no run puts them back, but the user can.
 
 use jiff::Timestamp;
 

@@ -1,4 +1,7 @@
 //! Reads and writes the rows of the archive: answers, judgements and slots.
+//!
+//! A judgement without a score never replaces a solver's claimed score, which no judge could give
+//! again.
 
 use std::sync::Arc;
 

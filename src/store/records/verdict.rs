@@ -1,4 +1,6 @@
 //! A trial's own result, as a contest that runs the solver would see it.
+//!
+//! Verdicts are declared from the mildest to the worst, and callers take the greatest as the worst.
 
 use std::collections::BTreeMap;
 

@@ -31,7 +31,7 @@ function choose(choices) {
 }
 
 /**
- * The same without showing the page again.
+ * Changes choices in the address without rendering the page again.
  * @param {Choices} choices
  */
 function remember(choices) {

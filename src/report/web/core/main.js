@@ -1,6 +1,6 @@
 // Shows the page that the address names, and performs the actions that its controls declare.
 
-/** Each gives a page's content, and names the tab that it belongs to. */
+/** For each page, the function that builds its content and the tab that it belongs to. */
 const PAGES = new Map([
   ["overview", { build: overviewPage, tab: "overview" }],
   ["runs", { build: runsPage, tab: "runs" }],

@@ -58,7 +58,7 @@ function tickWords(number) {
 }
 
 /**
- * The same for a value that is no tick, and need not be exact.
+ * A short form of a value that is not a tick, and so may be rounded.
  * @param {number} number
  */
 function roughWords(number) {
@@ -116,7 +116,7 @@ function counted(count, noun, plural = `${noun}s`) {
 }
 
 /**
- * Joins the parts that there are.
+ * Joins the parts, leaving out empty ones.
  * @param {(string | false | 0 | null | undefined)[]} parts
  */
 function joined(parts, separator = ", ") {

@@ -94,7 +94,7 @@ function runsTable(items) {
 }
 
 /**
- * It stays the same while the ranking changes.
+ * An item's key: the id of its first run, which stays the same while the ranking changes.
  * @param {Item} item
  */
 function keyOfItem({ runs }) {
@@ -146,7 +146,7 @@ function estimateOf({ item, run: { versus, step }, isFirst }) {
 }
 
 /**
- * What a row says of its own run.
+ * The outcome that a row shows for its run.
  * @param {RunLine} line
  * @returns {{tone: string, words: string, against?: string} | null}
  */
@@ -217,7 +217,7 @@ function verdictCounts({ run: { verdicts, slowest } }) {
 }
 
 /**
- * Those that differ from its baseline's are marked, if that is listed too.
+ * A run's parameters. Those that differ from its baseline's are marked, if that is listed too.
  * @param {RunLine} line
  * @param {Item[]} items
  */

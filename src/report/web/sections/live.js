@@ -95,7 +95,7 @@ function progressOf({ started, night }, status, now) {
 }
 
 /**
- * Each has room for its lines from the start, so that nothing below it moves.
+ * The lists of latest events. Each has its full height from the start, so nothing below it moves.
  * @param {Status} status
  * @param {string} now
  */

@@ -40,7 +40,7 @@ function purseCard({ coins, spent, gain, next, hasRival, purchases, curve }) {
 }
 
 /**
- * The best bargains first.
+ * The table of purchases, with the most points per coin first.
  * @param {Purchase[]} purchases
  */
 function purchasesCard(purchases) {

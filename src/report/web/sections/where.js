@@ -7,7 +7,7 @@
  * @property {(value: number) => string} words
  */
 
-/** By the field of a group's means. @type {Record<keyof Means, Measure>} */
+/** What the chart can plot, keyed by the field of `Means`. @type {Record<keyof Means, Measure>} */
 const MEASURES = {
   share: {
     name: "share of the best",
@@ -27,7 +27,7 @@ function whereCard(view) {
   const names = view.features.map(({ name }) => name);
   /** @type {[string, string][]} */
   const options = names.toSorted(NATURAL_ORDER.compare).map((name) => [name, name]);
-  // No feature's name has a space.
+  // A space is the key of "task", since no feature's name can clash with it.
   options.push([" ", "task"]);
   const [measured, by] = [
     chosenAmong("measure", measures, other ? "gain" : "score"),

@@ -63,7 +63,7 @@ class Chart {
 
   /** In the order of x. @type {Dot[]} */
   #dots = [];
-  /** Where each is drawn. @type {Spot[]} */
+  /** Where each dot is drawn. @type {Spot[]} */
   #places = [];
   #chosen = -1;
   #ring = shape("circle", { class: "ring", r: 7 });
@@ -312,7 +312,7 @@ function verticalScale(range, apart, bottom) {
 }
 
 /**
- * A line through some means; over names, a bar at each.
+ * Draws a line through the means. If the axis has names, each mean gets a short bar instead.
  * @param {Spot[]} means
  * @param {Axis} axis
  * @param {string} className
