@@ -8,10 +8,11 @@
 use super::context::Context;
 use super::model::{Mode, Place, Solution};
 use super::moves::{
-    LinkKind, Relink, RelinkParams, cover_by_detours, fetch_boosters, make_feasible, place_boosts,
-    place_wheels_before_spawns, remove_unused,
+    LinkKind, Relink, RelinkParams, cover_by_detours, fetch_boosters, make_feasible, open_waits,
+    place_boosts, place_wheels_before_spawns, remove_unused,
 };
 use super::tuning::{Annealing, RerouteParams, TUNING};
+use crate::base::Rng;
 use crate::puzzles::wrappers::map::Booster;
 
 /// The progress of an annealing run, from 0 to 1, at this round and at the one before.
@@ -115,6 +116,7 @@ impl Annealing {
     ) {
         let before = context.budget.spent();
         solution.sweep(&self.sweep_params(progress), context);
+        open_waits(solution);
         let swept = context.budget.spent();
         let until = swept + ((swept - before) as f32 * self.relinking.at(progress)) as u64;
         self.relink(solution, progress, context, |spent| goes_on(spent >= until));
@@ -145,8 +147,12 @@ impl Annealing {
         let mut relink = Relink::default();
         while context.spend() && goes_on(context.budget.spent()) {
             let params = self.relink_params(solution, progress, context);
+            let price = |nth| {
+                let (worker, at) = origin(nth)?;
+                Some(solution.price(worker, *solution.plan.routes[worker].get(at)?))
+            };
+            let first = costly_step(steps, |nth| price(nth).unwrap_or(0.0), &mut context.rng);
             // Attempts at consecutive steps read the same memory, which is then in the cache.
-            let first = context.rng.below(steps);
             for nth in first..first + 16 {
                 let Some(origin) = origin(nth % steps) else { return };
                 if relink.attempt(solution, origin, &params, context).is_some()
@@ -185,4 +191,12 @@ impl Annealing {
         let reroute = TUNING.reroute.link;
         RelinkParams { link_kind, min_gain, temperature: self.temperature.at(progress), reroute }
     }
+}
+
+/// A random one of `steps`, by a tournament that favours a much higher price. The steps that delay a
+/// spawn are few, but a gain there is worth the most.
+fn costly_step(steps: usize, price: impl Fn(usize) -> f32, rng: &mut Rng) -> usize {
+    let draws = (0..TUNING.relink.tournament).map(|_| rng.below(steps));
+    let beats = |other, best| price(other) > TUNING.relink.price_lead * price(best);
+    draws.reduce(|best, other| if beats(other, best) { other } else { best }).unwrap_or(0)
 }

@@ -25,30 +25,13 @@ impl Assignment {
         allowance: u64,
         context: &mut Context,
     ) -> Option<Self> {
-        let (estimator, mut choices) = initial_choices(grid, variety, context)?;
-        let Context { budget, rng, .. } = context;
-        let mut time = estimator.run(&choices, |_, _, _, _| {});
-        let mut best = (time, choices.clone());
-        let size = choices.size();
-        let rounds = (size * size * 100).min(4 * allowance as usize);
-        let mut trial = choices.clone();
-        for round in 0..rounds {
-            if !budget.spend(u64::from(round % 4 == 0)) {
-                break;
-            }
-            trial.vary(&choices, &estimator, rng);
-            let temperature =
-                best.0 * TUNING.assignment.temperature.at(round as f32 / rounds as f32);
-            let trial_time = estimator.run(&trial, |_, _, _, _| {});
-            if trial_time < time - temperature * rng.unit().ln() {
-                std::mem::swap(&mut choices, &mut trial);
-                time = trial_time;
-                if time < best.0 {
-                    best = (time, choices.clone());
-                }
-            }
-        }
-        Some(Self::of(&best.1, &estimator, grid))
+        let (estimator, initial) = initial_choices(grid, variety, context)?;
+        // The order of the clones has deep local optima, which restarts escape and heat does not.
+        let runs = if grid.allows_clones() { TUNING.assignment.runs_with_clones } else { 2 };
+        let rounds = (initial.size().pow(2) * 50).min(4 * allowance as usize / runs);
+        let results = (0..runs).map(|_| anneal(&estimator, initial.clone(), rounds, context));
+        let (_, best) = results.min_by(|one, other| one.0.total_cmp(&other.0))?;
+        Some(Self::of(&best, &estimator, grid))
     }
 
     /// The workers are numbered in the order of their appearance.
@@ -77,4 +60,32 @@ impl Assignment {
     pub(super) fn collects(&self, booster: Booster, cell: Cell) -> bool {
         self.fixed_stops.iter().flatten().any(|&stop| stop == (cell, Act::Collect(booster)))
     }
+}
+
+/// One annealing run from `choices`. Returns the lowest estimate that it saw, with its choices.
+fn anneal(
+    estimator: &Estimator,
+    mut choices: Choices,
+    rounds: usize,
+    context: &mut Context,
+) -> (f32, Choices) {
+    let Context { budget, rng, .. } = context;
+    let mut time = estimator.run(&choices, |_, _, _, _| {});
+    let (mut best, mut trial) = ((time, choices.clone()), choices.clone());
+    for round in 0..rounds {
+        if !budget.spend(u64::from(round % 4 == 0)) {
+            break;
+        }
+        trial.vary(&choices, estimator, rng);
+        let temperature = best.0 * TUNING.assignment.temperature.at(round as f32 / rounds as f32);
+        let trial_time = estimator.run(&trial, |_, _, _, _| {});
+        if trial_time < time - temperature * rng.unit().ln() {
+            std::mem::swap(&mut choices, &mut trial);
+            time = trial_time;
+            if time < best.0 {
+                best = (time, choices.clone());
+            }
+        }
+    }
+    best
 }

@@ -34,7 +34,7 @@ pub(super) use prices::Prices;
 pub(super) use rates::Rates;
 pub(super) use reach::{Reach, Shape};
 pub(super) use reconnect::{End, Leg, MAX_CUTS, Reconnection};
-pub(super) use schedule::Schedule;
+pub(super) use schedule::{Schedule, Stage};
 pub(super) use solution::{Frozen, Region, Solution};
 pub(super) use step::{Act, Mode, Step};
 pub(super) use visits::VisitIndex;

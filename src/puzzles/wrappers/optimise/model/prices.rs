@@ -4,8 +4,7 @@
 //! every move can be evaluated by a weighted sum of steps.
 
 use super::plan::{Plan, Route};
-use super::schedule::Schedule;
-use super::schedule::Stage;
+use super::schedule::{Schedule, Stage};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// Steps cost more for workers that finish late, so work moves to those that finish early. A step
@@ -67,11 +66,19 @@ impl Prices {
         }
     }
 
-    /// The second-order cost of lengthening the routes by `changes`, which linear prices miss.
-    pub(crate) fn imbalance(&self, changes: &[f32]) -> f32 {
-        let sum: f32 = changes.iter().sum();
-        let squares: f32 = changes.iter().map(|change| change * change).sum();
-        (squares - sum * sum / changes.len() as f32) / (2.0 * self.stiffness)
+    /// The cost of delaying each worker's finish: its price, plus a second-order term for the
+    /// imbalance that the delays themselves cause.
+    pub(crate) fn of_delays(&self, delays: &[f32]) -> f32 {
+        let prices = self.stages.iter().map(|stages| stages[stages.len() - 1]);
+        let linear: f32 = prices.zip(delays).map(|(price, delay)| price * delay).sum();
+        let sum: f32 = delays.iter().sum();
+        let squares: f32 = delays.iter().map(|delay| delay * delay).sum();
+        linear + (squares - sum * sum / delays.len() as f32) / (2.0 * self.stiffness)
+    }
+
+    /// Whether a stage ends with a milestone, so that its steps can delay other workers.
+    pub(crate) fn is_before_milestone(&self, (worker, stage): Stage) -> bool {
+        stage + 1 < self.stages[worker].len()
     }
 }
 

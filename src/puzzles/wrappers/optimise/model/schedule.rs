@@ -200,6 +200,28 @@ impl Schedule {
         })
     }
 
+    /// Computes how much later each worker would finish, if each stage in `growth` took that many
+    /// more steps. A spawn waits for the later of its parent and its clone, so a waiting parent's
+    /// steps are free only until they have used up the wait.
+    pub(crate) fn delays(&self, growth: &[(Stage, f32)], delays: &mut Vec<f32>) {
+        let growth_until = |(worker, stage): Stage| -> f32 {
+            let earlier = growth.iter().filter(|(grown, _)| grown.0 == worker && grown.1 <= stage);
+            earlier.map(|(_, steps)| steps).sum()
+        };
+        delays.clear();
+        delays.resize(self.finishes.len(), 0.0);
+        for (child, spawn) in (1..).zip(&self.spawns) {
+            let delay_at_end_of = |stage: Stage| delays[stage.0] + growth_until(stage);
+            let (parent, lateness) = (delay_at_end_of(spawn.parent), spawn.lateness as f32);
+            let delay = spawn.supplier.map_or(parent, |supplier| {
+                parent.max(lateness + delay_at_end_of(supplier)) - lateness.max(0.0)
+            });
+            delays[spawn.parent.0] += delay - parent;
+            delays[child] = delay;
+        }
+        growth.iter().for_each(|&((worker, _), steps)| delays[worker] += steps);
+    }
+
     pub(crate) fn time(&self) -> i32 {
         self.finishes.iter().copied().max().unwrap_or(0)
     }

@@ -65,3 +65,16 @@ fn an_early_spawn_leaves_its_clone_to_the_one_that_comes_first_in_the_plan() {
     assert_eq!(Schedule::of(&plan, &grid, 1).unwrap().start_times, [0, 1, 22, 29]);
     assert_eq!(export(&plan, &grid, &Shape::line(0)).unwrap().0[0].len(), 29);
 }
+
+#[test]
+fn predicted_delays_equal_those_of_the_longer_plan() {
+    let grid = corridor();
+    let schedule = |turns| Schedule::of(&hand_over(&grid, turns), &grid, 1).unwrap();
+    // The first worker waits 40 steps at most. Its extra turns fit the wait, overrun it, or come late.
+    for (turns, changed) in [(0, 30), (0, 100), (60, 70), (60, 10)] {
+        let (before, after, mut delays) = (schedule(turns), schedule(changed), Vec::new());
+        before.delays(&[((0, 1), changed as f32 - turns as f32)], &mut delays);
+        let real = after.finishes.iter().zip(&before.finishes).map(|(new, old)| (new - old) as f32);
+        assert_eq!(delays, real.collect::<Vec<_>>(), "{turns} to {changed} turns");
+    }
+}

@@ -86,6 +86,8 @@ pub(crate) struct Assignment {
     pub(crate) waiting_rate: f32,
     /// The largest relative noise that is added to the estimate to diversify a multi-start.
     pub(crate) variety: f32,
+    /// The annealing runs on a mine with clones, of which the best is taken.
+    pub(crate) runs_with_clones: usize,
     /// The largest mine on which a multi-start also tries random arm shapes.
     pub(crate) random_shape_area: usize,
     /// As a fraction of the makespan.
@@ -124,8 +126,6 @@ pub(crate) struct Tour {
     pub(crate) kicks: Kicks,
     /// A waypoint represents a straight run of at least this many squares on each side of it.
     pub(crate) half_run: i32,
-    /// A kick digs a tunnel only if the walk is twice as long as the tunnel, plus this many steps.
-    pub(crate) min_detour: u32,
     /// The fraction of what wheels save before a spawn that is credited to their own worker, which
     /// would otherwise have saved some of it later.
     pub(crate) own_wheels: f32,
@@ -140,12 +140,11 @@ pub(crate) struct Tour {
     pub(crate) shrinkage: f32,
 }
 
-/// The probabilities of the kicks that end a route, dig a tunnel and, if drills are short, remove a
-/// tunnel. All other kicks are double bridges.
+/// The probabilities of the kicks that end a route and, if drills are short, remove a tunnel. All
+/// other kicks are double bridges.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Kicks {
     pub(crate) end: f32,
-    pub(crate) tunnel: f32,
     pub(crate) walk: f32,
     /// Below this much work per waypoint, the kick that ends a route becomes proportionally rarer.
     pub(crate) full_rate_work: f32,
@@ -175,6 +174,8 @@ pub(crate) struct Balance {
     pub(crate) supply_stiffness: f32,
     /// The largest fraction of a spawn's price that passes to the worker that collects its clone.
     pub(crate) supply_share: f32,
+    /// The shortest wait for a clone that relinking tries to fill with work.
+    pub(crate) least_useful_wait: i32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -212,6 +213,10 @@ pub(crate) struct Relink {
     pub(crate) longest_closing: u32,
     /// The number of positions tried for reinserting a subtour.
     pub(crate) bridge_tries: usize,
+    /// A move starts at one of this many random steps. A later draw replaces an earlier one if its
+    /// price is `price_lead` times as high.
+    pub(crate) tournament: usize,
+    pub(crate) price_lead: f32,
 }
 
 /// By how many steps a relink move's estimated cost may exceed the acceptance threshold at each
@@ -231,7 +236,7 @@ pub(crate) struct Boosters {
     pub(crate) lateness: f32,
     /// The longest detour for a booster, one way. No boost saves enough to pay for more.
     pub(crate) longest_fetch: u32,
-    /// A worker waits longer than this for a booster only if walking would take longer still.
+    /// A boost or teleport that would wait longer than this for its booster is replaced by a walk.
     pub(crate) longest_wait: i32,
     /// A booster is planned for another worker only this many steps after it is collected.
     pub(crate) handover: i32,

@@ -13,7 +13,7 @@ use crate::puzzles::wrappers::optimise::tuning::TUNING;
 /// The neighbours tried for a chain's first link, and for its second.
 const BREADTHS: [usize; 2] = [NEIGHBOURS, 5];
 /// A drill must also last for the turns at the end of its tunnel.
-pub(super) const LONGEST_TUNNEL: u32 = DRILL_TIME - 2;
+const LONGEST_TUNNEL: u32 = DRILL_TIME - 2;
 const EFFORT_PER_WORK: u64 = 800;
 
 /// A reconnection that lacks only its closing link, from `loose` to `first`.
@@ -295,9 +295,7 @@ impl<'t, 'a> Search<'t, 'a> {
     #[inline]
     fn is_tabu(&self, route: usize, at: usize) -> bool {
         let stops = &self.tour.order.routes[route];
-        self.tabu.is_some_and(|tabu| {
-            tabu.forbids_cut(stops[at].point, stops.get(at + 1).map(|it| it.point))
-        })
+        at + 1 == stops.len() && self.tabu == Some(Tabu::End(stops[at].point))
     }
 
     #[inline]

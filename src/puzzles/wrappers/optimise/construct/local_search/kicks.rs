@@ -1,10 +1,10 @@
 //! The perturbations of the iterated local search. They are applied whatever they cost.
 //!
 //! The paths into and out of a dead end share its waypoints, so no single move makes either path
-//! redundant. A kick that ends a route there, or drills out of it, is therefore tabu to undo until
-//! the descent has moved those waypoints to the other path.
+//! redundant. A kick that ends a route there is therefore tabu to undo until the descent has moved
+//! those waypoints to the other path.
 
-use super::descent::{LONGEST_TUNNEL, Search};
+use super::descent::Search;
 use super::tabu::Tabu;
 use crate::puzzles::wrappers::optimise::construct::distances::NEIGHBOURS;
 use crate::puzzles::wrappers::optimise::construct::order::{Link, Links};
@@ -19,8 +19,6 @@ impl Search<'_, '_> {
         let (odds, roll) = (&TUNING.tour.kicks, self.context.rng.unit());
         let kick = if roll < odds.end * self.end_kick_scale {
             Self::end_a_route
-        } else if roll < odds.end * self.end_kick_scale + odds.tunnel && self.tour.has_drills {
-            Self::dig_a_tunnel
         } else if roll > 1.0 - odds.walk && self.tour.order.evaluation.unserved > 0 {
             Self::give_up_a_tunnel
         } else {
@@ -59,23 +57,6 @@ impl Search<'_, '_> {
         let end = self.cut_at_end(&mut change, route)?;
         self.force(change, &[(loose, end), (loose.opposite(), end.opposite())])?;
         self.tabu = Some(Tabu::End(point));
-        Some(())
-    }
-
-    /// Links two points that are close through rock and far apart on foot.
-    fn dig_a_tunnel(&mut self) -> Option<()> {
-        let (one, points) = (self.random_point(), self.tour.order.places.len());
-        self.effort += points as u64;
-        let distances = &mut self.tour.distances;
-        let is_near = |&other: &u32| distances.direct(one, other) <= LONGEST_TUNNEL;
-        let near: Vec<u32> = (0..points as u32).filter(is_near).collect();
-        let other = near[self.context.rng.below(near.len())];
-        let min_detour = 2 * distances.direct(one, other) + TUNING.tour.min_detour;
-        distances.within(one, other, min_detour, &mut self.context.paths).is_none().then_some(())?;
-        let mut change = Reconnection::default();
-        let ends = (self.cut_beside(&mut change, one)?, self.cut_beside(&mut change, other)?);
-        self.force(change, &[ends, (ends.0.opposite(), ends.1.opposite())])?;
-        self.tabu = Some(Tabu::Link(one, other));
         Some(())
     }
 

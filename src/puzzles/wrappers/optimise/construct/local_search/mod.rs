@@ -46,12 +46,8 @@ impl Search<'_, '_> {
         self.effort += 100 + before.places.len() as u64 / 2;
         self.kick();
         self.descend();
-        match self.tabu.take() {
-            Some(Tabu::End(point)) => self.queue.add(point),
-            Some(Tabu::Link(one, other)) => {
-                [one, other].into_iter().for_each(|at| self.queue.add(at))
-            }
-            Some(Tabu::Walking) | None => {}
+        if let Some(Tabu::End(point)) = self.tabu.take() {
+            self.queue.add(point);
         }
         self.descend();
         let limit = self.cost(before.evaluation) - temperature * self.context.rng.unit().ln();

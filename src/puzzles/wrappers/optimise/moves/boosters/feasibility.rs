@@ -28,8 +28,7 @@ pub(crate) fn make_feasible(solution: &mut Solution, context: &mut Context) -> b
         let (worker, at) =
             match conflict.map_or_else(|| Schedule::of(&solution.plan, solution.grid, 1), Err) {
                 Ok(Schedule { longest_wait: (wait, place), .. })
-                    if wait > TUNING.boosters.longest_wait
-                        && !pays(solution, place, wait as u32, context) =>
+                    if wait > TUNING.boosters.longest_wait =>
                 {
                     place
                 }
@@ -45,18 +44,6 @@ pub(crate) fn make_feasible(solution: &mut Solution, context: &mut Context) -> b
         }
         replace_by_walking(solution, (worker, at), context);
     }
-}
-
-/// Whether a tunnel or teleport is still faster than walking after a wait of `wait` steps.
-fn pays(solution: &Solution, (worker, at): Place, wait: u32, context: &mut Context) -> bool {
-    let route = &solution.plan.routes[worker];
-    let range = match route[at].act {
-        Act::BeginBoost(Mode::Drill) => boost_around(route, at),
-        Act::Jump => at..at + 1,
-        _ => return false,
-    };
-    let [from, to] = [range.start, range.end].map(|at| route[at - 1].cell());
-    context.paths.path_length(from, to, range.len() as u32 + wait).is_none()
 }
 
 /// Replaces the boost or teleport at a position by a walk, or removes the beacon there.

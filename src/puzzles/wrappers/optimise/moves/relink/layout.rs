@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 use super::link::{LinkKind, Linker};
 use super::propose::Proposal;
 use crate::puzzles::wrappers::optimise::context::Context;
-use crate::puzzles::wrappers::optimise::model::{Leg, Plan, Solution, Step, extend};
+use crate::puzzles::wrappers::optimise::model::{Leg, Plan, Solution, Stage, Step, extend};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// The longest leg that may move to a worker with a different number of arms. Such a leg has to be
@@ -47,15 +47,13 @@ pub(super) struct Layout {
     pub(super) heads: Vec<(usize, usize)>,
     /// The old steps that the joints replace.
     pub(super) removed: Vec<Step>,
-    /// By how many steps each route grows, and what they cost.
-    pub(super) growth: Vec<f32>,
-    pub(super) cost: f32,
+    /// By how many steps the stages grow. A stage may be listed several times.
+    pub(super) growth: Vec<(Stage, f32)>,
 }
 
 impl Layout {
-    fn charge(&mut self, solution: &Solution, worker: usize, at: Step, steps: f32) {
-        self.growth[worker] += steps;
-        self.cost += steps * solution.price(worker, at);
+    fn grow(&mut self, worker: usize, at: Step, steps: f32) {
+        self.growth.push(((worker, at.stage.into()), steps));
     }
 
     /// Builds the joints for the traced `legs`. `None` if a link is too long or a leg may not move.
@@ -72,13 +70,10 @@ impl Layout {
         self.heads.clear();
         self.removed.clear();
         self.growth.clear();
-        self.growth.resize(solution.plan.routes.len(), 0.0);
-        self.cost = 0.0;
         for cut in proposal.change.cuts() {
             let route = &solution.plan.routes[cut.route];
             self.removed.extend(&route[cut.left + 1..cut.right]);
-            self.charge(
-                solution,
+            self.grow(
                 cut.route,
                 route[cut.left],
                 -((cut.right.min(route.len() - 1) - cut.left) as f32),
@@ -99,7 +94,7 @@ impl Layout {
                 let to = solution.plan.routes[leg.route][leg.from].pose;
                 linker.link(solution, &mut steps, to, link_kind, context)?;
                 let time = steps[before..].iter().filter(|step| step.act.takes_time()).count();
-                self.charge(solution, leg.worker, from, time as f32);
+                self.grow(leg.worker, from, time as f32);
             }
             self.add_leg(solution, leg, &mut steps)?;
         }
@@ -167,7 +162,7 @@ impl Layout {
         self.joints.push(Joint { worker, steps: std::mem::take(steps), core });
     }
 
-    /// Charges for moving a leg to the worker and stage of `arrival`, and returns whether they
+    /// Records the growth from moving a leg to the worker and stage of `arrival`, and returns whether they
     /// differ from its own. `None` if it may not move, because it attaches an arm or contains a
     /// milestone.
     fn relocate(&mut self, solution: &Solution, leg: Leg, arrival: Step) -> Option<bool> {
@@ -180,8 +175,8 @@ impl Layout {
             return None;
         }
         if has_moved {
-            self.charge(solution, leg.route, entry, -(last as f32));
-            self.charge(solution, leg.worker, arrival, last as f32);
+            self.grow(leg.route, entry, -(last as f32));
+            self.grow(leg.worker, arrival, last as f32);
         }
         Some(has_moved)
     }

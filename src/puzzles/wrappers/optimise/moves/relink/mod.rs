@@ -33,6 +33,7 @@ pub(crate) struct Relink {
     layout: Layout,
     added: Vec<Step>,
     newly_uncovered: Vec<Cell>,
+    delays: Vec<f32>,
 }
 
 impl Relink {
@@ -68,7 +69,8 @@ impl Relink {
         let uncovered =
             solution.coverage.replace(&layout.removed, &self.added, &mut self.newly_uncovered);
         let beacon = if linker.new_beacon.is_some() { TUNING.relink.beacon_min_gain } else { 0.0 };
-        let mut cost = layout.cost + solution.prices.imbalance(&layout.growth) + beacon + uncovered;
+        solution.schedule.delays(&layout.growth, &mut self.delays);
+        let mut cost = solution.prices.of_delays(&self.delays) + beacon + uncovered;
         if cost >= allowance
             && cost - (1.0 - TUNING.relink.expected_loss) * uncovered
                 < allowance + TUNING.relink.tolerance.added
@@ -108,7 +110,8 @@ fn commit(
         .map(|&(worker, head)| Some((worker, layout.splice(&solution.plan, worker, head)?)));
     let splices: Vec<_> = splices.collect::<Option<_>>()?;
     let moves_events =
-        splices.iter().any(|(_, (_, steps))| steps.iter().any(|step| !step.act.is_motion()));
+        splices.iter().any(|(_, (_, steps))| steps.iter().any(|step| !step.act.is_motion()))
+            || layout.growth.iter().any(|&(stage, _)| solution.prices.is_before_milestone(stage));
     let mut undo = Vec::new();
     for (worker, (range, steps)) in splices {
         context.work += steps.len() as u64 / 128;
