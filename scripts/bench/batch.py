@@ -257,10 +257,10 @@ PARTS: list[Callable[[Bench], None]] = [
 def main() -> None:
     parts = {part.__name__: part for part in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, help="the folder with the official tasks/")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
-    parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--small-tasks", type=int, default=3000)
+    parser.add_argument("--cores", type=int, default=2, help="the cores of each run")
+    parser.add_argument("--small-tasks", type=int, default=3000, help="the tasks in small_tasks")
     parser.add_argument("--older", type=Path, help="the build that older_night compares with")
     parser.add_argument("--rounds", type=int, default=1, help="the seeds of older_night")
     for flag, seconds, where in [

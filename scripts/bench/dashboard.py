@@ -205,11 +205,12 @@ def time_runs(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runner", type=Path, nargs="?", help="default: a fresh release build")
-    parser.add_argument("--tasks", type=int, default=2000)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--tasks", type=int, default=2000, help="the tasks of each run")
+    parser.add_argument("--runs", type=int, default=200, help="the runs in the history")
     parser.add_argument("--seconds", type=float, default=20, help="of each timed run, roughly")
     parser.add_argument("--rounds", type=int, default=2, help="of timed runs, two in each")
-    parser.add_argument("--total", default="relative", choices=["relative", "sum", "rank"])
+    totals = ["relative", "sum", "rank"]
+    parser.add_argument("--total", default="relative", choices=totals, help="the key `total`")
     parser.add_argument("--keep", type=Path, help="make the history here, or use the one here")
     parser.add_argument(
         "--watch", default="", help="after # in the address that timed runs have open"

@@ -4,7 +4,7 @@
 
 FOLDER holds the official `tasks/` and `records.csv`. The baseline is called as `BINARY TASK
 SECONDS` and prints an answer. The part `older` races another build of `runner`; all its cases take
-an hour and a half, and the other parts together half an hour.
+about two hours, and the other parts together half an hour.
 """
 
 import argparse
@@ -203,9 +203,9 @@ def memory(bench: Bench) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (race, older, quick, cores, boosters, rerun, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="holds tasks/ and records.csv")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
-    parser.add_argument("--baseline", type=Path)
+    parser.add_argument("--baseline", type=Path, help="the program that race runs")
     parser.add_argument(
         "--seconds", type=float, nargs="+", default=[0.3, 1, 3, 10, 20], help="the limits in race"
     )

@@ -51,7 +51,7 @@ def table(records: list[Record], times: Times) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="holds tasks/ and records.csv")
     parser.add_argument("--check", action="store_true", help="compare the table; write nothing")
     arguments = parser.parse_args()
     runner, tasks, records = (

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from common import measure
-from records import Record
+from records import GROUPS, Record
 
 # The sizes of the generated mines. Their seeds are kept for this race, and nothing is tuned on them.
 GENERATED_SIZES = [30, 40, 50, 70, 100, 100, 140, 200, 200, 280, 400, 400]
@@ -43,6 +43,8 @@ def cases(records: list[Record], tasks: Path, older: Path, scratch: Path) -> dic
     panel = [tasks / it.task for it in records if it.is_on_panel]
     by_size = sorted((it for it in records if it.is_on_panel), key=lambda it: it.cells)
     all_sizes = [tasks / it.task for it in by_size[2::3]]
+    several = [tasks / it.task for it in records if it.number in GROUPS["221-300"]]
+    alone = [task for task in panel if task not in several]
     with_clones = [Path(shutil.copy(task, scratch)) for task in panel]
     for task in with_clones:
         task.with_suffix(".buy").write_text("CC")
@@ -55,6 +57,8 @@ def cases(records: list[Record], tasks: Path, older: Path, scratch: Path) -> dic
         "1s": Case("The panel at 1 s", panel, 1, 1),
         "10s": Case("The panel at 10 s", panel, 10, 10),
         "60s": Case("The panel at 60 s", panel, 60, 60),
+        "alone": Case("The panel's tasks without clones at 10 s", alone, 10, 10),
+        "several": Case("Tasks 221-300, which have clones, at 10 s", several, 10, 10),
         "clones": Case("The panel at 10 s, with two clones bought", with_clones, 10, 10),
         "quarter": Case("The panel at 2.5 s, against its 10 s", panel, 2.5, 10),
         "5min": Case("Ten tasks of all sizes at 5 minutes", all_sizes, 300, 300),

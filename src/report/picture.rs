@@ -52,7 +52,7 @@ fn with_view_boxes(text: &str) -> String {
         Regex::new(r#"\s(width|height)\s*=\s*["']?([0-9.]+)(?:px)?(?:["'\s]|$)"#)
             .expect("a valid pattern")
     });
-    let mend = |tag: &Captures| {
+    let rewrite = |tag: &Captures| {
         let size = |name| SIZE.captures_iter(&tag[1]).find(|it| &it[1] == name);
         match size("width").zip(size("height")).filter(|_| !tag[1].contains("viewBox")) {
             Some((width, height)) => {
@@ -61,7 +61,7 @@ fn with_view_boxes(text: &str) -> String {
             None => tag[0].into(),
         }
     };
-    TAG.replace_all(text, mend).into()
+    TAG.replace_all(text, rewrite).into()
 }
 
 #[cfg(test)]

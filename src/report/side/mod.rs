@@ -70,11 +70,11 @@ impl Side {
     /// Makes this side use the answers that a purse would choose among those in the store of
     /// `folder`.
     pub(crate) fn submit(&mut self, choice: &Choice, folder: &Folder) {
-        for (stall, offer) in &choice.picks {
+        for (offers, offer) in &choice.picks {
             let Some(Offer { purchases, time, .. }) = offer else { continue };
             let mut result = SideResult::scored(&self.label, Score::Cost(*time as u64));
             result.purchases = Some(purchases.clone());
-            self.chosen.insert(folder.tasks[stall.task].name.clone(), result);
+            self.chosen.insert(folder.tasks[offers.task].name.clone(), result);
         }
     }
 

@@ -10,13 +10,13 @@ use crate::tasks::Folder;
 const MOST_DOTS: usize = 120;
 
 pub(super) fn data(choice: &Choice, folder: &Folder) -> Value {
-    let purchases = choice.picks.iter().filter_map(|(stall, offer)| {
+    let purchases = choice.picks.iter().filter_map(|(offers, offer)| {
         let offer = offer.as_ref().filter(|offer| offer.price > 0)?;
-        let without = stall.free_time().filter(|_| !stall.is_fixed);
+        let without = offers.free_time().filter(|_| !offers.is_fixed);
         let gain =
-            without.map(|_| stall.stakes.worth(Some(offer.time)) - stall.stakes.worth(without));
+            without.map(|_| offers.stakes.worth(Some(offer.time)) - offers.stakes.worth(without));
         Some(json!({
-            "task": folder.tasks[stall.task].name, "letters": offer.purchases, "price": offer.price,
+            "task": folder.tasks[offers.task].name, "letters": offer.purchases, "price": offer.price,
             "time": offer.time, "without": without, "gain": gain.map(f64::round),
             "rate": gain.map(|gain| gain / offer.price as f64),
         }))

@@ -37,7 +37,7 @@ function usualSpanOf(values) {
 /**
  * About `count` round numbers within a range.
  * @param {[number, number]} range
- * @param {{count: number, log?: boolean, whole?: boolean}} manner
+ * @param {{count: number, log?: boolean, whole?: boolean}} options
  */
 function ticksFor([low, high], { count, log, whole }) {
   if (low === high) return [low];

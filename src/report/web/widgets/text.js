@@ -34,7 +34,7 @@ function coloured(text) {
  * A section that opens on a log or an answer, or on its end or its start.
  * @param {string} name
  * @param {Excerpt} excerpt
- * @param {{isLog: boolean, isOpen?: boolean}} manner
+ * @param {{isLog: boolean, isOpen?: boolean}} options
  */
 function excerptOf(name, { text, isCut, address, command }, { isLog, isOpen }) {
   const part = isCut && ` (its ${isLog ? "end" : "start"})`;
