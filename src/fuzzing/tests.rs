@@ -1,3 +1,5 @@
+//! Runs the fuzz entry points on their samples and on mutations of them.
+
 use std::cell::Cell;
 
 use proptest::collection::vec;

@@ -1,3 +1,5 @@
+//! Tests of the tuner against simulated solvers.
+
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::space::normal;
