@@ -212,7 +212,8 @@ impl Schedule {
         delays.resize(self.finishes.len(), 0.0);
         for (child, spawn) in (1..).zip(&self.spawns) {
             let delay_at_end_of = |stage: Stage| delays[stage.0] + growth_until(stage);
-            let (parent, lateness) = (delay_at_end_of(spawn.parent), spawn.lateness as f32);
+            // A clone reaches another worker one step after it is collected.
+            let (parent, lateness) = (delay_at_end_of(spawn.parent), (spawn.lateness + 1) as f32);
             let delay = spawn.supplier.map_or(parent, |supplier| {
                 parent.max(lateness + delay_at_end_of(supplier)) - lateness.max(0.0)
             });
