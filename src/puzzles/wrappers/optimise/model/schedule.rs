@@ -8,6 +8,10 @@ use super::pose::Cell;
 use super::step::{Act, Mode, Step};
 use crate::puzzles::wrappers::map::Booster;
 
+/// The steps after which a collected clone reaches another worker. It needs no slack, because the
+/// prices already penalise a late one.
+const CLONE_HANDOVER: i32 = 1;
+
 /// The times of a plan, with the waits for boosters that others collect.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Schedule {
@@ -212,8 +216,8 @@ impl Schedule {
         delays.resize(self.finishes.len(), 0.0);
         for (child, spawn) in (1..).zip(&self.spawns) {
             let delay_at_end_of = |stage: Stage| delays[stage.0] + growth_until(stage);
-            // A clone reaches another worker one step after it is collected.
-            let (parent, lateness) = (delay_at_end_of(spawn.parent), (spawn.lateness + 1) as f32);
+            let parent = delay_at_end_of(spawn.parent);
+            let lateness = (spawn.lateness + CLONE_HANDOVER) as f32;
             let delay = spawn.supplier.map_or(parent, |supplier| {
                 parent.max(lateness + delay_at_end_of(supplier)) - lateness.max(0.0)
             });
@@ -252,8 +256,8 @@ fn needed(step: Step) -> Option<Resource> {
 
 impl StockEntry {
     fn available_at(&self, worker: usize, delay: i32) -> i32 {
-        // A clone needs no slack, because the prices already penalise a late one.
-        let delay = if matches!(self.resource, Resource::Clone(_)) { 1 } else { delay };
+        let delay =
+            if matches!(self.resource, Resource::Clone(_)) { CLONE_HANDOVER } else { delay };
         self.since + if self.owner.is_some_and(|owner| owner != worker) { delay } else { 0 }
     }
 }

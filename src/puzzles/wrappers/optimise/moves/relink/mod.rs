@@ -109,7 +109,7 @@ fn commit(
         .iter()
         .map(|&(worker, head)| Some((worker, layout.splice(&solution.plan, worker, head)?)));
     let splices: Vec<_> = splices.collect::<Option<_>>()?;
-    let moves_events =
+    let needs_new_schedule =
         splices.iter().any(|(_, (_, steps))| steps.iter().any(|step| !step.act.is_motion()))
             || layout.growth.iter().any(|&(stage, _)| solution.prices.is_before_milestone(stage));
     let mut undo = Vec::new();
@@ -126,7 +126,7 @@ fn commit(
         let old: Vec<Step> = solution.plan.routes[worker].splice(range, steps).collect();
         undo.push((worker, new_range, old));
     }
-    if !moves_events {
+    if !needs_new_schedule {
         for (worker, range, old) in &undo {
             solution.schedule.finishes[*worker] += range.len() as i32 - old.len() as i32;
         }
@@ -140,7 +140,7 @@ fn commit(
             .for_each(|(worker, range, old)| drop(solution.plan.routes[worker].splice(range, old)));
         return None;
     }
-    context.work += u64::from(moves_events) * solution.plan.step_count() as u64 / 512;
+    context.work += u64::from(needs_new_schedule) * solution.plan.step_count() as u64 / 512;
     solution.prices.update(&solution.schedule);
     undo.into_iter()
         .for_each(|(worker, range, _)| context.visits.record(&solution.plan, worker, range, false));
