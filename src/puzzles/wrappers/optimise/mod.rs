@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `phases` | The phases of a run, one file for each line of [`solve`] |
 //! | `repair` | Turns an incomplete solution into a valid answer |
+//! | `crossover` | Combines the better parts of two plans |
 //! | `threads` | Divides one solution among threads, and holds the best one |
 //! | `construct` | Builds an initial plan from a booster assignment and a tour |
 //! | `annealing` | One round of simulated annealing |
@@ -19,6 +20,7 @@
 mod annealing;
 mod construct;
 mod context;
+mod crossover;
 mod model;
 mod moves;
 mod phases;
@@ -57,12 +59,13 @@ pub(super) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     let mut optimiser = Optimiser::new(&grid, thread, &shared, rng);
     match leadership {
         Some(_releases_helpers_when_dropped) => {
-            let stored = optimiser.warm_start(mine);
-            optimiser.lead(stored);
+            let can_continue = optimiser.warm_start(mine);
+            optimiser.lead(can_continue);
         }
         None => optimiser.help(),
     }
     optimiser.multi_start();
+    optimiser.choose_stored_or_start();
     optimiser.beam_search();
     optimiser.rebuild_regions();
     thread.budget = optimiser.into_budget();

@@ -15,16 +15,16 @@ use crate::puzzles::wrappers::map::Booster;
 /// A worker's remaining wheels and drill time. A boost in a plan may be longer or shorter than the
 /// real one: a dash after the wheels have run out becomes two moves, and a single move waits until
 /// the wheels have run out.
-#[derive(Default)]
-pub(super) struct Timers {
+#[derive(Default, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Timers {
     wheels: u32,
     drill: u32,
 }
 
 /// The real actions for one step: a number of waits, then its action a number of times.
-pub(super) struct Timing {
-    pub(super) waits: u32,
-    pub(super) repeats: u32,
+pub(crate) struct Timing {
+    pub(crate) waits: u32,
+    pub(crate) repeats: u32,
 }
 
 impl Timers {
@@ -39,7 +39,7 @@ impl Timers {
     }
 
     /// Advances the timers over a step. `None` if the step needs a drill that has run out.
-    pub(super) fn take(&mut self, step: Step, grid: &Grid) -> Option<Timing> {
+    pub(crate) fn take(&mut self, step: Step, grid: &Grid) -> Option<Timing> {
         let waits = match step.act {
             // Rock does not stop a running drill.
             Act::Move(_) if step.is_blocked_dash() => self.wheels.min(self.drill),

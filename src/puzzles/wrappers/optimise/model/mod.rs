@@ -23,7 +23,7 @@ mod tests;
 mod visits;
 
 pub(super) use coverage::{Coverage, set_bits};
-pub(super) use export::export;
+pub(super) use export::{Timers, export};
 pub(super) use grid::{ALIAS_CELLS, Grid, MAX_ARMS};
 pub(super) use import::import;
 pub(super) use landmarks::Coordinates;
@@ -34,7 +34,7 @@ pub(super) use prices::Prices;
 pub(super) use rates::Rates;
 pub(super) use reach::{Reach, Shape};
 pub(super) use reconnect::{End, Leg, MAX_CUTS, Reconnection};
-pub(super) use schedule::{Schedule, Stage};
+pub(super) use schedule::{Schedule, Stage, soft_makespan};
 pub(super) use solution::{Frozen, Region, Solution};
 pub(super) use step::{Act, Mode, Step};
 pub(super) use visits::VisitIndex;

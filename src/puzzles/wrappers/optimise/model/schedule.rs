@@ -7,6 +7,7 @@ use super::plan::{Place, Plan, Route};
 use super::pose::Cell;
 use super::step::{Act, Mode, Step};
 use crate::puzzles::wrappers::map::Booster;
+use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// The steps after which a collected clone reaches another worker. It needs no slack, because the
 /// prices already penalise a late one.
@@ -230,6 +231,15 @@ impl Schedule {
     pub(crate) fn time(&self) -> i32 {
         self.finishes.iter().copied().max().unwrap_or(0)
     }
+}
+
+/// The log-sum-exp of the finishing times. Unlike the makespan, it also falls a little when a
+/// worker other than the last finishes sooner.
+pub(crate) fn soft_makespan(finishes: &[i32]) -> f64 {
+    let last = f64::from(finishes.iter().copied().max().unwrap_or(0));
+    let softness = (last * f64::from(TUNING.makespan_softness)).max(1.0);
+    let weights = finishes.iter().map(|&finish| ((f64::from(finish) - last) / softness).exp());
+    last + softness * weights.sum::<f64>().ln()
 }
 
 /// The purchases, limited to a few more of each kind than the plan uses, to keep the stock short.

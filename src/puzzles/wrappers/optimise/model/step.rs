@@ -33,7 +33,7 @@ pub(crate) enum Act {
 }
 
 /// How a worker moves. A *boost* is a run of steps in a mode other than walking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Mode {
     Walk,
     Wheels,

@@ -1,18 +1,18 @@
 //! Chooses between one long annealing run on all threads and a multi-start, in which each thread
 //! makes shorter independent runs.
 
-use super::optimiser::{MultiStart, Optimiser};
+use super::optimiser::Optimiser;
 use crate::puzzles::wrappers::optimise::construct::{InitialPlan, initial_plan};
 use crate::puzzles::wrappers::optimise::context::Context;
-use crate::puzzles::wrappers::optimise::model::{Coverage, Solution};
+use crate::puzzles::wrappers::optimise::model::Coverage;
 use crate::puzzles::wrappers::optimise::threads::Team;
 use crate::puzzles::wrappers::optimise::timer::remaining;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-impl<'a> Optimiser<'a> {
+impl Optimiser<'_> {
     /// Announces a multi-start if the budget pays for three starts. Otherwise anneals one plan with
-    /// the helpers. A `stored` solution is annealed first in either case.
-    pub(crate) fn lead(&mut self, stored: Option<Solution<'a>>) {
+    /// the helpers, unless the stored answer `can_continue`.
+    pub(crate) fn lead(&mut self, can_continue: bool) {
         let (team, shares) = (&self.shared.team, &TUNING.budget);
         let left = remaining(&self.context.budget) as f32;
         let grid = self.empty_coverage.grid;
@@ -20,39 +20,39 @@ impl<'a> Optimiser<'a> {
         let runs = left * shares.multi_start_share / full_run;
         if runs >= 3.0 {
             // A larger budget buys longer runs as well as more of them.
-            let allowance = (full_run * (runs / 3.0).powf(0.3)) as u64;
-            let share = if stored.is_some() {
-                shares.rerun_multi_start_share
-            } else {
-                shares.multi_start_share
-            };
-            self.shared.multi_start.get_or_init(|| MultiStart { allowance, share });
-            team.release_helpers();
-            return stored
-                .into_iter()
-                .for_each(|solution| self.anneal(solution, allowance, &Team::default()));
+            self.shared.start_allowance.get_or_init(|| (full_run * (runs / 3.0).powf(0.3)) as u64);
+        } else if !can_continue {
+            let allowance = (left * shares.annealing_share.max(1.0 - runs)) as u64;
+            self.start(allowance, team, |empty_coverage, work, context| {
+                team.initial_plan(empty_coverage, work, context)
+            });
         }
-        let allowance = (left * shares.annealing_share.max(1.0 - runs)) as u64;
-        if let Some(solution) = stored {
-            return self.anneal(solution, allowance, team);
-        }
-        self.start(allowance, team, |empty_coverage, work, context| {
-            team.initial_plan(empty_coverage, work, context)
-        });
     }
 
     /// Makes independent starts until the multi-start's share is used. Initial plans differ by a
     /// few per cent, and annealing does not remove that difference.
     pub(crate) fn multi_start(&mut self) {
-        let Some(&MultiStart { allowance, share }) = self.shared.multi_start.get() else { return };
-        let reserve = ((1.0 - share) * self.context.budget.size() as f32) as u64;
+        let Some(&allowance) = self.shared.start_allowance.get() else { return };
         let mut is_varied = false;
-        while self.context.spend() && remaining(&self.context.budget) > reserve + allowance / 2 {
+        while self.context.spend()
+            && remaining(&self.context.budget) > self.reserve() + allowance / 2
+        {
             self.start(allowance, &Team::default(), |empty_coverage, work, context| {
                 initial_plan(empty_coverage, work, is_varied, context)
             });
             is_varied = true;
         }
+    }
+
+    /// The part of the budget that the multi-start leaves for the later phases.
+    fn reserve(&self) -> u64 {
+        let shares = &TUNING.budget;
+        let share = if self.stored_leads_by(shares.far_behind) {
+            shares.rerun_multi_start_share
+        } else {
+            shares.multi_start_share
+        };
+        ((1.0 - share) * self.context.budget.size() as f32) as u64
     }
 
     fn start(

@@ -15,17 +15,11 @@ use crate::solve::{Budget, Lease, SearchThread};
 #[derive(Default)]
 pub(crate) struct Shared {
     pub(crate) team: Team,
-    /// Set if the leader chooses a multi-start.
-    pub(super) multi_start: OnceLock<MultiStart>,
+    /// The work for each start, if the leader chooses a multi-start.
+    pub(super) start_allowance: OnceLock<u64>,
+    /// The stored answer. It is kept apart until the starts have ended.
+    pub(super) stored: Elite,
     pub(super) elite: Elite,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct MultiStart {
-    /// The work for each start.
-    pub(super) allowance: u64,
-    /// The share of the budget for them all.
-    pub(super) share: f32,
 }
 
 pub(crate) struct Optimiser<'a> {

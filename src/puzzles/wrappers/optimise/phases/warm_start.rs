@@ -10,9 +10,32 @@ use crate::puzzles::wrappers::optimise::threads::Team;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 impl<'a> Optimiser<'a> {
-    /// Imports the stored answer as the elite solution. Returns it if annealing it further is
-    /// likely to beat a new initial plan.
-    pub(crate) fn warm_start(&mut self, mine: &Mine) -> Option<Solution<'a>> {
+    /// Imports the stored answer. Returns whether improving it is likely to beat a new plan.
+    pub(crate) fn warm_start(&mut self, mine: &Mine) -> bool {
+        self.import_stored(mine).is_some_and(|solution| {
+            self.shared.stored.submit(&solution, self.thread);
+            self.is_worth_continuing(&solution)
+        })
+    }
+
+    /// Whether there is a stored answer, and every start so far is slower by more than `factor`.
+    pub(super) fn stored_leads_by(&self, factor: f64) -> bool {
+        let Some(stored) = self.shared.stored.best() else { return false };
+        // Another thread may have made the stored answer the elite already.
+        let best_start = self.shared.elite.best().filter(|best| !best.has_same_origin(&stored));
+        let limit = f64::from(stored.schedule.time()) * factor;
+        best_start.is_none_or(|start| f64::from(start.schedule.time()) > limit)
+    }
+
+    /// Goes on from the stored answer, unless a start is close enough to overtake it.
+    pub(crate) fn choose_stored_or_start(&mut self) {
+        let leads = self.stored_leads_by(TUNING.budget.start_handicap);
+        if let Some(stored) = self.shared.stored.best().filter(|_| leads) {
+            self.shared.elite.submit(&stored.restore(&self.empty_coverage), self.thread);
+        }
+    }
+
+    fn import_stored(&mut self, mine: &Mine) -> Option<Solution<'a>> {
         let grid = self.empty_coverage.grid;
         // A longer answer is worse than the greedy one, and not worth importing.
         let stored = self
@@ -22,15 +45,13 @@ impl<'a> Optimiser<'a> {
         let (plan, shape) =
             import(mine, grid, &stored.text, &mut self.context.paths, &mut self.context.rng)?;
         let mut solution = self.solution(plan, Arc::new(Reach::new(grid, shape)));
-        repair(&mut solution, 0, &Team::default(), &mut self.context).then_some(())?;
-        self.shared.elite.submit(&solution, self.thread);
-        self.is_worth_annealing(&solution).then_some(solution)
+        repair(&mut solution, 0, &Team::default(), &mut self.context).then_some(solution)
     }
 
-    /// Annealing cannot change the arm shape or the large-scale order of a route. So a solution
+    /// The search cannot change the arm shape or the large-scale order of a route. So a solution
     /// qualifies only if its arms are in line and a sample of its steps is already locally
     /// optimised.
-    fn is_worth_annealing(&mut self, solution: &Solution) -> bool {
+    fn is_worth_continuing(&mut self, solution: &Solution) -> bool {
         let route = &solution.plan.routes[0];
         let mut sample: Vec<_> = route[route.len() / 4..].iter().copied().take(1500).collect();
         let before = sample.len() as f32;

@@ -1,4 +1,4 @@
-//! The best valid solution of all threads, from which large neighbourhood search continues.
+//! The best valid solution that the threads have submitted, from which large neighbourhood search continues.
 
 use std::sync::Arc;
 
@@ -6,8 +6,7 @@ use parking_lot::Mutex;
 
 use super::snapshot::Snapshot;
 use crate::puzzles::wrappers::action::write_routes;
-use crate::puzzles::wrappers::optimise::model::{Schedule, Solution, export};
-use crate::puzzles::wrappers::optimise::tuning::TUNING;
+use crate::puzzles::wrappers::optimise::model::{Solution, export, soft_makespan};
 use crate::solve::{Score, SearchThread};
 
 #[derive(Default)]
@@ -21,8 +20,9 @@ impl Elite {
     /// Submits a repaired solution as an answer, and stores it unless the stored one is better. A
     /// tie replaces the stored one, so that the search can cross plateaus.
     pub(crate) fn submit(&self, solution: &Solution, thread: &SearchThread) {
-        let is_beaten =
-            |best: &Snapshot| soft_makespan(&best.schedule) < soft_makespan(&solution.schedule);
+        let is_beaten = |best: &Snapshot| {
+            soft_makespan(&best.schedule.finishes) < soft_makespan(&solution.schedule.finishes)
+        };
         let is_slower = |best: &Snapshot| best.schedule.time() <= solution.schedule.time();
         if self.best().is_some_and(|best| is_beaten(&best) && is_slower(&best)) {
             return;
@@ -38,14 +38,4 @@ impl Elite {
             *best = Some(snapshot);
         }
     }
-}
-
-/// The log-sum-exp of the finishing times. Unlike the makespan, it also falls a little when a
-/// worker other than the last finishes sooner.
-fn soft_makespan(schedule: &Schedule) -> f64 {
-    let last = f64::from(schedule.time());
-    let softness = (last * f64::from(TUNING.makespan_softness)).max(1.0);
-    let weights =
-        schedule.finishes.iter().map(|&finish| ((f64::from(finish) - last) / softness).exp());
-    last + softness * weights.sum::<f64>().ln()
 }

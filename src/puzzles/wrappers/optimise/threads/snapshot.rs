@@ -31,6 +31,11 @@ impl Snapshot {
         &self.plan
     }
 
+    /// Whether both descend from one initial plan, and so have the same workers and arm shape.
+    pub(crate) fn has_same_origin(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.reach, &other.reach)
+    }
+
     pub(crate) fn restore<'a>(&self, empty_coverage: &Coverage<'a>) -> Solution<'a> {
         let mut coverage = empty_coverage.clone();
         (coverage.reach, coverage.min_penalty) = (Arc::clone(&self.reach), self.min_penalty);

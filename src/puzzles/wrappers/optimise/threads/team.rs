@@ -69,7 +69,7 @@ impl Team {
 
     /// Makes [`Team::help`] return on every helper. The leader's earlier writes are visible to
     /// them.
-    pub(crate) fn release_helpers(&self) {
+    fn release_helpers(&self) {
         self.is_released.store(true, Ordering::Release);
     }
 

@@ -31,10 +31,14 @@ pub(crate) struct Shares {
     /// The same for a mine with clones. It is shorter: those starts vary more, so trying more of
     /// them pays.
     pub(crate) enough_work_with_clones: f32,
-    /// The share for a multi-start, which is used if it pays for three starts. The second value
-    /// applies when there is a stored answer.
+    /// The share for a multi-start, which is used if it pays for three starts.
     pub(crate) multi_start_share: f32,
+    /// Its share while every start is slower than the stored answer by more than `far_behind`.
     pub(crate) rerun_multi_start_share: f32,
+    pub(crate) far_behind: f64,
+    /// A start is preferred to the stored answer unless it is slower by this factor, because only
+    /// the stored answer has had its large neighbourhood search.
+    pub(crate) start_handicap: f64,
     /// The share for a single annealing run otherwise. Large neighbourhood search gets the rest.
     pub(crate) annealing_share: f32,
     /// The share of a start that goes to construction. It is larger with helper threads, because
@@ -44,7 +48,7 @@ pub(crate) struct Shares {
     /// After a parallel round the leader relinks across the partitions while the helpers wait. This
     /// is the work for that, relative to its work in the round.
     pub(crate) solo_share: f32,
-    /// A stored answer is not annealed further if one sweep shortens it by more than this fraction.
+    /// A stored answer gets a new plan beside it if one sweep shortens it by more than this fraction.
     pub(crate) max_sweep_gain: f32,
 }
 
@@ -253,14 +257,18 @@ pub(crate) struct Boosters {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Rebuild {
     pub(crate) annealing: Annealing,
-    /// The steps in a region, from the smallest to the largest.
+    /// The range of the steps in a region, and of the rounds for which it is annealed.
     pub(crate) steps: Ramp,
-    pub(crate) rounds: usize,
+    pub(crate) rounds: Ramp,
+    /// The work that must be left for each step of a region and each of its rounds.
+    pub(crate) work_per_step: f32,
     /// The factor on a region's penalties before it is annealed again.
     pub(crate) penalty_retention: f32,
-    /// One region in this many has its boosts placed again, and one in this many gets a new tour.
+    /// One region in this many has a boost placed again, and one in this many gets a new tour.
     pub(crate) boost_odds: usize,
     pub(crate) replan_odds: usize,
+    /// The range of the steps in a region that gets a new tour.
+    pub(crate) replan_steps: Ramp,
     /// The work on a region's tour, for each waypoint.
     pub(crate) replan_work: u64,
 }
