@@ -8,7 +8,7 @@ use super::options::Options;
 use super::solvers::Solvers;
 use super::state::{Event, Monitor};
 use crate::base::Error;
-use crate::remote::{self, Contents, RemoteExecutor, RemoteNews};
+use crate::remote::{self, Contents, RemoteExecutor, RemoteMessage};
 use crate::solve::Cancel;
 use crate::tasks::{Folder, Selection};
 
@@ -28,9 +28,9 @@ pub(super) fn connect(
     }
     let (programs, memory_budget) = (solvers.programs(), options.effort.memory_budget);
     let (contents, monitor) = (Contents { folder, programs, memory_budget }, monitor.clone());
-    let tell = Arc::new(move |news| match news {
-        RemoteNews::Hosts(hosts) => monitor.apply(Event::Hosts(hosts)),
-        RemoteNews::Warning(warning) => monitor.apply(Event::Warning(warning)),
+    let tell = Arc::new(move |message| match message {
+        RemoteMessage::Hosts(hosts) => monitor.apply(Event::Hosts(hosts)),
+        RemoteMessage::Warning(warning) => monitor.apply(Event::Warning(warning)),
     });
     let (say, night) =
         (|text: &str| options.build.tell.iter().for_each(|it| it(text)), options.night);

@@ -35,8 +35,8 @@ pub(crate) use run::Prepared;
 pub use run::run;
 pub(crate) use solve_one::SingleTask;
 pub(crate) use solvers::BuildControl;
-pub(crate) use state::{Activity, Monitor, News, Tally};
+pub(crate) use state::{Activity, Monitor, Tally, Update};
 pub use summary::Summary;
 pub(crate) use tuning::{PreparedTuning, TuningOptions, TuningSummary, set_flags};
 
-pub(crate) use crate::plan::TuningNews;
+pub(crate) use crate::plan::TuningProgress;

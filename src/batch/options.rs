@@ -162,7 +162,7 @@ pub(crate) struct Shard {
 impl Shard {
     /// Takes this shard's tasks round-robin, so that every shard gets some of each size in a sorted
     /// list.
-    pub(super) fn deal<T>(self, all: Vec<T>) -> Vec<T> {
+    pub(super) fn select<T>(self, all: Vec<T>) -> Vec<T> {
         all.into_iter().skip(self.index - 1).step_by(self.count).collect()
     }
 }

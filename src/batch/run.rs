@@ -96,7 +96,7 @@ impl Prepared {
             .map_or(Ok(()), |command| confirm_one_each(&members, command))?;
         let list_digest = Digest::of(folder.tasks.iter().map(|task| task.name.as_bytes()));
         let all = options.shard.map(|shard| {
-            let part = shard.deal(folder.tasks.clone());
+            let part = shard.select(folder.tasks.clone());
             mem::replace(&mut folder.tasks, part)
         });
         if let Some(purse) = &mut options.purse {

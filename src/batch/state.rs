@@ -82,7 +82,7 @@ pub(crate) struct Tally {
 }
 
 /// What has happened since the printing thread last asked, and the present counts.
-pub(crate) struct News {
+pub(crate) struct Update {
     /// Each covers all of its task's trials so far.
     pub(crate) results: Vec<TaskResult>,
     pub(crate) warnings: Vec<Error>,
@@ -205,13 +205,13 @@ impl Monitor {
     }
 
     /// Takes the results and warnings that have not been taken yet. Only one thread may call it.
-    pub(crate) fn news(&self) -> News {
+    pub(crate) fn take_update(&self) -> Update {
         let state = &mut *self.state.lock();
         let results = state.unreported.drain(..).map(|task| state.results[task].clone()).collect();
         let mut warnings = mem::take(&mut state.warnings);
         let dropped = Some(mem::take(&mut state.dropped_warnings)).filter(|&count| count > 0);
         warnings.extend(dropped.map(|count| Error::failed(format_args!("and {count} more"))));
-        News { results, warnings, activities: state.activities(), tally: state.tally }
+        Update { results, warnings, activities: state.activities(), tally: state.tally }
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::clock::NightEnd;
 use super::state::{Activity, Monitor, Snapshot};
-use crate::store::{LiveCommand, RunStatus, SolverStatus, Working};
+use crate::store::{LiveCommand, RunStatus, RunningTrial, SolverStatus};
 
 const TICK: Duration = Duration::from_millis(250);
 /// The status is rewritten at least this often, since the expected end drifts even while nothing
@@ -77,7 +77,7 @@ fn status(snapshot: &Snapshot, schedule: &Schedule, began: Instant) -> RunStatus
         let ahead = updated.checked_add(time.saturating_duration_since(now));
         ahead.and_then(|it| it.checked_sub(now.saturating_duration_since(time))).unwrap_or(updated)
     };
-    let working = |it: &Activity| Working {
+    let working = |it: &Activity| RunningTrial {
         task: it.task.clone(),
         since: on_the_clock(it.since),
         deadline: it.deadline.map(on_the_clock),

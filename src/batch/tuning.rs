@@ -19,7 +19,7 @@ use super::summary::Summary;
 use super::tuning_features;
 use crate::base::{Digest, Error};
 use crate::config::{Domain, Parameter};
-use crate::plan::{Tuning, TuningNews, spell};
+use crate::plan::{Tuning, TuningProgress, spell};
 use crate::program::Parameters;
 use crate::solve::{Cancel, Formula, Goal};
 use crate::store::{
@@ -96,8 +96,8 @@ impl PreparedTuning {
         Ok(Self { prepared, start: tuning, starts_afresh, planner, recording })
     }
 
-    pub(crate) fn news(&self) -> Arc<Mutex<TuningNews>> {
-        self.planner.news.clone()
+    pub(crate) fn progress(&self) -> Arc<Mutex<TuningProgress>> {
+        self.planner.progress.clone()
     }
 
     pub(crate) fn run(self, cancel: &Cancel) -> Result<TuningSummary, Error> {

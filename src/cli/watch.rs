@@ -65,7 +65,7 @@ fn follow(
     progress.begin();
     let result = loop {
         let result = end.recv_timeout(TICK);
-        progress.show(&monitor.news());
+        progress.show(&monitor.take_update());
         match result {
             Ok(result) => break result,
             Err(RecvTimeoutError::Timeout) => {}

@@ -3,10 +3,10 @@
 //! The rest of the program knows a set of purchases only as a task's variant.
 
 mod letters;
-mod market;
+mod options;
 mod planning;
+mod probing;
 mod purse;
-mod shopping;
 mod slots;
 #[cfg(test)]
 mod tests;

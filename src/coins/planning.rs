@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::market::{Market, is_for_sale};
+use super::options::{PurchaseOptions, allows_purchases};
+use super::probing::ProbingPlanner;
 use super::purse::Purse;
-use super::shopping::Shopping;
 use crate::base::Error;
 use crate::plan::{Planner, Profile};
 use crate::store::LastTrial;
@@ -25,7 +25,8 @@ impl Purse {
     /// `part` of `all` tasks, such as a shard, gets a proportional part of them.
     pub(crate) fn for_run(&self, all: &[TaskFile], part: &[TaskFile]) -> Result<Self, Error> {
         let left = u128::from(self.coins - self.fixed_cost(all)?);
-        let count = |tasks: &[TaskFile]| tasks.iter().filter(|it| is_for_sale(it)).count() as u128;
+        let count =
+            |tasks: &[TaskFile]| tasks.iter().filter(|it| allows_purchases(it)).count() as u128;
         Ok(Self { coins: (left * count(part) / count(all).max(1)) as u64, ..self.clone() })
     }
 }
@@ -38,11 +39,12 @@ pub(crate) fn planner(
     allowance: Allowance,
     plain: impl Fn(Vec<Profile>) -> Box<dyn Planner> + Send + 'static,
 ) -> Box<dyn Planner> {
-    let markets = folder.map(|file| (purse.coins > 0).then(|| Market::of(file, purse, fresh))?);
-    if markets.iter().all(Option::is_none) {
+    let options =
+        folder.map(|file| (purse.coins > 0).then(|| PurchaseOptions::of(file, purse, fresh))?);
+    if options.iter().all(Option::is_none) {
         return plain(profiles);
     }
-    let for_sale: Vec<_> = markets.iter().map(Option::is_some).collect();
+    let with_options: Vec<_> = options.iter().map(Option::is_some).collect();
     let last_trials: HashMap<String, LastTrial> = folder.store.last_trials();
     let (tasks, known) = (folder.tasks.clone(), profiles.clone());
     let with_purchases = move |purchases: &[Option<String>], share: f64| {
@@ -50,7 +52,7 @@ pub(crate) fn planner(
         for (place, profile) in profiles.iter_mut().enumerate() {
             let name = tasks[place].name_with(purchases[place].as_deref());
             profile.last_trial = last_trials.get(&name).cloned().unwrap_or_default();
-            if let (Allowance::Limit(limit), true) = (allowance, for_sale[place]) {
+            if let (Allowance::Limit(limit), true) = (allowance, with_options[place]) {
                 profile.solvers[0].limit = Some(limit.mul_f64(share));
             }
         }
@@ -60,5 +62,5 @@ pub(crate) fn planner(
         Allowance::Limit(time) | Allowance::Night(time) => (time, false),
         Allowance::Work(units) => (Duration::from_micros(units), true),
     };
-    Box::new(Shopping::new(purse.coins, (profiles, markets), allowance, with_purchases))
+    Box::new(ProbingPlanner::new(purse.coins, (profiles, options), allowance, with_purchases))
 }

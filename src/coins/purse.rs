@@ -23,13 +23,13 @@ pub(crate) struct Purse {
 
 /// Converts an answer's time on one task to points.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Stakes {
+pub(crate) struct Valuation {
     pub(crate) weight: f64,
     /// The time to beat, if there is a side to beat. It is infinite where that has no answer.
     pub(crate) rival: Option<f64>,
 }
 
-impl Stakes {
+impl Valuation {
     /// The points that `time` is worth. With a rival, this is the lead over it. Otherwise it is the
     /// value to the holder of the best time, up to a constant.
     pub(crate) fn worth(self, time: Option<f64>) -> f64 {
@@ -50,7 +50,7 @@ impl Stakes {
 pub(crate) struct TaskOffers {
     /// The task's index in the folder.
     pub(crate) task: usize,
-    pub(crate) stakes: Stakes,
+    pub(crate) valuation: Valuation,
     /// Cheapest first. Under a `.buy` file of the user's there is only the answer for that.
     pub(crate) offers: Vec<Offer>,
     pub(crate) is_fixed: bool,
@@ -64,10 +64,10 @@ impl TaskOffers {
 
     /// The knapsack items: buying nothing, and then each offer. An unspent coin counts as a point.
     fn items(&self) -> Vec<Item> {
-        let nothing = self.stakes.worth(self.free_time());
+        let nothing = self.valuation.worth(self.free_time());
         let item = |offer: &Offer| {
             let price = if self.is_fixed { 0 } else { offer.price };
-            let value = self.stakes.worth(Some(offer.time)) - nothing - price as f64;
+            let value = self.valuation.worth(Some(offer.time)) - nothing - price as f64;
             Item { size: (price / SMALLEST_COIN) as usize, value }
         };
         [Item { size: 0, value: 0.0 }].into_iter().chain(self.offers.iter().map(item)).collect()
@@ -97,7 +97,7 @@ impl Choice {
     pub(crate) fn gain(&self) -> f64 {
         let gain = |(offers, offer): &(TaskOffers, Option<Offer>)| {
             let time = offer.as_ref().map(|offer| offer.time);
-            offers.stakes.worth(time) - offers.stakes.worth(offers.free_time())
+            offers.valuation.worth(time) - offers.valuation.worth(offers.free_time())
         };
         self.picks.iter().map(gain).sum::<f64>() + 0.0
     }
@@ -124,9 +124,9 @@ impl Choice {
 }
 
 impl Purse {
-    pub(crate) fn stakes(&self, name: &str, task: &OpenTask) -> Option<Stakes> {
+    pub(crate) fn valuation(&self, name: &str, task: &OpenTask) -> Option<Valuation> {
         let rival = self.rival.as_ref().map(|it| it.get(name).copied().unwrap_or(f64::INFINITY));
-        Some(Stakes { weight: task.contest_weight()?, rival })
+        Some(Valuation { weight: task.contest_weight()?, rival })
     }
 
     /// What the user's own `.buy` files cost. Fails if that is more than the purse.
@@ -150,14 +150,14 @@ impl Purse {
         let fixed = self.fixed_cost(&folder.tasks)?;
         let found = folder.map(|file| {
             let task = file.kind.has_variants().then(|| file.open().ok())??;
-            Some((self.stakes(&file.name, &task)?, kept_offers(file, &task, is_fixed(file))))
+            Some((self.valuation(&file.name, &task)?, kept_offers(file, &task, is_fixed(file))))
         });
         let (mut tasks, mut warnings) = (Vec::new(), Vec::new());
         for (task, found) in found.into_iter().enumerate() {
-            let Some((stakes, (offers, faults))) = found else { continue };
+            let Some((valuation, (offers, faults))) = found else { continue };
             tasks.push(TaskOffers {
                 task,
-                stakes,
+                valuation,
                 offers,
                 is_fixed: is_fixed(&folder.tasks[task]),
             });

@@ -52,7 +52,7 @@ impl Latest {
     pub(super) fn fresh(&self) -> Result<(Arc<Contest>, u64), Error> {
         let _reading = self.reading.lock();
         let State { contest, version, is_outdated, .. } = self.state.lock().clone();
-        if !is_outdated && !contest.has_news() && !contest.has_edits() {
+        if !is_outdated && !contest.has_changed() && !contest.has_edits() {
             return Ok((contest, version));
         }
         let folder = Folder::find(&self.selection)?;
@@ -66,7 +66,7 @@ impl Latest {
     /// The version that [`Latest::fresh`] would give. It is cheap enough to be asked every second.
     pub(super) fn version(&self) -> u64 {
         let state = &mut *self.state.lock();
-        state.is_outdated = state.is_outdated || state.contest.has_news();
+        state.is_outdated = state.is_outdated || state.contest.has_changed();
         let began = Instant::now();
         if !state.is_outdated && began >= state.next_scan {
             state.is_outdated = state.contest.has_edits();

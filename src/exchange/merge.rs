@@ -12,7 +12,7 @@ use super::source::{Member, Source};
 use crate::base::{Error, composed};
 use crate::coins;
 use crate::solve::{Goal, Score};
-use crate::store::{Copying, Entry, Kept, has_store};
+use crate::store::{CopySelection, Entry, Kept, has_store};
 use crate::tasks::names::{path_inside, text_of};
 use crate::tasks::{Folder, OpenTask, TaskFile};
 
@@ -148,7 +148,7 @@ impl<'a> Merger<'a> {
         let stores = self.store_folders();
         let has_copied = !stores.is_empty();
         for (from, to) in stores {
-            let copying = Copying { history, names: is_filtered.then_some(&names) };
+            let copying = CopySelection { history, names: is_filtered.then_some(&names) };
             match self.folder.store.merge(&from, &to, copying) {
                 Ok(copied) => runs.extend(copied),
                 Err(error) => faults.push(error.to_string()),

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::base::{Digest, Error, Stamp};
 use crate::process::{Cause, Launch};
-use crate::program::{CommandLine, Parameters, Scratch, Values, ending_of, last_words};
+use crate::program::{CommandLine, Parameters, Scratch, Values, ending_of, last_message};
 use crate::solve::Cancel;
 use crate::store::{Entry, Submission};
 use crate::tasks::{Folder, OpenTask, TaskFile};
@@ -188,7 +188,7 @@ impl Submitter<'_> {
             .wait(|| self.cancel.is_cancelled());
         match exit.cause {
             Cause::Exited(0) => Ok(()),
-            cause => Err(format!("on_best {}{}", ending_of(cause), last_words(&exit))),
+            cause => Err(format!("on_best {}{}", ending_of(cause), last_message(&exit))),
         }
     }
 }

@@ -79,7 +79,8 @@ impl Source {
             folders,
         };
         let files = if path.is_dir() { source.walk() } else { source.list_zip() };
-        source.sort_out(files.map_err(Error::before_start)?, &Names::of_answers(&folder.tasks));
+        source
+            .match_to_tasks(files.map_err(Error::before_start)?, &Names::of_answers(&folder.tasks));
         let inside = source
             .folders
             .iter()
@@ -114,7 +115,7 @@ impl Source {
         Ok(archive.names().zip((0..).map(Location::InZip)).filter(is_shown).collect())
     }
 
-    fn sort_out(&mut self, files: Vec<Listed>, names: &Names) {
+    fn match_to_tasks(&mut self, files: Vec<Listed>, names: &Names) {
         // Groups answers by the set of same-named tasks that they fit. A set's key is its first
         // task and its size.
         let mut sets = IndexMap::new();

@@ -23,4 +23,4 @@ pub(crate) use trial::{
     Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
     Unavailable,
 };
-pub(crate) use tuning::{Tuning, TuningNews, spell};
+pub(crate) use tuning::{Tuning, TuningProgress, spell};

@@ -29,14 +29,14 @@ const FAILURES_PRINTED: usize = 3;
 
 /// The state of a tuning, for its progress output.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct TuningNews {
+pub(crate) struct TuningProgress {
     pub(crate) runs: usize,
     pub(crate) failed: usize,
     /// The share of the budget that is used.
     pub(crate) used: f64,
     pub(crate) is_racing: bool,
     /// The best setting so far, once there is one.
-    pub(crate) favourite: Option<Parameters>,
+    pub(crate) best_setting: Option<Parameters>,
     /// The first few, each with the command that repeats it.
     pub(crate) failures: Vec<(String, Option<String>)>,
 }
@@ -57,7 +57,7 @@ pub(crate) struct Tuning {
     cores: usize,
     /// Whether trials wait in jobs for other machines, so that more than `cores` can be in flight.
     is_packed: bool,
-    pub(crate) news: Arc<Mutex<TuningNews>>,
+    pub(crate) progress: Arc<Mutex<TuningProgress>>,
 }
 
 impl Tuning {
@@ -104,10 +104,10 @@ impl Tuning {
             in_flight: 0,
             cores,
             is_packed: false,
-            news: Arc::new(Mutex::new(TuningNews {
+            progress: Arc::new(Mutex::new(TuningProgress {
                 runs: told.len(),
                 failed,
-                ..TuningNews::default()
+                ..TuningProgress::default()
             })),
             parameters,
         }
@@ -128,7 +128,7 @@ impl Tuning {
         let most_in_flight = match self.runs {
             _ if !self.is_packed => return self.in_flight < self.cores,
             Some(runs) => self.cores.max(runs / RUNS_PER_ONE_IN_FLIGHT),
-            None => 2 * self.cores + self.news.lock().runs / RUNS_PER_ONE_IN_FLIGHT,
+            None => 2 * self.cores + self.progress.lock().runs / RUNS_PER_ONE_IN_FLIGHT,
         };
         self.in_flight < most_in_flight || self.is_next_paired()
     }
@@ -147,10 +147,11 @@ impl Tuning {
 
 impl Planner for Tuning {
     fn next(&mut self, now: Moment) -> Next {
-        let is_fruitless =
-            |news: &TuningNews| news.failed == news.runs && news.runs >= MOST_RUNS_WITHOUT_SCORE;
+        let is_fruitless = |progress: &TuningProgress| {
+            progress.failed == progress.runs && progress.runs >= MOST_RUNS_WITHOUT_SCORE
+        };
         if let Some(failure) =
-            self.last_failure.as_ref().filter(|_| is_fruitless(&self.news.lock()))
+            self.last_failure.as_ref().filter(|_| is_fruitless(&self.progress.lock()))
         {
             return Next::GiveUp(format!("no setting has scored; the last failure: {failure}"));
         }
@@ -162,9 +163,10 @@ impl Planner for Tuning {
             Ask::Wait => return Next::Wait(None),
             Ask::Done => return Next::Done,
         };
-        let mut news = self.news.lock();
-        news.is_racing = probe.role != Role::Search;
-        news.favourite = self.tuner.favourite().map(|policy| spell(&self.parameters, &policy));
+        let mut progress = self.progress.lock();
+        progress.is_racing = probe.role != Role::Search;
+        progress.best_setting =
+            self.tuner.best_setting().map(|policy| spell(&self.parameters, &policy));
         self.in_flight += 1;
         let trial = Trial::new(probe.task, 0, Purpose::Tuning(probe.role), self.limit);
         let parameters = spell(
@@ -175,7 +177,7 @@ impl Planner for Tuning {
     }
 
     fn planned_trials(&self) -> Option<usize> {
-        self.runs.map(|runs| runs.saturating_sub(self.news.lock().runs))
+        self.runs.map(|runs| runs.saturating_sub(self.progress.lock().runs))
     }
 
     fn trials_ahead(&self) -> Option<usize> {
@@ -200,18 +202,18 @@ impl Planner for Tuning {
         let took = Duration::try_from_secs_f64(record.seconds).unwrap_or_default();
         self.usual = took.max(self.usual.mul_f64(0.9));
 
-        let mut news = self.news.lock();
-        news.runs += 1;
-        news.used = match self.budget(now) {
-            Budget::Runs(runs) => news.runs as f64 / runs as f64,
+        let mut progress = self.progress.lock();
+        progress.runs += 1;
+        progress.used = match self.budget(now) {
+            Budget::Runs(runs) => progress.runs as f64 / runs as f64,
             Budget::Time(used) => used,
         };
         if result.score.is_none() {
-            news.failed += 1;
+            progress.failed += 1;
             let failure =
                 record.failure.clone().unwrap_or_else(|| format!("{}: no score", record.task));
-            if news.failures.len() < FAILURES_PRINTED {
-                news.failures.push((failure.clone(), record.repeat.clone()));
+            if progress.failures.len() < FAILURES_PRINTED {
+                progress.failures.push((failure.clone(), record.repeat.clone()));
             }
             self.last_failure = Some(failure);
         }

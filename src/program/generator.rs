@@ -11,7 +11,7 @@ use std::time::Duration;
 use walkdir::WalkDir;
 
 use super::command::{CommandLine, Parameters, Placeholder, Values};
-use super::messages::{ending_of, last_words};
+use super::messages::{ending_of, last_message};
 use super::overlay::Overlay;
 use super::scratch::Scratch;
 use crate::base::{Error, fault, read_file};
@@ -60,7 +60,7 @@ impl Generator {
             };
             Error::cannot_start(format_args!(
                 "the generator {what} for {which}{}",
-                last_words(exit)
+                last_message(exit)
             ))
         };
         let run = |launch: &Launch| {

@@ -26,7 +26,7 @@ pub(crate) fn last_error(exit: &Exit) -> String {
 }
 
 /// The same, or else the last line of standard output.
-pub(crate) fn last_words(exit: &Exit) -> String {
+pub(crate) fn last_message(exit: &Exit) -> String {
     last_line(&exit.errors).or_else(|| last_line(&exit.output)).unwrap_or_default()
 }
 

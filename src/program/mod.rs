@@ -19,7 +19,7 @@ mod watch;
 pub(crate) use build::{Build, build};
 pub(crate) use command::{CommandLine, Parameters, Placeholder, Values};
 pub(crate) use generator::Generator;
-pub(crate) use messages::{ending_of, last_error, last_line, last_words};
+pub(crate) use messages::{ending_of, last_error, last_line, last_message};
 pub(crate) use overlay::Overlay;
 pub(crate) use portable::{cpu_features, without_dots};
 pub(crate) use scratch::Scratch;

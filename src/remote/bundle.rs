@@ -262,7 +262,7 @@ impl Unpacked {
     }
 
     /// Rewrites the paths in a message from the host's tree to what they are at home.
-    pub(super) fn as_at_home(&self, text: &str) -> String {
+    pub(super) fn with_home_paths(&self, text: &str) -> String {
         let trees = (0..self.manifest.trees).map(|tree| self.tree(tree));
         trees.fold(text.into(), |text, tree| text.replace(&*tree.to_string_lossy(), ""))
     }

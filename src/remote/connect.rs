@@ -10,8 +10,8 @@ use crossbeam_channel::bounded;
 use super::bundle::Contents;
 use super::dispatcher::{Dispatcher, Setup};
 use super::engine::Engine;
-use super::executor::{NewsSink, NightClock, RemoteExecutor};
-use super::heartbeat::{BEAT_EVERY, Beat};
+use super::executor::{MessageSink, NightClock, RemoteExecutor};
+use super::heartbeat::{HEARTBEAT_INTERVAL, Heartbeat};
 use super::options::{EngineChoice, RemoteOptions};
 use super::slurm::Slurm;
 use super::spool::Spool;
@@ -35,7 +35,7 @@ pub(crate) fn connect(
     (options, contents): (&RemoteOptions, &Contents),
     (cancel, say): (&Cancel, &dyn Fn(&str)),
     night: impl Fn() -> Option<Duration> + Send + Sync + 'static,
-    tell: NewsSink,
+    tell: MessageSink,
 ) -> Result<RemoteExecutor, Error> {
     let (spool, lock) = Spool::create(contents.folder.store.private_folder())?;
     let night: NightClock = Arc::new(night);
@@ -81,13 +81,14 @@ pub(super) fn run(setup: Setup, lock: File) -> Result<RemoteExecutor, Error> {
     let slots = setup.engine.slots().unwrap_or(1).min(setup.most_slots);
     RemoteExecutor::start(slots, move |groups, room| {
         let (spool, night) = (&setup.spool.clone(), &setup.night.clone());
-        let beat = |count| Beat { count, left: night() }.write(spool);
+        let beat = |count| Heartbeat { count, left: night() }.write(spool);
         beat(0);
         thread::scope(|scope| {
             let (_is_running, ended) = bounded::<()>(0);
             // The heartbeat has a thread of its own, since an engine's commands may be slow.
-            let is_due =
-                move |_: &u64| ended.recv_timeout(BEAT_EVERY).is_err_and(|it| it.is_timeout());
+            let is_due = move |_: &u64| {
+                ended.recv_timeout(HEARTBEAT_INTERVAL).is_err_and(|it| it.is_timeout())
+            };
             scope.spawn(move || (1..).take_while(is_due).for_each(beat));
             Dispatcher::new(setup).run(&groups, room);
         });

@@ -71,12 +71,12 @@ impl Drop for Receipt {
 }
 
 /// Messages for the user while a run goes on.
-pub(crate) enum RemoteNews {
+pub(crate) enum RemoteMessage {
     Hosts(Vec<HostStatus>),
     Warning(Error),
 }
 
-pub(crate) type NewsSink = Arc<dyn Fn(RemoteNews) + Send + Sync>;
+pub(crate) type MessageSink = Arc<dyn Fn(RemoteMessage) + Send + Sync>;
 
 /// Tells how long the night has left, if it is one.
 pub(super) type NightClock = Arc<dyn Fn() -> Option<Duration> + Send + Sync>;

@@ -12,18 +12,18 @@ use serde::{Deserialize, Serialize};
 use super::messages::{line_of, parse};
 use super::spool::Spool;
 
-pub(super) const BEAT_EVERY: Duration = Duration::from_secs(1);
+pub(super) const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 /// After this long without a message, home takes a job for lost, and a job takes home for gone.
 pub(super) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Beat {
+pub(super) struct Heartbeat {
     pub(super) count: u64,
     /// The time until the night's end, if the run is a night.
     pub(super) left: Option<Duration>,
 }
 
-impl Beat {
+impl Heartbeat {
     /// Overwrites the file in place, since it carries home's lock. All beats have one length.
     pub(super) fn write(self, spool: &Spool) {
         let text = format!("{:120}", String::from_utf8_lossy(&line_of(&self)));
@@ -37,12 +37,12 @@ impl Beat {
 pub(super) struct Listener {
     spool: Spool,
     job: String,
-    last: Option<Beat>,
-    heard: Instant,
+    last: Option<Heartbeat>,
+    last_seen: Instant,
 }
 
-pub(super) enum Heard {
-    Beat(Beat),
+pub(super) enum Poll {
+    Heartbeat(Heartbeat),
     Nothing,
     /// The job has been withdrawn, or home has gone.
     Stop,
@@ -51,20 +51,20 @@ pub(super) enum Heard {
 impl Listener {
     pub(super) fn new(spool: &Spool, job: &str) -> Self {
         let (spool, job) = (spool.clone(), job.into());
-        Self { spool, job, last: None, heard: Instant::now() }
+        Self { spool, job, last: None, last_seen: Instant::now() }
     }
 
-    pub(super) fn listen(&mut self) -> Heard {
+    pub(super) fn poll(&mut self) -> Poll {
         if fs::File::open(self.spool.job(&self.job)).is_err() || self.spool.has_home_ended() {
-            return Heard::Stop;
+            return Poll::Stop;
         }
-        match fs::read(self.spool.heartbeat()).ok().and_then(|text| parse::<Beat>(&text)) {
+        match fs::read(self.spool.heartbeat()).ok().and_then(|text| parse::<Heartbeat>(&text)) {
             Some(beat) if self.last != Some(beat) => {
-                (self.last, self.heard) = (Some(beat), Instant::now());
-                Heard::Beat(beat)
+                (self.last, self.last_seen) = (Some(beat), Instant::now());
+                Poll::Heartbeat(beat)
             }
-            _ if self.heard.elapsed() > LONGEST_SILENCE => Heard::Stop,
-            _ => Heard::Nothing,
+            _ if self.last_seen.elapsed() > LONGEST_SILENCE => Poll::Stop,
+            _ => Poll::Nothing,
         }
     }
 }

@@ -40,7 +40,7 @@ mod worker;
 pub(crate) use bundle::Contents;
 pub(crate) use connect::{confirm_engine, connect};
 pub(crate) use executor::{
-    Group, Receipt, RemoteEvent, RemoteExecutor, RemoteNews, Returned, Submission,
+    Group, Receipt, RemoteEvent, RemoteExecutor, RemoteMessage, Returned, Submission,
 };
 pub(crate) use options::{EngineChoice, RemoteOptions};
 pub(crate) use recovery::{has_leftovers, recover};

@@ -156,8 +156,8 @@ impl Spool {
     pub(super) fn read_inbox(&self, name: &str, offset: &mut u64) -> Vec<Line> {
         let (mut lines, mut text, mut mark) = (Vec::new(), Vec::new(), None);
         let Ok(mut file) = File::open(self.inbox(name)) else { return lines };
-        let has_news = file.metadata().is_ok_and(|it| it.len() > *offset);
-        if has_news && file.seek(SeekFrom::Start(*offset)).is_ok() {
+        let has_grown = file.metadata().is_ok_and(|it| it.len() > *offset);
+        if has_grown && file.seek(SeekFrom::Start(*offset)).is_ok() {
             let mut file = BufReader::new(file);
             while file.read_until(b'\n', &mut text).is_ok() && text.ends_with(b"\n") {
                 *offset += text.len() as u64;
@@ -175,7 +175,7 @@ impl Spool {
     }
 
     /// A colon and the last line of the job's log, or nothing.
-    pub(super) fn last_words(&self, name: &str) -> String {
+    pub(super) fn last_message(&self, name: &str) -> String {
         fs::read(self.log(name)).ok().and_then(|log| last_line(&log)).unwrap_or_default()
     }
 }

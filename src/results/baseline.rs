@@ -66,7 +66,7 @@ impl Baseline {
     }
 
     /// Whether the 0 that a failure adds to a sum could be better than a score.
-    pub(super) fn failure_flatters_sum(&self) -> bool {
+    pub(super) fn failure_could_improve_sum(&self) -> bool {
         self.has_worse_than_zero || self.best.as_ref().is_some_and(|best| best.goal() == Goal::Min)
     }
 

@@ -182,10 +182,10 @@ fn changes_at(
     period: impl Fn(i64) -> Period,
     withdrawals: &[i64],
 ) -> Vec<(Cause, Option<u64>)> {
-    let observe = |(step, [met, gained]): (usize, &[Option<u64>; 2])| Observation {
+    let observe = |(step, [start, gained]): (usize, &[Option<u64>; 2])| Observation {
         step,
         command: &commands[step..=step],
-        met: met.map(Score::Cost),
+        start: start.map(Score::Cost),
         gained: gained.map(Score::Cost),
         judge: Some(Observation::judge_named(if commands[step..].starts_with('J') {
             "new"

@@ -27,7 +27,7 @@ pub(crate) struct Observation<'a> {
     /// The run's command. The runs of a sweep or a race share one, and work on a task in any order.
     pub(crate) command: &'a str,
     /// The kept score at its start, and the better one that it left.
-    pub(crate) met: Option<Score>,
+    pub(crate) start: Option<Score>,
     pub(crate) gained: Option<Score>,
     /// A digest of the version of the judge that gave those scores, if that is known.
     pub(crate) judge: Option<Digest>,
@@ -60,9 +60,9 @@ impl Period {
 
 impl<'a> Observation<'a> {
     pub(crate) fn of(step: usize, run: &'a Run, record: &TrialRecord) -> Self {
-        let (met, gained) = (record.start.clone(), record.gained().cloned());
+        let (start, gained) = (record.start.clone(), record.gained().cloned());
         let (command, judge) = (run.start.command(), Self::judge_of(record));
-        Self { step, command, met, gained, judge, period: Period::of(run) }
+        Self { step, command, start, gained, judge, period: Period::of(run) }
     }
 
     pub(crate) fn judge_of(record: &TrialRecord) -> Option<Digest> {
@@ -76,7 +76,7 @@ impl<'a> Observation<'a> {
     /// The observation of the present state, after a history of `steps` steps.
     pub(crate) fn now(steps: usize, kept: Option<Score>, judge: Option<Digest>) -> Self {
         let period = Period { began: Some(Timestamp::MAX), ended: None };
-        Self { step: steps, command: "", met: kept, gained: None, judge, period }
+        Self { step: steps, command: "", start: kept, gained: None, judge, period }
     }
 }
 
@@ -136,39 +136,39 @@ pub(crate) fn changes(
     {
         // A command started from the worst score that any of its runs started from.
         let together = observations[at..].iter().take_while(|it| it.command == *command);
-        let met = together
+        let start = together
             .clone()
-            .map(|it| &it.met)
+            .map(|it| &it.start)
             .min_by(|one, other| order(one.as_ref(), other.as_ref()));
-        let met = met.expect("it is one of them");
+        let start = start.expect("it is one of them");
         let mut kept = changes.last().and_then(|change| change.to.clone());
-        let made_it = |later: &Observation| later.met == kept && later.gained == *met;
+        let made_it = |later: &Observation| later.start == kept && later.gained == *start;
         let earlier_judge = observations[..at].iter().rev().find_map(|it| it.judge);
         let has_new_judge = earlier_judge.zip(*judge).is_some_and(|(old, new)| old != new);
         let is_found_anew =
-            |it: &Observation| it.met != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge();
+            |it: &Observation| it.start != kept && order(it.gained.as_ref(), kept.as_ref()).is_ge();
         // Look for the best score only until a run finds it again. After that, a run that starts
         // from it does not show that the original answer survived.
         let is_met_again = || {
-            observations[at..].iter().take_while(|it| !is_found_anew(it)).any(|it| it.met == kept)
+            observations[at..].iter().take_while(|it| !is_found_anew(it)).any(|it| it.start == kept)
         };
         let was_here_before = || {
             let since = changes.last().map_or(0, |change| change.step);
             let earlier = observations[..at].iter().rev().take_while(|it| it.step >= since);
-            let mut holders = earlier.filter(|it| it.gained == kept || it.met == kept);
+            let mut holders = earlier.filter(|it| it.gained == kept || it.start == kept);
             holders.any(|it| it.period.pause_until(*period).is_some())
         };
         let setback = || {
             let was_kept = |(_, score): &(_, Score)| order(Some(score), kept.as_ref()).is_eq();
-            if met.is_some() && withdrawn.iter().any(was_kept) {
+            if start.is_some() && withdrawn.iter().any(was_kept) {
                 Cause::Withdrawal
             } else {
                 Cause::Loss
             }
         };
-        let outside = match order(met.as_ref(), kept.as_ref()) {
+        let outside = match order(start.as_ref(), kept.as_ref()) {
             _ if at > 0 && observations[at - 1].command == *command => None,
-            order if order.is_ne() && has_new_judge && met.is_some() && kept.is_some() => {
+            order if order.is_ne() && has_new_judge && start.is_some() && kept.is_some() => {
                 Some(Cause::Judge)
             }
             order if order.is_gt() && kept.is_some() && observations[at..].iter().any(made_it) => {
@@ -191,8 +191,8 @@ pub(crate) fn changes(
             changes.push(Change { step: *step, cause: Cause::Loss, from: kept.take(), to: None });
         }
         if let Some(cause) = outside {
-            let from = std::mem::replace(&mut kept, met.clone());
-            changes.push(Change { step: *step, cause, from, to: met.clone() });
+            let from = std::mem::replace(&mut kept, start.clone());
+            changes.push(Change { step: *step, cause, from, to: start.clone() });
         }
         if order(gained.as_ref(), kept.as_ref()).is_gt() {
             changes.push(Change { step: *step, cause: Cause::Run, from: kept, to: gained.clone() });

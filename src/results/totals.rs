@@ -97,7 +97,7 @@ impl Total {
         let can_void = |task: &Task| task.on_failure == OnFailure::Run;
         let void = tried.iter().any(|(task, result)| can_void(task) && result.failed() > 0);
         let flatters =
-            |task: &Task| formula == Formula::Sum && task.baseline.failure_flatters_sum();
+            |task: &Task| formula == Formula::Sum && task.baseline.failure_could_improve_sum();
         Self {
             total: if void { Amount::default() } else { earned },
             void,

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::database::{self, Copying, Database, OnWarning, Session, now};
+use super::database::{self, CopySelection, Database, OnWarning, Session, now};
 use super::lock::Locks;
 use super::migrate::MIGRATION;
 use super::score_cache::ScoreCache;
@@ -61,11 +61,11 @@ pub(crate) struct Store {
     /// Whether a read-only command uses recorded judgements, and runs the judge only on other
     /// answers.
     pub(super) trusts_judgements: AtomicBool,
-    writing: OnceLock<Writing>,
+    writing: OnceLock<WriteState>,
 }
 
 /// What only a command that writes has.
-pub(super) struct Writing {
+pub(super) struct WriteState {
     pub(super) locks: Locks,
     /// Ends any wait for a lock.
     pub(super) give_up: Cancel,
@@ -117,7 +117,7 @@ impl Store {
             migrated.allow_writing(on_warning.clone());
             let _ = migrated.write(|_| Ok(()));
         }
-        let _ = self.writing.set(Writing { locks: Locks::default(), give_up, on_warning });
+        let _ = self.writing.set(WriteState { locks: Locks::default(), give_up, on_warning });
     }
 
     /// Makes [`Store::load`] give the best archived answer, even if its file holds a worse one.
@@ -167,7 +167,7 @@ impl Store {
         &self,
         from: &Path,
         to: &Path,
-        copying: Copying,
+        copying: CopySelection,
     ) -> Result<BTreeSet<String>, Error> {
         let [from, to] = [from, to].map(|folder| Database::new(folder, MIGRATION, true));
         let real = |database: &Database| database.folder().canonicalize().ok();
@@ -196,7 +196,7 @@ impl Store {
         self.writing.get().is_some()
     }
 
-    pub(super) fn writing(&self) -> &Writing {
+    pub(super) fn writing(&self) -> &WriteState {
         self.writing.get().expect("only a command that writes saves an answer")
     }
 

@@ -27,7 +27,7 @@ mod slot;
 
 pub(crate) use answers::{Archived, Offered, Staged};
 pub(crate) use context::{PathPrefix, Store};
-pub(crate) use database::{COMMANDS_WITH_OUTPUTS, Copying, has_store};
+pub(crate) use database::{COMMANDS_WITH_OUTPUTS, CopySelection, has_store};
 pub(crate) use disk::{Draft, write_whole};
 pub(crate) use judge::{Entry, Judge, Judged, Refusal, Refused, Scoring, Standing};
 pub(crate) use records::*;

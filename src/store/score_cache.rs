@@ -19,7 +19,7 @@ const CHECKED_ONE_IN: u64 = 32;
 
 /// A slot's file that this command has confirmed no archived answer beats.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Settled {
+pub(super) struct SlotVersion {
     pub(super) task: Digest,
     pub(super) version: String,
     /// None for a missing file.
@@ -28,7 +28,7 @@ pub(super) struct Settled {
 
 #[derive(Default)]
 pub(super) struct ScoreCache {
-    settled: Mutex<HashMap<Slot, (Settled, Option<Judgement>)>>,
+    settled: Mutex<HashMap<Slot, (SlotVersion, Option<Judgement>)>>,
     scores: AtomicU64,
     rejections: AtomicU64,
     was_wrong: AtomicBool,
@@ -36,12 +36,12 @@ pub(super) struct ScoreCache {
 
 impl ScoreCache {
     /// The file's judgement, if the slot is still as this command last saw it.
-    pub(super) fn get(&self, slot: &Slot, now: &Settled) -> Option<Option<Judgement>> {
+    pub(super) fn get(&self, slot: &Slot, now: &SlotVersion) -> Option<Option<Judgement>> {
         let settled = self.settled.lock();
         settled.get(slot).filter(|(then, _)| then == now).map(|(_, judgement)| judgement.clone())
     }
 
-    pub(super) fn set(&self, slot: &Slot, settled: Option<(Settled, Option<Judgement>)>) {
+    pub(super) fn set(&self, slot: &Slot, settled: Option<(SlotVersion, Option<Judgement>)>) {
         let all = &mut *self.settled.lock();
         drop(match settled {
             Some(settled) => all.insert(slot.clone(), settled),

@@ -293,7 +293,7 @@ impl Folder {
                 .to_lowercase()
         };
         let neighbours = fs::read_dir(self.layout.tasks()).into_iter().flatten().flatten();
-        let rival = neighbours.map(|entry| entry.path()).find(|other| {
+        let clashes_with = neighbours.map(|entry| entry.path()).find(|other| {
             other.file_name() != Some(name)
                 && folded(other) == folded(path)
                 && kinds.by_name(other).is_some()
@@ -306,7 +306,7 @@ impl Folder {
             kind,
             slot,
             store,
-            rival,
+            clashes_with,
             chosen: None,
             reference: None,
         });
@@ -328,7 +328,7 @@ impl Folder {
             kind,
             slot,
             store: self.store.clone(),
-            rival: None,
+            clashes_with: None,
             chosen: None,
             reference: None,
         });
@@ -342,8 +342,8 @@ impl Folder {
             let answer = spelled(self.tasks[index].slot.path().as_os_str().as_encoded_bytes())
                 .to_lowercase();
             if let Some(other) = owners.insert(answer, index) {
-                self.tasks[index].rival = Some(self.tasks[other].path.clone());
-                self.tasks[other].rival = Some(self.tasks[index].path.clone());
+                self.tasks[index].clashes_with = Some(self.tasks[other].path.clone());
+                self.tasks[other].clashes_with = Some(self.tasks[index].path.clone());
             }
         }
     }

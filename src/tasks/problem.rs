@@ -119,7 +119,7 @@ pub(crate) trait Instance: Send + Sync {
     }
 
     /// Why a tester's ending or its standard error rejects the answer, whatever a judge would say.
-    fn objection_in(&self, _tester: &Exit) -> Option<Refusal> {
+    fn tester_refusal(&self, _tester: &Exit) -> Option<Refusal> {
         None
     }
 

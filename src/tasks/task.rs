@@ -144,8 +144,8 @@ impl OpenTask {
     }
 
     /// Why a tester's ending or its standard error rejects the answer.
-    pub(crate) fn objection_in(&self, tester: &Exit) -> Option<Refusal> {
-        self.instance.objection_in(tester)
+    pub(crate) fn tester_refusal(&self, tester: &Exit) -> Option<Refusal> {
+        self.instance.tester_refusal(tester)
     }
 
     /// Caches an answer's score, so that a built-in judge need not replay it.

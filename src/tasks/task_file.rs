@@ -22,7 +22,7 @@ pub(crate) struct TaskFile {
     pub(crate) slot: Slot,
     pub(crate) store: Arc<Store>,
     /// Another task whose answer would have the same name.
-    pub(super) rival: Option<PathBuf>,
+    pub(super) clashes_with: Option<PathBuf>,
     /// The variant that read-only commands show instead of the user's, as `--coins` chose it.
     pub(crate) chosen: Option<Offer>,
     /// Its score in the table that the key `reference` names.
@@ -32,8 +32,8 @@ pub(crate) struct TaskFile {
 impl TaskFile {
     /// Reads and parses the task with the user's variant.
     pub(crate) fn open(&self) -> Result<OpenTask, Error> {
-        if let Some(rival) = &self.rival {
-            return Err(self.clash(rival).with("rename one"));
+        if let Some(other) = &self.clashes_with {
+            return Err(self.clash(other).with("rename one"));
         }
         OpenTask::found(&self.path, self.kind.clone(), &self.slot)
     }
@@ -136,11 +136,11 @@ impl TaskFile {
         Ok(())
     }
 
-    fn clash(&self, rival: &Path) -> Error {
-        let (answer, rival) = (self.slot.path().display(), rival.display());
+    fn clash(&self, other: &Path) -> Error {
+        let (answer, other) = (self.slot.path().display(), other.display());
         Error::in_file(
             &self.path,
-            format_args!("its answer {answer} would clash with that of {rival}"),
+            format_args!("its answer {answer} would clash with that of {other}"),
         )
     }
 }

@@ -13,7 +13,7 @@ use crate::config::{KindConfig, Settings};
 use crate::process::{Cause, Exit, Launch};
 use crate::program::{
     CommandLine, CommandVersion, Parameters, Scratch, Values, ending_of, last_error, last_line,
-    last_words,
+    last_message,
 };
 use crate::solve::{Goal, Measure, Score};
 use crate::store::{Refusal, Scoring};
@@ -98,7 +98,7 @@ impl Instance for UserDefined {
         self.config.judge.is_none().then(|| self.claim(task, errors, output))
     }
 
-    fn objection_in(&self, tester: &Exit) -> Option<Refusal> {
+    fn tester_refusal(&self, tester: &Exit) -> Option<Refusal> {
         let ended = format!("the tester {}", ending_of(tester.cause));
         match tester.cause {
             Cause::Exited(code) => self
@@ -232,12 +232,12 @@ impl UserDefined {
         if matches!(exit.cause, Cause::Exited(_)) {
             self.confirm_valid(&outputs)?;
         }
-        let lack = || Err(format!("the judge gave no score{}", last_words(exit)));
+        let lack = || Err(format!("the judge gave no score{}", last_message(exit)));
         match exit.cause {
             Cause::Exited(0) => {
                 self.score_in(&outputs, "judge").unwrap_or_else(lack).map_err(Refusal::Unscored)
             }
-            Cause::Exited(_) => Err(Refusal::Unscored(ended + &last_words(exit))),
+            Cause::Exited(_) => Err(Refusal::Unscored(ended + &last_message(exit))),
             Cause::OverTime => Err(Refusal::JudgeFailed(format!(
                 "the judge gave no verdict in {} s (see judge_seconds)",
                 self.config.judge_limit.as_secs_f64()

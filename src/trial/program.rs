@@ -12,7 +12,7 @@ use super::running::Running;
 use super::spec::{TrialResult, TrialSpec};
 use crate::base::{MAX_FILE_BYTES, read_if_present};
 use crate::process::{Cause, Exit, Launch, TesterExit, abridge};
-use crate::program::{Parameters, Placeholder, Program, Scratch, Values, last_words};
+use crate::program::{Parameters, Placeholder, Program, Scratch, Values, last_message};
 use crate::solve::MemoryPool;
 use crate::store::{Ending, Judged};
 use crate::tasks::OpenTask;
@@ -137,7 +137,7 @@ impl ProgramTrial<'_> {
         let started = if has_run { command.confirm_started(&exit) } else { Ok(()) };
         let speaker = tested.as_mut().map_or(&mut exit, |tested| &mut tested.exit);
         let answer = if !has_run && speaker.cause != Cause::Stopped {
-            Err(format!("the tester did not start the solver{}", last_words(speaker)))
+            Err(format!("the tester did not start the solver{}", last_message(speaker)))
         } else if writes_a_file {
             speaker.output = abridge(&speaker.output);
             scratch.read_answer()

@@ -229,8 +229,8 @@ impl Tuner {
     }
 
     /// The best setting so far, if the runs show that the parameters matter.
-    pub(crate) fn favourite(&self) -> Option<Policy> {
-        self.challenger.clone().or_else(|| self.search.favourite.clone())
+    pub(crate) fn best_setting(&self) -> Option<Policy> {
+        self.challenger.clone().or_else(|| self.search.best_setting.clone())
     }
 
     /// What the runs so far show. `confirm` gives the gain in the race, or None without a pair.
@@ -244,13 +244,13 @@ impl Tuner {
         let is_on_unseen_tasks = pairs.iter().all(|pair| !self.sampler.is_seen(pair.task));
         // Ask for more confidence if the search saw no gain, or chose on these very tasks, since a
         // win is then more likely to be luck.
-        let promise = self.search.promise(&challenger);
-        let confidence = if promise > 2.0 && is_on_unseen_tasks { 0.95 } else { 0.99 };
+        let estimated_lead = self.search.estimated_lead(&challenger);
+        let confidence = if estimated_lead > 2.0 && is_on_unseen_tasks { 0.95 } else { 0.99 };
         let objective = self.objective;
         let race = confirm(&Confirmation { pairs, objective, is_on_unseen_tasks, confidence });
         let is_favoured = match race {
             Some(race) if race.shows_gain() || race.shows_loss() => race.shows_gain(),
-            _ => promise + 0.5 * race.map_or(0.0, |race| race.lead) > 1.0,
+            _ => estimated_lead + 0.5 * race.map_or(0.0, |race| race.lead) > 1.0,
         };
         let choice = if is_favoured { &challenger } else { &self.search.defaults }.clone();
         let importance = self.search.importance(&challenger);

@@ -60,7 +60,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit, Error> {
     let ran = Prepared::on(folder, options).and_then(|prepared| {
         let monitor = prepared.monitor.clone();
         let summaries = prepared.run(&interrupt.cancel);
-        monitor.news().warnings.iter().for_each(output::warn);
+        monitor.take_update().warnings.iter().for_each(output::warn);
         Ok(summaries?.remove(0))
     });
     let summary = match ran {
@@ -105,14 +105,14 @@ fn print(summary: &Summary, baselines: &Baselines, as_json: bool) -> Result<(), 
         .own
         .as_ref()
         .map(|it| it.to_string()));
-    let news = match (result.status(), result.gained()) {
+    let remark = match (result.status(), result.gained()) {
         (Status::New, _) => ", its first answer",
         (_, Some(_)) => ", a new best",
         _ => "",
     };
     let (task, own) = (&result.total.task, own.unwrap_or("nothing new".into()));
     output::line(printable(&format!("{task}: {own}")))?;
-    output::line(printable(&format!("Best: {}{news}", change(result))))
+    output::line(printable(&format!("Best: {}{remark}", change(result))))
 }
 
 /// Draws this trial's own answer, valid or not, or else the kept one.

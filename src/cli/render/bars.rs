@@ -7,7 +7,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use super::output::or_dash;
 use super::words::span;
 use crate::base::printable;
-use crate::batch::{Activity, News, Tally};
+use crate::batch::{Activity, Tally, Update};
 
 /// More would not fit a small terminal.
 const MOST_WORKER_BARS: usize = 16;
@@ -21,11 +21,13 @@ pub(crate) struct Bars {
     began: Instant,
     night_end: Option<Instant>,
     name_width: usize,
+    /// What the run's bar counts. A sweep has a result for each task and setting.
+    unit: &'static str,
 }
 
 impl Bars {
     /// None if standard error is no terminal. `night` is how long the run lasts, if that is set.
-    pub(crate) fn on_terminal(night: Option<Duration>) -> Option<Self> {
+    pub(crate) fn on_terminal(night: Option<Duration>, is_sweep: bool) -> Option<Self> {
         let (all, began) = (MultiProgress::new(), Instant::now());
         (!all.is_hidden()).then(|| Self {
             run: new_bar(&all),
@@ -34,6 +36,7 @@ impl Bars {
             began,
             night_end: night.map(|length| began + length),
             name_width: 0,
+            unit: if is_sweep { "results" } else { "tasks" },
         })
     }
 
@@ -41,7 +44,7 @@ impl Bars {
         self.all.suspend(print);
     }
 
-    pub(crate) fn show(&mut self, News { activities, tally, .. }: &News) {
+    pub(crate) fn show(&mut self, Update { activities, tally, .. }: &Update) {
         let Tally { tasks, reached, new, improved, failed } = *tally;
         let by_count = || {
             let elapsed = span(Duration::from_secs(self.began.elapsed().as_secs()));
@@ -49,7 +52,8 @@ impl Bars {
         };
         let meter = self.night_end.map_or_else(by_count, |end| countdown(self.began, Some(end)));
         self.run.set_message(format!(
-            "{meter}  {reached}/{tasks} tasks: {new} new, {improved} improved, {failed} failed"
+            "{meter}  {reached}/{tasks} {}: {new} new, {improved} improved, {failed} failed",
+            self.unit
         ));
         let count = activities.len().min(MOST_WORKER_BARS);
         self.workers.resize_with(count, || new_bar(&self.all));

@@ -13,7 +13,7 @@ use super::own_result;
 use super::summary::{self, by, change, json_row};
 use super::words::{counted, in_local_zone, span};
 use crate::base::{Error, folder_of, printable};
-use crate::batch::{News, Prepared, Summary, TaskResult};
+use crate::batch::{Prepared, Summary, TaskResult, Update};
 use crate::program::Parameters;
 use crate::results::{Baselines, Scoreboard, Status};
 use crate::store::{Ending, RunStart};
@@ -109,17 +109,18 @@ impl Progress {
         }
         if !self.style.quiet {
             words.iter().for_each(|line| output::note(printable(line)));
-            self.bars = Bars::on_terminal(self.night).filter(|_| self.tasks > 0);
+            self.bars =
+                Bars::on_terminal(self.night, !self.settings.is_empty()).filter(|_| self.tasks > 0);
         }
     }
 
-    pub(crate) fn show(&mut self, news: &News) {
-        if !self.style.quiet && !news.warnings.is_empty() {
-            self.above_bars(|| news.warnings.iter().for_each(output::warn));
+    pub(crate) fn show(&mut self, update: &Update) {
+        if !self.style.quiet && !update.warnings.is_empty() {
+            self.above_bars(|| update.warnings.iter().for_each(output::warn));
         }
-        news.results.iter().for_each(|result| self.recorded(result));
+        update.results.iter().for_each(|result| self.recorded(result));
         if let Some(bars) = &mut self.bars {
-            bars.show(news);
+            bars.show(update);
         }
     }
 
@@ -205,8 +206,8 @@ fn plan(start: &RunStart, runs: usize) -> String {
     {
         (Some(units), ..) => format!("{units} units of work each"),
         (_, Some(limit), None) => format!("up to {} each", span(limit)),
-        (_, Some(limit), Some(_)) => format!("in rounds of up to {} each", span(limit)),
-        (_, None, _) => "in rounds".into(),
+        (_, Some(limit), Some(_)) => format!("as a night, up to {} a trial", span(limit)),
+        (_, None, _) => "as a night".into(),
     };
     let (tasks, cores) = (counted(start.tasks, "task"), counted(start.cores, "core"));
     let shard = start.shard.as_ref().map_or(String::new(), |shard| format!(" (shard {shard})"));

@@ -142,8 +142,8 @@ impl RaceView {
     }
 
     fn show(&mut self, standing: &Standing) {
-        let news = self.monitor.news();
-        news.warnings.iter().filter(|_| !self.style.quiet).for_each(output::warn);
+        let update = self.monitor.take_update();
+        update.warnings.iter().filter(|_| !self.style.quiet).for_each(output::warn);
         for dropped in &standing.dropped[self.told.1..] {
             let (Dropped { pairs, estimate, by_failure, .. }, run) =
                 (*dropped, &self.sides[dropped.side]);

@@ -22,15 +22,15 @@ use super::trial::{Moment, Next, Observation, Planner, Profile, Purpose, SolverT
 
 pub(crate) struct Night {
     /// The first-answer trials that have not started, in reverse order.
-    unseen: Vec<Trial>,
+    unstarted: Vec<Trial>,
     /// How many first-answer trials are running.
-    surveying: usize,
+    running: usize,
     schedule: Box<dyn Planner>,
 }
 
 impl Night {
     pub(crate) fn new(profiles: Vec<Profile>, cores: usize, seed: u64) -> Self {
-        let look = |(task, profile): (usize, &Profile)| {
+        let first_trial = |(task, profile): (usize, &Profile)| {
             let first = profile.first();
             Trial::new(
                 task,
@@ -39,32 +39,32 @@ impl Night {
                 first.limit.unwrap_or(LONGEST_TRIAL),
             )
         };
-        let unseen = profiles.iter().enumerate().rev().map(look).collect();
+        let unstarted = profiles.iter().enumerate().rev().map(first_trial).collect();
         let mut solvers = profiles.iter().flat_map(|profile| &profile.solvers);
         let schedule: Box<dyn Planner> =
             match solvers.any(|it| it.solver_type == SolverType::Program) {
                 true => Box::new(Portfolio::new(profiles, cores, seed)),
                 false => Box::new(Rounds::new(profiles, cores)),
             };
-        Self { unseen, surveying: 0, schedule }
+        Self { unstarted, running: 0, schedule }
     }
 }
 
 impl Planner for Night {
     fn next(&mut self, now: Moment) -> Next {
         let Some(left) = now.left.filter(|left| !left.is_zero()) else { return Next::Done };
-        match self.unseen.pop() {
+        match self.unstarted.pop() {
             Some(trial) => {
-                self.surveying += 1;
+                self.running += 1;
                 Next::Run(Trial { limit: trial.limit.min(left), ..trial })
             }
-            None if self.surveying > 0 => Next::Wait(None),
+            None if self.running > 0 => Next::Wait(None),
             None => self.schedule.next(now),
         }
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
-        self.surveying -= usize::from(trial.purpose == Purpose::FirstAnswer);
+        self.running -= usize::from(trial.purpose == Purpose::FirstAnswer);
         self.schedule.observe(trial, seen, now);
     }
 }

@@ -22,7 +22,7 @@ const GIVE_UP_AFTER: (u32, Duration) = (3, Duration::from_secs(7));
 #[derive(Default)]
 pub(super) struct Pace {
     /// Nothing more is to be tried.
-    pub(super) is_settled: bool,
+    pub(super) is_done: bool,
     /// Main trials tonight, and how long the last one took.
     pub(super) trials: u64,
     pub(super) last_time: Duration,
@@ -40,7 +40,7 @@ pub(super) struct Pace {
 /// The time that a night can offer a trial.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
-    pub(super) fair: Duration,
+    pub(super) share: Duration,
     pub(super) left: Duration,
     /// The longest that judging has taken on any task.
     pub(super) judging: Option<Duration>,
@@ -62,17 +62,17 @@ pub(super) fn free_time(
 /// end the night.
 pub(super) fn wait_for<'a>(
     paused: impl Iterator<Item = &'a Pace>,
-    are_any_out: bool,
+    is_any_running: bool,
     now: Moment,
 ) -> Next {
-    let (mut is_worth_it, mut pause) = (are_any_out, None);
+    let (mut should_wait, mut pause) = (is_any_running, None);
     for pace in paused {
-        is_worth_it |= !pace.is_given_up;
+        should_wait |= !pace.is_given_up;
         pause = pause.into_iter().chain([pace.paused_until.saturating_sub(now.elapsed)]).min();
     }
     match pause.filter(|pause| Some(*pause) < now.left) {
-        None if !are_any_out => Next::Done,
-        pause if is_worth_it => Next::Wait(pause),
+        None if !is_any_running => Next::Done,
+        pause if should_wait => Next::Wait(pause),
         _ => Next::Done,
     }
 }
@@ -92,7 +92,7 @@ impl Pace {
     }
 
     /// The next trial on `task`. If too little of the night is left, returns None and sets
-    /// `is_settled`.
+    /// `is_done`.
     pub(super) fn trial(
         &mut self,
         task: usize,
@@ -100,10 +100,10 @@ impl Pace {
         offer: Offer,
     ) -> Option<Trial> {
         let ([least, most, useful], usable) = (self.bounds(solver), self.usable(solver, offer));
-        let limit = offer.fair.max(least).min(most).min(usable);
+        let limit = offer.share.max(least).min(most).min(usable);
         let given = whole_if_stated_so(limit, solver).or((self.trials == 0).then_some(limit));
         let given = given.filter(|it| usable >= useful && most >= useful && !it.is_zero());
-        self.is_settled = given.is_none();
+        self.is_done = given.is_none();
         given.map(|given| Trial {
             ends_the_night: usable - limit < limit / 20,
             ..Trial::new(task, solver.solver, Purpose::NightRound, given)
@@ -151,7 +151,7 @@ impl Pace {
         self.has_found |= record.own.is_some();
         self.judging = self.judging.max(seen.judging);
         let has_nothing_more = seen.has_run && solver_type != SolverType::Program;
-        self.is_settled =
+        self.is_done =
             seen.finishes_the_task() || (record.ending == Ending::Finished && has_nothing_more);
         if trial.purpose != Purpose::FirstAnswer {
             (self.trials, self.last_time) = (self.trials + 1, took);

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::pace::{Offer, Pace, free_time, wait_for};
-use super::shares::{Access, Outcome, Pick, Shares};
+use super::shares::{Outcome, Pick, Priority, Shares};
 use crate::plan::trial::{
     Moment, Next, Observation, Planner, Profile, Purpose, SolverProfile, SolverType, Trial,
 };
@@ -25,7 +25,7 @@ pub(super) struct Portfolio {
     shares: Shares,
     cores: usize,
     /// Each running trial and the time at which it should end, by task and round.
-    out: HashMap<(usize, u64), (Pick, Duration)>,
+    running: HashMap<(usize, u64), (Pick, Duration)>,
     /// The arms that are paused after failures, ordered by the end of their pause.
     paused: BTreeSet<(Duration, usize)>,
     /// The tasks that are not finished, and those of them that have had no trial tonight.
@@ -43,7 +43,7 @@ struct Task {
     is_finished: bool,
     /// How many trials it has been given, and how many of them are running.
     rounds: u64,
-    out: u32,
+    running: u32,
     /// Whether an improver has found tonight's latest best.
     is_improved: bool,
     /// The constructor's arm whose answer the improvers are now working on. It shares the credit
@@ -56,7 +56,7 @@ struct Arm {
     solver: SolverProfile,
     pace: Pace,
     /// How many of its trials are running, and the time that the finished ones took.
-    out: u32,
+    running: u32,
     used: Duration,
 }
 
@@ -65,17 +65,22 @@ impl Portfolio {
         let (mut tasks, mut arms) = (Vec::new(), Vec::new());
         for (task, Profile { solvers, last_trial, .. }) in profiles.into_iter().enumerate() {
             let first = arms.len();
-            let arm =
-                |solver| Arm { task, solver, pace: Pace::default(), out: 0, used: Duration::ZERO };
+            let arm = |solver| Arm {
+                task,
+                solver,
+                pace: Pace::default(),
+                running: 0,
+                used: Duration::ZERO,
+            };
             arms.extend(solvers.into_iter().map(arm));
-            let (is_solved, is_finished, rounds, out, is_improved, origin) = Default::default();
+            let (is_solved, is_finished, rounds, running, is_improved, origin) = Default::default();
             tasks.push(Task {
                 arms: first..arms.len(),
                 last_trial,
                 is_solved,
                 is_finished,
                 rounds,
-                out,
+                running,
                 is_improved,
                 origin,
             });
@@ -87,7 +92,7 @@ impl Portfolio {
             tasks,
             arms,
             cores,
-            out: HashMap::new(),
+            running: HashMap::new(),
             paused: BTreeSet::new(),
             longest_judging: None,
             working: HashSet::new(),
@@ -95,36 +100,36 @@ impl Portfolio {
     }
 
     /// Tells [`Shares`] which of the task's arms can run, and with what priority.
-    fn update(&mut self, place: usize, now: Moment) {
-        let task = &self.tasks[place];
+    fn update(&mut self, task_index: usize, now: Moment) {
+        let task = &self.tasks[task_index];
         for (position, number) in task.arms.clone().enumerate() {
-            let Arm { solver, pace, out, .. } = &self.arms[number];
+            let Arm { solver, pace, running, .. } = &self.arms[number];
             let is_open = !task.is_finished
-                && !pace.is_settled
+                && !pace.is_done
                 && (task.is_solved || !solver.needs_best)
-                && (*out == 0 || solver.solver_type != SolverType::Exact);
+                && (*running == 0 || solver.solver_type != SolverType::Exact);
             let is_paused = pace.paused_until > now.elapsed;
             if is_open && is_paused {
                 self.paused.insert((pace.paused_until, number));
             }
             // Untried arms are ordered so that every task gets one trial before any gets a second,
             // the longest-waiting task first. The solver of that trial rotates from task to task.
-            let lap = ((position + place) % task.arms.len()) as u64;
-            let access = Access {
-                is_urgent: !task.is_solved && pace.trials == 0 && task.out == 0,
-                is_unsolved: !task.is_solved && task.out == 0 && !pace.is_failing(),
-                order: lap << 54 | task.last_trial.reached.min((1 << 54) - 1),
-                rivals: task.out,
+            let rotation = ((position + task_index) % task.arms.len()) as u64;
+            let priority = Priority {
+                is_urgent: !task.is_solved && pace.trials == 0 && task.running == 0,
+                is_unsolved: !task.is_solved && task.running == 0 && !pace.is_failing(),
+                order: rotation << 54 | task.last_trial.reached.min((1 << 54) - 1),
+                running_on_task: task.running,
             };
-            self.shares.set_access(number, (is_open && !is_paused).then_some(access));
+            self.shares.set_priority(number, (is_open && !is_paused).then_some(priority));
         }
     }
 
     /// The time limit offered to an arm without `seconds`. A task's only solver gets the task's
     /// whole share of the night.
-    fn fair_limit(&self, Arm { task, used, .. }: &Arm, now: Moment) -> Duration {
+    fn share_limit(&self, Arm { task, used, .. }: &Arm, now: Moment) -> Duration {
         let (solvers, is_untried) = (self.tasks[*task].arms.len(), self.tasks[*task].rounds == 0);
-        let free = free_time(self.cores, self.out.values().map(|(_, due)| *due), now);
+        let free = free_time(self.cores, self.running.values().map(|(_, due)| *due), now);
         let tasks = if is_untried && solvers == 1 { self.untried } else { self.open };
         let share = (free / tasks.max(1) as u32).min(now.left.unwrap_or_default());
         match solvers {
@@ -136,20 +141,20 @@ impl Portfolio {
     fn begin(&mut self, mut pick: Pick, now: Moment) -> Option<Trial> {
         let arm = &self.arms[pick.arm];
         let is_stated = arm.solver.limit.is_some() && arm.solver.solver_type == SolverType::Program;
-        let fair = if is_stated { Duration::ZERO } else { self.fair_limit(arm, now) };
+        let share = if is_stated { Duration::ZERO } else { self.share_limit(arm, now) };
         let offer =
-            Offer { fair, left: now.left.unwrap_or_default(), judging: self.longest_judging };
+            Offer { share, left: now.left.unwrap_or_default(), judging: self.longest_judging };
         let arm = &mut self.arms[pick.arm];
         let Some(trial) = arm.pace.trial(arm.task, &arm.solver, offer) else {
-            self.shares.set_access(pick.arm, None);
+            self.shares.set_priority(pick.arm, None);
             return None;
         };
         let task = &mut self.tasks[trial.task];
         let round = task.rounds;
         self.untried -= usize::from(round == 0);
-        (task.rounds, task.out, arm.out) = (round + 1, task.out + 1, arm.out + 1);
+        (task.rounds, task.running, arm.running) = (round + 1, task.running + 1, arm.running + 1);
         self.shares.start(&mut pick, trial.limit.as_secs_f64());
-        self.out.insert((trial.task, round), (pick, now.elapsed + trial.limit));
+        self.running.insert((trial.task, round), (pick, now.elapsed + trial.limit));
         self.update(trial.task, now);
         Some(Trial { round, ..trial })
     }
@@ -159,17 +164,18 @@ impl Portfolio {
     /// finding one. That is usual on a hard task, and only more tries help.
     fn has_failed(&self, trial: &Trial, arm: usize, seen: &Observation) -> bool {
         let (solver, record) = (&self.arms[arm].solver, &seen.record);
-        let is_a_miss = matches!(record.verdict, Some(Verdict::Invalid | Verdict::OverTime))
-            && !seen.has_answer()
-            && record.seconds >= trial.limit.saturating_sub(solver.margin).as_secs_f64() / 2.0
-            && self.working.contains(&solver.solver);
-        seen.is_fruitless_failure() && !is_a_miss
+        let is_normal_failure =
+            matches!(record.verdict, Some(Verdict::Invalid | Verdict::OverTime))
+                && !seen.has_answer()
+                && record.seconds >= trial.limit.saturating_sub(solver.margin).as_secs_f64() / 2.0
+                && self.working.contains(&solver.solver);
+        seen.is_fruitless_failure() && !is_normal_failure
     }
 
     fn finish(&mut self, pick: Pick, seen: &Observation, has_failed: bool) {
         let (arm, record) = (&mut self.arms[pick.arm], &seen.record);
         let task = &mut self.tasks[arm.task];
-        (task.out, arm.out) = (task.out - 1, arm.out - 1);
+        (task.running, arm.running) = (task.running - 1, arm.running - 1);
         arm.used += Duration::from_secs_f64(record.seconds);
         let (number, seconds, points) = (pick.arm, record.seconds, record.gain_in_points());
         let counted = if pick.seeks_a_first_answer() { Some(record.points) } else { points };
@@ -206,13 +212,13 @@ impl Planner for Portfolio {
         let paused = self.paused.iter().map(|&(_, arm)| &self.arms[arm]);
         let paused = paused
             .filter(|arm| !self.tasks[arm.task].is_finished && arm.pace.paused_until > now.elapsed);
-        wait_for(paused.map(|arm| &arm.pace), !self.out.is_empty(), now)
+        wait_for(paused.map(|arm| &arm.pace), !self.running.is_empty(), now)
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
         self.longest_judging = self.longest_judging.max(seen.judging);
         let pick = self
-            .out
+            .running
             .remove(&(trial.task, trial.round))
             .filter(|_| trial.purpose != Purpose::FirstAnswer);
         let arm = pick.as_ref().map_or(self.tasks[trial.task].arms.start, |(pick, _)| pick.arm);

@@ -16,7 +16,7 @@ pub(super) struct Rounds {
     /// The round's tasks that have not begun.
     queue: VecDeque<usize>,
     /// When each task's running trial should end.
-    out: BTreeMap<usize, Duration>,
+    running: BTreeMap<usize, Duration>,
     /// The latest [`crate::store::LastTrial::reached`].
     clock: u64,
     longest_judging: Option<Duration>,
@@ -37,19 +37,19 @@ impl Rounds {
             tasks,
             cores,
             queue: VecDeque::new(),
-            out: BTreeMap::new(),
+            running: BTreeMap::new(),
             clock,
             longest_judging: None,
         }
     }
 
     fn open_tasks(&self) -> impl Iterator<Item = usize> {
-        (0..self.tasks.len()).filter(|&task| !self.tasks[task].pace.is_settled)
+        (0..self.tasks.len()).filter(|&task| !self.tasks[task].pace.is_done)
     }
 
     fn is_ready(&self, task: usize, now: Moment) -> bool {
         let pace = &self.tasks[task].pace;
-        !pace.is_settled && !self.out.contains_key(&task) && pace.paused_until <= now.elapsed
+        !pace.is_done && !self.running.contains_key(&task) && pace.paused_until <= now.elapsed
     }
 
     fn plan_round(&mut self) {
@@ -63,25 +63,21 @@ impl Rounds {
     fn urgency(&self, task: usize) -> (bool, bool, u64) {
         let Task { profile, is_solved, pace } = &self.tasks[task];
         // A task that failed to get an answer tonight must not keep the others waiting.
-        let has_had_its_chance = *is_solved || pace.trials > 0;
-        (
-            has_had_its_chance,
-            profile.first().solver_type != SolverType::Exact,
-            profile.last_trial.reached,
-        )
+        let can_wait = *is_solved || pace.trials > 0;
+        (can_wait, profile.first().solver_type != SolverType::Exact, profile.last_trial.reached)
     }
 
     /// The round's next trial, with its share of the time that is really left.
-    fn draw(&mut self, now: Moment, left: Duration) -> Option<Trial> {
+    fn next_in_round(&mut self, now: Moment, left: Duration) -> Option<Trial> {
         loop {
             let place = self.queue.iter().position(|&task| self.is_ready(task, now))?;
-            let fair =
-                free_time(self.cores, self.out.values().copied(), now) / self.queue.len() as u32;
+            let share = free_time(self.cores, self.running.values().copied(), now)
+                / self.queue.len() as u32;
             let task = self.queue.remove(place)?;
             let Task { profile, pace, .. } = &mut self.tasks[task];
-            let offer = Offer { fair, left, judging: self.longest_judging };
+            let offer = Offer { share, left, judging: self.longest_judging };
             if let Some(trial) = pace.trial(task, profile.first(), offer) {
-                self.out.insert(task, now.elapsed + trial.limit);
+                self.running.insert(task, now.elapsed + trial.limit);
                 return Some(Trial { round: pace.trials, ..trial });
             }
         }
@@ -92,15 +88,15 @@ impl Planner for Rounds {
     fn next(&mut self, now: Moment) -> Next {
         let left = now.left.unwrap_or_default();
         loop {
-            if let Some(trial) = self.draw(now, left) {
+            if let Some(trial) = self.next_in_round(now, left) {
                 return Next::Run(trial);
             } else if !self.open_tasks().any(|task| self.is_ready(task, now)) {
                 break;
             }
             self.plan_round();
         }
-        let idle = self.open_tasks().filter(|task| !self.out.contains_key(task));
-        wait_for(idle.map(|task| &self.tasks[task].pace), !self.out.is_empty(), now)
+        let idle = self.open_tasks().filter(|task| !self.running.contains_key(task));
+        wait_for(idle.map(|task| &self.tasks[task].pace), !self.running.is_empty(), now)
     }
 
     fn observe(&mut self, trial: &Trial, seen: &Observation, now: Moment) {
@@ -110,7 +106,7 @@ impl Planner for Rounds {
         *is_solved = seen.has_answer();
         pace.learn(trial, (seen, seen.is_fruitless_failure()), profile.first().solver_type, now);
         if trial.purpose != Purpose::FirstAnswer {
-            self.out.remove(&trial.task);
+            self.running.remove(&trial.task);
             self.clock += 1;
             profile.last_trial.reached = self.clock;
         }

@@ -2,7 +2,7 @@
 //!
 //! A trial either **exploits**, by running an arm that has gained lately, or **explores**, by
 //! running a solver on the task where it has waited longest. Time is divided in proportion to
-//! **worth**. An arm's worth is the square of its [`GainRate`]. The worth of a solver's exploring
+//! **weight**. An arm's weight is the square of its [`GainRate`]. The weight of a solver's exploring
 //! comes from the rate of its exploring trials, which estimates what any of its arms may gain.
 //!
 //! Each solver also keeps a minimum share for exploring, which is large until it has been tried for
@@ -32,10 +32,10 @@ const CONSTRUCTOR_WEIGHT: f64 = 0.4;
 /// A solver's usual time is about the mean of this many of its latest trials.
 const TIMED_TRIALS: f64 = 5.0;
 /// From this many failures in a row, each further one halves a solver's share, down to 1 in 64.
-const FAILURES_FORGIVEN: u32 = 3;
+const FAILURES_WITHOUT_PENALTY: u32 = 3;
 const MOST_HALVINGS: u32 = 6;
-/// The unit of [`Group::room`], which is a whole number so that rounding errors do not build up.
-const WHOLE_ROOM: f64 = (1u64 << 40) as f64;
+/// The unit of [`Group::factor_sum`], which is a whole number so that rounding errors do not build up.
+const FIXED_POINT_ONE: f64 = (1u64 << 40) as f64;
 
 pub(super) struct Shares {
     arms: Vec<Arm>,
@@ -47,10 +47,10 @@ pub(super) struct Shares {
     clock: u64,
     /// How long the latest trial took, as a guess for a solver that has not run tonight.
     last_seconds: f64,
-    /// Each arm's worth, and its weight in the draw, which is its worth over its time for one
+    /// Each arm's weight, and its chance in the draw, which is its weight over its time for one
     /// trial.
-    worths: Weights,
-    chances: Weights,
+    weights: Weights,
+    draw_weights: Weights,
     rng: Rng,
 }
 
@@ -59,36 +59,36 @@ struct Arm {
     takes_best: bool,
     rate: GainRate,
     /// When it last started, by [`Shares::clock`]. 0 puts it before those that have been tried.
-    turn: u64,
+    last_started: u64,
     /// How long its last trial took.
     seconds: Option<f64>,
-    access: Option<Access>,
+    priority: Option<Priority>,
 }
 
 /// The priority of an arm that can run.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Access {
+pub(super) struct Priority {
     /// Whether it goes before all else, as a task's first answer does.
     pub(super) is_urgent: bool,
     /// Whether it is in search of its task's first answer.
     pub(super) is_unsolved: bool,
-    /// Breaks ties between turns.
+    /// Breaks ties between arms that have waited equally long.
     pub(super) order: u64,
     /// How many trials are running on its task. Only one of them can give the best answer.
-    pub(super) rivals: u32,
+    pub(super) running_on_task: u32,
 }
 
-/// An arm's sort key in its group's queue: whether it is not urgent, [`Arm::turn`],
-/// [`Access::order`], and its index.
-type Place = (bool, u64, u64, usize);
+/// An arm's sort key in its group's queue: whether it is not urgent, [`Arm::last_started`],
+/// [`Priority::order`], and its index.
+type QueueKey = (bool, u64, u64, usize);
 
 /// One solver on all tasks that have an answer, or on all that have none.
 #[derive(Clone, Default)]
 struct Group {
     is_unsolved: bool,
-    /// Its arms that can run, and the sum of their [`Arm::room`].
-    queue: BTreeSet<Place>,
-    room: u64,
+    /// Its arms that can run, and the sum of their [`Arm::concurrency_factor`].
+    queue: BTreeSet<QueueKey>,
+    factor_sum: u64,
     /// The gain rate of its exploring trials.
     rate: GainRate,
     /// How long its trials have taken lately.
@@ -129,27 +129,28 @@ pub(super) struct Outcome {
 
 impl Arm {
     fn group(&self) -> usize {
-        2 * self.solver + usize::from(self.access.is_some_and(|access| access.is_unsolved))
+        2 * self.solver + usize::from(self.priority.is_some_and(|priority| priority.is_unsolved))
     }
 
-    fn place(&self, number: usize) -> Option<Place> {
-        self.access.map(|access| (!access.is_urgent, self.turn, access.order, number))
+    fn queue_key(&self, number: usize) -> Option<QueueKey> {
+        self.priority
+            .map(|priority| (!priority.is_urgent, self.last_started, priority.order, number))
     }
 
-    /// The factor on its worth for the trials that are already running on its task. It falls
+    /// The factor on its weight for the trials that are already running on its task. It falls
     /// steeply, since trials that run at once cannot build on each other. In simulated nights the
     /// fifth power did better than the cube.
-    fn room(&self) -> f64 {
-        self.access.map_or(0.0, |access| f64::from(1 + access.rivals).powi(-5))
+    fn concurrency_factor(&self) -> f64 {
+        self.priority.map_or(0.0, |priority| f64::from(1 + priority.running_on_task).powi(-5))
     }
 
-    fn worth(&self) -> f64 {
-        let weight = if self.takes_best { 1.0 } else { CONSTRUCTOR_WEIGHT };
-        worth(self.rate.per_second() * weight) * self.room()
+    fn weight(&self) -> f64 {
+        let factor = if self.takes_best { 1.0 } else { CONSTRUCTOR_WEIGHT };
+        weight(self.rate.per_second() * factor) * self.concurrency_factor()
     }
 }
 
-fn worth(points_a_second: f64) -> f64 {
+fn weight(points_a_second: f64) -> f64 {
     points_a_second.powi(2).min(1e200)
 }
 
@@ -159,15 +160,17 @@ impl Group {
     }
 
     /// The factor by which failures in a row reduce its share.
-    fn trust(&self) -> f64 {
-        let halvings = self.failures_in_a_row.saturating_sub(FAILURES_FORGIVEN);
+    fn failure_factor(&self) -> f64 {
+        let halvings = self.failures_in_a_row.saturating_sub(FAILURES_WITHOUT_PENALTY);
         1.0 / f64::from(1 << halvings.min(MOST_HALVINGS))
     }
 
     /// Its weight when nothing is known. This lies between equal trials and equal time: a quick
     /// solver gets more trials than a slow one, and a slow one more time.
     fn even_weight(&self) -> f64 {
-        self.queue.len() as f64 * self.seconds.unwrap_or(1.0).max(1e-4).sqrt() * self.trust()
+        self.queue.len() as f64
+            * self.seconds.unwrap_or(1.0).max(1e-4).sqrt()
+            * self.failure_factor()
     }
 
     /// The fraction of its even share that it keeps, whatever the others gain. Their gains say
@@ -182,9 +185,10 @@ impl Group {
         }
     }
 
-    /// The total worth of its arms, estimated from its exploring trials.
-    fn worth(&self) -> f64 {
-        worth(self.rate.per_second()) * self.room as f64 / WHOLE_ROOM * self.trust()
+    /// The total weight of its arms, estimated from its exploring trials.
+    fn weight(&self) -> f64 {
+        weight(self.rate.per_second()) * self.factor_sum as f64 / FIXED_POINT_ONE
+            * self.failure_factor()
     }
 }
 
@@ -195,9 +199,9 @@ impl Shares {
             solver,
             takes_best,
             rate,
-            turn: 0,
+            last_started: 0,
             seconds: None,
-            access: None,
+            priority: None,
         };
         let arms: Vec<_> = arms.map(arm).collect();
         let count = 2 * arms.iter().map(|arm| arm.solver + 1).max().unwrap_or(0);
@@ -211,36 +215,38 @@ impl Shares {
             credits: vec![0.0; count + 1],
             clock: 0,
             last_seconds: 1.0,
-            worths: Weights::new(arms.len()),
-            chances: Weights::new(arms.len()),
+            weights: Weights::new(arms.len()),
+            draw_weights: Weights::new(arms.len()),
             rng: Rng::new(seed),
             arms,
         }
     }
 
     /// Sets an arm's priority. None means that it cannot run.
-    pub(super) fn set_access(&mut self, arm: usize, access: Option<Access>) {
-        if self.arms[arm].access != access {
-            self.change(arm, |arm| arm.access = access);
+    pub(super) fn set_priority(&mut self, arm: usize, priority: Option<Priority>) {
+        if self.arms[arm].priority != priority {
+            self.change(arm, |arm| arm.priority = priority);
         }
     }
 
     /// The arm for the next trial, if any can run, when this part of the night is over.
     pub(super) fn pick(&mut self, part_of_night: f64) -> Option<Pick> {
-        let shares = self.share_out(part_of_night);
-        let drawn = self.chances.draw(self.rng.unit().into());
-        let longest_waiting = self.groups.iter().map(|it| it.queue.first().map(|place| place.3));
+        let shares = self.account_shares(part_of_night);
+        let drawn = self.draw_weights.draw(self.rng.unit().into());
+        let longest_waiting =
+            self.groups.iter().map(|it| it.queue.first().map(|queue_key| queue_key.3));
         // Choose the account whose credit will soonest cover half of its next trial. A solver that
         // has neither run nor gained goes first.
-        let bid = |(account, arm): (usize, Option<usize>)| {
+        let candidate = |(account, arm): (usize, Option<usize>)| {
             let arm = arm.filter(|_| shares[account] > 0.0)?;
             let has_gained = self.groups[self.arms[arm].group()].has_gained;
             let seconds = self.likely_seconds(arm).or(has_gained.then_some(self.last_seconds));
-            let owed = |seconds: f64| (seconds / 2.0 - self.credits[account]) / shares[account];
-            Some((seconds.map_or(f64::MIN, owed), account, arm))
+            let time_until_due =
+                |seconds: f64| (seconds / 2.0 - self.credits[account]) / shares[account];
+            Some((seconds.map_or(f64::MIN, time_until_due), account, arm))
         };
-        let bids = longest_waiting.chain([drawn]).enumerate().filter_map(bid);
-        let (_, account, arm) = bids.min_by(|one, other| one.0.total_cmp(&other.0))?;
+        let candidates = longest_waiting.chain([drawn]).enumerate().filter_map(candidate);
+        let (_, account, arm) = candidates.min_by(|one, other| one.0.total_cmp(&other.0))?;
         let group = self.arms[arm].group();
         let is_urgent = self.groups[group].is_urgent();
         Some(Pick { arm, group, is_urgent, account, charged: 0.0, shares })
@@ -253,7 +259,7 @@ impl Shares {
         self.charge(pick, self.likely_seconds(pick.arm).unwrap_or(limit).min(limit));
         self.clock += 1;
         let clock = self.clock;
-        self.change(pick.arm, |arm| arm.turn = clock);
+        self.change(pick.arm, |arm| arm.last_started = clock);
     }
 
     pub(super) fn finish(
@@ -286,7 +292,7 @@ impl Shares {
     /// The arm has a new answer to start from. Its failures to gain on the old one are forgotten,
     /// and it is the next that its solver explores.
     pub(super) fn restart(&mut self, arm: usize) {
-        self.change(arm, |arm| (arm.rate, arm.turn) = (arm.rate.restarted(), 0));
+        self.change(arm, |arm| (arm.rate, arm.last_started) = (arm.rate.restarted(), 0));
     }
 
     /// Adds to the arm's latest gain the points that improvers have since gained from that answer.
@@ -300,16 +306,16 @@ impl Shares {
 
     /// Each account's share of the time. It is 0 for an account with no arm that can run. While any
     /// group has an urgent arm, it is also 0 for all accounts without one.
-    fn share_out(&self, part_of_night: f64) -> Vec<f64> {
+    fn account_shares(&self, part_of_night: f64) -> Vec<f64> {
         let is_urgent = self.groups.iter().any(Group::is_urgent);
         let takes_part = |group: &&Group| !group.queue.is_empty() && group.is_urgent() == is_urgent;
         let evens: f64 = self.groups.iter().filter(takes_part).map(Group::even_weight).sum();
-        let exploiting = if self.chances.total() > 0.0 { self.worths.total() } else { 0.0 };
-        let worths = exploiting + self.groups.iter().map(Group::worth).sum::<f64>();
+        let exploiting = if self.draw_weights.total() > 0.0 { self.weights.total() } else { 0.0 };
+        let weights = exploiting + self.groups.iter().map(Group::weight).sum::<f64>();
         let share = |group: &Group| match group.even_weight() / evens {
             _ if !takes_part(&group) => 0.0,
-            even if is_urgent || worths == 0.0 => even,
-            even => (group.worth() / worths).max(even * group.least_part(part_of_night)),
+            even if is_urgent || weights == 0.0 => even,
+            even => (group.weight() / weights).max(even * group.least_part(part_of_night)),
         };
         let mut shares: Vec<_> = self.groups.iter().map(share).collect();
         let exploring: f64 = shares.iter().sum();
@@ -330,20 +336,26 @@ impl Shares {
     /// Every change to an arm goes through here, which keeps the queues and the weights in step.
     fn change(&mut self, number: usize, change: impl FnOnce(&mut Arm)) {
         let arm = &mut self.arms[number];
-        let stand = |arm: &Arm| (arm.group(), arm.place(number), (arm.room() * WHOLE_ROOM) as u64);
-        let (group, place, room) = stand(arm);
+        let entry = |arm: &Arm| {
+            (
+                arm.group(),
+                arm.queue_key(number),
+                (arm.concurrency_factor() * FIXED_POINT_ONE) as u64,
+            )
+        };
+        let (group, queue_key, factor) = entry(arm);
         change(arm);
-        let (new_group, new_place, new_room) = stand(arm);
-        if (group, place) != (new_group, new_place) {
-            place.inspect(|place| _ = self.groups[group].queue.remove(place));
-            self.groups[new_group].queue.extend(new_place);
+        let (new_group, new_key, new_factor) = entry(arm);
+        if (group, queue_key) != (new_group, new_key) {
+            queue_key.inspect(|queue_key| _ = self.groups[group].queue.remove(queue_key));
+            self.groups[new_group].queue.extend(new_key);
         }
-        self.groups[group].room -= room;
-        self.groups[new_group].room += new_room;
-        let worth = arm.worth();
+        self.groups[group].factor_sum -= factor;
+        self.groups[new_group].factor_sum += new_factor;
+        let weight = arm.weight();
         let seconds =
             self.likely_seconds(number).unwrap_or(self.arms[number].rate.seconds_per_gain());
-        self.worths.set(number, worth);
-        self.chances.set(number, worth / seconds.max(1e-4));
+        self.weights.set(number, weight);
+        self.draw_weights.set(number, weight / seconds.max(1e-4));
     }
 }

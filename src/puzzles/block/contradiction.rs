@@ -9,7 +9,7 @@ use super::conditions::Conditions;
 use super::geometry::{Area, Point};
 
 /// The part of the conditions that a message points to.
-pub(super) enum Culprit {
+pub(super) enum FaultyPart {
     Size,
     Vertices,
     Boosters,
@@ -19,7 +19,7 @@ pub(super) enum Culprit {
     Excluded(usize),
 }
 
-type Check = Result<(), (Culprit, String)>;
+type Check = Result<(), (FaultyPart, String)>;
 
 pub(super) fn check(conditions: &Conditions) -> Check {
     check_numbers(conditions)?;
@@ -38,16 +38,19 @@ fn check_numbers(conditions: &Conditions) -> Check {
     let (points, boosters) = ((size + 1) * (size + 1), conditions.booster_count());
     if min > max {
         Err((
-            Culprit::Vertices,
+            FaultyPart::Vertices,
             format!("at least {min} vertices are asked for, and at most {max}"),
         ))
     } else if fewest > max {
-        Err((Culprit::Vertices, format!("{range}, but a mine has an even number, at least 4")))
+        Err((FaultyPart::Vertices, format!("{range}, but a mine has an even number, at least 4")))
     } else if fewest > points {
-        Err((Culprit::Vertices, format!("{range}, but size {size} has only {points} grid points")))
+        Err((
+            FaultyPart::Vertices,
+            format!("{range}, but size {size} has only {points} grid points"),
+        ))
     } else if boosters > size * size {
         let cause = format!("{boosters} boosters do not fit on {size} x {size} squares");
-        Err((Culprit::Boosters, cause))
+        Err((FaultyPart::Boosters, cause))
     } else {
         Ok(())
     }
@@ -66,7 +69,7 @@ fn check_included_fit(conditions: &Conditions) -> Check {
         } else {
             continue;
         };
-        return Err((Culprit::Included(index), cause));
+        return Err((FaultyPart::Included(index), cause));
     }
     Ok(())
 }
@@ -90,7 +93,7 @@ fn check_excluded(conditions: &Conditions, grid: &Grid, included: Area) -> Check
         } else {
             continue;
         };
-        return Err((Culprit::Excluded(index), cause));
+        return Err((FaultyPart::Excluded(index), cause));
     }
     Ok(())
 }
@@ -102,12 +105,12 @@ fn check_room(conditions: &Conditions, grid: &Grid) -> Check {
     if let Some(index) = conditions.included.iter().position(|&square| !room.contains(square)) {
         let square = conditions.included[index];
         let cause = format!("squares to exclude cut off the included {square} from {first}");
-        return Err((Culprit::Included(index), cause));
+        return Err((FaultyPart::Included(index), cause));
     }
     let limits = [
-        (Culprit::Size, "an area", room.count, conditions.min_area()),
-        (Culprit::Size, "a longer side", room.bounds.longer_side(), conditions.min_extent()),
-        (Culprit::Boosters, "an area", room.count, conditions.booster_count()),
+        (FaultyPart::Size, "an area", room.count, conditions.min_area()),
+        (FaultyPart::Size, "a longer side", room.bounds.longer_side(), conditions.min_extent()),
+        (FaultyPart::Boosters, "an area", room.count, conditions.booster_count()),
     ];
     match limits.into_iter().find(|(_, _, left, needed)| left < needed) {
         Some((culprit, what, left, needed)) => {

@@ -1,7 +1,7 @@
 //! Reads a `.cond` file. Conditions that are found to contradict each other are refused too.
 
 use super::conditions::{Conditions, MAX_SIZE};
-use super::contradiction::{self, Culprit};
+use super::contradiction::{self, FaultyPart};
 use super::geometry::Point;
 use super::scanner::Scanner;
 use crate::base::ParseError;
@@ -62,11 +62,11 @@ pub(super) fn parse(text: &str) -> Result<Conditions, ParseError> {
     };
     contradiction::check(&conditions).map_err(|(culprit, cause)| {
         let offset = match culprit {
-            Culprit::Size => number_offsets[SIZE],
-            Culprit::Vertices => number_offsets[MIN_VERTICES],
-            Culprit::Boosters => number_offsets[FIRST_BOOSTER],
-            Culprit::Included(index) => included_offsets[index],
-            Culprit::Excluded(index) => excluded_offsets[index],
+            FaultyPart::Size => number_offsets[SIZE],
+            FaultyPart::Vertices => number_offsets[MIN_VERTICES],
+            FaultyPart::Boosters => number_offsets[FIRST_BOOSTER],
+            FaultyPart::Included(index) => included_offsets[index],
+            FaultyPart::Excluded(index) => excluded_offsets[index],
         };
         scanner.error_at(offset, format!("the conditions contradict each other: {cause}"))
     })?;

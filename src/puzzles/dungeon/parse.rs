@@ -5,6 +5,8 @@ use super::map::{DIRECTIONS, Dungeon, MAX_SIDE, Room};
 use super::separator::{self, Label, QUOTES, direction_named};
 use crate::base::ParseError;
 
+const START_IS_LAST: &str = "the start must come after all four grids";
+
 /// Whether the text holds several grids, or opens with one.
 pub(super) fn recognises(text: &str) -> bool {
     let is_grid = |&start: &usize| !text[start..].starts_with('(') && opens_grid(&text[start..]);
@@ -161,7 +163,13 @@ impl<'a> Reader<'a> {
 
     fn grid(&mut self, name: &str) -> Result<Vec<u8>, ParseError> {
         if !self.take_one_of(&OPENERS) {
-            return Err(self.expected(&format!("the {name} grid, as a list in braces")));
+            let what = format!("the {name} grid, as a list in braces");
+            let is_start = self.rest().starts_with(char::is_numeric);
+            return Err(self.expected(&if is_start {
+                format!("{what}; {START_IS_LAST}")
+            } else {
+                what
+            }));
         }
         let (mut grid, mut levels) = (Vec::new(), 0);
         loop {
@@ -244,7 +252,7 @@ impl<'a> Reader<'a> {
         }
         match number.trim_end_matches('.').parse() {
             Ok(value) if value < count => Ok(value),
-            _ if number.is_empty() => Err(there.expected(&what)),
+            _ if number.is_empty() => Err(there.expected(&format!("{what}; {START_IS_LAST}"))),
             _ => Err(there.error(format!("found {number:.20}; expected {what}"))),
         }
     }

@@ -90,6 +90,16 @@ fn a_fault_is_named_with_its_place() {
 }
 
 #[test]
+fn a_start_before_or_among_the_grids_is_named_as_the_cause() {
+    let start = r#""startEasting": 0, "startLevel": 0,"#;
+    let (first, last) = (r#""down": ["x"], "east": ["x"],"#, r#""up": ["1"], "west": ["x"]"#);
+    for text in [format!("{{{start} {first} {last}}}"), format!("{{{first} {start} {last}}}")] {
+        let error = read(&text).unwrap_err();
+        assert!(error.ends_with("the start must come after all four grids"), "{text}\n{error}");
+    }
+}
+
+#[test]
 fn notes_are_passed_over() {
     for text in ["", "{\"1\": \"done\"}", "Notes\nA row looks like {\"0x4\"}.", "[\"1\", \"2\"]"] {
         assert!(!parse::recognises(text), "{text}");

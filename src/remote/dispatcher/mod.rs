@@ -20,7 +20,7 @@ use self::pending::PendingGroup;
 use self::tally::HostTally;
 use super::bundle::BundledTasks;
 use super::engine::{Engine, OpenJob};
-use super::executor::{Group, NewsSink, NightClock, RemoteNews};
+use super::executor::{Group, MessageSink, NightClock, RemoteMessage};
 use super::heartbeat::LONGEST_SILENCE;
 use super::messages::{Job, TrialNumber};
 use super::packing::{Pace, TrialSort};
@@ -48,7 +48,7 @@ pub(super) struct Setup {
     pub(super) most_slots: usize,
     pub(super) longest_grace: Duration,
     pub(super) night: NightClock,
-    pub(super) tell: NewsSink,
+    pub(super) tell: MessageSink,
 }
 
 pub(super) struct Dispatcher {
@@ -112,7 +112,7 @@ impl Dispatcher {
                 }
             }
             match (self.stop.is_cancelled(), self.setup.engine.slots()) {
-                (true, _) => self.wind_down(),
+                (true, _) => self.begin_shutdown(),
                 (false, Ok(_)) => self.submit(),
                 (false, Err(cause)) => self.refuse_waiting(&cause),
             }
@@ -232,7 +232,7 @@ impl Dispatcher {
             _ => return groups.into_iter().rev().for_each(|it| self.waiting.push_front(it)),
         };
         let text = format!("a job{place} is lost, and its trials run again: {cause}");
-        (self.setup.tell)(RemoteNews::Warning(Error::failed(text)));
+        (self.setup.tell)(RemoteMessage::Warning(Error::failed(text)));
         for (position, mut group) in groups.into_iter().enumerate().rev() {
             // Only the job's first unanswered group can have been running.
             group.losses += u32::from(position == 0);
@@ -253,7 +253,7 @@ impl Dispatcher {
     }
 
     /// The run has been stopped: running jobs report what they have, and nothing else starts.
-    fn wind_down(&mut self) {
+    fn begin_shutdown(&mut self) {
         if self.stopped.is_none() {
             self.open.keys().for_each(|name| self.setup.spool.withdraw(name));
             self.setup.engine.cancel_waiting();
@@ -279,12 +279,12 @@ impl Dispatcher {
         if let Some((host, cause)) = self.tally.take_faulty() {
             self.setup.engine.exclude(&host, &cause);
             let text = format!("the host {host} gets no more trials: {cause}");
-            (self.setup.tell)(RemoteNews::Warning(Error::failed(text)));
+            (self.setup.tell)(RemoteMessage::Warning(Error::failed(text)));
         }
         let running = self.open.values().filter_map(|job| job.host().filter(|_| job.is_busy()));
         let hosts = self.tally.statuses(self.setup.engine.hosts(), running);
         if mem::replace(&mut self.told, hosts) != self.told {
-            (self.setup.tell)(RemoteNews::Hosts(self.told.clone()));
+            (self.setup.tell)(RemoteMessage::Hosts(self.told.clone()));
         }
     }
 }

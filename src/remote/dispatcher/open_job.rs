@@ -31,7 +31,7 @@ pub(super) struct FollowedJob {
     groups: Vec<PendingGroup>,
     /// How far its inbox has been read, and when that last grew or the job was submitted.
     offset: u64,
-    heard: Instant,
+    last_seen: Instant,
     host: Option<String>,
     /// The trial that is running, with the time at which it started.
     running: Option<(TrialNumber, Instant)>,
@@ -40,7 +40,7 @@ pub(super) struct FollowedJob {
 impl FollowedJob {
     pub(super) fn new(spool: &Spool, job: String, groups: Vec<PendingGroup>) -> Self {
         let receipt = Arc::new(Receipt { spool: spool.clone(), job, is_complete: OnceLock::new() });
-        Self { receipt, groups, offset: 0, heard: Instant::now(), host: None, running: None }
+        Self { receipt, groups, offset: 0, last_seen: Instant::now(), host: None, running: None }
     }
 
     pub(super) fn host(&self) -> Option<&str> {
@@ -48,7 +48,7 @@ impl FollowedJob {
     }
 
     pub(super) fn waiting(&self) -> Option<Duration> {
-        self.host.is_none().then(|| self.heard.elapsed())
+        self.host.is_none().then(|| self.last_seen.elapsed())
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -66,7 +66,7 @@ impl FollowedJob {
     }
 
     pub(super) fn is_silent(&self) -> bool {
-        self.host.is_some() && self.heard.elapsed() > LONGEST_SILENCE
+        self.host.is_some() && self.last_seen.elapsed() > LONGEST_SILENCE
     }
 
     /// Takes the new lines.
@@ -104,7 +104,7 @@ impl FollowedJob {
                 Line::Ended { fault } => return Some(fault.map_or(Ending::Done, Ending::Lost)),
                 Line::Alive | Line::Ready | Line::Hello { .. } | Line::Checked(_) => {}
             }
-            self.heard = Instant::now();
+            self.last_seen = Instant::now();
         }
         None
     }

@@ -10,8 +10,8 @@ use std::{slice, thread};
 use self::cluster::{Cluster, command};
 use super::bundle::Unpacked;
 use super::engine::{Engine, OpenJob};
-use super::executor::{NewsSink, RemoteNews};
-use super::heartbeat::Beat;
+use super::executor::{MessageSink, RemoteMessage};
+use super::heartbeat::Heartbeat;
 use super::messages::{Job, Line, VERSION};
 use super::options::RemoteOptions;
 use super::spool::Spool;
@@ -61,7 +61,7 @@ pub(super) struct Slurm {
     began: Instant,
     next_submit: Instant,
     next_query: Instant,
-    tell: NewsSink,
+    tell: MessageSink,
 }
 
 impl Slurm {
@@ -80,7 +80,7 @@ impl Slurm {
         sbatch: &[String],
         options: &RemoteOptions,
         is_over: &dyn Fn() -> bool,
-        tell: NewsSink,
+        tell: MessageSink,
     ) -> Result<Self, Error> {
         let unpacked = Unpacked::create(&spool.path("bundle.zip"), spool.folder());
         unpacked.map_err(|cause| fault(spool.folder(), cause).before_start())?;
@@ -114,7 +114,7 @@ impl Slurm {
         }
         let (name, mut offset) = (&format!("{CHECK}-0"), 0);
         for count in 0.. {
-            Beat { count, left: None }.write(&self.spool);
+            Heartbeat { count, left: None }.write(&self.spool);
             let ended = self.poll(&[OpenJob { name, waiting: None }]).pop();
             for line in self.spool.read_inbox(name, &mut offset) {
                 let Line::Checked(check) = line else { continue };
@@ -239,7 +239,7 @@ impl Engine for Slurm {
                 Err(cause) => {
                     if self.refusal.replace(cause.clone()).is_none() && self.arrays.is_empty() {
                         let text = format!("Slurm refuses a job, which is tried again: {cause}");
-                        (self.tell)(RemoteNews::Warning(Error::failed(text)));
+                        (self.tell)(RemoteMessage::Warning(Error::failed(text)));
                     }
                     self.next_submit = Instant::now() + PAUSE_AFTER_REFUSAL;
                     break;
@@ -276,7 +276,8 @@ impl Engine for Slurm {
                 let (array, index) = job.name.rsplit_once('-').unwrap_or_default();
                 let state = state_in(&reply, &self.arrays[array].0, index);
                 if state.is_none_or(|state| ENDED.contains(&state)) {
-                    let (state, said) = (state.unwrap_or("gone"), self.spool.last_words(job.name));
+                    let (state, said) =
+                        (state.unwrap_or("gone"), self.spool.last_message(job.name));
                     ended.push((job.name.into(), format!("Slurm has it as {state}{said}")));
                 }
             }

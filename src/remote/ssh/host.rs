@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::link::{Link, Login, Received};
 use crate::base::Error;
 use crate::config::NamedHost;
-use crate::remote::executor::{NewsSink, RemoteNews};
-use crate::remote::heartbeat::{BEAT_EVERY, Beat};
+use crate::remote::executor::{MessageSink, RemoteMessage};
+use crate::remote::heartbeat::{HEARTBEAT_INTERVAL, Heartbeat};
 use crate::remote::messages::{Line, Site, VERSION, line_of};
 use crate::remote::spool::Spool;
 use crate::solve::Cancel;
@@ -60,7 +60,7 @@ struct Shared {
     spool: Spool,
     state: Mutex<State>,
     released: Cancel,
-    tell: NewsSink,
+    tell: MessageSink,
 }
 
 impl Host {
@@ -68,7 +68,7 @@ impl Host {
         spool: &Spool,
         (number, named): (usize, &NamedHost),
         (ssh, runner): (&str, Option<&str>),
-        tell: NewsSink,
+        tell: MessageSink,
     ) -> Self {
         let ssh = (!named.is_this_machine()).then(|| ssh.to_owned());
         let folder = ssh.as_ref().and_then(|_| env::current_dir().ok());
@@ -162,11 +162,11 @@ impl Shared {
                 link.close_input();
                 // Only a host that has replied has a folder to remove.
                 let since = released.get_or_insert_with(Instant::now).elapsed();
-                if since > RELEASE_TIMEOUT || (beaten.is_none() && since > BEAT_EVERY) {
+                if since > RELEASE_TIMEOUT || (beaten.is_none() && since > HEARTBEAT_INTERVAL) {
                     return Ok(());
                 }
-            } else if beaten.is_some_and(|last| last.elapsed() > BEAT_EVERY) {
-                link.send(line_of(&Beat::default()));
+            } else if beaten.is_some_and(|last| last.elapsed() > HEARTBEAT_INTERVAL) {
+                link.send(line_of(&Heartbeat::default()));
                 beaten = Some(Instant::now());
             }
             let line = match link.receive(TICK) {
@@ -238,6 +238,6 @@ impl Shared {
 
     fn warn(&self, text: String) {
         let text = format!("the host {} {text}", self.named.name);
-        (self.tell)(RemoteNews::Warning(Error::failed(text)));
+        (self.tell)(RemoteMessage::Warning(Error::failed(text)));
     }
 }

@@ -19,7 +19,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use self::host::{Host, State};
 pub(crate) use self::relay::relay;
 use super::engine::{Engine, OpenJob, detached};
-use super::executor::{NewsSink, RemoteNews};
+use super::executor::{MessageSink, RemoteMessage};
 use super::messages::Job;
 use super::spool::Spool;
 use crate::base::{Error, fault};
@@ -55,7 +55,7 @@ pub(super) struct Parallel {
     logins: (String, SystemTime),
     /// Why it takes no jobs.
     fault: Option<String>,
-    tell: NewsSink,
+    tell: MessageSink,
 }
 
 impl Parallel {
@@ -75,7 +75,7 @@ impl Parallel {
         list: &HostList,
         login: (&str, Option<&str>),
         is_over: &dyn Fn() -> bool,
-        tell: NewsSink,
+        tell: MessageSink,
     ) -> Result<Self, Error> {
         // Raise the limit on open files, since each host and each running job takes a few.
         let files = getrlimit(Resource::Nofile);
@@ -164,7 +164,7 @@ impl Engine for Parallel {
         for job in jobs {
             let name = (self.lines + 1).to_string();
             if let Err(error) = self.spool.write_job(&name, job) {
-                (self.tell)(RemoteNews::Warning(error.with("trying again")));
+                (self.tell)(RemoteMessage::Warning(error.with("trying again")));
                 thread::sleep(Duration::from_secs(1));
                 break;
             }
@@ -179,7 +179,7 @@ impl Engine for Parallel {
     fn poll(&mut self, open: &[OpenJob]) -> Vec<(String, String)> {
         self.update_logins();
         if self.fault.is_none() && self.process.try_wait().is_ok_and(|exit| exit.is_some()) {
-            self.fault = Some(format!("GNU parallel has ended{}", self.spool.last_words(LOG)));
+            self.fault = Some(format!("GNU parallel has ended{}", self.spool.last_message(LOG)));
         }
         let is_read = |input| rustix::io::ioctl_fionread(input).is_ok_and(|unread| unread == 0);
         if open.iter().any(|job| job.waiting.is_some_and(|time| time > IDLE_AFTER))
@@ -195,7 +195,7 @@ impl Engine for Parallel {
         let is_stuck =
             |name| self.last_busy.elapsed() > LONGEST_WAIT || self.spool.log(name).exists();
         let late = open.iter().filter(|job| job.waiting > Some(LONGEST_WAIT) && is_stuck(job.name));
-        let cause = |name| format!("it did not start{}", self.spool.last_words(name));
+        let cause = |name| format!("it did not start{}", self.spool.last_message(name));
         late.map(|job| (job.name.into(), cause(job.name))).collect()
     }
 

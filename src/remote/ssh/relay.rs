@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use super::host::Address;
 use super::link::{Link, Received};
-use crate::remote::heartbeat::{Heard, Listener};
+use crate::remote::heartbeat::{Listener, Poll};
 use crate::remote::messages::{Line, line_of, parse};
 use crate::remote::spool::{Spool, mark_in_use};
 
@@ -21,19 +21,19 @@ pub(crate) fn relay(alias: &str) -> bool {
     let (spool, name) = (Spool::at("."), env::var("PARALLEL_SEQ").unwrap_or_default());
     let _in_use = mark_in_use(spool.folder());
     let Ok(job) = fs::read(spool.job(&name)) else { return true };
-    let Err(cause) = carry(&spool, (&name, job), alias) else { return true };
+    let Err(cause) = forward_job(&spool, (&name, job), alias) else { return true };
     let _ = fs::write(spool.log(&name), cause);
     thread::sleep(PAUSE_AFTER_FAILURE);
     false
 }
 
-fn carry(spool: &Spool, (name, job): (&str, Vec<u8>), alias: &str) -> Result<(), String> {
+fn forward_job(spool: &Spool, (name, job): (&str, Vec<u8>), alias: &str) -> Result<(), String> {
     let address = fs::read(spool.path(alias)).ok().and_then(|text| parse::<Address>(&text));
     let mut listener = Listener::new(spool, name);
-    let beat = match listener.listen() {
-        Heard::Beat(beat) => beat,
-        Heard::Nothing => return Err("the heartbeat cannot be read".into()),
-        Heard::Stop => return Ok(()),
+    let beat = match listener.poll() {
+        Poll::Heartbeat(beat) => beat,
+        Poll::Nothing => return Err("the heartbeat cannot be read".into()),
+        Poll::Stop => return Ok(()),
     };
     let Address { login, folder, site } = address.ok_or("its host is lost")?;
     let command = format!("{folder}/runner remote job {folder}");
@@ -41,11 +41,11 @@ fn carry(spool: &Spool, (name, job): (&str, Vec<u8>), alias: &str) -> Result<(),
     [line_of(&site), job, line_of(&beat)].into_iter().for_each(|line| link.send(line));
     let (mut has_begun, mut has_ended) = (false, false);
     let cause = loop {
-        match listener.listen() {
-            Heard::Beat(beat) => link.send(line_of(&beat)),
-            Heard::Nothing => {}
+        match listener.poll() {
+            Poll::Heartbeat(beat) => link.send(line_of(&beat)),
+            Poll::Nothing => {}
             // The end of its input stops the job.
-            Heard::Stop => link.close_input(),
+            Poll::Stop => link.close_input(),
         }
         match link.receive(TICK) {
             Received::Line(mut line) => {

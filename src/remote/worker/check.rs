@@ -16,7 +16,7 @@ pub(super) fn check(bundle: &Unpacked, stop: &Cancel) -> HostCheck {
     HostCheck {
         version: VERSION.into(),
         cores: cpus(),
-        faults: faults.iter().map(|fault| bundle.as_at_home(fault)).collect(),
+        faults: faults.iter().map(|fault| bundle.with_home_paths(fault)).collect(),
     }
 }
 

@@ -7,7 +7,7 @@ use std::{io, thread};
 
 use parking_lot::Mutex;
 
-use crate::remote::heartbeat::{Beat, LONGEST_SILENCE};
+use crate::remote::heartbeat::{Heartbeat, LONGEST_SILENCE};
 use crate::remote::messages::{Line, line_of};
 use crate::solve::Cancel;
 
@@ -25,7 +25,7 @@ pub(super) struct Home {
     output: Mutex<Output>,
     pub(super) stop: Cancel,
     /// When the last beat came, and when the night ends by it.
-    heard: Mutex<(Instant, Option<Instant>)>,
+    last_seen: Mutex<(Instant, Option<Instant>)>,
     /// The running trial's latest answer, if that has not been sent.
     unsent: Mutex<Option<Line>>,
 }
@@ -36,8 +36,8 @@ impl Home {
         output: impl Fn(&[u8]) -> io::Result<()> + Send + 'static,
         stop: Cancel,
     ) -> Arc<Self> {
-        let (heard, unsent) = (Mutex::new((Instant::now(), None)), Mutex::default());
-        let home = Arc::new(Self { output: Mutex::new(Box::new(output)), stop, heard, unsent });
+        let (last_seen, unsent) = (Mutex::new((Instant::now(), None)), Mutex::default());
+        let home = Arc::new(Self { output: Mutex::new(Box::new(output)), stop, last_seen, unsent });
         let (watching, reporting) = (home.clone(), home.clone());
         thread::spawn(move || {
             while !watching.is_gone() {
@@ -54,9 +54,9 @@ impl Home {
         home
     }
 
-    pub(super) fn hear(&self, beat: Beat) {
+    pub(super) fn on_heartbeat(&self, beat: Heartbeat) {
         let now = Instant::now();
-        *self.heard.lock() = (now, beat.left.map(|left| now + left));
+        *self.last_seen.lock() = (now, beat.left.map(|left| now + left));
     }
 
     /// An answer that has not been sent yet is dropped, as the trial's result has a better one.
@@ -70,7 +70,7 @@ impl Home {
     }
 
     pub(super) fn night_left(&self) -> Option<Duration> {
-        self.heard.lock().1.map(|end| end.saturating_duration_since(Instant::now()))
+        self.last_seen.lock().1.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     fn write(&self, text: impl FnOnce(Option<Line>) -> Vec<u8>) {
@@ -82,7 +82,7 @@ impl Home {
     }
 
     fn is_gone(&self) -> bool {
-        let (last, end) = *self.heard.lock();
+        let (last, end) = *self.last_seen.lock();
         last.elapsed() > LONGEST_SILENCE
             || end.is_some_and(|end| Instant::now() > end + NIGHT_GRACE)
     }

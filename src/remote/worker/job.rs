@@ -53,7 +53,7 @@ pub(super) fn run_job(
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
         thread.map_err(Error::failed)?.join().unwrap_or(Err(Error::failed("a bug in runner")))
     });
-    home.send(&Line::Ended { fault: ran.err().map(|it| bundle.as_at_home(&it.to_string())) });
+    home.send(&Line::Ended { fault: ran.err().map(|it| bundle.with_home_paths(&it.to_string())) });
 }
 
 /// An executor for the bundle's programs. Its memory pool is replaced for each trial.
@@ -147,7 +147,7 @@ impl Worker<'_> {
         if let Some(found) = result.entry().filter(|_| is_night_round).filter(is_better) {
             self.bests.insert(task, found.clone());
         }
-        result.failure = result.failure.map(|text| self.bundle.as_at_home(&text));
+        result.failure = result.failure.map(|text| self.bundle.with_home_paths(&text));
         result.written = if result.found.is_some() { Vec::new() } else { result.written };
         let outcome =
             Outcome { result, elapsed, shortened_to, was_interrupted: stop.is_cancelled() };

@@ -22,7 +22,7 @@ use self::home::Home;
 use self::job::run_job;
 use self::memory::HostMemory;
 use super::bundle::Unpacked;
-use super::heartbeat::{Beat, Heard, Listener};
+use super::heartbeat::{Heartbeat, Listener, Poll};
 use super::messages::{HostCheck, Job, Line, Site, VERSION, parse};
 use super::slurm::CHECK;
 use super::spool::{Spool, is_in_use, mark_in_use};
@@ -71,7 +71,7 @@ pub(crate) fn serve_as_host(folder: &Path, print: Print, stop: Cancel) -> io::Re
 fn receive_bundle(file: &mut File, home: &Home) -> io::Result<()> {
     let mut rest = io::stdin().take(read_message()?);
     while io::copy(&mut (&mut rest).take(64 << 10), file)? > 0 {
-        home.hear(Beat::default());
+        home.on_heartbeat(Heartbeat::default());
     }
     Ok(())
 }
@@ -79,9 +79,10 @@ fn receive_bundle(file: &mut File, home: &Home) -> io::Result<()> {
 /// Runs one job over ssh.
 pub(crate) fn serve_job(folder: &Path, print: Print, stop: Cancel) -> io::Result<()> {
     let (_in_use, bundle) = (mark_in_use(folder), Unpacked::open(folder)?);
-    let (site, job, beat): (Site, Job, Beat) = (read_message()?, read_message()?, read_message()?);
+    let (site, job, beat): (Site, Job, Heartbeat) =
+        (read_message()?, read_message()?, read_message()?);
     let home = Home::new(print, stop);
-    home.hear(beat);
+    home.on_heartbeat(beat);
     let listening = home.clone();
     thread::spawn(move || listen_to_input(&listening));
     let memory = HostMemory::new(&bundle, &site, None);
@@ -99,16 +100,16 @@ pub(crate) fn serve_as_node(array: &str, stop: Cancel) -> io::Result<()> {
     let (bundle, mut listener) = (Unpacked::open(spool.folder())?, Listener::new(&spool, &name));
     let home = Home::new(move |line| spool.append(&name, line), stop);
     let listening = home.clone();
-    let mut listen = move || match listener.listen() {
-        Heard::Beat(beat) => listening.hear(beat),
-        Heard::Nothing => {}
-        Heard::Stop => listening.stop.cancel(),
+    let mut poll = move || match listener.poll() {
+        Poll::Heartbeat(beat) => listening.on_heartbeat(beat),
+        Poll::Nothing => {}
+        Poll::Stop => listening.stop.cancel(),
     };
-    listen();
+    poll();
     thread::spawn(move || {
         loop {
             thread::sleep(LISTEN_EVERY);
-            listen();
+            poll();
         }
     });
     if array == CHECK {
@@ -138,7 +139,7 @@ fn read_message<T: DeserializeOwned>() -> io::Result<T> {
 /// The end of standard input is the request to stop.
 fn listen_to_input(home: &Home) {
     while let Ok(beat) = read_message() {
-        home.hear(beat);
+        home.on_heartbeat(beat);
     }
     home.stop.cancel();
 }

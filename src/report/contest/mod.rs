@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub(crate) use self::kept_answer::KeptAnswer;
 pub(crate) use self::kind::Kind;
-use self::run_results::{News, TaskIds};
+use self::run_results::{NewTrials, TaskIds};
 pub(crate) use self::run_results::{RunResults, Visit};
 use self::sources::{Sources, any_differs};
 pub(crate) use self::steps::Step;
@@ -89,12 +89,12 @@ impl Contest {
             .map(|(run, results)| (&run.start.id, results))
             .collect();
         let known = |run: &Run| known.get(&run.start.id).copied();
-        let news = |run: &Run| match (earlier, &run.end) {
-            (None, Some(_)) => News::default(),
-            _ => News::of(run, known(run)),
+        let new_trials = |run: &Run| match (earlier, &run.end) {
+            (None, Some(_)) => NewTrials::default(),
+            _ => NewTrials::of(run, known(run)),
         };
-        let news: Vec<_> = history.runs.iter().map(news).collect();
-        let touched: HashSet<_> = news.iter().flat_map(News::tasks).collect();
+        let new_trials: Vec<_> = history.runs.iter().map(new_trials).collect();
+        let touched: HashSet<_> = new_trials.iter().flat_map(NewTrials::tasks).collect();
 
         let state_before = |file: &TaskFile| Some(&earlier?.tasks[earlier?.place_of(&file.name)?]);
         let kept = scoreboard.map(|file| match state_before(file) {
@@ -113,9 +113,10 @@ impl Contest {
             .collect();
 
         let mut runs = Vec::new();
-        for ((run, state), news) in history.runs.iter().zip(states).zip(&news) {
+        for ((run, state), new_trials) in history.runs.iter().zip(states).zip(&new_trials) {
             let known = known(run).filter(|it| edited.iter().all(|&id| it.on(id).is_none()));
-            let results = RunResults::read((run, news), known, (&scoreboard, &tasks), &mut ids);
+            let results =
+                RunResults::read((run, new_trials), known, (&scoreboard, &tasks), &mut ids);
             unreadable.extend(results.unreadable.clone());
             runs.push((run.clone(), results, state));
         }
@@ -151,7 +152,7 @@ impl Contest {
     }
 
     /// Whether a run, the configuration, a judge or the list of tasks has changed since. It is quick.
-    pub(crate) fn has_news(&self) -> bool {
+    pub(crate) fn has_changed(&self) -> bool {
         let was_killed =
             |step: &Step| step.state == RunState::Live && step.state_now() != step.state;
         self.sources.have_changed(&self.folder) || self.steps.iter().any(was_killed)
@@ -225,7 +226,7 @@ fn changes_of(
             Some(Observation {
                 step: at,
                 command: run.start.command(),
-                met: visit.met.clone(),
+                start: visit.start.clone(),
                 gained: visit.gained.clone(),
                 judge: visit.judge,
                 period: Period::of(run),

@@ -43,7 +43,7 @@ pub(crate) struct Visit {
     /// None if it could not read the task.
     pub(crate) digest: Option<Digest>,
     /// The kept score when it started, and the better one that it left.
-    pub(super) met: Option<Score>,
+    pub(super) start: Option<Score>,
     pub(crate) gained: Option<Score>,
     pub(super) judge: Option<Digest>,
     pub(crate) status: Status,
@@ -67,9 +67,9 @@ pub(crate) struct Details {
 /// The tasks on which a run has recorded trials since it was last read, each with the number of its
 /// latest trial.
 #[derive(Default)]
-pub(super) struct News(Vec<(String, i64)>);
+pub(super) struct NewTrials(Vec<(String, i64)>);
 
-impl News {
+impl NewTrials {
     pub(super) fn of(run: &Run, known: Option<&Arc<RunResults>>) -> Self {
         Self(match known {
             Some(known) if run.end.is_some() && run.end == known.end => Vec::new(),
@@ -85,20 +85,21 @@ impl News {
 impl RunResults {
     /// `tasks` are the folder's.
     pub(super) fn read(
-        (run, news): (&Run, &News),
+        (run, new_trials): (&Run, &NewTrials),
         known: Option<&Arc<Self>>,
         (scoreboard, tasks): (&Scoreboard, &[Option<Task>]),
         ids: &mut TaskIds,
     ) -> Arc<Self> {
         let known = known.filter(|it| it.end == run.end && it.unreadable.is_none());
         let (mut results, records) = match known {
-            Some(known) if news.0.is_empty() => return known.clone(),
+            Some(known) if new_trials.0.is_empty() => return known.clone(),
             Some(known) => {
-                (Self::clone(known), scoreboard.read_some(run, &Vec::from_iter(news.tasks())))
+                (Self::clone(known), scoreboard.read_some(run, &Vec::from_iter(new_trials.tasks())))
             }
             None => (Self { end: run.end.clone(), ..Self::default() }, scoreboard.read(run)),
         };
-        results.latest = news.0.iter().map(|(_, number)| *number).fold(results.latest, i64::max);
+        results.latest =
+            new_trials.0.iter().map(|(_, number)| *number).fold(results.latest, i64::max);
         match records {
             Ok(records) => results.add(run, records, (scoreboard, tasks), ids),
             Err(error) => results.unreadable = Some(error),
@@ -149,7 +150,7 @@ impl Visit {
         };
         Self {
             digest: record.digest.parse().ok(),
-            met: record.start.clone(),
+            start: record.start.clone(),
             gained: record.gained().cloned(),
             judge: Observation::judge_of(record),
             status: Status::of(record),

@@ -39,11 +39,11 @@ pub(crate) struct Written {
 }
 
 /// By [`View::key`].
-type Views = BTreeMap<String, Held>;
+type Views = BTreeMap<String, ViewEntry>;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Held {
+enum ViewEntry {
     View(Box<RawValue>),
     Error(String),
     /// The key of another view, for which this entry is an alias.
@@ -70,7 +70,7 @@ pub(crate) fn write_report(contest: &Contest, site: Site) -> Result<Written, Err
     let scripts = contest.folder.tasks.iter().zip(scripts).map(|(file, it)| Ok((&*file.name, it?)));
     let mut views: Views = selection.views.iter().map(|it| hold(it, contest, &gallery)).collect();
     views.extend(
-        selection.defaults.iter().map(|(view, same)| (view.key(), Held::SameAs(same.key()))),
+        selection.defaults.iter().map(|(view, same)| (view.key(), ViewEntry::SameAs(same.key()))),
     );
     let scripts = scripts.collect::<Result<_, Error>>()?;
     let page = FRONT_END.with(&FrontPage { header: Header::of(contest), views, scripts });
@@ -87,9 +87,9 @@ pub(crate) fn write_report(contest: &Contest, site: Site) -> Result<Written, Err
     })
 }
 
-fn hold(view: &View, contest: &Contest, addresses: &dyn Addresses) -> (String, Held) {
+fn hold(view: &View, contest: &Contest, addresses: &dyn Addresses) -> (String, ViewEntry) {
     let data = view.data(contest, addresses);
-    (view.key(), data.map_or_else(|error| Held::Error(error.to_string()), Held::View))
+    (view.key(), data.map_or_else(|error| ViewEntry::Error(error.to_string()), ViewEntry::View))
 }
 
 fn views_of_task(

@@ -14,7 +14,7 @@ pub(super) fn data(choice: &Choice, folder: &Folder) -> Value {
         let offer = offer.as_ref().filter(|offer| offer.price > 0)?;
         let without = offers.free_time().filter(|_| !offers.is_fixed);
         let gain =
-            without.map(|_| offers.stakes.worth(Some(offer.time)) - offers.stakes.worth(without));
+            without.map(|_| offers.valuation.worth(Some(offer.time)) - offers.valuation.worth(without));
         Some(json!({
             "task": folder.tasks[offers.task].name, "letters": offer.purchases, "price": offer.price,
             "time": offer.time, "without": without, "gain": gain.map(f64::round),

@@ -120,7 +120,7 @@ impl Race {
     pub(crate) fn add(&mut self, task: Task, results: Vec<SideResult>) {
         let (running, task) = (self.running(), TaskResults::new(task, results));
         self.failures_flatter |=
-            self.formula == Formula::Sum && task.task.baseline.failure_flatters_sum();
+            self.formula == Formula::Sum && task.task.baseline.failure_could_improve_sum();
         let worths = task.mean_worths(self.formula);
         for ((&side, result), &new) in running.iter().zip(&task.results).zip(&worths) {
             let own = &mut self.sides[side];

@@ -11,7 +11,7 @@ use crate::solve::{Ranking, Score};
 use crate::store::context::Store;
 use crate::store::database::{Change, Judgement, RETRIES, TaskKey, now};
 use crate::store::judge::{Entry, Judge, Judged, Refusal, Scoring, Standing, rank};
-use crate::store::score_cache::Settled;
+use crate::store::score_cache::SlotVersion;
 use crate::store::slot::{Kept, Slot};
 
 pub(super) struct Review<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Review<'a> {
     judge: &'a dyn Judge,
     pub(super) key: TaskKey,
     /// The task, the judge's version and the slot's file, as they were read.
-    pub(super) seen: Settled,
+    pub(super) seen: SlotVersion,
     pub(super) candidates: Candidates,
     pub(super) changes: Vec<Change>,
 }
@@ -34,7 +34,7 @@ impl<'a> Review<'a> {
     ) -> Result<Self, Error> {
         let file: Option<Arc<[u8]>> = slot.read()?.map(Into::into);
         let digest = file.as_deref().map(|bytes| Digest::of([bytes]));
-        let seen = Settled { task: judge.digest(), version: judge.version(), file: digest };
+        let seen = SlotVersion { task: judge.digest(), version: judge.version(), file: digest };
         let key = TaskKey { task: seen.task.to_string(), name: slot.name() };
         let (candidates, changes) = Default::default();
         let mut review = Self { store, slot, judge, key, seen, candidates, changes };

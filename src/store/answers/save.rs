@@ -15,7 +15,7 @@ use crate::store::context::Store;
 use crate::store::database::{Change, Judgement, TaskKey, now, object_path};
 use crate::store::disk::{self, Draft};
 use crate::store::judge::{Judge, Judged};
-use crate::store::score_cache::Settled;
+use crate::store::score_cache::SlotVersion;
 use crate::store::slot::{Kept, Slot};
 
 /// A batch with more new answers than this syncs only the archive, not each file. If a power cut
@@ -52,7 +52,7 @@ pub(crate) struct Staged {
 struct Decision {
     offered: Offered,
     /// The slot as it was read.
-    seen: Settled,
+    seen: SlotVersion,
     replacement: Option<Replacement>,
 }
 

@@ -13,7 +13,9 @@ use tempfile::TempDir;
 use crate::base::{Digest, Error};
 use crate::solve::{Cancel, Goal, Measure, Score};
 use crate::store::disk::cut_off;
-use crate::store::{Copying, Entry, Judge, Judged, Kept, Refusal, Scoring, Slot, Standing, Store};
+use crate::store::{
+    CopySelection, Entry, Judge, Judged, Kept, Refusal, Scoring, Slot, Standing, Store,
+};
 
 const VERSIONS: usize = 3;
 const JUDGES: usize = 2;
@@ -114,7 +116,7 @@ impl Judge for Task {
 #[derive(Debug, Clone)]
 enum Act {
     /// One command offers these answers in turn.
-    Run(usize, Vec<Answer>, Mishap),
+    Run(usize, Vec<Answer>, Failure),
     /// One command stages them all against the same file, as a sweep on many cores does.
     Sweep(usize, Vec<Answer>),
     Overwrite(usize, Answer),
@@ -131,7 +133,7 @@ enum Act {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Mishap {
+enum Failure {
     None,
     JudgeCrashesAfter(u32),
     KilledAfter(usize),
@@ -208,7 +210,7 @@ impl World {
                 })
             }
             Act::Sweep(slot, answers) => {
-                self.command(slot, &answers, Mishap::None, |store, place, task| {
+                self.command(slot, &answers, Failure::None, |store, place, task| {
                     store.settle(place, task)?;
                     let mut waiting: Vec<_> = answers.iter().map(|it| task.judged(it)).collect();
                     while !waiting.is_empty() {
@@ -248,7 +250,7 @@ impl World {
         &mut self,
         slot: usize,
         answers: &[Answer],
-        mishap: Mishap,
+        mishap: Failure,
         work: impl Fn(&Store, &Slot, &Task) -> Result<(), Error>,
     ) {
         let (task, before, mut result) = (self.task(slot), self.file(slot), Ok(()));
@@ -256,12 +258,12 @@ impl World {
             matches!(self.reader().load(&self.slot(slot), &task), Ok(Kept::Unscored(_)));
         let mut run = || result = work(&self.writer(), &self.slot(slot), &task);
         match mishap {
-            Mishap::None => run(),
-            Mishap::JudgeCrashesAfter(count) => {
+            Failure::None => run(),
+            Failure::JudgeCrashesAfter(count) => {
                 task.verdicts_left.set(count);
                 run();
             }
-            Mishap::KilledAfter(count) => drop(cut_off(count, run)),
+            Failure::KilledAfter(count) => drop(cut_off(count, run)),
         }
         let after = self.file(slot);
         let worth = |file: &Option<Vec<u8>>| task.worth(file.as_ref()?);
@@ -272,10 +274,11 @@ impl World {
         assert!(after.is_some() || before.is_none(), "the file has gone");
 
         // After a mishap, nothing is known of what the command noticed.
-        if before.is_none() && self.had_file[slot] == Some(task.version) || mishap != Mishap::None {
+        if before.is_none() && self.had_file[slot] == Some(task.version) || mishap != Failure::None
+        {
             self.withdraw_all(task.version);
         }
-        if mishap != Mishap::None {
+        if mishap != Failure::None {
             self.had_file[slot] = self.had_file[slot]
                 .filter(|&it| it == task.version)
                 .or(after.map(|_| task.version));
@@ -351,9 +354,9 @@ fn acts() -> impl Strategy<Value = Vec<Act>> {
     let answers = move |most| prop::collection::vec(answer(), 0..most);
     let slot = || 0..2_usize;
     let mishap = prop_oneof![
-        6 => Just(Mishap::None),
-        1 => (0..6_u32).prop_map(Mishap::JudgeCrashesAfter),
-        1 => (0..20_usize).prop_map(Mishap::KilledAfter),
+        6 => Just(Failure::None),
+        1 => (0..6_u32).prop_map(Failure::JudgeCrashesAfter),
+        1 => (0..20_usize).prop_map(Failure::KilledAfter),
     ];
     let act = prop_oneof![
         16 => (slot(), answers(5), mishap).prop_map(|(slot, it, mishap)| Act::Run(slot, it, mishap)),
@@ -405,7 +408,7 @@ fn worth(points: u8) -> Answer {
 
 #[test]
 fn a_deleted_answer_stays_away_until_it_is_restored() {
-    let run = |points| Act::Run(0, vec![worth(points)], Mishap::None);
+    let run = |points| Act::Run(0, vec![worth(points)], Failure::None);
     let mut world = play(Contest::Judged, vec![run(9), Act::Delete(0), run(5), run(4)]);
     assert_eq!(world.file(0), Some(vec![5; 6]));
     [Act::Restore(0, 1), run(6)].into_iter().for_each(|act| world.act(act));
@@ -415,7 +418,7 @@ fn a_deleted_answer_stays_away_until_it_is_restored() {
 #[test]
 fn a_file_outlasts_the_loss_of_the_database_and_a_regenerated_task() {
     let for_first_version = [[50, 50], [0, 0], [0, 0]];
-    let run = |answer| Act::Run(0, vec![answer], Mishap::None);
+    let run = |answer| Act::Run(0, vec![answer], Failure::None);
     let acts = [run(for_first_version), Act::LoseDatabase, Act::Regenerate(0), run(worth(7))];
     let mut world = play(Contest::Judged, acts.into());
     [Act::Prune, Act::Regenerate(0), run(worth(8))].into_iter().for_each(|act| world.act(act));
@@ -432,7 +435,7 @@ fn a_save_that_is_cut_off_at_any_operation_leaves_the_old_answer_or_the_new() {
         let was_cut = cut_off(operations, save);
         assert_eq!(world.file(0), Some(vec![if is_saved { 9 } else { 5 }; 6]), "{operations}");
         // The old answer is still there for the other goal.
-        [Act::ChangeGoal, Act::Run(0, Vec::new(), Mishap::None)]
+        [Act::ChangeGoal, Act::Run(0, Vec::new(), Failure::None)]
             .into_iter()
             .for_each(|it| world.act(it));
         assert_eq!(world.file(0), Some(vec![5; 6]), "after {operations} operations");
@@ -446,7 +449,7 @@ fn a_save_that_is_cut_off_at_any_operation_leaves_the_old_answer_or_the_new() {
 #[test]
 fn pruning_leaves_three_answers_at_each_end_and_a_night_cannot_grow_the_archive() {
     let answers = (1..=100).map(worth).collect();
-    let world = play(Contest::Judged, vec![Act::Run(0, answers, Mishap::None), Act::Prune]);
+    let world = play(Contest::Judged, vec![Act::Run(0, answers, Failure::None), Act::Prune]);
     let archived = world.reader().archived(&world.slot(0), &world.task(0)).unwrap();
     let scores: Vec<_> = archived.iter().map(|it| it.score.as_ref().unwrap().to_string()).collect();
     assert_eq!(scores, ["99", "98", "3", "2", "1"]);
@@ -454,17 +457,17 @@ fn pruning_leaves_three_answers_at_each_end_and_a_night_cannot_grow_the_archive(
 
 #[test]
 fn merges_in_any_order_and_number_give_the_same_archive() {
-    let run = |points| Act::Run(0, vec![worth(points)], Mishap::None);
+    let run = |points| Act::Run(0, vec![worth(points)], Failure::None);
     // The second store withdraws 9, and that must not cost the first its best.
     let first = play(Contest::Judged, vec![run(9), run(3)]);
     let second = play(Contest::Judged, vec![run(9), Act::Delete(0), run(7)]);
     for order in [[&first, &second, &first], [&second, &first, &second]] {
         let mut merged = World::new(Contest::Judged);
         for source in order {
-            let copying = Copying { history: true, names: None };
+            let copying = CopySelection { history: true, names: None };
             merged.writer().merge(source.folder.path(), merged.folder.path(), copying).unwrap();
         }
-        merged.act(Act::Run(0, Vec::new(), Mishap::None));
+        merged.act(Act::Run(0, Vec::new(), Failure::None));
         assert_eq!(merged.file(0), Some(vec![9; 6]));
         assert_eq!(merged.reader().archived(&merged.slot(0), &merged.task(0)).unwrap().len(), 2);
     }

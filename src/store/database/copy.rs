@@ -13,7 +13,7 @@ use crate::base::Digest;
 
 /// What a merge takes from another store.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Copying<'a> {
+pub(crate) struct CopySelection<'a> {
     /// Whether runs, with their logs and sources, come along with the answers.
     pub(crate) history: bool,
     /// If set, only the answers with these file names.
@@ -115,7 +115,7 @@ const LOCAL: [Table; 4] = [
 pub(in crate::store) fn merge(
     from: &Session,
     to: &Session,
-    copying: Copying,
+    copying: CopySelection,
 ) -> Result<BTreeSet<String>> {
     let copy = |table: &Table, is_wanted: &dyn Fn(&[Value]) -> bool| {
         let mut changed = BTreeSet::new();

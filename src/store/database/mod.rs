@@ -16,7 +16,7 @@ pub(super) use archive::{
 };
 pub(super) use connection::{FORMAT, failure};
 pub(super) use contents::object_path;
-pub(crate) use copy::Copying;
+pub(crate) use copy::CopySelection;
 pub(super) use copy::merge;
 pub(crate) use file::has_store;
 pub(super) use file::{Database, Migration, OnWarning};

@@ -16,7 +16,9 @@ pub(crate) use curve::Curve;
 pub(crate) use race::{RaceRecord, RaceVerdict};
 pub(crate) use run::{LastTrial, RunEnd, RunRole, RunStart, SolverRecord, SourceFile, Sources};
 pub(crate) use solver::{GainRate, SolverHistory, SolverTotals};
-pub(crate) use status::{Failure, Gain, HostStatus, OwnScore, RunStatus, SolverStatus, Working};
+pub(crate) use status::{
+    Failure, Gain, HostStatus, OwnScore, RunStatus, RunningTrial, SolverStatus,
+};
 pub(super) use trial::score_from_json;
 pub(crate) use trial::{Ending, TrialRecord};
 pub(crate) use tuning::{Extent, RaceResult, Searched, Tuned, TuningStart, TuningTrial};

@@ -24,7 +24,7 @@ pub(crate) struct RunStatus {
     /// The number of trials that have ended, and the total if it is known.
     pub(crate) trials: usize,
     pub(crate) planned_trials: Option<usize>,
-    pub(crate) working: Vec<Working>,
+    pub(crate) working: Vec<RunningTrial>,
     /// The latest few of each, oldest first.
     pub(crate) gains: Vec<Gain>,
     pub(crate) failures: Vec<Failure>,
@@ -66,7 +66,7 @@ pub(crate) struct HostStatus {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Working {
+pub(crate) struct RunningTrial {
     pub(crate) task: String,
     pub(crate) since: Timestamp,
     pub(crate) deadline: Option<Timestamp>,

@@ -110,7 +110,7 @@ impl Rules<'_> {
         let tester = outcome.tester.as_ref().map(|tester| &tester.exit);
         let speaker = tester.unwrap_or(&outcome.exit);
         let printed = outcome.answer.as_ref().ok().filter(|_| !self.has_answer_file());
-        let objection = tester.and_then(|tester| self.task.objection_in(tester)).map(Err);
+        let objection = tester.and_then(|tester| self.task.tester_refusal(tester)).map(Err);
         objection
             .or_else(|| self.task.claim_in(&speaker.errors, printed.unwrap_or(&speaker.output)))
     }

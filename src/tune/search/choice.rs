@@ -79,7 +79,7 @@ impl Search {
 
     /// By how many standard deviations the search puts `policy` ahead of the defaults. Defaults that
     /// are expressions may suit the tasks in ways that the model cannot see, so it claims no lead.
-    pub(in crate::tune) fn promise(&self, policy: &Policy) -> f64 {
+    pub(in crate::tune) fn estimated_lead(&self, policy: &Policy) -> f64 {
         if !self.defaults.expressions.is_empty() {
             return 0.0;
         }

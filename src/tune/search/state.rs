@@ -57,7 +57,7 @@ pub(in crate::tune) struct Search {
     relevance: Vec<f64>,
     pub(super) best: Point,
     /// `best` as values for every task, if the runs show that the parameters matter.
-    pub(in crate::tune) favourite: Option<Policy>,
+    pub(in crate::tune) best_setting: Option<Policy>,
     /// The fit that is under way, and how many runs there were when the last one began.
     fit: Option<Fit>,
     fitted: usize,
@@ -93,7 +93,7 @@ impl Search {
             failure_model: FailureModel::default(),
             relevance: vec![1.0; space.dimensions.len()],
             best: space.default_point(),
-            favourite: None,
+            best_setting: None,
             fit: None,
             fitted: 0,
             slopes_fitted: 0,
@@ -234,7 +234,7 @@ impl Search {
         let response =
             Response::new(self.objective, &self.tasks.iter().map(scores).collect::<Vec<_>>());
         if response.scale != self.response.scale {
-            (self.model, self.favourite) = (None, None);
+            (self.model, self.best_setting) = (None, None);
         }
         let runs: Vec<_> = self.tasks.iter().map(Vec::len).collect();
         self.rates = rates(&response.task_weights, &runs);
@@ -334,7 +334,7 @@ impl Search {
         let Some(fit) = self.fit.take_if(|fit| fit.advance(runs, &self.points, last)) else {
             return;
         };
-        (self.model, self.favourite) = (fit.finish(last), None);
+        (self.model, self.best_setting) = (fit.finish(last), None);
         let mut rng = Rng::new(self.rng.bits());
         let Some(models) = self.models() else { return };
         let starts = self.starts(&mut rng);
@@ -348,7 +348,7 @@ impl Search {
         let top =
             merits.get((merits.len() as f64 * TOP_QUANTILE) as usize).copied().unwrap_or(f64::MIN);
         self.relevance = relevance(&models, &starts[..40], &mut rng);
-        self.favourite =
+        self.best_setting =
             self.model.as_ref().filter(|it| it.evidence > 0.0).map(|_| self.policy(&best));
         self.best = best;
         self.model.as_mut().expect("there is a model").top = top;

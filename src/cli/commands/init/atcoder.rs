@@ -12,7 +12,7 @@ use super::pahcer::Pahcer;
 use super::probe::{Probe, Solver, Task};
 use super::template::{Tools, UNTRIED};
 use crate::process::Cause;
-use crate::program::last_words;
+use crate::program::last_message;
 
 /// The programs that may score an answer's file, the likeliest first.
 const JUDGES: [&str; 3] = ["vis", "score", "tester"];
@@ -133,7 +133,7 @@ impl Folder {
         };
         match probe.run(&[&program.to_string_lossy(), &seeds.to_string_lossy()], &self.path) {
             Ok(exit) if exit.cause == Cause::Exited(0) => Ok(()),
-            Ok(exit) => Err(format!("gen has failed{}", last_words(&exit))),
+            Ok(exit) => Err(format!("gen has failed{}", last_message(&exit))),
             Err(cause) => Err(format!("gen cannot start: {cause}")),
         }
     }

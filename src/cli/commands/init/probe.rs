@@ -158,7 +158,9 @@ impl<'a> Probe<'a> {
             (exit, tester) if tester.has_started_solver => {
                 Ok((exit, ToolOutput::from(&tester.exit)))
             }
-            (_, tester) => Err(format!("it starts no solver{}", program::last_words(&tester.exit))),
+            (_, tester) => {
+                Err(format!("it starts no solver{}", program::last_message(&tester.exit)))
+            }
         }
     }
 

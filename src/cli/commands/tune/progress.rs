@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::base::{Error, printable};
-use crate::batch::{Monitor, PreparedTuning, TuningNews, set_flags};
+use crate::batch::{Monitor, PreparedTuning, TuningProgress, set_flags};
 use crate::cli::render::output::{self, Style};
 use crate::cli::render::progress::StartLine;
 use crate::cli::render::words::{counted, span};
@@ -34,7 +34,7 @@ struct ProgressLine<'a> {
     failed: usize,
     used: f64,
     racing: bool,
-    favourite: Option<&'a Parameters>,
+    best_setting: Option<&'a Parameters>,
 }
 
 pub(super) struct Progress {
@@ -42,7 +42,7 @@ pub(super) struct Progress {
     /// What is said at the start: as errors, as JSON, and in words.
     opening: (Vec<Error>, TuningStartLine, Vec<String>),
     monitor: Monitor,
-    news: Arc<Mutex<TuningNews>>,
+    progress: Arc<Mutex<TuningProgress>>,
     /// The number of the last line that was printed, and whether the final race had begun by then.
     last_line: (usize, bool),
     failures_told: usize,
@@ -51,9 +51,9 @@ pub(super) struct Progress {
 impl Progress {
     /// Prints nothing yet.
     pub(super) fn new(style: Style, tuning: &PreparedTuning) -> Self {
-        let (prepared, news) = (&tuning.prepared, tuning.news());
+        let (prepared, progress) = (&tuning.prepared, tuning.progress());
         let (start, cores, past) =
-            (&prepared.runs[0], prepared.options.effort.cores, news.lock().runs);
+            (&prepared.runs[0], prepared.options.effort.cores, progress.lock().runs);
         let names: Vec<_> = tuning.start.parameters.iter().map(|it| it.name.clone()).collect();
         let json = TuningStartLine {
             start: StartLine::of(start, prepared),
@@ -85,7 +85,7 @@ impl Progress {
             style,
             opening: (prepared.folder.unreadable.clone(), json, words),
             monitor: prepared.monitor.clone(),
-            news,
+            progress,
             last_line: (0, false),
             failures_told: 0,
         }
@@ -118,26 +118,32 @@ impl Progress {
     }
 
     fn show(&mut self) {
-        let (warnings, news) = (self.monitor.news().warnings, self.news.lock().clone());
+        let (warnings, progress) =
+            (self.monitor.take_update().warnings, self.progress.lock().clone());
         if !self.style.quiet {
             warnings.iter().for_each(output::warn);
-            for (failure, repeat) in &news.failures[self.failures_told..] {
+            for (failure, repeat) in &progress.failures[self.failures_told..] {
                 output::warn(failure);
                 repeat
                     .iter()
                     .for_each(|it| output::note(format_args!("  repeat: {}", printable(it))));
             }
-            self.failures_told = news.failures.len();
+            self.failures_told = progress.failures.len();
         }
-        let line = ((news.used * LINES) as usize, news.is_racing);
-        if line <= self.last_line || news.used >= 1.0 {
+        let line = ((progress.used * LINES) as usize, progress.is_racing);
+        if line <= self.last_line || progress.used >= 1.0 {
             return;
         }
         self.last_line = line;
-        let TuningNews { runs, failed, used, is_racing, favourite, .. } = news;
-        let json =
-            ProgressLine { runs, failed, used, racing: is_racing, favourite: favourite.as_ref() };
-        let doing = match favourite.as_ref().map(set_flags) {
+        let TuningProgress { runs, failed, used, is_racing, best_setting, .. } = progress;
+        let json = ProgressLine {
+            runs,
+            failed,
+            used,
+            racing: is_racing,
+            best_setting: best_setting.as_ref(),
+        };
+        let doing = match best_setting.as_ref().map(set_flags) {
             Some(flags) if is_racing => format!("racing the defaults with {flags}"),
             Some(flags) => format!("best so far: {flags}"),
             None => "exploring".into(),

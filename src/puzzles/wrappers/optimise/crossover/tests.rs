@@ -74,7 +74,7 @@ fn a_crossover_covers_every_square_and_often_beats_both_parents() {
             let better_parent = cost(&old).min(cost(&new));
             recombine(&mut new, &old.plan, &old.schedule, &mut context);
             true_cost(&new);
-            assert_eq!(new.coverage.uncovered(), [], "seed {seed}");
+            assert!(new.coverage.uncovered().is_empty(), "seed {seed}");
             assert!(repair(&mut new, 0, &Team::default(), &mut context));
             let (routes, time) = export(&new.plan, &grid, &new.coverage.reach.shape).unwrap();
             assert_eq!(mine.judge(&write_routes(&routes)), Ok(Score::Cost(time)), "seed {seed}");

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::coins::market::Market;
+use crate::coins::options::PurchaseOptions;
 use crate::search::knapsack::{self, Item};
 use crate::solve::{SMALLEST_COIN, price};
 use crate::tasks::variant::sorted_letters;
@@ -23,9 +23,9 @@ const ITERATIONS: usize = 30;
 const MOST_PURCHASES: usize = 48;
 
 /// The estimates for one task for which something can be bought.
-pub(super) struct Belief {
+pub(super) struct TaskEstimate {
     pub(super) task: usize,
-    pub(super) market: Market,
+    pub(super) options: PurchaseOptions,
     /// The log time of each set of purchases that was probed; None if that gave no answer.
     pub(super) probes: BTreeMap<String, Option<f64>>,
     /// How far a long trial is expected to get below a probe, in log time.
@@ -43,14 +43,14 @@ pub(super) struct Candidate {
     pub(super) worth: f64,
 }
 
-impl Belief {
-    pub(super) fn new(task: usize, market: Market, quick_time: Option<f64>) -> Self {
-        let factors = vec![1.0; market.items.len()];
-        Self { task, market, probes: BTreeMap::new(), long_trial_gain: 0.0, quick_time, factors }
+impl TaskEstimate {
+    pub(super) fn new(task: usize, options: PurchaseOptions, quick_time: Option<f64>) -> Self {
+        let factors = vec![1.0; options.items.len()];
+        Self { task, options, probes: BTreeMap::new(), long_trial_gain: 0.0, quick_time, factors }
     }
 
     fn gain(&self, purchases: &str) -> f64 {
-        self.market.forecast.gains(purchases).iter().zip(&self.factors).map(|(a, b)| a * b).sum()
+        self.options.forecast.gains(purchases).iter().zip(&self.factors).map(|(a, b)| a * b).sum()
     }
 
     fn answered_probes(&self) -> impl Iterator<Item = (&str, f64)> {
@@ -64,7 +64,7 @@ impl Belief {
         let (count, sum) =
             levels.fold((0.0, 0.0), |(count, sum), level| (count + 1.0, sum + level));
         let kept =
-            self.market.kept.iter().map(|(purchases, time)| time.ln() + self.gain(purchases));
+            self.options.kept.iter().map(|(purchases, time)| time.ln() + self.gain(purchases));
         (count > 0.0).then(|| sum / count - self.long_trial_gain).or(kept
             .chain(self.quick_time.map(|time| (LONG_TO_QUICK * time).ln()))
             .reduce(f64::min))
@@ -78,23 +78,23 @@ impl Belief {
             let expected = level - self.gain(&purchases);
             let probed = self.probes.get(&purchases).copied().flatten();
             let luck = probed.map_or(0.0, |time| time - self.long_trial_gain - expected);
-            let kept = self.market.kept.iter().filter(|(it, _)| *it == purchases).map(|it| it.1);
+            let kept = self.options.kept.iter().filter(|(it, _)| *it == purchases).map(|it| it.1);
             let time = kept.fold((expected + LASTING_NOISE * luck).exp(), f64::min);
             let (price, worth) =
-                (price(self.market.items, &purchases), self.market.stakes.worth(Some(time)));
+                (price(self.options.items, &purchases), self.options.valuation.worth(Some(time)));
             Candidate { purchases, price, worth }
         };
         let mut sets = vec![String::new()];
         let mut last = String::new();
         while last.len() < MOST_PURCHASES {
             let mut steps = self.paying_steps(&last, level);
-            steps.retain(|(_, more)| price(self.market.items, more) <= coins);
+            steps.retain(|(_, more)| price(self.options.items, more) <= coins);
             steps.sort_by(|(a, _), (b, _)| b.total_cmp(a));
             let Some((_, best)) = steps.first() else { break };
             last.clone_from(best);
             sets.extend(steps.into_iter().map(|(_, more)| more));
         }
-        let unlisted = self.market.kept.iter().map(|(it, _)| it).filter(|it| !sets.contains(it));
+        let unlisted = self.options.kept.iter().map(|(it, _)| it).filter(|it| !sets.contains(it));
         sets.extend(unlisted.cloned().collect::<Vec<_>>());
         sets.retain(|it| it.is_empty() || self.probes.get(it) != Some(&None));
         sets.into_iter().map(candidate).collect()
@@ -102,8 +102,8 @@ impl Belief {
 
     /// Each profitable way to add one item to `purchases`, with its gain in points per coin.
     fn paying_steps(&self, purchases: &str, level: f64) -> Vec<(f64, String)> {
-        let worth = |it: &str| self.market.stakes.worth(Some((level - self.gain(it)).exp()));
-        let steps = self.market.items.iter().map(|item| {
+        let worth = |it: &str| self.options.valuation.worth(Some((level - self.gain(it)).exp()));
+        let steps = self.options.items.iter().map(|item| {
             let more = sorted_letters(&format!("{purchases}{}", item.letter));
             ((worth(&more) - worth(purchases)) / item.price as f64, more)
         });
@@ -112,7 +112,7 @@ impl Belief {
 
     /// Each probe's forecast gains and then its log time, as differences from their means.
     fn centred_probes(&self) -> Vec<Vec<f64>> {
-        let row = |(purchases, time)| [self.market.forecast.gains(purchases), vec![time]].concat();
+        let row = |(purchases, time)| [self.options.forecast.gains(purchases), vec![time]].concat();
         let mut rows: Vec<_> = self.answered_probes().map(row).collect();
         for column in 0..=self.factors.len() {
             let mean = rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64;
@@ -134,24 +134,25 @@ impl Belief {
 }
 
 /// Fits every task's factors to the probes so far.
-pub(super) fn learn(beliefs: &mut [Belief]) {
-    let rows: Vec<_> = beliefs.iter().map(Belief::centred_probes).collect();
-    let items = beliefs.first().map_or(&[][..], |belief| belief.market.items);
+pub(super) fn learn(estimates: &mut [TaskEstimate]) {
+    let rows: Vec<_> = estimates.iter().map(TaskEstimate::centred_probes).collect();
+    let items = estimates.first().map_or(&[][..], |estimate| estimate.options.items);
     for (item, doubt) in (0..ITERATIONS).flat_map(|_| items.iter().map(|it| it.doubt).enumerate()) {
         let prior = doubt.powi(-2);
         let evidence: Vec<_> =
-            beliefs.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, item)).collect();
+            estimates.iter().zip(&rows).map(|(it, rows)| it.evidence(rows, item)).collect();
         let mut families: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
-        for (belief, &(pull, precision)) in beliefs.iter().zip(&evidence) {
+        for (estimate, &(pull, precision)) in estimates.iter().zip(&evidence) {
             // Even a precisely known factor of one task is limited evidence about its family.
             let share = prior / (prior + precision);
-            let family = families.entry(belief.market.forecast.family()).or_insert((prior, prior));
+            let family =
+                families.entry(estimate.options.forecast.family()).or_insert((prior, prior));
             *family = (family.0 + share * pull, family.1 + share * precision);
         }
-        for (belief, (pull, precision)) in beliefs.iter_mut().zip(evidence) {
-            let (family_pull, family_precision) = families[&belief.market.forecast.family()];
+        for (estimate, (pull, precision)) in estimates.iter_mut().zip(evidence) {
+            let (family_pull, family_precision) = families[&estimate.options.forecast.family()];
             let usual = family_pull / family_precision;
-            belief.factors[item] = ((pull + prior * usual) / (precision + prior)).max(0.0);
+            estimate.factors[item] = ((pull + prior * usual) / (precision + prior)).max(0.0);
         }
     }
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Shopping;
-use crate::coins::market::Market;
-use crate::coins::purse::Stakes;
+use super::ProbingPlanner;
+use crate::coins::options::PurchaseOptions;
+use crate::coins::purse::Valuation;
 use crate::plan::{
     Moment, Next, Observation, Planner, Profile, Purpose, Single, SolverProfile, SolverType, Trial,
 };
@@ -44,15 +44,16 @@ fn shop(tasks: &[(u32, f64)], coins: u64) -> (Vec<usize>, Vec<Trial>) {
         *chosen.lock() = purchases.iter().map(|it| it.as_ref().map_or(0, String::len)).collect();
         Box::new(Single::new(profiles.clone(), MINUTE.mul_f64(share)))
     };
-    let market = |&(family, _): &(u32, f64)| Market {
+    let options = |&(family, _): &(u32, f64)| PurchaseOptions {
         items: &ITEMS,
         forecast: Arc::new(Guess(family)),
-        stakes: Stakes { weight: 14_000.0, rival: None },
+        valuation: Valuation { weight: 14_000.0, rival: None },
         area: 1.0,
         kept: Vec::new(),
     };
-    let markets = tasks.iter().map(market).map(Some).collect();
-    let mut planner = Shopping::new(coins, (profiles.clone(), markets), (MINUTE, false), follow_up);
+    let options = tasks.iter().map(options).map(Some).collect();
+    let mut planner =
+        ProbingPlanner::new(coins, (profiles.clone(), options), (MINUTE, false), follow_up);
     let mut trials = Vec::new();
     while let Next::Run(trial) = planner.next(Moment::default()) {
         let (_, power) = tasks[trial.task];

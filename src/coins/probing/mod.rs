@@ -2,15 +2,15 @@
 //! with short trials, called probes. It then hands the rest of the time to a plain run or a night,
 //! in which each task is solved with the purchases that would be submitted.
 
-mod beliefs;
+mod estimates;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use self::beliefs::{Belief, Candidate, choose, learn, margin};
-use super::market::Market;
+use self::estimates::{Candidate, TaskEstimate, choose, learn, margin};
+use super::options::PurchaseOptions;
 use crate::plan::{Moment, Next, Observation, Planner, Profile, Purpose, Trial};
 use crate::solve::Score;
 
@@ -36,20 +36,20 @@ const NEAR: f64 = 0.04;
 const GAIN_PER_E_FOLD: f64 = 0.02;
 
 /// The inputs of the planner, and the function that makes the planner which follows it.
-pub(crate) struct Shopping<F> {
+pub(crate) struct ProbingPlanner<F> {
     /// The purse, minus what the user's own purchases cost.
     coins: u64,
     profiles: Vec<Profile>,
     /// None for a task for which nothing can be bought.
-    markets: Vec<Option<Market>>,
+    options: Vec<Option<PurchaseOptions>>,
     /// The time that there is for each task, or its units of work as microseconds.
     allowance: Duration,
     is_work: bool,
     /// Makes the next planner from each task's purchases, and the fraction of the allowance left.
     follow_up: F,
-    beliefs: Vec<Belief>,
+    estimates: Vec<TaskEstimate>,
     queue: VecDeque<Trial>,
-    out: usize,
+    running: usize,
     probe_rounds: usize,
     spent: Duration,
     chosen: Option<Chosen>,
@@ -61,29 +61,30 @@ struct Chosen {
     planner: Box<dyn Planner>,
 }
 
-impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
+impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> ProbingPlanner<F> {
     pub(crate) fn new(
         coins: u64,
-        (profiles, markets): (Vec<Profile>, Vec<Option<Market>>),
+        (profiles, options): (Vec<Profile>, Vec<Option<PurchaseOptions>>),
         (allowance, is_work): (Duration, bool),
         follow_up: F,
     ) -> Self {
         let limit = allowance.max(LONGEST_PROBE);
-        let look = |task: usize| {
+        let first_trial = |task: usize| {
             Trial::new(task, profiles[task].first().solver, Purpose::FirstAnswer, limit)
         };
-        let queue = (0..profiles.len()).filter(|&task| markets[task].is_some()).map(look).collect();
-        let (out, probe_rounds, spent, chosen) = (0, 0, Duration::ZERO, None);
+        let queue =
+            (0..profiles.len()).filter(|&task| options[task].is_some()).map(first_trial).collect();
+        let (running, probe_rounds, spent, chosen) = (0, 0, Duration::ZERO, None);
         Self {
             coins,
             profiles,
-            markets,
+            options,
             allowance,
             is_work,
             follow_up,
-            beliefs: Vec::new(),
+            estimates: Vec::new(),
             queue,
-            out,
+            running,
             probe_rounds,
             spent,
             chosen,
@@ -91,13 +92,13 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
     }
 
     fn area(&self, task: usize) -> f64 {
-        self.markets[task].as_ref().map_or(1.0, |market| market.area)
+        self.options[task].as_ref().map_or(1.0, |options| options.area)
     }
 
     fn probe_length(&self, task: usize, usual_size: f64) -> Duration {
         let share = PROBE_SHARE * self.area(task).powf(AREA_POWER) / usual_size;
-        let fair = self.allowance.mul_f64(share.min(LARGEST_PROBE_SHARE));
-        fair.min(LONGEST_PROBE).max(self.least_useful_length(task))
+        let length = self.allowance.mul_f64(share.min(LARGEST_PROBE_SHARE));
+        length.min(LONGEST_PROBE).max(self.least_useful_length(task))
     }
 
     fn least_useful_length(&self, task: usize) -> Duration {
@@ -106,23 +107,24 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
 
     /// Queues the next probes, or else makes the choice.
     fn advance(&mut self) {
-        self.beliefs.sort_by_key(|belief| belief.task);
-        learn(&mut self.beliefs);
-        let candidates: Vec<_> = self.beliefs.iter().map(|it| it.candidates(self.coins)).collect();
+        self.estimates.sort_by_key(|estimate| estimate.task);
+        learn(&mut self.estimates);
+        let candidates: Vec<_> =
+            self.estimates.iter().map(|it| it.candidates(self.coins)).collect();
         let choice = choose(&candidates, self.coins);
         if self.probe_rounds < PROBE_ROUNDS {
-            let wanted = self.worth_a_probe(&candidates, &choice);
+            let wanted = self.next_probes(&candidates, &choice);
             self.queue_probes(wanted);
             self.probe_rounds += 1;
             return;
         }
         let mut purchases = vec![None; self.profiles.len()];
-        for ((belief, candidates), place) in self.beliefs.iter().zip(candidates).zip(choice) {
-            purchases[belief.task] =
+        for ((estimate, candidates), place) in self.estimates.iter().zip(candidates).zip(choice) {
+            purchases[estimate.task] =
                 Some(candidates[place].purchases.clone()).filter(|it| !it.is_empty());
         }
-        let for_sale = self.markets.iter().flatten().count().max(1);
-        let used = self.spent.as_secs_f64() / (self.allowance.as_secs_f64() * for_sale as f64);
+        let with_options = self.options.iter().flatten().count().max(1);
+        let used = self.spent.as_secs_f64() / (self.allowance.as_secs_f64() * with_options as f64);
         let share = if used < 0.5 { 1.0 - used } else { 0.5 };
         self.chosen =
             Some(Chosen { planner: (self.follow_up)(&purchases, share), purchases, share });
@@ -131,47 +133,44 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
     /// The probes to run next, each as an index into the beliefs and a set of purchases. The first
     /// round probes the present choice and its baseline. Later ones probe any new choice, and then
     /// the alternatives that are closest to being chosen.
-    fn worth_a_probe(
-        &self,
-        candidates: &[Vec<Candidate>],
-        choice: &[usize],
-    ) -> Vec<(usize, String)> {
+    fn next_probes(&self, candidates: &[Vec<Candidate>], choice: &[usize]) -> Vec<(usize, String)> {
         let rate = margin(candidates, self.coins);
         let net = |it: &Candidate| it.worth - rate * it.price as f64;
-        let (mut sure, mut close) = (Vec::new(), Vec::new());
-        for (place, (belief, candidates)) in self.beliefs.iter().zip(candidates).enumerate() {
-            if self.least_useful_length(belief.task) > self.allowance.mul_f64(LARGEST_PROBE_SHARE) {
+        let (mut required, mut close) = (Vec::new(), Vec::new());
+        for (place, (estimate, candidates)) in self.estimates.iter().zip(candidates).enumerate() {
+            if self.least_useful_length(estimate.task) > self.allowance.mul_f64(LARGEST_PROBE_SHARE)
+            {
                 continue;
             }
-            let (chosen, weight) = (&candidates[choice[place]], belief.market.stakes.weight);
-            let is_new = |it: &&Candidate| !belief.probes.contains_key(&it.purchases);
-            let rivals =
+            let (chosen, weight) = (&candidates[choice[place]], estimate.options.valuation.weight);
+            let is_new = |it: &&Candidate| !estimate.probes.contains_key(&it.purchases);
+            let alternatives =
                 candidates.iter().filter(is_new).filter(|it| it.purchases != chosen.purchases);
-            let rivals = rivals.filter(|it| it.price <= self.coins);
-            let nearest = rivals.map(|it| ((net(chosen) - net(it)) / weight, it));
+            let alternatives = alternatives.filter(|it| it.price <= self.coins);
+            let nearest = alternatives.map(|it| ((net(chosen) - net(it)) / weight, it));
             let nearest = nearest.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(gap, _)| *gap < NEAR);
             if chosen.price > 0 || nearest.is_some() {
                 let mut needed: Vec<_> =
                     [&candidates[0], chosen].into_iter().filter(is_new).collect();
                 needed.dedup_by_key(|it| it.price);
-                sure.extend(needed.iter().map(|it| (place, it.purchases.clone())));
+                required.extend(needed.iter().map(|it| (place, it.purchases.clone())));
                 let nearest = nearest.filter(|(_, it)| it.price > 0);
                 close.extend(nearest.map(|(gap, it)| (gap, place, it.purchases.clone())));
             }
         }
         close.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let room = (PROBES_PER_ROUND * self.beliefs.len() as f64).ceil() as usize;
-        let close = close.into_iter().take(room.saturating_sub(sure.len()));
-        sure.into_iter().chain(close.map(|(_, place, purchases)| (place, purchases))).collect()
+        let most = (PROBES_PER_ROUND * self.estimates.len() as f64).ceil() as usize;
+        let close = close.into_iter().take(most.saturating_sub(required.len()));
+        required.into_iter().chain(close.map(|(_, place, purchases)| (place, purchases))).collect()
     }
 
     fn queue_probes(&mut self, wanted: Vec<(usize, String)>) {
-        let sizes = self.beliefs.iter().map(|belief| self.area(belief.task).powf(AREA_POWER));
-        let usual_size = sizes.sum::<f64>() / self.beliefs.len() as f64;
+        let sizes = self.estimates.iter().map(|estimate| self.area(estimate.task).powf(AREA_POWER));
+        let usual_size = sizes.sum::<f64>() / self.estimates.len() as f64;
         for (place, purchases) in wanted {
-            let task = self.beliefs[place].task;
+            let task = self.estimates[place].task;
             let limit = self.probe_length(task, usual_size);
-            self.beliefs[place].long_trial_gain =
+            self.estimates[place].long_trial_gain =
                 GAIN_PER_E_FOLD * self.allowance.div_duration_f64(limit).max(1.0).ln();
             self.spent += limit;
             self.queue.push_back(Trial {
@@ -183,7 +182,7 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner>> Shopping<F> {
     }
 }
 
-impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner> + Send> Planner for Shopping<F> {
+impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner> + Send> Planner for ProbingPlanner<F> {
     fn next(&mut self, now: Moment) -> Next {
         loop {
             if let Some(Chosen { purchases, share, planner }) = &mut self.chosen {
@@ -192,14 +191,14 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner> + Send> Planner for Sh
                     trial.variant.clone_from(&purchases[trial.task]);
                     let work = (self.allowance.as_micros() as f64 * *share).ceil() as u64;
                     trial.work =
-                        (self.is_work && self.markets[trial.task].is_some()).then_some(work);
+                        (self.is_work && self.options[trial.task].is_some()).then_some(work);
                 }
                 return next;
             } else if let Some(mut trial) = self.queue.pop_front() {
-                self.out += 1;
+                self.running += 1;
                 trial.limit = trial.limit.min(now.left.unwrap_or(Duration::MAX));
                 return Next::Run(trial);
-            } else if self.out > 0 {
+            } else if self.running > 0 {
                 return Next::Wait(None);
             }
             self.advance();
@@ -210,15 +209,19 @@ impl<F: FnMut(&[Option<String>], f64) -> Box<dyn Planner> + Send> Planner for Sh
         if let Some(chosen) = &mut self.chosen {
             return chosen.planner.observe(trial, seen, now);
         }
-        self.out -= 1;
+        self.running -= 1;
         let time = |score: &Option<_>| score.as_ref().and_then(Score::value);
-        if let (Purpose::FirstAnswer, Some(market)) = (trial.purpose, &self.markets[trial.task]) {
-            self.beliefs.push(Belief::new(trial.task, market.clone(), time(&seen.record.own)));
-        } else if let Ok(place) = self.beliefs.binary_search_by_key(&trial.task, |it| it.task) {
+        if let (Purpose::FirstAnswer, Some(options)) = (trial.purpose, &self.options[trial.task]) {
+            self.estimates.push(TaskEstimate::new(
+                trial.task,
+                options.clone(),
+                time(&seen.record.own),
+            ));
+        } else if let Ok(place) = self.estimates.binary_search_by_key(&trial.task, |it| it.task) {
             let found = time(&seen.record.own)
                 .or(time(&seen.record.kept).filter(|_| seen.record.failure.is_none()));
             let purchases = trial.variant.clone().unwrap_or_default();
-            self.beliefs[place].probes.insert(purchases, found.map(|time| time.max(1.0).ln()));
+            self.estimates[place].probes.insert(purchases, found.map(|time| time.max(1.0).ln()));
         }
     }
 }
