@@ -17,6 +17,28 @@ struct Gap {
     length: usize,
 }
 
+impl Gap {
+    /// Whether the rows above it end in an unbroken wall, and those below begin with one. That
+    /// separates two grids, however many spaces the gap holds. One wall may be narrower than `width`,
+    /// but a lone square is no wall.
+    fn is_between_walls(&self, lines: &[&str], width: usize) -> bool {
+        let above = wall_length(lines[..self.start].iter().copied().rev());
+        let below = wall_length(lines[self.start + self.length..].iter().copied());
+        above.zip(below).is_some_and(|(above, below)| {
+            above.max(below) == width && above.min(below) >= width.min(2)
+        })
+    }
+}
+
+/// The length of the first line, if it is closed and as wide as any before the next blank one.
+fn wall_length<'a>(mut lines: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let length = length_of(lines.next().filter(|wall| rows::is_closed(wall))?.trim());
+    lines
+        .take_while(|line| !is_blank(line))
+        .all(|row| length_of(row.trim()) <= length)
+        .then_some(length)
+}
+
 /// The lines without their double spacing, if they have any.
 pub(super) fn without_double_spacing<'a>(lines: &[&'a str]) -> Result<Vec<&'a str>, Fault<'a>> {
     let filled: Vec<usize> = (0..lines.len()).filter(|&y| !is_blank(lines[y])).collect();
@@ -28,13 +50,8 @@ pub(super) fn without_double_spacing<'a>(lines: &[&'a str]) -> Result<Vec<&'a st
     let rows: Vec<&str> = filled.iter().map(|&y| lines[y]).collect();
     let (is_walled, is_dotted) = (rows::has_outer_wall(&rows), rows::is_dotted(&rows));
     let are_full_rows = rows::is_rectangle(lines) && !is_dotted;
-    // A line between two unbroken walls separates grids, however many spaces it holds.
     let width = rows.iter().map(|row| length_of(row.trim())).max().unwrap_or(0);
-    let is_solid = |y: usize| rows::is_closed(lines[y]) && length_of(lines[y].trim()) == width;
-    let is_floor = |gap: &Gap| {
-        let is_between_walls = is_solid(gap.start - 1) && is_solid(gap.start + gap.length);
-        are_full_rows && !is_walled && !is_between_walls
-    };
+    let is_floor = |gap: &Gap| are_full_rows && !is_walled && !gap.is_between_walls(lines, width);
     // A single gap shows no regular spacing: the two rows may be two grids.
     let narrowest = gaps.iter().map(|gap| gap.length).min().unwrap_or(0);
     let spacing = if gaps.len() > 1 { narrowest } else { 0 };

@@ -8,7 +8,10 @@ use html5gum::{Span, Tokenizer};
 /// Elements whose content a browser does not show.
 const HIDDEN: [&str; 6] = ["script", "style", "title", "noscript", "noembed", "iframe"];
 /// Elements that start and end a line.
-const BLOCKS: [&str; 11] = ["div", "p", "pre", "tr", "li", "h1", "h2", "h3", "h4", "h5", "h6"];
+const LINES: [&str; 3] = ["div", "tr", "li"];
+/// Elements that a blank line sets apart from their neighbours.
+const BLOCKS: [&str; 13] =
+    ["p", "pre", "table", "ul", "ol", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"];
 /// The length of HTML's longest character reference.
 const MAX_REFERENCE: usize = 33;
 
@@ -38,7 +41,7 @@ pub(super) fn source_offset(source: &str, offset: usize) -> usize {
 /// Calls `show` with each visible character and its offset in the source.
 fn render(source: &str, show: impl FnMut(usize, char)) {
     let mut renderer =
-        Renderer { source, show, is_preformatted: false, is_hidden: false, line_is_empty: true };
+        Renderer { source, show, is_preformatted: false, is_hidden: false, line_ends: 2 };
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span| {
         match event {
             CallbackEvent::OpenStartTag { name } => renderer.tag(name, true, span.start),
@@ -57,12 +60,13 @@ struct Renderer<'a, Show> {
     show: Show,
     is_preformatted: bool,
     is_hidden: bool,
-    line_is_empty: bool,
+    /// How many line ends the text ends with.
+    line_ends: usize,
 }
 
 impl<Show: FnMut(usize, char)> Renderer<'_, Show> {
     fn put(&mut self, origin: usize, letter: char) {
-        self.line_is_empty = letter == '\n';
+        self.line_ends = if letter == '\n' { self.line_ends + 1 } else { 0 };
         (self.show)(origin, if letter == '\u{A0}' { ' ' } else { letter });
     }
 
@@ -72,7 +76,12 @@ impl<Show: FnMut(usize, char)> Renderer<'_, Show> {
         if name == b"pre" {
             self.is_preformatted = opens;
         }
-        if name == b"br" || !self.line_is_empty && is_among(&BLOCKS) {
+        let wanted = match name {
+            b"br" => self.line_ends + 1,
+            _ if is_among(&BLOCKS) => 2,
+            _ => usize::from(is_among(&LINES)),
+        };
+        while self.line_ends < wanted {
             self.put(origin, '\n');
         }
     }

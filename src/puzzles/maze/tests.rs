@@ -101,9 +101,25 @@ fn a_second_grid_or_level_is_refused() {
         ("###\n#S#\n# #\n   \n#E#\n###", 4),
         ("# #\n#S#\n###\n   \n###\n#E#", 4),
         ("S..\n\n...\n\n\n..E", 4),
+        ("#####\n S  #\n#####\n     \n###  \n E#  \n###  ", 4),
     ] {
         let expected = format!("line {line}, column 1: this blank line starts a second grid");
         assert!(read(text).is_err_and(|error| error.starts_with(&expected)), "{text}");
+    }
+}
+
+#[test]
+fn grids_in_separate_blocks_of_a_page_are_not_joined() {
+    for page in [
+        "<pre>#####\n#S..#\n###.#</pre>\n<pre>###.#\n#E..#\n#####</pre>",
+        "<p>S.<br>..</p><p>..<br>.E</p>",
+        "<table><tr><td>S.<tr><td>..</table><table><tr><td>..<tr><td>.E</table>",
+        "<div>S.</div><hr><div>.E</div>",
+    ] {
+        assert!(read(page).is_err_and(|error| error.contains("starts a second grid")), "{page}");
+    }
+    for page in ["<p>S..</p><p>##.</p><p>E..</p>", "<div>S..</div><div>##.</div><div>E..</div>"] {
+        assert_eq!(read(page), Ok(read("S..\n##.\nE..").unwrap()), "{page}");
     }
 }
 
