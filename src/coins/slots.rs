@@ -77,15 +77,17 @@ fn offer_in(file: &TaskFile, slot: &Slot, task: &OpenTask) -> Result<Option<Offe
 
 fn copy_to_the_slot_it_needs(file: &TaskFile, task: &OpenTask) -> Result<(), Error> {
     let Some(answer) = file.slot.read()? else { return Ok(()) };
-    let enough = match task.check(&answer) {
-        Ok(_) => task.variant.clone(),
-        Err(_) => sorted_letters(&file.kind.variant_enough_for(&answer)),
+    let is_still_valid = task.check(&answer).is_ok();
+    let enough = match is_still_valid {
+        true => task.variant.clone(),
+        false => sorted_letters(&file.kind.variant_enough_for(&answer)),
     };
     let needed = needed(task, &enough, &answer);
     if needed != task.variant
         && let Ok(bought) = task.with_variant(&needed)
         && let Ok(entry) = Entry::checked(&bought, &answer)
         && file.offer(&bought, entry)?.replaced
+        && !is_still_valid
     {
         let slot = file.slot_for(&bought);
         let text = format!("the answer for other purchases is kept in {}", slot.path().display());

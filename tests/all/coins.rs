@@ -147,3 +147,15 @@ fn a_new_slot_is_filled_without_a_warning_of_a_recovered_answer() {
     assert!(sandbox.exists("tasks/bought/F/long.sol"));
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 }
+
+#[test]
+fn only_an_answer_that_the_purchases_no_longer_allow_is_reported_as_moved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tasks/a.desc", "(0,0),(9,0),(9,1),(0,1)#(0,0)##");
+    for (answer, purchases, is_moved) in [("DDDDDDD", "R", false), ("FDDDD", "", true)] {
+        sandbox.write("tasks/a.sol", answer);
+        sandbox.write("tasks/a.buy", purchases);
+        let output = sandbox.run("--directory tasks --strategy greedy").exits(0);
+        assert_eq!(output.stderr.contains("for other purchases"), is_moved, "{}", output.stderr);
+    }
+}
