@@ -3,7 +3,7 @@
 use super::conditions::{Conditions, MAX_SIZE};
 use super::contradiction::{self, FaultyPart};
 use super::geometry::Point;
-use super::scanner::Scanner;
+use super::scanner::{MAX_NUMBER, Scanner};
 use crate::base::ParseError;
 
 /// The numbers before the first `#`.
@@ -43,6 +43,12 @@ pub(super) fn parse(text: &str) -> Result<Conditions, ParseError> {
         return Err(scanner.error_at(number_offsets[SIZE], cause));
     }
     let (included, included_offsets) = squares(&mut scanner)?;
+    // An answer's corners lie within one size of these squares, and have the same limit.
+    let limit = MAX_NUMBER - numbers[SIZE] as i32;
+    if let Some(index) = included.iter().position(|square| square.x.max(square.y) > limit) {
+        let cause = format!("a square to include may have no coordinate past {limit}");
+        return Err(scanner.error_at(included_offsets[index], cause));
+    }
     scanner.expect('#', "',' or the '#' before the squares to exclude")?;
     let (excluded, excluded_offsets) = squares(&mut scanner)?;
     if scanner.peek().is_some() {

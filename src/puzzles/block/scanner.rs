@@ -4,7 +4,7 @@ use super::geometry::Point;
 use crate::base::ParseError;
 
 /// Larger numbers are refused, so that sums of coordinates cannot overflow.
-const MAX_NUMBER: i32 = 100_000_000;
+pub(super) const MAX_NUMBER: i32 = 100_000_000;
 
 pub(super) struct Scanner<'a> {
     text: &'a str,

@@ -50,11 +50,18 @@ fn a_malformed_file_gets_its_place_and_cause() {
         ("1,1,10,4,8,0,0,0,0,0,0#(1,1)#(2,", "column 33: expected a whole number for y"),
         ("1,1,10,4,8,0,0,0,0,0,0#(1,1),#", "column 30: expected a point such as (3,4), found '#'"),
         ("1,1,10,4,8,0,0,0,0,0,0##(1,1)(2,2)", "column 30: expected ',' or the end"),
+        ("1,1,10,4,8,0,0,0,0,0,0#(0,99999991)#", "column 24: a square to include may have no"),
         (&format!("{PUZZLE}\n{PUZZLE}"), "line 2, column 1: a second puzzle begins here"),
     ] {
         let error = read(text).unwrap_err();
         assert!(error.contains(expected), "{text}\n{error}");
     }
+}
+
+#[test]
+fn a_puzzle_at_the_limit_of_the_coordinates_is_solved() {
+    let conditions = read("1,1,10,6,8,1,0,0,0,0,1#(99999990,99999990)#(5,5)").unwrap();
+    assert!(solved(&conditions, 2_000_000).is_some());
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod work;
 use super::conditions::{Conditions, SOLVED};
 use super::geometry::{Area, Point};
 use super::mine::Mine;
+use super::scanner::MAX_NUMBER;
 use super::shape::Shape;
 use crate::base::Rng;
 use crate::solve::{Ending, SearchThread};
@@ -54,8 +55,9 @@ fn random_window(conditions: &Conditions, rng: &mut Rng) -> Area {
         Some(included) => included.start,
         None => Area::around(&conditions.excluded).map_or(lowest.start, |excluded| excluded.end),
     };
+    let limit = MAX_NUMBER - conditions.size as i32;
     let mut between =
-        |low: i32, high: i32| rng.between(low as usize, high.max(low) as usize) as i32;
+        |low: i32, high: i32| rng.between(low as usize, high.clamp(low, limit) as usize) as i32;
     let start = Point::new(between(lowest.start.x, highest.x), between(lowest.start.y, highest.y));
     Area::square(start, conditions.size as i32)
 }
