@@ -1,8 +1,7 @@
 //! The conditions on a choice of versions: every square stays covered, and each booster that is
 //! used is collected once. Either plan by itself meets them all.
 
-use super::differences::Difference;
-use super::{NEW, OLD, Version};
+use super::differences::{Difference, NEW, OLD, Version};
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::model::{Act, Cell, Coverage, Grid, Step};
 

@@ -6,8 +6,12 @@ use std::ops::Range;
 use similar::DiffOp;
 use similar::algorithms::{Capture, hunt};
 
-use super::{NEW, OLD};
 use crate::puzzles::wrappers::optimise::model::{Grid, Mode, Plan, Pose, Stage, Step, Timers};
+
+/// The index of one of the two plans, in an array with an entry for each.
+pub(super) type Version = usize;
+pub(super) const OLD: Version = 0;
+pub(super) const NEW: Version = 1;
 
 /// Two versions of a part of one route.
 pub(super) struct Difference {

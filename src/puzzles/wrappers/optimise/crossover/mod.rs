@@ -13,6 +13,7 @@ mod selection;
 #[cfg(test)]
 mod tests;
 
+use self::differences::NEW;
 use super::context::Context;
 use super::model::{Plan, Schedule, Solution};
 
@@ -41,8 +42,3 @@ pub(super) fn recombine(
     }
     solution.coverage.record_uncovered(&uncovered);
 }
-
-/// The index of one of the two plans, in an array with an entry for each.
-type Version = usize;
-const OLD: Version = 0;
-const NEW: Version = 1;

@@ -2,8 +2,7 @@
 //! the clauses, and the result is never slower than either plan.
 
 use super::constraints::Clause;
-use super::differences::Difference;
-use super::{NEW, OLD, Version};
+use super::differences::{Difference, NEW, OLD, Version};
 use crate::base::Rng;
 use crate::puzzles::wrappers::optimise::model::{Schedule, soft_makespan};
 
