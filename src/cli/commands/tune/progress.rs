@@ -34,7 +34,7 @@ struct ProgressLine<'a> {
     failed: usize,
     used: f64,
     racing: bool,
-    best_setting: Option<&'a Parameters>,
+    favourite: Option<&'a Parameters>,
 }
 
 pub(super) struct Progress {
@@ -141,7 +141,7 @@ impl Progress {
             failed,
             used,
             racing: is_racing,
-            best_setting: best_setting.as_ref(),
+            favourite: best_setting.as_ref(),
         };
         let doing = match best_setting.as_ref().map(set_flags) {
             Some(flags) if is_racing => format!("racing the defaults with {flags}"),
