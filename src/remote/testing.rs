@@ -121,6 +121,13 @@ impl<F: Fn(&TrialSpec, &str) -> Act + Send> Engine for FakeEngine<F> {
         jobs.iter().map(submit).collect()
     }
 
+    /// It comes too late: every job that was waiting has just run.
+    fn cancel_waiting(&mut self) {
+        for (name, line) in std::mem::take(&mut self.lines).into_values() {
+            let _ = self.spool.append(&name, &line_of(&line));
+        }
+    }
+
     /// A job that has been withdrawn ends at once.
     fn poll(&mut self, open: &[OpenJob]) -> Vec<(String, String)> {
         let later = self.lines.split_off(&(Instant::now(), 0));

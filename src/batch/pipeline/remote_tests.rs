@@ -131,6 +131,21 @@ fn a_trial_that_takes_its_host_down_fails_alone() {
 }
 
 #[test]
+fn a_job_that_begins_just_as_the_run_is_stopped_still_gives_its_answer() {
+    let (contest, stop) = (Contest::new(1, ""), Cancel::default());
+    let (mut prepared, on_submit) = (Prepared::new(contest.options()).unwrap(), stop.clone());
+    let solve = move |_: &TrialSpec, _: &str| {
+        on_submit.cancel();
+        Act::Finish(scoring(7))
+    };
+    simulate(&mut prepared, Simulation { start_up: Duration::from_secs(3600), ..quick(solve) });
+    prepared.run(&stop).unwrap();
+    assert_eq!(contest.answer(0), "7");
+    // Recovery would save this answer too, but not one that a real job has yet to send.
+    assert!(contest.trials().iter().any(|trial| trial.host.is_some()), "{:?}", contest.trials());
+}
+
+#[test]
 fn a_false_score_neither_replaces_an_answer_nor_enters_the_record() {
     let contest = Contest::new(4, JUDGE);
     (0..3).for_each(|task| contest.write(&format!("{task}.in.sol"), "50"));

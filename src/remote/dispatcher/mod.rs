@@ -96,18 +96,18 @@ impl Dispatcher {
             let began = Instant::now();
             self.follow_jobs();
             self.tell_hosts();
-            let next_look = Instant::now() + POLL.0.max(began.elapsed() * POLL.1);
+            let next_poll = Instant::now() + POLL.0.max(began.elapsed() * POLL.1);
             self.free = self.free_slots();
             loop {
                 groups.try_iter().for_each(|group| self.receive(group));
                 let waiting = self.waiting_trials();
                 room.store(self.wanted(waiting) as isize - waiting as isize, Ordering::Relaxed);
-                match groups.recv_deadline(next_look) {
+                match groups.recv_deadline(next_poll) {
                     Ok(group) => self.receive(group),
                     Err(RecvTimeoutError::Timeout) => break,
                     Err(RecvTimeoutError::Disconnected) => return self.close(),
                 }
-                if Instant::now() >= next_look {
+                if Instant::now() >= next_poll {
                     break;
                 }
             }
@@ -257,6 +257,8 @@ impl Dispatcher {
         if self.stopped.is_none() {
             self.open.keys().for_each(|name| self.setup.spool.withdraw(name));
             self.setup.engine.cancel_waiting();
+            // A job may have begun since its inbox was last read, and must not count as waiting.
+            self.follow_jobs();
         }
         let since = self.stopped.get_or_insert_with(Instant::now).elapsed();
         let is_late = since > STOP_TIMEOUT + self.setup.longest_grace;
