@@ -17,7 +17,7 @@ from records import GROUPS, Record, Times, read_records, record_ratio, replay, w
 
 ANSWERS = ROOT / "solutions" / "icfpc-2019"
 TABLE = ANSWERS / "RECORDS.md"
-LEAST_RATIO = 1.64
+LEAST_RATIO = 1.66
 INTRODUCTION = """\
 # Times against the public records
 
