@@ -104,11 +104,7 @@ pub(crate) fn replay(
             last_step =
                 last_step.max(start_time + actions.as_ref().map_or(0, |it| it.len() as u64));
             turn_queue.add((start_time + 1, workers.len()));
-            workers.push(Replayed {
-                worker: Worker::new(square),
-                actions,
-                state: State::RunningTrial,
-            });
+            workers.push(Replayed { worker: Worker::new(square), actions, state: State::Working });
         }
         let Some((step, number)) = turn_queue.next().filter(|&(step, _)| step <= last_step) else {
             break;
@@ -122,7 +118,7 @@ pub(crate) fn replay(
         newcomer = (taken == Action::Clone).then_some((step, square));
         if action.is_some() || worker.wheels > 0 || worker.drill > 0 {
             turn_queue.push_next_step((step, number));
-        } else if std::mem::replace(state, State::Idle) == State::RunningTrial {
+        } else if std::mem::replace(state, State::Idle) == State::Working {
             for &arm in &worker.arms {
                 world.watch(SightLine { number, from: square, arm });
             }
@@ -152,7 +148,7 @@ struct Replayed<A> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    RunningTrial,
+    Working,
     /// Its route has ended, and it has no turn coming.
     Idle,
     /// It was idle, and has one more turn because a drill removed a wall that blocked one of its
