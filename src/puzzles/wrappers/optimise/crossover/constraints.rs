@@ -35,7 +35,7 @@ fn covering(differences: &[Difference], shared: &Coverage) -> Vec<Clause> {
     for (number, difference) in differences.iter().enumerate() {
         for version in [OLD, NEW] {
             for step in &difference.versions[version] {
-                let poses = step.midway(shared.grid).into_iter().chain([step.pose]);
+                let poses = step.poses(shared.grid);
                 let parts = poses.flat_map(|pose| shared.reach.parts(pose, step.arms));
                 let needed = parts.filter(|&(cell, wraps)| wraps && shared.is_uncovered(cell));
                 covers.extend(needed.map(|(cell, _)| (cell, number, version)));

@@ -153,7 +153,7 @@ impl<'a> Coverage<'a> {
     ) -> f32 {
         let mut rise = 0.0;
         for &step in new {
-            for pose in step.midway(self.grid).into_iter().chain([step.pose]) {
+            for pose in step.poses(self.grid) {
                 for (cell, wraps) in self.reach.parts(pose, step.arms) {
                     let count = &mut self.counts[cell as usize];
                     rise -= self.penalties[cell as usize].max(self.min_penalty)

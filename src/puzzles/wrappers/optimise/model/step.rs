@@ -178,6 +178,12 @@ impl Step {
         Some(self.pose.shifted(-grid.moves[usize::from(way & 3)]))
     }
 
+    /// The poses from which this wraps: the middle of a dash, and the end of the step.
+    #[inline]
+    pub(crate) fn poses(self, grid: &Grid) -> impl Iterator<Item = Pose> + use<> {
+        self.midway(grid).into_iter().chain([self.pose])
+    }
+
     /// Where the booster lies, if this collects one.
     #[inline]
     pub(crate) fn site(self, grid: &Grid) -> Cell {
