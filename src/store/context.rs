@@ -146,10 +146,12 @@ impl Store {
         self.databases.iter().any(|(database, _)| database.is_replaced())
     }
 
-    /// Why each database that cannot be read is left out.
+    /// Why each database or old file that cannot be read is left out.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = Error> {
         let read = |session: &Session| session.number("SELECT count(*) FROM pruned", []);
-        self.databases.iter().filter_map(move |(database, _)| database.read(read).err())
+        self.databases.iter().flat_map(move |(database, _)| {
+            database.read(read).err().into_iter().chain(database.not_imported())
+        })
     }
 
     pub(crate) fn warn(&self, warning: Error) {
@@ -178,9 +180,11 @@ impl Store {
         self.score_cache.clear();
         // The source is opened inside the write, so that damage to it is not mistaken for damage to
         // the target.
-        to.write(|to| {
+        let merged = to.write(|to| {
             from.read(|from| database::merge(from, to, copying)).map_err(database::failure)
-        })
+        });
+        from.not_imported().into_iter().for_each(|warning| self.warn(warning));
+        merged
     }
 
     /// The command's `.runner` folder.

@@ -48,6 +48,48 @@ fn a_run_migrates_a_store_whole_and_removes_the_old_files() {
     assert_is_whole(&sandbox);
 }
 
+/// Some files of `store-1-with-earlier`.
+const JOURNAL: &str = "runs/20261225-214454-2f4bca79.jsonl";
+const PACK: &str = "packs/20261225-214454-2f4bca79.pack";
+
+#[test]
+fn a_damaged_file_of_format_1_is_named_and_kept() {
+    for (file, (sound, damaged), cause) in [
+        (JOURNAL, ("{\"run\"", "[\"run\""), "line 1 is damaged"),
+        (JOURNAL, ("{\"attempt\"", "{,\"attempt\""), "line 2 is damaged at column 2"),
+        (JOURNAL, ("\n", "\r"), "line 1 is damaged"),
+        (JOURNAL, ("\"format\":1", "\"format\":9"), "it is not a journal of format 1"),
+        (PACK, ("{\"trial\"", "{\"trail\""), "record 1 is damaged"),
+        ("notes/a.in.sol.json", ("}", ",}"), "trailing comma"),
+        ("sources/e069bff3a8f068ac1a4c221236c46260", ("[", ""), "invalid type"),
+    ] {
+        let sandbox = with_fixture("store-1-with-earlier");
+        let (path, warning) = (format!("solutions/.runner/{file}"), format!("{file}: {cause}"));
+        let text = sandbox.read(&path).replace(sound, damaged);
+        sandbox.write(&path, &text);
+        for command in ["history", "scores", "merge solutions --solutions new", "pin first"] {
+            sandbox.run(command).warns(&warning);
+        }
+        let backups = fs::read_dir(sandbox.path("solutions/.runner/not-imported")).unwrap();
+        let backup = backups.map(|it| it.unwrap().path()).next().unwrap();
+        assert_eq!(fs::read_to_string(backup.join(file)).unwrap(), text);
+        assert!(backup.join(PACK).exists() && !sandbox.exists(&path));
+        assert_eq!(sandbox.run("history").exits(0).prints("first").stderr, "");
+    }
+}
+
+#[test]
+fn a_last_record_that_a_kill_cut_off_is_no_damage() {
+    let sandbox = with_fixture("store-1-with-earlier");
+    for file in [JOURNAL, PACK] {
+        let path = format!("solutions/.runner/{file}");
+        sandbox.write(&path, sandbox.read(&path) + "{\"att");
+    }
+    assert_eq!(sandbox.run("pin first").exits(0).stderr, "");
+    assert!(!sandbox.exists("solutions/.runner/not-imported"));
+    assert_is_whole(&sandbox);
+}
+
 #[test]
 fn reading_a_store_of_format_1_or_merging_from_it_changes_nothing_in_it() {
     let sandbox = with_fixture("store-1-with-earlier");

@@ -30,9 +30,10 @@ pub(in crate::store) type OnWarning = Arc<dyn Fn(Error) + Send + Sync>;
 pub(in crate::store) struct Migration {
     /// Whether a `.runner` folder has such files.
     pub(in crate::store) is_needed: fn(&Path) -> bool,
-    pub(in crate::store) import: fn(&Session) -> rusqlite::Result<()>,
-    /// Removes them, once the import is on disk.
-    pub(in crate::store) clean_up: fn(&Path),
+    /// Returns a warning for each file that it could not import whole.
+    pub(in crate::store) import: fn(&Session) -> rusqlite::Result<Vec<Error>>,
+    /// Once the import is on disk, removes the files if it was whole, and else sets them aside.
+    pub(in crate::store) clean_up: fn(&Path, is_whole: bool),
 }
 
 pub(in crate::store) struct Database {
@@ -48,6 +49,8 @@ pub(in crate::store) struct Database {
     open: Mutex<Option<Open>>,
     /// The last failure to connect, which is not retried at once: a migration may take long.
     failed: Mutex<Option<(Instant, Error)>>,
+    /// The warnings of a migration into a temporary database.
+    not_imported: Mutex<Vec<Error>>,
 }
 
 struct Open {
@@ -64,10 +67,10 @@ pub(crate) fn has_store(answers: &Path) -> bool {
 impl Database {
     /// The database of the answer folder `answers`. Neither need exist.
     pub(in crate::store) fn new(answers: &Path, migration: Migration, stays_open: bool) -> Self {
-        let (on_warning, open, failed) = Default::default();
+        let (on_warning, open, failed, not_imported) = Default::default();
         let folder = answers.join(PRIVATE_FOLDER);
         let answers = std::path::absolute(answers).unwrap_or_else(|_| answers.into());
-        Self { folder, answers, migration, stays_open, on_warning, open, failed }
+        Self { folder, answers, migration, stays_open, on_warning, open, failed, not_imported }
     }
 
     /// The `.runner` folder.
@@ -92,6 +95,11 @@ impl Database {
 
     pub(in crate::store) fn needs_migration(&self) -> bool {
         (self.migration.is_needed)(&self.folder)
+    }
+
+    /// What the latest read left out of a store that has not been migrated yet.
+    pub(in crate::store) fn not_imported(&self) -> Vec<Error> {
+        self.not_imported.lock().clone()
     }
 
     /// From now on, the file is created, migrated or replaced when that is needed.
@@ -197,13 +205,15 @@ impl Database {
     }
 
     fn connect(&self) -> rusqlite::Result<Open> {
-        if self.on_warning.get().is_some() {
+        self.not_imported.lock().clear();
+        if let Some(on_warning) = self.on_warning.get() {
             disk::create_private_folder(&self.folder).map_err(failure)?;
             let mut connection = connection::open_for_writing(&self.path())?;
             if self.needs_migration() {
-                self.transact(&mut connection, true, self.migration.import)?;
+                let warnings = self.transact(&mut connection, true, self.migration.import)?;
                 self.sync().map_err(failure)?;
-                (self.migration.clean_up)(&self.folder);
+                (self.migration.clean_up)(&self.folder, warnings.is_empty());
+                warnings.into_iter().for_each(|warning| on_warning(warning));
             }
             return Ok(Open { connection, inode: self.inode() });
         }
@@ -218,7 +228,8 @@ impl Database {
                 if let Some(stored) = &stored {
                     copy::salvage(stored, &transaction);
                 }
-                (self.migration.import)(&self.session(&transaction, false))?;
+                *self.not_imported.lock() =
+                    (self.migration.import)(&self.session(&transaction, false))?;
                 transaction.commit()?;
                 Ok(Open { connection, inode: None })
             }

@@ -5,9 +5,9 @@ use std::path::Path;
 use rusqlite::{Result, params};
 use serde::Deserialize;
 
-use super::files::{files_in, read, verify};
+use super::files::{Skipped, files_in, read, verify};
 use crate::base::{Digest, decode, spelled};
-use crate::solve::Goal;
+use crate::solve::{Goal, Score};
 use crate::store::database::{Change, Judgement, Session, TaskKey};
 use crate::store::judge::{Scoring, Standing};
 use crate::store::records::score_from_json;
@@ -27,16 +27,21 @@ struct Note {
     proved: bool,
 }
 
-pub(super) fn import(session: &Session, private: &Path) -> Result<()> {
+pub(super) fn import(session: &Session, private: &Path, skipped: &mut Skipped) -> Result<()> {
     for folder in files_in(&private.join("claims")) {
         for file in files_in(&folder) {
-            import_claim(session, &name_of(&folder), &file)?;
+            import_claim(session, &name_of(&folder), &file, skipped)?;
         }
     }
-    files_in(&private.join("notes")).iter().try_for_each(|it| import_note(session, private, it))?;
+    for file in files_in(&private.join("notes")) {
+        match read_note(&file)? {
+            Ok((note, score)) => import_note(session, private, &file, note, score)?,
+            Err(cause) => skipped.add(&file, cause),
+        }
+    }
     for folder in files_in(&private.join("earlier")) {
         let slot = private.with_file_name(folder.file_name().unwrap_or_default());
-        import_earlier(session, &folder, slot.exists())?;
+        import_earlier(session, &folder, slot.exists(), skipped)?;
     }
     // In format 1, an answer in `aside/NAME.N` was never put back automatically.
     for file in files_in(&private.join("aside")) {
@@ -47,23 +52,37 @@ pub(super) fn import(session: &Session, private: &Path) -> Result<()> {
 }
 
 /// `claims/NAME/TASK-ANSWER` holds a score.
-fn import_claim(session: &Session, name: &str, file: &Path) -> Result<()> {
+fn import_claim(session: &Session, name: &str, file: &Path, skipped: &mut Skipped) -> Result<()> {
     let file_name = name_of(file);
-    let Some((task, Ok(answer))) = file_name.split_once('-').map(|(task, it)| (task, it.parse()))
-    else {
+    let digests = file_name.split_once('-').and_then(|(task, it)| Some((task, it.parse().ok()?)));
+    let score = parse_score(&decode(&read(file)?.unwrap_or_default()), None);
+    let Some(((task, answer), score)) = digests.zip(score) else {
+        skipped.add(file, "it is not a claim with a score");
         return Ok(());
     };
     let key = TaskKey { task: task.into(), name: name.into() };
-    let score = decode(&read(file)?.unwrap_or_default());
-    record(session, key, answer, None, (&score, Standing::Judged))
+    record(session, key, answer, None, Judgement::Scored(score, Standing::Judged))
 }
 
-fn import_note(session: &Session, private: &Path, file: &Path) -> Result<()> {
-    // A note that was too large to read had no effect in format 1 either.
-    let is_sound = file.metadata().is_ok_and(|it| it.len() <= LARGEST_NOTE);
-    let bytes = if is_sound { read(file)? } else { None };
-    let note = bytes.and_then(|bytes| serde_json::from_slice::<Note>(&bytes).ok());
-    let Some(note) = note.filter(|note| note.format == 1) else { return Ok(()) };
+/// The inner error says why the file is not a note.
+fn read_note(file: &Path) -> Result<Result<(Note, Score), String>> {
+    if file.metadata().is_ok_and(|it| it.len() > LARGEST_NOTE) {
+        return Ok(Err("it is too large for a note".into()));
+    }
+    let note = serde_json::from_slice::<Note>(&read(file)?.unwrap_or_default());
+    Ok(note.map_err(|cause| cause.to_string()).and_then(|note| {
+        let score = parse_score(&note.score, note.revision).filter(|_| note.format == 1);
+        Ok((note, score.ok_or("it is not a note of format 1 with a score")?))
+    }))
+}
+
+fn import_note(
+    session: &Session,
+    private: &Path,
+    file: &Path,
+    note: Note,
+    score: Score,
+) -> Result<()> {
     let slot = private.with_file_name(file.file_stem().unwrap_or_default());
     let key = TaskKey { task: note.task, name: name_of(&slot) };
     let standing = match (note.solved, note.proved) {
@@ -80,18 +99,28 @@ fn import_note(session: &Session, private: &Path, file: &Path) -> Result<()> {
             archive(session, key.clone(), &bytes, false, 0)?;
         }
     }
-    record(session, key, answer, note.revision, (&note.score, standing))
+    record(session, key, answer, note.revision, Judgement::Scored(score, standing))
 }
 
 /// `earlier/NAME/MILLISECONDS-REASON-TASK-ANSWER`. TASK is the version under which the answer was
 /// replaced, which need not be the one that it answers.
-fn import_earlier(session: &Session, folder: &Path, has_kept_answer: bool) -> Result<()> {
-    let parse = |file: std::path::PathBuf| {
-        let name = name_of(&file);
+fn import_earlier(
+    session: &Session,
+    folder: &Path,
+    has_kept_answer: bool,
+    skipped: &mut Skipped,
+) -> Result<()> {
+    let parse = |name: String| {
         let [time, reason, _, _] = name.split('-').collect::<Vec<_>>().try_into().ok()?;
-        Some((time.parse::<i64>().ok()?.checked_mul(1000)?, reason.to_owned(), file))
+        Some((time.parse::<i64>().ok()?.checked_mul(1000)?, reason.to_owned()))
     };
-    let files: Vec<_> = files_in(folder).into_iter().filter_map(parse).collect();
+    let mut files = Vec::new();
+    for file in files_in(folder) {
+        match parse(name_of(&file)) {
+            Some((time, reason)) => files.push((time, reason, file)),
+            None => skipped.add(&file, "it is not named like an earlier answer"),
+        }
+    }
     let last_restore = files.iter().filter(|it| it.1 == "withdrawn").map(|it| it.0).max();
     for (time, reason, file) in files {
         // In format 1, the next run did not undo a deletion or a `restore`, so those answers are
@@ -124,14 +153,15 @@ fn record(
     key: TaskKey,
     answer: Digest,
     revision: Option<u32>,
-    (score, standing): (&str, Standing),
+    judgement: Judgement,
 ) -> Result<()> {
     let version = revision.map_or(Scoring::CLAIM.into(), Scoring::built_in_version);
-    // A judgement holds no goal, so any will do.
-    let goal = revision.is_none().then_some(Goal::Min);
-    let Some(score) = score_from_json(score.into(), goal) else { return Ok(()) };
-    let judgement = Judgement::Scored(score, standing);
     session.apply(&Change::Judgement { key, answer, version, judgement })
+}
+
+fn parse_score(score: &str, revision: Option<u32>) -> Option<Score> {
+    // A judgement holds no goal, so any will do.
+    score_from_json(score.into(), revision.is_none().then_some(Goal::Min))
 }
 
 fn name_of(path: &Path) -> String {

@@ -2,7 +2,8 @@
 //! No other code knows that format.
 //!
 //! The import is one transaction, and can be repeated. It reads back what it has written, and the
-//! old files are removed only after it is on disk. A file that it cannot read is kept.
+//! old files are removed only after it is on disk. Whatever it cannot parse is reported, and then
+//! all old files are kept.
 
 mod answers;
 mod files;
@@ -11,11 +12,13 @@ mod runs;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use rusqlite::Result;
 
-use self::files::files_in;
+use self::files::{Skipped, files_in};
 use super::database::{Migration, Session};
 use super::disk::PRIVATE_FOLDER;
+use crate::base::Error;
 
 pub(super) const MIGRATION: Migration = Migration { is_needed, import, clean_up };
 
@@ -26,12 +29,16 @@ fn is_needed(private: &Path) -> bool {
     with_variants(private).iter().any(|it| OLD_FOLDERS.iter().any(|old| it.join(old).is_dir()))
 }
 
-fn import(session: &Session) -> Result<()> {
-    with_variants(session.folder).iter().try_for_each(|it| answers::import(session, it))?;
-    runs::import(session)
+fn import(session: &Session) -> Result<Vec<Error>> {
+    let mut skipped = Skipped::default();
+    for private in with_variants(session.folder) {
+        answers::import(session, &private, &mut skipped)?;
+    }
+    runs::import(session, &mut skipped)?;
+    Ok(skipped.into_warnings())
 }
 
-fn clean_up(private: &Path) {
+fn clean_up(private: &Path, is_whole: bool) {
     let journals = files_in(&private.join("runs"));
     let is_locked = |path: &PathBuf| {
         File::open(path)
@@ -41,20 +48,18 @@ fn clean_up(private: &Path) {
         // An earlier release is still writing here, so the next command imports again.
         return;
     }
-    for journal in journals.iter().filter(|journal| !runs::is_readable(journal)) {
-        let kept = private.join("not-imported").join(journal.file_name().unwrap_or_default());
-        if fs::create_dir_all(private.join("not-imported"))
-            .and_then(|()| fs::rename(journal, kept))
-            .is_err()
-        {
-            return;
-        }
-    }
+    let backup = format!("not-imported/{}", Timestamp::now().as_millisecond());
     for folder in with_variants(private) {
-        OLD_FOLDERS
-            .iter()
-            .chain(&["status"])
-            .for_each(|old| drop(fs::remove_dir_all(folder.join(old))));
+        let backup = folder.join(&backup);
+        for old in OLD_FOLDERS.iter().filter(|old| folder.join(old).is_dir()) {
+            let _ = if is_whole {
+                fs::remove_dir_all(folder.join(old))
+            } else {
+                fs::create_dir_all(&backup)
+                    .and_then(|()| fs::rename(folder.join(old), backup.join(old)))
+            };
+        }
+        let _ = fs::remove_dir_all(folder.join("status"));
         let _ = fs::remove_file(folder.join("turns.json"));
     }
 }

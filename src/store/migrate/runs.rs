@@ -8,8 +8,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use rusqlite::Result;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::files::{files_in, read, verify};
+use super::files::{Skipped, files_in, read, verify};
 use crate::base::{Digest, MAX_FILE_BYTES, read_line};
 use crate::store::database::{Session, failure};
 use crate::store::records::{
@@ -47,18 +48,15 @@ struct ListedSource {
 /// For each file in `logs/`, the last trial that wrote it, with its run.
 type LatestLogs = HashMap<String, (String, TrialRecord)>;
 
-pub(super) fn import(session: &Session) -> Result<()> {
-    let journals = files_in(&session.folder.join("runs"));
+pub(super) fn import(session: &Session, skipped: &mut Skipped) -> Result<()> {
     let mut logs = LatestLogs::new();
-    for journal in journals.iter().filter(|journal| is_readable(journal)) {
-        let Some(start) = import_journal(session, journal, &mut logs)? else { continue };
+    for journal in files_in(&session.folder.join("runs")) {
+        let Some(start) = check_journal(&journal, skipped) else { continue };
+        import_journal(session, &journal, &start, &mut logs)?;
         let name = journal.file_name().unwrap_or_default();
-        import_pack(
-            session,
-            &start,
-            &session.folder.join("packs").join(name).with_extension("pack"),
-        )?;
-        start.sources.iter().try_for_each(|list| import_sources(session, list))?;
+        let pack = session.folder.join("packs").join(name).with_extension("pack");
+        import_pack(session, &start, &pack, skipped)?;
+        start.sources.iter().try_for_each(|list| import_sources(session, list, skipped))?;
     }
     // The first release had no packs, and kept only each task's latest log.
     for (name, (run, trial)) in logs {
@@ -72,74 +70,88 @@ pub(super) fn import(session: &Session) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is a journal of format 1 that can be read to its end.
-pub(super) fn is_readable(journal: &Path) -> bool {
-    let check = || {
-        let (mut text, mut format) = (BufReader::new(File::open(journal)?), None);
+/// Reads a journal to its end, and reports its first damaged line. Returns its run, unless the
+/// whole journal has to be left out.
+fn check_journal(journal: &Path, skipped: &mut Skipped) -> Option<RunStart> {
+    let mut check = || {
+        if !journal.is_file() || journal.extension().is_none_or(|it| it != "jsonl") {
+            return Ok(None);
+        }
+        let (mut text, mut start, mut number) = (BufReader::new(File::open(journal)?), None, 0);
         while let Some(line) = read_line(&mut text, MAX_FILE_BYTES)? {
-            if let Some(Line::Run(start)) = format.is_none().then(|| parse(&line)).flatten() {
-                format = Some(start.format);
+            number += 1;
+            match parse(&line) {
+                Ok(Line::Run(run)) if start.is_none() => start = Some(*run),
+                Ok(Line::Run(_)) => skipped.add(journal, format!("line {number}: a second run")),
+                Err(cause) if !is_cut_off(&cause) => {
+                    skipped.add(
+                        journal,
+                        format!("line {number} is damaged at column {}", cause.column()),
+                    );
+                }
+                _ => {}
             }
         }
-        io::Result::Ok(format.is_some_and(|format| format <= 1))
+        io::Result::Ok(start.filter(|start| start.format <= 1))
     };
-    journal.is_file()
-        && journal.extension().is_some_and(|it| it == "jsonl")
-        && check().unwrap_or(false)
+    match check() {
+        Ok(Some(start)) => return Some(start),
+        Ok(None) => skipped.add(journal, "it is not a journal of format 1"),
+        Err(cause) => skipped.add(journal, cause),
+    }
+    None
 }
 
-/// None for a line that is torn or unknown.
-fn parse(line: &[u8]) -> Option<Line> {
-    serde_json::from_slice(line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line)).ok()
+fn parse<T: DeserializeOwned>(line: &[u8]) -> serde_json::Result<T> {
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+    serde_json::from_slice(line.trim_ascii_end())
+}
+
+/// Whether a line is sound up to its early end, as a kill leaves it. That is no damage.
+fn is_cut_off(cause: &serde_json::Error) -> bool {
+    cause.is_eof()
 }
 
 fn import_journal(
     session: &Session,
     journal: &Path,
+    start: &RunStart,
     logs: &mut LatestLogs,
-) -> Result<Option<RunStart>> {
+) -> Result<()> {
     let mut text = BufReader::new(File::open(journal).map_err(failure)?);
-    let mut next_line = || read_line(&mut text, MAX_FILE_BYTES).map_err(failure);
-    let start = loop {
-        match next_line()?.map(|line| parse(&line)) {
-            Some(Some(Line::Run(start))) => break *start,
-            Some(_) => {}
-            None => return Ok(None),
-        }
-    };
-    session.insert_run(&start)?;
+    session.insert_run(start)?;
     let (run, began) = (start.id.as_str(), start.started.as_microsecond());
     // A tuning's trials were timed from when it last carried on.
     let (mut number, mut earlier_seconds, mut seconds) = (0, 0.0, 0.0_f64);
-    while let Some(line) = next_line()? {
+    while let Some(line) = read_line(&mut text, MAX_FILE_BYTES).map_err(failure)? {
         match parse(&line) {
-            Some(Line::Attempt(trial)) => {
-                let trial = upgraded(*trial, &start);
+            Ok(Line::Attempt(trial)) => {
+                let trial = upgraded(*trial, start);
                 session.insert_trial((run, number), &trial, began + number)?;
                 if let Some((_, name)) = trial.log.as_ref().and_then(|log| log.rsplit_once('/')) {
                     logs.insert(name.into(), (run.into(), trial));
                 }
                 number += 1;
             }
-            Some(Line::Trial(mut trial)) => {
+            Ok(Line::Trial(mut trial)) => {
                 trial.at += earlier_seconds;
                 seconds = seconds.max(trial.at);
                 session.insert_tuning_trial((run, number), &trial)?;
                 number += 1;
             }
-            Some(Line::Resumed(_)) => {
+            Ok(Line::Resumed(_)) => {
                 earlier_seconds = seconds;
                 session.end_run(run, None)?;
             }
-            Some(Line::End(end)) => session.end_run(run, Some(&end))?,
-            Some(Line::Tuned(tuned)) => session.end_tuning(run, &tuned)?,
-            Some(Line::Run(_)) | None => {}
+            Ok(Line::End(end)) => session.end_run(run, Some(&end))?,
+            Ok(Line::Tuned(tuned)) => session.end_tuning(run, &tuned)?,
+            Ok(Line::Run(_)) | Err(_) => {}
         }
     }
     let sql = "SELECT (SELECT count(*) FROM trials WHERE run = ?1)
         + (SELECT count(*) FROM tuning_trials WHERE run = ?1)";
     match session.number(sql, [run])? >= number {
-        true => Ok(Some(start)),
+        true => Ok(()),
         false => Err(failure(format_args!("{} was not imported whole", journal.display()))),
     }
 }
@@ -164,16 +176,25 @@ fn upgraded(mut trial: TrialRecord, run: &RunStart) -> TrialRecord {
 }
 
 /// A kill may have torn the last record, which is left out.
-fn import_pack(session: &Session, run: &RunStart, pack: &Path) -> Result<()> {
+fn import_pack(
+    session: &Session,
+    run: &RunStart,
+    pack: &Path,
+    skipped: &mut Skipped,
+) -> Result<()> {
     if !pack.is_file() {
         return Ok(());
     }
     let mut text = BufReader::new(File::open(pack).map_err(failure)?);
     for number in 0.. {
-        let head = read_line(&mut text, MAX_FILE_BYTES).ok().flatten();
-        let Some(packed) = head.and_then(|it| serde_json::from_slice::<PackedTrial>(&it).ok())
-        else {
-            break;
+        let head = read_line(&mut text, MAX_FILE_BYTES).map_err(serde_json::Error::io);
+        let packed: PackedTrial = match head.and_then(|it| parse(&it.unwrap_or_default())) {
+            Ok(packed) => packed,
+            Err(cause) if is_cut_off(&cause) => break,
+            Err(_) => {
+                skipped.add(pack, format!("record {} is damaged", number + 1));
+                break;
+            }
         };
         let mut take = |length: u64| {
             let mut bytes = Vec::new();
@@ -195,13 +216,19 @@ fn import_pack(session: &Session, run: &RunStart, pack: &Path) -> Result<()> {
 }
 
 /// A list whose files format 1 had pruned is left out.
-fn import_sources(session: &Session, list: &str) -> Result<()> {
-    let content = |name: Digest| read(&session.folder.join("sources").join(name.to_string()));
-    let listed = list.parse().ok().map(content).transpose()?.flatten();
-    let listed = listed.and_then(|it| serde_json::from_slice::<Vec<ListedSource>>(&it).ok());
+fn import_sources(session: &Session, list: &str, skipped: &mut Skipped) -> Result<()> {
+    let stored = |name: Digest| session.folder.join("sources").join(name.to_string());
+    let mut listed: Vec<ListedSource> = Vec::new();
+    if let Ok(file) = list.parse().map(stored)
+        && let Some(bytes) = read(&file)?
+    {
+        listed = serde_json::from_slice(&bytes)
+            .inspect_err(|cause| skipped.add(&file, cause))
+            .unwrap_or_default();
+    }
     let mut files = Sources::new();
-    for ListedSource { path, digest, executable } in listed.unwrap_or_default() {
-        let Some(bytes) = content(digest)? else { return Ok(()) };
+    for ListedSource { path, digest, executable } in listed {
+        let Some(bytes) = read(&stored(digest))? else { return Ok(()) };
         files.insert(path, SourceFile { bytes, is_executable: executable });
     }
     session.insert_files(list, &files)?;

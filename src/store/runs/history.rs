@@ -19,7 +19,7 @@ use crate::store::records::{
 pub(crate) struct History {
     /// Oldest first.
     pub(crate) runs: Vec<Run>,
-    /// Databases that could not be read, to be shown as warnings.
+    /// Databases and old files that could not be read, to be shown as warnings.
     pub(crate) unreadable: Vec<Error>,
 }
 
@@ -83,6 +83,7 @@ impl Store {
                 Ok(runs) => history.runs.extend(runs.into_iter().flat_map(rusqlite::Result::ok)),
                 Err(error) => history.unreadable.push(error),
             }
+            history.unreadable.extend(database.not_imported());
         }
         history
             .runs

@@ -80,6 +80,7 @@ pub(crate) fn run(Arguments { run, sort, purse, place }: Arguments) -> Result<Ex
     if let Some(name) = run {
         return of_a_run::list(&folder, &name, sort.unwrap_or_default(), place.json);
     }
+    folder.store.unreadable().for_each(output::warn);
     let choice = purse.spend(&mut folder)?;
     let (scoreboard, holders) = (Scoreboard::new(&folder), Holders::of(&folder));
     let has_points = folder.tasks.iter().any(|file| file.kind.formula() == Formula::Points);
