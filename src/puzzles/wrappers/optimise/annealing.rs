@@ -45,15 +45,11 @@ impl Annealing {
         round: Round,
         context: &mut Context,
     ) -> bool {
-        let (progress, length) = (round.progress, round.length());
         if !make_feasible(solution, context) {
             return false;
         }
         solution.prices.stiffness =
-            (solution.schedule.time() as f32 * self.stiffness.at(progress)).max(2.0);
-        solution
-            .prices
-            .drift(&solution.schedule.finishes, (length * TUNING.balance.drift).min(0.1));
+            (solution.schedule.time() as f32 * self.stiffness.at(round.progress)).max(2.0);
         solution.prices.update(&solution.schedule);
         self.update_penalties(solution, round, context);
         if round.passes(self.fetch_at) {

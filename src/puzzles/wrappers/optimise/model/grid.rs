@@ -101,10 +101,6 @@ impl Grid {
         self.boosters.iter().filter(move |site| site.0 == wanted).map(|site| site.1)
     }
 
-    pub(crate) fn allows_clones(&self) -> bool {
-        self.count(Booster::Clone) > 0 && !self.spawn_points.is_empty()
-    }
-
     /// How many of a booster lie in the mine or were bought.
     pub(crate) fn count(&self, wanted: Booster) -> usize {
         self.sites(wanted).count() + self.bought(wanted)

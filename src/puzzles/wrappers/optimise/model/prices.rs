@@ -20,34 +20,21 @@ pub(crate) struct Prices {
     pub(crate) damped: Vec<Vec<f32>>,
     /// Finishing this many steps after the mean raises a worker's price by a factor of e.
     pub(crate) stiffness: f32,
-    /// An integral term in each worker's log price, which grows while the worker stays late.
-    drift: Vec<f32>,
 }
 
 impl Prices {
     pub(crate) fn of(plan: &Plan) -> Self {
         let ones = |route: &Route| vec![1.0; route.last().map_or(0, |last| last.stage.into()) + 1];
         let stages: Vec<_> = plan.routes.iter().map(ones).collect();
-        Self { drift: vec![0.0; stages.len()], damped: stages.clone(), stages, stiffness: 1.0 }
-    }
-
-    /// Adds `share` of each worker's current lateness to its integral term.
-    pub(crate) fn drift(&mut self, finishes: &[i32], share: f32) {
-        let mean = mean(finishes);
-        for (drift, &finish) in self.drift.iter_mut().zip(finishes) {
-            *drift = (*drift + share * ((finish as f32 - mean) / self.stiffness).clamp(-1.0, 1.0))
-                .clamp(-0.7, 0.7);
-        }
+        Self { damped: stages.clone(), stages, stiffness: 1.0 }
     }
 
     pub(crate) fn update(&mut self, schedule: &Schedule) {
         let (mean, balance) = (mean(&schedule.finishes), &TUNING.balance);
         for (table, share) in [(&mut self.stages, 1.0), (&mut self.damped, balance.damping)] {
-            for ((stages, &finish), drift) in
-                table.iter_mut().zip(&schedule.finishes).zip(&self.drift)
-            {
+            for (stages, &finish) in table.iter_mut().zip(&schedule.finishes) {
                 let lead = (finish as f32 - mean) / self.stiffness;
-                stages.fill(((lead + drift).clamp(-1.2, 1.0) * share).exp());
+                stages.fill((lead.clamp(-1.2, 1.0) * share).exp());
             }
             // A spawn delays only workers with higher numbers, so the spawns are priced in reverse
             // order.

@@ -15,8 +15,7 @@ impl Optimiser<'_> {
     pub(crate) fn lead(&mut self, can_continue: bool) {
         let (team, shares) = (&self.shared.team, &TUNING.budget);
         let left = remaining(&self.context.budget) as f32;
-        let grid = self.empty_coverage.grid;
-        let full_run = shares.full_work(grid.squares.len(), grid.allows_clones());
+        let full_run = shares.full_work(self.empty_coverage.grid.squares.len());
         let runs = left * shares.multi_start_share / full_run;
         if runs >= 3.0 {
             // A larger budget buys longer runs as well as more of them.

@@ -28,9 +28,6 @@ pub(crate) struct Shares {
     pub(crate) least_work: f32,
     /// The work per square for one full-length start, on a mine of 4000 squares.
     pub(crate) enough_work: f32,
-    /// The same for a mine with clones. It is shorter: those starts vary more, so trying more of
-    /// them pays.
-    pub(crate) enough_work_with_clones: f32,
     /// The share for a multi-start, which is used if it pays for three starts.
     pub(crate) multi_start_share: f32,
     /// Its share while every start is slower than the stored answer by more than `far_behind`.
@@ -55,9 +52,8 @@ pub(crate) struct Shares {
 impl Shares {
     /// The work for one full-length start. Large mines get more per square, because their starts
     /// vary less and so a multi-start gains less.
-    pub(crate) fn full_work(&self, squares: usize, has_clones: bool) -> f32 {
-        let work = if has_clones { self.enough_work_with_clones } else { self.enough_work };
-        work * squares as f32 * (squares as f32 / 4000.0).powf(0.25)
+    pub(crate) fn full_work(&self, squares: usize) -> f32 {
+        self.enough_work * squares as f32 * (squares as f32 / 4000.0).powf(0.25)
     }
 }
 
@@ -90,8 +86,6 @@ pub(crate) struct Assignment {
     pub(crate) waiting_rate: f32,
     /// The largest relative noise that is added to the estimate to diversify a multi-start.
     pub(crate) variety: f32,
-    /// The annealing runs on a mine with clones, of which the best is taken.
-    pub(crate) runs_with_clones: usize,
     /// The largest mine on which a multi-start also tries random arm shapes.
     pub(crate) random_shape_area: usize,
     /// As a fraction of the makespan.
@@ -172,8 +166,6 @@ pub(crate) struct Penalties {
 pub(crate) struct Balance {
     /// Rerouting uses a worker's price raised to this power.
     pub(crate) damping: f32,
-    /// How fast a persistent lead raises a worker's price, per whole annealing run.
-    pub(crate) drift: f32,
     /// A factor on `stiffness`, for comparing the arrival at a spawn point with that of the clone.
     pub(crate) supply_stiffness: f32,
     /// The largest fraction of a spawn's price that passes to the worker that collects its clone.

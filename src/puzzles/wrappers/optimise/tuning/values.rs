@@ -11,7 +11,6 @@ pub(crate) static TUNING: Tuning = Tuning {
     budget: Shares {
         least_work: 3.0,
         enough_work: 90.0,
-        enough_work_with_clones: 50.0,
         multi_start_share: 0.6,
         rerun_multi_start_share: 0.1,
         far_behind: 1.025,
@@ -35,7 +34,6 @@ pub(crate) static TUNING: Tuning = Tuning {
         pickup_rate: 0.45,
         waiting_rate: 0.5,
         variety: 0.2,
-        runs_with_clones: 8,
         random_shape_area: 2000,
         temperature: Ramp(0.01, 0.0003),
         wheels_saving: 40.0,
@@ -71,7 +69,6 @@ pub(crate) static TUNING: Tuning = Tuning {
     },
     balance: Balance {
         damping: 0.3,
-        drift: 5.0,
         supply_stiffness: 0.15,
         supply_share: 0.8,
         least_useful_wait: 6,
