@@ -83,6 +83,14 @@ fn a_seed_and_a_work_limit_repeat_exactly() {
     assert_ne!(anneal(&mine, None, 7, 50_000), anneal(&mine, None, 8, 50_000));
 }
 
+/// The greedy answer takes 30 steps here, and 27 after large neighbourhood search alone.
+#[test]
+fn a_multi_start_gets_its_share_after_a_failed_proof() {
+    let mine = "(0,0),(1,0),(1,1),(4,1),(4,0),(6,0),(6,2),(8,2),(8,8),(5,8),(5,6),(3,6),(3,5),(2,5),\
+                (2,8),(0,8)#(4,4)##B(3,3)";
+    assert_eq!(time(&anneal(&parse(mine, "").unwrap(), None, 1, 100_000)), 25);
+}
+
 #[test]
 fn a_tiny_task_is_proved() {
     let mine = parse("(0,0),(4,0),(4,3),(0,3)#(0,0)##", "").unwrap();

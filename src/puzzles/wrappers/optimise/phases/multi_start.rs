@@ -28,30 +28,30 @@ impl Optimiser<'_> {
         }
     }
 
-    /// Makes independent starts until the multi-start's share is used. Initial plans differ by a
-    /// few per cent, and annealing does not remove that difference.
+    /// Makes one start, and more until the multi-start's share of what is left now is used. Initial
+    /// plans differ by a few per cent, and annealing does not remove that difference.
     pub(crate) fn multi_start(&mut self) {
         let Some(&allowance) = self.shared.start_allowance.get() else { return };
-        let mut is_varied = false;
-        while self.context.spend()
-            && remaining(&self.context.budget) > self.reserve() + allowance / 2
-        {
+        let (left, mut is_varied) = (remaining(&self.context.budget), false);
+        while self.context.spend() {
             self.start(allowance, &Team::default(), |empty_coverage, work, context| {
                 initial_plan(empty_coverage, work, is_varied, context)
             });
             is_varied = true;
+            let reserve = ((1.0 - self.multi_start_share()) * left as f32) as u64;
+            if remaining(&self.context.budget) <= reserve + allowance / 2 {
+                break;
+            }
         }
     }
 
-    /// The part of the budget that the multi-start leaves for the later phases.
-    fn reserve(&self) -> u64 {
+    fn multi_start_share(&self) -> f32 {
         let shares = &TUNING.budget;
-        let share = if self.stored_leads_by(shares.far_behind) {
+        if self.stored_leads_by(shares.far_behind) {
             shares.rerun_multi_start_share
         } else {
             shares.multi_start_share
-        };
-        ((1.0 - share) * self.context.budget.size() as f32) as u64
+        }
     }
 
     fn start(
