@@ -92,6 +92,13 @@ fn a_multi_start_gets_its_share_after_a_failed_proof() {
 }
 
 #[test]
+fn a_short_run_on_a_small_mine_does_not_settle_for_the_greedy_route() {
+    let mine = generated(14, 14, "F");
+    let greedy = try_strategy(&mine, greedy::solve, None, 1, 20_000).1.unwrap();
+    assert!(4 * time(&anneal(&mine, None, 1, 20_000)) < 3 * time(&greedy));
+}
+
+#[test]
 fn a_tiny_task_is_proved() {
     let mine = parse("(0,0),(4,0),(4,3),(0,3)#(0,0)##", "").unwrap();
     assert_eq!(try_strategy(&mine, solve, None, 0, 2_000_000).0, Ending::Proved);

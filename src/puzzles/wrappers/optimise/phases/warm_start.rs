@@ -9,6 +9,9 @@ use crate::puzzles::wrappers::optimise::repair::repair;
 use crate::puzzles::wrappers::optimise::threads::Team;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
+/// In a shorter sample, even a greedy route may look locally optimised.
+const LEAST_SAMPLE: usize = 300;
+
 impl<'a> Optimiser<'a> {
     /// Imports the stored answer. Returns whether improving it is likely to beat a new plan.
     pub(crate) fn warm_start(&mut self, mine: &Mine) -> bool {
@@ -54,6 +57,9 @@ impl<'a> Optimiser<'a> {
     fn is_worth_continuing(&mut self, solution: &Solution) -> bool {
         let route = &solution.plan.routes[0];
         let mut sample: Vec<_> = route[route.len() / 4..].iter().copied().take(1500).collect();
+        if sample.len() < LEAST_SAMPLE {
+            return false;
+        }
         let before = sample.len() as f32;
         solution.clone().reroute_steps(
             &mut sample,
