@@ -2,12 +2,17 @@
 
 use super::crew::{Crew, Planning, QUICK_AREA};
 use super::map::Mine;
-use crate::solve::{Ending, SearchThread};
+use crate::solve::{Budget, Ending, SearchThread};
 
 /// Submits one answer, unless it is cancelled or has no memory. If the budget runs out, it switches
 /// to a faster and worse rule.
 pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     if Crew::build_answer(mine, thread, plan) { Ending::GaveUp } else { Ending::Stopped }
+}
+
+/// The steps that the greedy answer takes. The caller holds a lease that covers the memory.
+pub(super) fn steps(mine: &Mine, budget: &mut Budget) -> Option<u64> {
+    Crew::answer(mine, budget, plan).map(|(_, steps)| steps)
 }
 
 fn plan(mut planning: Planning) -> bool {

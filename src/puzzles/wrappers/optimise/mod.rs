@@ -59,8 +59,8 @@ pub(super) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
     let mut optimiser = Optimiser::new(&grid, thread, &shared, rng);
     match leadership {
         Some(_releases_helpers_when_dropped) => {
-            let can_continue = optimiser.warm_start(mine);
-            optimiser.lead(can_continue);
+            let stored = optimiser.warm_start(mine);
+            optimiser.lead(stored);
         }
         None => optimiser.help(),
     }

@@ -98,6 +98,25 @@ fn a_short_run_on_a_small_mine_does_not_settle_for_the_greedy_route() {
     assert!(4 * time(&anneal(&mine, None, 1, 20_000)) < 3 * time(&greedy));
 }
 
+/// Three passes of 100 steps wrap this hall. The second budget pays for a multi-start.
+#[test]
+fn an_open_hall_is_wrapped_in_parallel_passes() {
+    let mine = parse("(0,0),(100,0),(100,9),(0,9)#(0,1)##", "").unwrap();
+    for work in [50_000, 400_000] {
+        let answer = anneal(&mine, None, 1, work);
+        assert!(time(&answer) < 320, "{work}: {answer:?}");
+    }
+}
+
+/// A beam of the full width would not reach the end of one search. Plans alone take 31 and 26 steps.
+#[test]
+fn a_short_run_narrows_the_beam_to_what_it_can_finish() {
+    for (seed, size, most) in [(1, 10, 24), (12, 8, 21)] {
+        let answer = anneal(&generated(seed, size, "F"), None, 1, 20_000);
+        assert!(time(&answer) <= most, "seed {seed}: {answer:?}");
+    }
+}
+
 #[test]
 fn a_tiny_task_is_proved() {
     let mine = parse("(0,0),(4,0),(4,3),(0,3)#(0,0)##", "").unwrap();
@@ -132,8 +151,9 @@ fn the_beam_search_drills_on_wheels() {
     let comb = "(0,0),(24,0),(24,1),(1,1),(1,2),(24,2),(24,3),(0,3)#(0,0)##";
     let mine = parse(comb, "FL").unwrap();
     let grid = Grid::new(&mine);
-    assert!(beam::suits(&grid, 40));
-    let route = beam::best_route(&grid, 40, &mut context(&grid, 0)).unwrap();
+    assert!(beam::suits(&grid));
+    let mut context = context(&grid, 0);
+    let route = beam::best_route(&grid, 40, 1500, context.timer(10_000_000), &mut context).unwrap();
     // Both boosters, a move into the rock, and 22 more squares along it at two a step.
     assert!(route.len() <= 16, "{route:?}");
     assert_eq!(
@@ -149,7 +169,7 @@ fn the_beam_search_keeps_the_rules() {
         let grid = Grid::new(&mine);
         let mut context =
             Context::new(&grid, Budget::of_work(60_000, Cancel::default()), Rng::new(seed));
-        let route = beam::best_route(&grid, 60, &mut context).unwrap();
+        let route = beam::best_route(&grid, 60, 300, context.timer(60_000), &mut context).unwrap();
         let time = Score::Cost(route.len() as u64);
         assert_eq!(mine.judge(&write_routes(&[route])), Ok(time), "seed {seed}");
     }

@@ -26,10 +26,9 @@ impl Assignment {
         context: &mut Context,
     ) -> Option<Self> {
         let (estimator, initial) = initial_choices(grid, variety, context)?;
-        // The order of the clones has deep local optima, which a restart escapes and heat does not.
-        const RUNS: usize = 2;
-        let rounds = (initial.size().pow(2) * 50).min(4 * allowance as usize / RUNS);
-        let results = (0..RUNS).map(|_| anneal(&estimator, initial.clone(), rounds, context));
+        let runs = TUNING.assignment.runs;
+        let rounds = (initial.size().pow(2) * 50).min(4 * allowance as usize / runs);
+        let results = (0..runs).map(|_| anneal(&estimator, initial.clone(), rounds, context));
         let (_, best) = results.min_by(|one, other| one.0.total_cmp(&other.0))?;
         Some(Self::of(&best, &estimator, grid))
     }

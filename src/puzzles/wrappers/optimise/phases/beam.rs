@@ -13,7 +13,7 @@ use crate::puzzles::wrappers::judge::{DRILL_TIME, WHEELS_TIME};
 use crate::puzzles::wrappers::map::Booster;
 use crate::puzzles::wrappers::optimise::context::Context;
 use crate::puzzles::wrappers::optimise::model::{Grid, Pose, Reach, Shape, set_bits};
-use crate::puzzles::wrappers::optimise::timer::remaining;
+use crate::puzzles::wrappers::optimise::timer::{Timer, remaining};
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 use crate::solve::Score;
 
@@ -55,6 +55,8 @@ struct Beam<'a> {
     wraps: Vec<Vec<Squares>>,
     inside: Vec<bool>,
     weights: Vec<f32>,
+    /// The most states kept after each action.
+    width: usize,
 }
 
 impl Optimiser<'_> {
@@ -62,24 +64,25 @@ impl Optimiser<'_> {
     pub(crate) fn beam_search(&mut self) {
         let grid = self.empty_coverage.grid;
         let best = self.shared.elite.best().map(|best| best.schedule.time() as usize);
-        let Some(time) = best.filter(|&time| suits(grid, time)) else { return };
-        let timer =
-            self.context.timer((remaining(&self.context.budget) as f32 * TUNING.beam.share) as u64);
+        let is_short = |&time: &usize| time <= TUNING.beam.longest_time;
+        let Some(time) = best.filter(is_short).filter(|_| suits(grid)) else { return };
+        let allowance = remaining(&self.context.budget) as f32 * TUNING.beam.share;
+        let timer = self.context.timer(allowance as u64);
+        let affordable = (allowance / time as f32 / TUNING.beam.work_per_state) as usize;
+        let width = affordable.clamp(1, TUNING.beam.width);
         while timer.progress(&self.context.budget).is_some() && self.context.spend() {
             self.context.work += 1;
-            if let Some(route) = best_route(grid, time, &mut self.context) {
+            if let Some(route) = best_route(grid, time, width, timer, &mut self.context) {
                 self.thread.offer(Score::Cost(route.len() as u64), || write_routes(&[route]));
             }
         }
     }
 }
 
-/// Whether the beam search applies to this mine and may beat a plan that takes `time`. It handles
-/// only one worker.
-pub(crate) fn suits(grid: &Grid, time: usize) -> bool {
+/// Whether the beam search applies to this mine. It handles only one worker.
+pub(crate) fn suits(grid: &Grid) -> bool {
     let boosters = || grid.boosters.iter().map(|site| &site.0).chain(&grid.purchases);
-    time <= TUNING.beam.longest_time
-        && grid.squares.len() <= 64 * WORDS
+    grid.squares.len() <= 64 * WORDS
         && grid.open.len() <= MAX_CELLS
         && boosters().count() <= MAX_BOOSTERS
         && boosters().any(|&booster| booster == Booster::Wheels)
@@ -87,20 +90,30 @@ pub(crate) fn suits(grid: &Grid, time: usize) -> bool {
 }
 
 /// The shortest route from a series of searches with one arm shape, on a grid that [`suits`]. The
-/// first length limit is a little above `time`, because near misses give the most useful weights.
-pub(crate) fn best_route(grid: &Grid, time: usize, context: &mut Context) -> Option<Vec<Action>> {
-    let arms = grid.count(Booster::Arm);
-    let mut beam = Beam::new(grid, Reach::new(grid, Shape::random(arms, &mut context.rng)));
+/// series ends early with the `timer`. The first length limit is a little above `time`, because near
+/// misses give the most useful weights.
+pub(crate) fn best_route(
+    grid: &Grid,
+    time: usize,
+    width: usize,
+    timer: Timer,
+    context: &mut Context,
+) -> Option<Vec<Action>> {
+    let shape = Shape::random(grid.count(Booster::Arm), &mut context.rng);
+    let mut beam = Beam::new(grid, Reach::new(grid, shape), width);
     let mut best: Option<Vec<Action>> = None;
     for _ in 0..TUNING.beam.searches {
         let limit = best.as_ref().map_or(time + time / 8, |route| route.len() - 1);
         best = beam.search(limit, context).or(best);
+        if timer.progress(&context.budget).is_none() {
+            break;
+        }
     }
     best
 }
 
 impl<'a> Beam<'a> {
-    fn new(grid: &'a Grid, reach: Reach) -> Self {
+    fn new(grid: &'a Grid, reach: Reach, width: usize) -> Self {
         let mut inside = vec![false; grid.open.len()];
         grid.inside().for_each(|cell| inside[cell as usize] = true);
         let mut wraps = vec![vec![Squares::default(); 4 * inside.len()]; reach.shape.0.len() + 1];
@@ -117,7 +130,7 @@ impl<'a> Beam<'a> {
                     (f32::from(4 * (arms + 4)) / ways as f32).powf(TUNING.beam.difficulty_power);
             }
         }
-        Self { grid, shape: reach.shape, wraps, inside, weights }
+        Self { grid, shape: reach.shape, wraps, inside, weights, width }
     }
 
     /// Searches for a route of at most `limit` actions. On failure, raises the weights of the
@@ -200,13 +213,14 @@ impl<'a> Beam<'a> {
         let mut order: Vec<(f32, usize)> = nodes.iter().map(|node| node.cost).zip(0..).collect();
         order.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
         let (mut states_at, mut seen) = (vec![0; 4 * self.inside.len()], HashSet::new());
+        let per_pose = (self.width / TUNING.beam.least_poses).max(TUNING.beam.least_per_pose);
         let kept = order.iter().map(|&(_, number)| nodes[number]).filter(|node| {
             let crowd = &mut states_at[node.state.pose.index()];
-            let is_kept = *crowd < TUNING.beam.states_per_pose && seen.insert(node.state);
+            let is_kept = *crowd < per_pose && seen.insert(node.state);
             *crowd += usize::from(is_kept);
             is_kept
         });
-        *nodes = kept.take(TUNING.beam.width).collect();
+        *nodes = kept.take(self.width).collect();
     }
 
     /// Applies action number `choice`: four moves, two turns, then attach, wheels and drill. `None`

@@ -1,7 +1,9 @@
 //! Chooses between one long annealing run on all threads and a multi-start, in which each thread
 //! makes shorter independent runs.
 
+use super::beam;
 use super::optimiser::Optimiser;
+use super::warm_start::Stored;
 use crate::puzzles::wrappers::optimise::construct::{InitialPlan, initial_plan};
 use crate::puzzles::wrappers::optimise::context::Context;
 use crate::puzzles::wrappers::optimise::model::Coverage;
@@ -9,19 +11,29 @@ use crate::puzzles::wrappers::optimise::threads::Team;
 use crate::puzzles::wrappers::optimise::timer::remaining;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-impl Optimiser<'_> {
-    /// Announces a multi-start if the budget pays for three starts. Otherwise anneals one plan with
-    /// the helpers, unless the stored answer `can_continue`.
-    pub(crate) fn lead(&mut self, can_continue: bool) {
+impl<'a> Optimiser<'a> {
+    /// Announces a multi-start if the budget pays for three starts. Otherwise anneals one new plan
+    /// with the helpers, unless the stored answer is optimised already.
+    pub(crate) fn lead(&mut self, stored: Stored<'a>) {
         let (team, shares) = (&self.shared.team, &TUNING.budget);
-        let left = remaining(&self.context.budget) as f32;
         let full_run = shares.full_work(self.empty_coverage.grid.squares.len());
+        let is_optimised = matches!(stored, Stored::Optimised);
+        if let Stored::Regular(solution) = stored {
+            let share = remaining(&self.context.budget) as f32 * shares.regular_share;
+            self.anneal(*solution, full_run.min(share) as u64, team);
+        }
+        let left = remaining(&self.context.budget) as f32;
         let runs = left * shares.multi_start_share / full_run;
         if runs >= 3.0 {
             // A larger budget buys longer runs as well as more of them.
             self.shared.start_allowance.get_or_init(|| (full_run * (runs / 3.0).powf(0.3)) as u64);
-        } else if !can_continue {
-            let allowance = (left * shares.annealing_share.max(1.0 - runs)) as u64;
+        } else if !is_optimised {
+            let share = if beam::suits(self.empty_coverage.grid) {
+                TUNING.beam.annealing_share
+            } else {
+                shares.annealing_share.max(1.0 - runs)
+            };
+            let allowance = (left * share) as u64;
             self.start(allowance, team, |empty_coverage, work, context| {
                 team.initial_plan(empty_coverage, work, context)
             });

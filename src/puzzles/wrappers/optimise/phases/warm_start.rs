@@ -3,22 +3,38 @@
 use std::sync::Arc;
 
 use super::optimiser::Optimiser;
+use crate::puzzles::wrappers::greedy;
 use crate::puzzles::wrappers::map::Mine;
 use crate::puzzles::wrappers::optimise::model::{Reach, Solution, import};
 use crate::puzzles::wrappers::optimise::repair::repair;
 use crate::puzzles::wrappers::optimise::threads::Team;
 use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
-/// In a shorter sample, even a greedy route may look locally optimised.
-const LEAST_SAMPLE: usize = 300;
+/// How far the stored answer has been optimised.
+pub(crate) enum Stored<'a> {
+    /// There is none, or it is not locally optimal.
+    Rough,
+    /// It is locally optimal, but little better than the greedy answer. In an open room its
+    /// parallel passes may beat any new plan, so it is annealed as one more start.
+    Regular(Box<Solution<'a>>),
+    /// Large neighbourhood search can go on from it.
+    Optimised,
+}
 
 impl<'a> Optimiser<'a> {
-    /// Imports the stored answer. Returns whether improving it is likely to beat a new plan.
-    pub(crate) fn warm_start(&mut self, mine: &Mine) -> bool {
-        self.import_stored(mine).is_some_and(|solution| {
-            self.shared.stored.submit(&solution, self.thread);
-            self.is_worth_continuing(&solution)
-        })
+    /// Imports the stored answer, and assesses it.
+    pub(crate) fn warm_start(&mut self, mine: &Mine) -> Stored<'a> {
+        let Some(solution) = self.import_stored(mine) else { return Stored::Rough };
+        self.shared.stored.submit(&solution, self.thread);
+        if !self.is_locally_optimised(&solution) {
+            Stored::Rough
+        } else if self.beats_greedy(&solution, mine) {
+            Stored::Optimised
+        } else {
+            // With a `Reach` of its own, the result counts as a start and not as the stored answer.
+            let reach = Reach::new(solution.grid, solution.coverage.reach.shape.clone());
+            Stored::Regular(self.solution(solution.plan, Arc::new(reach)).into())
+        }
     }
 
     /// Whether there is a stored answer, and every start so far is slower by more than `factor`.
@@ -54,12 +70,9 @@ impl<'a> Optimiser<'a> {
     /// The search cannot change the arm shape or the large-scale order of a route. So a solution
     /// qualifies only if its arms are in line and a sample of its steps is already locally
     /// optimised.
-    fn is_worth_continuing(&mut self, solution: &Solution) -> bool {
+    fn is_locally_optimised(&mut self, solution: &Solution) -> bool {
         let route = &solution.plan.routes[0];
         let mut sample: Vec<_> = route[route.len() / 4..].iter().copied().take(1500).collect();
-        if sample.len() < LEAST_SAMPLE {
-            return false;
-        }
         let before = sample.len() as f32;
         solution.clone().reroute_steps(
             &mut sample,
@@ -70,5 +83,10 @@ impl<'a> Optimiser<'a> {
         );
         let is_smooth = sample.len() as f32 > before * (1.0 - TUNING.budget.max_sweep_gain);
         solution.coverage.reach.shape.is_in_line() && is_smooth
+    }
+
+    fn beats_greedy(&mut self, solution: &Solution, mine: &Mine) -> bool {
+        let limit = f64::from(solution.schedule.time()) * TUNING.budget.lead_over_greedy;
+        greedy::steps(mine, &mut self.context.budget).is_some_and(|steps| steps as f64 > limit)
     }
 }

@@ -45,8 +45,13 @@ pub(crate) struct Shares {
     /// After a parallel round the leader relinks across the partitions while the helpers wait. This
     /// is the work for that, relative to its work in the round.
     pub(crate) solo_share: f32,
-    /// A stored answer gets a new plan beside it if one sweep shortens it by more than this fraction.
+    /// A stored answer gets a new plan beside it if one sweep shortens a sample of it by more than
+    /// this fraction.
     pub(crate) max_sweep_gain: f32,
+    /// It gets one too unless the greedy answer is slower by this factor.
+    pub(crate) lead_over_greedy: f64,
+    /// The most that is spent on annealing a stored answer that passes only the first of these tests.
+    pub(crate) regular_share: f32,
 }
 
 impl Shares {
@@ -80,6 +85,9 @@ pub(crate) struct Arms {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Assignment {
+    /// The annealing runs, of which the best is taken. The order of the clones has deep local
+    /// optima, which a restart escapes and heat does not.
+    pub(crate) runs: usize,
     /// The fraction of its normal rate at which a worker wraps on the way to a booster.
     pub(crate) pickup_rate: f32,
     /// The same while it stays near a spawn point and waits for a clone.
@@ -269,12 +277,20 @@ pub(crate) struct Rebuild {
 pub(crate) struct Beam {
     /// The beam search runs only if the best plan takes at most this many steps.
     pub(crate) longest_time: usize,
-    /// Its share of the budget that is left after the multi-start.
+    /// The share for a single annealing run on a mine that suits the beam search, which gains more
+    /// from a short budget.
+    pub(crate) annealing_share: f32,
+    /// Its share of the budget that is left after the starts.
     pub(crate) share: f32,
+    /// The greatest width. A short budget narrows the beam, so that each state of each step gets
+    /// `work_per_state` for all the searches.
     pub(crate) width: usize,
+    pub(crate) work_per_state: f32,
     pub(crate) searches: usize,
-    /// The most states kept at one pose.
-    pub(crate) states_per_pose: usize,
+    /// To keep the beam diverse, one pose holds at most the width divided by `least_poses`, or
+    /// `least_per_pose` states if that is more.
+    pub(crate) least_poses: usize,
+    pub(crate) least_per_pose: usize,
     /// A square's weight is this power of how hard it is to cover.
     pub(crate) difficulty_power: f32,
     /// The factor on a square's weight after each search that leaves it uncovered.

@@ -20,6 +20,8 @@ pub(crate) static TUNING: Tuning = Tuning {
         team_construction_share: 0.33,
         solo_share: 0.06,
         max_sweep_gain: 0.03,
+        lead_over_greedy: 1.1,
+        regular_share: 0.5,
     },
     arms: Arms {
         turning: 4.4,
@@ -31,6 +33,7 @@ pub(crate) static TUNING: Tuning = Tuning {
         room_share: 0.8,
     },
     assignment: Assignment {
+        runs: 2,
         pickup_rate: 0.45,
         waiting_rate: 0.5,
         variety: 0.2,
@@ -115,11 +118,14 @@ pub(crate) static TUNING: Tuning = Tuning {
     },
     beam: Beam {
         longest_time: 130,
+        annealing_share: 0.4,
         share: 0.7,
         // Many narrow searches with adapted weights do better than a few wide ones.
         width: 1500,
+        work_per_state: 6.0,
         searches: 14,
-        states_per_pose: 30,
+        least_poses: 50,
+        least_per_pose: 4,
         difficulty_power: 3.0,
         miss_factor: 1.6,
     },
