@@ -12,7 +12,7 @@ pub(crate) fn solve(mine: &Mine, thread: &mut SearchThread) -> Ending {
 
 /// The steps that the greedy answer takes. The caller holds a lease that covers the memory.
 pub(super) fn steps(mine: &Mine, budget: &mut Budget) -> Option<u64> {
-    Crew::answer(mine, budget, plan).map(|(_, steps)| steps)
+    Crew::steps(mine, budget, plan)
 }
 
 fn plan(mut planning: Planning) -> bool {

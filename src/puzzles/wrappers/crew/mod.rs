@@ -67,22 +67,21 @@ impl Crew {
     ) -> bool {
         let bytes = BYTES_PER_SQUARE * mine.open.len() + BYTES_PER_OPEN_SQUARE * mine.area();
         let Some(_lease) = thread.budget.wait_for_memory(bytes as u64) else { return false };
-        let Some((text, steps)) = Self::answer(mine, &mut thread.budget, planner) else {
+        let Some(logs) = Self::new(mine).wrap_all(&mut thread.budget, planner) else {
             return false;
         };
-        thread.offer(Score::Cost(steps), || text);
+        let (routes, steps) = Log::in_order(&logs);
+        thread.offer(Score::Cost(steps), || routes.join("#"));
         true
     }
 
-    /// Wraps the mine, and returns the answer with its steps.
-    pub(super) fn answer(
+    /// The steps of the answer that [`Crew::build_answer`] would offer.
+    pub(super) fn steps(
         mine: &Mine,
         budget: &mut Budget,
         planner: impl FnMut(Planning) -> bool,
-    ) -> Option<(String, u64)> {
-        let logs = Self::new(mine).wrap_all(budget, planner)?;
-        let (routes, steps) = Log::in_order(&logs);
-        Some((routes.join("#"), steps))
+    ) -> Option<u64> {
+        Self::new(mine).wrap_all(budget, planner).map(|logs| Log::in_order(&logs).1)
     }
 
     fn new(mine: &Mine) -> Self {

@@ -153,7 +153,8 @@ fn the_beam_search_drills_on_wheels() {
     let grid = Grid::new(&mine);
     assert!(beam::suits(&grid));
     let mut context = context(&grid, 0);
-    let route = beam::best_route(&grid, 40, 1500, context.timer(10_000_000), &mut context).unwrap();
+    let timer = context.timer(10_000_000);
+    let route = beam::best_route(&grid, 40, TUNING.beam.width, timer, &mut context).unwrap();
     // Both boosters, a move into the rock, and 22 more squares along it at two a step.
     assert!(route.len() <= 16, "{route:?}");
     assert_eq!(
@@ -169,7 +170,8 @@ fn the_beam_search_keeps_the_rules() {
         let grid = Grid::new(&mine);
         let mut context =
             Context::new(&grid, Budget::of_work(60_000, Cancel::default()), Rng::new(seed));
-        let route = beam::best_route(&grid, 60, 300, context.timer(60_000), &mut context).unwrap();
+        let timer = context.timer(60_000);
+        let route = beam::best_route(&grid, 60, TUNING.beam.width, timer, &mut context).unwrap();
         let time = Score::Cost(route.len() as u64);
         assert_eq!(mine.judge(&write_routes(&[route])), Ok(time), "seed {seed}");
     }

@@ -12,7 +12,7 @@ use crate::puzzles::wrappers::optimise::tuning::TUNING;
 
 /// How far the stored answer has been optimised.
 pub(crate) enum Stored<'a> {
-    /// There is none, or it is not locally optimal.
+    /// There is none, it is not locally optimal, or its arms are not in line.
     Rough,
     /// It is locally optimal, but little better than the greedy answer. In an open room its
     /// parallel passes may beat any new plan, so it is annealed as one more start.
