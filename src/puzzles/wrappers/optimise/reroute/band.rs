@@ -41,8 +41,8 @@ struct Path {
 
 #[derive(Clone, Copy)]
 struct Column {
-    /// The squares that neither this old step nor a later one covers.
-    unreached: SquareSet,
+    /// The squares that this old step or a later one covers.
+    reached: SquareSet,
     phase: Phase,
     way_back: &'static WayBackTable,
 }
@@ -94,7 +94,7 @@ pub(super) struct Band {
 
 impl Band {
     pub(super) fn new(rng: &mut Rng) -> Self {
-        let path = Path::at(Pose::default(), SquareSet::default());
+        let path = Path::at(Pose::default(), SquareSet::EMPTY);
         let frontier =
             || Box::new(Frontier { paths: [path; MAX_PATHS], count: 0, pending: 0, bound: 0 });
         Self {
@@ -151,7 +151,7 @@ impl Band {
         let ends = paths
             .iter()
             .filter(|path| path.offset.lead() == 0 && inputs.boost.allows(path.longer.into()));
-        let reached = !self.columns[old.len()].unreached;
+        let reached = self.columns[old.len()].reached;
         let best = ends
             .min_by_key(|path| path.total + inputs.window.penalty_of(path.missed & reached))
             .unwrap_or(&paths[0]);
@@ -177,7 +177,7 @@ impl Band {
     #[inline(always)]
     fn lay_out_columns(&mut self, inputs: &Inputs, anchor: Step, old: &[Step]) {
         self.columns.clear();
-        let (mut later, mut phase) = (SquareSet::default(), inputs.boost.last_phase);
+        let (mut later, mut phase) = (SquareSet::EMPTY, inputs.boost.last_phase);
         for step in old.iter().rev().chain([&anchor]) {
             let way_back = match (inputs.boost.mode, phase) {
                 (Mode::Wheels, DURING) => &ON_WHEELS,
@@ -185,7 +185,7 @@ impl Band {
                 _ => &ON_FOOT,
             };
             self.columns.push(Column {
-                unreached: !(later | inputs.window.wrapped_at(step.pose)),
+                reached: later | inputs.window.wrapped_at(step.pose),
                 phase,
                 way_back,
             });
@@ -317,14 +317,14 @@ impl Band {
                 let by = inputs.moves[usize::from(way & 3)];
                 pose = pose.shifted(by);
                 if !matches!(act, Act::Move(_)) {
-                    missed = missed & !inputs.window.wrapped_at(pose);
+                    missed = missed.without(inputs.window.wrapped_at(pose));
                     pose = pose.shifted(by);
                 }
             }
             Act::Turn(quarters) => pose = pose.turned(quarters.into()),
             _ => {}
         }
-        missed = missed & !inputs.window.wrapped_at(pose);
+        missed = missed.without(inputs.window.wrapped_at(pose));
         // The other acts take every path the same time, so they need no price.
         if act.is_motion() || matches!(act, Act::DashCollect(..)) {
             let noise = self.noises[pose.index().wrapping_add(inputs.salt) % NOISES];
@@ -353,7 +353,7 @@ impl Band {
     ) {
         let distance = column.way_back[path.offset.index()].distance;
         path.total = path.step_cost
-            + inputs.window.penalty_of(path.missed & column.unreached)
+            + inputs.window.penalty_of(path.missed.without(column.reached))
             + if BOOSTED { inputs.boost.cost(path.longer.into()) } else { 0 };
         let lower_bound = path.total + ((i32::from(distance) * inputs.step_price) >> 1);
         let slot = &mut self.slots[path.offset.index()];

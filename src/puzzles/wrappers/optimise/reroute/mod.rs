@@ -77,16 +77,17 @@ impl Reroute {
     #[inline(always)]
     fn set_unique_coverage(&mut self, steps: &mut [Step], coverage: &Coverage) {
         self.later.clear();
-        self.later.resize(steps.len() + OVERLAP, SquareSet::default());
+        self.later.resize(steps.len() + OVERLAP, SquareSet::EMPTY);
         for (at, &step) in steps.iter().enumerate().rev() {
             self.later[at] = self.later[at + 1] | self.window.wrapped_by(step, coverage);
         }
         let mut missed = self.window.all();
         for (step, &later) in steps.iter_mut().zip(&self.later[OVERLAP..]) {
             let wrapped = self.window.wrapped_by(*step, coverage);
-            let unique_coverage = self.window.penalty_of(wrapped & missed & !later) as f32 / TICKS;
+            let unique_coverage =
+                self.window.penalty_of((wrapped & missed).without(later)) as f32 / TICKS;
             step.unique_coverage = (unique_coverage / Step::COVERAGE_UNIT) as u8;
-            missed = missed & !wrapped;
+            missed = missed.without(wrapped);
         }
     }
 }

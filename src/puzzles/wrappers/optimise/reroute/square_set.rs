@@ -3,9 +3,13 @@
 //! That total is computed in the search's innermost loop. To make it fast, squares are numbered in
 //! order of penalty and the eight in each byte share one value. The total is then a dot product of
 //! the bytes' population counts with those values.
+//!
+//! The loops over a set's bytes use `while`. A release build vectorises them as it would an
+//! iterator, but the tests' build makes a call for each item of an iterator, and is then several
+//! times slower.
 
 use std::array::from_fn;
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr};
 
 const BYTES: usize = 32;
 pub(super) const MAX_SQUARES: usize = 8 * BYTES;
@@ -14,12 +18,26 @@ const BUCKETS: usize = 32;
 /// The largest quantised penalty, so that any set's total fits 16 bits.
 const MAX_LEVEL: f32 = 255.0;
 
+/// Like `array::from_fn`, for a set's bytes.
+macro_rules! set_from_bytes {
+    (|$byte:ident| $value:expr) => {{
+        let (mut bytes, mut $byte) = ([0; BYTES], 0);
+        while $byte < BYTES {
+            bytes[$byte] = $value;
+            $byte += 1;
+        }
+        SquareSet(bytes)
+    }};
+}
+
 /// A set of a window's squares.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(align(32))]
 pub(super) struct SquareSet([u8; BYTES]);
 
 impl SquareSet {
+    pub(super) const EMPTY: Self = Self([0; BYTES]);
+
     #[inline(always)]
     pub(super) fn insert_if(&mut self, number: u8, is_member: bool) {
         self.0[usize::from(number / 8)] |= u8::from(is_member) << (number % 8);
@@ -28,6 +46,11 @@ impl SquareSet {
     pub(super) fn contains(self, number: u8) -> bool {
         self.0[usize::from(number / 8)] >> (number % 8) & 1 == 1
     }
+
+    #[inline(always)]
+    pub(super) fn without(self, other: Self) -> Self {
+        set_from_bytes!(|byte| self.0[byte] & !other.0[byte])
+    }
 }
 
 impl BitAnd for SquareSet {
@@ -35,7 +58,7 @@ impl BitAnd for SquareSet {
 
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
-        Self(from_fn(|byte| self.0[byte] & other.0[byte]))
+        set_from_bytes!(|byte| self.0[byte] & other.0[byte])
     }
 }
 
@@ -44,16 +67,7 @@ impl BitOr for SquareSet {
 
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
-        Self(from_fn(|byte| self.0[byte] | other.0[byte]))
-    }
-}
-
-impl Not for SquareSet {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(from_fn(|byte| !self.0[byte]))
+        set_from_bytes!(|byte| self.0[byte] | other.0[byte])
     }
 }
 
@@ -69,7 +83,7 @@ pub(super) struct SetPenalties {
 
 impl SetPenalties {
     pub(super) fn new() -> Self {
-        Self { numbers: Vec::new(), all: SquareSet::default(), levels: [0; BYTES], unit: 1 }
+        Self { numbers: Vec::new(), all: SquareSet::EMPTY, levels: [0; BYTES], unit: 1 }
     }
 
     /// Assigns bit numbers to at most [`MAX_SQUARES`] squares. `rounding` is added to each
@@ -83,7 +97,7 @@ impl SetPenalties {
             .extend(penalties.clone().map(|penalty| (penalty * buckets_per_penalty + 0.5) as u8));
         let mut next = first_numbers(&self.numbers);
         let mut sums = [0.0; BYTES];
-        self.all = SquareSet::default();
+        self.all = SquareSet::EMPTY;
         for (number, penalty) in self.numbers.iter_mut().zip(penalties) {
             let next = &mut next[usize::from(*number) % BUCKETS];
             (*number, *next) = (*next, next.wrapping_add(1));
@@ -109,10 +123,11 @@ impl SetPenalties {
 
     #[inline(always)]
     pub(super) fn penalty_of(&self, set: SquareSet) -> i32 {
-        let counts: [u8; BYTES] = from_fn(|byte| set.0[byte].count_ones() as u8);
-        let mut sum = 0u16;
-        for (&count, &level) in counts.iter().zip(&self.levels) {
-            sum = sum.wrapping_add(u16::from(count).wrapping_mul(level));
+        let (mut sum, mut byte) = (0u16, 0);
+        while byte < BYTES {
+            let squares = set.0[byte].count_ones() as u16;
+            sum = sum.wrapping_add(squares.wrapping_mul(self.levels[byte]));
+            byte += 1;
         }
         i32::from(sum) * self.unit
     }
@@ -157,7 +172,7 @@ mod tests {
                 / penalties.iter().sum::<f32>();
             assert!((total - 1.0).abs() < 0.01, "{count}: {total}");
             for (&number, penalty) in set_penalties.numbers().iter().zip(penalties) {
-                let mut alone = SquareSet::default();
+                let mut alone = SquareSet::EMPTY;
                 alone.insert_if(number, true);
                 let ratio = set_penalties.penalty_of(alone) as f32 / penalty;
                 assert!((0.8..1.25).contains(&ratio), "{count}: {ratio}");

@@ -37,7 +37,7 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn new() -> Self {
-        let wraps = vec![SquareSet::default(); POSES].try_into().expect("the length is right");
+        let wraps = vec![SquareSet::EMPTY; POSES].try_into().expect("the length is right");
         Self {
             cells: Vec::new(),
             wraps,
@@ -126,7 +126,7 @@ impl Window {
         for facing in 0..4 {
             for &cell in &self.cells {
                 for (pose, _) in reach.poses_covering(cell, facing, arms) {
-                    wraps[pose.index().wrapping_sub(self.origin) % POSES] = SquareSet::default();
+                    wraps[pose.index().wrapping_sub(self.origin) % POSES] = SquareSet::EMPTY;
                 }
             }
         }
