@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
@@ -57,9 +58,11 @@ impl Source {
 
     /// Every `crate::` and `super::` path, from the crate's root, with one level of braces opened.
     fn paths(&self) -> Vec<Vec<String>> {
-        let pattern = Regex::new(r"\b(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^;]*)").unwrap();
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u:\b)(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^;]*)").unwrap()
+        });
         let mut paths = Vec::new();
-        for found in pattern.captures_iter(&self.code) {
+        for found in PATH.captures_iter(&self.code) {
             let climbed = found[1].matches("super").count();
             let root = &self.module[..if climbed == 0 { 0 } else { self.module.len() - climbed }];
             for leaf in found[3].split(',').map(|leaf| leaf.trim_matches(['{', '}', ' ', '\n'])) {
