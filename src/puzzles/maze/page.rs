@@ -22,14 +22,14 @@ pub(super) fn is_page(text: &str) -> bool {
 
 pub(super) fn visible_text(source: &str) -> String {
     let mut text = String::new();
-    render(source, |_, letter| text.push(letter));
+    render(source, &mut |_, letter| text.push(letter));
     text
 }
 
 /// Where in `source` the byte at `offset` of its visible text comes from.
 pub(super) fn source_offset(source: &str, offset: usize) -> usize {
     let (mut length, mut found) = (0, 0);
-    render(source, |origin, letter| {
+    render(source, &mut |origin, letter| {
         if length <= offset {
             found = origin;
         }
@@ -38,8 +38,9 @@ pub(super) fn source_offset(source: &str, offset: usize) -> usize {
     found
 }
 
-/// Calls `show` with each visible character and its offset in the source.
-fn render(source: &str, show: impl FnMut(usize, char)) {
+/// Calls `show` with each visible character and its offset in the source. It is not generic,
+/// since the tokenizer would be compiled anew for each caller.
+fn render(source: &str, show: &mut dyn FnMut(usize, char)) {
     let mut renderer =
         Renderer { source, show, is_preformatted: false, is_hidden: false, line_ends: 2 };
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span| {
@@ -55,16 +56,16 @@ fn render(source: &str, show: impl FnMut(usize, char)) {
     let Ok(()) = Tokenizer::new_with_emitter(source, emitter).finish();
 }
 
-struct Renderer<'a, Show> {
+struct Renderer<'a> {
     source: &'a str,
-    show: Show,
+    show: &'a mut dyn FnMut(usize, char),
     is_preformatted: bool,
     is_hidden: bool,
     /// How many line ends the text ends with.
     line_ends: usize,
 }
 
-impl<Show: FnMut(usize, char)> Renderer<'_, Show> {
+impl Renderer<'_> {
     fn put(&mut self, origin: usize, letter: char) {
         self.line_ends = if letter == '\n' { self.line_ends + 1 } else { 0 };
         (self.show)(origin, if letter == '\u{A0}' { ' ' } else { letter });
