@@ -50,3 +50,14 @@ mod tester;
 mod tune;
 mod verdicts;
 mod wrappers;
+
+/// These tests spend much of their time waiting for processes, so two run at once for each core.
+/// The test harness takes that number from a variable, which must be set before it starts.
+#[ctor::ctor(unsafe)]
+fn use_two_threads_for_each_core() {
+    const THREADS: &str = "RUST_TEST_THREADS";
+    if let (None, Ok(cores)) = (std::env::var_os(THREADS), std::thread::available_parallelism()) {
+        // SAFETY: no other thread exists before `main`.
+        unsafe { std::env::set_var(THREADS, (2 * cores.get()).to_string()) };
+    }
+}
