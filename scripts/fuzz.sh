@@ -4,7 +4,7 @@
 #     scripts/fuzz.sh [SECONDS [READER...]]      default: 180 seconds for each reader
 #
 # It needs a C++ compiler, for libFuzzer. Overflow checks and assertions are on. A find is saved in
-# fuzz/artifacts/, and `READER=NAME fuzz/target/*/debug/examples/reader FILE` repeats it.
+# fuzz/artifacts/, and `READER=NAME fuzz/target/*/release/examples/reader FILE` repeats it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -19,9 +19,9 @@ done
 cp Cargo.lock fuzz/
 # Naming the target keeps these flags from build scripts, which are not linked with libFuzzer.
 host=$(rustc --print host-tuple)
-RUSTFLAGS=${flags[*]} cargo build --manifest-path fuzz/Cargo.toml --example reader \
+RUSTFLAGS=${flags[*]} cargo build --release --manifest-path fuzz/Cargo.toml --example reader \
   --target "$host" --target-dir fuzz/target
-fuzzer=fuzz/target/$host/debug/examples/reader
+fuzzer=fuzz/target/$host/release/examples/reader
 if [[ ${#readers[@]} -eq 0 ]]; then
   mapfile -t readers < <(READER='' "$fuzzer" 2>/dev/null)
 fi
