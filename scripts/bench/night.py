@@ -5,7 +5,8 @@
 CONTEST is a folder with a `runner.toml` that sets `points` and `reference`, and with the answers to
 start from. Each round works on two fresh copies of it, side by side and on one core each. One gets
 a night. The other gets plain runs one after another, each of which runs every solver once on every
-task. The folder itself is not changed.
+task. The folder itself is not changed, and nothing is submitted: a `runner.toml` that would do
+either is refused.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -41,13 +43,31 @@ class Contest:
         return [line for line in lines if line["type"] == kind_of_line]
 
     def points(self) -> dict[str, float]:
-        points = {line["task"]: line["points"] for line in self.scores("task")}
-        if None in points.values():
-            sys.exit("Every kind in runner.toml needs the key `points`.")
-        return points
+        """Each task's points, against a best known score that is the same before and after."""
+        tasks = self.scores("task")
+        for line in tasks:
+            if line["points"] is None or line["reference"] is None:
+                sys.exit(f"{line['task']}: it needs the key `points`, and a score in `reference`")
+            if (line["gap"] or 0) < 0:
+                sys.exit(f"{line['task']}: {line['score']} beats the reference; give a better one")
+        return {line["task"]: line["points"] for line in tasks}
 
-    def trials(self) -> int:
-        return sum(line["trials"] for line in self.scores("solver"))
+    def count(self, field: str) -> int:
+        """The sum of a field over the solvers, such as `trials`."""
+        return sum(line[field] for line in self.scores("solver"))
+
+    def check_that_copies_are_independent(self) -> None:
+        file = self.folder / "runner.toml"
+        try:
+            config = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as cause:
+            sys.exit(f"{file}: {cause}")
+        for key in ("directory", "solutions"):
+            path = Path(config.get(key, ""))
+            if path.is_absolute() or ".." in path.parts:
+                sys.exit(f"{file}: `{key}` must be a relative path inside the folder")
+        if "hosts" in config or any("on_best" in it for it in config.get("kind", {}).values()):
+            sys.exit(f"{file}: remove `hosts` and `on_best`, which act outside the folder")
 
     def run(self, *flags: object, stop_after: float | None = None) -> None:
         command = [str(word) for word in (self.runner, "--cores", 1, *flags)]
@@ -85,10 +105,13 @@ def play(start: Contest, method: Callable[[Contest, float], None], seconds: floa
     with tempfile.TemporaryDirectory() as scratch:
         copy = Contest(start.runner, Path(scratch) / "contest")
         shutil.copytree(start.folder, copy.folder)
-        points, trials = copy.points(), copy.trials()
+        points, trials, failed = copy.points(), copy.count("trials"), copy.count("failed")
         method(copy, seconds)
+        trials, failed = copy.count("trials") - trials, copy.count("failed") - failed
+        if failed == trials:
+            sys.exit(f"No trial succeeded. Run `runner` in {start.folder} to see why.")
         gains = [now - points[task] for task, now in sorted(copy.points().items())]
-        return Outcome(gains, copy.trials() - trials)
+        return Outcome(gains, trials)
 
 
 def ratio(nights: list[Outcome], plain: list[Outcome]) -> str:
@@ -118,7 +141,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=800, help="the length of a round")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
     start = Contest(find_runner(), arguments.contest)
+    start.check_that_copies_are_independent()
 
     nights, plain, rows = [], [], []
     with ThreadPoolExecutor(2) as pool:
