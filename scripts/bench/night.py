@@ -24,7 +24,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from common import find_runner, measure, print_table
 
@@ -33,28 +32,33 @@ FINISHED = (0, 1)
 
 
 @dataclass(frozen=True)
+class Standing:
+    points: dict[str, float]
+    """Each task's points, against a best known score that is the same before and after."""
+    trials: int
+    failed: int
+
+
+@dataclass(frozen=True)
 class Contest:
     runner: Path
     folder: Path
 
-    def scores(self, kind_of_line: str) -> list[dict[str, Any]]:
+    def standing(self) -> Standing:
         output = measure([self.runner, "scores", "--json"], cwd=self.folder).stdout
-        lines = map(json.loads, output.splitlines())
-        return [line for line in lines if line["type"] == kind_of_line]
-
-    def points(self) -> dict[str, float]:
-        """Each task's points, against a best known score that is the same before and after."""
-        tasks = self.scores("task")
+        lines = list(map(json.loads, output.splitlines()))
+        tasks = [line for line in lines if line["type"] == "task"]
+        solvers = [line for line in lines if line["type"] == "solver"]
         for line in tasks:
             if line["points"] is None or line["reference"] is None:
                 sys.exit(f"{line['task']}: it needs the key `points`, and a score in `reference`")
             if (line["gap"] or 0) < 0:
                 sys.exit(f"{line['task']}: {line['score']} beats the reference; give a better one")
-        return {line["task"]: line["points"] for line in tasks}
-
-    def count(self, field: str) -> int:
-        """The sum of a field over the solvers, such as `trials`."""
-        return sum(line[field] for line in self.scores("solver"))
+        return Standing(
+            points={line["task"]: line["points"] for line in tasks},
+            trials=sum(line["trials"] for line in solvers),
+            failed=sum(line["failed"] for line in solvers),
+        )
 
     def check_that_copies_are_independent(self) -> None:
         file = self.folder / "runner.toml"
@@ -105,13 +109,14 @@ def play(start: Contest, method: Callable[[Contest, float], None], seconds: floa
     with tempfile.TemporaryDirectory() as scratch:
         copy = Contest(start.runner, Path(scratch) / "contest")
         shutil.copytree(start.folder, copy.folder)
-        points, trials, failed = copy.points(), copy.count("trials"), copy.count("failed")
+        before = copy.standing()
         method(copy, seconds)
-        trials, failed = copy.count("trials") - trials, copy.count("failed") - failed
-        if failed == trials:
-            sys.exit(f"No trial succeeded. Run `runner` in {start.folder} to see why.")
-        gains = [now - points[task] for task, now in sorted(copy.points().items())]
-        return Outcome(gains, trials)
+        after = copy.standing()
+    trials = after.trials - before.trials
+    if after.failed - before.failed == trials:
+        sys.exit(f"No trial succeeded. Run `runner` in {start.folder} to see why.")
+    gains = [now - before.points[task] for task, now in sorted(after.points.items())]
+    return Outcome(gains, trials)
 
 
 def ratio(nights: list[Outcome], plain: list[Outcome]) -> str:
