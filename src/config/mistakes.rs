@@ -33,6 +33,7 @@ pub(super) fn explain(line: &str, message: &str) -> Option<String> {
     })
 }
 
+/// Goes through text, as the file itself does, so that `T` needs no second deserializer.
 fn is_key_of<T: serde::de::DeserializeOwned>(key: &str) -> bool {
     let table = toml::Table::from_iter([(key.to_owned(), toml::Value::Boolean(true))]).to_string();
     !toml::from_str::<T>(&table).is_err_and(|fault| fault.message().starts_with("unknown field"))
